@@ -19,7 +19,7 @@ from statistics import median
 
 from threadpoolctl import threadpool_limits
 
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from shiftlab.errors import SettingsError
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import missing_downloads, request, resolved
@@ -31,8 +31,8 @@ MOST_RATIO, MOST_MEGABYTES = 3, 400
 NOTICEABLE = 0.5  # seconds
 
 
-def library():
-    return Library(server_settings().data_dir)
+def datasets():
+    return Datasets(server_settings().data_dir)
 
 
 def extremes(field):
@@ -54,7 +54,7 @@ def extremes(field):
 
 def accepted(experiment, given):
     try:
-        return request(experiment, given, library())
+        return request(experiment, given, datasets())
     except SettingsError:
         return None
 
@@ -91,7 +91,7 @@ def measure(id, base):
     experiment, found = EXPERIMENTS[id], {}
 
     def seconds(trial):
-        content = trial.content and library().content(trial.content)
+        content = trial.content and datasets().content(trial.content)
         work = Call(lambda _: train_model(content, experiment.training.train, trial.inputs), ())
         started = time.process_time()
         perform(work)
@@ -110,10 +110,10 @@ def measure(id, base):
 def bases(experiment):
     fields = schema(experiment.settings)["properties"]
     name = "dataset" if "dataset" in fields else "task"
-    for value in fields[name].get("enum") or resolved(experiment, {}, library()).choices[name]:
+    for value in fields[name].get("enum") or resolved(experiment, {}, datasets()).choices[name]:
         base = {name: value, "repeats": 1}
         if not missing_downloads(
-            experiment, resolved(experiment, base, library()).params, library()
+            experiment, resolved(experiment, base, datasets()).params, datasets()
         ):
             yield value, base
 

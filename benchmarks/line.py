@@ -29,7 +29,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 from benchmarks.serving import serve
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.samples import toy
 from shiftlab.labs.request import request
@@ -67,7 +67,7 @@ def written(draw, purpose, parts):
 
 def jobs(seed):
     with tempfile.TemporaryDirectory() as folder:
-        trials = request(LINE, {"repeats": 1, "seed": seed}, Library(Path(folder))).trials
+        trials = request(LINE, {"repeats": 1, "seed": seed}, Datasets(Path(folder))).trials
     draw = trials[0].inputs.draw
     tests = [written(draw, "test", [(source, draw.test_size)]) for source in "AB"]
     return [(t.inputs.model, written(draw, "train", t.inputs.parts), tests) for t in trials]

@@ -163,7 +163,7 @@ def main():
     with threadpool_limits(1):
         runs, under_art = measure(options.repeats, options.seed)
 
-    table = Table("Library", "Median CPU seconds", "Times ours", "Target", "Clean", "Under attack")
+    table = Table("Datasets", "Median CPU seconds", "Times ours", "Target", "Clean", "Under attack")
     our_seconds, _, ours = zip(*runs["Shiftlab"], strict=True)
     met = True
     for name, results in runs.items():

@@ -21,9 +21,9 @@ from rich.console import Console
 from rich.table import Table
 from threadpoolctl import threadpool_limits
 
-from shiftlab.data.library import Library
-from shiftlab.labs.analysis import analyse
-from shiftlab.labs.experiment import Trained
+from shiftlab.data.datasets import Datasets
+from shiftlab.labkit.analysis import analyse
+from shiftlab.labkit.experiment import Trained
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.request import request
 
@@ -54,20 +54,20 @@ def peak_megabytes(who):
 
 
 def measure(path, rows):
-    library = Library(path.parent / "data")
-    upload, _ = library.upload(path.read_bytes(), "texts", path.name)
+    datasets = Datasets(path.parent / "data")
+    upload, _ = datasets.upload(path.read_bytes(), "texts", path.name)
     reading = resource.getrusage(resource.RUSAGE_CHILDREN)
     sizes = [rows // 100, rows // 20, rows // 4]
     settings = {"sizes": sizes, "mixture_sizes": sizes[-1:], "test_size": rows // 20}
     started = time.process_time()
-    planned = request(LINE, {"dataset": upload.id, "repeats": 1, **settings}, library)
-    content, trained = library.content(upload.id), []
+    planned = request(LINE, {"dataset": upload.id, "repeats": 1, **settings}, datasets)
+    content, trained = datasets.content(upload.id), []
     with threadpool_limits(1):
         for trial in planned.trials:
             outcome = LINE.training.train(trial.inputs, content)
             row = {**trial.labels, **outcome.scores, "diverged": outcome.diverged}
             trained.append(Trained(row, outcome.details))
-        analyse(LINE, planned.resolved.params, trained, library)
+        analyse(LINE, planned.resolved.params, trained, datasets)
     return {
         "Reading, s": reading.ru_utime + reading.ru_stime,
         "Reading, MB": peak_megabytes(resource.RUSAGE_CHILDREN),

@@ -1,1 +1,1 @@
-"""Pages and lessons. This file makes the folder importable."""
+"""Pages and explanations. This file makes the folder importable."""

@@ -14,7 +14,7 @@ import shiftlab
 from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
 from tests.conftest import PUBLIC_DATA
-from tests.labs.compute import EMPTY_LIBRARY
+from tests.labs.compute import NO_DATASETS
 from tests.released.record import flags, routes
 from tests.serving import environment, serve
 
@@ -92,7 +92,7 @@ def test_the_tutorials_experiment_works_with_no_route_or_script_of_its_own(tmp_p
         ["__init__", "trial", "experiment"], ["", *blocks(TUTORIAL, "python")], strict=True
     ):
         (package / "labs" / "clouds" / f"{name}.py").write_text(code)
-    (package / "templates" / "lessons" / "clouds.html").write_text("<p>A lesson</p>")
+    (package / "templates" / "explanations" / "clouds.html").write_text("<p>A lesson</p>")
     with (package / "labs" / "registry.py").open("a") as registry:
         registry.write('from .clouds.experiment import CLOUDS\nEXPERIMENTS["clouds"] = CLOUDS\n')
     with serve(tmp_path / "data", cwd=tmp_path) as server, shiftlab.Client(server.url) as client:
@@ -113,7 +113,7 @@ def test_links_lead_to_a_heading_a_file_or_a_lab_that_ignores_none_of_their_sett
         parts = urlsplit(link)
         if link.startswith(f"{EXAMPLE_SERVER}/lab/"):
             experiment = EXPERIMENTS[parts.path.removeprefix("/lab/")]
-            assert links.read(experiment, parse_qsl(parts.query), EMPTY_LIBRARY)[1] == {}, link
+            assert links.read(experiment, parse_qsl(parts.query), NO_DATASETS)[1] == {}, link
         elif not parts.scheme:
             target = (ROOT / page).parent / unquote(parts.path) if parts.path else ROOT / page
             assert target.exists(), link

@@ -41,22 +41,22 @@ def fetch(
     data_dir: DataDir = None,
 ) -> None:
     """Download the public data sets now, so that a lecture needs no internet."""
-    from ..data.library import Library
+    from ..data.datasets import Datasets
     from ..data.public import PUBLIC_SETS
 
     if unknown := [name for name in names or () if name not in PUBLIC_SETS]:
         text = _("There is no public data set called {name}. The data sets are {names}.")
         raise ShiftlabError(text.format(name=unknown[0], names=listed(list(PUBLIC_SETS))))
     settings = server_settings(data_dir=data_dir)
-    library = Library(settings.data_dir, settings.data_mirror)
+    datasets = Datasets(settings.data_dir, settings.data_mirror)
     failures = []
     for name in names or PUBLIC_SETS:
         try:
-            library.fetch(name)
+            datasets.fetch(name)
         except ShiftlabError as error:
             failures.append(str(error))
         else:
-            typer.echo(_("{name} is ready in {folder}.").format(name=name, folder=library.folder))
+            typer.echo(_("{name} is ready in {folder}.").format(name=name, folder=datasets.folder))
     if failures:
         raise ShiftlabError(" ".join(failures))
 
@@ -116,7 +116,7 @@ def _store(
     with file.open("rb") as opened:
         data = opened.read(MAX_BYTES + 1)
     with closing(Storage(settings, {})) as storage:
-        stored, _new = storage.library.upload(
+        stored, _new = storage.datasets.upload(
             data, kind.value, file.name, encoding, columns, storage.check_room
         )
     return vars(stored) | {"warnings": list(map(say, stored.warnings))}

@@ -31,7 +31,7 @@ def prune(
     with closing(Storage(settings, EXPERIMENTS)) as storage:
         models = storage.trials.count()
         # First what needs no room to remove, in case the disk is full.
-        uploads, _ = storage.library.prune(before, dry_run)
+        uploads, _ = storage.datasets.prune(before, dry_run)
         if not dry_run:
             storage.trials.clear()
         runs = storage.runs.prune(before, dry_run=dry_run)

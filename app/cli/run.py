@@ -24,7 +24,7 @@ def list_experiments(
     ] = None,
 ) -> None:
     """List the experiments, or one experiment's settings."""
-    from ..data.library import Library
+    from ..data.datasets import Datasets
     from ..labs.registry import EXPERIMENTS
     from ..web.descriptions import describe
     from ..web.lookups import experiment_called
@@ -32,7 +32,9 @@ def list_experiments(
     if experiment is None:
         print_experiments(EXPERIMENTS.values())
     else:
-        print_settings(describe(experiment_called(experiment), Library(server_settings().data_dir)))
+        print_settings(
+            describe(experiment_called(experiment), Datasets(server_settings().data_dir))
+        )
 
 
 def _pair(flag: str, text: str) -> tuple[str, str]:

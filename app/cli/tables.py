@@ -11,7 +11,7 @@ from rich.text import Text
 from ..results import Run, Sweep
 
 if TYPE_CHECKING:
-    from ..labs.experiment import Experiment
+    from ..labkit.experiment import Experiment
     from ..web.schemas import ExperimentInfo
 
 FORMATS = {"percent": "{:.1%}", "points": "{:+.1%}", "number": "{:.4g}"}

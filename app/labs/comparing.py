@@ -7,11 +7,11 @@ from typing import Any
 
 from ..errors import SettingsError
 from ..i18n import _
-from .charts import GREY, Chart, axis, curve, figure, style
-from .experiment import Experiment, Result
+from ..labkit.charts import GREY, Chart, axis, curve, figure, style
+from ..labkit.experiment import Experiment, Result
+from ..labkit.spread import Estimate
+from ..labkit.trial import Json
 from .schema import schema
-from .spread import Estimate
-from .trial import Json
 
 MAX_SWEEP = 12
 

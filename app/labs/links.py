@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..errors import SettingsError
-from .experiment import Experiment
+from ..labkit.experiment import Experiment
+from ..labkit.trial import Json
 from .request import overrides, quoted, request
 from .schema import schema
-from .trial import Json
 
 
 def is_reserved(name: str) -> bool:
@@ -57,32 +57,32 @@ def write(settings: Json) -> str:
 
 
 def read(
-    experiment: Experiment[Any], pairs: Iterable[tuple[str, str]], library: Library
+    experiment: Experiment[Any], pairs: Iterable[tuple[str, str]], datasets: Datasets
 ) -> tuple[Json, dict[str, str]]:
     """A link's usable settings, and why each of the others was ignored."""
     given = parse((pair for pair in pairs if not is_reserved(pair[0])), schema(experiment.settings))
     ignored: dict[str, str] = {}
     while given:
         try:
-            params = request(experiment, given, library).params
+            params = request(experiment, given, datasets).params
         except SettingsError as error:
             # A default can clash with a given setting; then it is the given one that has to go.
             named = [name for name in given if quoted(name) in error.errors]
-            culprit = _culprit(experiment, given, named or list(given), library)
+            culprit = _culprit(experiment, given, named or list(given), datasets)
             ignored[quoted(culprit)] = error.errors.get(quoted(culprit), str(error))
             del given[culprit]
         else:
-            return overrides(experiment, params, library), ignored
+            return overrides(experiment, params, datasets), ignored
     return {}, ignored
 
 
-def _culprit(experiment: Experiment[Any], given: Json, names: list[str], library: Library) -> str:
+def _culprit(experiment: Experiment[Any], given: Json, names: list[str], datasets: Datasets) -> str:
     """The one of `names` whose removal mends the link, so that as much as possible is kept."""
     if unknown := [name for name in names if name not in experiment.settings.model_fields]:
         return unknown[0]
     for name in reversed(names):
         try:
-            request(experiment, {k: v for k, v in given.items() if k != name}, library)
+            request(experiment, {k: v for k, v in given.items() if k != name}, datasets)
         except SettingsError:
             continue
         return name

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ..labkit.experiment import Experiment
 from .adversarial.experiment import ADVERSARIAL
 from .debias.experiment import DEBIAS
 from .digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
-from .experiment import Experiment
 from .line.experiment import LINE
 from .model_table.experiment import MODEL_TABLE
 

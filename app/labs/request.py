@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..errors import SettingsError
 from ..i18n import _, listed
-from .experiment import Experiment, Resolved, Trial
-from .fields import Settings
+from ..labkit.experiment import Experiment, Resolved, Trial
+from ..labkit.fields import Settings
+from ..labkit.trial import Json
 from .schema import allowed, schema
-from .trial import Json
 
 # These may rise in a later release but never fall, or old links would stop working.
 MAX_TRIAL_SECONDS = 10
@@ -55,17 +55,19 @@ def validated(model: type[S], given: Mapping[str, Any]) -> S:
     )
 
 
-def resolved(experiment: Experiment[S], given: Mapping[str, Any], library: Library) -> Resolved[S]:
-    return experiment.resolve(validated(experiment.settings, given), library)
+def resolved(
+    experiment: Experiment[S], given: Mapping[str, Any], datasets: Datasets
+) -> Resolved[S]:
+    return experiment.resolve(validated(experiment.settings, given), datasets)
 
 
-def overrides(experiment: Experiment[Any], params: Json, library: Library) -> Json:
+def overrides(experiment: Experiment[Any], params: Json, datasets: Datasets) -> Json:
     """The settings that differ from their defaults, which may depend on the other settings."""
     needed = dict(params)
     for name in reversed(params):
         rest = {other: value for other, value in needed.items() if other != name}
         try:
-            same = resolved(experiment, rest, library).params.model_dump() == params
+            same = resolved(experiment, rest, datasets).params.model_dump() == params
         except SettingsError:
             continue
         if same:
@@ -95,18 +97,18 @@ def run_id(experiment: Experiment[S], params: S) -> str:
     return digest(experiment.id, training, experiment.revision, params.model_dump())
 
 
-def missing_downloads(experiment: Experiment[S], params: S, library: Library) -> list[str]:
-    return [name for name in experiment.downloads(params) if not library.has(name)]
+def missing_downloads(experiment: Experiment[S], params: S, datasets: Datasets) -> list[str]:
+    return [name for name in experiment.downloads(params) if not datasets.has(name)]
 
 
-def request(experiment: Experiment[Any], given: Mapping[str, Any], library: Library) -> Request:
-    settings = resolved(experiment, given, library)
-    trials = experiment.training.plan(settings.params, library) if experiment.training else ()
+def request(experiment: Experiment[Any], given: Mapping[str, Any], datasets: Datasets) -> Request:
+    settings = resolved(experiment, given, datasets)
+    trials = experiment.training.plan(settings.params, datasets) if experiment.training else ()
     planned = Request(experiment, settings, trials)
     if excess := _excess(planned):
         fields = schema(experiment.settings)["properties"]
         costly = [name for name in fields if fields[name].get("x-costly")]
-        changed = overrides(experiment, planned.params, library)
+        changed = overrides(experiment, planned.params, datasets)
         names = [name for name in costly if name in changed] or costly
         advice = _("Lower or shorten {names}.").format(names=listed(names))
         raise SettingsError(dict.fromkeys(names, f"{excess} {advice}"))

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..i18n import _, language, use_language
-from .trial import Json
+from ..labkit.trial import Json
 
 
 def schema(model: type[BaseModel]) -> Json:

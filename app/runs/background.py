@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import ShiftlabError
-from ..labs.experiment import Experiment
+from ..labkit.experiment import Experiment
 from ..labs.request import missing_downloads, resolved
 from .service import BACKGROUND, Runs
 
@@ -23,13 +23,13 @@ async def resume(runs: Runs) -> None:
 
 async def warm(runs: Runs, experiments: Iterable[Experiment[Any]]) -> None:
     """Compute the defaults and then the presets, except those that would need a download."""
-    library = runs.storage.library
+    datasets = runs.storage.datasets
     defaults: list[tuple[Experiment[Any], dict[str, Any]]] = [(e, {}) for e in experiments]
     presets = [(e, preset.settings) for e, _ in defaults for preset in e.presets]
     for experiment, settings in defaults + presets:
         try:
-            params = resolved(experiment, settings, library).params
-            if not missing_downloads(experiment, params, library):
+            params = resolved(experiment, settings, datasets).params
+            if not missing_downloads(experiment, params, datasets):
                 run = await runs.start(experiment, settings, BACKGROUND)
                 await runs.wait(run, BACKGROUND, None)
         except ShiftlabError as error:

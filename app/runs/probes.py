@@ -7,9 +7,9 @@ from typing import Any
 
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
-from ..labs.experiment import Trial
+from ..labkit.experiment import Trial
+from ..labkit.trial import Json
 from ..labs.request import digest, validated
-from ..labs.trial import Json
 from .scheduler import Demand, Job, Priority, Scheduler
 from .snapshot import Snapshot
 from .trials import Trials, trial_key

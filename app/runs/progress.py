@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..errors import Refusal
-from ..labs.analysis import analyse
-from ..labs.experiment import Analysis, Trained
+from ..labkit.analysis import analyse
+from ..labkit.experiment import Analysis, Trained
 from ..labs.request import Request, missing_downloads
 from .run import Run
 from .scheduler import Demand, Job
@@ -20,13 +20,13 @@ INTERVAL = 0.35  # seconds between updates, at least
 
 
 class Progress:
-    def __init__(self, request: Request, library: Library) -> None:
+    def __init__(self, request: Request, datasets: Datasets) -> None:
         """Hashes every trial, so make it off the event loop."""
         self.request = request
-        self._library = library
+        self._datasets = datasets
         self.recipes = [recipe(request.experiment, trial) for trial in request.trials]
         self.keys = [trial_key(request.experiment, made) for made in self.recipes]
-        self.downloads = missing_downloads(request.experiment, request.resolved.params, library)
+        self.downloads = missing_downloads(request.experiment, request.resolved.params, datasets)
         self.demand = Demand(self._received, self._failed, self._started)
         self.records: dict[str, str] = {}
         self._needed = len(set(self.keys))
@@ -74,7 +74,7 @@ class Progress:
             if key in parsed
         ]
         request = self.request
-        analysis = analyse(request.experiment, request.resolved.params, trained, self._library)
+        analysis = analyse(request.experiment, request.resolved.params, trained, self._datasets)
         # As it will be read back, so that a run looks the same before and after a restart.
         return Analysis(**json.loads(json.dumps(vars(analysis), allow_nan=False)))
 

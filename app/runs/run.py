@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from ..labs.experiment import Experiment
-from ..labs.trial import Json
+from ..labkit.experiment import Experiment
+from ..labkit.trial import Json
 from .documents import Status
 from .snapshot import Snapshot
 

@@ -12,7 +12,7 @@ import anyio.to_thread
 from ..data.content import Content
 from ..errors import Refusal, SettingsError
 from ..i18n import phrase
-from ..labs.experiment import Experiment
+from ..labkit.experiment import Experiment
 from ..labs.request import request, resolved, run_id
 from .metrics import Metrics
 from .pool import Pool
@@ -97,7 +97,7 @@ class Runs:
         self, experiment: Experiment[Any], given: Mapping[str, Any], client: str
     ) -> Run:
         """The run with these settings, started unless it is finished or under way."""
-        id = run_id(experiment, resolved(experiment, given, self.storage.library).params)
+        id = run_id(experiment, resolved(experiment, given, self.storage.datasets).params)
         run = self._in_memory(id)
         if run is None or run.status in ("failed", "cancelled"):
             async with self._door:
@@ -161,7 +161,7 @@ class Runs:
         return run
 
     def _planned(self, experiment: Experiment[Any], given: Mapping[str, Any]) -> Progress:
-        return Progress(request(experiment, given, self.storage.library), self.storage.library)
+        return Progress(request(experiment, given, self.storage.datasets), self.storage.datasets)
 
     def _check_queue(self, client: str) -> None:
         mine = self._scheduler.count(client, Priority.VISITOR)
@@ -236,13 +236,13 @@ class Runs:
     async def _download(self, name: str) -> None:
         """One try serves everyone who waits for it, whether it succeeds or not."""
         if name not in self._downloads:
-            task = self._downloads[name] = self.spawn(_apart(self.storage.library.fetch, name))
+            task = self._downloads[name] = self.spawn(_apart(self.storage.datasets.fetch, name))
             task.add_done_callback(lambda _: self._downloads.pop(name))
         await asyncio.shield(self._downloads[name])
 
     async def _content(self, name: str) -> Content:
         try:
-            content: Content = await _apart(self.storage.library.content, name)
+            content: Content = await _apart(self.storage.datasets.content, name)
         except Refusal as refusal:
             raise Refusal(409, DATA_GONE()) if refusal.status == 404 else refusal from None
         return content

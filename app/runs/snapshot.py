@@ -6,9 +6,9 @@ from typing import Any
 
 from ..errors import Refusal
 from ..i18n import Message
-from ..labs.analysis import result
-from ..labs.experiment import Analysis, Experiment, Result
-from ..labs.trial import Json
+from ..labkit.analysis import result
+from ..labkit.experiment import Analysis, Experiment, Result
+from ..labkit.trial import Json
 from .documents import Status
 
 _serials = count()

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..errors import Refusal
 from ..i18n import phrase
-from ..labs.experiment import Experiment
+from ..labkit.experiment import Experiment
 from ..settings import MEGABYTE, ServerSettings
 from .store import RunStore
 from .trial_cache import TrialCache
@@ -22,7 +22,7 @@ FULL = phrase(
 class Storage:
     def __init__(self, settings: ServerSettings, experiments: Mapping[str, Experiment[Any]]):
         self._quota_mb = settings.quota_mb
-        self.library = Library(settings.data_dir, settings.data_mirror)
+        self.datasets = Datasets(settings.data_dir, settings.data_mirror)
         self.runs = RunStore(settings.data_dir, experiments)
         try:
             self.trials = TrialCache(settings.data_dir, int(settings.cache_mb * MEGABYTE))
@@ -31,7 +31,7 @@ class Storage:
             raise
 
     def used(self) -> int:
-        return self.runs.size() + self.library.size()
+        return self.runs.size() + self.datasets.size()
 
     def check_room(self, size: int = 0) -> None:
         if self.used() + size >= self._quota_mb * MEGABYTE:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import Refusal
 from ..i18n import phrase
-from ..labs.experiment import Analysis, Experiment
+from ..labkit.experiment import Analysis, Experiment
 from .database import Database
 from .snapshot import Failure, Recipe, Snapshot
 

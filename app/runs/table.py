@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
-from ..labs.trial import Row
+from ..labkit.trial import Row
 
 
 def _cell(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ..labs.experiment import Experiment, Trial
+from ..labkit.experiment import Experiment, Trial
 from ..labs.request import digest
 from .metrics import Metrics
 from .scheduler import Job

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..data.content import Content
-from ..labs.trial import Inputs, Json, Outcome, Weights
+from ..labkit.trial import Inputs, Json, Outcome, Weights
 from .recent import Recent
 
 _held: Recent[str, Content] = Recent(64_000_000)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pydantic import TypeAdapter
 
 from ..i18n import say
-from ..labs.charts import Chart
+from ..labkit.charts import Chart
+from ..labkit.trial import Row
 from ..labs.comparing import with_pinned
-from ..labs.trial import Row
 from ..runs.documents import Progress, RunDocument, RunResult
 from ..runs.snapshot import Snapshot
 from ..runs.table import to_csv

@@ -16,7 +16,7 @@ from ..runs.storage import Storage
 from ..settings import ServerSettings
 from . import (
     assets,
-    datasets,
+    dataset_routes,
     experiment_routes,
     openapi,
     pages,
@@ -69,12 +69,12 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     )
     app.state.settings = settings
     app.state.runs = service
-    app.state.library = service.storage.library
+    app.state.datasets = service.storage.datasets
     app.state.check_room = service.storage.check_room
     app.state.bodies = Bodies()
     for api in (experiment_routes, run_routes, sweep_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY)
-    app.include_router(datasets.router, prefix="/api/v1")
+    app.include_router(dataset_routes.router, prefix="/api/v1")
     for other in (router, assets.router, pages.router, reference.router):
         app.include_router(other)
     app.openapi = cache(lambda: openapi.document(app))  # type: ignore[method-assign]

@@ -8,20 +8,20 @@ from typing import Any
 
 from fastapi import Request
 
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..i18n import _
+from ..labkit.analysis import columns
+from ..labkit.experiment import Experiment
+from ..labkit.trial import Json
 from ..labs import links
-from ..labs.analysis import columns
-from ..labs.experiment import Experiment
 from ..labs.request import missing_downloads, overrides, resolved, run_id
 from ..labs.request import request as planned
 from ..labs.schema import schema
-from ..labs.trial import Json
 from .addresses import public_base
 from .schemas import Cost, ExperimentInfo, Resolution, Snippets
 
 
-def describe(experiment: Experiment[Any], library: Library) -> ExperimentInfo:
+def describe(experiment: Experiment[Any], datasets: Datasets) -> ExperimentInfo:
     probe = experiment.training and experiment.training.probe
     return ExperimentInfo(
         id=experiment.id,
@@ -29,7 +29,7 @@ def describe(experiment: Experiment[Any], library: Library) -> ExperimentInfo:
         question=_(experiment.question),
         blurb=_(experiment.blurb),
         settings_schema=schema(experiment.settings),
-        defaults=resolved(experiment, {}, library).params.model_dump(),
+        defaults=resolved(experiment, {}, datasets).params.model_dump(),
         presets=[replace(preset, title=_(preset.title)) for preset in experiment.presets],
         columns={
             name: replace(
@@ -46,10 +46,10 @@ def describe(experiment: Experiment[Any], library: Library) -> ExperimentInfo:
 def resolution(
     request: Request, experiment: Experiment[Any], given: Mapping[str, Any]
 ) -> Resolution:
-    library = request.app.state.library
-    plan = planned(experiment, given, library)
+    datasets = request.app.state.datasets
+    plan = planned(experiment, given, datasets)
     settings = plan.resolved
-    changed = overrides(experiment, plan.params, library)
+    changed = overrides(experiment, plan.params, datasets)
     return Resolution(
         params=plan.params,
         choices={name: list(values) for name, values in settings.choices.items()},
@@ -60,7 +60,7 @@ def resolution(
         overrides=changed,
         query=links.write(changed),
         run=run_id(experiment, settings.params),
-        downloads=missing_downloads(experiment, settings.params, library),
+        downloads=missing_downloads(experiment, settings.params, datasets),
         snippets=snippets(request, experiment, changed),
     )
 

@@ -23,7 +23,7 @@ async def list_experiments(request: Request) -> Response:
     """Every experiment, with the schema of its settings, its defaults and its presets."""
 
     def make() -> bytes:
-        infos = [describe(e, request.app.state.library) for e in EXPERIMENTS.values()]
+        infos = [describe(e, request.app.state.datasets) for e in EXPERIMENTS.values()]
         return _INFOS.dump_json(infos, by_alias=True)
 
     return await made(request, "experiments", make)
@@ -32,7 +32,7 @@ async def list_experiments(request: Request) -> Response:
 @router.get("/experiments/{experiment}", responses=problems(404))
 def get_experiment(request: Request, experiment: Lab) -> ExperimentInfo:
     """One entry of the list."""
-    return describe(experiment, request.app.state.library)
+    return describe(experiment, request.app.state.datasets)
 
 
 @router.post(
@@ -43,9 +43,9 @@ def get_experiment(request: Request, experiment: Lab) -> ExperimentInfo:
 )
 async def resolve_settings(request: Request, experiment: Lab) -> Response:
     """Fill in the defaults, check the settings and estimate the cost. Trains nothing."""
-    given, library = await json_object(request), request.app.state.library
-    params = resolved(experiment, given, library).params
-    missing = missing_downloads(experiment, params, library)
+    given, datasets = await json_object(request), request.app.state.datasets
+    params = resolved(experiment, given, datasets).params
+    missing = missing_downloads(experiment, params, datasets)
     key = "resolve", experiment.id, params.model_dump_json(), public_base(request), *missing
     return await made(
         request, key, lambda: resolution(request, experiment, given).model_dump_json().encode()

@@ -7,10 +7,10 @@ from fastapi import Depends, Path, Request
 
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
-from ..labs.experiment import Experiment
+from ..labkit.experiment import Experiment
+from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..labs.request import quoted
-from ..labs.trial import Json
 from ..runs.run import Run
 from ..runs.service import Runs
 

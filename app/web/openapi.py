@@ -6,9 +6,9 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from ..i18n import LANGUAGES, use_language
+from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..labs.schema import schema
-from ..labs.trial import Json
 from .problems import MEDIA_TYPE
 from .schemas import ProbeQuestion
 

@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from ..errors import ShiftlabError
 from ..i18n import _, language, use_language
+from ..labkit.experiment import Experiment
+from ..labkit.trial import Json
 from ..labs import links
-from ..labs.experiment import Experiment
 from ..labs.registry import EXPERIMENTS
-from ..labs.trial import Json
 from ..runs.run import Run
 from .addresses import loopback_only, public_base, root
 from .assets import asset_url
@@ -51,14 +51,14 @@ async def stored_run(request: Request, run: FoundRun) -> Response:
 async def _once(request: Request, make: Callable[[], str], settings: str = "") -> Response:
     """A hall opens one link, and planning its run for each of them would be half of the work."""
     query = tuple(request.query_params.multi_items())
-    held = request.app.state.library.stamp(f"{query}{settings}")
+    held = request.app.state.datasets.stamp(f"{query}{settings}")
     key = "page", request.scope["path"], query, public_base(request), held
     return await made(request, key, lambda: make().encode(), "text/html")
 
 
 def _linked_page(request: Request, experiment: Experiment[Any]) -> str:
     given, ignored = links.read(
-        experiment, request.query_params.multi_items(), request.app.state.library
+        experiment, request.query_params.multi_items(), request.app.state.datasets
     )
     resolved = resolution(request, experiment, given)
     return _lab_page(request, experiment, ignored, resolution=resolved.model_dump(mode="json"))
@@ -78,15 +78,17 @@ def _stored_page(request: Request, run: Run, params: Json) -> str:
 def _lab_page(
     request: Request, experiment: Experiment[Any], ignored: dict[str, str], **data: Any
 ) -> str:
-    library, query = request.app.state.library, request.query_params
-    info = describe(experiment, library)
+    datasets, query = request.app.state.datasets, request.query_params
+    info = describe(experiment, datasets)
     pin = None
     if "view.pin" in query:
         pairs = parse_qsl(query["view.pin"], keep_blank_values=True)
-        given, dropped = links.read(experiment, pairs, library)
+        given, dropped = links.read(experiment, pairs, datasets)
         pin = {"given": given, "query": links.write(given)}
         ignored = {**ignored, **{f"view.pin: {name}": why for name, why in dropped.items()}}
-    presets, lesson = _fragments(experiment.id, root(request), language(), chosen_language(request))
+    presets, explanation = _fragments(
+        experiment.id, root(request), language(), chosen_language(request)
+    )
     view = {name.removeprefix("view."): query[name] for name in query if name.startswith("view.")}
     return render(
         request,
@@ -96,7 +98,7 @@ def _lab_page(
         modes=[mode for mode in ("guess", "embed", "present") if _is_on(view.get(mode))],
         ignored=ignored,
         presets=presets,
-        lesson=lesson,
+        explanation=explanation,
         data={
             "experiment": info.model_dump(mode="json", by_alias=True),
             "pin": pin,
@@ -122,7 +124,7 @@ def _samples(request: Request, schema: Json) -> dict[str, str]:
 def _fragments(
     lab_id: str, prefix: str, code: str, chosen: str | None
 ) -> tuple[list[Markup], Markup]:
-    """The preset buttons and the lesson, which are the same for every visitor."""
+    """The preset buttons and the explanation, which are the same for every visitor."""
     experiment = EXPERIMENTS[lab_id]
 
     def lab_link(other: str) -> Markup:
@@ -138,7 +140,7 @@ def _fragments(
             )
             for preset in experiment.presets
         }
-        lesson = environment.get_template(f"lessons/{lab_id}.html").render(
-            experiment.lesson(), preset=presets.__getitem__, lab_link=lab_link
+        explanation = environment.get_template(f"explanations/{lab_id}.html").render(
+            experiment.explanation(), preset=presets.__getitem__, lab_link=lab_link
         )
-    return list(presets.values()), Markup(lesson)
+    return list(presets.values()), Markup(explanation)

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
+from ..labkit.trial import Json
 from ..labs.links import to_text
 from ..labs.registry import EXPERIMENTS
 from ..labs.schema import allowed, schema
-from ..labs.trial import Json
 from .descriptions import snippets
 from .openapi import settings_name
 from .rendering import render

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..i18n import _, language, say
+from ..labkit.charts import Chart
 from ..labs import links
-from ..labs.charts import Chart
 from ..labs.schema import schema
 from ..runs.snapshot import Snapshot
 from .assets import PLOTLY, assets

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ..labs.cards import Gallery
-from ..labs.experiment import Bench, Column, Measure, Preset
-from ..labs.fields import Settings
+from ..labkit.cards import Gallery
+from ..labkit.experiment import Column, Measure, Preset, ProbeForm
+from ..labkit.fields import Settings
 from ..labs.request import MAX_ROWS
 
 
@@ -61,7 +61,7 @@ class View(BaseModel):
 
     examples: list[Gallery]
     measures: list[Measure] = Field(description="Headline accuracies; students guess the first.")
-    bench: Bench | None = Field(description="How to offer a probe, once the run is done.")
+    bench: ProbeForm | None = Field(description="How to offer a probe, once the run is done.")
 
 
 class ProbeQuestion(Settings):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ..errors import SettingsError
 from ..i18n import _
-from ..labs.charts import Chart
+from ..labkit.charts import Chart
 from ..labs.comparing import check_sweep, sweep
 from ..labs.schema import schema
 from ..runs.run import Run

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from tests.serving import COMMAND, environment, serve
 
 MODELS = "Net,First,Second\n[bold]A[/x],76.1,63.2\nB,81.2,70\nC,,50\n"
@@ -24,11 +24,11 @@ def models(tmp_path):
 
 
 def test_fetch_gets_the_named_set_or_both(tmp_path, mirror):
-    library = Library(tmp_path)
+    datasets = Datasets(tmp_path)
     data("fetch", "imagenet", "--data-dir", tmp_path, SHIFTLAB_DATA_MIRROR=mirror)
-    assert (library.has("imagenet"), library.has("real_reviews")) == (True, False)
+    assert (datasets.has("imagenet"), datasets.has("real_reviews")) == (True, False)
     done = data("fetch", SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_DATA_MIRROR=mirror)
-    assert (done.returncode, library.has("real_reviews")) == (0, True)
+    assert (done.returncode, datasets.has("real_reviews")) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_failed_fetch_says_why_in_one_line(tmp_path, names, causes):
 def test_upload_needs_no_server_and_prints_only_the_id_on_stdout(tmp_path, models):
     options = ["--kind", "accuracies", "--id-column", "second", "--data-dir", tmp_path]
     done = data("upload", models, *options)
-    upload = Library(tmp_path).describe(done.stdout.removesuffix("\n"))
+    upload = Datasets(tmp_path).describe(done.stdout.removesuffix("\n"))
     assert (upload.filename, upload.roles["id_column"]) == ("models.csv", "Second")
     assert all(part in done.stderr for part in ("[bold]A[/x]", "76.10%", "Row 4 was left out"))
 
@@ -67,5 +67,5 @@ def test_a_server_gives_the_same_id_and_report_as_its_data_folder(tmp_path, mode
 def test_an_upload_beyond_the_quota_is_refused(tmp_path, models):
     options = ["--kind", "accuracies", "--data-dir", tmp_path]
     done = data("upload", models, *options, SHIFTLAB_QUOTA_MB=0.001)
-    assert (done.returncode, Library(tmp_path).size()) == (1, 0)
+    assert (done.returncode, Datasets(tmp_path).size()) == (1, 0)
     assert "shiftlab prune" in done.stderr

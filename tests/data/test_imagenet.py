@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from scipy.special import logit
 
+from shiftlab.data.datasets import Datasets
 from shiftlab.data.imagenet import GROUPS
-from shiftlab.data.library import Library
 
 
 @pytest.fixture(scope="module")
 def table(mirror, tmp_path_factory):
-    return Library(tmp_path_factory.mktemp("data"), str(mirror)).accuracies("imagenet")
+    return Datasets(tmp_path_factory.mktemp("data"), str(mirror)).accuracies("imagenet")
 
 
 def test_each_model_appears_once_in_its_group(table):

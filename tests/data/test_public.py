@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from shiftlab.data import public
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from shiftlab.errors import Refusal
 from shiftlab.i18n import use_language
 
@@ -73,21 +73,21 @@ def stored(folder):
 
 
 def test_nothing_is_downloaded_or_written_until_a_set_is_wanted(source, tmp_path):
-    library = Library(tmp_path / "data", source.url)
-    assert (library.has(NAME), library.size(), library.describe("0" * 32)) == (False, 0, None)
+    datasets = Datasets(tmp_path / "data", source.url)
+    assert (datasets.has(NAME), datasets.size(), datasets.describe("0" * 32)) == (False, 0, None)
     assert (source.asked, list(tmp_path.iterdir())) == ([], [])
 
 
 def test_a_set_is_downloaded_once_however_many_threads_ask(source, tmp_path):
-    library = Library(tmp_path, source.url)
+    datasets = Datasets(tmp_path, source.url)
     source.go.clear()
     with ThreadPoolExecutor(20) as threads:
-        fetches = [threads.submit(library.fetch, NAME) for _ in range(20)]
+        fetches = [threads.submit(datasets.fetch, NAME) for _ in range(20)]
         source.go.set()
     assert [fetch.result() for fetch in fetches] == [None] * 20
-    Library(tmp_path, source.url).fetch(NAME)
+    Datasets(tmp_path, source.url).fetch(NAME)
     assert source.asked == [f"/base/{path}" for path in FILES]
-    assert (library.has(NAME), stored(tmp_path)) == (True, FILES)
+    assert (datasets.has(NAME), stored(tmp_path)) == (True, FILES)
 
 
 @pytest.mark.parametrize(
@@ -106,21 +106,21 @@ def test_a_set_is_downloaded_once_however_many_threads_ask(source, tmp_path):
 def test_a_bad_download_is_not_kept_and_a_later_try_succeeds(
     source, tmp_path, monkeypatch, fault, reason, limit
 ):
-    library = Library(tmp_path, source.url)
-    library.fetch(NAME)
+    datasets = Datasets(tmp_path, source.url)
+    datasets.fetch(NAME)
     (tmp_path / "public/sentiment/two.txt").unlink()
     source.fault = fault
     with monkeypatch.context() as patch:
         if limit:
             patch.setattr(public, limit, 0.3)
         with pytest.raises(Refusal, match=f"sentiment/two.txt .*{reason}") as caught:
-            library.fetch(NAME)
+            datasets.fetch(NAME)
     assert caught.value.status == 503
     assert "shiftlab data fetch real_reviews" in str(caught.value)
     assert "127.0.0.1" not in str(caught.value)
-    assert (library.has(NAME), list(stored(tmp_path))) == (False, ["sentiment/one.txt"])
+    assert (datasets.has(NAME), list(stored(tmp_path))) == (False, ["sentiment/one.txt"])
     source.fault = None
-    library.fetch(NAME)
+    datasets.fetch(NAME)
     assert stored(tmp_path) == FILES
 
 
@@ -128,26 +128,26 @@ def test_a_source_that_is_gone_is_explained_in_either_language(source, tmp_path)
     source.shutdown()
     source.server_close()
     with pytest.raises(Refusal, match="the connection failed") as caught:
-        Library(tmp_path, source.url).fetch(NAME)
+        Datasets(tmp_path, source.url).fetch(NAME)
     with use_language("zh"):
         assert "连接失败" in str(caught.value)
 
 
 def test_only_a_damaged_copy_is_fetched_again(source, tmp_path):
-    library = Library(tmp_path, source.url)
-    library.fetch(NAME)
+    datasets = Datasets(tmp_path, source.url)
+    datasets.fetch(NAME)
     (tmp_path / "public/sentiment/two.txt").write_bytes(FILES["sentiment/two.txt"] + b"!")
-    assert not library.has(NAME)
-    library.fetch(NAME)
+    assert not datasets.has(NAME)
+    datasets.fetch(NAME)
     assert (source.asked[2:], stored(tmp_path)) == (["/base/sentiment/two.txt"], FILES)
 
 
 def test_one_servers_public_folder_is_a_mirror_for_another(source, tmp_path):
-    library = Library(tmp_path / "second", str(tmp_path / "first/public"))
+    datasets = Datasets(tmp_path / "second", str(tmp_path / "first/public"))
     with pytest.raises(Refusal, match="SHIFTLAB_DATA_MIRROR"):
-        library.fetch(NAME)
-    Library(tmp_path / "first", source.url).fetch(NAME)
-    library.fetch(NAME)
+        datasets.fetch(NAME)
+    Datasets(tmp_path / "first", source.url).fetch(NAME)
+    datasets.fetch(NAME)
     assert stored(tmp_path / "second") == FILES
 
 

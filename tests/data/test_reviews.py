@@ -3,15 +3,15 @@ import sys
 
 import pytest
 
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from shiftlab.data.reviews import presentable
 from shiftlab.data.tables import Texts
 
 
 @pytest.fixture(scope="module")
 def reviews(mirror, tmp_path_factory):
-    library = Library(tmp_path_factory.mktemp("data"), str(mirror))
-    return Texts.decode(library.content("real_reviews"))
+    datasets = Datasets(tmp_path_factory.mktemp("data"), str(mirror))
+    return Texts.decode(datasets.content("real_reviews"))
 
 
 def test_every_review_is_read_but_the_duplicates(reviews):
@@ -40,6 +40,6 @@ def test_coarse_reviews_are_not_presentable_and_nearly_all_others_are(reviews):
 
 def test_decoding_texts_imports_nothing_heavy():
     heavy = {"fastapi", "httpx", "openpyxl", "charset_normalizer", "scipy", "sklearn"}
-    script = "import sys, shiftlab.data.tables, shiftlab.data.library; print(*sys.modules)"
+    script = "import sys, shiftlab.data.tables, shiftlab.data.datasets; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert heavy.isdisjoint(loaded)

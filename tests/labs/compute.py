@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from shiftlab.i18n import say
-from shiftlab.labs.analysis import analyse, result
-from shiftlab.labs.experiment import Analysis, Experiment, Trained
+from shiftlab.labkit.analysis import analyse, result
+from shiftlab.labkit.experiment import Analysis, Experiment, Trained
 from shiftlab.labs.request import Request, request, validated
 
-EMPTY_LIBRARY = Library(Path(tempfile.gettempdir()) / "shiftlab-tests-no-data")
+NO_DATASETS = Datasets(Path(tempfile.gettempdir()) / "shiftlab-tests-no-data")
+EMPTY_LIBRARY = NO_DATASETS  # tests/released imports it under this name
 
 
 @cache
@@ -33,11 +34,11 @@ class Computed:
     experiment: Experiment
     request: Request
     trained: list[Trained]
-    library: Library
+    datasets: Datasets
 
     def __post_init__(self):
         params = self.request.resolved.params
-        analysis = analyse(self.experiment, params, self.trained, self.library)
+        analysis = analyse(self.experiment, params, self.trained, self.datasets)
         self.analysis = Analysis(**_stored(asdict(analysis)))
         self.result = result(self.experiment, _stored(self.request.params), self.analysis)
         self.rows, self.summary = self.analysis.rows, self.analysis.summary
@@ -54,25 +55,25 @@ class Computed:
 
     def probe(self, row, **question):
         training, trial = self.experiment.training, self.request.trials[row]
-        content = _content(trial, self.library)
+        content = _content(trial, self.datasets)
         weights = _train(training.train, trial.inputs, content).weights
         asked = validated(training.probe.input, question)
         training.probe.check(trial.inputs, asked)
         return _stored(training.probe.ask(trial.inputs, content, weights, asked))
 
 
-def _content(trial, library):
-    return library.content(trial.content) if trial.content else None
+def _content(trial, datasets):
+    return datasets.content(trial.content) if trial.content else None
 
 
-def compute(experiment, library=EMPTY_LIBRARY, **settings):
+def compute(experiment, datasets=NO_DATASETS, **settings):
     """Trials are remembered for the whole test run, so asking twice is free."""
-    planned = request(experiment, settings, library)
+    planned = request(experiment, settings, datasets)
     for name in experiment.downloads(planned.resolved.params):
-        library.fetch(name)
+        datasets.fetch(name)
     trained = []
     for trial in planned.trials:
-        outcome = _train(experiment.training.train, trial.inputs, _content(trial, library))
+        outcome = _train(experiment.training.train, trial.inputs, _content(trial, datasets))
         row = {**trial.labels, **outcome.scores, "diverged": outcome.diverged}
         trained.append(Trained(_stored(row), _stored(outcome.details)))
-    return Computed(experiment, planned, trained, library)
+    return Computed(experiment, planned, trained, datasets)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import overrides, request
-from tests.labs.compute import EMPTY_LIBRARY
+from tests.labs.compute import NO_DATASETS
 
 PRESETS = [
     pytest.param(experiment, preset.settings, id=f"{id} {preset.id}")
@@ -17,7 +17,7 @@ PRESETS = [
 
 
 def read(query, id="line"):
-    return links.read(EXPERIMENTS[id], parse_qsl(query, keep_blank_values=True), EMPTY_LIBRARY)
+    return links.read(EXPERIMENTS[id], parse_qsl(query, keep_blank_values=True), NO_DATASETS)
 
 
 def test_links_are_readable():
@@ -27,10 +27,10 @@ def test_links_are_readable():
 
 @pytest.mark.parametrize(("experiment", "settings"), PRESETS)
 def test_a_preset_is_within_the_limits_and_survives_its_link(experiment, settings):
-    params = request(experiment, settings, EMPTY_LIBRARY).params
-    given, ignored = read(links.write(overrides(experiment, params, EMPTY_LIBRARY)), experiment.id)
+    params = request(experiment, settings, NO_DATASETS).params
+    given, ignored = read(links.write(overrides(experiment, params, NO_DATASETS)), experiment.id)
     assert ignored == {}
-    assert request(experiment, given, EMPTY_LIBRARY).params == params
+    assert request(experiment, given, NO_DATASETS).params == params
 
 
 def test_a_link_omits_defaults_even_those_that_depend_on_the_data_set():
@@ -63,6 +63,6 @@ def test_any_link_gives_settings_that_can_run(id, data):
     names = st.sampled_from([*EXPERIMENTS[id].settings.model_fields, "other"])
     texts = st.text('0123456789.,-e[]{}":ABn ', max_size=8) | st.integers(0, 6000).map(str)
     pairs = data.draw(st.lists(st.tuples(names, texts), max_size=4))
-    given, ignored = links.read(EXPERIMENTS[id], pairs, EMPTY_LIBRARY)
-    assert request(EXPERIMENTS[id], given, EMPTY_LIBRARY).params
+    given, ignored = links.read(EXPERIMENTS[id], pairs, NO_DATASETS)
+    assert request(EXPERIMENTS[id], given, NO_DATASETS).params
     assert all(ignored.values())

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from shiftlab.labs.experiment import Analysis, Experiment, Probe, Resolved, Training, Trial
-from shiftlab.labs.fields import Settings, setting
-from shiftlab.labs.trial import Inputs, Outcome
+from shiftlab.labkit.experiment import Analysis, Experiment, Probe, Resolved, Training, Trial
+from shiftlab.labkit.fields import Settings, setting
+from shiftlab.labkit.trial import Inputs, Outcome
 from shiftlab.runs.local_pool import LocalPool
 from shiftlab.runs.service import Runs
 from shiftlab.runs.storage import Storage
@@ -70,7 +70,7 @@ def started(folder):
     return [act for act, _, _ in log(folder)]
 
 
-def plan(params, library):
+def plan(params, datasets):
     return [
         Trial({"act": act, "repeat": r}, Act(folder=params.folder, act=act, repeat=r), 0.001)
         for act in params.acts
@@ -86,9 +86,9 @@ def declare(revision=1):
         question="",
         blurb="",
         settings=RiggedSettings,
-        resolve=lambda settings, library: Resolved(settings),
+        resolve=lambda settings, datasets: Resolved(settings),
         training=Training(Act, plan, train, revision, probe),
-        summarise=lambda params, trained, library: Analysis([t.row for t in trained], {}, []),
+        summarise=lambda params, trained, datasets: Analysis([t.row for t in trained], {}, []),
         revision=1,
         figures=lambda result: [],
         examples=lambda result: [],

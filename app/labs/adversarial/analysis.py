@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, astuple
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...i18n import N_, _
-from ..experiment import Analysis, Measure, Result, Trained
-from ..spread import estimate
-from ..trial import Json
+from ...labkit.experiment import Analysis, Measure, Result, Trained
+from ...labkit.spread import estimate
+from ...labkit.trial import Json
 from . import words
 from .findings import FOCUS_COLUMNS, ROBUST, findings
 from .series import Series, best, series, standard
@@ -64,7 +64,7 @@ def _shown(everything: Sequence[Series], trained: Sequence[Trained]) -> Json:
 
 
 def summarise(
-    params: AdversarialSettings, trained: Sequence[Trained], library: Library
+    params: AdversarialSettings, trained: Sequence[Trained], datasets: Datasets
 ) -> Analysis:
     rows = [model.row for model in trained]
     everything = series(params, rows)

@@ -7,10 +7,10 @@ import numpy as np
 from ...data.toy_reviews import WORDS
 from ...errors import SettingsError
 from ...i18n import N_, _
+from ...labkit.fields import Settings, setting
+from ...labkit.trial import Json, Weights
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.models import PADDING, Rows, Sentences
-from ..fields import Settings, setting
-from ..trial import Json, Weights
 from .specimens import described, margins
 from .tasks import TASKS, AdversarialInputs, split, untrained
 

@@ -6,9 +6,9 @@ from math import ceil
 import numpy as np
 
 from ...i18n import _
-from ..charts import GREY, Chart, Style
-from ..experiment import Result
-from ..trial import Json
+from ...labkit.charts import GREY, Chart, Style
+from ...labkit.experiment import Result
+from ...labkit.trial import Json
 from .series import Series
 from .settings import AdversarialSettings
 from .specimens import PLANE_X, PLANE_Y, rounded

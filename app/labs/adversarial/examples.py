@@ -1,10 +1,10 @@
 """Cards that show one example before and after an attack."""
 
 from ...i18n import N_, _
-from ..cards import Bars, Card, Gallery, Pixels, Scene, Shape, Span, Text
-from ..charts import GREY
-from ..experiment import Result
-from ..trial import Json
+from ...labkit.cards import Bars, Card, Gallery, Pixels, Scene, Shape, Span, Text
+from ...labkit.charts import GREY
+from ...labkit.experiment import Result
+from ...labkit.trial import Json
 from .boundaries import MOONS
 from .series import series
 from .settings import AdversarialSettings

@@ -3,10 +3,10 @@
 from inspect import getsource
 
 from ...i18n import N_
+from ...labkit.experiment import Column, Experiment, Training
+from ...labkit.trial import Json
 from ...ml.adversarial import regularisers
 from ...ml.adversarial.ball import Ball
-from ..experiment import Column, Experiment, Training
-from ..trial import Json
 from .analysis import measures, summarise
 from .examples import examples
 from .figures import figures
@@ -20,7 +20,7 @@ from .trial import train
 from .variants import VARIANT_NAMES
 
 
-def lesson() -> Json:
+def explanation() -> Json:
     """The code that the page shows is the code that trained its models."""
     sources = {key: getsource(method.rule) for key, method in METHODS.items()}
     sources["smart"] += "\n\n" + getsource(regularisers.symmetric_kl)
@@ -63,5 +63,5 @@ ADVERSARIAL = Experiment(
         "first_layer_steps": Column(N_("First-layer steps"), "integer"),
     },
     presets=PRESETS,
-    lesson=lesson,
+    explanation=explanation,
 )

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from ...i18n import _
-from ..charts import GREY, Chart, Style, axis, curve, error_bars, figure, of_rows
-from ..experiment import Result
-from ..spread import Estimate
-from ..trial import Json
+from ...labkit.charts import GREY, Chart, Style, axis, curve, error_bars, figure, of_rows
+from ...labkit.experiment import Result
+from ...labkit.spread import Estimate
+from ...labkit.trial import Json
 from .boundaries import boundaries
 from .series import Series, series
 from .settings import AdversarialSettings

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from ...i18n import Message, term
-from ..spread import estimate
+from ...labkit.spread import estimate
 from . import phrases as says
 from .methods import NAMES
 from .series import Series, best, standard

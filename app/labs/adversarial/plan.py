@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
-from ..experiment import Resolved, Trial
+from ...labkit.experiment import Resolved, Trial
 from .methods import METHODS
 from .settings import FOCUSES, SWITCHES, AdversarialSettings
 from .tasks import TASKS, AdversarialInputs
@@ -16,7 +16,7 @@ TEXT_ONLY = ("label_noise", "normalize_embeddings", "perturb_table")
 ANY_DATA = ("attack", "clean", "cost", "one_step")
 
 
-def resolve(given: AdversarialSettings, library: Library) -> Resolved[AdversarialSettings]:
+def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[AdversarialSettings]:
     task = TASKS[given.dataset]
     size = given.with_defaults(**task.defaults).train_size
     defaults = {**task.defaults, "labelled": size}
@@ -96,7 +96,7 @@ def _trial(inputs: AdversarialInputs, which: str | None) -> Trial[AdversarialInp
     return Trial(labels, inputs, seconds(inputs))
 
 
-def plan(params: AdversarialSettings, library: Library) -> list[Trial[AdversarialInputs]]:
+def plan(params: AdversarialSettings, datasets: Datasets) -> list[Trial[AdversarialInputs]]:
     other, trials = switched(params), []
     for repeat in range(params.repeats):
         for key in params.methods:

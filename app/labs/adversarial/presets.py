@@ -1,7 +1,7 @@
 """Questions that one run answers."""
 
 from ...i18n import N_
-from ..experiment import Preset
+from ...labkit.experiment import Preset
 
 _PAIR = ["standard", "pgd"]
 _TEXT = {"dataset": "toy_reviews"}

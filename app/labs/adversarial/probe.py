@@ -1,9 +1,9 @@
 """The probe as the page offers it: a fragile and a robust model, side by side."""
 
 from ...i18n import N_, _
-from ..cards import Gallery
-from ..experiment import Bench, Probe, Result
-from ..trial import Json
+from ...labkit.cards import Gallery
+from ...labkit.experiment import Probe, ProbeForm, Result
+from ...labkit.trial import Json
 from .asking import Question, ask, check
 from .examples import card
 from .series import series
@@ -24,7 +24,7 @@ def show(answer: Json) -> list[Gallery]:
     return [Gallery("", [card(answer["dataset"], answer, answer["epsilon"], bars=True)])]
 
 
-def bench(result: Result[AdversarialSettings]) -> Bench | None:
+def bench(result: Result[AdversarialSettings]) -> ProbeForm | None:
     params = result.params
     if not (everything := series(params, result.rows)):
         return None
@@ -34,7 +34,7 @@ def bench(result: Result[AdversarialSettings]) -> Bench | None:
             later = _("{method}, repeat {repeat}").format(method=one.name(), repeat=row["repeat"])
             models[result.rows.index(row)] = later if row["repeat"] else one.name()
     specimen = next(iter(result.details["specimens"].values()))
-    return Bench(
+    return ProbeForm(
         _("Attack a model yourself"),
         _(PROMPTS[params.dataset]),
         models,

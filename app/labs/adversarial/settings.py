@@ -3,7 +3,7 @@
 from typing import Any, Literal, get_args
 
 from ...i18n import N_
-from ..fields import TrainingSettings, setting
+from ...labkit.fields import TrainingSettings, setting
 from .methods import NAMES, MethodId
 
 Dataset = Literal["handwritten", "toy_reviews", "moons"]

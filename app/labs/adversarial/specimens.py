@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ...labkit.trial import Json
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.models import Model
 from ...ml.network import Array, forward, softmax
-from ..trial import Json
 from .tasks import AdversarialInputs, reviews, split
 
 SPECIMENS = 20

@@ -10,10 +10,10 @@ from ...data import toy_reviews
 from ...data.handwritten import handwritten
 from ...data.moons import moons
 from ...data.streams import stream
+from ...labkit.trial import Inputs
 from ...ml.adversarial.models import Model, Rows, TextModel, VectorModel
 from ...ml.adversarial.norms import L2, L_INF, Norm
 from ...ml.network import Labels, Network
-from ..trial import Inputs
 from .settings import MAX_TRAIN_SIZE
 
 Examples = tuple[Rows, Labels]

@@ -5,13 +5,13 @@ from math import log
 
 import numpy as np
 
+from ...labkit.trial import Json, Outcome, Row
 from ...ml.adversarial import loop
 from ...ml.adversarial.attacks import Attacked, Target
 from ...ml.adversarial.ball import Ball, TableBall
 from ...ml.adversarial.models import Model, TextModel
 from ...ml.adversarial.norms import L2
 from ...ml.network import cross_entropy
-from ..trial import Json, Outcome, Row
 from . import words
 from .methods import METHODS
 from .specimens import plane, specimens

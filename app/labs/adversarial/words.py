@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...data.toy_reviews import ADJECTIVES, WORDS
+from ...labkit.trial import Row
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.models import PADDING, Rows, TextModel
 from ...ml.adversarial.norms import L2
 from ...ml.network import Labels, accuracy, forward
-from ..trial import Row
 from .tasks import TEST_SIZE, AdversarialInputs, reviews
 
 COLUMNS = ("swap_accuracy", "source_b_accuracy", "rescaled_robust_accuracy")

@@ -7,13 +7,13 @@ from math import ceil
 
 import numpy as np
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...i18n import N_, _
+from ...labkit.experiment import Analysis, Measure, Result, Trained
+from ...labkit.spread import estimate
+from ...labkit.trial import Json
 from ...ml.debiasing.bias_only import counts
 from ...ml.network import accuracy
-from ..experiment import Analysis, Measure, Result, Trained
-from ..spread import estimate
-from ..trial import Json
 from .findings import findings
 from .plan import data
 from .series import BALANCED, ID, OOD, Series, best, by_weight, find, highest, series
@@ -127,7 +127,7 @@ def _featured(
     }
 
 
-def summarise(params: DebiasSettings, trained: Sequence[Trained], library: Library) -> Analysis:
+def summarise(params: DebiasSettings, trained: Sequence[Trained], datasets: Datasets) -> Analysis:
     rows = [model.row for model in trained]
     everything = series(params, rows)
     bias_only, priors = _bias_only(params, sorted({row["repeat"] for row in rows}))

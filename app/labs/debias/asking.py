@@ -8,9 +8,9 @@ import numpy as np
 from ...data.shortcuts import Examples, asked
 from ...errors import SettingsError
 from ...i18n import N_, _
+from ...labkit.fields import Settings, setting
+from ...labkit.trial import Json, Weights
 from ...ml.debiasing.ensemble import Ensemble
-from ..fields import Settings, setting
-from ..trial import Json, Weights
 from .specimens import ranks_by_frequency, specimen
 from .trial import SPECIMENS, DebiasInputs, opinions
 

@@ -2,9 +2,9 @@
 
 from ...data.shortcuts import CHANCE
 from ...i18n import _
-from ..cards import Card, Gallery
-from ..experiment import Result
-from ..trial import Json
+from ...labkit.cards import Card, Gallery
+from ...labkit.experiment import Result
+from ...labkit.trial import Json
 from .settings import DebiasSettings
 from .wording import answers, encoded, readable
 

@@ -3,9 +3,9 @@
 from inspect import getsource
 
 from ...i18n import N_
+from ...labkit.experiment import Column, Experiment, Training
+from ...labkit.trial import Json
 from ...ml.debiasing import bias_only, losses
-from ..experiment import Column, Experiment, Training
-from ..trial import Json
 from .analysis import measures, summarise
 from .examples import examples
 from .figures import figures
@@ -17,7 +17,7 @@ from .settings import DebiasSettings
 from .trial import DebiasInputs, train
 
 
-def lesson() -> Json:
+def explanation() -> Json:
     """The code that the page shows is the code that trained its models."""
     shown = bias_only.fit_table, losses.reweight, losses.bias_product, losses.learned_mixin
     return {"sources": {function.__name__: getsource(function) for function in shown}}
@@ -52,5 +52,5 @@ DEBIAS = Experiment(
         "flagged_gate": Column(N_("Gate, flagged rows"), "number"),
     },
     presets=PRESETS,
-    lesson=lesson,
+    explanation=explanation,
 )

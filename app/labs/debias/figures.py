@@ -4,10 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...i18n import _
-from ..charts import GREY, REFERENCE, Chart, Style, axis, curve, error_bars, figure, of_rows, style
-from ..experiment import Result
-from ..spread import Estimate
-from ..trial import Json
+from ...labkit.charts import (
+    GREY,
+    REFERENCE,
+    Chart,
+    Style,
+    axis,
+    curve,
+    error_bars,
+    figure,
+    of_rows,
+    style,
+)
+from ...labkit.experiment import Result
+from ...labkit.spread import Estimate
+from ...labkit.trial import Json
 from . import inside
 from .series import BALANCED, ID, OOD, Series, by_weight, find, series
 from .settings import DebiasSettings

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...data.shortcuts import CHANCE
 from ...i18n import Message, term
-from ..trial import Json
+from ...labkit.trial import Json
 from . import phrases
 from .methods import METHODS
 from .plan import PENALISED

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ...i18n import _
-from ..charts import GREY, Chart, Style, axis, figure, style
-from ..experiment import Result
-from ..trial import Json
+from ...labkit.charts import GREY, Chart, Style, axis, figure, style
+from ...labkit.experiment import Result
+from ...labkit.trial import Json
 from .series import Series
 from .settings import DebiasSettings
 from .wording import KINDS, MARKERS, answers, sentence

@@ -1,9 +1,9 @@
 """From settings to the list of models to train."""
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
-from ..experiment import Resolved, Trial
+from ...labkit.experiment import Resolved, Trial
 from .methods import METHODS
 from .settings import DebiasSettings
 from .tasks import TASKS, Data
@@ -12,7 +12,7 @@ from .trial import DebiasInputs
 PENALISED = "learned_mixin_h"
 
 
-def resolve(given: DebiasSettings, library: Library) -> Resolved[DebiasSettings]:
+def resolve(given: DebiasSettings, datasets: Datasets) -> Resolved[DebiasSettings]:
     task = TASKS[given.task]
     if given.shared_answers and given.task != "vqa":
         message = _("shared_answers needs the task vqa: entailment has only three answers.")
@@ -53,7 +53,7 @@ def seconds(inputs: DebiasInputs) -> float:
     return inputs.steps * step + 0.006 + 4e-7 * inputs.train_size + 4e-5 * inputs.hidden
 
 
-def plan(params: DebiasSettings, library: Library) -> list[Trial[DebiasInputs]]:
+def plan(params: DebiasSettings, datasets: Datasets) -> list[Trial[DebiasInputs]]:
     trials = []
     for repeat in range(params.repeats):
         for key in params.methods:

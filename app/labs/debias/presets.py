@@ -1,7 +1,7 @@
 """Questions that one run answers."""
 
 from ...i18n import N_
-from ..experiment import Preset
+from ...labkit.experiment import Preset
 
 _VQA = {"task": "vqa"}
 _SHARED = {**_VQA, "shared_answers": True, "methods": ["none", "bias_product", "unbiased"]}

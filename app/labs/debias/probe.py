@@ -1,9 +1,9 @@
 """The probe as the page offers it: a plain and a debiased model, side by side."""
 
 from ...i18n import _
-from ..cards import Bars, Card, Gallery
-from ..experiment import Bench, Probe, Result
-from ..trial import Json
+from ...labkit.cards import Bars, Card, Gallery
+from ...labkit.experiment import Probe, ProbeForm, Result
+from ...labkit.trial import Json
 from .asking import ANSWERS, KINDS, MARKERS, SWITCHES, Question, ask, check
 from .plan import data
 from .series import series
@@ -37,7 +37,7 @@ def show(answer: Json) -> list[Gallery]:
     return [Gallery("", cards)]
 
 
-def bench(result: Result[DebiasSettings]) -> Bench | None:
+def bench(result: Result[DebiasSettings]) -> ProbeForm | None:
     params, featured = result.params, result.details["featured"]
     if not featured:
         return None
@@ -56,7 +56,7 @@ def bench(result: Result[DebiasSettings]) -> Bench | None:
         prompt = _("Change the marker word and nothing else. Which model changes its mind?")
         drawn = {"marker": MARKERS[key], "flag": shown["flag"]}
     first = {name: drawn[name] for name in SWITCHES[params.task]} | {"example": featured["index"]}
-    return Bench(_("Switch the shortcut yourself"), prompt, models, featured["pair"], first)
+    return ProbeForm(_("Switch the shortcut yourself"), prompt, models, featured["pair"], first)
 
 
 PROBE = Probe(Question, ask, show, bench, check)

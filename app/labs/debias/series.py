@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...i18n import _
-from ..charts import DASHES, GREY, SYMBOLS, Style, style
-from ..spread import Estimate, difference, estimate, over_repeats
-from ..trial import Row
+from ...labkit.charts import DASHES, GREY, SYMBOLS, Style, style
+from ...labkit.spread import Estimate, difference, estimate, over_repeats
+from ...labkit.trial import Row
 from .methods import METHODS, Method
 from .settings import DebiasSettings
 

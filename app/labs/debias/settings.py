@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from ...i18n import N_
-from ..fields import TrainingSettings, setting
+from ...labkit.fields import TrainingSettings, setting
 from .methods import NAMES, MethodId
 from .tasks import TASKS, TaskId
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...data.shortcuts import Examples, prior
-from ..trial import Json
+from ...labkit.trial import Json
 from .tasks import Data
 
 

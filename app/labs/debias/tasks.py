@@ -9,9 +9,9 @@ from ...data import shortcuts
 from ...data.shortcuts import CHANCE, Examples
 from ...data.streams import stream
 from ...i18n import N_
+from ...labkit.trial import Inputs
 from ...ml.debiasing.bias_only import fit_table, misread
 from ...ml.network import Array, Labels
-from ..trial import Inputs
 
 TaskId = Literal["indicator", "excluder", "dependent", "vqa"]
 TEST_SIZE = 4000

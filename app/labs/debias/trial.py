@@ -6,9 +6,9 @@ from math import log
 import numpy as np
 
 from ...data.shortcuts import Examples
+from ...labkit.trial import Json, Outcome, Row
 from ...ml.debiasing.ensemble import Ensemble, fit, predict
 from ...ml.network import Array, Network, accuracy, forward, softmax
-from ..trial import Json, Outcome, Row
 from .methods import METHODS, MethodId
 from .tasks import TEST_SIZE, TESTS, Data
 

@@ -2,8 +2,8 @@
 
 from ...data.shortcuts import SIGNAL
 from ...i18n import N_, _
-from ..cards import Bars, Pixels, Scene, Shape, Span, Text
-from ..trial import Json
+from ...labkit.cards import Bars, Pixels, Scene, Shape, Span, Text
+from ...labkit.trial import Json
 
 Blocks = list[Text | Pixels | Scene | Bars]
 

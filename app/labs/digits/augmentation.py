@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...i18n import Message, phrase
-from ..experiment import Analysis, Trained
-from ..spread import difference
-from ..trial import Json, Row
+from ...labkit.experiment import Analysis, Trained
+from ...labkit.spread import difference
+from ...labkit.trial import Json, Row
 from . import evidence
 from .evidence import TEST, TRAIN, mean, models, scored, verdict
 from .plan import UNAUGMENTED
@@ -82,7 +82,7 @@ def contrasted(rows: Sequence[Row]) -> list[Row]:
 
 
 def summarise(
-    params: AugmentationSettings, trained: Sequence[Trained], library: Library
+    params: AugmentationSettings, trained: Sequence[Trained], datasets: Datasets
 ) -> Analysis:
     rows = [evidence.without(model.row, "flag_precision", "flag_recall") for model in trained]
     plain = scored(rows, **UNAUGMENTED)

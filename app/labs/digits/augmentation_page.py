@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...i18n import _
-from ..cards import Card, Gallery
-from ..charts import REFERENCE, Chart, Style, axis, error_bars, figure, style
-from ..experiment import Bench, Measure, Result
-from ..spread import difference, over_repeats
-from ..trial import Json, Row
+from ...labkit.cards import Card, Gallery
+from ...labkit.charts import REFERENCE, Chart, Style, axis, error_bars, figure, style
+from ...labkit.experiment import Measure, ProbeForm, Result
+from ...labkit.spread import difference, over_repeats
+from ...labkit.trial import Json, Row
 from . import evidence, probe
 from .augmentation import contrasted, fullest, recipe_of
 from .evidence import TEST, scored
@@ -153,6 +153,6 @@ def measures(result: Result[AugmentationSettings]) -> list[Measure]:
     )
 
 
-def bench(result: Result[AugmentationSettings]) -> Bench | None:
+def bench(result: Result[AugmentationSettings]) -> ProbeForm | None:
     recipes = contrasted(result.rows)
     return probe.bench(result, _name, [r for one in recipes for r in scored(result.rows, **one)])

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ...i18n import Message, phrase
-from ..experiment import Measure, Trained
-from ..spread import Estimate, difference, over_repeats
-from ..trial import Json, Row
+from ...labkit.experiment import Measure, Trained
+from ...labkit.spread import Estimate, difference, over_repeats
+from ...labkit.trial import Json, Row
 
 TEST, TRAIN = "test_accuracy", "train_accuracy"
 

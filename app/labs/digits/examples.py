@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ...i18n import _
-from ..cards import Card, Gallery, Pixels
-from ..trial import Json
+from ...labkit.cards import Card, Gallery, Pixels
+from ...labkit.trial import Json
 from .trial import SHADES
 
 

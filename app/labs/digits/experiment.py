@@ -3,9 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...i18n import N_
-from ..experiment import Bench, Column, Experiment, Preset, Probe, Result, Training, Trial
+from ...labkit.experiment import (
+    Column,
+    Experiment,
+    Preset,
+    Probe,
+    ProbeForm,
+    Result,
+    Training,
+    Trial,
+)
 from . import (
     augmentation,
     augmentation_page,
@@ -29,8 +38,8 @@ HANDWRITTEN = {"dataset": "handwritten"}
 
 
 def _training(
-    trials: Callable[[S, Library], Sequence[Trial[DigitInputs]]],
-    bench: Callable[[Result[S]], Bench | None],
+    trials: Callable[[S, Datasets], Sequence[Trial[DigitInputs]]],
+    bench: Callable[[Result[S]], ProbeForm | None],
 ) -> Training[S, DigitInputs]:
     drawing = Probe(probe.Drawing, probe.ask, probe.show, bench)
     return Training(DigitInputs, trials, train, REVISION, drawing)

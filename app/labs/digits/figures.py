@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...i18n import _
-from ..charts import Chart, Style, axis, curve, figure, of_rows, style
-from ..spread import grouped, over_repeats
-from ..trial import Json, Row
+from ...labkit.charts import Chart, Style, axis, curve, figure, of_rows, style
+from ...labkit.spread import grouped, over_repeats
+from ...labkit.trial import Json, Row
 from .evidence import scored
 from .trial import checkpoints
 

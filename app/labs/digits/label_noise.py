@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
+from ...data.datasets import Datasets
 from ...data.digit_images import TRAIN_SIZE
-from ...data.library import Library
 from ...i18n import Message, phrase
-from ..experiment import Analysis, Trained
-from ..spread import CHANCE_DIFFERENCE, difference, grouped, over_repeats
-from ..trial import Json, Row
+from ...labkit.experiment import Analysis, Trained
+from ...labkit.spread import CHANCE_DIFFERENCE, difference, grouped, over_repeats
+from ...labkit.trial import Json, Row
 from . import evidence
 from .evidence import TEST, TRAIN, mean, models, scored, verdict
 from .settings import LabelNoiseSettings
@@ -133,7 +133,9 @@ def remedies(params: LabelNoiseSettings) -> dict[str, Row]:
     return kinds | ({"wider": wider} if params.widen > 1 else {})
 
 
-def summarise(params: LabelNoiseSettings, trained: Sequence[Trained], library: Library) -> Analysis:
+def summarise(
+    params: LabelNoiseSettings, trained: Sequence[Trained], datasets: Datasets
+) -> Analysis:
     rows, kinds = [model.row for model in trained], remedies(params)
     rates = sorted(grouped(scored(rows), "rate"))
     by_rate = [

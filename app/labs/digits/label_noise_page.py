@@ -1,10 +1,10 @@
 """What the page shows of `label-noise`."""
 
 from ...i18n import N_, _
-from ..cards import Card, Gallery
-from ..charts import Chart, axis, figure, style
-from ..experiment import Bench, Measure, Result
-from ..trial import Json, Row
+from ...labkit.cards import Card, Gallery
+from ...labkit.charts import Chart, axis, figure, style
+from ...labkit.experiment import Measure, ProbeForm, Result
+from ...labkit.trial import Json, Row
 from . import evidence, probe
 from .evidence import TEST, scored
 from .examples import filled, pixels, training_and_test
@@ -93,7 +93,7 @@ def measures(result: Result[LabelNoiseSettings]) -> list[Measure]:
     return evidence.measured(*((name, labels[name], rows, TEST) for name, rows in groups.items()))
 
 
-def bench(result: Result[LabelNoiseSettings]) -> Bench | None:
+def bench(result: Result[LabelNoiseSettings]) -> ProbeForm | None:
     def name(row: Row) -> str:
         kind = next(n for n, columns in remedies(result.params).items() if scored([row], **columns))
         return _("{name}, {percent:g}% redrawn").format(

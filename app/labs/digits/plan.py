@@ -3,11 +3,11 @@
 from itertools import pairwise
 from typing import Any
 
+from ...data.datasets import Datasets
 from ...data.digit_images import TEST_SIZE
-from ...data.library import Library
+from ...labkit.experiment import Trial
+from ...labkit.trial import Row
 from ...ml import cleaning
-from ..experiment import Trial
-from ..trial import Row
 from .settings import AugmentationSettings, DigitSettings, LabelNoiseSettings, SampleSizeSettings
 from .trial import DigitInputs, Source, checkpoints, widths
 
@@ -37,11 +37,11 @@ def _trials(
     return trials
 
 
-def sample_size(params: SampleSizeSettings, library: Library) -> list[Trial[DigitInputs]]:
+def sample_size(params: SampleSizeSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
     return _trials(params, [({"n_train": size}, {"size": size}) for size in params.sizes])
 
 
-def augmentation(params: AugmentationSettings, library: Library) -> list[Trial[DigitInputs]]:
+def augmentation(params: AugmentationSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
     made = [
         {"copies": copies, "shift": transform["shift"], "flips": transform["flips"]}
         for transform in params.transforms
@@ -51,7 +51,7 @@ def augmentation(params: AugmentationSettings, library: Library) -> list[Trial[D
     return _trials(params, [(recipe, {**recipe, "size": params.base_size}) for recipe in recipes])
 
 
-def label_noise(params: LabelNoiseSettings, library: Library) -> list[Trial[DigitInputs]]:
+def label_noise(params: LabelNoiseSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
     remedies: list[tuple[int, float | None]] = [(params.hidden, None)]
     if params.clean:
         remedies.append((params.hidden, params.threshold))

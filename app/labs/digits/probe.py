@@ -9,11 +9,11 @@ from pydantic import Field
 from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, glyphs
 from ...i18n import N_, _
+from ...labkit.cards import Bars, Card, Gallery
+from ...labkit.experiment import ProbeForm, Result
+from ...labkit.fields import Settings, setting
+from ...labkit.trial import Json, Row, Weights
 from ...ml.network import Network, forward, softmax
-from ..cards import Bars, Card, Gallery
-from ..experiment import Bench, Result
-from ..fields import Settings, setting
-from ..trial import Json, Row, Weights
 from .evidence import scored
 from .trial import SHADES, DigitInputs, widths
 
@@ -42,14 +42,16 @@ def show(answer: Json) -> list[Gallery]:
     return [Gallery(_("The network's answer"), [Card([bars], title)])]
 
 
-def bench(result: Result[Any], name: Callable[[Row], str], first: Sequence[Row]) -> Bench | None:
+def bench(
+    result: Result[Any], name: Callable[[Row], str], first: Sequence[Row]
+) -> ProbeForm | None:
     """Offer each configuration's earliest repeat under its `name`, and ask `first` at once."""
     index: dict[str, int] = {}
     for row in scored(result.rows):
         index.setdefault(name(row), result.rows.index(row))
     if not index:
         return None
-    return Bench(
+    return ProbeForm(
         _("Draw a digit"),
         _(
             "This test image shows the digit {truth}. Change a pixel, or clear the grid and draw "

@@ -5,14 +5,14 @@ from statistics import fmean
 
 import numpy as np
 
+from ...data.datasets import Datasets
 from ...data.digit_images import CLASSES
-from ...data.library import Library
 from ...i18n import Message, _, phrase
-from ..cards import Card, Gallery
-from ..charts import REFERENCE, Chart, axis, figure, style
-from ..experiment import Analysis, Bench, Measure, Result, Trained
-from ..spread import grouped
-from ..trial import Json, Row
+from ...labkit.cards import Card, Gallery
+from ...labkit.charts import REFERENCE, Chart, axis, figure, style
+from ...labkit.experiment import Analysis, Measure, ProbeForm, Result, Trained
+from ...labkit.spread import grouped
+from ...labkit.trial import Json, Row
 from . import evidence, probe
 from .evidence import TEST, TRAIN, mean, models, scored, verdict
 from .examples import filled, pixels, training_and_test
@@ -81,7 +81,9 @@ def _sizes(rows: Sequence[Row]) -> list[int]:
     return sorted(grouped(scored(rows), "n_train"))
 
 
-def summarise(params: SampleSizeSettings, trained: Sequence[Trained], library: Library) -> Analysis:
+def summarise(
+    params: SampleSizeSettings, trained: Sequence[Trained], datasets: Datasets
+) -> Analysis:
     rows = [
         {**evidence.without(model.row, "flag_precision", "flag_recall"), "gap": _gap(model.row)}
         for model in trained
@@ -240,6 +242,6 @@ def measures(result: Result[SampleSizeSettings]) -> list[Measure]:
     )
 
 
-def bench(result: Result[SampleSizeSettings]) -> Bench | None:
+def bench(result: Result[SampleSizeSettings]) -> ProbeForm | None:
     ends = _ends(_sizes(result.rows))
     return probe.bench(result, _name, [scored(result.rows, n_train=n)[0] for n in ends])

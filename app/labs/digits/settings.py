@@ -5,12 +5,12 @@ from typing import Annotated, Any, TypeVar
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from ...data.datasets import Datasets
 from ...data.digit_images import TRAIN_SIZE, Dataset
-from ...data.library import Library
 from ...errors import SettingsError
 from ...i18n import N_, _
-from ..experiment import Resolved
-from ..fields import TrainingSettings, setting
+from ...labkit.experiment import Resolved
+from ...labkit.fields import TrainingSettings, setting
 
 MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS = 256, 3, 16
 IMAGES, NETWORK = N_("Images"), N_("Network")
@@ -194,7 +194,7 @@ class LabelNoiseSettings(DigitSettings):
 S = TypeVar("S", bound=DigitSettings)
 
 
-def resolve(params: S, library: Library) -> Resolved[S]:
+def resolve(params: S, datasets: Datasets) -> Resolved[S]:
     """Handwriting varies by itself, so it is left as it was written unless someone asks."""
     if params.dataset == "handwritten":
         params = params.with_defaults(train_shift=0, test_shift=0, test_flips=0)
@@ -202,9 +202,9 @@ def resolve(params: S, library: Library) -> Resolved[S]:
 
 
 def resolve_label_noise(
-    params: LabelNoiseSettings, library: Library
+    params: LabelNoiseSettings, datasets: Datasets
 ) -> Resolved[LabelNoiseSettings]:
     if params.hidden * params.widen > MAX_HIDDEN:
         message = _("hidden times widen must be at most {limit}.").format(limit=MAX_HIDDEN)
         raise SettingsError(dict.fromkeys(["hidden", "widen"], message))
-    return Resolved(resolve(params, library).params, unused=() if params.clean else ["threshold"])
+    return Resolved(resolve(params, datasets).params, unused=() if params.clean else ["threshold"])

@@ -22,10 +22,10 @@ from ...data.digit_images import (
     varied,
 )
 from ...data.streams import stream
+from ...labkit.trial import Inputs, Json, Outcome, Row
 from ...ml import cleaning
 from ...ml.full_batch import descend
 from ...ml.network import Array, Network, accuracy, cross_entropy, forward
-from ..trial import Inputs, Json, Outcome, Row
 
 REVISION = 1
 SHADES = 16  # both data sets hold whole sixteenths, so images are stored exactly as integers

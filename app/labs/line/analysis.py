@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...i18n import _
+from ...labkit.experiment import Analysis, Measure, Result, Trained
+from ...labkit.on_the_line import fit_and_score
+from ...labkit.spread import grouped, over_repeats
+from ...labkit.trial import Json, Row
 from ...ml.line_fit import Axis
-from ..experiment import Analysis, Measure, Result, Trained
-from ..on_the_line import fit_and_score
-from ..spread import grouped, over_repeats
-from ..trial import Json, Row
 from .findings import findings
 from .glance import glance
 from .groups import baseline, by_mixture, ceiling, configurations, mean
@@ -17,7 +17,7 @@ from .mixtures import shares, spelt_out
 from .settings import LineSettings
 
 
-def summarise(params: LineSettings, trained: Sequence[Trained], library: Library) -> Analysis:
+def summarise(params: LineSettings, trained: Sequence[Trained], datasets: Datasets) -> Analysis:
     rows = [model.row for model in trained]
     points = [
         (mean(repeats, "id_accuracy"), mean(repeats, "ood_accuracy"))
@@ -35,7 +35,7 @@ def summarise(params: LineSettings, trained: Sequence[Trained], library: Library
     }
     one_class = sum(model.details["classes"] == 1 for model in trained)
     found = findings(params, rows, summary, one_class)
-    return Analysis(rows, summary, found, {**details, **glance(params, library)})
+    return Analysis(rows, summary, found, {**details, **glance(params, datasets)})
 
 
 def _with_gains(params: LineSettings, rows: Sequence[Row]) -> list[Row]:

@@ -7,10 +7,10 @@ import numpy as np
 from ...data.content import Content
 from ...data.reviews import presentable
 from ...i18n import N_
+from ...labkit.fields import Settings, setting
+from ...labkit.trial import Json, Weights
 from ...ml.network import softmax
 from ...ml.words import count, places, tidy, words
-from ..fields import Settings, setting
-from ..trial import Json, Weights
 from .samples import REAL, class_names, held_out
 from .trial import LineInputs, TextModel
 

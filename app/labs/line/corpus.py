@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...data import reviews, toy_reviews
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
 from ...ml.words import words
@@ -35,7 +35,7 @@ class Corpus:
         return sum(count // 2 for count in self.counts[source])
 
 
-def corpus(dataset: str, library: Library) -> Corpus:
+def corpus(dataset: str, datasets: Datasets) -> Corpus:
     if dataset in DATASETS:
         labels = {source: _(label) for source, label in SOURCE_LABELS[dataset].items()}
         counts = {
@@ -43,7 +43,7 @@ def corpus(dataset: str, library: Library) -> Corpus:
             REAL: dict.fromkeys(reviews.SITES, [REAL_PER_CLASS] * len(reviews.CLASSES)),
         }
         return Corpus(_(DATASETS[dataset]), labels, counts[dataset], 12)
-    upload = library.describe(dataset)
+    upload = datasets.describe(dataset)
     if upload is None or upload.kind != "texts":
         problem = _(
             "dataset must be toy_reviews, real_reviews or the id of a table of texts on this "

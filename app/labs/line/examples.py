@@ -4,9 +4,9 @@ import re
 
 from ...data.toy_reviews import NOVEL
 from ...i18n import N_, _
-from ..cards import Card, Gallery, Span, Text
-from ..experiment import Result
-from ..trial import Json
+from ...labkit.cards import Card, Gallery, Span, Text
+from ...labkit.experiment import Result
+from ...labkit.trial import Json
 from .groups import novel_share
 from .samples import REAL, TOY
 from .settings import DATASETS, SOURCE_LABELS, LineSettings

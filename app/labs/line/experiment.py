@@ -1,8 +1,8 @@
 """The declaration of `line`."""
 
 from ...i18n import N_
-from ..experiment import Column, Experiment, Preset, Training
-from ..on_the_line import COLUMNS
+from ...labkit.experiment import Column, Experiment, Preset, Training
+from ...labkit.on_the_line import COLUMNS
 from .analysis import measures, summarise
 from .examples import examples
 from .figures import figures

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from math import log2
 
 from ...i18n import _
-from ...ml.line_fit import Axis
-from ..charts import GREY, Chart, Style, axis, error_bars, figure, of_rows, plain, style
-from ..experiment import Result
-from ..on_the_line import (
+from ...labkit.charts import GREY, Chart, Style, axis, error_bars, figure, of_rows, plain, style
+from ...labkit.experiment import Result
+from ...labkit.on_the_line import (
     dots,
     in_points,
     marker,
@@ -19,8 +18,9 @@ from ..on_the_line import (
     scatter,
     shortened,
 )
-from ..spread import estimate, grouped, over_repeats
-from ..trial import Json, Row
+from ...labkit.spread import estimate, grouped, over_repeats
+from ...labkit.trial import Json, Row
+from ...ml.line_fit import Axis
 from . import mixtures
 from .groups import baseline, by_mixture, configurations, mean
 from .samples import TOY

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ...i18n import Message, phrase, term
-from ..on_the_line import LOOSE, NOTABLE, off_the_line
-from ..spread import Estimate, grouped, over_repeats
-from ..trial import Json, Row
+from ...labkit.on_the_line import LOOSE, NOTABLE, off_the_line
+from ...labkit.spread import Estimate, grouped, over_repeats
+from ...labkit.trial import Json, Row
 from .groups import baseline, mean
 from .mixtures import spelt_out
 from .samples import TOY

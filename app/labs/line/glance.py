@@ -5,13 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 from ...data import toy_reviews
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...data.reviews import presentable
 from ...data.streams import stream
 from ...data.tables import Texts
+from ...labkit.trial import Json
 from ...ml.network import Labels
 from ...ml.words import count, words
-from ..trial import Json
 from .samples import REAL, TOY, TOY_CLASSES
 from .settings import LineSettings
 
@@ -19,14 +19,14 @@ EXAMPLES, EXAMPLE_LENGTH, SOURCES_SHOWN = 4, 200, 6
 TELLING_WORDS, CHARACTERS_READ = 8, 200_000
 
 
-def glance(params: LineSettings, library: Library) -> Json:
+def glance(params: LineSettings, datasets: Datasets) -> Json:
     """examples: texts by source. words: the share of each source's texts that hold each word."""
     mixed = [source for mixture in params.mixtures for source in mixture]
     sources = tuple(dict.fromkeys([params.train_source, params.test_source, *mixed]))
     if params.dataset == TOY:
         return _toy(params, sources)
     tested = (params.train_source, params.test_source)
-    return _table(library, params.dataset, sources[:SOURCES_SHOWN], tuple(dict.fromkeys(tested)))
+    return _table(datasets, params.dataset, sources[:SOURCES_SHOWN], tuple(dict.fromkeys(tested)))
 
 
 def _toy(params: LineSettings, sources: tuple[str, ...]) -> Json:
@@ -61,9 +61,9 @@ def _toy(params: LineSettings, sources: tuple[str, ...]) -> Json:
 # Every update of a running chart asks again, and a table may take a second to read.
 @lru_cache(maxsize=16)
 def _table(
-    library: Library, dataset: str, sources: tuple[str, ...], tested: tuple[str, ...]
+    datasets: Datasets, dataset: str, sources: tuple[str, ...], tested: tuple[str, ...]
 ) -> Json:
-    table = Texts.decode(library.content(dataset))
+    table = Texts.decode(datasets.content(dataset))
 
     def fit_to_show(text: str) -> bool:
         return dataset != REAL or presentable(text)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ...data import toy_reviews
-from ..spread import grouped
-from ..trial import Row
+from ...labkit.spread import grouped
+from ...labkit.trial import Row
 from .samples import TOY
 from .settings import LineSettings
 

@@ -1,7 +1,7 @@
 """The models of a run."""
 
-from ...data.library import Library
-from ..experiment import Trial
+from ...data.datasets import Datasets
+from ...labkit.experiment import Trial
 from . import mixtures
 from .corpus import corpus
 from .cost import seconds
@@ -10,9 +10,9 @@ from .settings import LineSettings
 from .trial import LineInputs
 
 
-def plan(params: LineSettings, library: Library) -> list[Trial[LineInputs]]:
+def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:
     """The models of one training set stand together, so that a worker makes it once."""
-    data, is_toy = corpus(params.dataset, library), params.dataset == TOY
+    data, is_toy = corpus(params.dataset, datasets), params.dataset == TOY
     grids = [
         (True, {params.train_source: 1.0}, params.sizes, params.models),
         *((False, m, params.mixture_sizes, params.mixture_models) for m in params.mixtures),

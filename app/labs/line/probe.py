@@ -1,9 +1,9 @@
 """How the page offers the probe and draws its answers."""
 
 from ...i18n import _
-from ..cards import Bars, Card, Gallery, Span, Text
-from ..experiment import Bench, Probe, Result
-from ..trial import Json, Row
+from ...labkit.cards import Bars, Card, Gallery, Span, Text
+from ...labkit.experiment import Probe, ProbeForm, Result
+from ...labkit.trial import Json, Row
 from .asking import Question, ask
 from .examples import class_label
 from .settings import MODEL_NAMES, LineSettings, source_name
@@ -12,7 +12,7 @@ from .trial import LineInputs
 FAINT = 0.08  # of the strongest pull; tinting less would only clutter the text
 
 
-def bench(result: Result[LineSettings]) -> Bench:
+def bench(result: Result[LineSettings]) -> ProbeForm:
     """Starts with a model on the line beside the same kind of model on the best mixture."""
     rows = result.rows
     repeat = min(row["repeat"] for row in rows)
@@ -23,7 +23,7 @@ def bench(result: Result[LineSettings]) -> Bench:
     )
     mixed = [index for index in first if rows[index]["shares"] != rows[usual]["shares"]]
     best = sorted(mixed, key=lambda i: (rows[i]["model"] == kind, rows[i]["ood_accuracy"]))[-1:]
-    return Bench(
+    return ProbeForm(
         _("Look inside a model"),
         _("Click a mark in the chart to see its mistakes, or type a review of your own."),
         {index: _name(row, result.params.repeats) for index, row in enumerate(rows)},

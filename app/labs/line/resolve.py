@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
-from ..experiment import Resolved
+from ...labkit.experiment import Resolved
 from . import mixtures
 from .corpus import Corpus, corpus
 from .samples import TOY
@@ -27,8 +27,8 @@ MOST_TRAINING_WORDS, MOST_TEST_WORDS = 1_000_000, 250_000
 USUAL_SIZE, USUAL_TEST_SIZE, USUAL_WORDS = 8192, 2000, 200_000
 
 
-def resolve(given: LineSettings, library: Library) -> Resolved[LineSettings]:
-    data = corpus(given.dataset, library)
+def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
+    data = corpus(given.dataset, datasets)
     usable = _usable_sources(data)
     params = _with_sources(given, usable)
     tested = (params.train_source, params.test_source)
@@ -57,11 +57,11 @@ def resolve(given: LineSettings, library: Library) -> Resolved[LineSettings]:
     )
     most_mixed = _check_room(params, room, most)
     sources = {source: data.labels[source] for source in usable}
-    datasets = {name: _(label) for name, label in DATASETS.items()}
+    titles = {name: _(label) for name, label in DATASETS.items()}
     return Resolved(
         params,
         choices={
-            "dataset": {**datasets, params.dataset: data.title},
+            "dataset": {**titles, params.dataset: data.title},
             "train_source": sources,
             "test_source": sources,
             "mixtures": data.labels,

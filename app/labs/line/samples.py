@@ -10,9 +10,9 @@ from ...data import toy_reviews
 from ...data.content import Content
 from ...data.streams import stream
 from ...data.tables import Texts
+from ...labkit.trial import Inputs
 from ...ml.network import Array, Labels
 from ...ml.words import Counts, count, tally, words
-from ..trial import Inputs
 
 TOY, REAL = "toy_reviews", "real_reviews"
 TOY_CLASSES = ("bad", "good")

@@ -6,9 +6,9 @@ from pydantic import Field
 
 from ...data.tables import MAX_NAME
 from ...i18n import N_
+from ...labkit.fields import TrainingSettings, setting
+from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
-from ..fields import TrainingSettings, setting
-from ..on_the_line import scale_setting
 from .samples import REAL, TOY
 from .trial import ModelName
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...data.content import Content
 from ...data.streams import stream
+from ...labkit.trial import Inputs, Outcome, Weights
 from ...ml.classifiers import Classifier, Product, centroid, logistic_regression, mlp, naive_bayes
 from ...ml.network import Labels
 from ...ml.words import Counts
-from ..trial import Inputs, Outcome, Weights
 from .samples import Draw, HeldOut, Parts, held_out, training_set
 
 ModelName = Literal["bow_logreg", "char3_logreg", "naive_bayes", "centroid", "mlp"]

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from statistics import fmean
 
-from ...data.library import Library
+from ...data.datasets import Datasets
 from ...i18n import Message, _, phrase
+from ...labkit.experiment import Analysis, Measure, Result, Trained
+from ...labkit.on_the_line import LOOSE, fit_and_score, off_the_line
+from ...labkit.spread import Estimate, estimate, grouped
+from ...labkit.trial import Json, Row
 from ...ml.line_fit import Axis
-from ..experiment import Analysis, Measure, Result, Trained
-from ..on_the_line import LOOSE, fit_and_score, off_the_line
-from ..spread import Estimate, estimate, grouped
-from ..trial import Json, Row
 from .settings import IMAGENET, TableSettings
 
 # A table does not say how large its tests were. This is half an example in a thousand.
@@ -71,8 +71,8 @@ FEWER_CLASSES = phrase(
 )
 
 
-def summarise(params: TableSettings, trained: Sequence[Trained], library: Library) -> Analysis:
-    table = library.accuracies(params.dataset)
+def summarise(params: TableSettings, trained: Sequence[Trained], datasets: Datasets) -> Analysis:
+    table = datasets.accuracies(params.dataset)
     names = table.text[params.name_column]
     groups = table.text[params.group_column] if params.group_column else [""] * table.row_count
     ids, oods = table.accuracy[params.id_column], table.accuracy[params.ood_column]

@@ -1,9 +1,9 @@
 """The models furthest from the line, and where the ImageNet table comes from."""
 
 from ...i18n import _
-from ..cards import Bars, Card, Gallery, Span, Text
-from ..experiment import Result
-from ..trial import Row
+from ...labkit.cards import Bars, Card, Gallery, Span, Text
+from ...labkit.experiment import Result
+from ...labkit.trial import Row
 from .settings import IMAGENET, TESTS, TableSettings
 
 

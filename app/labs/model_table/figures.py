@@ -6,11 +6,11 @@ import numpy as np
 
 from ...data.imagenet import GROUPS
 from ...i18n import N_, _
+from ...labkit.charts import GREY, Chart, Style, of_rows, plain, style
+from ...labkit.experiment import Result
+from ...labkit.on_the_line import dots, robustness_chart, rounded, scatter, shortened
+from ...labkit.trial import Json
 from ...ml.line_fit import Axis, Vector
-from ..charts import GREY, Chart, Style, of_rows, plain, style
-from ..experiment import Result
-from ..on_the_line import dots, robustness_chart, rounded, scatter, shortened
-from ..trial import Json
 from .analysis import group_means
 from .settings import IMAGENET, TableSettings
 

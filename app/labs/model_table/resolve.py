@@ -2,37 +2,37 @@
 
 from collections.abc import Iterable
 
+from ...data.datasets import Datasets
 from ...data.imagenet import GROUPS, ROLES
-from ...data.library import Library
 from ...errors import SettingsError
 from ...i18n import _
-from ..experiment import Resolved
+from ...labkit.experiment import Resolved
 from .settings import DATASETS, IMAGENET, TESTS, TableSettings
 
 
-def resolve(params: TableSettings, library: Library) -> Resolved[TableSettings]:
-    datasets = {name: _(label) for name, label in DATASETS.items()}
+def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings]:
+    titles = {name: _(label) for name, label in DATASETS.items()}
     groups: dict[str, Iterable[str]]
     if params.dataset == IMAGENET:
         tests, names, groups = TESTS, [ROLES["name_column"]], {ROLES["group_column"]: GROUPS}
         if not params.group_column:
             params = params.with_defaults(baseline_group="")
     else:
-        upload = library.describe(params.dataset)
+        upload = datasets.describe(params.dataset)
         if upload is None or upload.kind != "accuracies":
             problem = _(
                 "dataset must be imagenet or the id of a table of accuracies on this server. If it "
                 "was one, upload the file again."
             )
             raise SettingsError({"dataset": problem})
-        datasets[upload.id] = upload.filename
+        titles[upload.id] = upload.filename
         tests = {column: column for column in upload.accuracy_columns}
         names, groups = upload.columns, dict(upload.groups)
         roles = {role: column or "" for role, column in upload.roles.items()}
         params = params.with_defaults(**roles, baseline_group="")
     members = groups.get(params.group_column, ())
     choices = {
-        "dataset": datasets,
+        "dataset": titles,
         "id_column": tests,
         "ood_column": tests,
         "name_column": {column: column for column in names},

@@ -7,9 +7,9 @@ from pydantic import field_validator
 from ...data.imagenet import GROUPS, ROLES
 from ...data.tables import MAX_NAME
 from ...i18n import N_, _, term
+from ...labkit.fields import Settings, setting
+from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
-from ..fields import Settings, setting
-from ..on_the_line import scale_setting
 
 IMAGENET = "imagenet"
 DATASETS = {IMAGENET: N_("ImageNet models")}

@@ -7,11 +7,11 @@ from shiftlab.errors import SettingsError
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.variants import VARIANTS
 from shiftlab.labs.request import request
-from tests.labs.compute import EMPTY_LIBRARY, compute
+from tests.labs.compute import NO_DATASETS, compute
 
 
 def planned(**settings):
-    return request(ADVERSARIAL, settings, EMPTY_LIBRARY)
+    return request(ADVERSARIAL, settings, NO_DATASETS)
 
 
 def retrained(before, **changes):

@@ -9,9 +9,9 @@ import pytest
 from markupsafe import escape
 
 from shiftlab.i18n import use_language
+from shiftlab.labkit.analysis import columns
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import METHODS
-from shiftlab.labs.analysis import columns
 from shiftlab.web.rendering import environment
 from tests.labs.compute import Computed, compute
 
@@ -89,7 +89,7 @@ def test_a_preset_opens_on_its_chart_and_reads_at_every_stage(preset):
     models = run.trained
     parts = [[one] for one in models[:4]] + [models[1:], models[::2], models[::3], models[1::3]]
     for part in parts:
-        drawn(Computed(ADVERSARIAL, run.request, part, run.library))
+        drawn(Computed(ADVERSARIAL, run.request, part, run.datasets))
     with use_language("zh"):
         assert all(re.search("[一-鿿]", finding) for finding in run.findings)
 
@@ -143,8 +143,8 @@ def test_equal_models_are_not_said_to_differ():
 
 
 def test_the_lesson_shows_the_source_of_every_method_and_links_every_preset():
-    page = environment.get_template("lessons/adversarial.html").render(
-        ADVERSARIAL.lesson(), preset=lambda name: f"[{name}]", lab_link=str
+    page = environment.get_template("explanations/adversarial.html").render(
+        ADVERSARIAL.explanation(), preset=lambda name: f"[{name}]", lab_link=str
     )
     assert all(str(escape(inspect.getsource(method.rule))) in page for method in METHODS.values())
     assert all(f"[{preset.id}]" in page for preset in ADVERSARIAL.presets)

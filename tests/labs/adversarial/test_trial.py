@@ -8,11 +8,11 @@ from shiftlab.labs.adversarial.trial import train
 from shiftlab.labs.adversarial.words import swap_accuracy
 from shiftlab.labs.request import request
 from shiftlab.ml.adversarial.attacks import Target
-from tests.labs.compute import EMPTY_LIBRARY
+from tests.labs.compute import NO_DATASETS
 
 
 def inputs(**settings):
-    return [trial.inputs for trial in request(ADVERSARIAL, settings, EMPTY_LIBRARY).trials]
+    return [trial.inputs for trial in request(ADVERSARIAL, settings, NO_DATASETS).trials]
 
 
 @pytest.mark.parametrize("dataset", ["handwritten", "toy_reviews", "moons"])

@@ -9,7 +9,7 @@ import pytest
 from markupsafe import escape
 
 from shiftlab.i18n import use_language
-from shiftlab.labs.analysis import columns
+from shiftlab.labkit.analysis import columns
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.methods import METHODS
 from shiftlab.labs.debias.tasks import TASKS
@@ -84,7 +84,7 @@ def test_a_preset_reads_at_every_stage_and_in_chinese(preset):
     run = compute(DEBIAS, **preset.settings | QUICK)
     models = run.trained
     for part in [*([one] for one in models), models[1:], models[::2], models[1::3], models]:
-        drawn(Computed(DEBIAS, run.request, part, run.library))
+        drawn(Computed(DEBIAS, run.request, part, run.datasets))
     with use_language("zh"):
         assert not [finding for finding in run.findings if re.search("[a-z]{2}", finding)]
 
@@ -140,8 +140,8 @@ def test_any_mix_of_extreme_settings_gives_a_page(case):
 
 
 def test_the_lesson_shows_the_real_code_and_links_every_preset():
-    variables = DEBIAS.lesson()
-    page = environment.get_template("lessons/debias.html").render(
+    variables = DEBIAS.explanation()
+    page = environment.get_template("explanations/debias.html").render(
         variables, preset=lambda name: f"[{name}]", lab_link=str
     )
     assert all(str(escape(source)) in page for source in variables["sources"].values())
@@ -149,7 +149,7 @@ def test_the_lesson_shows_the_real_code_and_links_every_preset():
 
 
 def test_everything_has_its_chinese():
-    assert untranslated(ROOT / "app/labs/debias", ROOT / "templates/lessons/debias.html") == []
+    assert untranslated(ROOT / "app/labs/debias", ROOT / "templates/explanations/debias.html") == []
 
 
 def test_the_docs_name_every_setting_column_preset_and_probe_input():

@@ -10,11 +10,11 @@ from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.methods import METHODS
 from shiftlab.labs.debias.tasks import TEST_SIZE, TESTS
 from shiftlab.labs.request import request
-from tests.labs.compute import EMPTY_LIBRARY, compute
+from tests.labs.compute import NO_DATASETS, compute
 
 
 def planned(**settings):
-    return request(DEBIAS, settings, EMPTY_LIBRARY)
+    return request(DEBIAS, settings, NO_DATASETS)
 
 
 def inputs_of(**settings):

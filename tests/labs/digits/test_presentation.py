@@ -10,7 +10,7 @@ import pytest
 from hypothesis import strategies as st
 
 from shiftlab.i18n import use_language
-from shiftlab.labs.analysis import columns
+from shiftlab.labkit.analysis import columns
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.web.rendering import environment
 from tests.labs.compute import Computed, compute
@@ -164,13 +164,15 @@ def test_any_legal_settings_and_any_part_of_their_run_can_be_shown(experiment, d
     run = compute(experiment, **data.draw(st.fixed_dictionaries(SHARED | OWN[experiment.id])))
     assert "accuracy" in drawn(run)
     part = data.draw(st.sets(st.sampled_from(range(len(run.rows))), min_size=1))
-    partial = Computed(experiment, run.request, [run.trained[i] for i in sorted(part)], run.library)
+    partial = Computed(
+        experiment, run.request, [run.trained[i] for i in sorted(part)], run.datasets
+    )
     assert "accuracy" in drawn(partial)
 
 
 @each_experiment
 def test_the_lesson_meets_a_misconception_and_links_every_preset(experiment):
-    page = environment.get_template(f"lessons/{experiment.id}.html").render(
+    page = environment.get_template(f"explanations/{experiment.id}.html").render(
         preset=lambda name: f"[{name}]", lab_link=str
     )
     assert set(re.findall(r"\[(.+?)\]", page)) == {preset.id for preset in experiment.presets}

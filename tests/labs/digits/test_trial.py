@@ -9,11 +9,11 @@ from shiftlab.errors import SettingsError
 from shiftlab.labs.digits import trial
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.labs.request import request
-from tests.labs.compute import EMPTY_LIBRARY, compute
+from tests.labs.compute import NO_DATASETS, compute
 
 
 def planned(experiment, **settings):
-    return request(experiment, settings, EMPTY_LIBRARY)
+    return request(experiment, settings, NO_DATASETS)
 
 
 def inputs(experiment, **settings):

@@ -38,5 +38,5 @@ def test_any_legal_settings_and_any_part_of_their_run_can_be_shown(settings, tex
     assert "scatter" in drawn(run)
     assert show(run.probe(0, text=text))
     part = data.draw(st.sets(st.sampled_from(range(len(run.rows))), min_size=1))
-    partial = Computed(LINE, run.request, [run.trained[i] for i in sorted(part)], run.library)
+    partial = Computed(LINE, run.request, [run.trained[i] for i in sorted(part)], run.datasets)
     assert "scatter" in drawn(partial)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.sparse import issparse
 
+from shiftlab.data.datasets import Datasets
 from shiftlab.data.duplicates import folded
-from shiftlab.data.library import Library
 from shiftlab.data.reviews import presentable
 from shiftlab.data.tables import Texts
 from shiftlab.errors import SettingsError
@@ -21,18 +21,18 @@ REAL = "real_reviews"
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory, mirror):
-    return Library(tmp_path_factory.mktemp("data"), str(mirror))
+def datasets(tmp_path_factory, mirror):
+    return Datasets(tmp_path_factory.mktemp("data"), str(mirror))
 
 
 @pytest.fixture(scope="module")
-def real(library):
-    return compute(LINE, library, dataset=REAL, repeats=5, seed=101)
+def real(datasets):
+    return compute(LINE, datasets, dataset=REAL, repeats=5, seed=101)
 
 
-def upload(library, rows):
+def upload(datasets, rows):
     lines = ["text,label,source", *(",".join(row) for row in rows)]
-    return library.upload("\n".join(lines).encode(), "texts", "mine.csv")[0].id
+    return datasets.upload("\n".join(lines).encode(), "texts", "mine.csv")[0].id
 
 
 def table(counts):
@@ -54,8 +54,8 @@ def test_real_reviews_fall_on_a_line_and_the_target_site_lifts_them(real):
     assert list(drawn(real)) == ["scatter", "robustness", "coverage", "gains", "words"]
 
 
-def test_each_site_holds_out_280_balanced_rows_and_trains_sparsely_on_700(real, library):
-    content = library.content(REAL)
+def test_each_site_holds_out_280_balanced_rows_and_trains_sparsely_on_700(real, datasets):
+    content = datasets.content(REAL)
     texts = Texts.decode(content)
     assert min(min(c.values()) for c in texts.counts().values()) >= REAL_PER_CLASS
     inputs = real.request.trials[34].inputs
@@ -77,8 +77,8 @@ def test_each_site_holds_out_280_balanced_rows_and_trains_sparsely_on_700(real, 
         ({"train_source": "amazon"}, ("amazon", "yelp")),
     ],
 )
-def test_the_default_mixtures_follow_the_pair_of_sites(library, given, pair):
-    params = request(LINE, {"dataset": REAL, **given}, library).params
+def test_the_default_mixtures_follow_the_pair_of_sites(datasets, given, pair):
+    params = request(LINE, {"dataset": REAL, **given}, datasets).params
     assert (params["train_source"], params["test_source"]) == pair
     assert dict.fromkeys(pair, 0.5) in params["mixtures"]
 
@@ -91,7 +91,7 @@ def test_no_coarse_review_is_shown(real, monkeypatch):
     assert presentable(json.dumps(real.result.details))
 
 
-def test_chinese_without_spaces_is_learnt_in_three_classes(library):
+def test_chinese_without_spaces_is_learnt_in_three_classes(datasets):
     rng, rows = np.random.default_rng(0), []
     # The classes use the same characters, so only pairs can tell them apart.
     for label, sign in ("好评", "甲乙丙"), ("中评", "乙丙甲"), ("差评", "丙乙甲"):
@@ -99,7 +99,7 @@ def test_chinese_without_spaces_is_learnt_in_three_classes(library):
             for _ in range(150):
                 filler = "".join(chr(0x5000 + code) for code in rng.integers(40, size=8))
                 rows.append((filler[:4] + sign + filler[4:], label, source))
-    run = compute(LINE, library, dataset=upload(library, rows), repeats=1)
+    run = compute(LINE, datasets, dataset=upload(datasets, rows), repeats=1)
     largest = {"n_train": max(run.request.params["sizes"]), "baseline": True}
     for model in LINE.columns["model"].labels:
         assert run.mean("ood_accuracy", model=model, **largest) > 0.9
@@ -110,12 +110,12 @@ def test_chinese_without_spaces_is_learnt_in_three_classes(library):
     assert "words" in drawn(run)
 
 
-def test_a_duplicate_is_never_on_both_sides_of_a_split(library):
+def test_a_duplicate_is_never_on_both_sides_of_a_split(datasets):
     rows = table([[30, 30], [30, 30]])
     rows += [(text.upper().replace(" ", "  "), label, "site1") for text, label, _ in rows]
-    dataset = upload(library, rows)
-    texts = Texts.decode(library.content(dataset))
-    draw = request(LINE, {"dataset": dataset}, library).trials[0].inputs.draw
+    dataset = upload(datasets, rows)
+    texts = Texts.decode(datasets.content(dataset))
+    draw = request(LINE, {"dataset": dataset}, datasets).trials[0].inputs.draw
     sides = zip(*(samples.split(texts, draw, site) for site in ("site0", "site1")), strict=True)
     tested, trained = ({folded(texts.texts[row]) for row in np.concatenate(s)} for s in sides)
     assert len(tested) + len(trained) == 120
@@ -132,10 +132,10 @@ def test_a_duplicate_is_never_on_both_sides_of_a_split(library):
         [[4] * 20, [3] * 20],
     ],
 )
-def test_the_defaults_fit_whatever_the_table_holds(library, counts):
-    dataset = upload(library, table(counts))
-    run = compute(LINE, library, dataset=dataset, repeats=1)
-    content = library.content(dataset)
+def test_the_defaults_fit_whatever_the_table_holds(datasets, counts):
+    dataset = upload(datasets, table(counts))
+    run = compute(LINE, datasets, dataset=dataset, repeats=1)
+    content = datasets.content(dataset)
     for trial in run.request.trials:
         draw = trial.inputs.draw
         made = samples.training_set(draw, trial.inputs.parts, content)
@@ -150,24 +150,24 @@ def test_the_defaults_fit_whatever_the_table_holds(library, counts):
     ("counts", "words"),
     [([[50, 50]], "one source, site0"), ([[50, 50], [4, 4]], "site0 (100), site1 (8)")],
 )
-def test_a_table_that_cannot_show_a_shift_says_why(library, counts, words):
+def test_a_table_that_cannot_show_a_shift_says_why(datasets, counts, words):
     with pytest.raises(SettingsError) as refused:
-        request(LINE, {"dataset": upload(library, table(counts))}, library)
+        request(LINE, {"dataset": upload(datasets, table(counts))}, datasets)
     assert words in refused.value.errors["dataset"]
 
 
-def test_texts_without_any_word_give_a_result(library):
+def test_texts_without_any_word_give_a_result(datasets):
     rows = [("!" * (n + 1) + "?", "ab"[n % 2], "xy"[n // 30]) for n in range(60)]
-    run = compute(LINE, library, dataset=upload(library, rows), repeats=1)
+    run = compute(LINE, datasets, dataset=upload(datasets, rows), repeats=1)
     assert {row["ood_accuracy"] for row in run.rows} == {0.5}
     assert list(drawn(run)) == ["scatter", "gains"]
     assert run.probe(1, text="hello")["words"][0]["pull"] == 0
 
 
-def test_users_names_stay_text_in_charts(library):
+def test_users_names_stay_text_in_charts(datasets):
     names = {"site0": "<b>x</b>", "site1": "<i>%{y}{0}"}
     rows = [(text, label, names[site]) for text, label, site in table([[60, 60], [60, 60]])]
-    run = compute(LINE, library, dataset=upload(library, rows), repeats=2)
+    run = compute(LINE, datasets, dataset=upload(datasets, rows), repeats=2)
     figures = json.dumps([asdict(chart)["figure"] for chart in drawn(run).values()])
     assert "&lt;b&gt;x" in figures
     assert not [raw for raw in ("<b>x", "<i>", "%{y}{0}") if raw in figures]

@@ -16,7 +16,7 @@ from shiftlab.labs.line import samples
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.trial import train
 from shiftlab.labs.request import overrides, request
-from tests.labs.compute import EMPTY_LIBRARY, Computed, compute
+from tests.labs.compute import NO_DATASETS, Computed, compute
 from tests.labs.line.drawn import drawn, points
 
 GOLDEN = [0.614, 0.6685, 0.5855, 0.551, 0.6215, 0.7965, 0.8065]
@@ -24,7 +24,7 @@ QUICK = {"repeats": 2, "sizes": [8, 32, 128], "mixture_sizes": [128], "test_size
 
 
 def trials(**settings):
-    return {trial.inputs for trial in request(LINE, settings, EMPTY_LIBRARY).trials}
+    return {trial.inputs for trial in request(LINE, settings, NO_DATASETS).trials}
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +124,7 @@ def test_rows_are_those_of_this_training_revision():
 
 
 def test_a_repeat_has_71_rows_of_which_four_share_a_trial():
-    assert len(request(LINE, {"repeats": 1}, EMPTY_LIBRARY).trials) == 71
+    assert len(request(LINE, {"repeats": 1}, NO_DATASETS).trials) == 71
     assert len(trials(repeats=1)) == 67
 
 
@@ -137,9 +137,9 @@ def test_only_new_models_are_trained_when_settings_change():
 
 def test_equal_settings_written_differently_are_one_run():
     given = {"sizes": [1024, 256, 128, 64, 32, 16, 8], "mixture_models": ["mlp", "bow_logreg"]}
-    assert overrides(LINE, request(LINE, given, EMPTY_LIBRARY).params, EMPTY_LIBRARY) == {}
+    assert overrides(LINE, request(LINE, given, NO_DATASETS).params, NO_DATASETS) == {}
     first, second = (
-        request(LINE, {"mixtures": [mixture]}, EMPTY_LIBRARY).params
+        request(LINE, {"mixtures": [mixture]}, NO_DATASETS).params
         for mixture in ({"C": 1, "A": 0}, {"C": 1.0})
     )
     assert json.dumps(first) == json.dumps(second)
@@ -169,7 +169,7 @@ def test_a_mixture_holds_exactly_its_size():
 )
 def test_settings_that_do_not_fit_are_refused_by_name(settings, name, words):
     with pytest.raises(SettingsError) as refused:
-        request(LINE, settings, EMPTY_LIBRARY)
+        request(LINE, settings, NO_DATASETS)
     assert words in refused.value.errors[name]
 
 
@@ -204,7 +204,7 @@ def test_without_a_line_there_is_no_effective_robustness():
 @pytest.mark.parametrize("part", [np.s_[:1], np.s_[-1:], np.s_[:7], np.s_[15:27], np.s_[::5]])
 def test_any_part_of_a_run_can_be_shown(part):
     whole = compute(LINE, **QUICK)
-    assert "scatter" in drawn(Computed(LINE, whole.request, whole.trained[part], whole.library))
+    assert "scatter" in drawn(Computed(LINE, whole.request, whole.trained[part], whole.datasets))
 
 
 @pytest.mark.parametrize(
@@ -224,8 +224,8 @@ def test_a_presets_headline_answers_its_question(preset, code):
 
 @pytest.mark.parametrize("preset", LINE.presets, ids=lambda preset: preset.id)
 def test_presets_fit_the_limits_with_five_repeats_and_need_no_download_to_plan(preset):
-    assert request(LINE, {**preset.settings, "repeats": 5}, EMPTY_LIBRARY).seconds < 30
-    assert not EMPTY_LIBRARY.has("real_reviews")
+    assert request(LINE, {**preset.settings, "repeats": 5}, NO_DATASETS).seconds < 30
+    assert not NO_DATASETS.has("real_reviews")
 
 
 def test_a_worker_imports_nothing_heavy():

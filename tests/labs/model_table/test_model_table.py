@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from shiftlab.errors import SettingsError
 from shiftlab.labs.model_table.experiment import MODEL_TABLE
 from shiftlab.labs.request import request
-from tests.labs.compute import EMPTY_LIBRARY, compute
+from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.line.drawn import drawn, points
 
 TABLE = """model,family,id accuracy,ood accuracy,night accuracy
@@ -23,13 +23,13 @@ g,,50,0,20
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory, mirror):
-    return Library(tmp_path_factory.mktemp("data"), str(mirror))
+def datasets(tmp_path_factory, mirror):
+    return Datasets(tmp_path_factory.mktemp("data"), str(mirror))
 
 
-def upload(library, text=TABLE):
+def upload(datasets, text=TABLE):
     columns = {"id_column": "id accuracy", "ood_column": "ood accuracy", "group_column": "family"}
-    return library.upload(text.encode(), "accuracies", "mine.csv", columns=columns)[0].id
+    return datasets.upload(text.encode(), "accuracies", "mine.csv", columns=columns)[0].id
 
 
 @pytest.mark.parametrize(
@@ -40,15 +40,15 @@ def upload(library, text=TABLE):
         ("r", [0.972, -1.650, 0.896, 0.104, 0.432]),
     ],
 )
-def test_the_imagenet_fits_match_to_three_decimals(library, shift, expected):
-    summary = compute(MODEL_TABLE, library, ood_column=shift).summary
+def test_the_imagenet_fits_match_to_three_decimals(datasets, shift, expected):
+    summary = compute(MODEL_TABLE, datasets, ood_column=shift).summary
     groups = [summary["by_mixture"][group]["mean"] for group in ("extra_data", "zero_shot")]
     found = [summary["slope"], summary["intercept"], summary["r2"], *groups]
     assert [round(value, 3) for value in found] == expected
 
 
-def test_the_imagenet_page_has_every_model_with_details_credits_and_caveats(library):
-    run = compute(MODEL_TABLE, library, ood_column="r")
+def test_the_imagenet_page_has_every_model_with_details_credits_and_caveats(datasets):
+    run = compute(MODEL_TABLE, datasets, ood_column="r")
     chart = drawn(run)["scatter"]
     assert [len(trace["x"]) for trace in points(chart)] == [870, 288, 108, 121]
     assert sum(row["baseline"] for row in run.rows) == 870
@@ -73,14 +73,14 @@ def test_the_imagenet_page_has_every_model_with_details_credits_and_caveats(libr
         {"ood_column": "imagenet"},
     ],
 )
-def test_every_imagenet_setting_plans_without_a_download_and_draws(library, settings):
-    request(MODEL_TABLE, settings, EMPTY_LIBRARY)
-    assert not EMPTY_LIBRARY.has("imagenet")
-    assert "scatter" in drawn(compute(MODEL_TABLE, library, **settings))
+def test_every_imagenet_setting_plans_without_a_download_and_draws(datasets, settings):
+    request(MODEL_TABLE, settings, NO_DATASETS)
+    assert not NO_DATASETS.has("imagenet")
+    assert "scatter" in drawn(compute(MODEL_TABLE, datasets, **settings))
 
 
-def test_an_upload_offers_its_columns_and_all_its_rows_make_the_line(library):
-    run = compute(MODEL_TABLE, library, dataset=upload(library))
+def test_an_upload_offers_its_columns_and_all_its_rows_make_the_line(datasets):
+    run = compute(MODEL_TABLE, datasets, dataset=upload(datasets))
     choices = run.request.resolved.choices
     assert list(choices["ood_column"]) == ["id accuracy", "ood accuracy", "night accuracy"]
     assert list(choices["baseline_group"]) == ["", "<i>old", "new"]
@@ -89,9 +89,9 @@ def test_an_upload_offers_its_columns_and_all_its_rows_make_the_line(library):
     assert run.summary["slope"] == pytest.approx(stats.linregress(x, y).slope)
 
 
-def test_a_baseline_group_makes_the_line_and_names_stay_text(library):
+def test_a_baseline_group_makes_the_line_and_names_stay_text(datasets):
     run = compute(
-        MODEL_TABLE, library, dataset=upload(library), baseline_group="<i>old", scale="linear"
+        MODEL_TABLE, datasets, dataset=upload(datasets), baseline_group="<i>old", scale="linear"
     )
     assert [row["baseline"] for row in run.rows] == [True] * 4 + [False] * 3
     assert "“new” lies 12 points above" in run.findings[0]
@@ -101,32 +101,38 @@ def test_a_baseline_group_makes_the_line_and_names_stay_text(library):
     assert "<i>" not in figures
 
 
-def test_a_model_without_the_chosen_accuracy_is_counted_and_named(library):
-    run = compute(MODEL_TABLE, library, dataset=upload(library), ood_column="night accuracy")
+def test_a_model_without_the_chosen_accuracy_is_counted_and_named(datasets):
+    run = compute(MODEL_TABLE, datasets, dataset=upload(datasets), ood_column="night accuracy")
     assert len(run.rows) == 6
     assert run.findings[-1].endswith("1 in all, such as b.")
 
 
-def test_too_small_a_baseline_gives_no_line(library):
-    run = compute(MODEL_TABLE, library, dataset=upload(library), baseline_group="new")
+def test_too_small_a_baseline_gives_no_line(datasets):
+    run = compute(MODEL_TABLE, datasets, dataset=upload(datasets), baseline_group="new")
     assert run.codes == ["table.no_line"]
     assert list(drawn(run)) == ["scatter"]
 
 
-def test_columns_that_never_meet_give_an_explanation(library):
+def test_columns_that_never_meet_give_an_explanation(datasets):
     header = TABLE.splitlines()[0]
-    dataset = upload(library, f"{header}\na,x,60,40,\nb,x,70,,50\nc,y,80,60,\nd,y,75,,55\n")
+    dataset = upload(datasets, f"{header}\na,x,60,40,\nb,x,70,,50\nc,y,80,60,\nd,y,75,,55\n")
     run = compute(
-        MODEL_TABLE, library, dataset=dataset, id_column="night accuracy", ood_column="ood accuracy"
+        MODEL_TABLE,
+        datasets,
+        dataset=dataset,
+        id_column="night accuracy",
+        ood_column="ood accuracy",
     )
     assert run.codes[0] == "table.no_rows"
     assert drawn(run) == {}
 
 
-def test_a_long_table_is_fitted_whole_and_drawn_in_part(library):
+def test_a_long_table_is_fitted_whole_and_drawn_in_part(datasets):
     ids = np.random.default_rng(0).uniform(50, 90, 12_000)
     rows = "".join(f"m{n},g{n % 30},{x:.2f},{x - 20:.2f},10\n" for n, x in enumerate(ids))
-    run = compute(MODEL_TABLE, library, dataset=upload(library, f"{TABLE.splitlines()[0]}\n{rows}"))
+    run = compute(
+        MODEL_TABLE, datasets, dataset=upload(datasets, f"{TABLE.splitlines()[0]}\n{rows}")
+    )
     chart = drawn(run)["scatter"]
     assert len(run.rows) == 12_000
     assert len(points(chart)) == 10
@@ -144,5 +150,5 @@ def test_a_long_table_is_fitted_whole_and_drawn_in_part(library):
 )
 def test_an_unknown_column_group_or_table_is_refused_with_the_choices(settings, words):
     with pytest.raises(SettingsError) as refused:
-        request(MODEL_TABLE, settings, EMPTY_LIBRARY)
+        request(MODEL_TABLE, settings, NO_DATASETS)
     assert words in refused.value.errors[next(iter(settings))]

@@ -18,7 +18,7 @@ from .shelf import UNKNOWN, Shelf
 from .tables import MAX_BYTES, UPLOAD_ID, Accuracies, Kind, Upload
 
 
-class Library:
+class Datasets:
     """`folder` is the server's data folder; `mirror` is a folder or a base URL that replaces the
     public files' sources. Making one touches nothing. Methods block, and are thread-safe.
     """

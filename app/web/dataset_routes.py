@@ -16,7 +16,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..data.reading.options import too_large
 from ..data.reading.process import busy
 from ..data.shelf import UNKNOWN
@@ -135,10 +135,10 @@ async def upload_dataset(
     422 lists the file's `columns`, and the `roles` that were found.
     """
     columns = options.model_dump(exclude={"kind", "filename", "encoding"})
-    library: Library = request.app.state.library
+    datasets: Datasets = request.app.state.datasets
     async with _bodies.receive(request) as data:
         upload, new = await run_in_threadpool(
-            library.upload,
+            datasets.upload,
             data,
             options.kind,
             options.filename,
@@ -153,7 +153,7 @@ async def upload_dataset(
 @router.get("/datasets/{id}", responses={404: {"description": "There is no such upload"}})
 def get_dataset(request: Request, id: str) -> Dataset:
     """How an upload was read. Uploads are never listed: only the id leads to one."""
-    library: Library = request.app.state.library
-    if (upload := library.describe(id)) is None:
+    datasets: Datasets = request.app.state.datasets
+    if (upload := datasets.describe(id)) is None:
         raise Refusal(404, UNKNOWN())
     return Dataset.of(upload)

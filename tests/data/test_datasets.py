@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from shiftlab.data.library import Library
+from shiftlab.data.datasets import Datasets
 from shiftlab.data.reading import process
 from shiftlab.data.tables import MAX_BYTES, Texts
 from shiftlab.errors import Refusal, SettingsError
@@ -20,13 +20,13 @@ MODELS = b"model,id,ood\nA,76.1,63.2\nB,81.2,70\n"
 
 
 @pytest.fixture
-def library(tmp_path):
-    return Library(tmp_path / "data", str(tmp_path / "no mirror"))
+def datasets(tmp_path):
+    return Datasets(tmp_path / "data", str(tmp_path / "no mirror"))
 
 
-def test_an_upload_outlives_the_server_and_reads_in_either_language(library):
-    upload, new = library.upload(TEXTS, "texts", "C:\\Users\\me\\reviews.csv")
-    later = Library(library.folder)
+def test_an_upload_outlives_the_server_and_reads_in_either_language(datasets):
+    upload, new = datasets.upload(TEXTS, "texts", "C:\\Users\\me\\reviews.csv")
+    later = Datasets(datasets.folder)
     assert (new, upload.filename, later.describe(upload.id)) == (True, "reviews.csv", upload)
     assert Texts.decode(later.content(upload.id)).texts == ["Fine", "Dull"]
     assert say(upload.warnings[0]).startswith("Row 4 was left out")
@@ -35,33 +35,33 @@ def test_an_upload_outlives_the_server_and_reads_in_either_language(library):
 
 
 @pytest.mark.parametrize(("kind", "rows"), [("texts", 720), ("accuracies", 36)])
-def test_the_samples_read_without_a_warning(library, kind, rows):
+def test_the_samples_read_without_a_warning(datasets, kind, rows):
     sample = (files("shiftlab.static") / "samples" / f"{kind}.csv").read_bytes()
-    upload, _ = library.upload(sample, kind)
+    upload, _ = datasets.upload(sample, kind)
     assert (upload.row_count, upload.warnings) == (rows, [])
     assert all(upload.roles.values())
 
 
-def test_an_id_depends_on_the_bytes_the_options_and_the_servers_secret(library, tmp_path):
-    first, _ = library.upload(MODELS, "accuracies")
-    assert library.upload(MODELS, "accuracies", "", "", {"id_column": ""}) == (first, False)
-    swapped, _ = library.upload(MODELS, "accuracies", columns={"ood_column": "id"})
-    elsewhere, _ = Library(tmp_path / "other").upload(MODELS, "accuracies")
-    changed, _ = library.upload(MODELS + b"\n", "accuracies")
+def test_an_id_depends_on_the_bytes_the_options_and_the_servers_secret(datasets, tmp_path):
+    first, _ = datasets.upload(MODELS, "accuracies")
+    assert datasets.upload(MODELS, "accuracies", "", "", {"id_column": ""}) == (first, False)
+    swapped, _ = datasets.upload(MODELS, "accuracies", columns={"ood_column": "id"})
+    elsewhere, _ = Datasets(tmp_path / "other").upload(MODELS, "accuracies")
+    changed, _ = datasets.upload(MODELS + b"\n", "accuracies")
     assert len({first.id, swapped.id, elsewhere.id, changed.id}) == 4
-    assert library.accuracies(swapped.id).roles["id_column"] == "ood"
+    assert datasets.accuracies(swapped.id).roles["id_column"] == "ood"
 
 
-def test_only_a_stored_id_of_the_right_kind_leads_to_a_table(library):
-    models, _ = library.upload(MODELS, "accuracies")
+def test_only_a_stored_id_of_the_right_kind_leads_to_a_table(datasets):
+    models, _ = datasets.upload(MODELS, "accuracies")
     for id in ["0" * 32, "", "imagenet", f"../uploads/{models.id}", models.id + "\n", "\0"]:
-        assert library.describe(id) is None
-    for ask, id in [(library.content, models.id), (library.accuracies, "0" * 32)]:
+        assert datasets.describe(id) is None
+    for ask, id in [(datasets.content, models.id), (datasets.accuracies, "0" * 32)]:
         with pytest.raises(Refusal, match="no such uploaded table"):
             ask(id)
 
 
-def test_the_first_stored_format_stays_readable(library):
+def test_the_first_stored_format_stays_readable(datasets):
     """Written out here, so that a change to the writer cannot change what is tested."""
     about = {"format": 1, "filename": "a.csv", "encoding": "utf-8", "row_count": 1, "preview": []}
     about["warnings"] = [{"code": "upload.one_sheet", "args": {"sheet": "S"}}]
@@ -78,44 +78,44 @@ def test_the_first_stored_format_stays_readable(library):
             "texts.json": texts | {"texts": ["Fine"]},
         },
     }
-    (library.folder / "uploads").mkdir(parents=True)
+    (datasets.folder / "uploads").mkdir(parents=True)
     for id, members in archives.items():
         members["about.json"] |= {"id": id, "roles": {}}
-        with ZipFile(library.folder / "uploads" / f"{id}.zip", "w") as archive:
+        with ZipFile(datasets.folder / "uploads" / f"{id}.zip", "w") as archive:
             for name, value in members.items():
                 archive.writestr(name, json.dumps(value))
-    table = library.accuracies("a" * 32)
+    table = datasets.accuracies("a" * 32)
     assert (table.text["m"], dict(table.accuracy)) == (["Net"], {"x": [0.5]})
-    assert Texts.decode(library.content("b" * 32)).counts() == {"A": {"n": 0, "p": 1}}
-    assert "“S”" in say(library.describe("b" * 32).warnings[0])
+    assert Texts.decode(datasets.content("b" * 32)).counts() == {"A": {"n": 0, "p": 1}}
+    assert "“S”" in say(datasets.describe("b" * 32).warnings[0])
 
 
-def test_a_damaged_upload_is_mended_by_sending_it_again(library):
-    upload, _ = library.upload(TEXTS, "texts")
-    [path] = (library.folder / "uploads").iterdir()
+def test_a_damaged_upload_is_mended_by_sending_it_again(datasets):
+    upload, _ = datasets.upload(TEXTS, "texts")
+    [path] = (datasets.folder / "uploads").iterdir()
     path.write_bytes(path.read_bytes()[:50])
-    assert library.describe(upload.id) is None
-    assert library.upload(TEXTS, "texts") == (upload, True)
+    assert datasets.describe(upload.id) is None
+    assert datasets.upload(TEXTS, "texts") == (upload, True)
 
 
-def test_pruning_removes_what_was_last_sent_before_a_time(library):
-    old, _ = library.upload(TEXTS, "texts")
-    old_size = library.size()
-    renewed, _ = library.upload(MODELS, "accuracies")
-    total = library.size()
-    for path in (library.folder / "uploads").iterdir():
+def test_pruning_removes_what_was_last_sent_before_a_time(datasets):
+    old, _ = datasets.upload(TEXTS, "texts")
+    old_size = datasets.size()
+    renewed, _ = datasets.upload(MODELS, "accuracies")
+    total = datasets.size()
+    for path in (datasets.folder / "uploads").iterdir():
         os.utime(path, (0, 0))
-    library.upload(MODELS, "accuracies")
-    assert library.prune(time.time() - 3600, dry_run=True) == (1, old_size)
-    assert library.describe(old.id) == old
-    assert Library(library.folder).prune(time.time() - 3600) == (1, old_size)
-    assert (library.describe(old.id), library.describe(renewed.id)) == (None, renewed)
-    assert library.size() == total - old_size > 0
+    datasets.upload(MODELS, "accuracies")
+    assert datasets.prune(time.time() - 3600, dry_run=True) == (1, old_size)
+    assert datasets.describe(old.id) == old
+    assert Datasets(datasets.folder).prune(time.time() - 3600) == (1, old_size)
+    assert (datasets.describe(old.id), datasets.describe(renewed.id)) == (None, renewed)
+    assert datasets.size() == total - old_size > 0
 
 
-def test_a_full_disk_is_refused_and_leaves_nothing_behind(library, monkeypatch):
-    library.upload(MODELS, "accuracies")
-    before = sorted(library.folder.rglob("*"))
+def test_a_full_disk_is_refused_and_leaves_nothing_behind(datasets, monkeypatch):
+    datasets.upload(MODELS, "accuracies")
+    before = sorted(datasets.folder.rglob("*"))
 
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -123,33 +123,33 @@ def test_a_full_disk_is_refused_and_leaves_nothing_behind(library, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         with pytest.raises(Refusal, match="shiftlab prune") as caught:
-            library.upload(TEXTS, "texts")
-    assert (caught.value.status, sorted(library.folder.rglob("*"))) == (507, before)
-    assert library.upload(TEXTS, "texts")[1]
+            datasets.upload(TEXTS, "texts")
+    assert (caught.value.status, sorted(datasets.folder.rglob("*"))) == (507, before)
+    assert datasets.upload(TEXTS, "texts")[1]
 
 
-def test_a_fault_in_the_file_arrives_translated_with_its_columns(library):
+def test_a_fault_in_the_file_arrives_translated_with_its_columns(datasets):
     with use_language("zh"), pytest.raises(SettingsError, match="哪一列是来源") as caught:
-        library.upload(b"text,label\na,p\nb,n\n", "texts")
+        datasets.upload(b"text,label\na,p\nb,n\n", "texts")
     assert caught.value.members["columns"] == ["text", "label"]
-    assert library.size() == 0
+    assert datasets.size() == 0
 
 
-def test_a_file_that_is_too_large_or_too_slow_is_refused(library, monkeypatch):
+def test_a_file_that_is_too_large_or_too_slow_is_refused(datasets, monkeypatch):
     with pytest.raises(Refusal, match="limit of 20 MB"):
-        library.upload(b" " * (MAX_BYTES + 1), "texts")
+        datasets.upload(b" " * (MAX_BYTES + 1), "texts")
     monkeypatch.setattr(process, "MAX_SECONDS", 0.001)
     with pytest.raises(Refusal, match="too much time"):
-        library.upload(TEXTS, "texts")
+        datasets.upload(TEXTS, "texts")
 
 
 def test_uploads_beyond_the_queue_are_turned_away_and_one_file_is_read_once(tmp_path, monkeypatch):
     monkeypatch.setattr(process, "AT_ONCE", 1)
     monkeypatch.setattr(process, "MAX_WAITING", 2)
-    library, go = Library(tmp_path), threading.Event()
+    datasets, go = Datasets(tmp_path), threading.Event()
     with ThreadPoolExecutor(4) as threads:
         sent = [
-            threads.submit(library.upload, TEXTS, "texts", check_room=lambda size: go.wait(60))
+            threads.submit(datasets.upload, TEXTS, "texts", check_room=lambda size: go.wait(60))
             for _ in range(4)
         ]
         turned_away = next(as_completed(sent))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from ..data.content import Content
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..i18n import Message
 from .cards import Gallery
 from .charts import Chart
@@ -40,7 +40,7 @@ class Trial(Generic[T]):
 
     labels: the row's columns that are known before training, `repeat` among them.
     seconds: estimated time on one 2.6 GHz core.
-    content: the name of `Library.content` that training needs; `inputs` must determine it.
+    content: the name of `Datasets.content` that training needs; `inputs` must determine it.
     """
 
     labels: Row
@@ -112,7 +112,7 @@ class Preset:
 
 
 @dataclass(frozen=True)
-class Bench:
+class ProbeForm:
     """How the page offers a probe, translated.
 
     models: a name for each row that can be asked, by its index.
@@ -141,7 +141,7 @@ class Probe(Generic[S, T, Q]):
     input: type[Q]
     ask: Callable[[T, Content | None, Weights, Q], Json]
     show: Callable[[Json], list[Gallery]]
-    bench: Callable[[Result[S]], Bench | None]
+    bench: Callable[[Result[S]], ProbeForm | None]
     check: Callable[[T, Q], None] = lambda inputs, question: None
 
 
@@ -150,7 +150,7 @@ class Training(Generic[S, T]):
     """Raise `revision` whenever `train` would give another outcome for the same inputs."""
 
     inputs: type[T]
-    plan: Callable[[S, Library], Sequence[Trial[T]]]
+    plan: Callable[[S, Datasets], Sequence[Trial[T]]]
     train: Callable[[T, Content | None], Outcome]
     revision: int
     probe: Probe[S, T, Any] | None = None
@@ -158,7 +158,7 @@ class Training(Generic[S, T]):
 
 @dataclass(frozen=True)
 class Experiment(Generic[S]):
-    """Texts are marked with ``N_``. The lesson is ``templates/lessons/<id>.html``.
+    """Texts are marked with ``N_``. The explanation is ``templates/explanations/<id>.html``.
 
     resolve: raises `SettingsError` for settings that do not fit together. Like `plan`, it is
         quick and downloads nothing.
@@ -166,7 +166,7 @@ class Experiment(Generic[S]):
         experiment trains nothing). Raise `revision` whenever its result changes.
     figures, examples, measures: translate as they go, and read nothing but the result.
     downloads: the public data sets that must be fetched before these settings can run.
-    lesson: further variables for the lesson's template.
+    explanation: further variables for the explanation's template.
     """
 
     id: str
@@ -174,9 +174,9 @@ class Experiment(Generic[S]):
     question: str
     blurb: str
     settings: type[S]
-    resolve: Callable[[S, Library], Resolved[S]]
+    resolve: Callable[[S, Datasets], Resolved[S]]
     training: Training[S, Any] | None
-    summarise: Callable[[S, Sequence[Trained], Library], Analysis]
+    summarise: Callable[[S, Sequence[Trained], Datasets], Analysis]
     revision: int
     figures: Callable[[Result[S]], list[Chart]]
     examples: Callable[[Result[S]], list[Gallery]]
@@ -184,4 +184,4 @@ class Experiment(Generic[S]):
     columns: Mapping[str, Column]
     presets: Sequence[Preset]
     downloads: Callable[[S], Sequence[str]] = lambda params: ()
-    lesson: Callable[[], Json] = dict
+    explanation: Callable[[], Json] = dict

@@ -1,7 +1,7 @@
 import pytest
 from scipy import stats
 
-from shiftlab.labs.spread import Estimate, difference, estimate, over_repeats
+from shiftlab.labkit.spread import Estimate, difference, estimate, over_repeats
 
 
 def rows(*scores):

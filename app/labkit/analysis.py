@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ..data.library import Library
+from ..data.datasets import Datasets
 from ..i18n import N_, phrase
 from .experiment import Analysis, Column, Experiment, Result, Trained
 from .fields import Settings, TrainingSettings
@@ -24,9 +24,9 @@ ONE_REPEAT = phrase(
 
 
 def analyse(
-    experiment: Experiment[S], params: S, trained: Sequence[Trained], library: Library
+    experiment: Experiment[S], params: S, trained: Sequence[Trained], datasets: Datasets
 ) -> Analysis:
-    analysis = experiment.summarise(params, trained, library)
+    analysis = experiment.summarise(params, trained, datasets)
     findings = list(analysis.findings)
     if diverged := sum(model.row["diverged"] for model in trained):
         place = 0 if diverged == len(trained) else 1

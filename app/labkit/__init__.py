@@ -1,0 +1,1 @@
+"""What labs are built from. See docs/adding-an-experiment.md."""
