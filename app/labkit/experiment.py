@@ -147,8 +147,14 @@ class Probe(Generic[S, T, Q]):
 
 @dataclass(frozen=True)
 class Training(Generic[S, T]):
-    """Raise `revision` whenever `train` would give another outcome for the same inputs."""
+    """How an experiment plans and trains its models.
 
+    name: identifies `train` in the trial cache, so it stays the same when the code moves.
+        Experiments that share models share a name.
+    revision: raise it whenever `train` would give another outcome for the same inputs.
+    """
+
+    name: str
     inputs: type[T]
     plan: Callable[[S, Datasets], Sequence[Trial[T]]]
     train: Callable[[T, Content | None], Outcome]

@@ -38,7 +38,7 @@ ADVERSARIAL = Experiment(
     ),
     settings=AdversarialSettings,
     resolve=resolve,
-    training=Training(AdversarialInputs, plan, train, revision=1, probe=PROBE),
+    training=Training("adversarial", AdversarialInputs, plan, train, revision=1, probe=PROBE),
     summarise=summarise,
     revision=1,
     figures=figures,

@@ -33,7 +33,7 @@ DEBIAS = Experiment(
     ),
     settings=DebiasSettings,
     resolve=resolve,
-    training=Training(DebiasInputs, plan, train, revision=1, probe=PROBE),
+    training=Training("debias", DebiasInputs, plan, train, revision=1, probe=PROBE),
     summarise=summarise,
     revision=1,
     figures=figures,

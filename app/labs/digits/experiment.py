@@ -42,7 +42,7 @@ def _training(
     bench: Callable[[Result[S]], ProbeForm | None],
 ) -> Training[S, DigitInputs]:
     drawing = Probe(probe.Drawing, probe.ask, probe.show, bench)
-    return Training(DigitInputs, trials, train, REVISION, drawing)
+    return Training("digits", DigitInputs, trials, train, REVISION, drawing)
 
 
 SAMPLE_SIZE = Experiment(

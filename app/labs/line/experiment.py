@@ -65,7 +65,7 @@ LINE = Experiment(
     ),
     settings=LineSettings,
     resolve=resolve,
-    training=Training(LineInputs, plan, train, revision=1, probe=PROBE),
+    training=Training("line", LineInputs, plan, train, revision=1, probe=PROBE),
     summarise=summarise,
     revision=1,
     figures=figures,
