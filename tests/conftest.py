@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,6 +7,33 @@ import pytest
 from tests.serving import serve
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+MARKERS = {
+    "browser": "drives Chromium",
+    "cluster": "starts a Dask scheduler",
+    "results": "checks the accuracies that a lab is meant to show, over many trained models",
+}
+
+
+def pytest_configure(config):
+    for name, meaning in MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test's fixtures and file say what it needs, so no marker has to be written by hand."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if {"cluster", "pair"} & set(item.fixturenames) and item.path.name == "test_cluster.py":
+            item.add_marker("cluster")
+        if item.path.name == "test_results.py":
+            item.add_marker("results")
+
+
+def pytest_collection_finish():
+    # The imported libraries live to the end, so the garbage collector need not walk them again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

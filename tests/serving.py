@@ -1,8 +1,8 @@
 """A real server in a process of its own, on a free loopback port."""
 
-import os
 import re
 import signal
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -14,14 +14,12 @@ from pathlib import Path
 import httpx
 import psutil
 
-COMMAND = [sys.executable, "-m", "shiftlab"]
+from tests.commands import COMMAND, ForkedCommand, environment
 
+__all__ = ["COMMAND", "Server", "environment", "eventually", "serve"]
 
-def environment(**variables):
-    """Without the developer's own settings, and with a mirror, so that nothing is downloaded."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("SHIFTLAB_")}
-    no_mirror = str(Path(tempfile.gettempdir()) / "shiftlab-tests-empty-mirror")
-    return {**kept, "SHIFTLAB_DATA_MIRROR": no_mirror, **{k: str(v) for k, v in variables.items()}}
+# The servers speak plain http, and httpx would load every root certificate for each new client.
+NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def eventually(condition, seconds=120):
@@ -36,7 +34,7 @@ def eventually(condition, seconds=120):
 @dataclass
 class Server:
     url: str
-    process: subprocess.Popen
+    process: subprocess.Popen | ForkedCommand
     data_dir: Path
     log_path: Path
 
@@ -55,24 +53,35 @@ class Server:
         return [child for child in self.children() if "LokyProcess" in " ".join(child.cmdline())]
 
     def http(self, **options):
-        return httpx.Client(base_url=self.url, timeout=120, **options)
+        return httpx.Client(base_url=self.url, timeout=120, verify=NO_CERTIFICATES, **options)
+
+
+def _start(arguments, env, log_path, command, cwd):
+    if command is None and cwd is None:
+        log_path.touch()
+        return ForkedCommand(arguments, env, log_path, log_path)
+    with log_path.open("w") as log:
+        return subprocess.Popen(
+            [*(command or COMMAND), *map(str, arguments)],
+            stdout=log,
+            stderr=subprocess.STDOUT,
+            env=env,
+            cwd=cwd,
+            start_new_session=True,
+        )
 
 
 @contextmanager
-def serve(data_dir, *flags, env=None, warm=False, command=COMMAND, cwd=None):
-    """Later flags override the defaults here: two workers and any free port."""
+def serve(data_dir, *flags, env=None, warm=False, command=None, cwd=None):
+    """Later flags override the defaults here: two workers and any free port.
+
+    The server is forked with its modules already imported, unless `command` or `cwd` is given.
+    """
     defaults = ["--no-browser", "--port", "0", "--workers", "2", *([] if warm else ["--no-warm"])]
+    arguments = ["serve", "--data-dir", data_dir, *defaults, *flags]
     with tempfile.TemporaryDirectory() as scratch:
         log_path = Path(scratch) / "log"
-        with log_path.open("w") as log:
-            process = subprocess.Popen(
-                [*command, "serve", "--data-dir", str(data_dir), *defaults, *map(str, flags)],
-                stdout=log,
-                stderr=subprocess.STDOUT,
-                env=environment(**env or {}),
-                cwd=cwd,
-                start_new_session=True,
-            )
+        process = _start(arguments, environment(**env or {}), log_path, command, cwd)
 
         def address():
             assert process.poll() is None, log_path.read_text()

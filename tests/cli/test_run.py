@@ -1,23 +1,19 @@
 import csv
 import io
 import json
-import subprocess
+from functools import partial
 
 import pytest
 
 from shiftlab.labs.registry import EXPERIMENTS
-from tests.serving import COMMAND, environment
+from tests.commands import run_command
 
 SMALL = ["sample-size", "--set", "sizes=20,40", "--set", "steps=30", "--set", "repeats=1"]
 
 
 @pytest.fixture
 def shiftlab(tmp_path):
-    def call(*args):
-        env = environment(SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_WORKERS=1)
-        return subprocess.run([*COMMAND, *args], env=env, capture_output=True, encoding="utf-8")
-
-    return call
+    return partial(run_command, SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_WORKERS=1)
 
 
 def test_list_names_the_experiments_and_one_experiments_settings(shiftlab):

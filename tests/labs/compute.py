@@ -3,26 +3,19 @@
 import json
 import tempfile
 from dataclasses import asdict, dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from shiftlab.data.datasets import Datasets
 from shiftlab.i18n import say
 from shiftlab.labkit.analysis import analyse, result
 from shiftlab.labkit.experiment import Analysis, Experiment, Trained
 from shiftlab.labs.request import Request, request, validated
+from tests.labs.trained_models import outcome_of
 
 NO_DATASETS = Datasets(Path(tempfile.gettempdir()) / "shiftlab-tests-no-data")
 EMPTY_LIBRARY = NO_DATASETS  # tests/released imports it under this name
-
-
-@cache
-def _train(train, inputs, content):
-    with threadpool_limits(1), np.errstate(all="ignore"):
-        return train(inputs, content)
 
 
 def _stored(value):
@@ -56,7 +49,7 @@ class Computed:
     def probe(self, row, **question):
         training, trial = self.experiment.training, self.request.trials[row]
         content = _content(trial, self.datasets)
-        weights = _train(training.train, trial.inputs, content).weights
+        weights = outcome_of(training, trial.inputs, content).weights
         asked = validated(training.probe.input, question)
         training.probe.check(trial.inputs, asked)
         return _stored(training.probe.ask(trial.inputs, content, weights, asked))
@@ -67,13 +60,13 @@ def _content(trial, datasets):
 
 
 def compute(experiment, datasets=NO_DATASETS, **settings):
-    """Trials are remembered for the whole test run, so asking twice is free."""
+    """Trained models are kept, so asking twice is free."""
     planned = request(experiment, settings, datasets)
     for name in experiment.downloads(planned.resolved.params):
         datasets.fetch(name)
     trained = []
     for trial in planned.trials:
-        outcome = _train(experiment.training.train, trial.inputs, _content(trial, datasets))
+        outcome = outcome_of(experiment.training, trial.inputs, _content(trial, datasets))
         row = {**trial.labels, **outcome.scores, "diverged": outcome.diverged}
         trained.append(Trained(_stored(row), _stored(outcome.details)))
     return Computed(experiment, planned, trained, datasets)

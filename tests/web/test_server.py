@@ -9,7 +9,8 @@ import httpx
 import psutil
 import pytest
 
-from tests.serving import COMMAND, environment, eventually, serve
+from tests.commands import COMMAND, environment, run_command
+from tests.serving import eventually, serve
 
 RUNS = "/api/v1/experiments/sample-size/runs"
 SMALL = {"repeats": 1, "sizes": [20], "steps": 10}
@@ -43,14 +44,8 @@ def undisturbed(server):
         return finish(http, f"/api/v1/runs/{id}")["result"]
 
 
-def refusal(*flags, command=COMMAND):
-    done = subprocess.run(
-        [*command, "serve", "--no-browser", "--port", "0", *map(str, flags)],
-        env=environment(),
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
+def refusal(*flags):
+    done = run_command("serve", "--no-browser", "--port", 0, *flags)
     assert (done.returncode, done.stdout) == (1, "")
     (line,) = done.stderr.splitlines()
     return line
@@ -148,7 +143,7 @@ def test_an_unusable_data_folder_is_one_line(tmp_path):
 
 @pytest.mark.parametrize("name", ["runs.db", "trials.db"])
 def test_a_store_from_a_newer_version_is_one_line_and_stays_untouched(tmp_path, name):
-    subprocess.run([*COMMAND, "prune", "--data-dir", tmp_path], env=environment(), check=True)
+    run_command("prune", "--data-dir", tmp_path).check_returncode()
     with closing(sqlite3.connect(tmp_path / name)) as db:
         db.execute("PRAGMA user_version = 99")
     before = contents(tmp_path)

@@ -1,0 +1,80 @@
+"""Each model that the tests ask for is trained once, and kept in ``.trial_cache``.
+
+A model is filed under a hash of every module that its trial imports, directly or not, and of the
+libraries' versions. A change to any of them trains it again. A test that patches training code
+must therefore call `train` itself, and not come through here.
+"""
+
+import hashlib
+import os
+import pickle
+import shutil
+import sys
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import grimp
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+import shiftlab
+from shiftlab.labs.registry import EXPERIMENTS
+
+FOLDER = Path(__file__).parents[2] / ".trial_cache"
+LIBRARIES = ["numpy", "pydantic", "scikit-learn", "scipy"]
+
+# Finding the thread pools takes longer than many a trial, so it is done once.
+_THREAD_POOLS = ThreadpoolController()
+
+
+@cache
+def _import_graph():
+    return grimp.build_graph("shiftlab", cache_dir=None)
+
+
+def source_files(training):
+    """The file of every Shiftlab module that a trial of this kind imports."""
+    modules = {training.train.__module__, training.inputs.__module__}
+    modules = modules.union(*map(_import_graph().find_upstream_modules, modules))
+    package = Path(shiftlab.__file__).parent
+    paths = [package.joinpath(*module.split(".")[1:]) for module in sorted(modules)]
+    return [path / "__init__.py" if path.is_dir() else path.with_suffix(".py") for path in paths]
+
+
+def _folder(training):
+    """Where today's code keeps its models. Those of any earlier code are deleted."""
+    code = hashlib.sha256(repr([sys.version, *map(version, LIBRARIES)]).encode())
+    for path in source_files(training):
+        code.update(path.read_bytes())
+    folder = FOLDER / training.name / code.hexdigest()[:32]
+    for other in set(folder.parent.glob("*")) - {folder}:
+        shutil.rmtree(other, ignore_errors=True)
+    return folder
+
+
+# The source is hashed as it is imported, since someone may edit it while the tests run.
+_FOLDERS = {
+    lab.training.train: _folder(lab.training) for lab in EXPERIMENTS.values() if lab.training
+}
+
+
+@cache
+def _train(train, inputs, content):
+    with _THREAD_POOLS.limit(limits=1), np.errstate(all="ignore"):
+        return train(inputs, content)
+
+
+def outcome_of(training, inputs, content):
+    if training.train not in _FOLDERS:
+        return _train(training.train, inputs, content)
+    key = hashlib.sha256(inputs.model_dump_json().encode() + (content.data if content else b""))
+    path = _FOLDERS[training.train] / key.hexdigest()[:32]
+    if not path.exists():
+        outcome = _train(training.train, inputs, content)
+        # Another test process may be reading, so the file appears whole or not at all.
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.parent.mkdir(parents=True, exist_ok=True)
+        unfinished.write_bytes(pickle.dumps(outcome))
+        unfinished.replace(path)
+    return pickle.loads(path.read_bytes())

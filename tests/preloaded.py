@@ -1,0 +1,12 @@
+"""What every command and server loads as it starts. The tests' fork server imports it once."""
+
+import gc
+
+import shiftlab.cli
+import shiftlab.local
+import shiftlab.web.server  # noqa: F401
+from shiftlab.web.assets import assets
+
+assets()
+# Otherwise each forked process would walk, and so copy, all these objects at every collection.
+gc.freeze()
