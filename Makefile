@@ -20,11 +20,12 @@ run: .venv/$(if $(findstring --scheduler,$(ARGS))$(SHIFTLAB_SCHEDULER),cluster,r
 test: lint chromium nginx
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra $(ARGS)
 
-lint: .venv/test.installed
+lint: .venv/test.installed .venv/node.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/node node_modules/typescript/bin/tsc
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Shiftlab needs Python 3.11 or later; name one with PYTHON=...)) -m venv .venv
@@ -40,6 +41,11 @@ $(BIN)/pip:
 .venv/test.installed: $(PINS) | $(BIN)/pip
 	$(BIN)/python -m pip install -c constraints.txt -e ".[test,cluster]"
 	@touch $@ .venv/run.installed .venv/cluster.installed
+
+# Node comes from a Python wheel, so the machine needs none of its own.
+.venv/node.installed: package.json | .venv/test.installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" npm install --no-package-lock --no-audit --no-fund
+	@touch $@
 
 # The browser tests take the chromium on PATH, or else Playwright's own.
 chromium: .venv/test.installed

@@ -9,6 +9,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import escape
 
 from shiftlab.i18n import catalogues
+from shiftlab.web.rendering import script_strings
 
 ROOT = Path(__file__).resolve().parents[1]
 KEYWORDS = {"_": None, "N_": None, "gettext": None, "phrase": (2,)}
@@ -27,14 +28,14 @@ def messages(*paths):
 
 
 def untranslated(*paths):
-    """Scripts get only the `static` catalogue; everything else may be in any."""
+    """Scripts get only the `static*` catalogues; everything else may be in any."""
     areas = catalogues("zh")
     anywhere = {text for area in areas.values() for text in area}
     return list(
         dict.fromkeys(
             text
             for text, path in messages(*paths)
-            if text not in (areas.get("static", {}) if path.suffix == ".js" else anywhere)
+            if text not in (script_strings("zh") if path.suffix == ".js" else anywhere)
         )
     )
 

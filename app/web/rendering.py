@@ -1,5 +1,6 @@
 """The Jinja environment, and what every page is given."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -35,13 +36,20 @@ def page_link(prefix: str, path: str, code: str | None, query: str = "") -> str:
     return f"{prefix}{path}?{whole}" if whole else f"{prefix}{path}"
 
 
+@cache
+def script_strings(code: str) -> dict[str, str]:
+    """The translations that scripts get: those of every catalogue named ``static*.po``."""
+    areas = [area for name, area in sorted(catalogues(code).items()) if name.startswith("static")]
+    return {text: translation for area in areas for text, translation in area.items()}
+
+
 def render(request: Request, name: str, **context: Any) -> str:
     """A page. The keys of `data`, if given, reach its scripts through static/js/page.js."""
     prefix, code = root(request), chosen_language(request)
     data = {
         "root": prefix,
         "lang": language(),
-        "strings": catalogues(language()).get("static", {}),
+        "strings": script_strings(language()),
         "plotly": asset_url(request, "plotly.min.js"),
         **context.pop("data", {}),
     }

@@ -1,13 +1,27 @@
-// Requests to the JSON API.
+// This module makes requests to the JSON API.
 
 import { _, page } from "./page.js";
 import { sleep } from "./timing.js";
+
+/**
+ * `query` is added to the address. `json` becomes the body of a POST.
+ * @typedef {RequestInit & {query?: Record<string, string>, json?: unknown}} RequestOptions
+ */
+
+/**
+ * Slow work takes a signal that abandons it, and a function that tells the user why it waits.
+ * @typedef {{signal: AbortSignal, onWait: (sentence: string) => unknown}} Waiting
+ */
 
 // crypto.randomUUID is missing on plain http, which is how a class reaches a laptop.
 const client = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** The server said no. `errors` maps each refused setting to what it allows. */
 export class Refusal extends Error {
+  /**
+   * @param {Api.Problem} problem
+   * @param {number | null} [retryAfter]
+   */
   constructor(problem, retryAfter = null) {
     super(problem.detail);
     this.problem = problem;
@@ -22,12 +36,20 @@ export class Unreachable extends Error {
   }
 }
 
-/** The message of a failure that a person can act on. Anything else is a bug, and is rethrown. */
-export function reason(error) {
+/**
+ * Gives the message of a failure that a person can act on. Anything else is a bug, and is rethrown.
+ * @param {unknown} error
+ */
+export function failureMessage(error) {
   if (error instanceof Refusal || error instanceof Unreachable) return error.message;
   throw error;
 }
 
+/**
+ * @template T
+ * @param {Promise<T>} work
+ * @param {AbortSignal | null} [signal]
+ */
 async function overNetwork(work, signal) {
   try {
     return await work;
@@ -37,8 +59,13 @@ async function overNetwork(work, signal) {
   }
 }
 
-/** The Response, once it is known to be a success. */
+/**
+ * Gives the Response, once it is known to be a success.
+ * @param {string} path
+ * @param {RequestOptions} [options]
+ */
 export async function request(path, { query, json, ...options } = {}) {
+  /** @type {Record<string, string>} */
   const headers = { "Shiftlab-Client": client };
   // An embedded page gets no cookie.
   if (page.key) headers.Authorization = `Bearer ${page.key}`;
@@ -58,28 +85,37 @@ export async function request(path, { query, json, ...options } = {}) {
   throw new Refusal({ detail: _("The server answered with error {status}.", response) });
 }
 
+/**
+ * @param {"json" | "blob"} form
+ * @param {string} path
+ * @param {RequestOptions} [options]
+ */
 async function read(form, path, options = {}) {
   const body = await overNetwork((await request(path, options))[form](), options.signal);
   options.signal?.throwIfAborted();
   return body;
 }
 
+/** @type {(path: string, options?: RequestOptions) => Promise<any>} */
 export const api = (path, options) => read("json", path, options);
+/** @type {(path: string, options?: RequestOptions) => Promise<Blob>} */
 export const apiFile = (path, options) => read("blob", path, options);
 
 /**
- * Like `api`, but waits out a lost connection and obeys Retry-After.
- * `onWait` gets a sentence for each second of waiting.
+ * Works like `api`, but waits out a lost connection and obeys Retry-After.
+ * @param {string} path
+ * @param {RequestOptions & Waiting} options
  */
-export async function patiently(path, { onWait, ...options }) {
+export async function apiWithRetry(path, { onWait, ...options }) {
   for (let attempt = 1; ; attempt++) {
     try {
       return await api(path, options);
     } catch (error) {
-      if (!(error instanceof Unreachable || error.retryAfter)) throw error;
+      const retryAfter = error instanceof Refusal && error.retryAfter;
+      if (!(error instanceof Unreachable || retryAfter)) throw error;
       // The server's own sentence tells a script when to try again, which the countdown does here.
-      const reason = error.retryAfter ? _("The server is busy.") : error.message;
-      for (let seconds = error.retryAfter || Math.min(attempt, 5); seconds > 0; seconds--) {
+      const reason = retryAfter ? _("The server is busy.") : failureMessage(error);
+      for (let seconds = retryAfter || Math.min(attempt, 5); seconds > 0; seconds--) {
         onWait(_("{reason} Trying again in {seconds} s.", { reason, seconds }));
         await sleep(1000, options.signal);
       }

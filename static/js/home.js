@@ -1,19 +1,22 @@
-// The home page: each lab's default chart, fetched as it comes into view.
+// The home page shows each lab's default chart, and fetches it as it comes into view.
 
-import { patiently, reason } from "./api.js";
+import { apiWithRetry, failureMessage } from "./api.js";
 import { createPlot, loadPlotly } from "./charts/plot.js";
-import { $, watchNearness } from "./dom.js";
+import { $, $$, watchNearness } from "./dom.js";
 import { _ } from "./page.js";
 import { follow, progressText, resolveSettings } from "./runs.js";
 
 // Two at a time leave the browser's other connections free for the lab that the visitor opens.
 const LANES = 2;
+/** @type {HTMLElement[]} */
 const waiting = [];
 let busy = 0;
 
+/** @param {HTMLElement} card */
 async function preview(card) {
-  const { experiment } = card.dataset;
+  const { experiment = "" } = card.dataset;
   const placeholder = $(".placeholder", card);
+  /** @param {string} text */
   const say = (text) => (placeholder.textContent = text);
   const options = { signal: new AbortController().signal, onWait: say };
   try {
@@ -22,30 +25,32 @@ async function preview(card) {
       card.dataset.state = "invitation";
       return say(_("This lab uses real, published results. Open it to fetch them and draw the chart."));
     }
+    /** @param {Api.Run} run */
     const onRun = (run) => say(progressText(run));
     const [run] = await Promise.all([
       follow({ experiment, settings: {}, id }, { ...options, onRun }),
       loadPlotly(),
     ]);
-    const [chart] = await patiently(`runs/${run.id}/figures`, options);
+    const [chart] = await apiWithRetry(`runs/${run.id}/figures`, options);
     const box = $(".plot", card);
-    Object.assign(box, { role: "img", ariaLabel: chart.title });
+    box.setAttribute("role", "img");
+    box.ariaLabel = chart.title;
     await createPlot(box, { still: true }).show(chart.figure, run.id);
     card.dataset.state = "done";
   } catch (error) {
     card.dataset.state = "failed";
-    say(reason(error));
+    say(failureMessage(error));
   }
 }
 
 async function work() {
   if (busy === LANES) return;
   busy++;
-  while (waiting.length) await preview(waiting.shift());
+  for (let card = waiting.shift(); card; card = waiting.shift()) await preview(card);
   busy--;
 }
 
-for (const card of document.querySelectorAll("[data-experiment]")) {
+for (const card of $$("[data-experiment]")) {
   watchNearness(card, (near) => {
     if (!near || card.dataset.state) return;
     card.dataset.state = "loading";

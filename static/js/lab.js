@@ -1,12 +1,13 @@
+// @ts-nocheck
 // The lab page. A screen, {given, query, pin, sweep, run}, is all that the address says: the
 // settings that differ from their defaults, as values and as a query; a pinned run, as the same
 // two; a sweep; and the id of a stored run, if that is what is shown.
 
-import { Refusal, reason } from "./api.js";
+import { Refusal, failureMessage } from "./api.js";
 import { loadPlotly } from "./charts/plot.js";
 import { $ } from "./dom.js";
 import { linkedSweep, onTravel, record, shareLink } from "./lab/address.js";
-import { pointToChart } from "./lab/bearings.js";
+import { pointToChart } from "./lab/navigation.js";
 import { showComparison } from "./lab/comparison.js";
 import { offerDownloads } from "./lab/downloads.js";
 import { createDrawing } from "./lab/results.js";
@@ -67,7 +68,7 @@ async function go(screen, { pause = 0, step = true, resolution } = {}) {
       say(_("These settings cannot be used. The chart is from before."));
       settings.showErrors(error.errors, error.message);
     } else {
-      showFailure(reason(error), () => go(wanted, { step: false }));
+      showFailure(failureMessage(error), () => go(wanted, { step: false }));
     }
   }
 }
@@ -80,7 +81,7 @@ function accept(screen, resolution, step) {
   if (screen.run) showStoredSnippet(screen.run);
   else showSnippets(resolution.snippets);
   if (stored) $("#stored").hidden = !screen.run;
-  if (step) $("#ignored")?.remove();
+  if (step) document.querySelector("#ignored")?.remove();
   $("#open-sweep").hidden = !sweepable(resolution.unused).length;
   $("#open-whole").href = shareLink(screen);
 }
@@ -132,7 +133,7 @@ $("#open-share").addEventListener("click", async () => {
 });
 $("#present").addEventListener("click", () => present($("#present").ariaPressed !== "true"));
 document.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape" && !$("dialog[open]") && $("#present").ariaPressed === "true") present(false);
+  if (key === "Escape" && !document.querySelector("dialog[open]") && $("#present").ariaPressed === "true") present(false);
 });
 onTravel((screen) => {
   // After a reload elsewhere in the history, this page may not hold that entry's stored run.

@@ -1,7 +1,9 @@
-// The language switch and the drop-down menus, on every page.
+// This module runs the language switch, the drop-down menus and the dialogs on every page.
+
+import { $, $$ } from "./dom.js";
 
 // The address changes with the settings, so the switch reads it at the moment it is used.
-for (const link of document.querySelectorAll("a[hreflang]")) {
+for (const link of $$("a[hreflang]")) {
   const refresh = () => {
     const kept = location.search.slice(1).split("&").filter((p) => p && !p.startsWith("lang="));
     link.search = [...kept, `lang=${link.hreflang}`].join("&");
@@ -10,11 +12,16 @@ for (const link of document.querySelectorAll("a[hreflang]")) {
   for (const type of ["pointerdown", "focus", "click"]) link.addEventListener(type, refresh);
 }
 
-const openMenus = () => document.querySelectorAll("details.menu[open]");
+// The head of each dialog has a button that closes it.
+for (const dialog of $$("dialog")) {
+  $(".dialog-head button", dialog).addEventListener("click", () => dialog.close());
+}
+
+const openMenus = () => $$("details.menu[open]");
 
 document.addEventListener("click", ({ target }) => {
   for (const menu of openMenus()) {
-    if (!menu.firstElementChild.contains(target)) menu.open = false;
+    if (target instanceof Node && !$("summary", menu).contains(target)) menu.open = false;
   }
 });
 
@@ -22,6 +29,6 @@ document.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape") return;
   for (const menu of openMenus()) {
     menu.open = false;
-    menu.firstElementChild.focus();
+    $("summary", menu).focus();
   }
 });

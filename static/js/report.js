@@ -1,4 +1,4 @@
-// Written into report.html, after Plotly.
+// This script is written into report.html, after Plotly.
 const lines = { gridcolor: "#e8eaee", zerolinecolor: "#b9bec8" };
 const template = {
   layout: {
@@ -10,7 +10,9 @@ const template = {
   },
 };
 const boxes = document.querySelectorAll(".chart");
-JSON.parse(document.getElementById("figures").textContent).forEach(({ data, layout }, place) => {
+/** @type {Plotly.Figure[]} */
+const figures = JSON.parse(document.getElementById("figures")?.textContent ?? "");
+figures.forEach(({ data, layout }, place) => {
   const height = (layout.height ?? 460) + 80;
   const config = { responsive: true, displaylogo: false, showSendToCloud: false };
   Plotly.newPlot(boxes[place], data, { ...layout, height, template }, config);

@@ -1,15 +1,21 @@
-// Following a run to its end, through queues, hidden tabs and a server that restarts.
+// This module follows a run to its end, through queues, hidden tabs and a server that restarts.
 
-import { Refusal, Unreachable, patiently, request } from "./api.js";
+import { Refusal, Unreachable, apiWithRetry, request } from "./api.js";
 import { _ } from "./page.js";
 import { sleep, untilVisible } from "./timing.js";
+
+/** @import { Waiting } from "./api.js" */
 
 // The server pings an idle stream every 15 s, so this much silence means a dead connection.
 const SILENCE = 40_000;
 
+/** @type {Set<string>} */
 const unfinished = new Set();
 
-/** Tell the server that this page no longer wants its unfinished runs, except `kept`. */
+/**
+ * Tells the server that this page no longer wants its unfinished runs, except `kept`.
+ * @param {(string | undefined)[]} kept
+ */
 export function abandonAllBut(...kept) {
   for (const id of unfinished) {
     if (kept.includes(id)) continue;
@@ -21,17 +27,26 @@ export function abandonAllBut(...kept) {
 
 addEventListener("pagehide", () => abandonAllBut());
 
+/**
+ * @param {string} experiment
+ * @param {Api.Settings} given
+ * @param {Waiting} options
+ * @returns {Promise<Api.Resolution>}
+ */
 export const resolveSettings = (experiment, given, options) =>
-  patiently(`experiments/${experiment}/resolve`, { ...options, json: given });
+  apiWithRetry(`experiments/${experiment}/resolve`, { ...options, json: given });
 
 /**
- * The finished run; a failed one throws its Refusal. `onRun` sees every state on the way.
- * `id` is the run's id. A `stored` run is read by that id instead of being asked for again.
+ * Gives the finished run, or throws the Refusal of a failed one. `onRun` sees every state on the
+ * way. A `stored` run is read by its `id` instead of being asked for again.
+ * @param {{experiment: string, settings: Api.Settings, id: string, stored?: boolean}} wanted
+ * @param {Waiting & {onRun: (run: Api.Run) => unknown}} options
  */
 export async function follow({ experiment, settings, id, stored }, { onRun, ...options }) {
-  const start = () => patiently(`experiments/${experiment}/runs`, { ...options, json: settings });
+  const start = () => apiWithRetry(`experiments/${experiment}/runs`, { ...options, json: settings });
   unfinished.add(id);
-  let run = await (stored ? patiently(`runs/${id}`, options) : start());
+  /** @type {Api.Run} */
+  let run = await (stored ? apiWithRetry(`runs/${id}`, options) : start());
   for (;;) {
     unfinished.add(run.id);
     if (run.status === "queued" || run.status === "running") {
@@ -45,11 +60,17 @@ export async function follow({ experiment, settings, id, stored }, { onRun, ...o
     run = await start();
   }
   unfinished.delete(run.id);
-  if (run.status === "failed") throw new Refusal(run.error);
+  if (run.error) throw new Refusal(run.error);
   return run;
 }
 
-/** The run as it ended, or null if the stream closed first. */
+/**
+ * Gives the run as it ended, or null if the stream closed first.
+ * @param {string} id
+ * @param {(run: Api.Run) => unknown} onRun
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.Run | null>}
+ */
 async function listen(id, onRun, signal) {
   // A browser allows six connections a host, so a hidden tab must not hold one.
   if (document.hidden) return null;
@@ -75,24 +96,31 @@ async function listen(id, onRun, signal) {
   return null;
 }
 
-/** Server-sent events. EventSource would do, but it cannot send headers. */
+/**
+ * Reads server-sent events. EventSource would do, but it cannot send headers.
+ * @param {Response} response
+ * @param {() => void} onSilence
+ */
 async function* events(response, onSilence) {
+  if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ; ) {
     const watchdog = setTimeout(onSilence, SILENCE);
-    const { value, done } = await reader.read().catch(() => ({ done: true }));
+    const { value, done } = await reader.read().catch(() => ({ value: "", done: true }));
     clearTimeout(watchdog);
     if (done) return;
     const blocks = (rest + value).split("\n\n");
-    rest = blocks.pop();
+    rest = blocks.pop() ?? "";
     for (const block of blocks) {
       const lines = block.split("\n");
+      /** @param {string} name */
       const field = (name) => lines.find((line) => line.startsWith(name))?.slice(name.length);
-      yield { event: field("event: "), data: field("data: ") };
+      yield { event: field("event: "), data: field("data: ") ?? "" };
     }
   }
 }
 
+/** @param {Api.Run} run */
 export function progressText({ status, progress, queue_position: place }) {
   if (status === "queued" && place) return _("Waiting for a turn: number {place} in the queue.", { place });
   if (!progress.total) return _("Fetching the data…");

@@ -1,8 +1,11 @@
-// Handing a file to the browser. It is fetched first, since a plain link cannot carry the key.
+// This module hands a file to the browser. It is fetched first, since a link cannot carry the key.
 
 import { el } from "./dom.js";
 
-/** `content` is a Blob or a data: address. */
+/**
+ * @param {Blob | string} content A Blob or a data: address.
+ * @param {string} filename
+ */
 export function save(content, filename) {
   const href = content instanceof Blob ? URL.createObjectURL(content) : content;
   el("a", { href, download: filename }).click();

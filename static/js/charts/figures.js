@@ -1,27 +1,40 @@
-// Titled, captioned charts, each of which can be saved as a picture.
+// This module draws titled, captioned charts, each of which can be saved as a picture.
 
 import { button, el, watchNearness } from "../dom.js";
-import { _, page } from "../page.js";
+import { _ } from "../page.js";
 import { save } from "../save.js";
 import { createPlot, loadPlotly } from "./plot.js";
-import { dressed, wrapped } from "./theme.js";
+import { styledFigure, wrapped } from "./theme.js";
 
-/** Light and of one width, whatever the screen, since it is bound for a slide or a report. */
-async function savePicture({ id, title, figure }, format) {
+/**
+ * The picture is light and of one width on any screen, since it is bound for a slide or a report.
+ * @param {Api.Chart} chart
+ * @param {string} format
+ * @param {string} name The start of the file's name.
+ */
+async function savePicture({ id, title, figure }, format, name) {
   const Plotly = await loadPlotly();
-  const { data, layout, legendRoom } = dressed(figure, { width: 1200, height: 800, size: 18, dark: false, slide: true });
+  const { data, layout, legendHeight } = styledFigure(figure, { width: 1200, height: 800, size: 18, dark: false, slide: true });
   // At this width, a legend under the plot seldom has fewer than two columns.
-  layout.height += Math.round(legendRoom / 2);
+  layout.height += Math.round(legendHeight / 2);
   const text = wrapped(el("p", {}, title).innerHTML, 1140, 24);
   layout.title = { text, font: { size: 24 }, x: 0.02, xref: "container" };
   layout.margin = { t: 90, l: 110, r: 32, b: 90, ...layout.margin };
   const options = { format, width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
-  save(await Plotly.toImage({ data, layout }, options), `${page.experiment.id}-${id}.${format}`);
+  save(await Plotly.toImage({ data, layout }, options), `${name}-${id}.${format}`);
 }
 
-function createFigure(heading, onPoint) {
-  let chart = null;
-  let key = null;
+/**
+ * `name` starts the name of a saved picture. `onPoint` gets the row of a clicked mark.
+ * @typedef {{name?: string, heading?: "h2" | "h3", onPoint?: (row: number) => void}} FigureOptions
+ */
+
+/**
+ * @param {Api.Chart} chart
+ * @param {FigureOptions} options
+ */
+function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
+  let key = "";
   let zooms = 0;
   let stale = false;
   let near = false;
@@ -29,9 +42,9 @@ function createFigure(heading, onPoint) {
   const title = el(heading);
   const caption = el("figcaption");
   const box = el("div", { class: "plot", role: "img" });
-  const unzoom = button(_("Zoom out"), () => draw(zooms++), { hidden: true });
+  const unzoom = button(_("Zoom out"), zoomOut, { hidden: true });
   const pictures = ["png", "svg"].map((format) =>
-    button(format.toUpperCase(), () => savePicture(chart, format), { class: "quiet picture" }),
+    button(format.toUpperCase(), () => savePicture(chart, format, name), { class: "quiet picture" }),
   );
   const node = el("figure", {}, el("div", { class: "figure-head" }, title, unzoom, pictures), box, caption);
   const plot = createPlot(box, { onPoint, onZoom: (zoomed) => (unzoom.hidden = !zoomed) });
@@ -41,39 +54,62 @@ function createFigure(heading, onPoint) {
     return plot.show(chart.figure, `${key}/${zooms}`);
   }
 
+  function zoomOut() {
+    zooms++;
+    draw();
+  }
+
   watchNearness(node, (now) => (near = now) && stale && draw());
 
   return {
     node,
     plot,
-    save: (format) => savePicture(chart, format),
+    /** @param {string} format */
+    save: (format) => savePicture(chart, format, name),
+    /**
+     * @param {Api.Chart} next
+     * @param {string} nextKey
+     */
     set(next, nextKey) {
       [chart, key, stale] = [next, nextKey, true];
       node.dataset.chart = chart.id;
       title.textContent = box.ariaLabel = chart.title;
       caption.textContent = chart.caption;
     },
+    /** @param {boolean} evenOffScreen */
     draw: (evenOffScreen) => stale && (near || evenOffScreen) && draw(),
   };
 }
 
-/** The charts in one container. A chart that stays is updated in place, so nothing jumps. */
-export function createFigures(container, { heading = "h3", onPoint } = {}) {
+/**
+ * Holds the charts of one container. A chart that stays is updated in place, so nothing jumps.
+ * @param {HTMLElement} container
+ * @param {FigureOptions} [options]
+ */
+export function createFigures(container, options = {}) {
+  /** @type {Map<string, ReturnType<typeof createFigure>>} */
   let figures = new Map();
+  /** @type {Set<number> | null} */
   let rows = null;
 
   return {
-    /** While a run is `partial`, charts off screen wait until they are scrolled to. */
-    async show(charts, key, partial = false) {
+    /**
+     * Zoom lasts for as long as `key` stays the same. While a run is `partial`, charts off screen
+     * wait until they are scrolled to.
+     * @param {Api.Chart[]} charts
+     * @param {string} [key]
+     */
+    async show(charts, key = "", partial = false) {
       const old = figures;
-      figures = new Map(charts.map(({ id }) => [id, old.get(id) ?? createFigure(heading, onPoint)]));
+      figures = new Map();
       for (const [id, figure] of old) {
-        if (figures.has(id)) continue;
+        if (charts.some((chart) => chart.id === id)) continue;
         figure.plot.remove();
         figure.node.remove();
       }
       charts.forEach((chart, place) => {
-        const figure = figures.get(chart.id);
+        const figure = old.get(chart.id) ?? createFigure(chart, options);
+        figures.set(chart.id, figure);
         if (!old.has(chart.id)) figure.plot.highlight(rows);
         figure.set(chart, key);
         const there = container.children[place] ?? null;
@@ -81,10 +117,12 @@ export function createFigures(container, { heading = "h3", onPoint } = {}) {
       });
       for (const figure of figures.values()) await figure.draw(!partial);
     },
+    /** @param {Set<number> | null} next */
     highlight(next) {
       rows = next;
       for (const figure of figures.values()) figure.plot.highlight(rows);
     },
+    /** @param {string} format */
     saveFirst: (format) => [...figures.values()][0]?.save(format),
   };
 }

@@ -1,15 +1,16 @@
-// One Plotly plot that keeps itself fitted to its box, its type size and the colour scheme.
+// A plot keeps itself fitted to its box, its type size and the colour scheme.
 
 import { Unreachable } from "../api.js";
 import { el } from "../dom.js";
 import { page } from "../page.js";
 import { paced } from "../timing.js";
-import { dressed } from "./theme.js";
+import { styledFigure } from "./theme.js";
 
 const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");
 const mouse = matchMedia("(pointer: fine)");
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
 
+/** @type {Promise<typeof Plotly> | null} */
 let loading = null;
 
 /** Plotly is large, so the page does not wait for it. A failed download is tried again. */
@@ -23,10 +24,17 @@ export function loadPlotly() {
   }));
 }
 
+/**
+ * @param {Plotly.Trace[]} data
+ * @param {Set<number>} rows
+ * @param {number} size
+ */
 function highlight(data, rows, size) {
   for (const trace of data) {
     if (!trace.meta?.rows) continue;
-    trace.selectedpoints = trace.meta.rows.flatMap((row, point) => (rows.has(row) ? [point] : []));
+    /** @type {number[]} */
+    const drawn = trace.meta.rows;
+    trace.selectedpoints = drawn.flatMap((row, point) => (rows.has(row) ? [point] : []));
     const larger = trace.type === "bar" || rows.size > 200 ? {} : { size: size * 0.9 };
     trace.selected = { marker: { opacity: 1, ...larger } };
     trace.unselected = { marker: { opacity: 0.1 } };
@@ -35,14 +43,20 @@ function highlight(data, rows, size) {
 
 /**
  * The style sheet gives `box` its type size and, as `min-height`, the height of the plot without
- * its legend. With `--fit: slide` that is all the height there is. `onPoint` gets the row of a
- * clicked point; `onZoom`, whether the plot is zoomed.
+ * its legend. With `--fit: slide` that is all the height there is.
+ * @param {HTMLElement} box
+ * @param {object} [options]
+ * @param {(row: number) => void} [options.onPoint] This gets the row of a clicked point.
+ * @param {(zoomed: boolean) => void} [options.onZoom]
+ * @param {boolean} [options.still] A still plot is a picture, with no hover or zoom.
  */
 export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
-  const canvas = box.appendChild(el("div"));
+  const canvas = /** @type {Plotly.Canvas} */ (box.appendChild(/** @type {HTMLElement} */ (el("div"))));
+  /** @type {Plotly.Figure | null} */
   let figure = null;
+  /** @type {Set<number> | null} */
   let rows = null;
-  let revision = null;
+  let revision = "";
   let legend = { drawnFor: "", height: 0 };
   let drawnFor = "";
 
@@ -56,24 +70,24 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
   const draw = paced(async () => {
     if (!figure) return;
     const Plotly = await loadPlotly();
-    const room = measure();
-    if (!room.width || !figure) return;
-    drawnFor = JSON.stringify(room);
+    const space = measure();
+    if (!space.width || !figure) return;
+    drawnFor = JSON.stringify(space);
     const first = !canvas.data;
-    const { data, layout, legendRoom } = dressed(figure, room);
-    if (rows) highlight(data, rows, room.size);
+    const { data, layout, legendHeight } = styledFigure(figure, space);
+    if (rows) highlight(data, rows, space.size);
     // Under a finger, dragging must scroll the page.
     Object.assign(layout, { dragmode: mouse.matches && "zoom", uirevision: revision });
-    // The legend gets room of its own, so that eleven methods do not squash the plot. Only Plotly
-    // can measure it, and Plotly throws if it leaves the axes no room: so a new one starts ample.
+    // The legend gets space of its own, so that eleven methods do not squash the plot. Only Plotly
+    // can measure it, and Plotly throws if it leaves the axes no space: so a new one starts ample.
     const bare = layout.height;
-    const entries = JSON.stringify([room, data.map(({ name }) => name)]);
-    if (entries !== legend.drawnFor) legend = { drawnFor: entries, height: legendRoom };
+    const entries = JSON.stringify([space, data.map(({ name }) => name)]);
+    if (entries !== legend.drawnFor) legend = { drawnFor: entries, height: legendHeight };
     layout.height = bare + legend.height;
     await Plotly.react(canvas, data, layout, { ...CONFIG, staticPlot: still });
     if (!figure) return;
     const under = layout.legend.orientation === "h" && canvas.querySelector(".legend .bg");
-    const needed = under ? Math.ceil(under.getAttribute("height")) : 0;
+    const needed = under ? Math.ceil(Number(under.getAttribute("height"))) : 0;
     if (needed !== legend.height) {
       legend.height = needed;
       await Plotly.relayout(canvas, { height: bare + needed });
@@ -82,6 +96,7 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
   }, 0);
 
   function listen() {
+    /** @param {{points: any[]}} event */
     const rowOf = ({ points: [point] }) => point.data.meta?.rows?.[point.pointNumber];
     canvas.on("plotly_click", (event) => rowOf(event) !== undefined && onPoint?.(rowOf(event)));
     canvas.on("plotly_hover", (event) => box.classList.toggle("pointing", rowOf(event) !== undefined));
@@ -97,12 +112,17 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
   darkScreen.addEventListener("change", refit);
 
   return {
-    /** Zoom and hidden series last for as long as `key` stays the same. */
+    /**
+     * Zoom and hidden series last for as long as `key` stays the same.
+     * @param {Plotly.Figure} next
+     * @param {string} key
+     */
     show(next, key) {
       if (key !== revision) onZoom?.(false);
       [figure, revision] = [next, key];
       return draw();
     },
+    /** @param {Set<number> | null} next */
     highlight(next) {
       rows = next;
       if (canvas.data?.some((trace) => trace.meta?.rows)) draw();

@@ -1,28 +1,43 @@
-// Dressing a lab's figure for a screen: colours, type, and the legend.
+// This module styles a lab's figure for a screen: its colours, its type and its legend.
 
 const LIGHT = { ink: "#1b1f26", muted: "#565d69", grid: "#ebe9e3", edge: "#8a8f99", surface: "#fff" };
 const DARK = { ink: "#e9ebef", muted: "#a6adba", grid: "#2c323c", edge: "#737b89", surface: "#1b1f26" };
 const BASE_SIZE = 15; // the type size for which labs choose their markers and lines
 const SMALL = 0.93; // ticks, notes and the legend, against an axis title
 
-const ruler = document.createElement("canvas").getContext("2d");
+/**
+ * A plot has this `width` and `height`, and type of `size` pixels. On a `slide`, height is scarce.
+ * @typedef {{width: number, height: number, size: number, dark: boolean, slide?: boolean}} Space
+ */
 
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
+/** @param {number} size */
 function setRuler(size) {
   ruler.font = `${size}px ${getComputedStyle(document.body).fontFamily}`;
 }
 
-/** Plotly never wraps a label, so on a phone a long one would run off the chart. */
-export function wrapped(text, room, size) {
+/**
+ * Plotly never wraps a label, so on a phone a long one would run off the chart.
+ * @param {string} text
+ * @param {number} space
+ * @param {number} size
+ */
+export function wrapped(text, space, size) {
   if (text.includes("<")) return text;
   setRuler(size);
   const lines = [""];
   for (const word of text.match(/\p{sc=Han}[，。）、：]?|[^\s\p{sc=Han}]+\s*|\s+/gu) ?? []) {
-    if (lines.at(-1) && ruler.measureText(lines.at(-1) + word.trimEnd()).width > room) lines.push("");
+    if (lines.at(-1) && ruler.measureText(lines.at(-1) + word.trimEnd()).width > space) lines.push("");
     lines[lines.length - 1] += word;
   }
   return lines.map((line) => line.trim()).join("<br>");
 }
 
+/**
+ * @param {number} size
+ * @param {typeof LIGHT} colours
+ */
 function template(size, colours) {
   const family = getComputedStyle(document.body).fontFamily;
   const axis = {
@@ -53,25 +68,39 @@ function template(size, colours) {
   };
 }
 
+/**
+ * @param {Plotly.Trace} trace
+ * @param {number} factor
+ */
 function enlarge(trace, factor) {
-  const times = (value) => (Array.isArray(value) ? value.map(times) : value * factor);
+  /** @type {(value: number | number[]) => unknown} */
+  const scaled = (value) => (Array.isArray(value) ? value.map(scaled) : value * factor);
   const marks = [[trace.marker, "size"], [trace.line, "width"], [trace.textfont, "size"]];
   for (const [part, name] of [...marks, [trace.error_x, "thickness"], [trace.error_y, "thickness"]]) {
-    if (part?.[name]) part[name] = times(part[name]);
+    if (part?.[name]) part[name] = scaled(part[name]);
   }
 }
 
-/** A series' colour is strong enough for a mark on a dark ground, but not for small type. */
+/**
+ * A series' colour is strong enough for a mark on a dark ground, but not for small type.
+ * @param {string} hex
+ */
 function paler(hex) {
-  const channels = hex.match(/\w\w/g).map((pair) => Math.round(0.6 * parseInt(pair, 16) + 0.4 * 255));
+  const channels = (hex.match(/\w\w/g) ?? []).map((pair) => Math.round(0.6 * parseInt(pair, 16) + 0.4 * 255));
   return `rgb(${channels})`;
 }
 
-/** Wraps the names down the side to `room`. Gives the width and the height that they then take. */
-function wrapRowNames(data, axis, room, size) {
+/**
+ * Wraps the names down the side to `space`. Gives the width and the height that they then take.
+ * @param {Plotly.Trace[]} data
+ * @param {Plotly.Layout} axis
+ * @param {number} space
+ * @param {number} size
+ */
+function wrapRowNames(data, axis, space, size) {
   const onAxis = data.filter((trace) => (trace.yaxis ?? "y") === "y").flatMap((trace) => trace.y ?? []);
   const names = [...new Set(onAxis)].filter((name) => typeof name === "string");
-  const aliases = names.map((name) => [name, wrapped(name, room, size)]);
+  const aliases = names.map((name) => [name, wrapped(name, space, size)]);
   const changed = aliases.filter(([name, alias]) => alias !== name);
   axis.labelalias = { ...Object.fromEntries(changed), ...axis.labelalias };
   const lines = aliases.map(([, alias]) => alias.split("<br>"));
@@ -83,7 +112,12 @@ function wrapRowNames(data, axis, room, size) {
   };
 }
 
-/** Puts the legend beside the plot on a slide, if it fits, and else under it. */
+/**
+ * Puts the legend beside the plot on a slide, if it fits, and else under it.
+ * @param {Plotly.Trace[]} data
+ * @param {Plotly.Layout} layout
+ * @param {Pick<Space, "width" | "size" | "slide">} space
+ */
 function placeLegend(data, layout, { width, size, slide }) {
   const listed = data.filter((trace) => trace.name && trace.showlegend !== false);
   for (const trace of listed) trace.name = wrapped(trace.name, width - 5 * size, size * SMALL);
@@ -101,10 +135,11 @@ function placeLegend(data, layout, { width, size, slide }) {
 }
 
 /**
- * A copy of `figure` for a plot of this `width` and `height`, with type of `size` pixels.
- * On a `slide`, height is scarce. `legendRoom` is the most that the legend can need under the plot.
+ * Gives a styled copy of `figure`. `legendHeight` is the most that the legend can need under it.
+ * @param {Plotly.Figure} figure
+ * @param {Space} space
  */
-export function dressed(figure, { width, height, size, dark, slide = false }) {
+export function styledFigure(figure, { width, height, size, dark, slide = false }) {
   const { data, layout } = structuredClone(figure);
   const factor = size / BASE_SIZE;
   for (const note of layout.annotations ?? []) {
@@ -124,9 +159,9 @@ export function dressed(figure, { width, height, size, dark, slide = false }) {
   for (const [name, axis] of Object.entries(layout)) {
     if (!/^[xy]axis/.test(name) || !axis.title?.text) continue;
     const [from, to] = axis.domain ?? [0, 1];
-    const room = (name[0] === "x" ? wide : tall - 4 * size) * (to - from);
-    axis.title.text = wrapped(axis.title.text, room, size);
+    const space = (name[0] === "x" ? wide : tall - 4 * size) * (to - from);
+    axis.title.text = wrapped(axis.title.text, space, size);
   }
   Object.assign(layout, { width, height: tall, template: template(size, dark ? DARK : LIGHT) });
-  return { data, layout, legendRoom: placeLegend(data, layout, { width, size, slide }) };
+  return { data, layout, legendHeight: placeLegend(data, layout, { width, size, slide }) };
 }

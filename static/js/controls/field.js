@@ -1,3 +1,4 @@
+// @ts-nocheck
 // A labelled control for any property of a JSON Schema, with its help and its error.
 
 import { el } from "../dom.js";
@@ -26,7 +27,13 @@ function controlFor(field, choices) {
   return items.type === "object" && choices ? lists.mixtures : simple.json;
 }
 
-/** `extra` is put under the control. */
+/**
+ * Builds the control for one setting. `extra` is put under it.
+ * @param {string} id
+ * @param {Api.Field} property
+ * @param {(value: Api.Value) => void} onChange
+ * @param {HTMLElement} [extra]
+ */
 export function createField(id, property, onChange, extra) {
   const field = shapeOf(property);
   const node = el("div", { class: "field", "data-setting": id.slice(id.indexOf("-") + 1) });

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Controls for lists: of choices, of numbers, of small objects, and of mixtures.
 
 import { button, el } from "../dom.js";
@@ -81,12 +82,12 @@ function grid({ field, change, refuse }, { columns, edit, fresh, addText, key })
 
   function line(place) {
     const cell = ({ name, title, field: part }) => {
-      const onNumber = (value) => commit(rows.with(place, edit(rows[place], name, value, place)));
+      const onNumber = (value) => commit(rows.map((row, at) => (at === place ? edit(row, name, value, place) : row)));
       const label = _("{column}, row {row}", { column: title, row: place + 1 });
       return el("td", {}, numberBox(part, { change: onNumber, refuse }, { "aria-label": label }));
     };
     const remove = () => {
-      commit(rows.toSpliced(place, 1));
+      commit(rows.filter((_row, at) => at !== place));
       add.focus();
     };
     const label = _("Remove row {row}", { row: place + 1 });
@@ -167,7 +168,7 @@ export function mixtures(spec) {
     *fresh() {
       const [first, ...others] = sources;
       for (const share of [0.75, 0.5, 0.25, 0.9, 0.1, 0.6, 0.4]) {
-        for (const other of others.toReversed()) yield { [first]: tidy(1 - share), [other]: share };
+        for (const other of [...others].reverse()) yield { [first]: tidy(1 - share), [other]: share };
       }
       yield { [first]: 1 };
     },

@@ -1,14 +1,18 @@
-// An 8x8 drawing grid, for finger, mouse and keyboard.
+// This control is an 8x8 drawing grid, for finger, mouse and keyboard.
 
 import { button, el } from "../dom.js";
 import { _ } from "../page.js";
 
 const SIDE = 8;
+/** @type {Record<string, [rows: number, columns: number]>} */
 const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
+/** @type {import("./simple.js").ControlFactory} */
 export function pixels({ change }) {
+  /** @type {number[]} */
   let values = Array(SIDE * SIDE).fill(0);
-  let ink = null; // what the present stroke lays down: it erases if it began on a dark cell
+  /** @type {number | null} A stroke lays down this value. It erases if it began on a dark cell. */
+  let ink = null;
 
   const cells = values.map((_value, place) => {
     const [row, column] = [Math.floor(place / SIDE) + 1, (place % SIDE) + 1];
@@ -17,25 +21,34 @@ export function pixels({ change }) {
   });
   const pad = el("div", { class: "pad" }, cells);
 
+  /** @param {number[]} next */
   function set(next) {
     values = next;
     cells.forEach((cell, place) => {
-      cell.style.setProperty("--strength", values[place]);
-      cell.ariaPressed = values[place] > 0.5;
+      cell.style.setProperty("--strength", String(values[place]));
+      cell.ariaPressed = String(values[place] > 0.5);
     });
   }
 
+  /** @param {number[]} next */
   function commit(next) {
     set(next);
     change(next);
   }
 
+  /** @type {(place: number, ink: number) => void} */
+  const fill = (place, ink) => commit(values.map((value, at) => (at === place ? ink : value)));
+  /** @param {number} place */
   const opposite = (place) => (values[place] > 0.5 ? 0 : 1);
-  const under = ({ clientX, clientY }) => cells.indexOf(document.elementFromPoint(clientX, clientY));
+  /** @param {EventTarget | null} target */
+  const placeOf = (target) => cells.findIndex((cell) => cell === target);
+  /** @param {PointerEvent} event */
+  const under = ({ clientX, clientY }) => placeOf(document.elementFromPoint(clientX, clientY));
 
+  /** @param {PointerEvent} event */
   function paint(event) {
     const place = under(event);
-    if (place >= 0 && ink !== null && values[place] !== ink) commit(values.with(place, ink));
+    if (place >= 0 && ink !== null && values[place] !== ink) fill(place, ink);
   }
 
   pad.addEventListener("pointerdown", (event) => {
@@ -48,14 +61,14 @@ export function pixels({ change }) {
 
   // Space, Enter and screen readers click without a pointer.
   pad.addEventListener("click", ({ target, pointerType, detail }) => {
-    const place = cells.indexOf(target);
-    if (place >= 0 && !pointerType && !detail) commit(values.with(place, opposite(place)));
+    const place = placeOf(target);
+    if (place >= 0 && !pointerType && !detail) fill(place, opposite(place));
   });
 
   pad.addEventListener("keydown", (event) => {
     if (!MOVES[event.key]) return;
     event.preventDefault();
-    const place = cells.indexOf(event.target);
+    const place = placeOf(event.target);
     const [row, column] = [Math.floor(place / SIDE), place % SIDE].map((at, axis) =>
       Math.min(SIDE - 1, Math.max(0, at + MOVES[event.key][axis])),
     );

@@ -1,12 +1,26 @@
-// Controls for one value.
-//
-// A control is made from a spec, {id, field, choices, labels, limits, change, refuse}, and is
-// {node, set}. It calls `change` with a new value, or `refuse` with why what was typed is none.
-// A `group` holds several inputs, so it is named by a legend instead of a label.
+// @ts-nocheck
+// Each of these controls edits one value.
 
 import { el } from "../dom.js";
 import { choiceLabel, numberText, shown, tidy, typedNumber } from "../format.js";
 import { _ } from "../page.js";
+
+/**
+ * @typedef {object} ControlSpec
+ * @property {string} id
+ * @property {Api.Field} field
+ * @property {string[]} choices
+ * @property {Api.Labels} labels
+ * @property {Api.Limits} [limits]
+ * @property {(value: Api.Value) => void} change The control calls this with each new value.
+ * @property {(why: string) => void} refuse It calls this when what was typed is no value.
+ */
+
+/**
+ * A `group` holds several inputs, so it is named by a legend instead of a label.
+ * @typedef {{node: HTMLElement, set: (value: Api.Value) => unknown, group?: boolean}} Control
+ * @typedef {(spec: ControlSpec) => Control} ControlFactory
+ */
 
 const LOG_POSITIONS = 200;
 

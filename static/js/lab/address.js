@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The address bar, and the links that reproduce a screen.
 
 import { page } from "../page.js";
@@ -17,7 +18,7 @@ export const view = {
 export const linkedSweep = opened.get("view.sweep");
 
 const encode = (text) =>
-  encodeURIComponent(text.toWellFormed()).replaceAll("%2C", ",").replaceAll("%3D", "=");
+  encodeURIComponent(text.replace(/\p{Surrogate}/gu, "\ufffd")).replaceAll("%2C", ",").replaceAll("%3D", "=");
 
 /**
  * The path and query that show `screen`, {query, pin, sweep, run}: its stored run if it names

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The pinned run: its button, and how the settings on screen differ from it.
 
 import { shapeOf } from "../controls/field.js";

@@ -1,6 +1,7 @@
+// @ts-nocheck
 // The Download menu.
 
-import { apiFile, reason } from "../api.js";
+import { apiFile, failureMessage } from "../api.js";
 import { $ } from "../dom.js";
 import { page } from "../page.js";
 import { save } from "../save.js";
@@ -16,7 +17,7 @@ async function download(runId, format) {
     const file = await apiFile(`runs/${runId}${PATHS[format]}`);
     save(file, `${page.experiment.id}-${runId.slice(0, 8)}.${format}`);
   } catch (error) {
-    showFailure(reason(error), () => download(runId, format));
+    showFailure(failureMessage(error), () => download(runId, format));
   }
 }
 

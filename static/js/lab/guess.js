@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Guess first: nothing of the result enters the page until the student has predicted it.
 
 import { $, el } from "../dom.js";
@@ -7,7 +8,7 @@ import { setState } from "./status.js";
 
 const CLOSE = 0.03;
 const modes = document.documentElement.classList;
-const section = $("#guess");
+const section = document.querySelector("#guess");
 let guessedRun = null;
 
 function verdict(guess, { mean, low, high }) {

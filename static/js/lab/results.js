@@ -1,20 +1,22 @@
+// @ts-nocheck
 // Everything on the page that comes from a run: findings, charts, examples, table and probe.
 
-import { patiently } from "../api.js";
+import { apiWithRetry } from "../api.js";
 import { gallery } from "../cards.js";
 import { createFigures } from "../charts/figures.js";
 import { $, el, setText } from "../dom.js";
 import { paced } from "../timing.js";
-import { listSections } from "./bearings.js";
+import { listSections } from "./navigation.js";
 import { judgeGuess } from "./guess.js";
+import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
 import { setState } from "./status.js";
 import { createTable } from "./table.js";
 
 const CROWDED = 200; // points in a chart, beyond which it gets a search box of its own
 
-const lead = createFigures($("#lead"), { heading: "h2", onPoint: askRow });
-const further = createFigures($("#further .charts"), { onPoint: askRow });
+const lead = createFigures($("#lead"), { name: lab.experiment.id, heading: "h2", onPoint: askRow });
+const further = createFigures($("#further .charts"), { name: lab.experiment.id, onPoint: askRow });
 const table = createTable((rows) => [lead, further].forEach((figures) => figures.highlight(rows)));
 
 export const saveLeadChart = lead.saveFirst;
@@ -27,10 +29,10 @@ function showFindings({ findings: [headline = "", ...others], partial }) {
   $("#findings").hidden = !others.length;
 }
 
-function showView(run, { examples, bench }) {
+function showView(run, { examples, bench: probeForm }) {
   $("#examples > div").replaceChildren(...examples.map(gallery));
   $("#examples").hidden = !examples.length;
-  offerProbe(run.id, bench);
+  offerProbe(run.id, probeForm);
 }
 
 /**
@@ -44,7 +46,7 @@ export function createDrawing(pinnedId, options) {
   async function draw() {
     const run = latest;
     const query = pinnedId && pinnedId !== run.id ? { pin: pinnedId } : {};
-    const charts = await patiently(`runs/${run.id}/figures`, { ...options, query });
+    const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...options, query });
     const partial = run.status !== "done";
     showFindings(run.result);
     table.show(run.result.rows);
@@ -76,7 +78,7 @@ export function createDrawing(pinnedId, options) {
       refresh().catch(() => {});
     },
     async finish(run) {
-      view = await patiently(`runs/${run.id}/view`, options);
+      view = await apiWithRetry(`runs/${run.id}/view`, options);
       await judgeGuess(run.id, view.measures[0], options.signal);
       latest = run;
       await refresh({ urgent: true });

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The settings panel, and the presets that fill it.
 
 import { createField } from "../controls/field.js";
@@ -114,7 +115,7 @@ export function createSettings({ onChange, onReplace }) {
         field.node.hidden = !(name in params) || Boolean(resolution?.unused.includes(name));
         if (!field.node.hidden) field.set(params[name], offersFor(name, params, resolution));
       }
-      for (const group of groups.values()) group.hidden = !$(".field:not([hidden])", group);
+      for (const group of groups.values()) group.hidden = !group.querySelector(".field:not([hidden])");
       $("#more").hidden = [...groups.values()].every((group) => group.hidden);
       overridden = resolution?.overrides ?? params;
       $("#reset").hidden = Object.entries(overridden).every(fixed);

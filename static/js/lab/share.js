@@ -1,6 +1,7 @@
+// @ts-nocheck
 // The Share dialog. Every choice in it lives in the link, and none changes this page.
 
-import { apiFile, reason } from "../api.js";
+import { apiFile, failureMessage } from "../api.js";
 import { copy } from "../clipboard.js";
 import { $, el, setText } from "../dom.js";
 import { _, page } from "../page.js";
@@ -39,7 +40,7 @@ const drawCode = paced(async () => {
       image.src = URL.createObjectURL(file);
     }
   } catch (error) {
-    problem = reason(error);
+    problem = failureMessage(error);
   }
   encoded = problem ? null : url;
   image.hidden = enlarge.hidden = Boolean(problem);

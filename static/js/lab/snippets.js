@@ -1,3 +1,4 @@
+// @ts-nocheck
 // "Use from a script": the commands for the settings on screen.
 
 import { copy } from "../clipboard.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // What the page says while it works or waits, and when it fails.
 
 import { $, setText } from "../dom.js";

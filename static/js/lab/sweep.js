@@ -1,6 +1,7 @@
+// @ts-nocheck
 // Sweeping one numeric setting: a run for each value, and one curve through them.
 
-import { apiFile, patiently, reason } from "../api.js";
+import { apiFile, apiWithRetry, failureMessage } from "../api.js";
 import { createFigures } from "../charts/figures.js";
 import { isNumeric, shapeOf } from "../controls/field.js";
 import { complaint } from "../controls/simple.js";
@@ -20,7 +21,7 @@ const numeric = new Map(
     .filter(([, field]) => isNumeric(field)),
 );
 const section = $("#sweep");
-const figures = createFigures($("#sweep-charts"));
+const figures = createFigures($("#sweep-charts"), { name: experiment });
 const say = (text) => setText($("#sweep-status"), text);
 
 export const sweepable = (unused) =>
@@ -94,7 +95,7 @@ export function openSweep({ params, overrides, limits, unused }, present, onSwee
     try {
       await resolveEach(sweep, overrides, { signal: opening.signal, onWait: refuse });
     } catch (error) {
-      return opening.signal.aborted || refuse(reason(error));
+      return opening.signal.aborted || refuse(failureMessage(error));
     }
     dialog.close();
     onSweep(sweep);
@@ -119,7 +120,7 @@ export async function runSweep(sweep, given, signal) {
   const ids = [];
   const query = () => ({ setting: sweep.name, runs: ids.join(",") });
   const refresh = paced(async () => {
-    await figures.show(await patiently("sweeps/figures", { ...options, query: query() }), sweep.name);
+    await figures.show(await apiWithRetry("sweeps/figures", { ...options, query: query() }), sweep.name);
     signal.throwIfAborted();
     section.ariaBusy = false;
   }, 1000);
@@ -138,11 +139,11 @@ export async function runSweep(sweep, given, signal) {
     $("#sweep-csv").onclick = () =>
       apiFile("sweeps/rows.csv", { query: query() }).then(
         (file) => save(file, `${experiment}-${sweep.name}.csv`),
-        (error) => say(reason(error)),
+        (error) => say(failureMessage(error)),
       );
   } catch (error) {
     signal.throwIfAborted();
-    say(reason(error));
+    say(failureMessage(error));
     // Values that these settings rule out are the sweep's fault alone, and would be refused again.
     if (error.problem?.status !== 422) throw error;
     await figures.show([]);

@@ -1,26 +1,39 @@
-// The table of rows, sorted and searched. Only the rows asked for are put in the page.
+// The table of rows can be sorted and searched. Only the rows asked for are put in the page.
 
 import { $, el, setText } from "../dom.js";
 import { cellText } from "../format.js";
 import { _, page } from "../page.js";
+import { lab } from "./page.js";
 import { paced } from "../timing.js";
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 100;
 const collator = new Intl.Collator(page.lang, { numeric: true });
 
+/** @typedef {Api.Column & {name: string}} Column */
+/** @typedef {{index: number, row: Api.Row, cells: string[], text: string}} Entry */
+/** @typedef {{place: number, direction: number}} Order */
+
+/** @param {Column} column */
 const isWords = ({ format }) => format === "text" || format === "boolean";
 
-/** The lab's columns that say something about these rows. */
+/**
+ * Gives the lab's columns that say something about these rows.
+ * @param {Api.Row[]} rows
+ */
 function columnsOf(rows) {
+  /** @param {string} name */
   const says = (name) =>
     rows.some((row) => (name === "diverged" ? row[name] : (row[name] ?? null) !== null));
-  return Object.entries(page.experiment.columns)
+  return Object.entries(lab.experiment.columns)
     .filter(([name]) => says(name))
     .map(([name, column]) => ({ name, ...column }));
 }
 
-/** `onMatches` gets the set of row indices that a search finds, or null without a search. */
+/**
+ * `onMatches` gets the set of row indices that a search finds, or null without a search.
+ * @param {(rows: Set<number> | null) => void} onMatches
+ */
 export function createTable(onMatches) {
   const section = $("#table");
   const boxes = [$("input", section), $("#finder input")];
@@ -28,16 +41,20 @@ export function createTable(onMatches) {
   const [head, body] = [el("tr"), el("tbody")];
   $("table", section).append(el("thead", {}, head), body);
 
+  /** @type {Column[]} */
   let columns = [];
+  /** @type {Entry[]} */
   let entries = [];
+  /** @type {Order | null} */
   let order = null;
   let limit = FIRST_ROWS;
 
-  function compare(a, b) {
-    const { place, direction } = order;
+  /** @type {(a: Entry, b: Entry, order: Order) => number} */
+  function compare(a, b, { place, direction }) {
     const [x, y] = [a, b].map(({ row }) => row[columns[place].name] ?? null);
-    if (x === null || y === null) return (x === null) - (y === null); // missing values go last
-    return direction * (typeof x === "string" ? collator.compare(a.cells[place], b.cells[place]) : x - y);
+    if (x === null || y === null) return Number(x === null) - Number(y === null); // Missing values go last.
+    if (typeof x === "string") return direction * collator.compare(a.cells[place], b.cells[place]);
+    return direction * (Number(x) - Number(y));
   }
 
   function found() {
@@ -47,7 +64,8 @@ export function createTable(onMatches) {
 
   function draw() {
     const matches = found();
-    const listed = order ? (matches ?? entries).toSorted(compare) : (matches ?? entries);
+    const listed = [...(matches ?? entries)].sort((a, b) => (order ? compare(a, b, order) : 0));
+    /** @type {(text: string, place: number) => HTMLElement} */
     const cell = (text, place) => el("td", { class: !isWords(columns[place]) && "figure" }, text);
     body.replaceChildren(...listed.slice(0, limit).map(({ cells }) => el("tr", {}, cells.map(cell))));
     [...head.children].forEach((heading, place) => {
@@ -65,6 +83,10 @@ export function createTable(onMatches) {
     onMatches(matches && new Set(matches.map(({ index }) => index)));
   }, 250);
 
+  /**
+   * @param {Column} column
+   * @param {number} place
+   */
   function heading(column, place) {
     const sort = () => {
       const first = isWords(column) ? 1 : -1;
@@ -90,6 +112,7 @@ export function createTable(onMatches) {
   });
 
   return {
+    /** @param {Api.Row[]} rows */
     show(rows) {
       const next = columnsOf(rows);
       if (String(next.map(({ name }) => name)) !== String(columns.map(({ name }) => name))) {
@@ -98,7 +121,7 @@ export function createTable(onMatches) {
       }
       entries = rows.map((row, index) => {
         const cells = columns.map((column) => cellText(row[column.name], column));
-        // Not accuracies: "resnet 50" should not find every model that scores 50%.
+        // Accuracies are left out, since "resnet 50" should not find every model that scores 50%.
         const searched = columns.flatMap(({ name, format }, place) =>
           format === "text" || format === "integer" ? [cells[place], row[name]] : [],
         );

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Finding one's way on a long page: its contents, the way back to the chart, and the room that
 // the heading leaves the chart.
 
