@@ -61,7 +61,7 @@ class Datasets:
     def stamp(self, text: str) -> Hashable:
         """Changes when a public file, or an upload whose id is in `text`, arrives or goes."""
         uploads = {id for id in re.findall(UPLOAD_ID, text) if self.describe(id)}
-        return self._public.stamp(), frozenset(uploads)
+        return self._public.modification_times(), frozenset(uploads)
 
     def upload(
         self,

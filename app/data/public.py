@@ -1,19 +1,17 @@
-"""The public files: pinned by commit and hash, and downloaded on first use."""
+"""The public files, which are pinned by commit and hash and downloaded on first use."""
 
 import hashlib
-import threading
 import time
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from ..errors import Refusal
-from ..i18n import N_, Message, phrase, term
+from ..i18n import Message, phrase, term
 from .atomic import write_atomically
+from .download import NOT_THERE, WRONG_FILE, DownloadError, download
 
-SILENCE_SECONDS = 10.0
 TOTAL_SECONDS = 60.0
 
 ORIGINS = {
@@ -36,16 +34,24 @@ UNAVAILABLE_AT_MIRROR = phrase(
     "from the mirror: {reason}. Check what SHIFTLAB_DATA_MIRROR points to, then try again or run "
     "`shiftlab data fetch {name}` on the server.",
 )
-NO_CONNECTION = N_("the connection failed")
-TOO_SLOW = N_("it took too long")
-NOT_THERE = N_("it is not there")
-TURNED_AWAY = N_("the request was turned down")
-WRONG_FILE = N_("what arrived is incomplete or a different file")
+PROXY_FAILED = phrase(
+    "data.proxy_failed",
+    "The data set {name} is not on this server yet, and the proxy set in {setting} cannot be used "
+    "to fetch it: {reason}. Correct or remove that setting, then start the server again or run "
+    "`shiftlab data fetch {name}` on it.",
+)
+UNTRUSTED = phrase(
+    "data.untrusted_certificate",
+    "The data set {name} is not on this server yet, and its file {file} could not be fetched, "
+    "because the site's certificate could not be verified ({reason}). If your network inspects "
+    "encrypted traffic, add its certificate to the server's system trust store or name it in "
+    "SSL_CERT_FILE. Then try again, or run `shiftlab data fetch {name}` on the server.",
+)
 
 
 @dataclass(frozen=True)
 class PublicFile:
-    """`path` is its place in a mirror, and in the data folder's ``public``."""
+    """One file of a public set. `path` is relative to a mirror, or to the folder ``public``."""
 
     path: str
     size: int
@@ -60,7 +66,7 @@ class PublicFile:
         return hashlib.sha256(data).hexdigest() == self.sha256
 
     def read(self, folder: Path) -> bytes | None:
-        """None if it is missing. Reads no further than is needed to see that it is too long."""
+        """Returns None if the file is missing. A file that is too long is not read to its end."""
         try:
             with (folder / self.path).open("rb") as file:
                 return file.read(self.size + 1)
@@ -116,31 +122,18 @@ PUBLIC_SETS = {
 }
 
 
-class _Failed(Exception):
-    """One file did not arrive. The argument is the reason, marked for translation."""
-
-
-@dataclass
-class _Download:
-    """One attempt at a data set, whose outcome every thread that wants the set shares."""
-
-    deadline: float
-    file: PublicFile
-    outcome: Future[dict[str, bytes]]
-
-
 class PublicFiles:
+    """The server's copies of the public files. A mirror is a folder or a base URL."""
+
     def __init__(self, folder: Path, mirror: str | None) -> None:
         self.folder = folder
         self.mirror = mirror or None
-        self._lock = threading.Lock()
-        self._downloads: dict[str, _Download] = {}
 
     def has(self, name: str) -> bool:
-        return len(self._sound(name)) == len(PUBLIC_SETS[name])
+        return len(self._intact_files(name)) == len(PUBLIC_SETS[name])
 
-    def stamp(self) -> tuple[float, ...]:
-        """When each file that is here was written: cheaper to ask than `has`."""
+    def modification_times(self) -> tuple[float, ...]:
+        """Returns when each stored file was written, which is cheaper to find out than `has`."""
         times = []
         for file in chain(*PUBLIC_SETS.values()):
             with suppress(OSError):
@@ -148,80 +141,42 @@ class PublicFiles:
         return tuple(times)
 
     def read(self, name: str) -> dict[str, bytes]:
-        """Each file's checked bytes by path, fetching those that are missing or damaged."""
-        if len(found := self._sound(name)) == len(PUBLIC_SETS[name]):
-            return found
-        with self._lock:
-            download = self._downloads.get(name)
-            if not download or download.outcome.done() or download.deadline < time.monotonic():
-                download = _Download(
-                    time.monotonic() + TOTAL_SECONDS, PUBLIC_SETS[name][0], Future()
-                )
-                self._downloads[name] = download
-                # Only a thread of its own bounds the total time: httpx times each read alone,
-                # and looking up a host name not at all.
-                threading.Thread(target=self._complete, args=(name, download), daemon=True).start()
-        try:
-            return download.outcome.result(download.deadline - time.monotonic())
-        except TimeoutError:
-            reason = TOO_SLOW
-        except _Failed as failure:
-            reason = failure.args[0]
-        raise Refusal(503, self._unavailable(name, download.file, reason))
+        """Returns each file's bytes by path, after fetching those that are missing or damaged."""
+        found = self._intact_files(name)
+        deadline = time.monotonic() + TOTAL_SECONDS
+        for file in PUBLIC_SETS[name]:
+            if file.path not in found:
+                try:
+                    found[file.path] = self._fetch(file, deadline)
+                except DownloadError as error:
+                    raise Refusal(503, self._explain(error, name, file)) from error
+                write_atomically(self.folder / file.path, found[file.path])
+        return found
 
-    def _sound(self, name: str) -> dict[str, bytes]:
+    def _intact_files(self, name: str) -> dict[str, bytes]:
         copies = ((file, file.read(self.folder)) for file in PUBLIC_SETS[name])
         return {file.path: data for file, data in copies if data and file.matches(data)}
 
-    def _complete(self, name: str, download: _Download) -> None:
-        try:
-            found = self._sound(name)
-            for file in PUBLIC_SETS[name]:
-                if file.path not in found:
-                    download.file = file
-                    found[file.path] = self._get(file, download.deadline)
-                    write_atomically(self.folder / file.path, found[file.path])
-        except Exception as error:
-            download.outcome.set_exception(error)
-        else:
-            download.outcome.set_result(found)
-
-    def _get(self, file: PublicFile, deadline: float) -> bytes:
+    def _fetch(self, file: PublicFile, deadline: float) -> bytes:
         data: bytes | None
         if self.mirror is None:
-            data = _request(file.address, file.size, deadline)
+            data = download(file.address, file.size, deadline)
         elif self.mirror.lower().startswith(("http://", "https://")):
-            data = _request(f"{self.mirror.rstrip('/')}/{file.path}", file.size, deadline)
+            data = download(f"{self.mirror.rstrip('/')}/{file.path}", file.size, deadline)
         else:
             data = file.read(Path(self.mirror).expanduser())
         if data is None:
-            raise _Failed(NOT_THERE)
+            raise DownloadError(NOT_THERE)
         if not file.matches(data):
-            raise _Failed(WRONG_FILE)
+            raise DownloadError(WRONG_FILE)
         return data
 
-    def _unavailable(self, name: str, file: PublicFile, reason: str) -> Message:
+    def _explain(self, error: DownloadError, name: str, file: PublicFile) -> Message:
         # Visitors read this, so it does not repeat the mirror's address, which may be private.
+        if error.proxy_setting:
+            setting = term(error.proxy_setting)
+            return PROXY_FAILED(name=name, setting=setting, reason=term(error.reason))
+        if error.untrusted:
+            return UNTRUSTED(name=name, file=file.path, reason=error.reason)
         message = UNAVAILABLE_AT_MIRROR if self.mirror else UNAVAILABLE
-        return message(name=name, file=file.path, reason=term(reason))
-
-
-def _request(url: str, size: int, deadline: float) -> bytes:
-    import httpx
-
-    data = bytearray()
-    try:
-        with httpx.stream("GET", url, timeout=SILENCE_SECONDS, follow_redirects=True) as response:
-            if not response.is_success:
-                raise _Failed(NOT_THERE if response.status_code == 404 else TURNED_AWAY)
-            for chunk in response.iter_bytes():
-                data += chunk
-                if len(data) > size:
-                    raise _Failed(WRONG_FILE)
-                if time.monotonic() > deadline:
-                    raise _Failed(TOO_SLOW)
-    except httpx.TimeoutException as error:
-        raise _Failed(TOO_SLOW) from error
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise _Failed(WRONG_FILE if data else NO_CONNECTION) from error
-    return bytes(data)
+        return message(name=name, file=file.path, reason=term(error.reason))

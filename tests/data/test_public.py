@@ -6,10 +6,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from shiftlab.data import public
+from shiftlab.data import download, public
 from shiftlab.data.datasets import Datasets
 from shiftlab.errors import Refusal
 from shiftlab.i18n import use_language
+from tests.proxies import HOST, campus_certificate, proxy, set_proxies
 
 FILES = {"sentiment/one.txt": b"first\n" * 500, "sentiment/two.txt": b"second\n" * 500}
 NAME = "real_reviews"
@@ -50,7 +51,6 @@ class Source(BaseHTTPRequestHandler):
 def small_set(monkeypatch):
     files = [public.PublicFile(p, len(d), hashlib.sha256(d).hexdigest()) for p, d in FILES.items()]
     monkeypatch.setitem(public.PUBLIC_SETS, NAME, tuple(files))
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
 
 @pytest.fixture
@@ -78,16 +78,16 @@ def test_nothing_is_downloaded_or_written_until_a_set_is_wanted(source, tmp_path
     assert (source.asked, list(tmp_path.iterdir())) == ([], [])
 
 
-def test_a_set_is_downloaded_once_however_many_threads_ask(source, tmp_path):
+def test_threads_that_fetch_at_once_leave_one_copy_that_is_not_fetched_again(source, tmp_path):
     datasets = Datasets(tmp_path, source.url)
     source.go.clear()
-    with ThreadPoolExecutor(20) as threads:
-        fetches = [threads.submit(datasets.fetch, NAME) for _ in range(20)]
+    with ThreadPoolExecutor(4) as threads:
+        fetches = [threads.submit(datasets.fetch, NAME) for _ in range(4)]
         source.go.set()
-    assert [fetch.result() for fetch in fetches] == [None] * 20
+    assert [fetch.result() for fetch in fetches] == [None] * 4
+    source.asked.clear()
     Datasets(tmp_path, source.url).fetch(NAME)
-    assert source.asked == [f"/base/{path}" for path in FILES]
-    assert (datasets.has(NAME), stored(tmp_path)) == (True, FILES)
+    assert (source.asked, datasets.has(NAME), stored(tmp_path)) == ([], True, FILES)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_bad_download_is_not_kept_and_a_later_try_succeeds(
     source.fault = fault
     with monkeypatch.context() as patch:
         if limit:
-            patch.setattr(public, limit, 0.3)
+            patch.setattr(public if limit == "TOTAL_SECONDS" else download, limit, 0.3)
         with pytest.raises(Refusal, match=f"sentiment/two.txt .*{reason}") as caught:
             datasets.fetch(NAME)
     assert caught.value.status == 503
@@ -131,6 +131,31 @@ def test_a_source_that_is_gone_is_explained_in_either_language(source, tmp_path)
         Datasets(tmp_path, source.url).fetch(NAME)
     with use_language("zh"):
         assert "连接失败" in str(caught.value)
+
+
+def test_a_download_goes_through_a_socks_proxy(source, tmp_path, monkeypatch):
+    with proxy("socks5", source.server_port) as socks:
+        set_proxies(monkeypatch, all_proxy=socks.url)
+        Datasets(tmp_path, f"http://{HOST}/base").fetch(NAME)
+    assert stored(tmp_path) == FILES
+
+
+def test_an_unusable_proxy_setting_is_named_without_its_password(tmp_path, monkeypatch):
+    set_proxies(monkeypatch, ALL_PROXY="socks4://me:secret@127.0.0.1")
+    with pytest.raises(Refusal, match="proxy set in ALL_PROXY cannot be used") as caught:
+        Datasets(tmp_path, f"http://{HOST}/base").fetch(NAME)
+    assert "secret" not in str(caught.value)
+    with use_language("zh"):
+        assert "ALL_PROXY 中设置的代理" in str(caught.value)
+
+
+def test_an_untrusted_certificate_is_not_reported_as_no_internet(tmp_path):
+    with (
+        campus_certificate(tmp_path) as site,
+        pytest.raises(Refusal, match=r"certificate could not be verified.*trust store") as caught,
+    ):
+        Datasets(tmp_path, f"https://127.0.0.1:{site.port}").fetch(NAME)
+    assert "internet" not in str(caught.value)
 
 
 def test_only_a_damaged_copy_is_fetched_again(source, tmp_path):
