@@ -20,8 +20,8 @@ OnProgress = Callable[[int, int], None]
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-def _plain(value: Any) -> Any:
-    """Ranges, tuples and NumPy's numbers and arrays, as they come up in notebooks, as JSON."""
+def _json_value(value: Any) -> Any:
+    """Convert the ranges and NumPy values that notebooks use into values that JSON can hold."""
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, range):
@@ -71,15 +71,15 @@ class Client:
         self.close()
 
     def experiments(self) -> list[dict[str, Any]]:
-        """Each experiment's id, title, schema, defaults and presets."""
+        """List each experiment's id, title, schema, defaults and presets."""
         return list(self._request("GET", "/experiments").json())
 
     def experiment(self, id: str) -> dict[str, Any]:
-        """One entry of `experiments`."""
+        """Return one entry of `experiments`."""
         return dict(self._request("GET", f"/experiments/{id}").json())
 
     def resolve(self, experiment: str, /, **settings: Any) -> dict[str, Any]:
-        """Every setting with its default filled in, the choices and the cost. Trains nothing."""
+        """Return every setting with its default, the choices and the cost, without training."""
         return dict(self._request("POST", f"/experiments/{experiment}/resolve", settings).json())
 
     def run(
@@ -115,13 +115,15 @@ class Client:
         given = list(values)
         each = [{**settings, setting: v} for place, v in enumerate(given) if v not in given[:place]]
         check_sweep(setting, len(each), self.experiment(experiment)["schema"])
-        for one in each:  # refuse a bad value before any other has been trained
+        # A bad value is refused before any other has been trained.
+        for one in each:
             self.resolve(experiment, **one)
         return Sweep(setting, self._run_all(experiment, each, progress, timeout), self._request)
 
     def get(self, id: str, *, timeout: float | None = None) -> Run:
-        """A run by its id, once it is finished."""
-        return self._finish([self._request("GET", f"/runs/{id}").json()], None, _end(timeout))[0]
+        """Return the run with this id, once it is finished."""
+        document = self._request("GET", f"/runs/{id}").json()
+        return self._finish([document], None, _deadline(timeout))[0]
 
     def upload(
         self, path: str | os.PathLike[str], kind: Literal["texts", "accuracies"], **options: str
@@ -137,11 +139,13 @@ class Client:
         progress: OnProgress | None,
         timeout: float | None,
     ) -> list[Run]:
-        end, path = _end(timeout), f"/experiments/{experiment}/runs"
+        deadline, path = _deadline(timeout), f"/experiments/{experiment}/runs"
         started: list[dict[str, Any]] = []
         try:
-            started.extend(self._request("POST", path, one, end=end).json() for one in each)
-            return self._finish(started, progress, end)
+            started.extend(
+                self._request("POST", path, one, deadline=deadline).json() for one in each
+            )
+            return self._finish(started, progress, deadline)
         except BaseException:
             for run in started:
                 with suppress(ApiError, Unreachable):
@@ -149,7 +153,7 @@ class Client:
             raise
 
     def _finish(
-        self, runs: list[dict[str, Any]], progress: OnProgress | None, end: float
+        self, runs: list[dict[str, Any]], progress: OnProgress | None, deadline: float
     ) -> list[Run]:
         for place in range(len(runs)):
             while True:
@@ -161,7 +165,7 @@ class Client:
                     break
                 if run["status"] in ("failed", "cancelled"):
                     raise RunFailed(run["error"] or {"detail": "The run was cancelled."})
-                if (left := end - time.monotonic()) <= 0:
+                if (left := deadline - time.monotonic()) <= 0:
                     raise TimeoutError(f"Run {run['id']} did not finish in time.")
                 query = {"wait": min(left, 0.5 if progress else 20)}
                 runs[place] = self._request("GET", f"/runs/{run['id']}", query=query).json()
@@ -173,12 +177,12 @@ class Client:
         path: str,
         body: Mapping[str, Any] | bytes | None = None,
         query: Mapping[str, Any] | None = None,
-        end: float = float("inf"),
+        deadline: float = float("inf"),
     ) -> httpx.Response:
-        """A full queue is waited out, as long as the server's Retry-After says."""
+        """Send a request. While the server is busy, wait as its Retry-After says and try again."""
         headers = {}
         if isinstance(body, Mapping):
-            body = json.dumps(body, default=_plain).encode()
+            body = json.dumps(body, default=_json_value).encode()
             headers["Content-Type"] = "application/json"
         while True:
             try:
@@ -191,7 +195,7 @@ class Client:
             pause = response.headers.get("retry-after", "")
             if response.status_code not in (429, 503) or not pause.isdigit():
                 break
-            if time.monotonic() + int(pause) > end:
+            if time.monotonic() + int(pause) > deadline:
                 raise TimeoutError(_problem(response)["detail"])
             time.sleep(int(pause))
         if not response.is_success:
@@ -199,7 +203,7 @@ class Client:
         return response
 
 
-def _end(timeout: float | None) -> float:
+def _deadline(timeout: float | None) -> float:
     return float("inf") if timeout is None else time.monotonic() + timeout
 
 

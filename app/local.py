@@ -19,7 +19,7 @@ _shared: list[Client] = []
 
 
 class _Transport(httpx.BaseTransport):
-    """Hands each request to the application's own event loop; a notebook's is left alone."""
+    """Passes each request to the application's own event loop, never to a notebook's loop."""
 
     def __init__(self, portal: BlockingPortal, app: Any) -> None:
         self._portal = portal
@@ -36,7 +36,10 @@ class _Transport(httpx.BaseTransport):
 
 @contextmanager
 def local_client(settings: ServerSettings, lang: str = "en") -> Iterator[Client]:
-    """Runs go into the data folder, so their links open once ``shiftlab serve`` is running."""
+    """Yield a client of an application that runs in this process.
+
+    Its runs go into the data folder, so their links open once ``shiftlab serve`` is running.
+    """
     settings = settings.model_copy(update={"access_key": None, "host": "127.0.0.1"})
     with (
         start_blocking_portal() as portal,
@@ -56,7 +59,7 @@ def run(
     timeout: float | None = None,
     **settings: Any,
 ) -> Run:
-    """As `Client.run`, with no server. The workers start at the first call and stay until exit."""
+    """Do as `Client.run` does, with no server. Workers start at first use and stay until exit."""
     with _lock:
         if not _shared:
             stack = ExitStack()

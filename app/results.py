@@ -60,10 +60,11 @@ class Run:
         return dict(answer.json()["output"])
 
     def csv(self) -> str:
+        """Return the rows as CSV."""
         return self._request("GET", f"/runs/{self.id}/rows.csv").content.decode("utf-8-sig")
 
     def report(self) -> str:
-        """One HTML page that opens with no server and no network."""
+        """Return one HTML page that opens with no server and no network."""
         return self._request("GET", f"/runs/{self.id}/report.html").text
 
 
@@ -88,10 +89,11 @@ class Sweep:
         return _figures(self._get("figures"))["sweep"]
 
     def csv(self) -> str:
+        """Return the rows as CSV."""
         return self._get("rows.csv").content.decode("utf-8-sig")
 
     def report(self) -> str:
-        """One HTML page that opens with no server and no network."""
+        """Return one HTML page that opens with no server and no network."""
         return self._get("report.html").text
 
     def _get(self, part: str) -> httpx.Response:

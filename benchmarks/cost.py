@@ -24,7 +24,7 @@ from shiftlab.errors import SettingsError
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import missing_downloads, request, resolved
 from shiftlab.labs.schema import schema
-from shiftlab.runs.worker import Call, perform, train_model
+from shiftlab.runs.worker import Call, execute, train_model
 from shiftlab.settings import server_settings
 
 MOST_RATIO, MOST_MEGABYTES = 3, 400
@@ -94,7 +94,7 @@ def measure(id, base):
         content = trial.content and datasets().content(trial.content)
         work = Call(lambda _: train_model(content, experiment.training.train, trial.inputs), ())
         started = time.process_time()
-        perform(work)
+        execute(work)
         return time.process_time() - started
 
     with threadpool_limits(1):

@@ -117,7 +117,7 @@ def _store(
         data = opened.read(MAX_BYTES + 1)
     with closing(Storage(settings, {})) as storage:
         stored, _new = storage.datasets.upload(
-            data, kind.value, file.name, encoding, columns, storage.check_room
+            data, kind.value, file.name, encoding, columns, storage.check_quota
         )
     return vars(stored) | {"warnings": list(map(say, stored.warnings))}
 

@@ -30,7 +30,7 @@ def prune(
     before = 0 if older_than is None else time.time() - older_than * 24 * 3600
     with closing(Storage(settings, EXPERIMENTS)) as storage:
         models = storage.trials.count()
-        # First what needs no room to remove, in case the disk is full.
+        # Uploads go first, because deleting a file works even when the disk is full.
         uploads, _ = storage.datasets.prune(before, dry_run)
         if not dry_run:
             storage.trials.clear()

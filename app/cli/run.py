@@ -87,7 +87,8 @@ def run(
     with connection as client:
         info = client.experiment(experiment)
         settings = parse(pairs, info["schema"])
-        # Also keeps a name such as "timeout" from being taken for the client's own option.
+        # Let the server refuse unknown names now. Otherwise a name such as "timeout" would be taken
+        # for an option of `Client.run`.
         if unknown := settings.keys() - info["schema"]["properties"].keys():
             client.resolve(experiment, **{name: settings[name] for name in unknown})
         result: Run | Sweep
@@ -110,6 +111,6 @@ def _print(result: Run | Sweep, format: str, columns: dict[str, Any]) -> None:
         text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
     else:
         text = result.csv() if format == "csv" else result.report()
-    # As bytes, so that a redirected file is UTF-8 with its own line ends on Windows too.
+    # Writing bytes keeps a redirected file in UTF-8, with its line ends unchanged, on Windows too.
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()

@@ -32,7 +32,7 @@ def _needs_no_json(item: Any) -> bool:
 
 
 def from_text(text: str, field: Json) -> Any:
-    """Read by the setting's schema. Unreadable text is returned for validation to explain."""
+    """Parse a setting by its schema. Unreadable text is returned as it is, to be refused later."""
     kind = field.get("type")
     if kind == "string":
         return text
@@ -59,7 +59,7 @@ def write(settings: Json) -> str:
 def read(
     experiment: Experiment[Any], pairs: Iterable[tuple[str, str]], datasets: Datasets
 ) -> tuple[Json, dict[str, str]]:
-    """A link's usable settings, and why each of the others was ignored."""
+    """Return a link's usable settings, and why each of the others was ignored."""
     given = parse((pair for pair in pairs if not is_reserved(pair[0])), schema(experiment.settings))
     ignored: dict[str, str] = {}
     while given:
@@ -77,7 +77,7 @@ def read(
 
 
 def _culprit(experiment: Experiment[Any], given: Json, names: list[str], datasets: Datasets) -> str:
-    """The one of `names` whose removal mends the link, so that as much as possible is kept."""
+    """Find the one of `names` whose removal mends the link, so that the others can be kept."""
     if unknown := [name for name in names if name not in experiment.settings.model_fields]:
         return unknown[0]
     for name in reversed(names):

@@ -26,12 +26,12 @@ S = TypeVar("S", bound=Settings)
 
 
 def digest(*parts: Any) -> str:
-    """128 bits that depend on the content of `parts`, the order of keys aside."""
+    """Hash `parts` to 128 bits. The order of a mapping's keys makes no difference."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def quoted(name: object) -> str:
-    """A name that someone sent, short and encodable enough to be repeated in a message."""
+    """Make a name that someone sent short enough, and valid Unicode, to repeat in a message."""
     return str(name)[:80].encode(errors="replace").decode()
 
 
@@ -62,7 +62,7 @@ def resolved(
 
 
 def overrides(experiment: Experiment[Any], params: Json, datasets: Datasets) -> Json:
-    """The settings that differ from their defaults, which may depend on the other settings."""
+    """Return the settings that differ from their defaults, which may depend on other settings."""
     needed = dict(params)
     for name in reversed(params):
         rest = {other: value for other, value in needed.items() if other != name}
@@ -77,7 +77,7 @@ def overrides(experiment: Experiment[Any], params: Json, datasets: Datasets) -> 
 
 @dataclass(frozen=True)
 class Request:
-    """A run that may be started."""
+    """An experiment with resolved settings and the trials that they call for."""
 
     experiment: Experiment[Any]
     resolved: Resolved[Any]

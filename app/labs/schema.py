@@ -10,7 +10,7 @@ from ..labkit.trial import Json
 
 
 def schema(model: type[BaseModel]) -> Json:
-    """In the current language, with references written out. Shared: do not change it."""
+    """Return the schema, translated and without references. It is cached, so never change it."""
     return _schema(model, language())
 
 
@@ -44,7 +44,7 @@ def _number(value: Any) -> str:
 
 
 def allowed(node: Json) -> str:
-    """A noun phrase, such as "a whole number from 1 to 20"."""
+    """Describe what a schema allows as a noun phrase, such as "a whole number from 1 to 20"."""
     if "anyOf" in node:
         return _(" or ").join(allowed(part) for part in node["anyOf"])
     if "enum" in node or "const" in node:

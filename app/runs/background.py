@@ -1,4 +1,4 @@
-"""What the server does by itself after it starts, behind any visitor's work."""
+"""Work that the server starts by itself, at a lower priority than any visitor's."""
 
 import logging
 from collections.abc import Iterable
@@ -13,8 +13,8 @@ log = logging.getLogger(__name__)
 
 
 async def resume(runs: Runs) -> None:
-    """Take up the runs that the last server left unfinished."""
-    for id in await runs.storage.runs.soon(runs.storage.runs.unfinished):
+    """Resume the runs that the last server left unfinished."""
+    for id in await runs.storage.runs.submit(runs.storage.runs.unfinished):
         try:
             await runs.find(id)
         except ShiftlabError as error:

@@ -1,7 +1,7 @@
 """Workers on a Dask cluster.
 
 The server chooses the worker for each call, so it knows which one to send data to and which one
-to end at a deadline. A worker has one call at a time, however many threads it offers: trials are
+to end at a time limit. A worker has one call at a time, however many threads it offers: trials are
 mostly Python, and ending a late one must not take others with it.
 """
 
@@ -15,14 +15,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..errors import Refusal, ShiftlabError
-from .cluster_link import Link
-from .cluster_worker import answer, edition, prepare, receive
+from .cluster_connection import ClusterConnection
+from .cluster_worker import answer, prepare, receive
 from .pool import DIFFERENT, EMPTY, GONE, CallFailed, Fetch, WorkerLost
+from .source import code_version
 from .worker import Call
 
-# In seconds.
-POLL = 0.5
-COMING_BACK = 20.0  # how long calls wait for a worker that may be starting
+POLL_SECONDS = 0.5
+# Calls wait this long for a worker that may be starting or restarting.
+STARTUP_SECONDS = 20.0
 
 log = logging.getLogger(__name__)
 
@@ -30,13 +31,16 @@ log = logging.getLogger(__name__)
 @dataclass(eq=False)
 class _Worker:
     address: str
-    state: Literal["new", "usable", "different", "ending"] = "new"
+    state: Literal["new", "usable", "mismatched", "ending"] = "new"
     joined: float = field(default_factory=time.monotonic)
     busy: bool = False
     requests: set[asyncio.Task[Any]] = field(default_factory=set)
 
     async def reply(self, request: Coroutine[Any, Any, Any]) -> Any:
-        """Dask would wait for ever for a worker that has left, so leaving cancels `requests`."""
+        """Await a request to this worker, or raise `WorkerLost` if the worker leaves first.
+
+        Dask itself would wait for ever, so the pool cancels the `requests` of a worker that left.
+        """
         task = asyncio.create_task(request)
         self.requests.add(task)
         try:
@@ -52,8 +56,8 @@ class _Worker:
 class ClusterPool:
     def __init__(self, address: str) -> None:
         self._address = address
-        self._edition = edition()
-        self._link = Link(address)
+        self._code_version = code_version()
+        self._connection = ClusterConnection(address)
         self._workers: dict[str, _Worker] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
@@ -65,11 +69,11 @@ class ClusterPool:
 
     @property
     def ready(self) -> int:
-        return len(self._that_are("usable"))
+        return len(self._workers_in_state("usable"))
 
     async def start(self) -> None:
         try:
-            await self._look()
+            await self._refresh_workers()
         except Exception as error:
             reason = "" if isinstance(error, OSError) else f" ({error})"
             raise ShiftlabError(
@@ -78,7 +82,7 @@ class ClusterPool:
             ) from None
         self._spawn(self._watch())
         while self._any_joining():
-            await self._change()
+            await self._wait_for_change()
         if not self._workers:
             log.warning("The Dask cluster at %s has no workers yet.", self._address)
 
@@ -88,12 +92,12 @@ class ClusterPool:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._disconnect()
 
-    async def run(self, call: Call, fetch: Fetch, deadline: float) -> Any:
+    async def run(self, call: Call, fetch: Fetch, time_limit: float) -> Any:
         worker = await self._free_worker()
         worker.busy = True
         try:
-            async with asyncio.timeout(deadline):
-                outcome, value = await worker.reply(self._perform(worker, call, fetch, deadline))
+            async with asyncio.timeout(time_limit):
+                outcome, value = await worker.reply(self._execute(worker, call, fetch, time_limit))
         except TimeoutError:
             if worker.state == "usable":
                 self._retire(worker)
@@ -108,28 +112,30 @@ class ClusterPool:
 
     async def _free_worker(self) -> _Worker:
         while True:
-            if not self._link.is_open:
+            if not self._connection.is_open:
                 raise Refusal(503, GONE())
-            usable = self._that_are("usable")
+            usable = self._workers_in_state("usable")
             if free := [worker for worker in usable if not worker.busy]:
                 return free[0]
             if not (usable or self._any_joining() or time.monotonic() < self._expected_until):
-                different = self._that_are("different")
-                raise Refusal(503, DIFFERENT(edition=self._edition) if different else EMPTY())
-            await self._change()
+                mismatched = self._workers_in_state("mismatched")
+                raise Refusal(503, DIFFERENT(edition=self._code_version) if mismatched else EMPTY())
+            await self._wait_for_change()
 
-    async def _perform(self, worker: _Worker, call: Call, fetch: Fetch, deadline: float) -> Any:
-        args = self._edition, pickle.dumps(call), deadline
+    async def _execute(self, worker: _Worker, call: Call, fetch: Fetch, time_limit: float) -> Any:
+        args = self._code_version, pickle.dumps(call), time_limit
         while True:
-            task = self._link.submit(worker.address, answer, *args)
-            outcome, value = await self._or_lost(worker, task)
+            task = self._connection.submit(worker.address, answer, *args)
+            outcome, value = await self._forget_on_error(worker, task)
             if outcome != "content needed":
                 return outcome, value
             content = await fetch(call.content or "")
-            await self._or_lost(worker, self._link.tell(worker.address, receive, content))
+            await self._forget_on_error(
+                worker, self._connection.call_directly(worker.address, receive, content)
+            )
 
-    async def _or_lost(self, worker: _Worker, request: Coroutine[Any, Any, Any]) -> Any:
-        """A call's own failure comes as an answer, so an exception puts the worker in doubt."""
+    async def _forget_on_error(self, worker: _Worker, request: Coroutine[Any, Any, Any]) -> Any:
+        """Treat an exception as a broken worker, since a failed call returns a normal answer."""
         try:
             return await request
         except Exception as error:
@@ -138,7 +144,7 @@ class ClusterPool:
 
     async def _check(self, worker: _Worker) -> None:
         try:
-            theirs = await worker.reply(self._link.submit(worker.address, prepare))
+            worker_version = await worker.reply(self._connection.submit(worker.address, prepare))
         except ImportError as error:
             absent = error.name == "shiftlab"
             found = "no Shiftlab" if absent else f"a Shiftlab that fails to load ({error})"
@@ -148,28 +154,29 @@ class ClusterPool:
         except Exception as error:
             found = f"a Shiftlab that fails to load ({error!r})"
         else:
-            found = f"Shiftlab {theirs}"
-        worker.state = "usable" if found == f"Shiftlab {self._edition}" else "different"
-        if worker.state == "different":
+            found = f"Shiftlab {worker_version}"
+        worker.state = "usable" if found == f"Shiftlab {self._code_version}" else "mismatched"
+        if worker.state == "mismatched":
             log.warning(
                 "The Dask worker at %s is not used: it has %s, and this server has Shiftlab %s. "
                 "Install the same there and restart the worker.",
-                *(worker.address, found, self._edition),
+                *(worker.address, found, self._code_version),
             )
         self._changed.set()
 
     async def _end(self, worker: _Worker) -> None:
         log.warning("The Dask worker at %s missed a deadline and is being ended.", worker.address)
-        with suppress(Exception):  # it or the scheduler may be gone, which `_watch` deals with
-            await self._link.end(worker.address)
+        # The worker or the scheduler may already be gone, and `_watch` deals with both cases.
+        with suppress(Exception):
+            await self._connection.end(worker.address)
         self._forget(worker)
 
     async def _watch(self) -> None:
         reachable = True
         while True:
-            await asyncio.sleep(POLL)
+            await asyncio.sleep(POLL_SECONDS)
             try:
-                await self._look()
+                await self._refresh_workers()
             except Exception:
                 if reachable:
                     log.warning("The Dask scheduler at %s is gone. Waiting for it.", self._address)
@@ -180,9 +187,9 @@ class ClusterPool:
                     log.warning("The Dask scheduler at %s is back.", self._address)
                 reachable = True
 
-    async def _look(self) -> None:
+    async def _refresh_workers(self) -> None:
         """Note which workers have joined and left."""
-        threads = await self._link.workers()
+        threads = await self._connection.workers()
         for address in self._workers.keys() - threads.keys():
             self._forget(self._workers[address])
         for address in threads.keys() - self._workers.keys():
@@ -198,32 +205,34 @@ class ClusterPool:
     async def _disconnect(self) -> None:
         for worker in list(self._workers.values()):
             self._forget(worker)
-        await self._link.close()
+        await self._connection.close()
 
     def _retire(self, worker: _Worker) -> None:
         if worker.state == "usable":
-            self._expected_until = time.monotonic() + COMING_BACK
+            self._expected_until = time.monotonic() + STARTUP_SECONDS
         worker.state = "ending"
         self._changed.set()
 
     def _forget(self, worker: _Worker) -> None:
-        """If it is still in the cluster, it is checked afresh."""
+        """Stop using a worker. If it is still in the cluster, the next refresh checks it again."""
         self._retire(worker)
         if self._workers.get(worker.address) is worker:
             del self._workers[worker.address]
         for request in worker.requests:
             request.cancel()
 
-    def _that_are(self, state: str) -> list[_Worker]:
+    def _workers_in_state(self, state: str) -> list[_Worker]:
         return [worker for worker in self._workers.values() if worker.state == state]
 
     def _any_joining(self) -> bool:
-        return any(time.monotonic() < w.joined + COMING_BACK for w in self._that_are("new"))
+        return any(
+            time.monotonic() < w.joined + STARTUP_SECONDS for w in self._workers_in_state("new")
+        )
 
-    async def _change(self) -> None:
+    async def _wait_for_change(self) -> None:
         self._changed.clear()
         with suppress(TimeoutError):
-            async with asyncio.timeout(POLL):
+            async with asyncio.timeout(POLL_SECONDS):
                 await self._changed.wait()
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:

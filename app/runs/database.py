@@ -14,10 +14,13 @@ R = TypeVar("R")
 
 
 class Database:
-    """Methods block. The server calls them through `soon`, which also keeps them in order."""
+    """All methods block, so the server calls them through `submit`."""
 
     def __init__(self, path: Path, migrations: list[str], *, durable: bool) -> None:
-        """`migrations[n]` takes the schema from version n to n + 1. Add to it; never edit it."""
+        """`migrations[n]` takes the schema from version n to n + 1, so only append to the list.
+
+        A `durable` database waits for the disk at each commit, and so survives a power cut.
+        """
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self.db = sqlite3.connect(path, 10, isolation_level=None, check_same_thread=False)
@@ -40,7 +43,8 @@ class Database:
         self.db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         self.db.execute("PRAGMA journal_size_limit = 8000000")
         with self.db:
-            # The write lock fails now on a read-only store, and keeps a second starter waiting.
+            # Taking the write lock reveals a read-only store at once. It also makes a second
+            # process that starts at the same moment wait until the migrations are done.
             self.db.execute("BEGIN IMMEDIATE")
             for version in range(self.pragma("user_version"), len(migrations)):
                 for statement in migrations[version].split(";"):
@@ -51,7 +55,7 @@ class Database:
         return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
 
     def size(self) -> int:
-        """Bytes in use. Pages that were freed are used again before the file grows."""
+        """Return the bytes in use. Free pages do not count, since SQLite fills them first."""
         pages = self.pragma("page_count") - self.pragma("freelist_count")
         return pages * self.pragma("page_size")
 
@@ -60,7 +64,10 @@ class Database:
         self.db.execute("VACUUM")
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def soon(self, method: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[R]:
+    def submit(
+        self, method: Callable[P, R], *args: P.args, **kwargs: P.kwargs
+    ) -> asyncio.Future[R]:
+        """Call `method` in the database's thread, after every call that was submitted earlier."""
         return asyncio.wrap_future(self._thread.submit(method, *args, **kwargs))
 
     def close(self) -> None:

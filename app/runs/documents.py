@@ -1,4 +1,4 @@
-"""A run and its parts as JSON. The API, the CLI and the client all speak these."""
+"""A run and its parts as JSON, in the form that the API, the CLI and the client share."""
 
 from typing import Any, Literal
 

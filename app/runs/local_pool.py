@@ -1,8 +1,8 @@
 """Worker processes on this machine.
 
 loky starts them, because it can do so from a notebook or a script with no ``__main__`` guard. Each
-has a pipe of its own rather than a share in loky's executor queues: a worker that dies, even half
-way through an answer, is noticed at once and takes no other worker's trial with it.
+worker has its own pipe instead of sharing the queues of loky's executor. A worker that dies, even
+half way through an answer, is therefore noticed at once, and no other worker's trial is lost.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ from loky.backend import get_context
 from ..errors import ShiftlabError
 from .pool import CallFailed, Fetch, WorkerLost
 from .process import work
-from .worker import Call, hold, perform
+from .worker import Call, cache_content, execute
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -26,7 +26,7 @@ ONE_THREAD = dict.fromkeys(
 
 
 class _Worker:
-    """One process, and one thread that does all the waiting on its pipe."""
+    """A worker process, with a thread in the server that blocks on its pipe."""
 
     def __init__(self, modules: list[str]) -> None:
         self._modules = modules
@@ -45,9 +45,9 @@ class _Worker:
     def _launch(self) -> None:
         self._reap()
         context = get_context("loky")
-        self._pipe, theirs = context.Pipe()
-        with theirs:
-            args = theirs, os.getpid(), self._modules
+        self._pipe, worker_end = context.Pipe()
+        with worker_end:
+            args = worker_end, os.getpid(), self._modules
             process = context.Process(target=work, args=args, env=ONE_THREAD, daemon=True)
             process.start()
         self._process, self._handle = process, psutil.Process(process.pid)
@@ -74,18 +74,18 @@ class _Worker:
     async def start(self) -> None:
         await self._in_thread(self._launch)
 
-    async def ask(self, function: Callable[[Any], Any], argument: Any) -> tuple[str, Any]:
+    async def call(self, function: Callable[[Any], Any], argument: Any) -> tuple[str, Any]:
         answer: tuple[str, Any] = await self._in_thread(self._exchange, function, argument)
         return answer
 
     def kill(self) -> None:
-        # loky's own handle has no SIGKILL, which a stopped or hung process needs.
+        # A stopped or hung process ends only on SIGKILL, which loky's own handle cannot send.
         if self._handle is not None:
             with suppress(psutil.NoSuchProcess):
                 self._handle.kill()
 
     def stop(self) -> None:
-        """Hands the thread nothing, since at the interpreter's exit it takes no more work."""
+        """End the process without using the thread, which accepts no work once Python exits."""
         self.kill()
         self._thread.shutdown()
         self._reap()
@@ -115,14 +115,14 @@ class LocalPool:
         for worker in self._workers:
             worker.stop()
 
-    async def run(self, call: Call, fetch: Fetch, deadline: float) -> Any:
+    async def run(self, call: Call, fetch: Fetch, time_limit: float) -> Any:
         worker = self._free.pop()
         try:
-            async with asyncio.timeout(deadline):
-                outcome, value = await worker.ask(perform, call)
+            async with asyncio.timeout(time_limit):
+                outcome, value = await worker.call(execute, call)
                 if outcome == "content needed" and call.content:
-                    await worker.ask(hold, await fetch(call.content))
-                    outcome, value = await worker.ask(perform, call)
+                    await worker.call(cache_content, await fetch(call.content))
+                    outcome, value = await worker.call(execute, call)
         except (TimeoutError, asyncio.CancelledError):
             worker.kill()
             raise

@@ -9,7 +9,8 @@ from .worker import Call
 
 Fetch = Callable[[str], Awaitable[Content]]
 
-# Here, because a run that failed on a cluster must open on a server that never loads Dask.
+# These messages are declared here and not in cluster_pool.py, because a stored run that failed on a
+# cluster must also open on a server that never imports Dask.
 GONE = phrase(
     "cluster.gone",
     "The cluster that trains the models cannot be reached. Finished runs still open. "
@@ -36,20 +37,23 @@ class CallFailed(Exception):
 class Pool(Protocol):
     @property
     def size(self) -> int:
-        """How many calls may run at once. Never zero: `run` says why when there is no worker."""
+        """The number of calls that may run at once.
+
+        It is at least one even when there is no worker, so that `run` is called and can say why.
+        """
 
     @property
     def ready(self) -> int:
-        """How many workers there are now."""
+        """The number of workers that are usable now."""
 
     async def start(self) -> None:
-        """Raises `ShiftlabError`, with one line, if the pool cannot be had."""
+        """Start the workers, or raise a `ShiftlabError` that says in one line why not."""
 
     async def stop(self) -> None: ...
 
-    async def run(self, call: Call, fetch: Fetch, deadline: float) -> Any:
-        """Perform `call` on a free worker, sending it `fetch(call.content)` if it lacks that.
+    async def run(self, call: Call, fetch: Fetch, time_limit: float) -> Any:
+        """Execute `call` on a free worker, first sending `fetch(call.content)` if it lacks that.
 
-        Raises `WorkerLost`, `CallFailed`, `TimeoutError` once `deadline` seconds have passed and
-        the worker has been ended, or a `Refusal` where trying again would not help.
+        After `time_limit` seconds the worker is ended and `TimeoutError` is raised. The other
+        failures are `WorkerLost`, `CallFailed`, and a `Refusal` where trying again would not help.
         """

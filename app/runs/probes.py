@@ -5,17 +5,21 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import ValidationError
+
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labkit.experiment import Trial
-from ..labkit.trial import Json
+from ..labkit.trial import Json, Row
 from ..labs.request import digest, validated
-from .scheduler import Demand, Job, Priority, Scheduler
+from .scheduler import Job, JobGroup, Priority, Scheduler
 from .snapshot import Snapshot
-from .trials import Trials, trial_key
-from .worker import Call, ask_model
+from .trials import Trials, trial_key, trial_spec
+from .worker import Call, TrialResult, ask_model
 
 MAX_WAITING, MAX_WAITING_PER_CLIENT = 1000, 16
+# A model trained by a later revision counts as the same if no accuracy moved by more than this.
+ACCURACY_TOLERANCE = 0.01
 
 NO_MODELS = phrase("probe.no-models", "This experiment trains no model, so there is none to ask.")
 OUTDATED = phrase(
@@ -27,6 +31,21 @@ DIVERGED = phrase("probe.diverged", "This model's training diverged, so it has n
 BUSY = phrase("probe.busy", "Many questions are waiting. Ask again in a moment.")
 
 
+def _reproduces(result: TrialResult, stored_row: Row) -> bool:
+    """Say whether a model that was trained again has the accuracies that its run shows."""
+    scores = json.loads(result.record)["scores"]
+    pairs = [
+        (stored, scores[name])
+        for name, stored in stored_row.items()
+        if name.endswith("accuracy") and name in scores and stored is not None
+    ]
+    # Rounding keeps a difference of exactly the tolerance within it.
+    return bool(pairs) and all(
+        again is not None and round(abs(again - stored), 9) <= ACCURACY_TOLERANCE
+        for stored, again in pairs
+    )
+
+
 class Probes:
     def __init__(self, scheduler: Scheduler, trials: Trials) -> None:
         self._scheduler = scheduler
@@ -34,50 +53,57 @@ class Probes:
         self._waiting = 0
 
     async def ask(self, run: Snapshot, row: int, given: Mapping[str, Any], client: str) -> Json:
-        """The weights come from the cache, or from training again if they were evicted."""
+        """Ask the model of one row. If its weights are not in the cache, it is trained again."""
         training = run.experiment.training
         if training is None or training.probe is None or run.analysis is None:
             raise Refusal(409, NO_MODELS())
-        if row >= len(run.recipes):
+        if row >= len(run.trial_specs):
             allowed = _("row must be a whole number from 0 to {last}.")
-            raise SettingsError({"row": allowed.format(last=len(run.recipes) - 1)})
+            raise SettingsError({"row": allowed.format(last=len(run.trial_specs) - 1)})
         question = validated(training.probe.input, given)
-        made = run.recipes[row]
-        if made.revision != training.revision:
-            raise Refusal(409, OUTDATED())
-        if run.analysis.rows[row]["diverged"]:
+        spec = run.trial_specs[row]
+        stored_row = run.analysis.rows[row]
+        if stored_row["diverged"]:
             raise Refusal(409, DIVERGED())
-        inputs = training.inputs.model_validate(made.inputs)
+        try:
+            inputs = training.inputs.model_validate(spec.inputs)
+        except ValidationError:
+            raise Refusal(409, OUTDATED()) from None
         training.probe.check(inputs, question)
 
-        key, cache = trial_key(run.experiment, made), self._trials.cache
-        weights = await cache.soon(cache.weights, key)
-        if weights is None:
-            job = self._trials.job(
-                run.experiment, key, Trial({}, inputs, made.seconds, made.content)
-            )
-            weights = (await self._value(job, client, Priority.VISITOR)).weights
-        call = Call(ask_model, (training.probe.ask, inputs, weights, question), made.content)
-        job = Job(digest(key, question.model_dump()), call, self._trials.patience)
-        output: Json = json.loads(await self._value(job, client, Priority.PROBE))
+        # The key is that of today's code and revision, whichever first trained the model.
+        trial = Trial({}, inputs, spec.seconds, spec.content)
+        key = trial_key(run.experiment, trial_spec(run.experiment, trial))
+        cache = self._trials.cache
+        result = await cache.submit(cache.get, key)
+        if result is None:
+            job = self._trials.job(run.experiment, key, trial)
+            result = await self._run_job(job, client, Priority.VISITOR)
+        if spec.revision != training.revision and not _reproduces(result, stored_row):
+            raise Refusal(409, OUTDATED())
+
+        call = Call(ask_model, (training.probe.ask, inputs, result.weights, question), spec.content)
+        job = Job(digest(key, question.model_dump()), call, self._trials.base_time_limit)
+        output: Json = json.loads(await self._run_job(job, client, Priority.PROBE))
         return output
 
-    async def _value(self, job: Job, client: str, priority: Priority) -> Any:
-        # A name of its own, or a model trained again would wait behind this client's runs.
+    async def _run_job(self, job: Job, client: str, priority: Priority) -> Any:
+        # Probes queue under a separate client name. Otherwise a model that has to be trained again
+        # would wait behind all of this client's runs.
         client = f"probe {client}"
-        mine = self._scheduler.count(client, priority)
-        if self._waiting >= MAX_WAITING or mine >= MAX_WAITING_PER_CLIENT:
+        pending = self._scheduler.count(client, priority)
+        if self._waiting >= MAX_WAITING or pending >= MAX_WAITING_PER_CLIENT:
             raise Refusal(429, BUSY(), retry_after=1)
         answers: asyncio.Queue[Any] = asyncio.Queue()
-        demand = Demand(lambda key, value: answers.put_nowait(value), answers.put_nowait)
-        self._scheduler.add(demand, [job])
-        self._scheduler.join(demand, client, priority)
+        group = JobGroup(lambda key, value: answers.put_nowait(value), answers.put_nowait)
+        self._scheduler.add(group, [job])
+        self._scheduler.join(group, client, priority)
         self._waiting += 1
         try:
             answer = await answers.get()
         finally:
             self._waiting -= 1
-            self._scheduler.withdraw(demand)
+            self._scheduler.withdraw(group)
         if isinstance(answer, Refusal):
             raise answer
         return answer

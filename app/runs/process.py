@@ -1,4 +1,8 @@
-"""The life of a local worker process. Only the standard library is imported before it starts."""
+"""The main loop of a local worker process.
+
+Only the standard library is imported at the top, so that a worker can ignore Ctrl-C and watch the
+server before the slow imports begin.
+"""
 
 import contextlib
 import importlib
@@ -12,7 +16,7 @@ from multiprocessing.connection import Connection
 
 
 def _exit_with(server: int) -> None:
-    """A busy worker would otherwise outlive a server that was killed."""
+    """Exit when the server does. A busy worker would otherwise outlive a server that was killed."""
     import psutil
 
     with contextlib.suppress(psutil.NoSuchProcess):
@@ -22,7 +26,7 @@ def _exit_with(server: int) -> None:
     os._exit(1)
 
 
-def _yield_to_the_server() -> None:
+def _lower_priority() -> None:
     if sys.platform == "win32":
         import psutil
 
@@ -33,14 +37,14 @@ def _yield_to_the_server() -> None:
 
 def work(pipe: Connection, server: int, modules: list[str]) -> None:
     """Answer each (function, argument) with (outcome, value) until the pipe closes."""
-    # Ctrl-C reaches the whole process group, and it is for the server to end its workers.
+    # Ctrl-C reaches the whole process group, but only the server should end its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(server,), daemon=True).start()
     from .worker import ContentNeeded
 
     for module in modules:
         importlib.import_module(module)
-    _yield_to_the_server()
+    _lower_priority()
     with contextlib.suppress(EOFError, OSError):
         pipe.send(("ready", None))
         while True:

@@ -1,4 +1,4 @@
-"""A run that people can want and follow."""
+"""A run as the server holds it in memory: its latest snapshot and its subscribers."""
 
 import asyncio
 import time
@@ -13,8 +13,8 @@ from ..labkit.trial import Json
 from .documents import Status
 from .snapshot import Snapshot
 
-# Seconds for which a client still wants a run after it was last heard of. A script may post and
-# come back much later; a closed stream is a page that was left.
+# A client stays subscribed to a run for this many seconds after its last contact. A script may post
+# a run and come back much later, whereas a closed event stream means that someone left the page.
 AFTER_REQUEST = 600
 AFTER_STREAM = 30
 
@@ -23,7 +23,7 @@ class Run:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self._changed = asyncio.Event()
-        self._wanted_until: dict[str, float] = {}
+        self._subscribed_until: dict[str, float] = {}
         self._listening: Counter[str] = Counter()
 
     @property
@@ -50,30 +50,32 @@ class Run:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    async def change(self) -> None:
+    async def next_change(self) -> None:
         await self._changed.wait()
 
     @property
     def clients(self) -> list[str]:
-        return list(self._wanted_until)
+        return list(self._subscribed_until)
 
     def add_client(self, client: str) -> None:
-        self._wanted_until[client] = time.monotonic() + AFTER_REQUEST
+        self._subscribed_until[client] = time.monotonic() + AFTER_REQUEST
 
     def remove_client(self, client: str) -> None:
-        self._wanted_until.pop(client, None)
+        self._subscribed_until.pop(client, None)
 
     @contextmanager
     def listening(self, client: str, linger: float) -> Iterator[None]:
-        """The client wants the run throughout, and for `linger` seconds afterwards."""
+        """Keep the client subscribed during the block, and for `linger` seconds afterwards."""
         self._listening[client] += 1
         try:
             yield
         finally:
             self._listening -= Counter([client])
-            if client in self._wanted_until:
-                self._wanted_until[client] = time.monotonic() + linger
+            if client in self._subscribed_until:
+                self._subscribed_until[client] = time.monotonic() + linger
 
-    def absent_clients(self) -> list[str]:
+    def expired_clients(self) -> list[str]:
         now = time.monotonic()
-        return [c for c, end in self._wanted_until.items() if end < now and not self._listening[c]]
+        return [
+            c for c, end in self._subscribed_until.items() if end < now and not self._listening[c]
+        ]

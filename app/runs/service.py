@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import anyio.to_thread
+from cachetools import LRUCache
 
 from ..data.content import Content
 from ..errors import Refusal, SettingsError
 from ..i18n import phrase
 from ..labkit.experiment import Experiment
 from ..labs.request import request, resolved, run_id
+from .execution import Execution
 from .metrics import Metrics
 from .pool import Pool
 from .probes import Probes
-from .progress import Progress
-from .recent import Recent
 from .run import AFTER_REQUEST, Run
 from .scheduler import Priority, Scheduler
 from .snapshot import Failure, Snapshot
@@ -27,7 +27,9 @@ from .trials import Trials
 
 MAX_UNFINISHED, MAX_UNFINISHED_PER_CLIENT = 400, 40
 RETRY_AFTER = 5
-# The client for which the server warms up and resumes. No visitor's name starts with a space.
+# Runs that have ended stay in memory up to this total size, measured as JSON.
+ENDED_BYTES = 12_000_000
+# The server warms up and resumes runs under this client name. No visitor's starts with a space.
 BACKGROUND = " server"
 
 BUSY = phrase("queue.full", "The queue is full. Try again in {seconds} seconds.")
@@ -45,33 +47,40 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class _Unfinished:
     run: Run
-    progress: Progress
+    execution: Execution
     task: asyncio.Task[None]
 
 
+@dataclass(frozen=True)
+class _Ended:
+    run: Run
+    size: int
+
+
 class Runs:
-    def __init__(self, storage: Storage, pool: Pool, *, patience: float = 30) -> None:
+    def __init__(self, storage: Storage, pool: Pool, *, base_time_limit: float = 30) -> None:
         self.storage, self.pool = storage, pool
         self.metrics = Metrics()
         self.closing = False
         self._scheduler = Scheduler(pool, self._content, self.metrics)
-        self._trials = Trials(storage.trials, self.metrics, patience)
+        self._trials = Trials(storage.trials, self.metrics, base_time_limit)
         self.probes = Probes(self._scheduler, self._trials)
         self._unfinished: dict[str, _Unfinished] = {}
-        self._ended: Recent[str, Run] = Recent(12_000_000)
+        # An oversized run counts as filling the cache, because LRUCache would refuse it.
+        self._ended = LRUCache[str, _Ended](ENDED_BYTES, lambda ended: min(ended.size, ENDED_BYTES))
         self._downloads: dict[str, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        # Held while a run is read from the store or accepted, so that each happens once.
-        self._door = asyncio.Lock()
+        # This lock is held while a run is loaded or accepted, so that neither happens twice.
+        self._admission_lock = asyncio.Lock()
         self.metrics.unfinished_runs.set_function(lambda: len(self._unfinished))
         self.metrics.workers.set_function(lambda: pool.ready)
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
-        """Runs that are unfinished at the end stay so in the store, to be resumed."""
+        """Run the workers during the block. Unfinished runs stay in the store, to be resumed."""
         try:
             await self.pool.start()
-            self.spawn(self._keep_house())
+            self.spawn(self._maintain())
             yield
         finally:
             self.close()
@@ -82,7 +91,7 @@ class Runs:
             await self.pool.stop()
 
     def close(self) -> None:
-        """Let everyone who waits for a run go, since open requests would stall the shutdown."""
+        """Wake every request that waits for a run, since open requests would stall the shutdown."""
         self.closing = True
         for unfinished in self._unfinished.values():
             unfinished.run.wake()
@@ -96,176 +105,182 @@ class Runs:
     async def start(
         self, experiment: Experiment[Any], given: Mapping[str, Any], client: str
     ) -> Run:
-        """The run with these settings, started unless it is finished or under way."""
+        """Return the run with these settings, and start it unless it is finished or under way."""
         id = run_id(experiment, resolved(experiment, given, self.storage.datasets).params)
         run = self._in_memory(id)
         if run is None or run.status in ("failed", "cancelled"):
-            async with self._door:
+            async with self._admission_lock:
                 run = self._in_memory(id) or await self._stored(id)
                 if run is None or (run.status != "done" and id not in self._unfinished):
-                    progress = await asyncio.to_thread(self._planned, experiment, given)
+                    execution = await asyncio.to_thread(self._plan, experiment, given)
                     self._check_queue(client)
-                    await self.storage.runs.soon(self.storage.check_room)
-                    run = await self._accept(id, progress)
-        self.want(run, client)
+                    await self.storage.runs.submit(self.storage.check_quota)
+                    run = await self._accept(id, execution)
+        self.subscribe(run, client)
         return run
 
     async def find(self, id: str) -> Run | None:
-        """A stored run that was interrupted is resumed."""
+        """Return the run with this id, if any. A stored run that was interrupted is resumed."""
         if run := self._in_memory(id):
             return run
-        async with self._door:
+        async with self._admission_lock:
             run = self._in_memory(id) or await self._stored(id)
             if run and not run.snapshot.ended and id not in self._unfinished:
                 run = await self._resume(run)
         return run
 
-    def want(self, run: Run, client: str) -> None:
+    def subscribe(self, run: Run, client: str) -> None:
+        """Note that this client waits for the run, which then uses its share of the workers."""
         if unfinished := self._unfinished.get(run.id):
             unfinished.run.add_client(client)
             priority = Priority.BACKGROUND if client == BACKGROUND else Priority.VISITOR
-            self._scheduler.join(unfinished.progress.demand, client, priority)
+            self._scheduler.join(unfinished.execution.group, client, priority)
             if unfinished.run.status == "queued" and unfinished.run.snapshot.position is None:
-                self._tell_places()
+                self._publish_queue_positions()
 
-    def release(self, run: Run, client: str) -> None:
-        """This client no longer wants the run. Work stops when nobody does."""
+    def unsubscribe(self, run: Run, client: str) -> None:
+        """Note that this client has stopped waiting. A run with no client left is cancelled."""
         unfinished = self._unfinished.get(run.id)
         if unfinished and client in unfinished.run.clients:
             unfinished.run.remove_client(client)
-            self._scheduler.leave(unfinished.progress.demand, client)
+            self._scheduler.leave(unfinished.execution.group, client)
             if not unfinished.run.clients:
                 unfinished.task.cancel()
-                self._abandon(unfinished.run, "cancelled")
+                self._end_early(unfinished.run, "cancelled")
 
     async def wait(self, run: Run, client: str, seconds: float | None) -> None:
-        """Until the run has ended, `seconds` have passed, or the server is closing."""
+        """Wait until the run has ended, `seconds` have passed, or the server is closing."""
         if run.snapshot.ended or seconds == 0:
             return
         with run.listening(client, AFTER_REQUEST), suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not run.snapshot.ended and not self.closing:
-                    await run.change()
+                    await run.next_change()
 
     def _in_memory(self, id: str) -> Run | None:
-        unfinished = self._unfinished.get(id)
-        return unfinished.run if unfinished else self._ended.get(id)
+        found = self._unfinished.get(id) or self._ended.get(id)
+        return found.run if found else None
 
     async def _stored(self, id: str) -> Run | None:
-        found = await self.storage.runs.soon(self.storage.runs.get, id)
+        found = await self.storage.runs.submit(self.storage.runs.get, id)
         if found is None:
             return None
-        run = Run(found[0])
+        snapshot, size = found
+        run = Run(snapshot)
         if run.snapshot.ended:
-            self._ended.put(id, run, found[1])
+            self._ended[id] = _Ended(run, size)
         return run
 
-    def _planned(self, experiment: Experiment[Any], given: Mapping[str, Any]) -> Progress:
-        return Progress(request(experiment, given, self.storage.datasets), self.storage.datasets)
+    def _plan(self, experiment: Experiment[Any], given: Mapping[str, Any]) -> Execution:
+        return Execution(request(experiment, given, self.storage.datasets), self.storage.datasets)
 
     def _check_queue(self, client: str) -> None:
-        mine = self._scheduler.count(client, Priority.VISITOR)
-        if len(self._unfinished) >= MAX_UNFINISHED or mine >= MAX_UNFINISHED_PER_CLIENT:
+        pending = self._scheduler.count(client, Priority.VISITOR)
+        if len(self._unfinished) >= MAX_UNFINISHED or pending >= MAX_UNFINISHED_PER_CLIENT:
             raise Refusal(429, BUSY(seconds=RETRY_AFTER), retry_after=RETRY_AFTER)
 
-    async def _accept(self, id: str, progress: Progress) -> Run:
-        planned = progress.request
-        run = Run(Snapshot(id, planned.experiment, planned.params, "queued", len(progress.keys)))
-        await self.storage.runs.soon(self.storage.runs.put, run.snapshot)
-        if not progress.downloads:
-            await self._queue(run, progress)
-        self._ended.discard(id)
-        self._unfinished[id] = _Unfinished(run, progress, self.spawn(self._drive(run, progress)))
+    async def _accept(self, id: str, execution: Execution) -> Run:
+        planned = execution.request
+        experiment, total = planned.experiment, len(execution.keys)
+        run = Run(Snapshot(id, experiment, experiment.revision, planned.params, "queued", total))
+        await self.storage.runs.submit(self.storage.runs.put, run.snapshot)
+        if not execution.downloads:
+            await self._queue(run, execution)
+        self._ended.pop(id, None)
+        self._unfinished[id] = _Unfinished(
+            run, execution, self.spawn(self._execute(run, execution))
+        )
         return run
 
-    async def _queue(self, run: Run, progress: Progress) -> None:
-        progress.records = await self._trials.cached(set(progress.keys))
-        cached = sum(key in progress.records or key in self._scheduler for key in progress.keys)
+    async def _queue(self, run: Run, execution: Execution) -> None:
+        execution.records = await self._trials.cached(set(execution.keys))
+        cached = sum(key in execution.records or key in self._scheduler for key in execution.keys)
         run.publish(cached=cached)
-        self._scheduler.add(progress.demand, progress.jobs(self._trials))
+        self._scheduler.add(execution.group, execution.jobs(self._trials))
 
     async def _resume(self, stored: Run) -> Run:
         with suppress(SettingsError):
-            progress = await asyncio.to_thread(self._planned, stored.experiment, stored.params)
-            if run_id(stored.experiment, progress.request.resolved.params) == stored.id:
-                run = await self._accept(stored.id, progress)
-                self.want(run, BACKGROUND)
+            execution = await asyncio.to_thread(self._plan, stored.experiment, stored.params)
+            if run_id(stored.experiment, execution.request.resolved.params) == stored.id:
+                run = await self._accept(stored.id, execution)
+                self.subscribe(run, BACKGROUND)
                 return run
-        self._abandon(stored, "failed", Failure(409, OUTDATED()))
+        self._end_early(stored, "failed", Failure(409, OUTDATED()))
         return stored
 
-    async def _drive(self, run: Run, progress: Progress) -> None:
+    async def _execute(self, run: Run, execution: Execution) -> None:
         try:
-            if progress.downloads:
-                for name in progress.downloads:
+            if execution.downloads:
+                for name in execution.downloads:
                     await self._download(name)
-                await self._queue(run, progress)
-            analysis = await progress.finish(run)
+                await self._queue(run, execution)
+            analysis = await execution.finish(run)
             changes: dict[str, Any] = {
                 "status": "done",
                 "done": len(analysis.rows),
                 "total": len(analysis.rows),
-                "cached": run.snapshot.cached if progress.keys else len(analysis.rows),
+                "cached": run.snapshot.cached if execution.keys else len(analysis.rows),
                 "position": None,
                 "analysis": analysis,
-                "recipes": progress.recipes,
+                "trial_specs": execution.trial_specs,
             }
             store = self.storage.runs
-            size = await store.soon(store.put, replace(run.snapshot, **changes))
+            size = await store.submit(store.put, replace(run.snapshot, **changes))
         except Refusal as refusal:
-            self._abandon(run, "failed", Failure(refusal.status, refusal.message))
+            self._end_early(run, "failed", Failure(refusal.status, refusal.message))
         except Exception as error:
             log.exception("Run %s could not be analysed.", run.id)
-            self._abandon(run, "failed", Failure(500, BROKEN(reason=type(error).__name__)))
+            self._end_early(run, "failed", Failure(500, BROKEN(reason=type(error).__name__)))
         else:
             run.publish(**changes)
-            self._retire(run, size)
+            self._mark_ended(run, size)
 
-    def _abandon(self, run: Run, status: str, failure: Failure | None = None) -> None:
+    def _end_early(self, run: Run, status: str, failure: Failure | None = None) -> None:
         run.publish(status=status, failure=failure, position=None, analysis=None)
-        self._retire(run, 10_000)
-        written = self.storage.runs.soon(self.storage.runs.put, run.snapshot)
+        self._mark_ended(run, 10_000)
+        written = self.storage.runs.submit(self.storage.runs.put, run.snapshot)
         # If even this cannot be stored, the run stays unfinished there and is resumed later.
         written.add_done_callback(lambda future: future.cancelled() or future.exception())
 
-    def _retire(self, run: Run, size: int) -> None:
+    def _mark_ended(self, run: Run, size: int) -> None:
         if unfinished := self._unfinished.pop(run.id, None):
-            self._scheduler.withdraw(unfinished.progress.demand)
-        self._ended.put(run.id, run, size)
+            self._scheduler.withdraw(unfinished.execution.group)
+        self._ended[run.id] = _Ended(run, size)
 
     async def _download(self, name: str) -> None:
-        """One try serves everyone who waits for it, whether it succeeds or not."""
+        """Download a public data set. Runs that need it at the same time share one attempt."""
         if name not in self._downloads:
-            task = self._downloads[name] = self.spawn(_apart(self.storage.datasets.fetch, name))
+            task = self._downloads[name] = self.spawn(_in_thread(self.storage.datasets.fetch, name))
             task.add_done_callback(lambda _: self._downloads.pop(name))
         await asyncio.shield(self._downloads[name])
 
     async def _content(self, name: str) -> Content:
         try:
-            content: Content = await _apart(self.storage.datasets.content, name)
+            content: Content = await _in_thread(self.storage.datasets.content, name)
         except Refusal as refusal:
             raise Refusal(409, DATA_GONE()) if refusal.status == 404 else refusal from None
         return content
 
-    def _tell_places(self) -> None:
-        places = {demand: place for place, demand in enumerate(self._scheduler.line(), 1)}
+    def _publish_queue_positions(self) -> None:
+        places = {group: place for place, group in enumerate(self._scheduler.queue_order(), 1)}
         for unfinished in self._unfinished.values():
-            run, place = unfinished.run, places.get(unfinished.progress.demand, 1)
+            run, place = unfinished.run, places.get(unfinished.execution.group, 1)
             if run.status == "queued" and run.snapshot.position != place:
                 run.publish(position=place)
 
-    async def _keep_house(self) -> None:
+    async def _maintain(self) -> None:
+        """Every second, drop clients that have left and catch up with changes made elsewhere."""
         while True:
             await asyncio.sleep(1)
             for unfinished in list(self._unfinished.values()):
-                for client in unfinished.run.absent_clients():
-                    self.release(unfinished.run, client)
-            self._tell_places()
-            self._scheduler.dispatch()  # a cluster may have grown
-            if await self.storage.runs.soon(self.storage.runs.changed_elsewhere):
+                for client in unfinished.run.expired_clients():
+                    self.unsubscribe(unfinished.run, client)
+            self._publish_queue_positions()
+            self._scheduler.dispatch()  # A cluster may have gained workers.
+            if await self.storage.runs.submit(self.storage.runs.changed_elsewhere):
                 self._ended.clear()
 
 
-async def _apart(function: Callable[[str], Any], name: str) -> Any:
-    """In a thread that does not hold up the shutdown."""
+async def _in_thread(function: Callable[[str], Any], name: str) -> Any:
+    """Call `function` in a thread that the server does not wait for when it shuts down."""
     return await anyio.to_thread.run_sync(function, name, abandon_on_cancel=True)

@@ -15,8 +15,8 @@ _serials = count()
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How to train one row's model again, as long as the training `revision` is the same."""
+class TrialSpec:
+    """What is needed to train one row's model again, and the `revision` that first trained it."""
 
     inputs: Json
     content: str | None
@@ -35,10 +35,15 @@ class Failure:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`serial` differs for every snapshot, so what is drawn from one can be kept under it."""
+    """The state of a run, which never changes once it is made.
+
+    analysis_revision: the `Experiment.revision` under which the run was, or will be, analysed.
+    serial: differs for every snapshot, so it is the cache key of whatever is made from one.
+    """
 
     id: str
     experiment: Experiment[Any]
+    analysis_revision: int
     params: Json
     status: Status
     total: int
@@ -47,7 +52,7 @@ class Snapshot:
     position: int | None = None
     failure: Failure | None = None
     analysis: Analysis | None = None
-    recipes: list[Recipe] = field(default_factory=list)
+    trial_specs: list[TrialSpec] = field(default_factory=list)
     serial: int = field(init=False, default_factory=lambda: next(_serials))
 
     @property

@@ -1,4 +1,4 @@
-"""Everything in the data folder, and the quota on what is never evicted."""
+"""Everything in the data folder, and the quota on runs and uploads, which are never evicted."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -33,7 +33,7 @@ class Storage:
     def used(self) -> int:
         return self.runs.size() + self.datasets.size()
 
-    def check_room(self, size: int = 0) -> None:
+    def check_quota(self, size: int = 0) -> None:
         if self.used() + size >= self._quota_mb * MEGABYTE:
             raise Refusal(507, FULL(megabytes=self._quota_mb))
 

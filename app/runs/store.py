@@ -13,7 +13,7 @@ from ..errors import Refusal
 from ..i18n import phrase
 from ..labkit.experiment import Analysis, Experiment
 from .database import Database
-from .snapshot import Failure, Recipe, Snapshot
+from .snapshot import Failure, Snapshot, TrialSpec
 
 FORMAT = 1
 MIGRATIONS = [
@@ -55,11 +55,12 @@ class RunStore(Database):
         """Store `run` and return its size as JSON. A finished run is never overwritten."""
         finished = run.status == "done" and run.analysis
         body = {
+            "analysis_revision": run.analysis_revision,
             "params": run.params,
             "progress": {"total": run.total, "done": run.done, "cached": run.cached},
             "failure": run.failure and vars(run.failure),
             "analysis": vars(run.analysis) if finished else None,
-            "recipes": [vars(recipe) for recipe in run.recipes],
+            "recipes": [vars(spec) for spec in run.trial_specs],
         }
         text = json.dumps(body, allow_nan=False, separators=(",", ":")).encode()
         with _writing():
@@ -71,22 +72,27 @@ class RunStore(Database):
         return len(text)
 
     def get(self, id: str) -> tuple[Snapshot, int] | None:
-        """A run and its size as JSON."""
+        """Return a stored run and its size as JSON."""
         query = "SELECT experiment, status, body FROM runs WHERE id = ?"
         row = self.db.execute(query, [id]).fetchone()
-        if row is None or row[0] not in self._experiments:
+        if row is None:
             return None
-        text = zlib.decompress(row[2])
+        experiment, status, compressed = row
+        if experiment not in self._experiments:
+            return None
+        text = zlib.decompress(compressed)
         body = json.loads(text)
         run = Snapshot(
             id,
-            self._experiments[row[0]],
+            self._experiments[experiment],
+            # Version 0.1.0 stored no revision, and all of its experiments were at revision 1.
+            body.get("analysis_revision", 1),
             body["params"],
-            row[1],
+            status,
             **body["progress"],
             failure=body["failure"] and Failure(**body["failure"]),
             analysis=body["analysis"] and Analysis(**body["analysis"]),
-            recipes=[Recipe(**recipe) for recipe in body["recipes"]],
+            trial_specs=[TrialSpec(**spec) for spec in body["recipes"]],
         )
         return run, len(text)
 
@@ -95,7 +101,7 @@ class RunStore(Database):
         return [id for (id,) in self.db.execute(query)]
 
     def changed_elsewhere(self) -> bool:
-        """Whether another process, such as ``shiftlab prune``, has written since the last call."""
+        """Say whether another process, such as ``shiftlab prune``, wrote since the last call."""
         before, self._data_version = self._data_version, self.pragma("data_version")
         return before != self._data_version
 

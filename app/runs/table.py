@@ -9,7 +9,7 @@ from ..labkit.trial import Row
 
 
 def _cell(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    """Put an apostrophe before text that starts like a formula, or a spreadsheet would run it."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value
@@ -28,7 +28,7 @@ def to_csv(rows: Sequence[Row]) -> str:
 
 
 def swept_rows(setting: str, runs: Sequence[tuple[Any, Sequence[Row]]]) -> list[Row]:
-    """The rows of each (value, rows), with the swept setting as the first column."""
+    """Join the rows of each (value, rows) pair, with the swept setting as the first column."""
     name = (
         f"swept_{setting}" if any(setting in row for _, rows in runs for row in rows) else setting
     )

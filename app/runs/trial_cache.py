@@ -8,17 +8,17 @@ from collections.abc import Collection
 from pathlib import Path
 
 from .database import Database
-from .worker import Model
+from .worker import TrialResult
 
 MIGRATIONS = [
-    # Times of use stand apart, so that a hit does not rewrite the weights.
+    # The times of last use have their own table, so that a cache hit does not rewrite the weights.
     """
     CREATE TABLE trials (key TEXT PRIMARY KEY, record TEXT NOT NULL, weights BLOB NOT NULL);
     CREATE TABLE uses (key TEXT PRIMARY KEY, used REAL NOT NULL) WITHOUT ROWID;
     CREATE INDEX uses_by_time ON uses (used)
     """
 ]
-AMONG = "key IN (SELECT value FROM json_each(?))"
+KEY_IN_LIST = "key IN (SELECT value FROM json_each(?))"
 
 log = logging.getLogger(__name__)
 
@@ -29,25 +29,31 @@ class TrialCache(Database):
         self._capacity = capacity
 
     def records(self, keys: Collection[str]) -> dict[str, str]:
-        among = json.dumps(list(keys))
-        found = dict(self.db.execute(f"SELECT key, record FROM trials WHERE {AMONG}", [among]))
+        key_list = json.dumps(list(keys))
+        found = dict(
+            self.db.execute(f"SELECT key, record FROM trials WHERE {KEY_IN_LIST}", [key_list])
+        )
         try:
-            self.db.execute(f"UPDATE uses SET used = ? WHERE {AMONG}", [time.time(), among])
+            self.db.execute(
+                f"UPDATE uses SET used = ? WHERE {KEY_IN_LIST}", [time.time(), key_list]
+            )
         except sqlite3.OperationalError as error:
             log.warning("The trial cache could not be written: %s", error)
         return found
 
-    def weights(self, key: str) -> bytes | None:
-        row = self.db.execute("SELECT weights FROM trials WHERE key = ?", [key]).fetchone()
-        return row[0] if row else None
+    def get(self, key: str) -> TrialResult | None:
+        """Return a cached result. Its `seconds` are zero, since nothing had to be trained."""
+        query = "SELECT record, weights FROM trials WHERE key = ?"
+        row = self.db.execute(query, [key]).fetchone()
+        return TrialResult(row[0], row[1], seconds=0) if row else None
 
-    def put(self, key: str, model: Model) -> None:
-        """On a full disk the model is simply not kept; its run has the outcome anyway."""
+    def put(self, key: str, result: TrialResult) -> None:
+        """Cache a result. On a full disk it is left out, which does its run no harm."""
         try:
             with self.db:
                 self.db.execute("BEGIN IMMEDIATE")
                 self.db.execute(
-                    "REPLACE INTO trials VALUES (?, ?, ?)", [key, model.record, model.weights]
+                    "REPLACE INTO trials VALUES (?, ?, ?)", [key, result.record, result.weights]
                 )
                 self.db.execute("REPLACE INTO uses VALUES (?, ?)", [key, time.time()])
                 while self.size() > self._capacity and self._evict_oldest():

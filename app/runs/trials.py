@@ -1,4 +1,4 @@
-"""Trials as jobs: keyed by content, looked up in the cache, and kept there once trained."""
+"""Trials as jobs: keyed by content, looked up in the cache, and saved there once trained."""
 
 from functools import partial
 from typing import Any
@@ -7,46 +7,57 @@ from ..labkit.experiment import Experiment, Trial
 from ..labs.request import digest
 from .metrics import Metrics
 from .scheduler import Job
-from .snapshot import Recipe
+from .snapshot import TrialSpec
+from .source import code_version
 from .trial_cache import TrialCache
-from .worker import Call, Model, train_model
+from .worker import Call, TrialResult, train_model
 
 
-def recipe(experiment: Experiment[Any], trial: Trial[Any]) -> Recipe:
+def trial_spec(experiment: Experiment[Any], trial: Trial[Any]) -> TrialSpec:
     assert experiment.training
     inputs = trial.inputs.model_dump(mode="json")
-    return Recipe(inputs, trial.content, trial.seconds, experiment.training.revision)
+    return TrialSpec(inputs, trial.content, trial.seconds, experiment.training.revision)
 
 
-def trial_key(experiment: Experiment[Any], made: Recipe) -> str:
-    """Experiments that share a trial function share its models."""
+def trial_key(experiment: Experiment[Any], spec: TrialSpec) -> str:
+    """Hash everything that decides a trial's outcome: the code, the data set and the inputs.
+
+    The code counts through a hash of its source, so editing a method never brings back a model that
+    the old code trained. Experiments whose trainings have the same name share their models. A data
+    set counts through its name, which determines its bytes.
+    """
     assert experiment.training
-    train = experiment.training.train
-    return digest(train.__module__, train.__qualname__, made.revision, made.inputs)
+    return digest(
+        code_version(), experiment.training.name, spec.revision, spec.content, spec.inputs
+    )
 
 
 class Trials:
-    def __init__(self, cache: TrialCache, metrics: Metrics, patience: float) -> None:
-        """A trial is late after `patience` seconds plus six times its estimate."""
+    def __init__(self, cache: TrialCache, metrics: Metrics, base_time_limit: float) -> None:
+        """A trial may take `base_time_limit` seconds plus six times its estimated time."""
+        code_version()  # This hashes the source now, while the files match the loaded code.
         self.cache = cache
         self._metrics = metrics
-        self.patience = patience
+        self.base_time_limit = base_time_limit
 
     def job(self, experiment: Experiment[Any], key: str, trial: Trial[Any]) -> Job:
         assert experiment.training
         call = Call(train_model, (experiment.training.train, trial.inputs), trial.content)
-        keep = partial(self._keep, experiment.id, key)
-        return Job(key, call, self.patience + 6 * trial.seconds, keep)
+        save = partial(self._save, experiment.id, key)
+        return Job(key, call, self.base_time_limit + 6 * trial.seconds, save)
 
-    async def _keep(self, experiment: str, key: str, model: Model) -> None:
-        self._metrics.trial_seconds.labels(experiment).observe(model.seconds)
-        await self.cache.soon(self.cache.put, key, model)
+    async def _save(self, experiment: str, key: str, result: TrialResult) -> None:
+        self._metrics.trial_seconds.labels(experiment).observe(result.seconds)
+        await self.cache.submit(self.cache.put, key, result)
 
     async def cached(self, keys: set[str]) -> dict[str, str]:
-        """Queue the misses before awaiting anything else. A job stays in the scheduler until it has
-        been written here, so a trial is then always found in one or the other and trains once.
+        """Return the cached record of each key that has one.
+
+        The caller must queue the missing trials before it awaits anything else. A job stays in the
+        scheduler until its result is in the cache, so each trial is then found in one place or the
+        other, and is trained only once.
         """
-        records = await self.cache.soon(self.cache.records, keys)
+        records = await self.cache.submit(self.cache.records, keys)
         self._metrics.cache_hits.inc(len(records))
         self._metrics.cache_misses.inc(len(keys) - len(records))
         return records

@@ -1,4 +1,4 @@
-"""What runs inside a worker, local or on a cluster. Imports neither FastAPI nor Plotly."""
+"""The code that runs inside any worker. It imports neither FastAPI nor Plotly."""
 
 import io
 import json
@@ -8,21 +8,24 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from ..data.content import Content
 from ..labkit.trial import Inputs, Json, Outcome, Weights
-from .recent import Recent
 
-_held: Recent[str, Content] = Recent(64_000_000)
+CONTENT_BYTES = 64_000_000
+
+# An oversized data set counts as filling the cache, because LRUCache would refuse it.
+_contents = LRUCache[str, Content](CONTENT_BYTES, lambda c: min(len(c.data), CONTENT_BYTES))
 
 
 class ContentNeeded(Exception):
-    """This worker does not hold a call's content: `hold` it, then call again."""
+    """This worker lacks the data that a call needs. Send it to `cache_content` and call again."""
 
 
 @dataclass(frozen=True)
 class Call:
-    """``function(content, *args)``, where `content` is the data of that name, or None."""
+    """A request to compute ``function(data, *args)``, where `content` names the data, if any."""
 
     function: Callable[..., Any]
     args: tuple[Any, ...]
@@ -30,20 +33,20 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Model:
-    """A trial's outcome as it is cached: JSON and ``.npz``, never pickle."""
+class TrialResult:
+    """A trial's outcome as it is cached: `record` is JSON and `weights` is an ``.npz`` file."""
 
     record: str
     weights: bytes
     seconds: float
 
 
-def hold(content: Content) -> None:
-    _held.put(content.name, content, len(content.data))
+def cache_content(content: Content) -> None:
+    _contents[content.name] = content
 
 
-def perform(call: Call) -> Any:
-    content = _held.get(call.content) if call.content else None
+def execute(call: Call) -> Any:
+    content = _contents.get(call.content) if call.content else None
     if call.content and content is None:
         raise ContentNeeded(call.content)
     # Overflow is a legal outcome of a high learning rate; trials report it as `diverged`.
@@ -53,7 +56,7 @@ def perform(call: Call) -> Any:
 
 def train_model(
     content: Content | None, train: Callable[[Any, Content | None], Outcome], inputs: Inputs
-) -> Model:
+) -> TrialResult:
     started = time.perf_counter()
     outcome = train(inputs, content)
     record = {
@@ -62,7 +65,7 @@ def train_model(
     }
     weights = io.BytesIO()
     np.savez(weights, allow_pickle=False, **outcome.weights)
-    return Model(
+    return TrialResult(
         json.dumps(record, allow_nan=False), weights.getvalue(), time.perf_counter() - started
     )
 

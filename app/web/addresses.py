@@ -10,7 +10,7 @@ from fastapi import Request
 
 from ..settings import ServerSettings
 
-# Interfaces that lead to containers, virtual machines or a VPN rather than to the classroom.
+# Interfaces with these names lead to containers, virtual machines or a VPN, not to the classroom.
 VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "bridge")
 TUNNELS = ("tun", "utun", "tap", "wg", "tailscale", "zt")
 EVERYWHERE = ("0.0.0.0", "::")
@@ -24,7 +24,7 @@ def is_loopback(host: str) -> bool:
 
 
 def network_address() -> str:
-    """This machine as its neighbours know it. Looked up afresh, since laptops change networks."""
+    """Return this machine's address on the local network. Laptops move, so it is cached for 5 s."""
     return _network_address(int(time.monotonic() / 5))
 
 
@@ -46,12 +46,12 @@ def web_address(host: str, port: int) -> str:
 
 
 def root(request: Request) -> str:
-    """The path prefix: empty, or such as ``/shiftlab``."""
+    """Return the path prefix, such as ``/shiftlab``. It is empty if there is none."""
     return str(request.scope.get("root_path", ""))
 
 
 def public_base(request: Request) -> str:
-    """The server's absolute address, as others can open it."""
+    """Return the server's absolute address, in a form that others can open."""
     settings: ServerSettings = request.app.state.settings
     if settings.public_url:
         return settings.public_url

@@ -1,4 +1,4 @@
-"""A run as the bytes of each answer. These block, and `Bodies` calls each once per snapshot."""
+"""The response bodies for a run. These functions block; `BodyCache` calls each once a snapshot."""
 
 from collections.abc import Sequence
 
@@ -74,6 +74,6 @@ def view(run: Snapshot) -> bytes:
 
 
 def spreadsheet(rows: Sequence[Row]) -> bytes:
-    """Excel reads UTF-8 only after a byte order mark; plain ASCII is spared one."""
+    """Encode rows as CSV. Unless it is all ASCII, it gets the byte order mark that Excel needs."""
     text = to_csv(rows)
     return text.encode("ascii" if text.isascii() else "utf-8-sig")

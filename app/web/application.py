@@ -1,4 +1,4 @@
-"""The application, put together."""
+"""Assembling the FastAPI application from its routes, its store and its workers."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -26,12 +26,13 @@ from . import (
     share,
     sweep_routes,
 )
-from .bodies import Bodies
+from .bodies import BodyCache
 from .guard import Guard
 from .lookups import runs
 from .schemas import Health
 
-MAX_BODY = 65_536  # bytes, for everything but an upload
+# This limit applies to every request except an upload.
+MAX_BODY_BYTES = 65_536
 
 router = APIRouter(tags=["Operation"])
 
@@ -70,10 +71,10 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.settings = settings
     app.state.runs = service
     app.state.datasets = service.storage.datasets
-    app.state.check_room = service.storage.check_room
-    app.state.bodies = Bodies()
+    app.state.check_quota = service.storage.check_quota
+    app.state.bodies = BodyCache()
     for api in (experiment_routes, run_routes, sweep_routes, share):
-        app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY)
+        app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(dataset_routes.router, prefix="/api/v1")
     for other in (router, assets.router, pages.router, reference.router):
         app.include_router(other)
@@ -85,7 +86,7 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
 
 @asynccontextmanager
 async def running(settings: ServerSettings) -> AsyncIterator[FastAPI]:
-    """The application with its store open and its workers started; raises `ShiftlabError`."""
+    """Open the store, start the workers and yield the application, or raise `ShiftlabError`."""
     storage = Storage(settings, EXPERIMENTS)
     try:
         service = Runs(storage, _pool(settings))

@@ -6,11 +6,12 @@ import zlib
 from collections.abc import AsyncIterator, Callable, Hashable
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from fastapi import Request, Response
 
 from ..i18n import language
-from ..runs.recent import Recent
 
+CACHE_BYTES = 48_000_000
 GZIP_HEADER = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 LAST_BLOCK = b"\x03\x00"
 
@@ -29,16 +30,18 @@ class Body(NamedTuple):
         return Response(self.plain, status, None, media_type)
 
 
-class Piece(NamedTuple):
-    """Part of a stream. Its deflate blocks refer to nothing before them, so any stream can carry
-    them: a hall's worth of viewers share one compression, and their Wi-Fi a tenth of the bytes.
+class Chunk(NamedTuple):
+    """A part of an event stream, both plain and as deflate blocks.
+
+    The blocks refer to nothing before them, so they fit into any viewer's gzip stream. An event is
+    therefore compressed once for all viewers, to about a tenth of its size.
     """
 
     plain: bytes
     blocks: bytes
 
     @classmethod
-    def of(cls, plain: bytes) -> "Piece":
+    def of(cls, plain: bytes) -> "Chunk":
         compressor = zlib.compressobj(wbits=-15)
         return cls(plain, compressor.compress(plain) + compressor.flush(zlib.Z_FULL_FLUSH))
 
@@ -48,43 +51,48 @@ def accepts_gzip(request: Request) -> bool:
     return any(offer == "gzip" or offer.startswith(("gzip;q=1", "gzip;q=0.")) for offer in offers)
 
 
-async def joined(pieces: AsyncIterator[Piece], *, gzip: bool) -> AsyncIterator[bytes]:
-    """The pieces as they are, or as one gzip stream (RFC 1952)."""
+async def stream_chunks(chunks: AsyncIterator[Chunk], *, gzip: bool) -> AsyncIterator[bytes]:
+    """Yield the chunks as they are, or as one gzip stream (RFC 1952)."""
     checksum = length = 0
     if gzip:
         yield GZIP_HEADER
-    async for piece in pieces:
-        checksum, length = zlib.crc32(piece.plain, checksum), length + len(piece.plain)
-        yield piece.blocks if gzip else piece.plain
+    async for chunk in chunks:
+        checksum, length = zlib.crc32(chunk.plain, checksum), length + len(chunk.plain)
+        yield chunk.blocks if gzip else chunk.plain
     if gzip:
         yield LAST_BLOCK + struct.pack("<II", checksum, length % 2**32)
 
 
-class Bodies:
-    """Each is made off the event loop, once for a key and a language."""
+def _cached_size(forms: tuple[bytes, bytes]) -> int:
+    """Add 500 bytes for the key. An oversized body counts as filling the cache, so it is kept."""
+    return min(500 + sum(map(len, forms)), CACHE_BYTES)
+
+
+class BodyCache:
+    """Makes each body once for a key and a language, in a thread, and caches it."""
 
     def __init__(self) -> None:
-        self._made: Recent[Hashable, tuple[bytes, bytes]] = Recent(48_000_000)
+        self._cache = LRUCache[Hashable, tuple[bytes, bytes]](CACHE_BYTES, _cached_size)
         self._making: dict[Hashable, asyncio.Future[tuple[bytes, bytes]]] = {}
 
     async def body(self, key: Hashable, make: Callable[[], bytes]) -> Body:
-        return Body(*await self._once(key, lambda: Body.of(make())))
+        return Body(*await self._get_or_make(key, lambda: Body.of(make())))
 
-    async def piece(self, key: Hashable, make: Callable[[], bytes]) -> Piece:
-        return Piece(*await self._once(key, lambda: Piece.of(make())))
+    async def chunk(self, key: Hashable, make: Callable[[], bytes]) -> Chunk:
+        return Chunk(*await self._get_or_make(key, lambda: Chunk.of(make())))
 
-    async def _once(
+    async def _get_or_make(
         self, key: Hashable, make: Callable[[], tuple[bytes, bytes]]
     ) -> tuple[bytes, bytes]:
         key = key, language()
-        if made := self._made.get(key):
-            return made
+        if cached := self._cache.get(key):
+            return cached
         if key not in self._making:
             self._making[key] = making = asyncio.ensure_future(asyncio.to_thread(make))
-            making.add_done_callback(lambda _: self._keep(key))
+            making.add_done_callback(lambda _: self._save(key))
         return await asyncio.shield(self._making[key])
 
-    def _keep(self, key: Hashable) -> None:
+    def _save(self, key: Hashable) -> None:
         making = self._making.pop(key)
         if not making.cancelled() and not making.exception():
-            self._made.put(key, making.result(), 500 + sum(map(len, making.result())))
+            self._cache[key] = making.result()

@@ -144,7 +144,7 @@ async def upload_dataset(
             options.filename,
             options.encoding,
             columns,
-            request.app.state.check_room,
+            request.app.state.check_quota,
         )
     response.status_code = 201 if new else 200
     return Dataset.of(upload)

@@ -66,7 +66,10 @@ def resolution(
 
 
 def snippets(request: Request, experiment: Experiment[Any], settings: Json) -> Snippets:
-    """They read the access key from the environment, so that it never stands on a projector."""
+    """Write the code that starts this run from a shell or from Python.
+
+    The snippets read the access key from the environment, so that a projector never shows it.
+    """
     base = public_base(request)
     curl = [
         "curl -s " + shlex.quote(f"{base}/api/v1/experiments/{experiment.id}/runs?wait=60"),

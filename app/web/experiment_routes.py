@@ -10,7 +10,7 @@ from .addresses import public_base, root
 from .descriptions import describe, resolution
 from .lookups import Lab, client, json_object, runs
 from .openapi import SETTINGS_BODY, problems
-from .run_routes import Wait, made, run_response
+from .run_routes import Wait, cached_response, run_response
 from .schemas import ExperimentInfo, Resolution
 
 _INFOS = TypeAdapter(list[ExperimentInfo])
@@ -26,7 +26,7 @@ async def list_experiments(request: Request) -> Response:
         infos = [describe(e, request.app.state.datasets) for e in EXPERIMENTS.values()]
         return _INFOS.dump_json(infos, by_alias=True)
 
-    return await made(request, "experiments", make)
+    return await cached_response(request, "experiments", make)
 
 
 @router.get("/experiments/{experiment}", responses=problems(404))
@@ -47,7 +47,7 @@ async def resolve_settings(request: Request, experiment: Lab) -> Response:
     params = resolved(experiment, given, datasets).params
     missing = missing_downloads(experiment, params, datasets)
     key = "resolve", experiment.id, params.model_dump_json(), public_base(request), *missing
-    return await made(
+    return await cached_response(
         request, key, lambda: resolution(request, experiment, given).model_dump_json().encode()
     )
 

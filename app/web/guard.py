@@ -21,7 +21,7 @@ POLICY = (
 HEADERS = {
     b"content-security-policy": (POLICY + "'none'").encode(),
     b"x-content-type-options": b"nosniff",
-    # Never the path or query, which may hold the key or an upload's id.
+    # The referrer leaves out the path and query, which may hold the key or an upload's id.
     b"referrer-policy": b"strict-origin",
     # A page may hold the access key, so no shared cache may keep it.
     b"cache-control": b"private, no-cache",
@@ -31,7 +31,7 @@ EMBED_HEADERS = {**HEADERS, b"content-security-policy": (POLICY + "*").encode()}
 
 
 def _language(request: Request) -> str:
-    """`lang` in the query, else the first that the browser offers (its favourite), else English."""
+    """Choose the query's `lang`, or else the browser's first known language, or else English."""
     offers = request.headers.get("accept-language", "").split(",")
     for offer in [request.query_params.get("lang", ""), *offers]:
         if (code := re.split("[-_;]", offer.strip().lower())[0]) in LANGUAGES:
@@ -49,18 +49,18 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        path = self._place(scope)
+        path = self._apply_prefix(scope)
         request = Request(scope)
         embed = path.startswith(("/lab/", "/r/")) and "view.embed" in request.query_params
-        ours = EMBED_HEADERS if embed else HEADERS
+        our_headers = EMBED_HEADERS if embed else HEADERS
         replaced = False
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = list((ours | dict(message["headers"])).items())
+                message["headers"] = list((our_headers | dict(message["headers"])).items())
             await send(message)
 
-        async def send_explained(message: Message) -> None:
+        async def send_with_413_as_problem(message: Message) -> None:
             nonlocal replaced
             if message.get("status") == 413 and (limit := scope.get(MAX_BODY_SIZE_SCOPE_KEY)):
                 media_type = dict(message["headers"]).get(b"content-type", b"")
@@ -70,11 +70,14 @@ class Guard:
                 await send_with_headers(message)
 
         with use_language(_language(request)):
-            refusal = self._foreign(request) or self._locked(request, path, embed)
-            await (refusal or self._app)(scope, receive, send_explained)
+            refusal = self._check_origin(request) or self._check_key(request, path, embed)
+            await (refusal or self._app)(scope, receive, send_with_413_as_problem)
 
-    def _place(self, scope: Scope) -> str:
-        """Take the prefix from --public-url, whether or not the proxy strips it from the path."""
+    def _apply_prefix(self, scope: Scope) -> str:
+        """Put the prefix of --public-url on the request's path, and return the path without it.
+
+        A proxy may have stripped the prefix or left it in place.
+        """
         prefix = scope["root_path"] = scope.get("root_path") or self._public.path
         if not f"{scope['path']}/".startswith(f"{prefix}/"):
             scope["path"] = prefix + scope["path"]
@@ -82,8 +85,11 @@ class Guard:
             scope["path"] += "/"
         return str(scope["path"].removeprefix(prefix))
 
-    def _foreign(self, request: Request) -> Response | None:
-        """Refuse another site's page. Scripts send neither header; plain http only Origin."""
+    def _check_origin(self, request: Request) -> Response | None:
+        """Refuse a request that changes something if it comes from another site's page.
+
+        Browsers send Sec-Fetch-Site on https, but only Origin on plain http. Scripts send neither.
+        """
         if request.method in ("GET", "HEAD"):
             return None
         headers = request.headers
@@ -98,7 +104,7 @@ class Guard:
             return None
         return respond(request, problem(403, _("Another site's page may not use this server.")))
 
-    def _locked(self, request: Request, path: str, embed: bool) -> Response | None:
+    def _check_key(self, request: Request, path: str, embed: bool) -> Response | None:
         if self._key is None or path == "/healthz" or path.startswith("/static/"):
             return None
         scheme, _space, token = request.headers.get("authorization", "").partition(" ")
@@ -123,7 +129,7 @@ class Guard:
         scope = request.scope
         pairs = scope["query_string"].decode("latin-1").split("&")
         query = "&".join(pair for pair in pairs if unquote_plus(pair.partition("=")[0]) != "key")
-        # One leading slash only: two would name another host.
+        # The path gets exactly one leading slash, because two would name another host.
         path = "/" + quote(scope["path"].lstrip("/"))
         response = RedirectResponse(f"{path}?{query}" if query else path, 303)
         response.set_cookie(

@@ -54,7 +54,7 @@ async def found_run(request: Request, run: str) -> Run:
 
 
 async def json_object(request: Request) -> Json:
-    """The body, whatever its Content-Type says, since ``curl -d`` calls everything a form."""
+    """Read the body as JSON whatever its Content-Type, since ``curl -d`` labels it as a form."""
     try:
         given = json.loads(await request.body() or b"{}")
     except (ValueError, RecursionError) as error:

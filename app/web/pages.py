@@ -20,7 +20,7 @@ from .assets import asset_url
 from .descriptions import describe, resolution
 from .lookups import FoundRun, Lab
 from .rendering import chosen_language, environment, page_link, render
-from .run_routes import made
+from .run_routes import cached_response
 
 router = APIRouter(include_in_schema=False)
 
@@ -53,7 +53,7 @@ async def _once(request: Request, make: Callable[[], str], settings: str = "") -
     query = tuple(request.query_params.multi_items())
     held = request.app.state.datasets.stamp(f"{query}{settings}")
     key = "page", request.scope["path"], query, public_base(request), held
-    return await made(request, key, lambda: make().encode(), "text/html")
+    return await cached_response(request, key, lambda: make().encode(), "text/html")
 
 
 def _linked_page(request: Request, experiment: Experiment[Any]) -> str:

@@ -1,4 +1,4 @@
-"""Every error as an RFC 9457 problem document, or as a page where a person asked for one."""
+"""Every error as an RFC 9457 problem document, or as a page if a browser asked for one."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -67,7 +67,8 @@ async def handle(request: Request, error: Exception) -> Response:
             document = problem(422, " ".join(errors.values()), errors)
         case HTTPException(status_code=413) if MAX_BODY_SIZE_SCOPE_KEY in request.scope:
             document = too_large(request.scope[MAX_BODY_SIZE_SCOPE_KEY])
-        case HTTPException(status_code=400):  # FastAPI's answer to a body that is not UTF-8
+        case HTTPException(status_code=400):
+            # FastAPI raises this for a body that is not UTF-8.
             reason = _("The body is not valid JSON: {reason}.").format(reason=error.__cause__)
             document = problem(422, reason, {"body": reason})
         case HTTPException():

@@ -1,4 +1,4 @@
-"""``/docs``: the API reference, drawn from the OpenAPI document with nothing from elsewhere."""
+"""``/docs``: the API reference, made from the OpenAPI document. It works offline."""
 
 import re
 
@@ -22,7 +22,7 @@ def _prose(text: str) -> Markup:
 
 
 def _kind(shape: Json) -> Markup:
-    """A type in brief, with named ones linked."""
+    """Describe a schema's type briefly, with a link to each named type."""
     if "$ref" in shape:
         return Markup('<a href="#{0}">{0}</a>').format(shape["$ref"].rpartition("/")[2])
     if "anyOf" in shape:

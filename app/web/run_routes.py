@@ -17,14 +17,15 @@ from ..runs.run import AFTER_STREAM, Run
 from ..runs.snapshot import Snapshot
 from . import answers
 from .addresses import public_base
-from .bodies import Bodies, Piece, accepts_gzip, joined
+from .bodies import BodyCache, Chunk, accepts_gzip, stream_chunks
 from .lookups import FoundRun, client, found_run, json_object, runs
 from .openapi import PROBE_BODY, media, problems
 from .report import SERVED_POLICY, report
 from .schemas import Figure, ProbeAnswer, ProbeQuestion, View
 
-KEEP_ALIVE = Piece.of(b": still working\n\n")
-KEEP_ALIVE_SECONDS = 15  # well within the minute after which proxies close a silent stream
+KEEP_ALIVE = Chunk.of(b": still working\n\n")
+# Proxies close a stream that has been silent for a minute.
+KEEP_ALIVE_SECONDS = 15
 
 NOT_DONE = phrase("run.not-done", "This needs a finished run, and this run's status is “{status}”.")
 
@@ -35,24 +36,28 @@ Wait = Annotated[
 router = APIRouter(tags=["Runs"], responses=problems(404))
 
 
-async def made(
+async def cached_response(
     request: Request, key: Hashable, make: Callable[[], bytes], media_type: str = "application/json"
 ) -> Response:
-    bodies: Bodies = request.app.state.bodies
+    bodies: BodyCache = request.app.state.bodies
     return (await bodies.body(key, make)).response(request, media_type)
 
 
 async def run_response(request: Request, run: Snapshot) -> Response:
     base = public_base(request)
-    return await made(request, ("run", run.serial, base), partial(answers.document, run, base))
+    return await cached_response(
+        request, ("run", run.serial, base), partial(answers.document, run, base)
+    )
 
 
 async def download(
     request: Request, key: Hashable, name: str, make: Callable[[], bytes]
 ) -> Response:
-    """`name` is made of ids and declared names alone, never of users' text."""
+    """Answer with a file to save. `name` goes into a header, so it must hold no user's text."""
     is_page = name.endswith(".html")
-    response = await made(request, (name, key), make, "text/html" if is_page else "text/csv")
+    response = await cached_response(
+        request, (name, key), make, "text/html" if is_page else "text/csv"
+    )
     response.headers["content-disposition"] = f'attachment; filename="shiftlab-{name}"'
     if is_page:
         response.headers["content-security-policy"] = SERVED_POLICY
@@ -69,7 +74,7 @@ def finished(run: Run) -> Snapshot:
 async def get_run(request: Request, run: FoundRun, wait: Wait = 0) -> Response:
     """The run, with the rows that are ready."""
     service, name = runs(request), client(request)
-    service.want(run, name)
+    service.subscribe(run, name)
     await service.wait(run, name, wait)
     return await run_response(request, run.snapshot)
 
@@ -77,7 +82,7 @@ async def get_run(request: Request, run: FoundRun, wait: Wait = 0) -> Response:
 @router.delete("/runs/{run}", status_code=204)
 async def drop_run(request: Request, run: FoundRun) -> None:
     """This client no longer wants the run. Work stops when nobody does; a finished run stays."""
-    runs(request).release(run, client(request))
+    runs(request).unsubscribe(run, client(request))
 
 
 @router.get("/runs/{run}/events", response_class=Response, responses=media("text/event-stream"))
@@ -85,18 +90,18 @@ async def follow_run(request: Request, run: FoundRun) -> Response:
     """Server-sent `progress` events, a few a second at most, then one `end`. Each holds the run."""
     gzip = accepts_gzip(request)
     headers = {"x-accel-buffering": "no", **({"content-encoding": "gzip"} if gzip else {})}
-    return EventSourceResponse(joined(_events(request, run), gzip=gzip), headers=headers)
+    return EventSourceResponse(stream_chunks(_events(request, run), gzip=gzip), headers=headers)
 
 
-async def _events(request: Request, run: Run) -> AsyncIterator[Piece]:
-    """A slow viewer skips to the latest state."""
+async def _events(request: Request, run: Run) -> AsyncIterator[Chunk]:
+    """Yield an event for each state of the run. A slow viewer skips to the latest state."""
     service, name, base = runs(request), client(request), public_base(request)
-    bodies: Bodies = request.app.state.bodies
-    service.want(run, name)
+    bodies: BodyCache = request.app.state.bodies
+    service.subscribe(run, name)
     with run.listening(name, AFTER_STREAM):
         while not service.closing:
             sent = run.snapshot
-            yield await bodies.piece(
+            yield await bodies.chunk(
                 ("event", sent.serial, base), partial(answers.event, sent, base)
             )
             if sent.ended:
@@ -104,7 +109,7 @@ async def _events(request: Request, run: Run) -> AsyncIterator[Piece]:
             while run.snapshot is sent and not service.closing:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                        await run.change()
+                        await run.next_change()
                         continue
                 yield KEEP_ALIVE
 
@@ -121,13 +126,15 @@ async def get_figures(
     if pinned and pinned.experiment is not snapshot.experiment:
         raise SettingsError({"pin": _("pin must be a run of the same experiment.")})
     key = "figures", snapshot.serial, pinned and pinned.serial
-    return await made(request, key, partial(answers.run_figures, snapshot, pinned))
+    return await cached_response(request, key, partial(answers.run_figures, snapshot, pinned))
 
 
 @router.get("/runs/{run}/view", response_model=View)
 async def get_view(request: Request, run: FoundRun) -> Response:
     """Examples of the run's data, its headline accuracies, and what can be probed."""
-    return await made(request, ("view", run.snapshot.serial), partial(answers.view, run.snapshot))
+    return await cached_response(
+        request, ("view", run.snapshot.serial), partial(answers.view, run.snapshot)
+    )
 
 
 @router.get(

@@ -54,7 +54,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def allow_many_connections() -> None:
-    """macOS allows 256 open files by default, too few for a class."""
+    """Raise the limit on open files, since macOS's default of 256 is too low for a class."""
     if sys.platform != "win32":
         import resource
 
@@ -92,7 +92,10 @@ async def _serve(
 
 
 def serve(settings: ServerSettings, on_ready: Callable[[int], None]) -> None:
-    """`on_ready` gets the port. It is taken first, so a second server never touches the store."""
+    """Serve until Ctrl-C, and call `on_ready` with the port once requests are answered.
+
+    The port is bound first, so a server started twice by mistake fails before it opens the store.
+    """
     allow_many_connections()
     with _listen(settings.host, settings.port) as listener, suppress(KeyboardInterrupt):
         port = listener.getsockname()[1]

@@ -17,7 +17,7 @@ from . import answers
 from .lookups import found_run
 from .openapi import media, problems
 from .report import report
-from .run_routes import download, finished, made
+from .run_routes import cached_response, download, finished
 from .schemas import Figure
 
 router = APIRouter(prefix="/sweeps", tags=["Sweeps"], responses=problems(404, 422))
@@ -65,7 +65,9 @@ async def get_sweep_figures(request: Request, swept: Swept) -> Response:
     """The headline accuracies against the setting, partial while any run is running."""
     runs = [run.snapshot for run in swept.runs]
     key = "sweep", swept.setting, _serials(runs)
-    return await made(request, key, lambda: answers.figures(_charts(swept.setting, runs)))
+    return await cached_response(
+        request, key, lambda: answers.figures(_charts(swept.setting, runs))
+    )
 
 
 @router.get("/rows.csv", response_class=Response, responses=media("text/csv") | problems(409))

@@ -128,10 +128,10 @@ class Rig:
 
 
 @asynccontextmanager
-async def rigged(folder, workers=1, *, revision=1, patience=60, **settings):
+async def rigged(folder, workers=1, *, revision=1, base_time_limit=60, **settings):
     experiment = declare(revision)
     settings = ServerSettings(data_dir=folder / "data", **settings)
     with closing(Storage(settings, {"rigged": experiment})) as storage:
-        runs = Runs(storage, LocalPool(workers, [__name__]), patience=patience)
+        runs = Runs(storage, LocalPool(workers, [__name__]), base_time_limit=base_time_limit)
         async with runs.serving():
             yield Rig(runs, folder, experiment)

@@ -16,8 +16,8 @@ import pytest
 import shiftlab
 from shiftlab.i18n import say
 from shiftlab.runs.cluster_pool import ClusterPool
-from shiftlab.runs.cluster_worker import edition
 from shiftlab.runs.service import Runs
+from shiftlab.runs.source import code_version
 from shiftlab.runs.storage import Storage
 from shiftlab.settings import ServerSettings
 from tests.runs.rigged import Rig, declare, log
@@ -266,10 +266,10 @@ def test_only_workers_with_the_same_shiftlab_are_used(cluster, http, tmp_path):
         for folder in (older.parent, edited.parent, without("shiftlab", tmp_path / "none")):
             cluster.add_workers(1, path=[folder])
         eventually(lambda: server.log.count("is not used") == 3)
-        release = edition().partition("+")[0]
+        release = code_version().partition("+")[0]
         for theirs in ("Shiftlab 0.0.1+", f"Shiftlab {release}+", "no Shiftlab"):
             assert f"it has {theirs}" in server.log
-        assert edition() in ended(ours, start(ours, **LINE))["error"]["detail"]
+        assert code_version() in ended(ours, start(ours, **LINE))["error"]["detail"]
 
         cluster.add_workers(1, "--nthreads", 4)
         eventually(lambda: workers(ours) == 1)
@@ -279,10 +279,10 @@ def test_only_workers_with_the_same_shiftlab_are_used(cluster, http, tmp_path):
 
 
 @asynccontextmanager
-async def rigged_on(address, folder, patience=60):
+async def rigged_on(address, folder, base_time_limit=60):
     experiment = declare()
     with closing(Storage(ServerSettings(data_dir=folder / "data"), {"rigged": experiment})) as kept:
-        runs = Runs(kept, ClusterPool(address), patience=patience)
+        runs = Runs(kept, ClusterPool(address), base_time_limit=base_time_limit)
         async with runs.serving():
             yield Rig(runs, folder, experiment)
 
@@ -295,7 +295,7 @@ async def rigged_on(address, folder, patience=60):
 async def test_a_trial_that_keeps_failing_fails_its_own_run_only(
     pair, tmp_path, act, tries, reason
 ):
-    async with rigged_on(pair[0], tmp_path, patience=6 if act == "hang" else 60) as rig:
+    async with rigged_on(pair[0], tmp_path, base_time_limit=6 if act == "hang" else 60) as rig:
         bad = await rig.start(act)
         good = await rig.start("ok:1", "ok:2", client="bo")
         assert reason in say((await rig.end(bad)).failure.message)
@@ -311,7 +311,7 @@ async def test_a_trial_that_keeps_failing_fails_its_own_run_only(
 @pytest.mark.anyio
 async def test_a_late_worker_with_no_nanny_is_shut_down_and_the_rest_go_on(cluster, tmp_path):
     nodes = cluster.add_workers(3, "--no-nanny")
-    async with rigged_on(cluster.address, tmp_path, patience=6) as rig:
+    async with rigged_on(cluster.address, tmp_path, base_time_limit=6) as rig:
         assert "did not finish" in say((await rig.run("hang")).failure.message)
         await rig.until(lambda: sum(node.process.poll() is not None for node in nodes) == 2)
         assert (await rig.run("ok")).status == "done"

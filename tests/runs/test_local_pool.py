@@ -42,7 +42,7 @@ async def test_a_worker_killed_while_idle_is_replaced(tmp_path):
     [("die", 3, "worker died"), ("raise", 3, "ValueError: no good"), ("hang", 2, "did not finish")],
 )
 async def test_a_trial_that_keeps_failing_fails_its_own_run_only(tmp_path, act, tries, reason):
-    async with rigged(tmp_path, 2, patience=3 if act == "hang" else 60) as rig:
+    async with rigged(tmp_path, 2, base_time_limit=3 if act == "hang" else 60) as rig:
         bad = await rig.start(act, "ok:shared")
         good = await rig.start("ok:shared", "ok:own", client="bo")
         failed = await rig.end(bad)

@@ -93,9 +93,9 @@ async def test_work_stops_only_when_nobody_wants_it(tmp_path):
         run = await rig.start("gate", "ok:dropped")
         assert await rig.start("gate", "ok:dropped", client="bo") is run
         for client in ("ann", "ann", "a stranger"):
-            rig.runs.release(run, client)
+            rig.runs.unsubscribe(run, client)
         assert not run.snapshot.ended
-        rig.runs.release(run, "bo")
+        rig.runs.unsubscribe(run, "bo")
         assert run.status == "cancelled"
         rig.open_gate()
         await rig.run("ok:later")
@@ -109,7 +109,7 @@ async def test_cancelling_a_run_keeps_the_trials_that_another_needs(tmp_path):
     async with rigged(tmp_path) as rig:
         dropped = await rig.start("gate", "ok:shared", "ok:own")
         kept = await rig.start("ok:shared", client="bo")
-        rig.runs.release(dropped, "ann")
+        rig.runs.unsubscribe(dropped, "ann")
         rig.open_gate()
         assert (await rig.end(kept)).status == "done"
     assert rig.started == ["gate", "ok:shared"]

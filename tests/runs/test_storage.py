@@ -7,10 +7,9 @@ import pytest
 from shiftlab.errors import Refusal, ShiftlabError
 from shiftlab.i18n import say
 from shiftlab.runs.database import Database
-from shiftlab.runs.recent import Recent
 from shiftlab.runs.store import RunStore
 from shiftlab.runs.trial_cache import TrialCache
-from shiftlab.runs.worker import Model
+from shiftlab.runs.worker import TrialResult
 from tests.runs.rigged import rigged
 
 pytestmark = pytest.mark.anyio
@@ -26,25 +25,15 @@ def many(count):
 
 
 def test_the_trial_cache_evicts_what_was_used_longest_ago(tmp_path):
-    model = Model("{}", bytes(100_000), 0)
+    model = TrialResult("{}", bytes(100_000), 0)
     with closing(TrialCache(tmp_path, 1_000_000)) as cache:
         for n in range(50):
             cache.put(str(n), model)
             assert cache.records(["0"])
             assert cache.size() <= 1_000_000
-        assert cache.weights("49") == cache.weights("0") == model.weights
-        assert cache.weights("1") is None
+        assert cache.get("49") == cache.get("0") == model
+        assert cache.get("1") is None
     assert (tmp_path / "trials.db").stat().st_size < 1_300_000
-
-
-def test_recent_keeps_the_latest_used_and_always_the_newest():
-    recent = Recent(10)
-    for key in "abc":
-        recent.put(key, key, 4)
-        recent.get("a")
-    assert [recent.get(key) for key in "abc"] == ["a", None, "c"]
-    recent.put("huge", "huge", 99)
-    assert [recent.get(key) for key in ("a", "huge")] == [None, "huge"]
 
 
 def test_migrations_run_once_each_and_a_failed_one_changes_nothing(tmp_path):
@@ -75,14 +64,14 @@ async def test_after_an_upgrade_old_runs_open_but_are_not_probed_or_resumed(tmp_
     async with rigged(tmp_path, revision=2) as rig:
         stored = (await rig.runs.find(finished.id)).snapshot
         assert stored.analysis == finished.analysis
+        new = await rig.run("ok")
+        assert new.id != finished.id
+        assert new.cached == 0
         with pytest.raises(Refusal, match="cannot be reproduced") as refusal:
             await rig.runs.probes.ask(stored, 0, {}, "ann")
         assert refusal.value.status == 409
         failure = (await rig.runs.find(interrupted.id)).snapshot.failure
         assert "cannot be resumed" in say(failure.message)
-        new = await rig.run("ok")
-        assert new.id != finished.id
-        assert new.cached == 0
 
 
 async def test_a_probe_uses_cached_weights_and_trains_again_once_they_are_evicted(tmp_path):
@@ -91,7 +80,7 @@ async def test_a_probe_uses_cached_weights_and_trains_again_once_they_are_evicte
         assert await rig.runs.probes.ask(run, 0, {}, "ann") == {"weight": 7}
         assert rig.started == ["ok:four"]
         cache = rig.runs.storage.trials
-        await cache.soon(cache.clear)
+        await cache.submit(cache.clear)
         assert await rig.runs.probes.ask(run, 0, {}, "ann") == {"weight": 7}
         assert rig.started == ["ok:four"] * 2
 
@@ -111,20 +100,20 @@ async def test_on_a_full_disk_a_run_is_refused_or_fails_clearly_and_nothing_is_l
         kept = await rig.run("ok")
         running = await rig.start("gate", *many(150), repeats=5)
         store = rig.runs.storage.runs
-        await store.soon(fill_disk, store)
+        await store.submit(fill_disk, store)
         with pytest.raises(Refusal, match=r"disk is full.*shiftlab prune"):
             await rig.start(*many(1400))
         rig.open_gate()
         assert (await rig.end(running)).failure.status == 507
-        assert (await store.soon(store.get, kept.id))[0].analysis == kept.analysis
+        assert (await store.submit(store.get, kept.id))[0].analysis == kept.analysis
 
 
 async def test_a_run_finishes_even_if_its_models_cannot_be_cached(tmp_path):
     async with rigged(tmp_path) as rig:
         cache = rig.runs.storage.trials
-        await cache.soon(fill_disk, cache)
+        await cache.submit(fill_disk, cache)
         assert (await rig.run("ok:1", "ok:2")).status == "done"
-        assert await cache.soon(cache.count) == 0
+        assert await cache.submit(cache.count) == 0
 
 
 async def test_a_server_notices_that_a_run_was_pruned(tmp_path):

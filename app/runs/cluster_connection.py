@@ -24,7 +24,8 @@ except ModuleNotFoundError:
     ) from None
 
 ADDRESS = re.compile(r"(tcp://|tls://)?[^\s/]+:\d{1,5}")
-SILENCE = 5.0  # seconds, after which the scheduler counts as gone
+# A scheduler that does not answer for this many seconds counts as gone.
+REPLY_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,17 @@ class _Invocation:
     args: tuple[Any, ...]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Unpickling it calls the function."""
+        """Make pickle call the function when this object is unpickled."""
         return self.function, self.args
 
 
-class Link:
+class ClusterConnection:
     def __init__(self, address: str) -> None:
         if not ADDRESS.fullmatch(address):
             raise ShiftlabError(f"--scheduler: give tcp://HOST:PORT, not {address!r}.")
         self._address = address
         self._client: Any = None
-        # Dask logs a traceback for each broken connection. The pool says what it means, in a line.
+        # Dask logs a traceback for each broken connection. The pool logs one clear line instead.
         for name in ("distributed", "distributed.client", "tornado.application"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
 
@@ -52,11 +53,14 @@ class Link:
         return self._client is not None and self._client.status == "running"
 
     async def workers(self) -> dict[str, int]:
-        """Each worker's threads, by its address. Connects if need be; `close` after a failure."""
-        async with asyncio.timeout(SILENCE):
+        """Return each worker's number of threads by its address, connecting first if necessary.
+
+        If this fails, call `close` before trying again.
+        """
+        async with asyncio.timeout(REPLY_SECONDS):
             if self._client is None:
                 self._client = distributed.Client(  # type: ignore[no-untyped-call]
-                    self._address, timeout=SILENCE, asynchronous=True, set_as_default=False
+                    self._address, timeout=REPLY_SECONDS, asynchronous=True, set_as_default=False
                 )
                 await self._client
             if not self.is_open:
@@ -64,7 +68,7 @@ class Link:
             return dict(await self._client.nthreads())
 
     async def submit(self, worker: str, function: Callable[..., Any], *args: Any) -> Any:
-        """Call in one of this worker's threads. Waits for ever if the worker has left."""
+        """Call `function` as a task on this worker. If the worker has left, this never returns."""
         if not self.is_open:
             raise WorkerLost
         request = pickle.dumps(_Invocation(function, args))
@@ -76,20 +80,20 @@ class Link:
         finally:
             future.release()
 
-    async def tell(self, worker: str, function: Callable[..., None], *args: Any) -> None:
-        """Call on this worker, but not as a task, whose arguments the scheduler would keep."""
+    async def call_directly(self, worker: str, function: Callable[..., None], *args: Any) -> None:
+        """Call `function` on this worker outside any task, as Dask keeps a task's arguments."""
         request = pickle.dumps(_Invocation(function, args))
         await self._client.run(pickle.loads, request, workers=[worker])
 
     async def end(self, worker: str) -> None:
-        """Cancelling does not stop a running task. Only ending its process does."""
+        """End the worker's process, which is the only way to stop a task that is running."""
         try:
             await self._client.restart_workers([worker], raise_for_error=False)
-        except ValueError:  # it has no nanny to restart it
+        except ValueError:  # The worker has no nanny process that could restart it.
             await self._client.retire_workers([worker])
 
     async def close(self) -> None:
         client, self._client = self._client, None
         if client is not None:
-            with suppress(Exception):  # a scheduler that is gone cannot be taken leave of
+            with suppress(Exception):  # Closing fails if the scheduler has already gone.
                 await client.close(timeout=1)

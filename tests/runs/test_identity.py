@@ -1,0 +1,140 @@
+"""What identifies a trial in the cache, and what a stored run records of its origin."""
+
+import json
+import sqlite3
+import zlib
+from contextlib import closing
+from dataclasses import replace
+from zipfile import ZipFile
+
+import pytest
+
+from shiftlab.data.content import Content
+from shiftlab.errors import ApiError, Refusal
+from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.local import local_client
+from shiftlab.runs import source, worker
+from shiftlab.runs.snapshot import Snapshot, TrialSpec
+from shiftlab.runs.store import RunStore
+from shiftlab.runs.trial_cache import TrialCache
+from shiftlab.runs.trials import trial_key
+from shiftlab.settings import ServerSettings
+from tests.released.record import HERE
+from tests.runs.rigged import declare, rigged
+
+SPEC = TrialSpec({"size": 8}, "real_reviews", seconds=1, revision=1)
+
+
+def with_training(experiment, **changes):
+    return replace(experiment, training=replace(experiment.training, **changes))
+
+
+def test_a_trials_key_changes_with_everything_that_decides_its_outcome():
+    experiment = declare()
+    keys = [
+        trial_key(experiment, SPEC),
+        trial_key(experiment, replace(SPEC, inputs={"size": 9})),
+        trial_key(experiment, replace(SPEC, content="an upload")),
+        trial_key(experiment, replace(SPEC, revision=2)),
+        trial_key(with_training(experiment, name="another"), SPEC),
+    ]
+    assert len(set(keys)) == len(keys)
+
+
+def test_editing_the_training_source_changes_every_key(tmp_path, monkeypatch):
+    method = tmp_path / "ml" / "method.py"
+    method.parent.mkdir()
+    monkeypatch.setattr(source, "PACKAGE", tmp_path)
+    monkeypatch.setattr("shiftlab.runs.trials.code_version", source.code_version.__wrapped__)
+    keys = []
+    for text in (b"RATE = 1\n", b"RATE = 1\r\n", b"RATE = 2\n"):
+        method.write_bytes(text)
+        keys.append(trial_key(declare(), SPEC))
+    assert keys[0] == keys[1] != keys[2]
+
+
+def test_a_trials_key_ignores_its_experiment_its_functions_name_and_its_estimate():
+    moved = with_training(replace(declare(), id="another"), train=lambda inputs, content: None)
+    assert trial_key(moved, replace(SPEC, seconds=2)) == trial_key(declare(), SPEC)
+
+
+def test_trainings_share_a_name_only_if_they_train_alike():
+    trainings = [e.training for e in EXPERIMENTS.values() if e.training]
+    kinds = {(t.name, t.train, t.inputs, t.revision) for t in trainings}
+    assert len(kinds) == len({t.name for t in trainings})
+
+
+def test_a_stored_run_keeps_the_revision_that_analysed_it(tmp_path):
+    experiment = declare()
+    with closing(RunStore(tmp_path, {"rigged": replace(experiment, revision=8)})) as store:
+        store.put(Snapshot("id", experiment, 7, {}, "queued", 1))
+        assert store.get("id")[0].analysis_revision == 7
+
+
+def test_runs_stored_by_the_first_release_read_as_revision_one(tmp_path):
+    with ZipFile(HERE / "store-0.1.0.zip") as archive:
+        archive.extractall(tmp_path)
+    ids = [run["id"] for run in json.loads((tmp_path / "answers.json").read_text())["runs"]]
+    with closing(RunStore(tmp_path, EXPERIMENTS)) as store:
+        assert {store.get(id)[0].analysis_revision for id in ids} == {1}
+
+
+def test_a_trial_cache_of_the_first_release_opens_and_its_entries_age_out(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "trials.db")) as released:
+        released.executescript(
+            """
+            CREATE TABLE trials (key TEXT PRIMARY KEY, record TEXT NOT NULL, weights BLOB NOT NULL);
+            CREATE TABLE uses (key TEXT PRIMARY KEY, used REAL NOT NULL) WITHOUT ROWID;
+            CREATE INDEX uses_by_time ON uses (used);
+            INSERT INTO trials VALUES ('old', '{}', zeroblob(100000));
+            INSERT INTO uses VALUES ('old', 0);
+            PRAGMA user_version = 1;
+            """
+        )
+    with closing(TrialCache(tmp_path, 150_000)) as cache:
+        assert cache.count() == 1
+        cache.put("new", worker.TrialResult("{}", bytes(100_000), 0))
+        assert cache.records(["old", "new"]) == {"new": "{}"}
+
+
+@pytest.mark.anyio
+async def test_a_probe_trains_again_if_its_model_is_cached_under_an_older_key(tmp_path):
+    async with rigged(tmp_path) as rig:
+        run = await rig.run("ok:four")
+        cache = rig.runs.storage.trials
+        await cache.submit(cache.db.execute, "UPDATE trials SET key = 'older'")
+        assert await rig.runs.probes.ask(run, 0, {}, "ann") == {"weight": 7}
+        assert rig.started == ["ok:four"] * 2
+
+        unreadable = replace(run, trial_specs=[replace(run.trial_specs[0], inputs={"gone": 1})])
+        with pytest.raises(Refusal, match="cannot be reproduced"):
+            await rig.runs.probes.ask(unreadable, 0, {}, "ann")
+
+
+def test_a_run_of_an_older_revision_is_probed_only_if_its_accuracies_come_out_again(tmp_path):
+    settings = ServerSettings(data_dir=tmp_path, workers=1)
+    with local_client(settings) as client:
+        run = client.run("sample-size", sizes=[20, 40], steps=5, repeats=1)
+        answer = run.probe(0, pixels=[0] * 64)
+        with closing(sqlite3.connect(tmp_path / "runs.db")) as db, db:
+            body = json.loads(zlib.decompress(db.execute("SELECT body FROM runs").fetchone()[0]))
+            for spec, row, change in zip(
+                body["recipes"], body["analysis"]["rows"], (0.01, 0.02), strict=True
+            ):
+                spec["revision"] = 0
+                row["test_accuracy"] += change
+            older = zlib.compress(json.dumps(body).encode())
+            db.execute("UPDATE runs SET id = 'older', body = ?", [older])
+        run = client.get("older")
+        assert run.probe(0, pixels=[0] * 64) == answer
+        with pytest.raises(ApiError, match="cannot be reproduced"):
+            run.probe(1, pixels=[0] * 64)
+
+
+def test_a_worker_holds_a_data_set_that_is_larger_than_its_cache():
+    size = worker.CONTENT_BYTES + 1
+    worker.cache_content(Content("huge", bytes(size)))
+    assert worker.execute(worker.Call(lambda content: len(content.data), (), "huge")) == size
+    worker.cache_content(Content("next", b"x"))
+    with pytest.raises(worker.ContentNeeded):
+        worker.execute(worker.Call(len, (), "huge"))
