@@ -26,9 +26,11 @@ from threadpoolctl import threadpool_limits
 from shiftlab.labs.adversarial.plan import plan
 from shiftlab.labs.adversarial.settings import AdversarialSettings
 from shiftlab.labs.adversarial.tasks import split, untrained
-from shiftlab.labs.adversarial.trial import recipe
-from shiftlab.ml.adversarial import attacks, loop
+from shiftlab.labs.adversarial.trial import hyperparameters
+from shiftlab.ml.adversarial import attacks
 from shiftlab.ml.adversarial.norms import L_INF
+from shiftlab.ml.adversarial.training import shuffled_batches, train_with_defence
+from shiftlab.ml.train import final_model
 
 K = 7
 TARGETS = {"PyTorch": 3, "ART": 10}
@@ -55,10 +57,10 @@ def copy_back(module, model):
         W[:], b[:] = layer.weight.detach().numpy().T, layer.bias.detach().numpy()
 
 
-def falling_adam(module, how):
+def falling_adam(module, hyper):
     """Adam whose rate falls to zero by itself, since ART's trainer steps no scheduler."""
-    adam = torch.optim.Adam(module.parameters(), how.rate)
-    rates = (how.rate * (1 - update / how.updates) for update in range(how.updates))
+    adam = torch.optim.Adam(module.parameters(), hyper.learning_rate)
+    rates = (hyper.learning_rate * (1 - update / hyper.steps) for update in range(hyper.steps))
     adam.register_step_pre_hook(lambda *_: adam.param_groups[0].update(lr=next(rates)))
     return adam
 
@@ -70,17 +72,16 @@ def classifier(module, optimiser=None):
     )
 
 
-def with_shiftlab(model, x, y, how, rng):
-    for _ in loop.train(model, x, y, how, rng):
-        pass
+def with_shiftlab(model, x, y, hyper, rng):
+    final_model(train_with_defence(model, x, y, hyper, rng))
 
 
-def with_pytorch(model, x, y, how, rng):
+def with_pytorch(model, x, y, hyper, rng):
     module, loss = to_torch(model), torch.nn.functional.cross_entropy
-    adam, epsilon = falling_adam(module, how), how.radius
+    adam, epsilon = falling_adam(module, hyper), hyper.radius
     x, y = torch.tensor(x), torch.tensor(y)
     for _, rows in zip(
-        range(how.updates), loop.shuffled(len(y), how.batch_size, rng), strict=False
+        range(hyper.steps), shuffled_batches(len(y), hyper.batch_size, rng), strict=False
     ):
         clean, labels = x[rows], y[rows]
         low, high = (clean - epsilon).clamp(min=0), (clean + epsilon).clamp(max=1)
@@ -94,20 +95,20 @@ def with_pytorch(model, x, y, how, rng):
     copy_back(module, model)
 
 
-def with_art(model, x, y, how, rng):
+def with_art(model, x, y, hyper, rng):
     module = to_torch(model)
     trainer = AdversarialTrainerMadryPGD(
-        classifier(module, falling_adam(module, how)),
+        classifier(module, falling_adam(module, hyper)),
         nb_epochs=1,
-        batch_size=how.batch_size,
-        eps=how.radius,
-        eps_step=2.5 * how.radius / K,
+        batch_size=hyper.batch_size,
+        eps=hyper.radius,
+        eps_step=2.5 * hyper.radius / K,
         max_iter=K,
     )
-    trainer.attack.set_params(batch_size=how.batch_size)  # or it would attack in halves
+    trainer.attack.set_params(batch_size=hyper.batch_size)  # or it would attack in halves
     # ART counts in epochs, so give it one that is exactly as long as our training.
-    batches = loop.shuffled(len(y), how.batch_size, rng)
-    rows = np.concatenate([next(batches) for _ in range(how.updates)])
+    batches = shuffled_batches(len(y), hyper.batch_size, rng)
+    rows = np.concatenate([next(batches) for _ in range(hyper.steps)])
     with contextlib.redirect_stderr(io.StringIO()):  # its progress bars
         trainer.fit(x[rows], np.eye(10, dtype=np.float32)[y[rows]])
     copy_back(module, model)
@@ -118,8 +119,8 @@ def robust_under_art(model, x, y, epsilon):
     attack = ProjectedGradientDescent(
         judged,
         eps=epsilon,
-        eps_step=epsilon * attacks.STEP,
-        max_iter=attacks.STEPS,
+        eps_step=epsilon * attacks.PGD_STEP_SIZE,
+        max_iter=attacks.PGD_STEPS,
         num_random_init=1,
         batch_size=len(x),
         verbose=False,
@@ -141,10 +142,10 @@ def measure(repeats, seed):
         (x, y), test = split(inputs)
         for name, train in TRAINERS.items():
             # A first short run pays for lazy imports and cold caches.
-            brief = recipe(inputs.model_copy(update={"updates": 10}))
+            brief = hyperparameters(inputs.model_copy(update={"updates": 10}))
             train(untrained(inputs), x, y, brief, inputs.stream("training"))
             model, started = untrained(inputs), time.process_time()
-            train(model, x, y, recipe(inputs), inputs.stream("training"))
+            train(model, x, y, hyperparameters(inputs), inputs.stream("training"))
             seconds = time.process_time() - started
             target = attacks.Target(model, *test)
             judged = target.attack(L_INF, inputs.epsilon, inputs.stream("attack"))
@@ -163,7 +164,7 @@ def main():
     with threadpool_limits(1):
         runs, under_art = measure(options.repeats, options.seed)
 
-    table = Table("Datasets", "Median CPU seconds", "Times ours", "Target", "Clean", "Under attack")
+    table = Table("Library", "Median CPU seconds", "Times ours", "Target", "Clean", "Under attack")
     our_seconds, _, ours = zip(*runs["Shiftlab"], strict=True)
     met = True
     for name, results in runs.items():

@@ -1,32 +1,40 @@
 """Finding wrong labels without knowing the right ones.
 
 A network can memorise any label that it trains on, so each label is judged by a network that never
-saw it. Those judges train briefly and with strong decay, which leaves them the general pattern.
+saw it. Those networks train briefly and with strong weight decay, so that they learn the general
+pattern and little else.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .full_batch import fitted
-from .network import Array, Labels, Network, forward, softmax
+from .arrays import Array, Labels
+from .full_batch import full_batch
+from .losses import softmax
+from .network import Network, forward
+from .train import final_model, train
 
-FOLDS, STEPS, DECAY = 4, 60, 0.01
+FOLDS, STEPS, WEIGHT_DECAY = 4, 60, 0.01
 
 
-def held_out_probabilities(start: Network, x: Array, given: Labels, *, rate: float) -> Array:
-    """Each row's class probabilities (N, C), from a copy of `start` trained on the other folds.
+def held_out_probabilities(
+    initial: Network, x: Array, given: Labels, *, learning_rate: float
+) -> Array:
+    """Each row's class probabilities (N, C), from a copy of `initial` trained on the other folds.
 
     Rows are dealt to the folds in turn, so they should be in random order.
     """
-    p = np.empty((len(x), start.sizes[-1]), x.dtype)
+    p = np.empty((len(x), initial.sizes[-1]), x.dtype)
     for fold in range(FOLDS):
-        held = np.arange(len(x)) % FOLDS == fold
-        judge = fitted(start, x[~held], given[~held], steps=STEPS, rate=rate, decay=DECAY)
-        p[held] = softmax(forward(judge, x[held])[-1])
+        held_out = np.arange(len(x)) % FOLDS == fold
+        net = initial.with_theta(initial.theta.copy())
+        updates = full_batch(net, x[~held_out], given[~held_out], weight_decay=WEIGHT_DECAY)
+        net = final_model(train(net, updates, steps=STEPS, learning_rate=learning_rate))
+        p[held_out] = softmax(forward(net, x[held_out])[-1])
     return p
 
 
 def doubtful(p: Array, given: Labels, threshold: float) -> NDArray[np.bool_]:
-    """The rows whose given label has under `threshold` times the top class's probability."""
+    """Flag each row whose given label has under `threshold` times the top class's probability."""
     flagged: NDArray[np.bool_] = p[np.arange(len(given)), given] < threshold * p.max(axis=1)
     return flagged

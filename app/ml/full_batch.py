@@ -1,32 +1,22 @@
-"""Training on every example at every step: the simplest loop, and enough for 400 images."""
+"""The simplest training method: cross-entropy on every example at every step."""
 
 from collections.abc import Iterator
 
-from .adam import Adam
-from .network import Array, Labels, Network, backward, cross_entropy_gradient, forward
+from .arrays import Array, Labels, Matrix
+from .losses import cross_entropy_gradient, gradient_of_mean, one_hot, softmax
+from .network import Network, backward, forward
+from .train import Update
 
 
-def descend(
-    net: Network, x: Array, y: Labels, *, steps: int, rate: float, decay: float
-) -> Iterator[int]:
-    """Lower mean cross-entropy + decay / 2 · |W|² in place, for inputs (N, D) and labels (N,).
-
-    Yields how many steps have been taken, from 0 to `steps`, so that a caller can watch.
-    """
-    adam = Adam(net.theta)
-    for step in range(steps):
-        yield step
-        layers = forward(net, x)
-        d_logits = cross_entropy_gradient(layers[-1], y) / len(y)
-        adam.step(backward(net, layers, d_logits, decay=decay), rate)
-    yield steps
-
-
-def fitted(
-    start: Network, x: Array, y: Labels, *, steps: int, rate: float, decay: float
-) -> Network:
-    """A trained copy of `start`."""
-    net = Network.of(start.sizes, start.theta.copy())
-    for _ in descend(net, x, y, steps=steps, rate=rate, decay=decay):
-        pass
-    return net
+def full_batch(
+    net: Network, x: Matrix, y: Labels, *, weight_decay: float, sample_weight: Array | None = None
+) -> Iterator[Update]:
+    """Lower mean cross-entropy + weight_decay / 2 · |W|², for inputs (N, D) and labels (N,)."""
+    Y = one_hot(y, net.sizes[-1], net.theta.dtype)
+    if sample_weight is not None:
+        sample_weight = sample_weight / sample_weight.sum()
+    while True:
+        activations = forward(net, x)
+        p = softmax(activations[-1])
+        d_logits = gradient_of_mean(cross_entropy_gradient(p, Y), sample_weight)
+        yield Update(backward(net, activations, d_logits, weight_decay=weight_decay))

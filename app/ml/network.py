@@ -1,24 +1,37 @@
-"""A ReLU network, its softmax cross-entropy, and their gradients.
+"""A fully connected ReLU network: its forward pass and its backpropagation.
 
-N is the number of examples, D the input width and C the number of classes. Every function keeps
-the precision it is given: float32 in training, float64 when a test checks a gradient.
+N is the number of examples, D the input width and C the number of classes. A name such as
+`d_logits` means the gradient of the loss with respect to the logits. Every function keeps the
+precision that it is given: float32 in training, and float64 when a test checks a gradient.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.floating[Any]]
-Labels = NDArray[np.integer[Any]]
+from .arrays import Array, Labels, Matrix, matmul_into, matmul_keeping_layout, relu_in_place
+
+__all__ = [
+    "Array",
+    "Labels",
+    "Network",
+    "backpropagate",
+    "backward",
+    "forward",
+    "parameter_gradient",
+    "predict",
+]
 
 
 @dataclass(frozen=True)
 class Network:
-    """`W` and `b` are views into the one vector `theta`, so an optimiser updates all at once."""
+    """Layer i computes h @ W[i] + b[i], followed by a ReLU unless it is the last.
+
+    `sizes` holds the width of the input and of each layer, so a linear model has two. `W` and `b`
+    are views into the one vector `theta`, which lets an optimiser update them all at once.
+    """
 
     sizes: tuple[int, ...]
     theta: Array
@@ -28,126 +41,106 @@ class Network:
     @classmethod
     def of(cls, sizes: Sequence[int], theta: Array) -> "Network":
         """Lay layers of the given widths over `theta`: all the weights, then all the biases."""
-        W, b, at = [], [], 0
+        W, b, start = [], [], 0
         for fan_in, fan_out in pairwise(sizes):
-            W.append(theta[at : at + fan_in * fan_out].reshape(fan_in, fan_out))
-            at += fan_in * fan_out
+            W.append(theta[start : start + fan_in * fan_out].reshape(fan_in, fan_out))
+            start += fan_in * fan_out
         for width in sizes[1:]:
-            b.append(theta[at : at + width])
-            at += width
+            b.append(theta[start : start + width])
+            start += width
         return cls(tuple(sizes), theta, tuple(W), tuple(b))
 
     @classmethod
+    def from_layers(cls, W: Sequence[Array], b: Sequence[Array]) -> "Network":
+        """A network that holds a copy of the given weights and biases."""
+        sizes = (len(W[0]), *map(len, b))
+        return cls.of(sizes, np.concatenate([part.ravel() for part in (*W, *b)]))
+
+    @classmethod
     def random(cls, sizes: Sequence[int], rng: np.random.Generator, gain: float = 2) -> "Network":
-        """Weights from N(0, gain / fan-in) and zero biases."""
-        count = sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(sizes))
-        net = cls.of(sizes, np.zeros(count, np.float32))
-        for W in net.W:
-            W[:] = rng.standard_normal(W.shape, np.float32) * (gain / len(W)) ** 0.5
-        return net
+        """Draw the weights from N(0, gain / fan-in), and set the biases to zero."""
+        W = [
+            rng.standard_normal((fan_in, fan_out), np.float32) * (gain / fan_in) ** 0.5
+            for fan_in, fan_out in pairwise(sizes)
+        ]
+        return cls.from_layers(W, [np.zeros(width, np.float32) for width in sizes[1:]])
+
+    def with_theta(self, theta: Array) -> "Network":
+        return Network.of(self.sizes, theta)
 
 
-def forward(net: Network, x: Array, keep: Sequence[Array] = ()) -> list[Array]:
-    """The input (N, D), each hidden layer's output, and last the logits (N, C).
+def forward(net: Network, x: Matrix, dropout_masks: Sequence[Array] = ()) -> list[Array]:
+    """Return the activations: the input (N, D), each hidden layer's output, and the logits (N, C).
 
-    For dropout, `keep` holds a factor for each output of each hidden layer.
+    With dropout, each hidden layer's output is multiplied by its own mask.
     """
-    layers = [x]
+    activations = [x]
     for i, (W, b) in enumerate(zip(net.W, net.b, strict=True)):
-        # In place: at this size, making a new array costs as much as the arithmetic.
-        h = layers[-1] @ W
+        h = matmul_keeping_layout(activations[-1], W)
         h += b
         if i < len(net.W) - 1:
-            np.maximum(h, np.zeros(h.shape, h.dtype), out=h)  # a scalar 0 takes twice as long
-            if keep:
-                h *= keep[i]
-        layers.append(h)
-    return layers
+            relu_in_place(h)
+            if dropout_masks:
+                h *= dropout_masks[i]
+        activations.append(h)
+    return activations
+
+
+def predict(net: Network, x: Matrix) -> Labels:
+    """Each example's most likely class, (N,)."""
+    classes: Labels = forward(net, x)[-1].argmax(axis=1)
+    return classes
 
 
 def backpropagate(
     net: Network,
-    layers: list[Array],
+    activations: list[Array],
     d_logits: Array,
-    keep: Sequence[Array] = (),
+    dropout_masks: Sequence[Array] = (),
     d_hidden: Array | None = None,
 ) -> list[Array]:
-    """The loss's gradient for each layer's output before its ReLU, first layer first."""
+    """Return each layer's error: the loss's gradient for that layer's output before its ReLU.
+
+    This is the chain rule, applied to the steps of `forward` from last to first. `d_hidden` is any
+    further gradient that reaches the last hidden layer from a second head, such as a gate.
+    """
     errors = [d_logits]
     for i in reversed(range(1, len(net.W))):
-        d = errors[0] @ net.W[i].T
+        d_h = matmul_into(np.empty_like(activations[i]), errors[0], net.W[i].T)
         if d_hidden is not None and i == len(net.W) - 1:
-            d += d_hidden
-        if keep:
-            d *= keep[i - 1]
-        d *= layers[i] > 0
-        errors.insert(0, d)
+            d_h += d_hidden
+        if dropout_masks:
+            d_h *= dropout_masks[i - 1]
+        d_h *= activations[i] > 0  # A ReLU passes a gradient only where it was active.
+        errors.insert(0, d_h)
     return errors
 
 
-def weight_gradient(net: Network, layers: list[Array], errors: list[Array]) -> Network:
-    """A weight's gradient is its input times its error, summed over the examples."""
-    gradient = Network.of(net.sizes, np.empty_like(net.theta))
-    for h, d, W, b in zip(layers, errors, gradient.W, gradient.b, strict=False):
-        np.matmul(h.T, d, out=W)
-        d.sum(axis=0, out=b)
+def parameter_gradient(
+    net: Network, activations: list[Array], errors: list[Array], weight_decay: float = 0
+) -> Network:
+    """A weight's gradient is its input times its error, summed over the examples.
+
+    The result has the shape of `net`. It includes the gradient of weight_decay / 2 · |W|², which
+    leaves the biases out.
+    """
+    gradient = net.with_theta(np.empty_like(net.theta))
+    for i, error in enumerate(errors):
+        d_W = matmul_into(gradient.W[i], activations[i].T, error)
+        if weight_decay:
+            d_W += weight_decay * net.W[i]
+        error.sum(axis=0, out=gradient.b[i])
     return gradient
 
 
 def backward(
     net: Network,
-    layers: list[Array],
+    activations: list[Array],
     d_logits: Array,
     *,
-    decay: float = 0,
+    weight_decay: float = 0,
     d_hidden: Array | None = None,
 ) -> Array:
-    """The gradient for `net.theta`, from the loss's gradient for the logits (N, C).
-
-    `decay` times each weight is added; biases are not decayed. `d_hidden` is any further gradient
-    that reaches the last hidden layer from a second head.
-    """
-    gradient = weight_gradient(net, layers, backpropagate(net, layers, d_logits, (), d_hidden))
-    if decay:
-        for dW, W in zip(gradient.W, net.W, strict=True):
-            dW += decay * W
-    return gradient.theta
-
-
-def _shifted(z: Array) -> Array:
-    """Logits whose largest is 0, so that exp cannot overflow.
-
-    They are stored class by class, since NumPy is slow to reduce many short rows.
-    """
-    shifted = z.copy(order="F")
-    shifted -= shifted.max(axis=1, keepdims=True)
-    return shifted
-
-
-def log_softmax(z: Array) -> Array:
-    shifted = _shifted(z)
-    result: Array = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return result
-
-
-def softmax(z: Array) -> Array:
-    p = _shifted(z)
-    np.exp(p, out=p)
-    p /= p.sum(axis=1, keepdims=True)
-    return p
-
-
-def cross_entropy(z: Array, y: Labels) -> Array:
-    """Each example's loss, (N,)."""
-    return -log_softmax(z)[np.arange(len(y)), y]
-
-
-def cross_entropy_gradient(z: Array, y: Labels) -> Array:
-    """softmax(z) − onehot(y): each example's gradient for its logits, not yet divided by N."""
-    d = softmax(z)
-    d[np.arange(len(y)), y] -= 1
-    return d
-
-
-def accuracy(z: Array, y: Labels) -> float:
-    return float(np.mean(z.argmax(axis=1) == y))
+    """The gradient for `net.theta`, from the loss's gradient for the logits (N, C)."""
+    errors = backpropagate(net, activations, d_logits, d_hidden=d_hidden)
+    return parameter_gradient(net, activations, errors, weight_decay).theta

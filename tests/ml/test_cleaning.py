@@ -14,8 +14,8 @@ def clusters():
 def test_a_label_has_no_say_in_its_own_judgement():
     start, x, labels = clusters()
     fold = np.arange(len(x)) % FOLDS == 1
-    before = held_out_probabilities(start, x, labels, rate=0.01)
-    after = held_out_probabilities(start, x, np.where(fold, 0, labels), rate=0.01)
+    before = held_out_probabilities(start, x, labels, learning_rate=0.01)
+    after = held_out_probabilities(start, x, np.where(fold, 0, labels), learning_rate=0.01)
     np.testing.assert_array_equal(after[fold], before[fold])
     assert (after[~fold] != before[~fold]).any(axis=1).all()
 
@@ -24,7 +24,7 @@ def test_the_wrong_labels_of_well_separated_classes_are_the_ones_flagged():
     start, x, labels = clusters()
     wrong = np.arange(len(x)) < 4  # one in each fold
     given = (labels + wrong) % 3
-    p = held_out_probabilities(start, x, given, rate=0.01)
+    p = held_out_probabilities(start, x, given, learning_rate=0.01)
     np.testing.assert_array_equal(doubtful(p, given, 0.25), wrong)
 
 

@@ -1,10 +1,13 @@
 import autograd.numpy as anp
 import numpy as np
+import pytest
 from autograd import grad
 from autograd.misc.optimizers import adam
+from scipy.sparse import csr_array
 
-from shiftlab.ml.full_batch import descend, fitted
+from shiftlab.ml.full_batch import full_batch
 from shiftlab.ml.network import Network
+from shiftlab.ml.train import final_model, train
 
 SIZES = (5, 4, 3)
 
@@ -25,20 +28,15 @@ def test_training_follows_autograds_adam_on_the_stated_loss():
         return entropy.mean() + 0.1 / 2 * ((W1**2).sum() + (W2**2).sum())
 
     W, b = adam(grad(loss), (start.W, start.b), num_iters=25, step_size=0.01)
-    ours = fitted(start, x, y, steps=25, rate=0.01, decay=0.1)
+    updates = full_batch(start, x, y, weight_decay=0.1)
+    ours = final_model(train(start, updates, steps=25, learning_rate=0.01))
     np.testing.assert_allclose(ours.theta, np.concatenate([p.ravel() for p in W + b]), atol=1e-8)
 
 
-def test_a_watcher_sees_the_network_before_the_first_step_and_after_each():
+@pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray, csr_array])
+def test_a_weighted_row_counts_as_that_many_rows_in_any_layout(layout):
     net, x, y = problem()
-    first = net.theta.tobytes()
-    seen = {n: net.theta.tobytes() for n in descend(net, x, y, steps=3, rate=0.01, decay=0)}
-    assert list(seen) == [0, 1, 2, 3]
-    assert seen[0] == first
-    assert len(set(seen.values())) == 4
-
-
-def test_fitting_leaves_the_starting_network_as_it_was():
-    start, x, y = problem()
-    fitted(start, x, y, steps=3, rate=0.01, decay=0)
-    np.testing.assert_array_equal(start.theta, problem()[0].theta)
+    copies = np.arange(30) % 3 + 1
+    weighted = full_batch(net, layout(x), y, weight_decay=0.1, sample_weight=copies.astype(float))
+    written_out = full_batch(net, x.repeat(copies, axis=0), y.repeat(copies), weight_decay=0.1)
+    np.testing.assert_allclose(next(weighted).gradient, next(written_out).gradient, atol=1e-12)

@@ -4,18 +4,9 @@ import autograd.numpy as anp
 import numpy as np
 import pytest
 from autograd import grad
-from scipy.special import log_softmax as reference_log_softmax
 
-from shiftlab.ml.network import (
-    Network,
-    accuracy,
-    backward,
-    cross_entropy,
-    cross_entropy_gradient,
-    forward,
-    log_softmax,
-    softmax,
-)
+from shiftlab.ml.losses import cross_entropy_gradient, one_hot, softmax
+from shiftlab.ml.network import Network, backward, forward
 
 
 @pytest.mark.parametrize("sizes", [(5, 3), (5, 7, 3), (5, 7, 6, 3)])
@@ -35,25 +26,15 @@ def test_the_gradient_matches_automatic_differentiation(sizes, decay):
         extra = 0 if second_head is None else anp.sum(h * second_head)
         return loss + extra + decay / 2 * sum(anp.sum(W**2) for W in traced.W)
 
-    layers = forward(net, x)
-    d_logits = cross_entropy_gradient(layers[-1], y)
-    ours = backward(net, layers, d_logits, decay=decay, d_hidden=second_head)
+    activations = forward(net, x)
+    d_logits = cross_entropy_gradient(softmax(activations[-1]), one_hot(y, 3))
+    ours = backward(net, activations, d_logits, weight_decay=decay, d_hidden=second_head)
     np.testing.assert_allclose(ours, grad(objective)(net.theta), atol=1e-10)
-
-
-def test_softmax_survives_huge_logits_and_leaves_them_alone():
-    z = np.array([[1e4, 0, -1e4], [1, 2, 3]], np.float32)
-    before = z.copy()
-    np.testing.assert_allclose(log_softmax(z), reference_log_softmax(z, axis=1), atol=1e-6)
-    np.testing.assert_allclose(softmax(z), np.exp(reference_log_softmax(z, axis=1)), atol=1e-6)
-    assert cross_entropy(z, np.array([2, 2]))[0] == 2e4
-    assert accuracy(z, np.array([2, 2])) == 0.5
-    np.testing.assert_array_equal(z, before)
 
 
 def test_a_random_network_stays_in_single_precision_and_shares_one_vector():
     net = Network.random((4, 5, 2), np.random.default_rng(0))
-    layers = forward(net, np.ones((3, 4), np.float32))
-    assert backward(net, layers, softmax(layers[-1])).dtype == np.float32
+    activations = forward(net, np.ones((3, 4), np.float32))
+    assert backward(net, activations, softmax(activations[-1])).dtype == np.float32
     net.theta[:] = 7
     assert all((part == 7).all() for part in net.W + net.b)

@@ -10,7 +10,7 @@ from ...i18n import N_, _
 from ...labkit.fields import Settings, setting
 from ...labkit.trial import Json, Weights
 from ...ml.adversarial.attacks import Target
-from ...ml.adversarial.models import PADDING, Rows, Sentences
+from ...ml.adversarial.inputs import PADDING, Rows, Sentences
 from .specimens import described, margins
 from .tasks import TASKS, AdversarialInputs, split, untrained
 

@@ -10,7 +10,7 @@ from ...ml.adversarial.ball import Ball
 from .analysis import measures, summarise
 from .examples import examples
 from .figures import figures
-from .methods import METHODS, NAMES
+from .methods import ATTACKS, METHODS, NAMES
 from .plan import plan, resolve
 from .presets import PRESETS
 from .probe import PROBE
@@ -22,7 +22,7 @@ from .variants import VARIANT_NAMES
 
 def explanation() -> Json:
     """The code that the page shows is the code that trained its models."""
-    sources = {key: getsource(method.rule) for key, method in METHODS.items()}
+    sources = {key: getsource(method.defence) for key, method in METHODS.items()}
     sources["smart"] += "\n\n" + getsource(regularisers.symmetric_kl)
     sources["llr"] += "\n\n" + getsource(regularisers.slope_gradient)
     return {"sources": sources | {"ball": getsource(Ball)}}
@@ -48,8 +48,7 @@ ADVERSARIAL = Experiment(
         "method": Column(N_("Method"), labels=NAMES),
         "variant": Column(N_("Trained with"), labels=VARIANT_NAMES),
         "clean_accuracy": Column(N_("Clean accuracy"), "percent"),
-        "fgsm_accuracy": Column(N_("One-step attack"), "percent"),
-        "robust_accuracy": Column(N_("Accuracy under attack"), "percent"),
+        **{key: Column(attack.name, "percent") for key, attack in ATTACKS.items()},
         "swap_accuracy": Column(N_("Worst swap"), "percent"),
         "source_b_accuracy": Column(N_("Source B"), "percent"),
         "rescaled_robust_accuracy": Column(N_("Attacked after rescaling"), "percent"),

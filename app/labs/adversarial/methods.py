@@ -1,11 +1,11 @@
-"""The eleven methods: each one's name, its rule, and which settings feed that rule."""
+"""The table of training methods, and the table of attacks that judge them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from ...i18n import N_
-from ...ml.adversarial import regularisers, rules
+from ...ml.adversarial import attacks, defences, regularisers
 
 MethodId = Literal[
     "standard", "noise", "fgsm", "fgm", "pgd", "free_at", "yopo", "freelb", "smart", "vat", "llr"
@@ -15,7 +15,7 @@ Options = Mapping[str, bool | int | float]
 
 @dataclass(frozen=True)
 class Method:
-    """The setting behind each of a rule's keyword `options` is called ``<method>_<option>``.
+    """The setting behind each of a defence's keyword `options` is called ``<method>_<option>``.
 
     work: about how many plain passes one update takes as long as, to estimate a run's cost.
     counts: the options that are written after its name, as in PGD-7.
@@ -24,7 +24,7 @@ class Method:
     """
 
     name: str
-    rule: Callable[..., rules.Updates]
+    defence: Callable[..., defences.ParameterGradients]
     work: Callable[[Options], float]
     options: tuple[str, ...] = ()
     counts: tuple[str, ...] = ()
@@ -33,20 +33,20 @@ class Method:
 
 
 METHODS: dict[str, Method] = {
-    "standard": Method(N_("Standard"), rules.standard, lambda o: 1, one_pass=True),
-    "noise": Method(N_("Random noise"), rules.noise, lambda o: 1.7, one_pass=True),
-    "fgsm": Method(N_("FGSM"), rules.fgsm, lambda o: 2.5, ("drop_clean",)),
-    "fgm": Method(N_("FGM"), rules.fgm, lambda o: 2.6, ("weight",), l2=True),
+    "standard": Method(N_("Standard"), defences.standard, lambda o: 1, one_pass=True),
+    "noise": Method(N_("Random noise"), defences.noise, lambda o: 1.7, one_pass=True),
+    "fgsm": Method(N_("FGSM"), defences.fgsm, lambda o: 2.5, ("drop_clean",)),
+    "fgm": Method(N_("FGM"), defences.fgm, lambda o: 2.6, ("weight",), l2=True),
     "pgd": Method(
         N_("PGD"),
-        rules.pgd,
+        defences.pgd,
         lambda o: o["steps"] + 1.5 + o["add_clean"],
         ("steps", "add_clean"),
         counts=("steps",),
     ),
     "free_at": Method(
         N_("FreeAT"),
-        rules.free_at,
+        defences.free_at,
         lambda o: 1.7,
         ("replays", "reset"),
         counts=("replays",),
@@ -54,14 +54,14 @@ METHODS: dict[str, Method] = {
     ),
     "yopo": Method(
         N_("YOPO"),
-        rules.yopo,
+        defences.yopo,
         lambda o: 1.2 * o["passes"] + 0.55 * (o["passes"] - 1) * o["inner_steps"] + 0.5,
         ("passes", "inner_steps", "step"),
         counts=("passes", "inner_steps"),
     ),
     "freelb": Method(
         N_("FreeLB"),
-        rules.freelb,
+        defences.freelb,
         lambda o: 1.4 * o["steps"] + 0.3,
         ("steps", "start", "unprojected"),
         counts=("steps",),
@@ -81,3 +81,18 @@ METHODS: dict[str, Method] = {
     ),
 }
 NAMES = {key: method.name for key, method in METHODS.items()}
+
+
+@dataclass(frozen=True)
+class Attack:
+    """`name` heads the column that holds each model's accuracy under this attack."""
+
+    name: str
+    search: attacks.Search
+
+
+# Each key is a column of the rows. The charts and the findings rest on `robust_accuracy`.
+ATTACKS: dict[str, Attack] = {
+    "fgsm_accuracy": Attack(N_("One-step attack"), attacks.fgsm),
+    "robust_accuracy": Attack(N_("Accuracy under attack"), attacks.pgd),
+}

@@ -9,7 +9,7 @@ from ...labkit.experiment import Resolved, Trial
 from .methods import METHODS
 from .settings import FOCUSES, SWITCHES, AdversarialSettings
 from .tasks import TASKS, AdversarialInputs
-from .trial import recipe
+from .trial import hyperparameters
 from .variants import switched, variant
 
 TEXT_ONLY = ("label_noise", "normalize_embeddings", "perturb_table")
@@ -85,7 +85,7 @@ def seconds(inputs: AdversarialInputs) -> float:
 
 
 def _trial(inputs: AdversarialInputs, which: str | None) -> Trial[AdversarialInputs]:
-    used, perturbs = recipe(inputs), inputs.method != "standard"
+    used, perturbs = hyperparameters(inputs), inputs.method != "standard"
     labels = {
         "method": inputs.method,
         "variant": which,

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...labkit.trial import Json
 from ...ml.adversarial.attacks import Target
-from ...ml.adversarial.models import Model
-from ...ml.network import Array, forward, softmax
+from ...ml.adversarial.model import Model
+from ...ml.losses import softmax
+from ...ml.network import Array
 from .tasks import AdversarialInputs, reviews, split
 
 SPECIMENS = 20
@@ -60,7 +61,7 @@ def specimens(inputs: AdversarialInputs, target: Target, delta: Array) -> list[J
 def margins(model: Model, xs: Array, ys: Array) -> Array:
     """The second moon's logit less the first's, (len(ys), len(xs)). The boundary is at 0."""
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2).astype(np.float32)
-    return np.diff(forward(model.net, points)[-1]).reshape(len(ys), len(xs))
+    return np.diff(model.forward(model.read(points)).z).reshape(len(ys), len(xs))
 
 
 def plane(inputs: AdversarialInputs, model: Model) -> Json:

@@ -11,7 +11,8 @@ from ...data.handwritten import handwritten
 from ...data.moons import moons
 from ...data.streams import stream
 from ...labkit.trial import Inputs
-from ...ml.adversarial.models import Model, Rows, TextModel, VectorModel
+from ...ml.adversarial.inputs import Rows
+from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
 from ...ml.adversarial.norms import L2, L_INF, Norm
 from ...ml.network import Labels, Network
 from .settings import MAX_TRAIN_SIZE
@@ -55,7 +56,7 @@ class Task:
     """
 
     draw: Callable[[int, int, float], tuple[Examples, Examples]]
-    model: Callable[[AdversarialInputs, Network, Rows], Model]
+    model: Callable[[AdversarialInputs, Network, Rows], NetworkModel]
     sizes: Callable[[int], tuple[int, ...]]
     norm: Norm
     batch_size: int
@@ -92,7 +93,7 @@ def _moons(seed: int, repeat: int, label_noise: float) -> tuple[Examples, Exampl
     return moons(MAX_TRAIN_SIZE, train), moons(TEST_SIZE, test)
 
 
-def _text_model(inputs: AdversarialInputs, net: Network, rows: Rows) -> Model:
+def _text_model(inputs: AdversarialInputs, net: Network, rows: Rows) -> NetworkModel:
     frequency = np.bincount(rows.ravel(), minlength=len(toy_reviews.WORDS)) / rows.size
     return TextModel.random(
         net,
@@ -157,7 +158,7 @@ def split(inputs: AdversarialInputs) -> tuple[Examples, Examples]:
     return (rows[: inputs.train_size], labels[: inputs.labelled]), test
 
 
-def untrained(inputs: AdversarialInputs) -> Model:
+def untrained(inputs: AdversarialInputs) -> NetworkModel:
     task = TASKS[inputs.dataset]
     net = Network.random(task.sizes(inputs.hidden), inputs.stream("weights"))
     return task.model(inputs, net, split(inputs)[0][0])

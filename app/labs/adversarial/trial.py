@@ -6,18 +6,20 @@ from math import log
 import numpy as np
 
 from ...labkit.trial import Json, Outcome, Row
-from ...ml.adversarial import loop
-from ...ml.adversarial.attacks import Attacked, Target
+from ...ml.adversarial.attacks import AttackResult, Target
 from ...ml.adversarial.ball import Ball, TableBall
-from ...ml.adversarial.models import Model, TextModel
+from ...ml.adversarial.batch import PassCounts
+from ...ml.adversarial.model import Model
+from ...ml.adversarial.network_models import TextModel
 from ...ml.adversarial.norms import L2
-from ...ml.network import cross_entropy
+from ...ml.adversarial.training import Hyperparameters, train_with_defence
+from ...ml.losses import cross_entropy
 from . import words
-from .methods import METHODS
+from .methods import ATTACKS, METHODS
 from .specimens import plane, specimens
 from .tasks import TASKS, AdversarialInputs, split, untrained
 
-SCORES = ("clean_accuracy", "fgsm_accuracy", "robust_accuracy", "clean_loss", "adversarial_loss")
+SCORES = ("clean_accuracy", *ATTACKS, "clean_loss", "adversarial_loss")
 RADII = (0, 1 / 3, 2 / 3, 1, 1.5, 2)  # as shares of ε
 ALONG = tuple(i / 10 for i in range(11))  # as shares of the attack's perturbation
 CHECKPOINTS, WATCHED = 10, 100  # during training, this many test examples are attacked
@@ -25,10 +27,10 @@ CHECKPOINTS, WATCHED = 10, 100  # during training, this many test examples are a
 BLOWN_UP, EARLY = 100, 3
 
 
-def recipe(inputs: AdversarialInputs) -> loop.Recipe:
+def hyperparameters(inputs: AdversarialInputs) -> Hyperparameters:
     task, method = TASKS[inputs.dataset], METHODS[inputs.method]
-    return loop.Recipe(
-        partial(method.rule, **dict(inputs.options)),
+    return Hyperparameters(
+        partial(method.defence, **dict(inputs.options)),
         L2 if method.l2 else task.norm,
         inputs.epsilon * (task.l2_scale if method.l2 else 1),
         inputs.updates,
@@ -45,12 +47,14 @@ def checkpoints(updates: int) -> list[int]:
     return [updates * i // CHECKPOINTS for i in range(CHECKPOINTS + 1)]
 
 
-def _attack(inputs: AdversarialInputs, target: Target, share: float = 1) -> Attacked:
-    norm = TASKS[inputs.dataset].norm
-    return target.attack(norm, share * inputs.epsilon, inputs.stream("attack"))
+def _attack(
+    inputs: AdversarialInputs, target: Target, share: float = 1, column: str = "robust_accuracy"
+) -> AttackResult:
+    norm, rng = TASKS[inputs.dataset].norm, inputs.stream("attack")
+    return target.attack(norm, share * inputs.epsilon, rng, ATTACKS[column].search)
 
 
-def _diverged(early_loss: float, history: list[Attacked], classes: int) -> bool:
+def _diverged(early_loss: float, history: list[AttackResult], classes: int) -> bool:
     """The loss overflowed, or it blew up and never came back to clearly better than guessing."""
     if not np.isfinite([(seen.clean_loss, seen.adversarial_loss) for seen in history]).all():
         return True
@@ -62,23 +66,22 @@ def train(inputs: AdversarialInputs, content: object = None) -> Outcome:
     (rows, labels), (test_rows, test_labels) = split(inputs)
     model = untrained(inputs)
 
-    def watch() -> Attacked:
+    def watch() -> AttackResult:
         return _attack(inputs, Target(model, test_rows[:WATCHED], test_labels[:WATCHED]))
 
-    history, when = [watch()], checkpoints(inputs.updates)
-    training = loop.train(model, rows, labels, recipe(inputs), inputs.stream("training"))
-    early_loss, spent = 0.0, {}
-    for update, passes in enumerate(training, 1):
-        if update == EARLY:
+    history, when, passes = [], checkpoints(inputs.updates), PassCounts()
+    early_loss, rng = 0.0, inputs.stream("training")
+    for state in train_with_defence(model, rows, labels, hyperparameters(inputs), rng, passes):
+        if state.step == EARLY:
             early_loss = watch().clean_loss
-        if update in when:
+        if state.step in when:
             history.append(watch())
-            spent = {
-                "updates": update,
-                "forward_passes": passes.forward,
-                "backward_passes": passes.backward,
-                "first_layer_steps": passes.first_layer,
-            }
+    spent = {
+        "updates": inputs.updates,
+        "forward_passes": passes.forward,
+        "backward_passes": passes.backward,
+        "first_layer_steps": passes.first_layer,
+    }
 
     if _diverged(early_loss, history, classes=model.net.sizes[-1]):
         unknown = SCORES + (words.COLUMNS if isinstance(model, TextModel) else ())
@@ -92,12 +95,11 @@ def train(inputs: AdversarialInputs, content: object = None) -> Outcome:
 def _evaluate(inputs: AdversarialInputs, model: Model) -> tuple[Row, Json]:
     rows, labels = split(inputs)[1]
     target = Target(model, rows, labels)
-    attacked = _attack(inputs, target)
-    ball = Ball(target.clean, TASKS[inputs.dataset].norm, inputs.epsilon, inputs.stream("attack"))
+    results = {column: _attack(inputs, target, column=column) for column in ATTACKS}
+    attacked = results["robust_accuracy"]
     scores = {
         "clean_accuracy": attacked.clean_accuracy,
-        "fgsm_accuracy": target.judge(target.fgsm(ball)).robust_accuracy,
-        "robust_accuracy": attacked.robust_accuracy,
+        **{column: result.robust_accuracy for column, result in results.items()},
         "clean_loss": round(attacked.clean_loss, 6),
         "adversarial_loss": round(attacked.adversarial_loss, 6),
     }

@@ -5,9 +5,11 @@ import numpy as np
 from ...data.toy_reviews import ADJECTIVES, WORDS
 from ...labkit.trial import Row
 from ...ml.adversarial.attacks import Target
-from ...ml.adversarial.models import PADDING, Rows, TextModel
+from ...ml.adversarial.inputs import PADDING, Rows
+from ...ml.adversarial.network_models import TextModel
 from ...ml.adversarial.norms import L2
-from ...ml.network import Labels, accuracy, forward
+from ...ml.losses import accuracy
+from ...ml.network import Labels, forward
 from .tasks import TEST_SIZE, AdversarialInputs, reviews
 
 COLUMNS = ("swap_accuracy", "source_b_accuracy", "rescaled_robust_accuracy")
@@ -18,7 +20,7 @@ NEUTRAL = ~np.isin(WORDS, ADJECTIVES)
 def swap_accuracy(model: TextModel, tokens: Rows, labels: Labels) -> float:
     """The share of reviews that stay right whichever one neutral word is replaced by another."""
     clean = model.read(tokens)
-    neutral = clean.vectors[NEUTRAL & (model.frequency > 0)]
+    neutral = clean.embeddings[NEUTRAL & (model.frequency > 0)]
     held = forward(model.net, clean.features)[-1].argmax(axis=1) == labels
     for place in range(tokens.shape[1]):
         rest = model.read(np.delete(tokens, place, axis=1))

@@ -13,7 +13,7 @@ from ...labkit.experiment import Analysis, Measure, Result, Trained
 from ...labkit.spread import estimate
 from ...labkit.trial import Json
 from ...ml.debiasing.bias_only import counts
-from ...ml.network import accuracy
+from ...ml.losses import accuracy
 from .findings import findings
 from .plan import data
 from .series import BALANCED, ID, OOD, Series, best, by_weight, find, highest, series

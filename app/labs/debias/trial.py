@@ -7,8 +7,9 @@ import numpy as np
 
 from ...data.shortcuts import Examples
 from ...labkit.trial import Json, Outcome, Row
-from ...ml.debiasing.ensemble import Ensemble, fit, predict
-from ...ml.network import Array, Network, accuracy, forward, softmax
+from ...ml.debiasing.ensemble import Ensemble, train_ensemble
+from ...ml.losses import accuracy, softmax
+from ...ml.network import Array, Network, forward, predict
 from .methods import METHODS, MethodId
 from .tasks import TEST_SIZE, TESTS, Data
 
@@ -100,17 +101,18 @@ def train(inputs: DebiasInputs, content: object = None) -> Outcome:
     table, keys = inputs.bias_only(rows)
 
     model = Ensemble.random(inputs.sizes(rows), inputs.stream("weights"))
-    losses = fit(
+    states = train_ensemble(
         model,
         partial(method.loss, w=inputs.entropy_weight) if method.gated else method.loss,
         rows.x,
         inputs.labels(rows),
         np.log(table[keys]),
         steps=inputs.steps,
-        rate=inputs.learning_rate,
-        decay=inputs.weight_decay,
+        learning_rate=inputs.learning_rate,
+        weight_decay=inputs.weight_decay,
         rng=inputs.stream("batches"),
     )
+    losses = np.array([state.loss for state in states if state.step])
     scores: Row = dict.fromkeys(SCORES)
     if _diverged(inputs, losses, model.theta):
         return Outcome(scores, diverged=True)

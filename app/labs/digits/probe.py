@@ -13,7 +13,8 @@ from ...labkit.cards import Bars, Card, Gallery
 from ...labkit.experiment import ProbeForm, Result
 from ...labkit.fields import Settings, setting
 from ...labkit.trial import Json, Row, Weights
-from ...ml.network import Network, forward, softmax
+from ...ml.losses import softmax
+from ...ml.network import Network, forward
 from .evidence import scored
 from .trial import SHADES, DigitInputs, widths
 

@@ -24,8 +24,10 @@ from ...data.digit_images import (
 from ...data.streams import stream
 from ...labkit.trial import Inputs, Json, Outcome, Row
 from ...ml import cleaning
-from ...ml.full_batch import descend
-from ...ml.network import Array, Network, accuracy, cross_entropy, forward
+from ...ml.full_batch import full_batch
+from ...ml.losses import accuracy, cross_entropy
+from ...ml.network import Array, Network, forward
+from ...ml.train import train as training_loop
 
 REVISION = 1
 SHADES = 16  # both data sets hold whole sixteenths, so images are stored exactly as integers
@@ -112,7 +114,7 @@ def train(inputs: DigitInputs, content: Content | None) -> Outcome:
     details = _examples(inputs, taught, test)
     if inputs.threshold is not None:
         p = cleaning.held_out_probabilities(
-            net, taught.images, taught.given, rate=inputs.learning_rate
+            net, taught.images, taught.given, learning_rate=inputs.learning_rate
         )
         flagged = cleaning.doubtful(p, taught.given, inputs.threshold)
         details["flagged"] = _pictures(taught, np.flatnonzero(flagged)[:FLAGGED_SHOWN], p)
@@ -148,10 +150,11 @@ def _watch(
     x, y, watched = train.images, train.labels, checkpoints(inputs.steps)
     losses: list[float] = []
     history: dict[str, list[float]] = {"train": [], "test": []}
-    for step in descend(
-        net, x, y, steps=inputs.steps, rate=inputs.learning_rate, decay=inputs.decay
+    updates = full_batch(net, x, y, weight_decay=inputs.decay)
+    for state in training_loop(
+        net, updates, steps=inputs.steps, learning_rate=inputs.learning_rate
     ):
-        if step in watched:
+        if state.step in watched:
             z = forward(net, x)[-1]
             losses.append(float(cross_entropy(z, y).mean()))
             history["train"].append(accuracy(z, y))

@@ -9,10 +9,12 @@ from ...data.reviews import presentable
 from ...i18n import N_
 from ...labkit.fields import Settings, setting
 from ...labkit.trial import Json, Weights
-from ...ml.network import softmax
-from ...ml.words import count, places, tidy, words
+from ...ml.losses import softmax
+from ...ml.network import forward
+from ...ml.occlusion import occlusion
+from ...ml.text import count, places, tidy, words
 from .samples import REAL, class_names, held_out
-from .trial import LineInputs, TextModel
+from .trial import LineInputs, TextClassifier
 
 LONGEST = 500  # characters that may be typed, and that are shown of a mistake
 OOD_MISTAKES, ID_MISTAKES = 4, 2
@@ -29,7 +31,7 @@ class Question(Settings):
 
 
 def ask(inputs: LineInputs, content: Content | None, weights: Weights, question: Question) -> Json:
-    model, classes, draw = TextModel.of(weights), class_names(content), inputs.draw
+    model, classes, draw = TextClassifier.of(weights), class_names(content), inputs.draw
     about = {"dataset": draw.dataset, "model": inputs.model, "classes": list(classes)}
     if question.text.strip():
         return {**about, **_explain(inputs, model, classes, question.text)}
@@ -52,13 +54,15 @@ def ask(inputs: LineInputs, content: Content | None, weights: Weights, question:
     return {**about, "tests": tests[::-1]}
 
 
-def _explain(inputs: LineInputs, model: TextModel, classes: tuple[str, ...], text: str) -> Json:
+def _explain(
+    inputs: LineInputs, model: TextClassifier, classes: tuple[str, ...], text: str
+) -> Json:
     """A word's pull is how much it adds to the lead of one class's score over another's."""
     found = words(text)
     counts = count([found])
-    classifier = model.reading(counts)
+    net = model.reading(counts)
     x = counts.matrix.sum(axis=0)
-    scores = classifier.scores(x[None]).astype(np.float64)
+    scores = forward(net, x[None])[-1].astype(np.float64)
     probabilities = np.zeros(len(classes))
     if inputs.model == "centroid":  # cosines are no log-odds, so each gets its share of their sum
         probabilities[model.classes] = (scores[0] + 1e-12) / (scores[0] + 1e-12).sum()
@@ -67,7 +71,7 @@ def _explain(inputs: LineInputs, model: TextModel, classes: tuple[str, ...], tex
     first, second = np.resize(np.argsort(-scores[0], kind="stable"), 2)
     # With two classes, a positive pull always means the same one.
     towards, against = (1, 0) if len(classes) == len(model.classes) == 2 else (first, second)
-    changes = classifier.changes(x)
+    changes = occlusion(net, x)
     pulls = dict(
         zip(counts.names, (changes[:, towards] - changes[:, against]).tolist(), strict=True)
     )

@@ -7,7 +7,7 @@ from ...data import reviews, toy_reviews
 from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
-from ...ml.words import words
+from ...ml.text import words
 from .samples import REAL, TOY, TOY_CLASSES
 from .settings import DATASETS, MAX_SIZE, MAX_TEST_SIZE, SOURCE_LABELS
 

@@ -11,7 +11,7 @@ from ...data.streams import stream
 from ...data.tables import Texts
 from ...labkit.trial import Json
 from ...ml.network import Labels
-from ...ml.words import count, words
+from ...ml.text import count, words
 from .samples import REAL, TOY, TOY_CLASSES
 from .settings import LineSettings
 

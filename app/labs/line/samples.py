@@ -12,7 +12,7 @@ from ...data.streams import stream
 from ...data.tables import Texts
 from ...labkit.trial import Inputs
 from ...ml.network import Array, Labels
-from ...ml.words import Counts, count, tally, words
+from ...ml.text import Counts, count, tally, words
 
 TOY, REAL = "toy_reviews", "real_reviews"
 TOY_CLASSES = ("bad", "good")
@@ -36,11 +36,11 @@ class Draw(Inputs):
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Row i stands for `times[i]` equal texts."""
+    """Row i stands for `sample_weight[i]` equal texts."""
 
     counts: Counts
     labels: Labels
-    times: Array
+    sample_weight: Array
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _toy_counts(tables: Sequence[Labels]) -> Counts:
 
 
 def _toy_training_set(draw: Draw, parts: Parts) -> TrainingSet:
-    tables, labels, times = [], [], []
+    tables, labels, sample_weight = [], [], []
     for source, n in parts:
         reviews = toy(draw, "train", source, n)
         rows = np.column_stack([reviews.tokens, reviews.labels]).astype(np.uint8)
@@ -112,8 +112,8 @@ def _toy_training_set(draw: Draw, parts: Parts) -> TrainingSet:
         order = np.argsort(first)
         tables.append(reviews.tokens[first[order]])
         labels.append(reviews.labels[first[order]])
-        times.append(repeated[order].astype(np.float32))
-    return TrainingSet(_toy_counts(tables), np.concatenate(labels), np.concatenate(times))
+        sample_weight.append(repeated[order].astype(np.float32))
+    return TrainingSet(_toy_counts(tables), np.concatenate(labels), np.concatenate(sample_weight))
 
 
 # A plan lists the models of one training set together, so a short memory is enough.

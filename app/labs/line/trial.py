@@ -1,7 +1,7 @@
 """Train one classifier and test it on both sources. Runs in a worker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -10,12 +10,15 @@ import numpy as np
 from ...data.content import Content
 from ...data.streams import stream
 from ...labkit.trial import Inputs, Outcome, Weights
-from ...ml.classifiers import Classifier, Product, centroid, logistic_regression, mlp, naive_bayes
-from ...ml.network import Labels
-from ...ml.words import Counts
+from ...ml.linear import centroid, logistic_regression, naive_bayes
+from ...ml.mlp import mlp
+from ...ml.network import Array, Labels, Network, predict
+from ...ml.text import Counts, Product
 from .samples import Draw, HeldOut, Parts, held_out, training_set
 
 ModelName = Literal["bow_logreg", "char3_logreg", "naive_bayes", "centroid", "mlp"]
+# The names under which each layer's weights and biases are stored.
+LAYER_NAMES = (("W", "b"), ("W2", "b2"))
 
 
 class LineInputs(Inputs):
@@ -25,14 +28,14 @@ class LineInputs(Inputs):
 
 
 @dataclass(frozen=True)
-class TextModel:
+class TextClassifier:
     """A classifier with the words it was trained on.
 
     trigrams: what the classifier's rows stand for, if not the words themselves.
     classes: the classes that it met in training, which are all that it can answer.
     """
 
-    classifier: Classifier
+    net: Network
     words: Sequence[str]
     trigrams: Sequence[str]
     classes: Labels
@@ -41,31 +44,34 @@ class TextModel:
     def _rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.trigrams or self.words)}
 
-    def reading(self, counts: Counts) -> Classifier:
+    def reading(self, counts: Counts) -> Network:
         """The same classifier with a row of weights for each of `counts.names`."""
         names = counts.spelling.names if self.trigrams else counts.names
         rows = np.array([self._rows.get(name, -1) for name in names], np.int64)
-        W = np.zeros((len(names), len(self.classifier.b)), np.float32)
-        W[rows >= 0] = self.classifier.W[rows[rows >= 0]]
-        return replace(self.classifier, W=counts.spelling.matrix @ W if self.trigrams else W)
+        W = np.zeros((len(names), self.net.sizes[1]), np.float32)
+        W[rows >= 0] = self.net.W[0][rows[rows >= 0]]
+        first = counts.spelling.matrix @ W if self.trigrams else W
+        return Network.from_layers([first, *self.net.W[1:]], self.net.b)
 
     def predict(self, test: HeldOut) -> Labels:
-        scores = self.reading(test.counts).scores(test.counts.matrix)
-        predicted: Labels = self.classes[scores.argmax(axis=1)]
+        predicted: Labels = self.classes[predict(self.reading(test.counts), test.counts.matrix)]
         return predicted
 
     def weights(self) -> Weights:
-        layers = {name: value for name, value in vars(self.classifier).items() if value is not None}
+        layers: dict[str, Array] = {}
+        for (W_name, b_name), W, b in zip(LAYER_NAMES, self.net.W, self.net.b, strict=False):
+            layers |= {W_name: W, b_name: b}
         names = {"words": _packed(self.words), "trigrams": _packed(self.trigrams)}
         return {**layers, **names, "classes": self.classes}
 
     @classmethod
     def of(cls, weights: Weights) -> Self:
-        layers = {f.name: weights[f.name] for f in fields(Classifier) if f.name in weights}
+        W = [weights[name] for name, _ in LAYER_NAMES if name in weights]
+        b = [weights[name] for _, name in LAYER_NAMES if name in weights]
         words, trigrams = (
             weights[n].tobytes().decode().splitlines() for n in ("words", "trigrams")
         )
-        return cls(Classifier(**layers), words, trigrams, weights["classes"])
+        return cls(Network.from_layers(W, b), words, trigrams, weights["classes"])
 
 
 def _packed(names: Sequence[str]) -> Any:
@@ -73,7 +79,7 @@ def _packed(names: Sequence[str]) -> Any:
     return np.frombuffer("\n".join(names).encode(), np.uint8)
 
 
-def fit_model(inputs: LineInputs, content: Content | None) -> TextModel:
+def fit_model(inputs: LineInputs, content: Content | None) -> TextClassifier:
     data = training_set(inputs.draw, inputs.parts, content)
     classes, y = np.unique(data.labels, return_inverse=True)
     X, trigrams = data.counts.matrix, data.counts.names[:0]
@@ -81,11 +87,11 @@ def fit_model(inputs: LineInputs, content: Content | None) -> TextModel:
         X, trigrams = Product(X, data.counts.spelling.matrix), data.counts.spelling.names
     if inputs.model == "mlp":
         start = stream(inputs.draw.seed, inputs.draw.repeat, "weights")
-        classifier = mlp(X, y, data.times, start)
+        net = mlp(X, y, data.sample_weight, start)
     else:
         counting = {"naive_bayes": naive_bayes, "centroid": centroid}
-        classifier = counting.get(inputs.model, logistic_regression)(X, y, data.times)
-    return TextModel(classifier, data.counts.names, trigrams, classes)
+        net = counting.get(inputs.model, logistic_regression)(X, y, data.sample_weight)
+    return TextClassifier(net, data.counts.names, trigrams, classes)
 
 
 def train(inputs: LineInputs, content: Content | None) -> Outcome:

@@ -1,65 +1,41 @@
-"""The attacks that judge a trained model."""
+"""The attacks that judge a trained model.
 
+An attack is a function that takes a `Target` and a `Ball`, and returns a δ within that ball.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..network import Array, Labels, backpropagate, cross_entropy, forward, softmax
+from ..arrays import Array, Labels
+from ..losses import cross_entropy, cross_entropy_gradient, one_hot, softmax
 from .ball import Ball
-from .models import Model, Rows
+from .inputs import Rows
+from .model import Model
 from .norms import Norm
 
-STEPS, STEP = 20, 1 / 4
+PGD_STEPS = 20
+PGD_STEP_SIZE = 1 / 4  # As a share of the radius.
+
+Search = Callable[["Target", Ball], Array]
 
 
-class Target:
-    """A model, and examples that it should get right."""
+def fgsm(target: "Target", ball: Ball) -> Array:
+    """The fast gradient sign method takes one step, to the edge of the ball."""
+    return ball.sign_step(target.loss_gradient())
 
-    def __init__(self, model: Model, rows: Rows, labels: Labels) -> None:
-        self.net, self.clean, self.labels = model.net, model.read(rows), labels
 
-    def layers(self, delta: Array | None = None) -> list[Array]:
-        shift = 0 if delta is None else self.clean.pool(delta)
-        return forward(self.net, self.clean.features + shift)
-
-    def logits(self, delta: Array | None = None) -> Array:
-        return self.layers(delta)[-1]
-
-    def uphill(self, delta: Array | None = None) -> Array:
-        """The loss's gradient for x, divided by the probability of a wrong answer.
-
-        That keeps its direction. The gradient itself rounds to zero for a confident model, which
-        would then look robust only because the attack stood still.
-        """
-        layers = self.layers(delta)
-        right = np.arange(len(self.labels)), self.labels
-        layers[-1][right] = -np.inf
-        dz = softmax(layers[-1])
-        dz[right] = -1
-        return self.clean.unpool(backpropagate(self.net, layers, dz)[0] @ self.net.W[0].T)
-
-    def fgsm(self, ball: Ball) -> Array:
-        return ball.signs(self.uphill())
-
-    def pgd(self, ball: Ball) -> Array:
-        delta = ball.uniform()
-        for _ in range(STEPS):
-            delta = ball.ascend(delta, self.uphill(delta), STEP)
-        return delta
-
-    def attack(self, norm: Norm, radius: float, rng: np.random.Generator) -> "Attacked":
-        return self.judge(self.pgd(Ball(self.clean, norm, radius, rng)))
-
-    def judge(self, delta: Array) -> "Attacked":
-        clean, attacked = self.logits(), self.logits(delta)
-        right = clean.argmax(axis=1) == self.labels
-        held = right & (attacked.argmax(axis=1) == self.labels)
-        losses = (float(cross_entropy(z, self.labels).mean()) for z in (clean, attacked))
-        return Attacked(delta, float(right.mean()), float(held.mean()), *losses)
+def pgd(target: "Target", ball: Ball) -> Array:
+    """Projected gradient descent takes many short steps from a random start."""
+    delta = ball.uniform()
+    for _ in range(PGD_STEPS):
+        delta = ball.ascend(delta, target.loss_gradient(delta), PGD_STEP_SIZE)
+    return delta
 
 
 @dataclass(frozen=True)
-class Attacked:
+class AttackResult:
     """An example counts as robust only if it is classified correctly both clean and attacked."""
 
     delta: Array
@@ -67,3 +43,42 @@ class Attacked:
     robust_accuracy: float
     clean_loss: float
     adversarial_loss: float
+
+
+class Target:
+    """A model, and examples that it should get right."""
+
+    def __init__(self, model: Model, rows: Rows, labels: Labels) -> None:
+        self.model, self.clean, self.labels = model, model.read(rows), labels
+
+    def logits(self, delta: Array | None = None) -> Array:
+        return self.model.forward(self.clean, delta).z
+
+    def loss_gradient(self, delta: Array | None = None) -> Array:
+        """The loss's gradient for x, divided by the probability of a wrong answer.
+
+        Dividing keeps its direction. The gradient itself rounds to zero for a confident model,
+        which would then look robust only because the attack stood still.
+        """
+        output = self.model.forward(self.clean, delta)
+        z = output.z.copy()
+        z[np.arange(len(z)), self.labels] = -np.inf
+        p_given_wrong, Y = softmax(z), one_hot(self.labels, z.shape[1], z.dtype)
+        return self.model.backward(output, cross_entropy_gradient(p_given_wrong, Y)).g
+
+    def attack(
+        self, norm: Norm, radius: float, rng: np.random.Generator, search: Search = pgd
+    ) -> AttackResult:
+        return self.evaluate(search(self, Ball(self.clean, norm, radius, rng)))
+
+    def evaluate(self, delta: Array) -> AttackResult:
+        clean, attacked = self.logits(), self.logits(delta)
+        correct = clean.argmax(axis=1) == self.labels
+        robust = correct & (attacked.argmax(axis=1) == self.labels)
+        return AttackResult(
+            delta,
+            clean_accuracy=float(correct.mean()),
+            robust_accuracy=float(robust.mean()),
+            clean_loss=float(cross_entropy(clean, self.labels).mean()),
+            adversarial_loss=float(cross_entropy(attacked, self.labels).mean()),
+        )

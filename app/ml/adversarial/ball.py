@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..network import Array
-from .models import Input, Sentences
+from ..arrays import Array
+from .inputs import Input, Sentences
 from .norms import L2, L_INF, Norm, divide, l2_project
 
 
@@ -14,7 +14,7 @@ class Ball:
         self.norm, self.radius, self.rng = norm, radius, rng
         self.mask = clean.mask
         # One box holds each coordinate both within the radius and within its legal range.
-        self.low, self.high = (side.clip(-radius, radius) for side in clean.room)
+        self.low, self.high = (side.clip(-radius, radius) for side in clean.delta_bounds)
 
     def project(self, delta: Array) -> Array:
         """Π: back to within the radius of the clean input, and to what is a legal input."""
@@ -31,7 +31,7 @@ class Ball:
         """Π(δ + α·dir(g)), where α is `step` times the radius."""
         return self.project(delta + step * self.radius * self.direction(g))
 
-    def signs(self, g: Array) -> Array:
+    def sign_step(self, g: Array) -> Array:
         """sign(g), scaled to reach the edge of the ball in either norm."""
         return self.ascend(0, np.sign(g), 1)
 
@@ -58,14 +58,14 @@ class TableBall(Ball):
     def __init__(self, clean: Input, norm: Norm, radius: float, rng: np.random.Generator) -> None:
         super().__init__(clean, norm, radius, rng)
         assert isinstance(clean, Sentences), "only a text model has a table"
-        self.words = clean.words
+        self.one_hot_tokens = clean.one_hot_tokens
 
     def _summed(self, v: Array) -> Array:
         """(N, L, D) to the table, as one example: (1, V, D)."""
-        return (self.words.T @ v.reshape(len(self.words), -1))[None]
+        return (self.one_hot_tokens.T @ v.reshape(len(self.one_hot_tokens), -1))[None]
 
     def _looked_up(self, table: Array) -> Array:
-        return np.reshape(self.words @ table[0], self.mask.shape)
+        return np.reshape(self.one_hot_tokens @ table[0], self.mask.shape)
 
     def project(self, delta: Array) -> Array:
         table = divide(self._summed(delta), self._summed(self.mask))
@@ -74,5 +74,5 @@ class TableBall(Ball):
     def direction(self, g: Array) -> Array:
         return self._looked_up(self.norm.direction(self._summed(g)))
 
-    def signs(self, g: Array) -> Array:
+    def sign_step(self, g: Array) -> Array:
         return self.radius * self._looked_up(self.norm.direction(np.sign(self._summed(g))))

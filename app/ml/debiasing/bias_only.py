@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..network import Array, Labels
+from ..arrays import Array, Labels
 
 
 def counts(keys: Labels, y: Labels, shape: tuple[int, int]) -> Labels:

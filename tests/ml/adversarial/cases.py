@@ -7,8 +7,9 @@ import autograd.numpy as anp
 import numpy as np
 
 from shiftlab.ml.adversarial.ball import Ball, TableBall
-from shiftlab.ml.adversarial.batch import Batch, Context, Dropout, Passes
-from shiftlab.ml.adversarial.models import PADDING, TextModel, VectorModel
+from shiftlab.ml.adversarial.batch import Batch, Context, Dropout, PassCounts
+from shiftlab.ml.adversarial.inputs import PADDING
+from shiftlab.ml.adversarial.network_models import TextModel, VectorModel
 from shiftlab.ml.adversarial.norms import L2, L_INF
 from shiftlab.ml.network import Network
 
@@ -18,11 +19,11 @@ KINDS = ["pixels", "points", "words", "raw words", "table"]
 
 @dataclass
 class Seen:
-    """One forward pass, as a rule asked for it."""
+    """One forward pass, as a defence asked for it."""
 
     rows: np.ndarray
     delta: np.ndarray | None
-    keep: list
+    dropout_masks: list
 
 
 class Case:
@@ -41,7 +42,7 @@ class Case:
             bounds = (0, 1) if kind == "pixels" else (-np.inf, np.inf)
             self.model = VectorModel(Network.of(self.sizes, theta), bounds)
         self.rows, self.labels = self.draw(), rng.integers(3, size=N)
-        self.passes, self.dropout = Passes(), Dropout(dropout, shared, rng)
+        self.passes, self.dropout = PassCounts(), Dropout(dropout, shared, rng)
 
     def draw(self):
         if not self.text:
@@ -58,7 +59,7 @@ class Case:
 
         def spy(batch, delta=None):
             out = real(batch, delta)
-            self.seen.append(Seen(batch.rows, delta, out.keep))
+            self.seen.append(Seen(batch.rows, delta, out.dropout_masks))
             return out
 
         monkeypatch.setattr(Batch, "forward", spy)
@@ -85,16 +86,16 @@ class Case:
             x = anp.sum(x * real, axis=1) / real.sum(axis=1)
         return anp.maximum(x @ net.W[0] + net.b[0], 0)
 
-    def rest(self, theta, h, keep):
+    def rest(self, theta, h, dropout_masks):
         net = Network.of(self.sizes, theta[WORDS * 4 :] if self.text else theta)
         for i, (W, b) in enumerate(zip(net.W[1:], net.b[1:], strict=True)):
-            z = (h * keep[i] if keep else h) @ W + b
+            z = (h * dropout_masks[i] if dropout_masks else h) @ W + b
             h = anp.maximum(z, 0)
         return z - anp.log(anp.sum(anp.exp(z), axis=1, keepdims=True))
 
     def log_p(self, theta, seen, delta=None):
         delta = seen.delta if delta is None else delta
-        return self.rest(theta, self.first_layer(theta, seen.rows, delta), seen.keep)
+        return self.rest(theta, self.first_layer(theta, seen.rows, delta), seen.dropout_masks)
 
     def loss(self, theta, seen, delta=None):
         return -self.log_p(theta, seen, delta)[np.arange(N), self.labels]

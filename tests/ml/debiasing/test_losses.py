@@ -5,7 +5,8 @@ from autograd import value_and_grad
 from autograd.scipy.special import logsumexp
 
 from shiftlab.ml.debiasing import losses
-from shiftlab.ml.debiasing.ensemble import Ensemble, fit, loss_and_gradient
+from shiftlab.ml.debiasing.ensemble import Ensemble, ensemble_update, train_ensemble
+from shiftlab.ml.train import final_model
 
 N, D, H = 24, 5, 7
 
@@ -49,7 +50,7 @@ def textbook(theta, method, w, x, y, log_b, decay):
 def test_each_loss_and_its_gradient_match_autograd(method, w, decay, classes):
     model, *batch = problem(classes)
     options = {"w": w} if w else {}
-    value, gradient = loss_and_gradient(
+    gradient, value = ensemble_update(
         model, lambda rows: getattr(losses, method)(rows, **options), *batch, decay
     )
     assert value == pytest.approx(textbook(model.theta, method, w, *batch, 0), rel=1e-10)
@@ -61,8 +62,9 @@ def trained(objective):
     _, x, y, log_b = problem(3)
     model = Ensemble.random((D, H, 3), np.random.default_rng(1))
     rows = x.astype(np.float32), y, log_b.astype(np.float32)
-    fit(model, objective, *rows, steps=150, rate=0.01, decay=0.001, rng=np.random.default_rng(2))
-    return model.net.theta
+    options = {"steps": 150, "learning_rate": 0.01, "weight_decay": 0.001}
+    states = train_ensemble(model, objective, *rows, **options, rng=np.random.default_rng(2))
+    return final_model(states).net.theta
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def trained(objective):
 def test_a_gate_fixed_at_one_is_the_product_and_at_zero_is_plain_training(gate, same, other):
     def fixed(batch):
         g = np.full_like(batch.g, gate)
-        loss = losses.learned_mixin(losses.Batch(batch.z, batch.y, batch.log_b, g))
+        loss = losses.learned_mixin(losses.LossInputs(batch.z, batch.y, batch.log_b, g))
         return losses.Loss(loss.value, loss.d_z)
 
     np.testing.assert_array_equal(trained(fixed), trained(same))
@@ -94,7 +96,7 @@ def test_the_penalty_only_ever_opens_the_gate_and_is_heaviest_when_it_is_closed(
     _, x, y, log_b = problem(3, seed)
 
     def penalty(g):
-        batch = losses.Batch(x[:, :3], y, log_b, g)
+        batch = losses.LossInputs(x[:, :3], y, log_b, g)
         with_it, without = losses.learned_mixin(batch, 1), losses.learned_mixin(batch)
         return with_it.value - without.value, with_it.d_g - without.d_g
 

@@ -1,5 +1,5 @@
-"""Each rule against `autograd`: the points that its search visits, and the gradient of its stated
-objective at those points. Only the random start and the dropout masks are taken from the rule.
+"""Each defence against `autograd`: the points that its search visits, and the gradient of its
+stated objective there. Only the random start and the dropout masks are taken from the defence.
 """
 
 from itertools import pairwise
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from autograd import grad
 
-from shiftlab.ml.adversarial import regularisers, rules
+from shiftlab.ml.adversarial import defences, regularisers
 from tests.ml.adversarial.cases import KINDS, Case, N
 
 DROPOUTS = {"no dropout": (0, True), "shared mask": (0.3, True), "fresh masks": (0.3, False)}
@@ -45,14 +45,14 @@ def symmetric(log_p, log_q):
 
 
 def test_standard_descends_the_clean_loss(case, monkeypatch):
-    G = next(rules.standard(case.batches(monkeypatch)))
+    G = next(defences.standard(case.batches(monkeypatch)))
     (clean,) = case.seen
     assert clean.delta is None
     is_gradient(G, case, lambda theta: case.loss(theta, clean))
 
 
 def test_noise_descends_the_loss_at_a_random_point_on_the_edge(case, monkeypatch):
-    G = next(rules.noise(case.batches(monkeypatch)))
+    G = next(defences.noise(case.batches(monkeypatch)))
     (moved,) = case.seen
     assert np.max(case.length(moved.delta)) == pytest.approx(case.radius, rel=1e-6)
     is_gradient(G, case, lambda theta: case.loss(theta, moved))
@@ -60,14 +60,14 @@ def test_noise_descends_the_loss_at_a_random_point_on_the_edge(case, monkeypatch
 
 @pytest.mark.parametrize(("drop_clean", "share"), [(False, 0.5), (True, 0)])
 def test_fgsm_mixes_the_clean_loss_with_one_sign_step(case, monkeypatch, drop_clean, share):
-    G = next(rules.fgsm(case.batches(monkeypatch), drop_clean=drop_clean))
+    G = next(defences.fgsm(case.batches(monkeypatch), drop_clean=drop_clean))
     clean, moved = case.seen
     same(moved.delta, case.project(case.radius * case.unit(np.sign(case.tied(g_of(case, clean))))))
     is_gradient(G, case, lambda t: share * case.loss(t, clean) + (1 - share) * case.loss(t, moved))
 
 
 def test_fgm_adds_the_loss_after_one_normalised_step(case, monkeypatch):
-    G = next(rules.fgm(case.batches(monkeypatch), weight=0.7))
+    G = next(defences.fgm(case.batches(monkeypatch), weight=0.7))
     clean, moved = case.seen
     same(moved.delta, case.ascend(0, g_of(case, clean), 1))
     is_gradient(G, case, lambda theta: case.loss(theta, clean) + 0.7 * case.loss(theta, moved))
@@ -75,7 +75,7 @@ def test_fgm_adds_the_loss_after_one_normalised_step(case, monkeypatch):
 
 @pytest.mark.parametrize("add_clean", [False, True])
 def test_pgd_descends_the_loss_where_its_search_ends(case, monkeypatch, add_clean):
-    G = next(rules.pgd(case.batches(monkeypatch), steps=4, add_clean=add_clean))
+    G = next(defences.pgd(case.batches(monkeypatch), steps=4, add_clean=add_clean))
     for before, after in zip(case.seen[:4], case.seen[1:5], strict=True):
         same(after.delta, case.ascend(before.delta, g_of(case, before), 2.5 / 4))
     assert [seen.delta for seen in case.seen[5:]] == [None] * add_clean
@@ -84,7 +84,7 @@ def test_pgd_descends_the_loss_where_its_search_ends(case, monkeypatch, add_clea
 
 @pytest.mark.parametrize("reset", [False, True])
 def test_free_at_updates_on_every_pass_with_a_stale_perturbation(case, monkeypatch, reset):
-    updates = rules.free_at(case.batches(monkeypatch, case.rows), replays=2, reset=reset)
+    updates = defences.free_at(case.batches(monkeypatch, case.rows), replays=2, reset=reset)
     expected = case.zero()
     for update in range(4):
         G = next(updates)
@@ -96,13 +96,13 @@ def test_free_at_updates_on_every_pass_with_a_stale_perturbation(case, monkeypat
 
 
 def test_yopo_steps_through_the_first_layer_with_q_frozen(case, monkeypatch):
-    G = next(rules.yopo(case.batches(monkeypatch), passes=3, inner_steps=2, step=0.4))
+    G = next(defences.yopo(case.batches(monkeypatch), passes=3, inner_steps=2, step=0.4))
     theta, right = case.model.theta, (np.arange(N), case.labels)
 
     def inner_loop(seen):
         delta = seen.delta
         h = case.first_layer(theta, case.rows, delta)
-        q = grad(lambda h: -anp.sum(case.rest(theta, h, seen.keep)[right]))(h)
+        q = grad(lambda h: -anp.sum(case.rest(theta, h, seen.dropout_masks)[right]))(h)
         for _ in range(2):
             g = grad(lambda d: anp.sum(q * case.first_layer(theta, case.rows, d)))(delta)
             delta = case.ascend(delta, g, 0.4)
@@ -116,7 +116,9 @@ def test_yopo_steps_through_the_first_layer_with_q_frozen(case, monkeypatch):
 
 @pytest.mark.parametrize("unprojected", [False, True])
 def test_freelb_averages_the_losses_along_its_search(case, monkeypatch, unprojected):
-    G = next(rules.freelb(case.batches(monkeypatch), steps=3, start=0.1, unprojected=unprojected))
+    G = next(
+        defences.freelb(case.batches(monkeypatch), steps=3, start=0.1, unprojected=unprojected)
+    )
     for before, after in zip(case.seen[:2], case.seen[1:], strict=True):
         free = before.delta + case.radius * case.direction(g_of(case, before))
         same(after.delta, free if unprojected else case.project(free))
@@ -184,6 +186,6 @@ def test_llr_differentiates_through_the_input_gradient(case, monkeypatch):
 def test_the_dropout_mask_is_shared_within_an_update_only_if_asked(monkeypatch, shared):
     case = Case("pixels", dropout=0.5, shared=shared)
     batches = case.batches(monkeypatch, case.rows)
-    assert len(list(rules.freelb(batches, steps=3, start=0.1, unprojected=False))) == 2
-    assert len({seen.keep[0].tobytes() for seen in case.seen}) == (2 if shared else 6)
-    assert set(case.seen[0].keep[0].ravel()) == {0, 2}
+    assert len(list(defences.freelb(batches, steps=3, start=0.1, unprojected=False))) == 2
+    assert len({seen.dropout_masks[0].tobytes() for seen in case.seen}) == (2 if shared else 6)
+    assert set(case.seen[0].dropout_masks[0].ravel()) == {0, 2}

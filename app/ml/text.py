@@ -14,8 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .classifiers import Matrix
-from .network import Labels
+from .arrays import Array, Labels, Matrix
 
 # Thai and Lao, Burmese, Khmer, kana and Han have no spaces. Each character counts as a word, and
 # so does each adjacent pair, which is what tells 好 (good) from 不好 (not good).
@@ -68,6 +67,28 @@ class Counts:
     def spelling(self) -> "Counts":
         """The letter trigrams of each name."""
         return count(map(trigrams, self.names))
+
+
+@dataclass(frozen=True)
+class Product:
+    """The matrix `left @ right`, such as texts by words times words by trigrams.
+
+    It is never multiplied out, because it has far more entries than its two factors.
+    """
+
+    left: Matrix
+    right: Matrix
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.left.shape[0], self.right.shape[1]
+
+    @property
+    def T(self) -> "Product":
+        return Product(self.right.T, self.left.T)
+
+    def __matmul__(self, other: Array) -> Matrix:
+        return self.left @ (self.right @ other)
 
 
 def tally(columns: Labels, lengths: Labels, width: int) -> Matrix:

@@ -1,7 +1,7 @@
 import numpy as np
 from autograd.misc.optimizers import adam as reference_adam
 
-from shiftlab.ml.adam import Adam
+from shiftlab.ml.optimisers import Adam
 
 
 def test_steps_match_autograds_adam():

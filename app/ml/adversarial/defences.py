@@ -1,44 +1,44 @@
 """Training on perturbed examples.
 
-A rule takes an endless supply of batches and yields gradients. At each ``yield`` the optimiser
+A defence takes an endless supply of batches and yields gradients. At each ``yield`` the optimiser
 updates the parameters.
 """
 
 from collections.abc import Iterator
 
-from ..network import Array
+from ..arrays import Array
 from .batch import Batch
 
 Batches = Iterator[Batch]
-Updates = Iterator[Array]
+ParameterGradients = Iterator[Array]
 
 
-def standard(batches: Batches) -> Updates:
+def standard(batches: Batches) -> ParameterGradients:
     for batch in batches:
         yield batch.gradients().G
 
 
-def noise(batches: Batches) -> Updates:
+def noise(batches: Batches) -> ParameterGradients:
     for batch in batches:
-        delta = batch.ball.gaussian(1)  # as large as an attack, but aimless
+        delta = batch.ball.gaussian(1)  # It is as large as an attack, but random.
         yield batch.gradients(delta).G
 
 
-def fgsm(batches: Batches, *, drop_clean: bool) -> Updates:
+def fgsm(batches: Batches, *, drop_clean: bool) -> ParameterGradients:
     for batch in batches:
         clean = batch.gradients()
-        attacked = batch.gradients(batch.ball.signs(clean.g))
+        attacked = batch.gradients(batch.ball.sign_step(clean.g))
         yield attacked.G if drop_clean else (clean.G + attacked.G) / 2
 
 
-def fgm(batches: Batches, *, weight: float) -> Updates:
+def fgm(batches: Batches, *, weight: float) -> ParameterGradients:
     for batch in batches:
         clean = batch.gradients()
-        delta = batch.ball.ascend(0, clean.g, step=1)  # the ball is L2
+        delta = batch.ball.ascend(0, clean.g, step=1)  # This ball is always L2.
         yield clean.G + weight * batch.gradients(delta).G
 
 
-def pgd(batches: Batches, *, steps: int, add_clean: bool) -> Updates:
+def pgd(batches: Batches, *, steps: int, add_clean: bool) -> ParameterGradients:
     for batch in batches:
         delta = batch.ball.uniform()
         for _ in range(steps):
@@ -48,26 +48,26 @@ def pgd(batches: Batches, *, steps: int, add_clean: bool) -> Updates:
         yield G + batch.gradients().G if add_clean else G
 
 
-def free_at(batches: Batches, *, replays: int, reset: bool) -> Updates:
+def free_at(batches: Batches, *, replays: int, reset: bool) -> ParameterGradients:
     delta = None
     for batch in batches:
         if delta is None or reset:
             delta = 0 * batch.ball.mask
         for _ in range(replays):
-            delta = batch.ball.project(delta)  # to suit these examples
-            both = batch.gradients(delta)
-            delta = batch.ball.ascend(delta, both.g, step=1)
-            yield both.G  # after this update, delta is stale
-            batch = batch.again()
+            delta = batch.ball.project(delta)  # It was made for other examples.
+            gradients = batch.gradients(delta)
+            delta = batch.ball.ascend(delta, gradients.g, step=1)
+            yield gradients.G  # The update leaves δ one step out of date.
+            batch = batch.reread()
 
 
-def yopo(batches: Batches, *, passes: int, inner_steps: int, step: float) -> Updates:
+def yopo(batches: Batches, *, passes: int, inner_steps: int, step: float) -> ParameterGradients:
     for batch in batches:
         delta = batch.ball.uniform()
         full = batch.gradients(delta)
         G = full.G
         for _ in range(passes - 1):
-            q = full.q  # frozen while only the first layer runs
+            q = full.q  # It stays frozen while only the first layer runs.
             for _ in range(inner_steps):
                 g = batch.first_layer_gradient(delta, q)
                 delta = batch.ball.ascend(delta, g, step)
@@ -76,16 +76,16 @@ def yopo(batches: Batches, *, passes: int, inner_steps: int, step: float) -> Upd
         yield G / passes
 
 
-def freelb(batches: Batches, *, steps: int, start: float, unprojected: bool) -> Updates:
+def freelb(batches: Batches, *, steps: int, start: float, unprojected: bool) -> ParameterGradients:
     for batch in batches:
         ball = batch.ball
         delta = ball.cube(start)
-        both = batch.gradients(delta)
-        G = both.G
+        gradients = batch.gradients(delta)
+        G = gradients.G
         for _ in range(steps - 1):
-            delta = delta + ball.radius * ball.direction(both.g)
+            delta = delta + ball.radius * ball.direction(gradients.g)
             if not unprojected:
                 delta = ball.project(delta)
-            both = batch.gradients(delta)
-            G += both.G
+            gradients = batch.gradients(delta)
+            G += gradients.G
         yield G / steps

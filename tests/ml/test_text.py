@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import issparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from shiftlab.ml.words import count, places, tidy, words
+from shiftlab.ml.text import count, places, tidy, words
 
 
 @pytest.mark.parametrize(
