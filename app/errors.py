@@ -1,20 +1,48 @@
 """Failures that have a cause a user can act on."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from .i18n import Message, say
+
+
+def quoted(name: object) -> str:
+    """Make a name that someone sent short enough, and valid Unicode, to repeat in a message."""
+    return str(name)[:80].encode(errors="replace").decode()
 
 
 class ShiftlabError(Exception):
     """The root of every error that Shiftlab raises on purpose."""
 
 
-class SettingsError(ShiftlabError):
-    """Settings were refused. `errors` maps each setting to what is allowed, already translated."""
+@dataclass(frozen=True)
+class Reason:
+    """Why one setting was refused. Both sentences are already translated.
 
-    def __init__(self, errors: dict[str, str]) -> None:
-        super().__init__(" ".join(dict.fromkeys(errors.values())))
-        self.errors = errors
+    message: for a script, so it uses the API's names and units.
+    explanation: for someone at a form, so it uses the form's labels and units.
+    index: the item that is at fault, if the setting is a list.
+    key: the member of that item that is at fault, if the item is an object.
+    """
+
+    message: str
+    explanation: str
+    index: int | None = None
+    key: str | None = None
+
+
+class SettingsError(ShiftlabError):
+    """Settings were refused. `reasons` says why for each, and `errors` holds their messages."""
+
+    def __init__(self, reasons: Mapping[str, Reason | str]) -> None:
+        """A plain sentence serves both as the message and as the explanation."""
+        self.reasons = {
+            name: Reason(reason, reason) if isinstance(reason, str) else reason
+            for name, reason in reasons.items()
+        }
+        self.errors = {name: reason.message for name, reason in self.reasons.items()}
+        super().__init__(" ".join(dict.fromkeys(self.errors.values())))
 
 
 class Refusal(ShiftlabError):

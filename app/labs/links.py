@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import quote
 
 from ..data.datasets import Datasets
-from ..errors import SettingsError
+from ..errors import SettingsError, quoted
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
-from .request import overrides, quoted, request
+from .request import overrides, request
 from .schema import schema
 
 
@@ -59,7 +59,7 @@ def write(settings: Json) -> str:
 def read(
     experiment: Experiment[Any], pairs: Iterable[tuple[str, str]], datasets: Datasets
 ) -> tuple[Json, dict[str, str]]:
-    """Return a link's usable settings, and why each of the others was ignored."""
+    """Return a link's usable settings, and for each other an explanation that a page can show."""
     given = parse((pair for pair in pairs if not is_reserved(pair[0])), schema(experiment.settings))
     ignored: dict[str, str] = {}
     while given:
@@ -69,7 +69,8 @@ def read(
             # A default can clash with a given setting; then it is the given one that has to go.
             named = [name for name in given if quoted(name) in error.errors]
             culprit = _culprit(experiment, given, named or list(given), datasets)
-            ignored[quoted(culprit)] = error.errors.get(quoted(culprit), str(error))
+            reason = error.reasons.get(quoted(culprit)) or next(iter(error.reasons.values()))
+            ignored[quoted(culprit)] = reason.explanation
             del given[culprit]
         else:
             return overrides(experiment, params, datasets), ignored

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
 from ..data.datasets import Datasets
-from ..errors import SettingsError
+from ..errors import Reason, SettingsError
+from ..errors import quoted as quoted
 from ..i18n import _, listed
 from ..labkit.experiment import Experiment, Resolved, Trial
 from ..labkit.fields import Settings
 from ..labkit.trial import Json
-from .schema import allowed, schema
+from .schema import form_label, schema
+from .validation import validated
 
 # These may rise in a later release but never fall, or old links would stop working.
 MAX_TRIAL_SECONDS = 10
@@ -28,31 +28,6 @@ S = TypeVar("S", bound=Settings)
 def digest(*parts: Any) -> str:
     """Hash `parts` to 128 bits. The order of a mapping's keys makes no difference."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def quoted(name: object) -> str:
-    """Make a name that someone sent short enough, and valid Unicode, to repeat in a message."""
-    return str(name)[:80].encode(errors="replace").decode()
-
-
-def validated(model: type[S], given: Mapping[str, Any]) -> S:
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        # An error without a place is a name that is not valid Unicode.
-        unknown = [name for name in given if name not in model.model_fields]
-        names = [problem["loc"][0] for problem in error.errors() if problem["loc"]] or unknown
-    fields = schema(model)["properties"]
-    raise SettingsError(
-        {
-            name: _("{name} must be {allowed}.").format(name=name, allowed=allowed(fields[name]))
-            if name in fields
-            else _("There is no setting called {name}. The settings are {names}.").format(
-                name=name, names=", ".join(fields)
-            )
-            for name in map(quoted, names[:50])
-        }
-    )
 
 
 def resolved(
@@ -110,8 +85,13 @@ def request(experiment: Experiment[Any], given: Mapping[str, Any], datasets: Dat
         costly = [name for name in fields if fields[name].get("x-costly")]
         changed = overrides(experiment, planned.params, datasets)
         names = [name for name in costly if name in changed] or costly
-        advice = _("Lower or shorten {names}.").format(names=listed(names))
-        raise SettingsError(dict.fromkeys(names, f"{excess} {advice}"))
+        advice = _("Lower or shorten {names}.")
+        labels = [form_label(fields[name]) for name in names]
+        reason = Reason(
+            message=f"{excess} {advice.format(names=listed(names))}",
+            explanation=f"{excess} {advice.format(names=listed(labels))}",
+        )
+        raise SettingsError(dict.fromkeys(names, reason))
     return planned
 
 

@@ -1,5 +1,6 @@
 """A settings model as self-contained JSON Schema, and what each setting allows, in words."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -43,6 +44,15 @@ def _number(value: Any) -> str:
     return str(int(value)) if value == int(value) else str(value)
 
 
+def _range(node: Json, write: Callable[[Any], str]) -> str:
+    text = (
+        _("a whole number from {low} to {high}")
+        if node["type"] == "integer"
+        else _("a number from {low} to {high}")
+    )
+    return text.format(low=write(node["minimum"]), high=write(node["maximum"]))
+
+
 def allowed(node: Json) -> str:
     """Describe what a schema allows as a noun phrase, such as "a whole number from 1 to 20"."""
     if "anyOf" in node:
@@ -51,13 +61,8 @@ def allowed(node: Json) -> str:
         values = node.get("enum") or [node["const"]]
         return _("one of {values}").format(values=", ".join(map(str, values)))
     match node["type"]:
-        case "integer" | "number" as kind:
-            text = (
-                _("a whole number from {low} to {high}")
-                if kind == "integer"
-                else _("a number from {low} to {high}")
-            )
-            return text.format(low=_number(node["minimum"]), high=_number(node["maximum"]))
+        case "integer" | "number":
+            return _range(node, _number)
         case "boolean":
             return _("true or false")
         case "string":
@@ -79,3 +84,32 @@ def allowed(node: Json) -> str:
             value = allowed(node["additionalProperties"])
             return _("an object that maps each name to {value}").format(value=value)
     return "null"
+
+
+def form_label(field: Json) -> str:
+    """Return the label of a setting's control, in quotation marks for use in a sentence."""
+    return f"“{field['title']}”"
+
+
+def form_value(value: Any, node: Json) -> str:
+    """Write a number in the units of its control, or a choice by its label."""
+    if isinstance(value, str):
+        return f"“{node.get('x-labels', {}).get(value, value)}”"
+    return f"{100 * value:.10g}%" if node.get("x-scale") == "percent" else f"{value:,.10g}"
+
+
+def allowed_on_form(node: Json) -> str:
+    """Describe what a schema allows as `allowed` does, but in a form's labels and units."""
+    if "enum" in node:
+        labels = (form_value(value, node) for value in node["enum"])
+        return _("one of {values}").format(values=_(", ").join(labels))
+    match node.get("type"):
+        case "integer" | "number":
+            return _range(node, lambda value: form_value(value, node))
+        case "boolean":
+            return _("on or off")
+        case "array":
+            return _("a list")
+        case "object":
+            return _("a row of numbers")
+    return allowed(node)

@@ -10,7 +10,10 @@ Cell = bool | int | float | str | None
 
 class SettingProblem(BaseModel):
     setting: str
-    message: str = Field(description="What this setting allows.")
+    message: str = Field(description="What this setting allows, in the API's names and units.")
+    explanation: str = Field(description="What is wrong, in the labels and units of the page.")
+    index: int | None = Field(description="In a list, the item that is at fault, counted from 0.")
+    key: str | None = Field(description="The member of that item that is at fault.")
 
 
 class Problem(BaseModel):

@@ -11,7 +11,8 @@ from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labkit.experiment import Trial
 from ..labkit.trial import Json, Row
-from ..labs.request import digest, validated
+from ..labs.request import digest
+from ..labs.validation import validated
 from .scheduler import Job, JobGroup, Priority, Scheduler
 from .snapshot import Snapshot
 from .trials import Trials, trial_key, trial_spec

@@ -5,12 +5,11 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Path, Request
 
-from ..errors import Refusal, SettingsError
+from ..errors import Refusal, SettingsError, quoted
 from ..i18n import _, phrase
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
-from ..labs.request import quoted
 from ..runs.run import Run
 from ..runs.service import Runs
 

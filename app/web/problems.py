@@ -11,9 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.requests import ClientDisconnect
 
-from ..errors import Refusal, SettingsError
+from ..errors import Reason, Refusal, SettingsError, quoted
 from ..i18n import N_, _
-from ..labs.request import quoted
 from ..runs.documents import Problem, SettingProblem
 from .addresses import root
 from .rendering import render
@@ -26,9 +25,13 @@ DETAILS = {
 }
 
 
-def problem(status: int, detail: str, errors: Mapping[str, str] | None = None) -> Problem:
-    refused = [SettingProblem(setting=name, message=text) for name, text in (errors or {}).items()]
+def problem(status: int, detail: str, reasons: Mapping[str, Reason] | None = None) -> Problem:
+    refused = [SettingProblem(setting=name, **vars(why)) for name, why in (reasons or {}).items()]
     return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, errors=refused)
+
+
+def _unprocessable(error: SettingsError) -> Problem:
+    return problem(422, str(error), error.reasons)
 
 
 def too_large(limit: int) -> Problem:
@@ -56,7 +59,7 @@ async def handle(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
     match error:
         case SettingsError():
-            document = problem(422, str(error), error.errors)
+            document = _unprocessable(error)
         case Refusal():
             document = problem(error.status, str(error))
             headers = {"retry-after": str(error.retry_after)} if error.retry_after else None
@@ -64,13 +67,13 @@ async def handle(request: Request, error: Exception) -> Response:
             # FastAPI's own handler repeats the input, and fails on NaN.
             names = {quoted(e["loc"][-1]): e["msg"] for e in error.errors()}
             errors = {name: f"{name}: {message}." for name, message in names.items()}
-            document = problem(422, " ".join(errors.values()), errors)
+            document = _unprocessable(SettingsError(errors))
         case HTTPException(status_code=413) if MAX_BODY_SIZE_SCOPE_KEY in request.scope:
             document = too_large(request.scope[MAX_BODY_SIZE_SCOPE_KEY])
         case HTTPException(status_code=400):
             # FastAPI raises this for a body that is not UTF-8.
             reason = _("The body is not valid JSON: {reason}.").format(reason=error.__cause__)
-            document = problem(422, reason, {"body": reason})
+            document = _unprocessable(SettingsError({"body": reason}))
         case HTTPException():
             document = problem(error.status_code, _(DETAILS.get(error.status_code, error.detail)))
             headers = error.headers

@@ -11,7 +11,7 @@ from fastapi.sse import EventSourceResponse
 
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
-from ..labs.request import validated
+from ..labs.validation import validated
 from ..runs.documents import RunDocument
 from ..runs.run import AFTER_STREAM, Run
 from ..runs.snapshot import Snapshot

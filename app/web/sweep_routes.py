@@ -5,11 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from ..errors import SettingsError
+from ..errors import Reason, SettingsError
 from ..i18n import _
 from ..labkit.charts import Chart
 from ..labs.comparing import check_sweep, sweep
-from ..labs.schema import schema
+from ..labs.schema import form_label, schema
 from ..runs.run import Run
 from ..runs.snapshot import Snapshot
 from ..runs.table import swept_rows
@@ -44,7 +44,9 @@ async def _sweep(
     values = {run.params.get(setting) for run in found if run.experiment is experiment} - {None}
     if len(values) < len(found):
         message = _("The runs must be of one experiment, each with another value of {name}.")
-        raise SettingsError({"runs": message.format(name=setting)})
+        label = form_label(schema(experiment.settings)["properties"][setting])
+        reason = Reason(message.format(name=setting), message.format(name=label))
+        raise SettingsError({"runs": reason})
     return Sweep(setting, found)
 
 
