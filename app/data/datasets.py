@@ -95,6 +95,11 @@ class Datasets:
             raise Refusal(404, UNKNOWN())
         return upload, True
 
+    @property
+    def shelf(self) -> Shelf:
+        """Where uploads are kept. Uploaded lessons share it, and so the quota and `prune`."""
+        return self._shelf
+
     def size(self) -> int:
         """The bytes that uploads take up."""
         return self._shelf.size()
