@@ -65,8 +65,9 @@ class RunStore(Database):
         text = json.dumps(body, allow_nan=False, separators=(",", ":")).encode()
         with _writing():
             self.db.execute(
-                "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE "
-                "SET status = ?3, stored = ?4, format = ?5, body = ?6 WHERE status != 'done'",
+                "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
+                "SET status = excluded.status, stored = excluded.stored, "
+                "format = excluded.format, body = excluded.body WHERE runs.status != 'done'",
                 (run.id, run.experiment.id, run.status, time.time(), FORMAT, zlib.compress(text)),
             )
         return len(text)
