@@ -6,13 +6,13 @@ import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import httpx
 
 from .errors import ApiError, RunFailed, Unreachable
+from .network import CertificateFailure, ProxyFailure, SystemTransport
 from .results import Run, Sweep
 
 OnProgress = Callable[[int, int], None]
@@ -48,17 +48,20 @@ class Client:
         headers = {"Shiftlab-Client": secrets.token_hex(8), "Accept-Language": lang}
         if key := key or os.environ.get("SHIFTLAB_ACCESS_KEY"):
             headers["Authorization"] = f"Bearer {key}"
-        self._connect = partial(
-            httpx.Client,
-            base_url=f"{self.url}/api/v1",
-            headers=headers,
-            timeout=120,
-            transport=transport,
-        )
+        self._headers = headers
+        self._transport = transport
         try:
             self._http = self._connect()
         except httpx.InvalidURL as error:
             raise Unreachable(f"{url} is not a server's address: {error}") from None
+
+    def _connect(self) -> httpx.Client:
+        return httpx.Client(
+            base_url=f"{self.url}/api/v1",
+            headers=self._headers,
+            timeout=120,
+            transport=self._transport or SystemTransport(),
+        )
 
     def close(self) -> None:
         """Close the connections. Runs stay usable: their figures and probes connect again."""
@@ -190,6 +193,8 @@ class Client:
                     response = http.request(
                         method, path, content=body, params=query, headers=headers
                     )
+            except (ProxyFailure, CertificateFailure) as error:
+                raise Unreachable(f"{self.url} cannot be reached. {error}") from error
             except httpx.TransportError as error:
                 raise Unreachable(f"No Shiftlab server answers at {self.url}: {error}") from error
             pause = response.headers.get("retry-after", "")

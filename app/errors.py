@@ -83,4 +83,4 @@ class RunFailed(ApiError):
 
 
 class Unreachable(ShiftlabError):
-    """No server answered."""
+    """No server answered, or a proxy setting or a certificate stood in the way."""

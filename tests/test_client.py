@@ -10,6 +10,7 @@ import pytest
 
 import shiftlab
 from shiftlab import ApiError, Client, RunFailed, ShiftlabError, Unreachable
+from tests.proxies import HOST, campus_certificate, proxy, set_proxies
 from tests.serving import environment, serve
 
 SMALL = {"repeats": 2, "sizes": [20, 40], "steps": 30}
@@ -113,6 +114,39 @@ def test_an_absent_server_is_named():
         url = f"http://127.0.0.1:{unused.getsockname()[1]}"
         with Client(url) as client, pytest.raises(Unreachable, match=url):
             client.experiments()
+
+
+@pytest.mark.parametrize(("variable", "scheme"), [("all_proxy", "socks5"), ("http_proxy", "http")])
+def test_a_proxy_carries_requests_to_another_machine_but_never_to_this_one(
+    server, monkeypatch, variable, scheme
+):
+    with proxy(scheme, server.port) as relay:
+        set_proxies(monkeypatch, **{variable: relay.url})
+        with Client(server.url, "secret") as client:
+            direct = client.experiment("line")
+        assert relay.asked == []
+        with Client(f"http://{HOST}") as client:
+            assert client.experiment("line") == direct
+        assert HOST in relay.asked[0]
+
+
+def test_an_unusable_proxy_setting_is_named_and_does_not_affect_this_machine(server, monkeypatch):
+    set_proxies(monkeypatch, all_proxy="socks4://ann:password@127.0.0.1:1")
+    with Client(f"http://{HOST}") as client, pytest.raises(Unreachable) as caught:
+        client.experiments()
+    assert "The proxy set in all_proxy cannot be used" in str(caught.value)
+    assert "password" not in str(caught.value)
+    with Client(server.url) as client:
+        assert client.experiments()
+
+
+def test_a_certificate_that_is_not_trusted_is_named_as_the_cause(tmp_path):
+    with (
+        campus_certificate(tmp_path) as site,
+        Client(site.url) as client,
+        pytest.raises(Unreachable, match=r"cannot be reached\. The TLS certificate"),
+    ):
+        client.experiments()
 
 
 @pytest.mark.parametrize(
