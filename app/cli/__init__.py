@@ -1,5 +1,6 @@
 """The ``shiftlab`` command. Each subcommand imports what it needs, so ``--help`` is quick."""
 
+import io
 import sys
 from importlib.metadata import version
 
@@ -22,6 +23,9 @@ app.add_typer(data.app, name="data")
 
 
 def main() -> None:
+    # A pipe on Windows has an encoding such as GBK or cp1252, which lacks "²" or "ε".
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = sys.argv[1:]
     if args == ["--version"]:
         print(f"shiftlab {version('shiftlab')}")
