@@ -16,7 +16,7 @@ from benchmarks.serving import serve
 from benchmarks.student import page_assets, visit
 from benchmarks.wire import Connection
 from shiftlab.labs.request import MAX_TRIAL_SECONDS
-from shiftlab.web.server import allow_many_connections
+from shiftlab.web.listening import allow_many_connections
 
 PATIENCE = 900  # seconds for one scenario
 
