@@ -1,17 +1,25 @@
 """How a server is set up. Each setting is a flag of ``serve`` and a ``SHIFTLAB_*`` variable."""
 
 import os
+import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from .errors import ShiftlabError
 
 MEGABYTE = 1_000_000
+
+
+def _host_pattern(name: str) -> str:
+    """Write a host name as a browser would send it, without a port. ``*`` matches anything."""
+    if not (match := re.fullmatch(r"([\w*.-]+?|\[[\da-fA-F:]+\])\.?(?::\d+)?", name)):
+        raise ValueError(f"give a name such as labs.example.edu or *.example.edu, not {name}")
+    return match[1].lower().strip("[]").encode("idna").decode()
 
 
 class ServerSettings(BaseSettings):
@@ -27,10 +35,23 @@ class ServerSettings(BaseSettings):
     no_browser: bool = False
     no_warm: bool = False
     public_url: str | None = None
+    allowed_host: Annotated[tuple[str, ...], NoDecode] = ()
     access_key: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
     scheduler: str | None = None
     cache_mb: float = Field(500, gt=0)
     quota_mb: float = Field(2000, gt=0)
+
+    @field_validator("host")
+    @classmethod
+    def _plain_host(cls, host: str) -> str:
+        return host.lower().strip("[]")
+
+    @field_validator("allowed_host", mode="before")
+    @classmethod
+    def _host_patterns(cls, given: str | list[str]) -> list[str]:
+        """The flag can be repeated, and the flag and the variable both take a list with commas."""
+        text = given if isinstance(given, str) else ",".join(given)
+        return [_host_pattern(name) for name in text.replace(",", " ").split()]
 
     @field_validator("data_dir")
     @classmethod

@@ -21,7 +21,9 @@ def environment(**variables):
     """Without the developer's own settings, and with a mirror, so that nothing is downloaded."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("SHIFTLAB_")}
     no_mirror = str(Path(tempfile.gettempdir()) / "shiftlab-tests-empty-mirror")
-    return {**kept, "SHIFTLAB_DATA_MIRROR": no_mirror, **{k: str(v) for k, v in variables.items()}}
+    # The browser tests reach their servers by names such as class.test.
+    ours = {"SHIFTLAB_DATA_MIRROR": no_mirror, "SHIFTLAB_ALLOWED_HOST": "*.test"}
+    return {**kept, **ours, **{name: str(value) for name, value in variables.items()}}
 
 
 def _main(arguments, env, stdout, stderr):

@@ -26,6 +26,10 @@ def serve(
     public_url: Annotated[
         str | None, Option(metavar="URL", help="The address in links, with any path prefix.")
     ] = None,
+    allowed_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A name to answer to besides localhost. Repeatable."),
+    ] = None,
     access_key: AccessKey = None,
     scheduler: Scheduler = None,
     cache_mb: Annotated[float | None, Option(help="The trial cache's cap. Default: 500.")] = None,
@@ -42,6 +46,7 @@ def serve(
         no_browser=no_browser or None,
         no_warm=no_warm or None,
         public_url=public_url,
+        allowed_host=allowed_host or None,
         access_key=access_key,
         scheduler=scheduler,
         cache_mb=cache_mb,
@@ -66,7 +71,7 @@ def _announce(settings: ServerSettings, port: int) -> None:
     elif is_loopback(settings.host):
         lines.append("Only this computer can reach it. For a class, add --host 0.0.0.0.")
     if settings.access_key:
-        lines.append("Visitors need the access key: add ?key=… to the address, or use Share.")
+        lines.append("Visitors need the access key. The links that Share makes hold it.")
     print("\n".join(lines), flush=True)
     if not settings.no_browser:
         prefix = urlsplit(settings.public_url or "").path

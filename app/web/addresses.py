@@ -20,7 +20,7 @@ def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return f".{host}".endswith(".localhost")
 
 
 def network_address() -> str:
@@ -62,6 +62,10 @@ def public_base(request: Request) -> str:
     return f"{url.scheme}://{url.netloc}{root(request)}"
 
 
-def loopback_only(request: Request) -> bool:
-    settings: ServerSettings = request.app.state.settings
+def is_private(settings: ServerSettings) -> bool:
+    """Say whether the server is set up for this computer alone."""
     return is_loopback(settings.host) and not settings.public_url
+
+
+def loopback_only(request: Request) -> bool:
+    return is_private(request.app.state.settings)

@@ -1,4 +1,4 @@
-"""What applies to every request: path prefix, language, access key, origin and headers."""
+"""What applies to every request: path prefix, language, host, origin, access key and headers."""
 
 import re
 from hmac import compare_digest
@@ -9,8 +9,10 @@ from fastapi.responses import RedirectResponse
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..errors import quoted
 from ..i18n import LANGUAGES, _, use_language
 from ..settings import ServerSettings
+from .hosts import answers_to, host_name
 from .problems import problem, respond, too_large
 
 COOKIE = "shiftlab_key"
@@ -42,6 +44,7 @@ def _language(request: Request) -> str:
 class Guard:
     def __init__(self, app: ASGIApp, settings: ServerSettings) -> None:
         self._app = app
+        self._settings = settings
         self._key = settings.access_key
         self._public = urlsplit(settings.public_url or "")
 
@@ -70,7 +73,11 @@ class Guard:
                 await send_with_headers(message)
 
         with use_language(_language(request)):
-            refusal = self._check_origin(request) or self._check_key(request, path, embed)
+            refusal = (
+                self._check_host(request, path)
+                or self._check_origin(request)
+                or self._check_key(request, path, embed)
+            )
             await (refusal or self._app)(scope, receive, send_with_413_as_problem)
 
     def _apply_prefix(self, scope: Scope) -> str:
@@ -84,6 +91,18 @@ class Guard:
         elif scope["path"] == prefix:
             scope["path"] += "/"
         return str(scope["path"].removeprefix(prefix))
+
+    def _check_host(self, request: Request, path: str) -> Response | None:
+        """Static files are exempt, since they hold no secret and the refusal page needs them."""
+        # Only a script can leave the header out, and a script cannot be misled by DNS rebinding.
+        name = host_name(request.headers.get("host", "localhost"))
+        if answers_to(self._settings, name) or path.startswith("/static/"):
+            return None
+        detail = _(
+            "This server answers only to localhost, and not to the name “{name}”. If that name is "
+            "yours, start the server with --allowed-host and the name, or with --public-url."
+        )
+        return respond(request, problem(403, detail.format(name=quoted(name))))
 
     def _check_origin(self, request: Request) -> Response | None:
         """Refuse a request that changes something if it comes from another site's page.
@@ -108,11 +127,11 @@ class Guard:
         if self._key is None or path == "/healthz" or path.startswith("/static/"):
             return None
         scheme, _space, token = request.headers.get("authorization", "").partition(" ")
-        in_link = request.query_params.get("key")
+        in_link = request.query_params.get("key", "").strip()
         offered = [
             token.strip() if scheme.lower() == "bearer" else "",
             unquote(request.cookies.get(COOKIE, "")),
-            in_link or "",
+            in_link,
         ]
         key = self._key.encode()
         if not any(compare_digest(offer.encode(errors="replace"), key) for offer in offered):

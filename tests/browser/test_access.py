@@ -69,6 +69,25 @@ def test_the_key_in_a_shared_link_becomes_a_cookie_and_everything_stays_under_th
     assert not any("sesame" in r.headers.get("referer", "") for r in student.requests)
 
 
+def test_the_refusal_page_takes_the_key_and_goes_on_to_the_page_that_was_asked_for(visit, base):
+    phone = {"width": 360, "height": 640}
+    student = visit(viewport=phone).expect_error("401").open(base + DIGITS + "&key=last-year")
+    box = student.page.get_by_label("Access key")
+    expect(student("#wrong-key")).to_contain_text("not this server's key")
+    expect(student.button("Open the page")).to_be_in_viewport(ratio=1)
+
+    student.page.get_by_role("link", name="简体中文").click()
+    expect(student.page.get_by_label("访问密钥")).to_be_visible()
+    student.open(base + DIGITS)
+    expect(student("#wrong-key")).to_have_count(0)
+
+    box.fill(f"{KEY} ")  # A phone's keyboard adds a space after a word.
+    box.press("Enter")
+    student.page.wait_for_load_state()
+    assert student.until().query == query_of(DIGITS)
+    assert student.open(base + LINE).until().traces()
+
+
 def test_the_snippet_works_in_another_sites_page_by_sending_the_token(
     visit, base, course_site, tmp_path
 ):

@@ -171,6 +171,21 @@ def test_a_student_follows_a_link_to_a_chart_and_shares_it(server, origin, visit
     assert visit(link).until("done").traces() == student.traces()
 
 
+def test_the_name_that_nginx_passes_on_needs_a_public_url_or_to_be_allowed(nginx, http, tmp_path):
+    campus, other = {"host": "example.edu"}, {"host": "other.example"}
+    assert http.get(f"{PREFIX}/api/v1/experiments", headers=campus).status_code == 200
+
+    port = free_port()
+    with (
+        serve(tmp_path / "data", "--workers", 1, "--allowed-host", "example.edu") as plain,
+        # The final slash makes nginx strip the prefix, which this server knows nothing of.
+        proxying(nginx, tmp_path, port, f"{plain.url}/"),
+    ):
+        url = f"http://127.0.0.1:{port}{PREFIX}/healthz"
+        assert httpx.get(url, headers=campus).status_code == 200
+        assert "--allowed-host" in httpx.get(url, headers=other).json()["detail"]
+
+
 def test_the_key_stays_out_of_nginxs_logs_even_when_shiftlab_is_down(nginx, tmp_path):
     port = free_port()
     with socket.socket() as closed:
