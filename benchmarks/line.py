@@ -31,7 +31,7 @@ from sklearn.preprocessing import Normalizer
 from benchmarks.serving import serve
 from shiftlab.data.datasets import Datasets
 from shiftlab.labs.line.experiment import LINE
-from shiftlab.labs.line.samples import toy
+from shiftlab.labs.line.tasks import toy
 from shiftlab.labs.request import request
 
 TARGET = 25

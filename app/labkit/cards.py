@@ -3,6 +3,7 @@
 All text here is already translated, and is drawn as text, never as markup.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -66,9 +67,12 @@ class Bars:
     kind: Literal["bars"] = "bars"
 
 
+Block = Text | Pixels | Scene | Bars
+
+
 @dataclass(frozen=True)
 class Card:
-    blocks: list[Text | Pixels | Scene | Bars]
+    blocks: list[Block]
     title: str | None = None
     caption: str | None = None
     tone: Tone | None = None
@@ -79,3 +83,12 @@ class Gallery:
     title: str
     cards: list[Card]
     note: str | None = None
+
+
+def sentence(spans: Iterable[Span], label: str | None = None) -> Text:
+    """A text without the empty spans that splitting it may have left."""
+    return Text([span for span in spans if span.text], label)
+
+
+def nonempty(*galleries: Gallery) -> list[Gallery]:
+    return [gallery for gallery in galleries if gallery.cards]

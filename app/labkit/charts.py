@@ -6,11 +6,12 @@ and grid colours alone: the page sets them for light, dark and the projector.
 """
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
-from .spread import Estimate
+from .intervals import Estimate
 from .trial import Json
 
 GREY = "#858b96"  # reference lines and controls; legible on light and on dark
@@ -24,6 +25,10 @@ SYMBOLS = (
     "triangle-down", "star", "hexagon", "x", "pentagon",
 )  # fmt: skip
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+
+# The lowest and highest value that a quantity can take. Its error bars stop there.
+Bounds = tuple[float, float]
+SHARE, POSITIVE, UNBOUNDED = (0, 1), (0, inf), (-inf, inf)
 
 
 @dataclass(frozen=True)
@@ -73,13 +78,38 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "&#37;{")
 
 
+def shortened(names: Sequence[str], length: int = 28) -> list[str]:
+    """Users' names as labels: plain, short enough to leave the chart room, and still distinct."""
+    half = length // 2
+    short = [n if len(n) <= length else f"{n[:half]}…{n[1 - half :]}" for n in names]
+    return [
+        plain(name if short.count(name) == 1 else f"{name} ({place})")
+        for place, name in enumerate(short, 1)
+    ]
+
+
 def axis(title: str, *, percent: bool = False, **more: Any) -> Json:
     return {"title": {"text": title}, **({"tickformat": ".0%"} if percent else {}), **more}
 
 
-def error_bars(estimates: Sequence[Estimate], colour: str, *, share: bool = False) -> Json:
-    """For ``error_x`` or ``error_y``. The bars of a `share` stop at 0 and 1."""
-    floor, ceiling = (0, 1) if share else (-float("inf"), float("inf"))
+def rows_axis(**more: Any) -> Json:
+    """A vertical axis of names, the first at the top."""
+    return {"type": "category", "autorange": "reversed", **more}
+
+
+def hover(text: str) -> Json:
+    """Trace attributes that show `text` under the pointer, beside the trace's name."""
+    return {"hovertemplate": f"{text}<extra>%{{fullData.name}}</extra>"}
+
+
+def of_rows(indices: Sequence[int]) -> Json:
+    """Trace attributes that tie each point to a row: a click probes it and a search finds it."""
+    return {"meta": {"rows": list(indices)}}
+
+
+def error_bars(estimates: Sequence[Estimate], colour: str, within: Bounds = UNBOUNDED) -> Json:
+    """The value of a trace's ``error_x`` or ``error_y``."""
+    floor, ceiling = within
     return {
         "type": "data",
         "array": [0 if e.high is None else min(e.high, ceiling) - e.mean for e in estimates],
@@ -90,26 +120,117 @@ def error_bars(estimates: Sequence[Estimate], colour: str, *, share: bool = Fals
     }
 
 
-def curve(name: str, points: Mapping[Any, Estimate | None], look: Style, **more: Any) -> Json:
-    """Accuracy against a number, with error bars. Points without an estimate are left out."""
+def trace(mode: str, name: str, x: Iterable[Any], y: Iterable[Any], **more: Any) -> Json:
+    """Plotly's scatter trace, whose `mode` says whether it draws markers, lines or both."""
+    return {"type": "scatter", "mode": mode, "name": name, "x": list(x), "y": list(y), **more}
+
+
+def curve(
+    name: str,
+    points: Mapping[Any, Estimate | None],
+    look: Style,
+    within: Bounds = SHARE,
+    **more: Any,
+) -> Json:
+    """Estimates against a number, with error bars. Points without an estimate are left out."""
     known = {x: e for x in sorted(points) if (e := points[x]) is not None}
+    drawn = trace(
+        "lines+markers",
+        name,
+        known,
+        (e.mean for e in known.values()),
+        error_y=error_bars(list(known.values()), look.colour, within),
+        line=look.line(),
+        marker=look.marker(),
+        **hover("%{x}: %{y:.1%}"),
+    )
+    return drawn | more
+
+
+def guide(name: str, x: Iterable[float], y: Iterable[float], **more: Any) -> Json:
+    """A dashed grey line to read the data against, such as y = x."""
+    return trace("lines", name, x, y, line=REFERENCE.line(1.5), hoverinfo="skip") | more
+
+
+def area(x: Sequence[float], low: Sequence[float], high: Sequence[float], **more: Any) -> Json:
+    """The region between two curves, shaded grey."""
+    outline = {"x": [*x, *reversed(x)], "y": [*low, *reversed(high)]}
+    shade = {"fill": "toself", "fillcolor": REFERENCE.tint(0.2), "hoverinfo": "skip"}
+    return {"type": "scatter", "mode": "none", **outline, **shade, **more}
+
+
+def vertical_rule(x: float) -> Json:
+    """A dashed grey line over the whole height, for a layout's ``shapes``."""
+    ends = {"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
+    return {"type": "line", **ends, "line": REFERENCE.line(1.5)}
+
+
+def bars(name: str, rows: Iterable[str], shares: Iterable[float], colour: str, hatch: str) -> Json:
+    """A horizontal bar for each named row. The `hatch` tells traces apart without colour."""
     return {
-        "type": "scatter",
-        "mode": "lines+markers",
+        "type": "bar",
+        "orientation": "h",
         "name": name,
-        "x": list(known),
-        "y": [e.mean for e in known.values()],
-        "error_y": error_bars(list(known.values()), look.colour, share=True),
-        "line": look.line(),
-        "marker": look.marker(),
-        "hovertemplate": "%{x}: %{y:.1%}<extra>%{fullData.name}</extra>",
-        **more,
+        "x": list(shares),
+        "y": list(rows),
+        "marker": {"color": colour, "pattern": {"shape": hatch, "fillmode": "overlay"}},
+        **hover("%{y}: %{x:.1%}"),
     }
 
 
-def of_rows(indices: Sequence[int]) -> Json:
-    """Trace attributes that tie each point to a row: a click probes it and a search finds it."""
-    return {"meta": {"rows": list(indices)}}
+@dataclass(frozen=True)
+class Marks:
+    """One measurement in every row of a dumbbell chart.
+
+    label: the side of each mark on which its value is written, such as "top center".
+    joined: whether the row's grey bar reaches to these marks.
+    """
+
+    name: str
+    look: Style
+    values: Sequence[Estimate]
+    label: str | None = None
+    joined: bool = True
+
+
+def dumbbells(
+    rows: Sequence[str],
+    indices: Sequence[int],
+    marks: Sequence[Marks],
+    *,
+    within: Bounds = SHARE,
+    label_format: str = ".1%",
+) -> list[Json]:
+    """Traces with a row for each name, in which a grey bar joins that row's marks."""
+    spans = zip(*([e.mean for e in some.values] for some in marks if some.joined), strict=True)
+    traces: list[Json] = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": [x for span in spans for x in (min(span), max(span), None)],
+            "y": [y for name in rows for y in (name, name, None)],
+            "line": {"color": REFERENCE.tint(0.25), "width": 6},
+            "showlegend": False,
+            "hoverinfo": "skip",
+        }
+    ]
+    for some in marks:
+        drawn = trace(
+            "markers+text" if some.label else "markers",
+            some.name,
+            (e.mean for e in some.values),
+            rows,
+            error_x=error_bars(some.values, some.look.colour, within),
+            marker=some.look.marker(13),
+            cliponaxis=False,
+            **hover("%{y}: %{x:.1%}" if within == SHARE else "%{y}: %{x:.2f}"),
+            **of_rows(indices),
+        )
+        if some.label:
+            drawn["texttemplate"] = f"%{{x:{label_format}}}"
+            drawn |= {"textposition": some.label, "textfont": {"size": 13}}
+        traces.append(drawn)
+    return traces
 
 
 def figure(traces: Sequence[Json], x: Json, y: Json, **layout: Any) -> Json:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal
+
+from typing_extensions import TypeVar
 
 from ..data.content import Content
 from ..data.datasets import Datasets
@@ -10,12 +12,14 @@ from ..i18n import Message
 from .cards import Gallery
 from .charts import Chart
 from .fields import Settings
-from .spread import Estimate
-from .trial import Inputs, Json, Outcome, Row, Weights
+from .intervals import Estimate
+from .trial import Inputs, Json, Outcome, Row, TrialDetails, Weights
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T", bound=Inputs)
 Q = TypeVar("Q", bound=Settings)
+# Each lab declares what its analysis keeps for charts and examples as a TypedDict.
+Details = TypeVar("Details", default=Any)
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,15 @@ class Trial(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Trained:
+class Trained(Generic[TrialDetails]):
     """A finished row (its labels, scores and `diverged`) with its trial's chart details."""
 
     row: Row
-    details: Json
+    details: TrialDetails
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Analysis(Generic[Details]):
     """What is stored of a run, all plain JSON.
 
     rows: one for each `Trained`, in the same order, perhaps with further columns.
@@ -69,17 +73,17 @@ class Analysis:
     rows: list[Row]
     summary: Json
     findings: list[Message]
-    details: Json = field(default_factory=dict)
+    details: Details
 
 
 @dataclass(frozen=True)
-class Result(Generic[S]):
+class Result(Generic[S, Details]):
     """An analysis as it is read back, perhaps of a run that is still going."""
 
     params: S
     rows: list[Row]
     summary: Json
-    details: Json
+    details: Details
 
 
 @dataclass(frozen=True)
@@ -135,18 +139,19 @@ class Probe(Generic[S, T, Q]):
 
     ask: runs in a worker and returns plain JSON for scripts, in well under a second.
     show: turns that answer into cards for the page.
+    form: how the page offers the probe for a finished run, or None if no model can be asked.
     check: raises `SettingsError` for an input that does not suit this model.
     """
 
     input: type[Q]
     ask: Callable[[T, Content | None, Weights, Q], Json]
     show: Callable[[Json], list[Gallery]]
-    bench: Callable[[Result[S]], ProbeForm | None]
+    form: Callable[[Result[S]], ProbeForm | None]
     check: Callable[[T, Q], None] = lambda inputs, question: None
 
 
 @dataclass(frozen=True)
-class Training(Generic[S, T]):
+class Training(Generic[S, T, TrialDetails]):
     """How an experiment plans and trains its models.
 
     name: identifies `train` in the trial cache, so it stays the same when the code moves.
@@ -157,13 +162,13 @@ class Training(Generic[S, T]):
     name: str
     inputs: type[T]
     plan: Callable[[S, Datasets], Sequence[Trial[T]]]
-    train: Callable[[T, Content | None], Outcome]
+    train: Callable[[T, Content | None], Outcome[TrialDetails]]
     revision: int
     probe: Probe[S, T, Any] | None = None
 
 
 @dataclass(frozen=True)
-class Experiment(Generic[S]):
+class Experiment(Generic[S, TrialDetails, Details]):
     """Texts are marked with ``N_``. The explanation is ``templates/explanations/<id>.html``.
 
     resolve: raises `SettingsError` for settings that do not fit together. Like `plan`, it is
@@ -181,12 +186,12 @@ class Experiment(Generic[S]):
     blurb: str
     settings: type[S]
     resolve: Callable[[S, Datasets], Resolved[S]]
-    training: Training[S, Any] | None
-    summarise: Callable[[S, Sequence[Trained], Datasets], Analysis]
+    training: Training[S, Any, TrialDetails] | None
+    summarise: Callable[[S, Sequence[Trained[TrialDetails]], Datasets], Analysis[Details]]
     revision: int
-    figures: Callable[[Result[S]], list[Chart]]
-    examples: Callable[[Result[S]], list[Gallery]]
-    measures: Callable[[Result[S]], list[Measure]]
+    figures: Callable[[Result[S, Details]], list[Chart]]
+    examples: Callable[[Result[S, Details]], list[Gallery]]
+    measures: Callable[[Result[S, Details]], list[Measure]]
     columns: Mapping[str, Column]
     presets: Sequence[Preset]
     downloads: Callable[[S], Sequence[str]] = lambda params: ()

@@ -9,7 +9,7 @@ from ..errors import SettingsError
 from ..i18n import _
 from ..labkit.charts import GREY, Chart, axis, curve, figure, style
 from ..labkit.experiment import Experiment, Result
-from ..labkit.spread import Estimate
+from ..labkit.intervals import Estimate
 from ..labkit.trial import Json
 from .schema import schema
 

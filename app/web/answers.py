@@ -66,7 +66,7 @@ def view(run: Snapshot) -> bytes:
         View(
             examples=experiment.examples(result) if result else [],
             measures=experiment.measures(result) if result else [],
-            bench=probe.bench(result) if probe and result and run.status == "done" else None,
+            bench=probe.form(result) if probe and result and run.status == "done" else None,
         )
         .model_dump_json()
         .encode()

@@ -1,20 +1,22 @@
 """What is stored of a run: means over the repeats, curves, and one attacked example."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from dataclasses import dataclass, replace
+from typing import TypedDict
 
-from ...data.datasets import Datasets
 from ...i18n import N_, _
-from ...labkit.experiment import Analysis, Measure, Result, Trained
-from ...labkit.spread import estimate
-from ...labkit.trial import Json
-from . import words
-from .findings import FOCUS_COLUMNS, ROBUST, findings
-from .series import Series, best, series, standard
+from ...labkit.charts import GREY, Style, style
+from ...labkit.experiment import Measure, Result, Trained
+from ...labkit.intervals import estimate
+from ...labkit.series import Arm, Series, arm_measures, find, in_first_repeat
+from ...labkit.trial import Json, Row
+from .evaluation import AttackedExample, TrialDetails, score_columns
+from .methods import METHODS, VARIANT_NAMES
 from .settings import AdversarialSettings
-from .trial import SCORES
+from .tasks import TASKS
 
-CURVES = ("by_radius", "along", "clean_history", "adversarial_history")
+CLEAN, ROBUST = "clean_accuracy", "robust_accuracy"
+FOCUS_COLUMNS = {"clean": CLEAN, "swaps": "swap_accuracy", "shift": "source_b_accuracy"}
 MEASURES = {
     "robust_accuracy": N_("Accuracy under attack: {method}"),
     "clean_accuracy": N_("Clean accuracy: {method}"),
@@ -22,81 +24,160 @@ MEASURES = {
     "source_b_accuracy": N_("Accuracy on source B: {method}"),
     "rescaled_robust_accuracy": N_("Accuracy under attack after rescaling: {method}"),
 }
+# The two that are always on show get the two strongest colours. Grey is for the control.
+_ORDER = ("pgd", "standard", "free_at", "yopo", "fgsm", "fgm", "freelb", "smart", "llr", "vat")
+LOOKS = {key: style(i) for i, key in enumerate(_ORDER)} | {"noise": Style(GREY, "bowtie", "dot")}
 
 
-def _curve(repeats: Sequence[Sequence[float]]) -> list[list[float | None]]:
-    """Mean, low and high at each point."""
+Point = tuple[float, float | None, float | None]  # These are the fields of an `Estimate`.
+
+
+class Boundaries(TypedDict):
+    """The training points of the moons, and the `Plane.margins` of each arm's first model."""
+
+    margins: dict[str, list[list[float]]]
+    points: list[list[float]]
+    labels: list[int]
+
+
+class Details(TypedDict, total=False):
+    """Only `curves` is there when every model diverged, and `plane` only for the moons.
+
+    curves: for each arm, each of its trials' curves averaged over the repeats.
+    specimens: one test example, as the attack on each arm's first model left it.
+    pair: the rows of a fragile and of a robust model, which the probe opens with.
+    """
+
+    curves: dict[str, dict[str, list[Point]]]
+    specimens: dict[str, AttackedExample]
+    pair: list[int]
+    plane: Boundaries
+
+
+AdversarialResult = Result[AdversarialSettings, Details]
+
+
+@dataclass(frozen=True)
+class Defence(Arm):
+    """The repeats of one method, or of one variant of it.
+
+    twin: it was trained with the compared switch the other way.
+    counted: the method's name with its numbers, such as YOPO-3-3.
+    counted_name: `name` with those numbers.
+    borrows_l2: it trained in an L2 ball although the attack uses another norm.
+    """
+
+    method: str
+    variant: str | None
+    twin: bool
+    counted: str
+    counted_name: str
+    borrows_l2: bool
+
+    @property
+    def passes(self) -> float:
+        """A pass is one forward and one backward evaluation."""
+        return float(self.first["forward_passes"] + self.first["backward_passes"]) / 2
+
+
+def _defence(params: AdversarialSettings, series: Series) -> Defence:
+    key, variant = series.first["method"], series.first["variant"]
+    method, look = METHODS[key], LOOKS[key]
+    counts = (str(getattr(params, f"{key}_{name}")) for name in method.counts)
+    counted = "-".join([method.name, *counts])
+    borrows_l2 = method.l2 and TASKS[params.dataset].norm.name != "L2"
+    if twin := variant not in (None, params.variant):
+        look = replace(look, symbol=f"{look.symbol}-open", dash="longdashdot")
+
+    def in_full(name: str) -> str:
+        name = _("{method} (L2)").format(method=name) if borrows_l2 else name
+        if variant is None:
+            return name
+        return _("{method}, {variant}").format(method=name, variant=_(VARIANT_NAMES[variant]))
+
+    id, name = f"{key}.{variant}" if variant else key, in_full(_(method.name))
+    return Defence(
+        series.rows, id, name, look, key, variant, twin, counted, in_full(_(counted)), borrows_l2
+    )
+
+
+def defences(params: AdversarialSettings, rows: Sequence[Row]) -> list[Defence]:
+    """The arms that have a finished model, in the order of `METHODS`."""
+    arms = [_defence(params, one) for one in Series.of(rows).by("method", "variant").values()]
+    return sorted(arms, key=lambda arm: (list(METHODS).index(arm.method), arm.twin))
+
+
+def without_twins(arms: Sequence[Defence]) -> list[Defence]:
+    """Twins stand in only while nothing else has finished."""
+    return [arm for arm in arms if not arm.twin] or list(arms)
+
+
+def best(arms: Sequence[Defence], column: str) -> Defence | None:
+    """The best method that perturbs its inputs. Random noise counts only when it is alone."""
+    others = [arm for arm in arms if arm.method != "standard"]
+    return max(others, key=lambda arm: (arm.method != "noise", arm.mean(column)), default=None)
+
+
+def summary(params: AdversarialSettings, arms: Sequence[Defence]) -> Json:
+    columns = score_columns(params.dataset)
+    return {"by_method": {arm.id: arm.summary(*columns) | {"passes": arm.passes} for arm in arms}}
+
+
+def details(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetails]]) -> Details:
+    found = _single_models(in_first_repeat(arms), trained) if arms else Details()
+    found["curves"] = {}
+    for arm in arms:
+        repeats = [model.details["curves"] for model in arm.select(trained)]
+        found["curves"][arm.id] = {name: _curve([r[name] for r in repeats]) for name in repeats[0]}
+    return found
+
+
+def _curve(repeats: Sequence[Sequence[float]]) -> list[Point]:
     points = filter(None, map(estimate, zip(*repeats, strict=True)))
-    return [[None if v is None else round(v, 4) for v in astuple(point)] for point in points]
+    return [
+        (round(e.mean, 4), e.low and round(e.low, 4), e.high and round(e.high, 4)) for e in points
+    ]
 
 
-def _belief(specimen: Json) -> float:
-    """How firmly a model holds the right answer, both clean and attacked."""
-    before, after = specimen["clean_probabilities"], specimen["attacked_probabilities"]
-    return float(min(before[specimen["label"]], after[specimen["label"]]))
+def _confidence(example: AttackedExample) -> float:
+    """The probability of the right answer, clean or attacked, whichever is lower."""
+    before, after = example["clean_probabilities"], example["attacked_probabilities"]
+    return min(before[example["label"]], after[example["label"]])
 
 
-def _shown(everything: Sequence[Series], trained: Sequence[Trained]) -> Json:
-    """What is drawn of single models, all from the first repeat, so that they share their data."""
-    repeat = min(one.rows[0]["repeat"] for one in everything)
-    present = [one for one in everything if one.rows[0]["repeat"] == repeat]
-    details = {one.id: trained[one.index].details for one in present}
-    main = [one for one in present if not one.twin] or present
-    top = best(main, ROBUST) or main[0]
-    base = standard(main) or min(present, key=lambda one: one.mean(ROBUST))
-    pairs = list(zip(details[base.id]["specimens"], details[top.id]["specimens"], strict=True))
+def _single_models(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetails]]) -> Details:
+    """Pick the test example on which the fragile and the robust model differ most."""
+    models = {arm.id: trained[arm.index].details for arm in arms}
+    main = without_twins(arms)
+    robust = best(main, ROBUST) or main[0]
+    fragile = find(main, "standard") or min(arms, key=lambda arm: arm.mean(ROBUST))
+    pairs = list(zip(models[fragile.id]["examples"], models[robust.id]["examples"], strict=True))
 
     def contrast(place: int) -> tuple[bool, float]:
         weak, strong = pairs[place]
-        return weak["clean_prediction"] == weak["label"], _belief(strong) - _belief(weak)
+        return weak["clean_prediction"] == weak["label"], _confidence(strong) - _confidence(weak)
 
     place = max(range(len(pairs)), key=contrast)
-    planes = {key: found["plane"] for key, found in details.items() if "plane" in found}
-    shown = {
-        "specimens": {key: found["specimens"][place] for key, found in details.items()},
-        "pair": list(dict.fromkeys([base.index, top.index])),
-    }
-    if planes:
+    found = Details(
+        specimens={id: model["examples"][place] for id, model in models.items()},
+        pair=list(dict.fromkeys([fragile.index, robust.index])),
+    )
+    if planes := {id: plane for id, model in models.items() if (plane := model["plane"])}:
         fullest = max(planes.values(), key=lambda plane: len(plane["points"]))
-        margins = {key: plane["margins"] for key, plane in planes.items()}
-        shown["plane"] = {**fullest, "margins": margins}
-    return shown
+        margins = {id: plane["margins"] for id, plane in planes.items()}
+        found["plane"] = Boundaries(
+            margins=margins, points=fullest["points"], labels=fullest["labels"]
+        )
+    return found
 
 
-def summarise(
-    params: AdversarialSettings, trained: Sequence[Trained], datasets: Datasets
-) -> Analysis:
-    rows = [model.row for model in trained]
-    everything = series(params, rows)
-    columns = SCORES + (words.COLUMNS if params.dataset == "toy_reviews" else ())
-    by_method = {
-        one.id: {column: asdict(one.estimate(column)) for column in columns}
-        | {"passes": one.passes}
-        for one in everything
-    }
-    details = _shown(everything, trained) if everything else {}
-    details["curves"] = {}
-    for one in everything:
-        repeats = [model.details for model in trained if model.row in one.rows]
-        details["curves"][one.id] = {name: _curve([d[name] for d in repeats]) for name in CURVES}
-    return Analysis(rows, {"by_method": by_method}, findings(params, everything), details)
-
-
-def measures(result: Result[AdversarialSettings]) -> list[Measure]:
-    everything = series(result.params, result.rows)
+def measures(result: AdversarialResult) -> list[Measure]:
+    arms = defences(result.params, result.rows)
     asked = (FOCUS_COLUMNS | {"rescale": "rescaled_robust_accuracy"}).get(result.params.focus)
     columns = [asked or ROBUST]
-    if len(everything) <= 3:  # a sweep has room for a second curve each
-        columns.append(ROBUST if asked else "clean_accuracy")
+    if len(arms) <= 3:  # A sweep then has space for a second curve for each.
+        columns.append(ROBUST if asked else CLEAN)
     # Under attack the surprise is the standard model. Elsewhere it is what the others add.
     if result.params.focus not in ("attack", "rescale"):
-        everything.sort(key=lambda one: one.method in ("standard", "noise"))
-    return [
-        Measure(
-            f"{one.id}.{column}",
-            _(MEASURES[column]).format(method=one.name()),
-            one.estimate(column),
-        )
-        for column in columns
-        for one in everything
-    ]
+        arms.sort(key=lambda arm: arm.method in ("standard", "noise"))
+    return arm_measures(arms, {column: MEASURES[column] for column in columns})

@@ -1,27 +1,24 @@
 """Cards that show one example before and after an attack."""
 
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Card, Gallery, Pixels, Scene, Shape, Span, Text
+from ...labkit.cards import Bars, Block, Card, Gallery, Pixels, Scene, Shape, Span, Text, nonempty
 from ...labkit.charts import GREY
-from ...labkit.experiment import Result
-from ...labkit.trial import Json
-from .boundaries import MOONS
-from .series import series
-from .settings import AdversarialSettings
+from .analysis import AdversarialResult, defences
+from .evaluation import AttackedExample
+from .figures import MOONS
 
 CLASSES = {
     "toy_reviews": (N_("Bad"), N_("Good")),
     "moons": (N_("Upper moon"), N_("Lower moon")),
 }
-Block = Text | Pixels | Scene | Bars
 
 
 def class_names(dataset: str) -> list[str]:
     return [_(name) for name in CLASSES[dataset]] if dataset in CLASSES else list("0123456789")
 
 
-def _pictures(specimen: Json, epsilon: float) -> list[Block]:
-    x, delta = specimen["input"], specimen["perturbation"]
+def _pictures(example: AttackedExample, epsilon: float) -> list[Block]:
+    x, delta = example["input"], example["perturbation"]
     attacked = [round(min(max(a + b, 0), 1), 3) for a, b in zip(x, delta, strict=True)]
     magnified = [round(max(-1, min(d / (epsilon or 1), 1)), 2) for d in delta]
     return [
@@ -31,8 +28,8 @@ def _pictures(specimen: Json, epsilon: float) -> list[Block]:
     ]
 
 
-def _sentence(specimen: Json, epsilon: float) -> list[Block]:
-    known = specimen.get("known") or [True] * len(specimen["words"])
+def _sentence(example: AttackedExample, epsilon: float) -> list[Block]:
+    known = example.get("known") or [True] * len(example["words"])
     spans = [
         Span(
             f"{word} ",
@@ -41,15 +38,15 @@ def _sentence(specimen: Json, epsilon: float) -> list[Block]:
         )
         if seen
         else Span(f"{word} ", mark="unseen", hint=_("Never seen in training, so it is ignored."))
-        for word, shift, seen in zip(specimen["words"], specimen["word_shifts"], known, strict=True)
+        for word, shift, seen in zip(example["words"], example["word_shifts"], known, strict=True)
     ]
     return [Text(spans, _("The tint shows how far each word's vector moved."))]
 
 
-def _surroundings(specimen: Json, epsilon: float) -> list[Block]:
+def _surroundings(example: AttackedExample, epsilon: float) -> list[Block]:
     """The ball and both points, over the model's answers nearby where the probe gives those."""
-    side = specimen.get("side") or 3 * epsilon or 1
-    nearby = specimen.get("nearby", [])
+    side = example.get("side") or 3 * epsilon or 1
+    nearby = example.get("nearby", [])
     shapes = [
         Shape(
             "square" if label else "circle",
@@ -61,8 +58,8 @@ def _surroundings(specimen: Json, epsilon: float) -> list[Block]:
         for row, labels in enumerate(nearby)
         for column, label in enumerate(labels)
     ]
-    dx, dy = (d / side for d in specimen["perturbation"])
-    before, after = (MOONS[specimen[f"{when}_prediction"]] for when in ("clean", "attacked"))
+    dx, dy = (d / side for d in example["perturbation"])
+    before, after = MOONS[example["clean_prediction"]], MOONS[example["attacked_prediction"]]
     shapes += [
         Shape("circle", GREY, 0.5, 0.5, epsilon / side, hollow=True),
         Shape("circle", before.colour, 0.5, 0.5, 0.035),
@@ -75,31 +72,36 @@ DRAW = {"handwritten": _pictures, "toy_reviews": _sentence, "moons": _surroundin
 
 
 def card(
-    dataset: str, specimen: Json, epsilon: float, *, title: str | None = None, bars: bool = False
+    dataset: str,
+    example: AttackedExample,
+    epsilon: float,
+    *,
+    title: str | None = None,
+    bars: bool = False,
 ) -> Card:
-    names, label = class_names(dataset), specimen["label"]
-    before, after = specimen["clean_prediction"], specimen["attacked_prediction"]
+    names, label = class_names(dataset), example["label"]
+    before, after = example["clean_prediction"], example["attacked_prediction"]
     if before != label:
         verdict = _("Wrong even before the attack: it answers “{before}”.")
     elif after != label:
         verdict = _("Fooled: “{before}” becomes “{after}”, with probability {sure:.0%}.")
     else:
         verdict = _("Holds: still “{after}”, with probability {sure:.0%}.")
-    probabilities = specimen["attacked_probabilities"]
+    probabilities = example["attacked_probabilities"]
     caption = verdict.format(before=names[before], after=names[after], sure=probabilities[after])
-    blocks = DRAW[dataset](specimen, epsilon)
+    blocks = DRAW[dataset](example, epsilon)
     if bars:
         truth = label if dataset == "handwritten" else None
         blocks.append(Bars(names, probabilities, _("Under attack"), truth))
     return Card(blocks, title, caption, "good" if before == after == label else "bad")
 
 
-def examples(result: Result[AdversarialSettings]) -> list[Gallery]:
-    params, specimens = result.params, result.details.get("specimens", {})
+def examples(result: AdversarialResult) -> list[Gallery]:
+    params, attacked = result.params, result.details.get("specimens", {})
     cards = [
-        card(params.dataset, specimens[one.id], params.epsilon, title=one.name())
-        for one in series(params, result.rows)
-        if one.id in specimens
+        card(params.dataset, attacked[arm.id], params.epsilon, title=arm.name)
+        for arm in defences(params, result.rows)
+        if arm.id in attacked
     ]
     note = _("Of the first 20 test examples, this one best tells the models apart.")
     if params.dataset == "handwritten":
@@ -107,4 +109,4 @@ def examples(result: Result[AdversarialSettings]) -> list[Gallery]:
             "Of the first 20 test examples, this one best tells the models apart. In δ, blue adds "
             "ink and orange takes it away."
         )
-    return [Gallery(_("The same example, attacked under each model"), cards, note)] if cards else []
+    return nonempty(Gallery(_("The same example, attacked under each model"), cards, note))

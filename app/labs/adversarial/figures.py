@@ -1,80 +1,71 @@
 """The charts. The one that answers `focus` comes first."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from math import ceil
+from typing import Any
+
+import numpy as np
 
 from ...i18n import _
-from ...labkit.charts import GREY, Chart, Style, axis, curve, error_bars, figure, of_rows
-from ...labkit.experiment import Result
-from ...labkit.spread import Estimate
-from ...labkit.trial import Json
-from .boundaries import boundaries
-from .series import Series, series
+from ...labkit.charts import (
+    GREY,
+    POSITIVE,
+    SHARE,
+    Bounds,
+    Chart,
+    Marks,
+    Style,
+    axis,
+    curve,
+    dumbbells,
+    figure,
+    hover,
+    of_rows,
+    rows_axis,
+    vertical_rule,
+)
+from ...labkit.intervals import Estimate
+from ...labkit.trial import Json, rounded
+from .analysis import AdversarialResult, Boundaries, Defence, defences
+from .evaluation import ALONG, PLANE_X, PLANE_Y, RADII, RESCALING
 from .settings import AdversarialSettings
-from .trial import ALONG, RADII, checkpoints
-from .words import RESCALING
+from .trial import checkpoints
 
 # These charts colour by what is measured, so they keep clear of the main methods' colours.
 CLEAN = Style("#009e73", "circle")
 ATTACKED = Style("#cc3355", "diamond")
 OTHER = Style("#8f6bd6", "square")
-FEW = 4  # with more curves than this, error bars would hide them
-
-Marks = Mapping[str, tuple[Style, Sequence[Estimate]]]
-
-
-def _by_method(everything: Sequence[Series], marks: Marks, title: str, *, share: bool) -> Json:
-    """A line for each method, with a mark for each measurement. The last mark shows its value."""
-    names = [one.name().replace(", ", ",<br>").replace("，", "，<br>") for one in everything]
-    spans = zip(*([e.mean for e in values] for _look, values in marks.values()), strict=True)
-    joins = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [x for span in spans for x in (min(span), max(span), None)],
-        "y": [y for name in names for y in (name, name, None)],
-        "line": {"color": Style(GREY).tint(0.25), "width": 6},
-        "showlegend": False,
-        "hoverinfo": "skip",
-    }
-    number = ".1%" if share else ".2f"
-    traces: list[Json] = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": [e.mean for e in values],
-            "y": names,
-            "error_x": error_bars(values, look.colour, share=True)
-            if share
-            else _losses(values, look),
-            "marker": look.marker(13),
-            "cliponaxis": False,
-            "hovertemplate": f"%{{y}}: %{{x:{number}}}<extra>%{{fullData.name}}</extra>",
-            **of_rows([one.index for one in everything]),
-        }
-        for name, (look, values) in marks.items()
-    ]
-    label = {"texttemplate": f"%{{x:{number}}}", "textposition": "top center"}
-    traces[-1] |= {"mode": "markers+text", "textfont": {"size": 13}, **label}
-    x = axis(title, percent=share)
-    y = {"type": "category", "autorange": "reversed", "showgrid": False}
-    return figure([joins, *traces], x, y, height=100 + 42 * len(names))
+MOONS = (Style("#2a7fc1", "circle"), Style("#d55e00", "square"))
+FEW = 4  # With more curves than this, error bars would hide them.
+BALLS = 8  # This many points of the moons get their ε ball drawn.
 
 
-def _losses(values: Sequence[Estimate], look: Style) -> Json:
-    """Error bars that stop at 0."""
-    floored = [Estimate(e.mean, None if e.low is None else max(e.low, 0), e.high) for e in values]
-    return error_bars(floored, look.colour)
+def _by_method(
+    arms: Sequence[Defence], marks: Sequence[Marks], title: str, within: Bounds = SHARE
+) -> Json:
+    """A dumbbell for each method. The last mark shows its value."""
+    names = [arm.name.replace(", ", ",<br>").replace("，", "，<br>") for arm in arms]
+    traces = dumbbells(
+        names,
+        [arm.index for arm in arms],
+        [*marks[:-1], replace(marks[-1], label="top center")],
+        within=within,
+        label_format=".1%" if within == SHARE else ".2f",
+    )
+    x = axis(title, percent=within == SHARE)
+    return figure(traces, x, rows_axis(showgrid=False), height=100 + 42 * len(names))
 
 
-def _comparisons(params: AdversarialSettings, everything: Sequence[Series]) -> list[Chart]:
-    def scores(columns: Mapping[str, tuple[str, Style]], *, share: bool = True) -> Json:
-        marks = {
-            name: (look, [one.estimate(column) for one in everything])
+def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Chart]:
+    def scores(columns: Mapping[str, tuple[str, Style]], within: Bounds = SHARE) -> Json:
+        marks = [
+            Marks(name, look, [arm.estimate(column) for arm in arms])
             for column, (name, look) in columns.items()
-        }
-        title = _("Test accuracy") if share else _("Test loss (cross-entropy)")
-        return _by_method(everything, marks, title, share=share)
+        ]
+        title = _("Test accuracy") if within == SHARE else _("Test loss (cross-entropy)")
+        return _by_method(arms, marks, title, within)
 
     clean = {"clean_accuracy": (_("Clean"), CLEAN)}
     attacked = {"robust_accuracy": (_("Under attack"), ATTACKED)}
@@ -83,7 +74,7 @@ def _comparisons(params: AdversarialSettings, everything: Sequence[Series]) -> l
         Chart(
             "losses",
             _("Loss on clean and on attacked examples"),
-            scores(losses, share=False),
+            scores(losses, POSITIVE),
             _("The shorter the grey bar, the less harm done. Thin lines are 95% intervals."),
         ),
         Chart(
@@ -122,33 +113,26 @@ def _comparisons(params: AdversarialSettings, everything: Sequence[Series]) -> l
     ]
 
 
-def _room(everything: Sequence[Series]) -> Json:
-    """A long legend would otherwise squeeze the many curves that it names."""
-    return {"height": 520} if len(everything) > FEW else {}
+def _height(arms: Sequence[Defence]) -> Json:
+    """Make a chart taller where a long legend would squeeze its curves."""
+    return {"height": 520} if len(arms) > FEW else {}
 
 
-def _curves(result: Result[AdversarialSettings], everything: Sequence[Series]) -> list[Chart]:
+def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
     params = result.params
 
-    def lines(name: str, xs: Sequence[float], *, loss: bool = True, **more: object) -> list[Json]:
+    def lines(name: str, xs: Sequence[float], within: Bounds = POSITIVE, **more: Any) -> list[Json]:
         traces = []
-        for one in everything:
-            values = [Estimate(*point) for point in result.details["curves"][one.id][name]]
+        for arm in arms:
+            values = [Estimate(*point) for point in result.details["curves"][arm.id][name]]
             points = dict(zip(xs, values, strict=True))
-            trace = curve(one.name(), points, one.look, legendgroup=one.id, **more)
-            trace["marker"] = one.look.marker(8)
-            if loss:
-                trace["error_y"] = _losses(values, one.look)
-                trace["hovertemplate"] = "%{x}: %{y:.3f}<extra>%{fullData.name}</extra>"
-            trace["error_y"]["visible"] = len(everything) <= FEW and "history" not in name
-            traces.append(trace)
+            drawn = curve(arm.name, points, arm.look, within, legendgroup=arm.id, **more)
+            drawn["marker"] = arm.look.marker(8)
+            drawn["error_y"]["visible"] = len(arms) <= FEW and "history" not in name
+            traces.append(drawn if within == SHARE else drawn | hover("%{x}: %{y:.3f}"))
         return traces
 
     radii = [round(share * params.epsilon, 4) for share in RADII]
-    trained_at = {
-        "type": "line", "x0": params.epsilon, "x1": params.epsilon, "y0": 0, "y1": 1,
-        "yref": "paper", "line": {"color": GREY, "dash": "dash", "width": 1.5},
-    }  # fmt: skip
     updates = checkpoints(params.updates)
     log: Json = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
     return [
@@ -156,11 +140,11 @@ def _curves(result: Result[AdversarialSettings], everything: Sequence[Series]) -
             "radius",
             _("Accuracy against the radius of the attack"),
             figure(
-                lines("by_radius", radii, loss=False),
+                lines("by_radius", radii, SHARE),
                 axis(_("Radius of the attack")),
                 axis(_("Accuracy under attack"), percent=True),
-                shapes=[trained_at],
-                **_room(everything),
+                shapes=[vertical_rule(params.epsilon)],
+                **_height(arms),
             ),
             _("The dashed line is ε. Training at one radius promises nothing about a larger one."),
         ),
@@ -173,7 +157,7 @@ def _curves(result: Result[AdversarialSettings], everything: Sequence[Series]) -
                 axis(_("Updates"), anchor="y2"),
                 axis(_("Loss under attack"), domain=[0.53, 1], **log),
                 yaxis2=axis(_("Clean loss"), domain=[0, 0.47], automargin=True, **log),
-                height=560 if len(everything) <= FEW else 720,
+                height=560 if len(arms) <= FEW else 720,
             ),
             _("Measured on 100 test examples. A falling clean loss says little about the other."),
             axes=None,
@@ -185,30 +169,30 @@ def _curves(result: Result[AdversarialSettings], everything: Sequence[Series]) -
                 lines("along", ALONG),
                 axis(_("Share of the way from the clean to the attacked input"), percent=True),
                 axis(_("Test loss (cross-entropy)"), rangemode="tozero"),
-                **_room(everything),
+                **_height(arms),
             ),
             _("Each model faces its own attack. Adversarial training flattens the slope."),
         ),
     ]
 
 
-def _cost(everything: Sequence[Series]) -> Chart:
+def _cost(arms: Sequence[Defence]) -> Chart:
     traces = [
         curve(
-            one.name(counted=True),
-            {one.passes: one.estimate("robust_accuracy")},
-            one.look,
+            arm.counted_name,
+            {arm.passes: arm.estimate("robust_accuracy")},
+            arm.look,
             mode="markers",
-            marker=one.look.marker(14),
-            alignmentgroup=str(one.passes),
-            offsetgroup=one.id,
-            **of_rows([one.index]),
+            marker=arm.look.marker(14),
+            alignmentgroup=str(arm.passes),
+            offsetgroup=arm.id,
+            **of_rows([arm.index]),
         )
-        for one in everything
+        for arm in arms
     ]
     # Methods of equal cost often score alike too. Plotly spreads such marks over a share of the
     # smallest step between two costs, which leaves their values as they are.
-    costs = sorted({one.passes for one in everything})
+    costs = sorted({arm.passes for arm in arms})
     step = min((b - a for a, b in pairwise(costs)), default=1)
     side_by_side = {"scattermode": "group", "scattergap": max(0, 1 - 0.15 * costs[-1] / step)}
     return Chart(
@@ -218,7 +202,7 @@ def _cost(everything: Sequence[Series]) -> Chart:
             traces,
             axis(_("Passes through the network"), rangemode="tozero", tickformat=",d"),
             axis(_("Accuracy under attack"), percent=True),
-            **side_by_side | _room(everything),
+            **side_by_side | _height(arms),
         ),
         _(
             "Up and to the left is better. Marks of equal cost stand side by side. YOPO's steps "
@@ -227,22 +211,101 @@ def _cost(everything: Sequence[Series]) -> Chart:
     )
 
 
-def _example(result: Result[AdversarialSettings], everything: Sequence[Series]) -> Chart:
-    specimens = result.details["specimens"]
-    present = [one for one in everything if one.id in specimens]
-
-    def belief(key: str) -> list[Estimate]:
-        return [Estimate(specimens[o.id][key][specimens[o.id]["label"]]) for o in present]
-
-    marks = {
-        _("Clean"): (CLEAN, belief("clean_probabilities")),
-        _("Under attack"): (ATTACKED, belief("attacked_probabilities")),
-    }
+def _example(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
+    attacked = result.details["specimens"]
+    present = [arm for arm in arms if arm.id in attacked]
+    shown = [attacked[arm.id] for arm in present]
+    before = [Estimate(example["clean_probabilities"][example["label"]]) for example in shown]
+    after = [Estimate(example["attacked_probabilities"][example["label"]]) for example in shown]
+    marks = [Marks(_("Clean"), CLEAN, before), Marks(_("Under attack"), ATTACKED, after)]
     return Chart(
         "example",
         _("One example, attacked under each model"),
-        _by_method(present, marks, _("Probability of the right answer"), share=True),
+        _by_method(present, marks, _("Probability of the right answer")),
         _("The example and each model's perturbation are shown below the charts."),
+        axes=None,
+    )
+
+
+def _points_and_balls(plane: Boundaries, epsilon: float) -> list[Json]:
+    """The training points and the balls, which are the same in every panel."""
+    points, labels = np.array(plane["points"]), np.array(plane["labels"])
+    labelled, unlabelled = points[: len(labels)], points[len(labels) :]
+    size = 9 if len(labels) <= 2 * BALLS else 4
+    groups = [
+        (_("No label"), unlabelled, Style(GREY).marker(3)),
+        (_("Upper moon"), labelled[labels == 0], MOONS[0].marker(size)),
+        (_("Lower moon"), labelled[labels == 1], MOONS[1].marker(size)),
+    ]
+    traces = [
+        {"mode": "markers", "name": name, "x": xy[:, 0].tolist(), "y": xy[:, 1].tolist()}
+        | {"marker": marker}
+        for name, xy, marker in groups
+        if len(xy)
+    ]
+    angles = np.linspace(0, 2 * np.pi, 25)
+    outlines = {
+        name: [v for centre in labelled[:BALLS, i] for v in [*rounded(centre + offsets, 3), None]]
+        for i, (name, offsets) in enumerate(
+            [("x", epsilon * np.cos(angles)), ("y", epsilon * np.sin(angles))]
+        )
+    }
+    line = {"color": GREY, "width": 1.2}
+    return [*traces, {"mode": "lines", "name": _("ε ball"), "line": line, **outlines}]
+
+
+def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
+    """A small map of the moons for each model, with its decision boundary and some ε balls."""
+    plane = result.details["plane"]
+    present = [arm for arm in arms if arm.id in plane["margins"]]
+    across = min(len(present), 2 if len(present) <= 4 else 3)
+    down = ceil(len(present) / across)
+    data = _points_and_balls(plane, result.params.epsilon)
+    traces: list[Json] = []
+    layout: Json = {"height": 40 + 160 * down, "annotations": [], "margin": {"t": 30}}
+    for place, arm in enumerate(present):
+        row, column = divmod(place, across)
+        n = str(place + 1) if place else ""
+        panel = {"xaxis": f"x{n}", "yaxis": f"y{n}", "hoverinfo": "skip"}
+        traces.append(
+            {
+                "type": "contour",
+                "x": rounded(PLANE_X, 3),
+                "y": rounded(PLANE_Y, 3),
+                "z": plane["margins"][arm.id],
+                "contours": {"start": 0, "end": 0, "size": 1},
+                "colorscale": [[0, MOONS[0].tint(0.2)], [1, MOONS[1].tint(0.2)]],
+                "line": {"color": GREY, "width": 2.5},
+                "showscale": False,
+                **panel,
+            }
+        )
+        traces += [
+            {"type": "scatter", "legendgroup": trace["name"], "showlegend": not place}
+            | trace
+            | panel
+            for trace in data
+        ]
+        fixed = {"visible": False, "constrain": "domain", "fixedrange": True}
+        layout[f"xaxis{n}"] = fixed | {
+            "domain": [(column + 0.02) / across, (column + 0.98) / across],
+            "range": [PLANE_X[0].item(), PLANE_X[-1].item()],
+            "anchor": f"y{n}",
+        }
+        layout[f"yaxis{n}"] = fixed | {
+            "domain": [(down - row - 1) / down, (down - row - 0.16) / down],
+            "range": [PLANE_Y[0].item(), PLANE_Y[-1].item()],
+            "anchor": f"x{n}",
+            "scaleanchor": f"x{n}",  # Equal scales keep the balls round.
+        }
+        title = {"text": arm.name.replace(", ", ",<br>"), "showarrow": False, "yanchor": "bottom"}
+        where = {"xref": f"x{n}", "yref": f"y{n}", "x": 0.5, "y": PLANE_Y[-1].item()}
+        layout["annotations"].append(title | where)
+    return Chart(
+        "boundaries",
+        _("Decision boundaries"),
+        {"data": traces, "layout": layout},
+        _("A point is robust if the boundary stays out of its ball. Only a few balls are drawn."),
         axes=None,
     )
 
@@ -250,15 +313,15 @@ def _example(result: Result[AdversarialSettings], everything: Sequence[Series]) 
 _FIRST = {"attack": "losses", "one_step": "accuracies", "boundary": "boundaries"}
 
 
-def figures(result: Result[AdversarialSettings]) -> list[Chart]:
+def figures(result: AdversarialResult) -> list[Chart]:
     params = result.params
-    if not (everything := series(params, result.rows)):
+    if not (arms := defences(params, result.rows)):
         return []
-    charts = _comparisons(params, everything)
+    charts = _comparisons(params, arms)
     if "plane" in result.details:
-        charts.insert(1, boundaries(result, everything))
-    charts += [_cost(everything), *_curves(result, everything), _example(result, everything)]
+        charts.insert(1, _boundaries(result, arms))
+    charts += [_cost(arms), *_curves(result, arms), _example(result, arms)]
     first = _FIRST.get(params.focus, params.focus)
-    if params.focus == "attack" and any(one.twin for one in everything):
+    if params.focus == "attack" and any(arm.twin for arm in arms):
         first = "accuracies"  # as in the headline
     return sorted(charts, key=lambda chart: chart.id != first)

@@ -10,7 +10,6 @@ from .methods import METHODS
 from .settings import FOCUSES, SWITCHES, AdversarialSettings
 from .tasks import TASKS, AdversarialInputs
 from .trial import hyperparameters
-from .variants import switched, variant
 
 TEXT_ONLY = ("label_noise", "normalize_embeddings", "perturb_table")
 ANY_DATA = ("attack", "clean", "cost", "one_step")
@@ -97,12 +96,12 @@ def _trial(inputs: AdversarialInputs, which: str | None) -> Trial[AdversarialInp
 
 
 def plan(params: AdversarialSettings, datasets: Datasets) -> list[Trial[AdversarialInputs]]:
-    other, trials = switched(params), []
+    other, trials = params.switched(), []
     for repeat in range(params.repeats):
         for key in params.methods:
             ours, twin = _inputs(params, key, repeat), _inputs(other, key, repeat)
             if ours == twin:
                 trials.append(_trial(ours, None))
             else:
-                trials += [_trial(ours, variant(params)), _trial(twin, variant(other))]
+                trials += [_trial(ours, params.variant), _trial(twin, other.variant)]
     return trials

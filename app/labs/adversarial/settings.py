@@ -1,10 +1,11 @@
 """The settings of `adversarial`. The declared defaults are those of the handwritten digits."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from ...i18n import N_
 from ...labkit.fields import TrainingSettings, setting
-from .methods import NAMES, MethodId
+from .methods import NAMES, VARIANTS, MethodId
+from .tasks import MAX_TRAIN_SIZE
 
 Dataset = Literal["handwritten", "toy_reviews", "moons"]
 Focus = Literal["attack", "clean", "cost", "one_step", "swaps", "shift", "rescale", "boundary"]
@@ -35,7 +36,6 @@ SWITCHES = {
     "normalize_embeddings": N_("Normalise the embeddings"),
     "label_noise": N_("Flipped labels"),
 }
-MAX_TRAIN_SIZE = 1297  # the digits that are left after 500 for the test
 
 _DATA, _TRAINING, _OWN = N_("Data"), N_("Training"), N_("Each method's own")
 
@@ -244,3 +244,18 @@ class AdversarialSettings(TrainingSettings):
     llr_slope_weight: float = _amount(
         0.6, N_("LLR: weight μ"), N_("How much the slope of the loss is penalised.")
     )
+
+    @property
+    def variant(self) -> str | None:
+        """Which way the compared switch stands in these settings."""
+        if self.compare == "none":
+            return None
+        return VARIANTS[self.compare][bool(getattr(self, self.compare))]
+
+    def switched(self) -> Self:
+        """The same settings with the compared switch the other way."""
+        if self.compare == "none":
+            return self
+        now, usual = getattr(self, self.compare), type(self).model_fields[self.compare].default
+        other = not now if isinstance(now, bool) else 0.0 if now else usual
+        return self.model_copy(update={self.compare: other})

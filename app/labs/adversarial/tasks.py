@@ -15,9 +15,9 @@ from ...ml.adversarial.inputs import Rows
 from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
 from ...ml.adversarial.norms import L2, L_INF, Norm
 from ...ml.network import Labels, Network
-from .settings import MAX_TRAIN_SIZE
 
 Examples = tuple[Rows, Labels]
+MAX_TRAIN_SIZE = 1297  # These are all the handwritten digits that the test leaves.
 TEST_DIGITS, TEST_SIZE = 500, 1000
 
 

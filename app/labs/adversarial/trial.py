@@ -1,30 +1,26 @@
-"""Train one model, attack it, and keep what the charts need."""
+"""Train one model, and attack it along the way."""
 
+from collections.abc import Iterator
 from functools import partial
 from math import log
 
 import numpy as np
 
-from ...labkit.trial import Json, Outcome, Row
-from ...ml.adversarial.attacks import AttackResult, Target
+from ...labkit.trial import Outcome, diverged, rounded
+from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.ball import Ball, TableBall
 from ...ml.adversarial.batch import PassCounts
-from ...ml.adversarial.model import Model
-from ...ml.adversarial.network_models import TextModel
+from ...ml.adversarial.network_models import NetworkModel
 from ...ml.adversarial.norms import L2
 from ...ml.adversarial.training import Hyperparameters, train_with_defence
-from ...ml.losses import cross_entropy
-from . import words
-from .methods import ATTACKS, METHODS
-from .specimens import plane, specimens
+from ...ml.train import TrainingState
+from .evaluation import TrialDetails, attack, evaluate, score_columns
+from .methods import METHODS
 from .tasks import TASKS, AdversarialInputs, split, untrained
 
-SCORES = ("clean_accuracy", *ATTACKS, "clean_loss", "adversarial_loss")
-RADII = (0, 1 / 3, 2 / 3, 1, 1.5, 2)  # as shares of ε
-ALONG = tuple(i / 10 for i in range(11))  # as shares of the attack's perturbation
-CHECKPOINTS, WATCHED = 10, 100  # during training, this many test examples are attacked
-# A loss this high comes only from exploding weights, which do so within the first few updates.
-BLOWN_UP, EARLY = 100, 3
+CHECKPOINTS = 10
+WATCHED = 100  # This many test examples are attacked at each checkpoint.
+EARLY = 3  # Weights that explode do so within this many updates, and may be dead by a checkpoint.
 
 
 def hyperparameters(inputs: AdversarialInputs) -> Hyperparameters:
@@ -47,35 +43,22 @@ def checkpoints(updates: int) -> list[int]:
     return [updates * i // CHECKPOINTS for i in range(CHECKPOINTS + 1)]
 
 
-def _attack(
-    inputs: AdversarialInputs, target: Target, share: float = 1, column: str = "robust_accuracy"
-) -> AttackResult:
-    norm, rng = TASKS[inputs.dataset].norm, inputs.stream("attack")
-    return target.attack(norm, share * inputs.epsilon, rng, ATTACKS[column].search)
+def training_states(
+    inputs: AdversarialInputs, passes: PassCounts
+) -> Iterator[TrainingState[NetworkModel]]:
+    """The states of one model as it trains. Its passes through the network are added up."""
+    (rows, labels), rng = split(inputs)[0], inputs.stream("training")
+    return train_with_defence(untrained(inputs), rows, labels, hyperparameters(inputs), rng, passes)
 
 
-def _diverged(early_loss: float, history: list[AttackResult], classes: int) -> bool:
-    """The loss overflowed, or it blew up and never came back to clearly better than guessing."""
-    if not np.isfinite([(seen.clean_loss, seen.adversarial_loss) for seen in history]).all():
-        return True
-    peak = max(early_loss, *(seen.clean_loss for seen in history))
-    return peak > BLOWN_UP and history[-1].clean_loss > 0.9 * log(classes)
-
-
-def train(inputs: AdversarialInputs, content: object = None) -> Outcome:
-    (rows, labels), (test_rows, test_labels) = split(inputs)
-    model = untrained(inputs)
-
-    def watch() -> AttackResult:
-        return _attack(inputs, Target(model, test_rows[:WATCHED], test_labels[:WATCHED]))
-
-    history, when, passes = [], checkpoints(inputs.updates), PassCounts()
-    early_loss, rng = 0.0, inputs.stream("training")
-    for state in train_with_defence(model, rows, labels, hyperparameters(inputs), rng, passes):
-        if state.step == EARLY:
-            early_loss = watch().clean_loss
-        if state.step in when:
-            history.append(watch())
+def train(inputs: AdversarialInputs, content: object = None) -> Outcome[TrialDetails]:
+    rows, labels = split(inputs)[1]
+    when, passes, watched = checkpoints(inputs.updates), PassCounts(), {}
+    for state in training_states(inputs, passes):
+        if state.step in when or state.step == EARLY:
+            target = Target(state.model, rows[:WATCHED], labels[:WATCHED])
+            watched[state.step] = attack(inputs, target)
+    model = state.model
     spent = {
         "updates": inputs.updates,
         "forward_passes": passes.forward,
@@ -83,39 +66,14 @@ def train(inputs: AdversarialInputs, content: object = None) -> Outcome:
         "first_layer_steps": passes.first_layer,
     }
 
-    if _diverged(early_loss, history, classes=model.net.sizes[-1]):
-        unknown = SCORES + (words.COLUMNS if isinstance(model, TextModel) else ())
-        return Outcome({**dict.fromkeys(unknown), **spent}, diverged=True)
-    scores, details = _evaluate(inputs, model)
-    details["clean_history"] = [round(seen.clean_loss, 4) for seen in history]
-    details["adversarial_history"] = [round(seen.adversarial_loss, 4) for seen in history]
+    clean_losses = [seen.clean_loss for seen in watched.values()]
+    overflowed = not np.isfinite([seen.adversarial_loss for seen in watched.values()]).all()
+    if overflowed or diverged(clean_losses, guessing=log(model.net.sizes[-1])):
+        scores = dict.fromkeys(score_columns(inputs.dataset)) | spent
+        return Outcome(scores, TrialDetails(curves={}, examples=[], plane=None), diverged=True)
+    scores, details = evaluate(inputs, model)
+    details["curves"] |= {
+        "clean_history": rounded([watched[step].clean_loss for step in when]),
+        "adversarial_history": rounded([watched[step].adversarial_loss for step in when]),
+    }
     return Outcome(scores | spent, details, {"theta": model.theta})
-
-
-def _evaluate(inputs: AdversarialInputs, model: Model) -> tuple[Row, Json]:
-    rows, labels = split(inputs)[1]
-    target = Target(model, rows, labels)
-    results = {column: _attack(inputs, target, column=column) for column in ATTACKS}
-    attacked = results["robust_accuracy"]
-    scores = {
-        "clean_accuracy": attacked.clean_accuracy,
-        **{column: result.robust_accuracy for column, result in results.items()},
-        "clean_loss": round(attacked.clean_loss, 6),
-        "adversarial_loss": round(attacked.adversarial_loss, 6),
-    }
-    if isinstance(model, TextModel):
-        scores |= words.text_scores(inputs, model, rows, labels)
-
-    known: dict[float, float] = {0: attacked.clean_accuracy, 1: attacked.robust_accuracy}
-    along = (cross_entropy(target.logits(t * attacked.delta), labels).mean() for t in ALONG)
-    details: Json = {
-        "by_radius": [
-            known[share] if share in known else _attack(inputs, target, share).robust_accuracy
-            for share in RADII
-        ],
-        "along": [round(float(loss), 4) for loss in along],
-        "specimens": specimens(inputs, target, attacked.delta),
-    }
-    if inputs.dataset == "moons":
-        details["plane"] = plane(inputs, model)
-    return scores, details

@@ -1,27 +1,40 @@
 """What is stored of a run: means over the repeats, priors, gates and a few examples."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
+from typing import TypedDict
 
 import numpy as np
 
-from ...data.datasets import Datasets
 from ...i18n import N_, _
-from ...labkit.experiment import Analysis, Measure, Result, Trained
-from ...labkit.spread import estimate
-from ...labkit.trial import Json
+from ...labkit.charts import DASHES, GREY, SYMBOLS, Style, style
+from ...labkit.experiment import Measure, Result, Trained
+from ...labkit.intervals import as_json, estimate
+from ...labkit.series import Arm, Series, arm_measures, find, highest, in_first_repeat
+from ...labkit.trial import Json, Row, rounded
+from ...ml.arrays import Labels
 from ...ml.debiasing.bias_only import counts
 from ...ml.losses import accuracy
-from .findings import findings
+from .methods import METHODS, Method
 from .plan import data
-from .series import BALANCED, ID, OOD, Series, best, by_weight, find, highest, series
 from .settings import DebiasSettings
-from .specimens import specimen
-from .tasks import TEST_SIZE, TESTS, Data
-from .trial import SCORES, SPECIMENS
+from .tasks import TEST_SIZE, TESTS, Data, Example
+from .trial import CANDIDATES, SCORES, TrialDetails
 
+ID, OOD, BALANCED = "id_accuracy", "ood_accuracy", "balanced_accuracy"
+# A model this much worse where the shortcut holds than where it says nothing goes against it.
+CONTRARY = 0.05
+TIE = 0.005  # Of methods whose OOD accuracies are this close, the simplest counts as the best.
+LOOKS = {
+    "none": style(1),
+    "reweight": style(4),
+    "bias_product": style(0),
+    "learned_mixin": replace(style(3), dash="solid"),
+    "learned_mixin_h": replace(style(2), dash="dash"),
+    "unbiased": Style(GREY, "star", "dash"),
+}
 BINS, SAMPLES = 25, 4
 MEASURES = {
     OOD: N_("Accuracy once the shortcut breaks: {method}"),
@@ -30,8 +43,102 @@ MEASURES = {
 }
 
 
-@lru_cache(maxsize=256)  # a running run is summarised many times
-def _stage_one(drawn: Data) -> tuple[dict[str, float], Json]:
+class Histograms(TypedDict, total=False):
+    """The bins' edges and, for each gated arm and group of rows, the share in each bin."""
+
+    edges: list[float]
+    shares: dict[str, dict[str, list[float]]]
+
+
+class Featured(TypedDict):
+    """The OOD example that best shows how the two rows in `pair` differ.
+
+    index: its place in the OOD test.
+    base: the first model's probabilities.
+    top: each of the second model's `predictions`.
+    """
+
+    pair: list[int]
+    index: int
+    specimen: Example
+    base: list[float]
+    top: dict[str, list[float]]
+
+
+class Details(TypedDict):
+    """`priors` and `samples` describe the splits "train" and "ood".
+
+    priors: for each value of the shortcut, the share of rows with each answer.
+    """
+
+    priors: dict[str, list[list[float]]]
+    samples: dict[str, list[Example]]
+    gates: Histograms
+    featured: Featured | None
+
+
+DebiasResult = Result[DebiasSettings, Details]
+
+
+@dataclass(frozen=True)
+class MethodArm(Arm):
+    """The repeats of one method, or of +H at one entropy `weight`. `label` is for a `term`."""
+
+    method: Method
+    weight: float | None
+    label: str
+
+    def exceeds(self, column: str, other: str, by: float) -> bool:
+        """Whether one of its columns is clearly above another, and on average `by` that much."""
+        gap = estimate(row[column] - row[other] for row in self)
+        return gap is not None and gap.sign > 0 and gap.mean >= by
+
+    @property
+    def contrary(self) -> bool:
+        """Whether it has learned the opposite shortcut."""
+        return self.method.debiases and self.exceeds(BALANCED, ID, CONTRARY)
+
+
+def _arm(params: DebiasSettings, series: Series) -> MethodArm:
+    key, weight = series.first["method"], series.first["entropy_weight"]
+    id, label, look = key, METHODS[key].name, LOOKS[key]
+    if weight is not None and len(weights := sorted(params.entropy_weights)) > 1:
+        id, label = f"{key}@{weight}", f"+H (w = {weight:g})"
+        look = _weight_look(weights.index(weight), len(weights) - 1)
+    return MethodArm(series.rows, id, _(label), look, METHODS[key], weight, label)
+
+
+def _weight_look(place: int, last: int) -> Style:
+    """The colour runs from green to violet as the weight grows."""
+    ends = zip(bytes.fromhex("009e73"), bytes.fromhex("8f5be6"), strict=True)
+    colour = bytes(round(a + (b - a) * place / last) for a, b in ends).hex()
+    return Style(f"#{colour}", SYMBOLS[place], DASHES[(place + 2) % len(DASHES)])
+
+
+def method_arms(params: DebiasSettings, rows: Sequence[Row]) -> list[MethodArm]:
+    """The arms that have a finished model, in the order of `METHODS`."""
+    arms = [_arm(params, one) for one in Series.of(rows).by("method", "entropy_weight").values()]
+    return sorted(arms, key=lambda arm: (list(METHODS).index(arm.first["method"]), arm.weight or 0))
+
+
+def best(arms: Sequence[MethodArm]) -> MethodArm | None:
+    """The simplest debiased model that ties for the best OOD accuracy.
+
+    A model that has learned the opposite shortcut counts only if there is no other.
+    """
+    debiased = [arm for arm in arms if arm.method.debiases]
+    fair = [arm for arm in debiased if not arm.contrary] or debiased
+    top = max((arm.mean(OOD) for arm in fair), default=0)
+    return next((arm for arm in fair if arm.mean(OOD) >= top - TIE), None)
+
+
+def by_weight(arms: Sequence[MethodArm]) -> dict[float, MethodArm]:
+    """The gated models by rising entropy weight. Learned-mixin is the weight 0."""
+    return {arm.weight or 0.0: arm for arm in arms if arm.method.gated}
+
+
+@lru_cache(maxsize=256)  # A run is summarised many times while it trains.
+def _stage_one(drawn: Data) -> tuple[dict[str, float], dict[str, Labels]]:
     """The bias-only model's accuracies, and how often each key has each answer."""
     rows = {split: drawn.draw(split, TEST_SIZE) for split in TESTS}
     rows["train"] = drawn.draw("train", drawn.train_size)
@@ -41,25 +148,48 @@ def _stage_one(drawn: Data) -> tuple[dict[str, float], Json]:
     return scores, seen
 
 
-def _bias_only(params: DebiasSettings, repeats: Sequence[int]) -> tuple[Json, Json]:
-    scores, seen = zip(*(_stage_one(data(params, repeat)) for repeat in repeats), strict=True)
-    means = {column: estimate(found[column] for found in scores) for column in scores[0]}
+def summary(params: DebiasSettings, arms: Sequence[MethodArm], repeats: Sequence[int]) -> Json:
+    table = [_stage_one(data(params, repeat))[0] for repeat in repeats]
+    gated = list(by_weight(arms).values())
+    chosen = None
+    if len(gated) > 1:
+        chosen = {split: highest(gated, f"{split}_accuracy").weight or 0.0 for split in TESTS}
+    return {
+        "bias_only": {c: as_json(estimate(scores[c] for scores in table)) for c in table[0]},
+        "by_method": {
+            arm.id: arm.summary(*(c for c in SCORES if arm.first[c] is not None)) for arm in arms
+        },
+        "chosen_weight": chosen,
+    }
+
+
+def details(
+    params: DebiasSettings,
+    arms: Sequence[MethodArm],
+    repeats: Sequence[int],
+    trained: Sequence[Trained[TrialDetails]],
+) -> Details:
     priors = {}
     for split in ("train", "ood"):
-        total = np.sum([found[split] for found in seen], axis=0)
-        priors[split] = (total / total.sum(axis=1, keepdims=True).clip(1)).round(4).tolist()
-    return {column: asdict(mean) for column, mean in means.items() if mean}, priors
+        total = np.sum([_stage_one(data(params, repeat))[1][split] for repeat in repeats], axis=0)
+        priors[split] = rounded(total / total.sum(axis=1, keepdims=True).clip(1))
+    return Details(
+        priors=priors,
+        samples={split: _samples(data(params, 0), split) for split in ("train", "ood")},
+        gates=_gates(arms, trained),
+        featured=_featured(params, in_first_repeat(arms), trained) if arms else None,
+    )
 
 
-def _gates(everything: Sequence[Series], trained: Sequence[Trained]) -> Json:
+def _gates(arms: Sequence[MethodArm], trained: Sequence[Trained[TrialDetails]]) -> Histograms:
     """Histograms on shared bins, pooled over the repeats."""
     pooled = {
-        one.id: {
-            group: np.concatenate([trained[i].details["gates"][group] for i in one.indices])
-            for group in trained[one.indices[0]].details["gates"]
+        arm.id: {
+            group: np.concatenate([model.details["gates"][group] for model in arm.select(trained)])
+            for group in trained[arm.index].details["gates"]
         }
-        for one in everything
-        if one.method.gated
+        for arm in arms
+        if arm.method.gated
     }
     if not pooled:
         return {}
@@ -68,28 +198,28 @@ def _gates(everything: Sequence[Series], trained: Sequence[Trained]) -> Json:
     edges = np.linspace(0, top, BINS + 1)
     shares = {
         key: {
-            group: (np.histogram(gates.clip(0, top), edges)[0] / len(gates)).round(4).tolist()
+            group: rounded(np.histogram(gates.clip(0, top), edges)[0] / len(gates))
             for group, gates in groups.items()
         }
         for key, groups in pooled.items()
     }
-    return {"edges": edges.round(4).tolist(), "shares": shares}
+    return {"edges": rounded(edges), "shares": shares}
 
 
-def _samples(drawn: Data, split: str) -> list[Json]:
+def _samples(drawn: Data, split: str) -> list[Example]:
     """The first row of each kind, and then whichever come first."""
-    rows = drawn.draw(split, min(SPECIMENS, drawn.train_size))
+    rows = drawn.draw(split, min(CANDIDATES, drawn.train_size))
     kinds = rows.keys if drawn.task == "vqa" else rows.y
     if rows.flags is not None:
         kinds = np.where(rows.flags, 3, kinds)
     firsts = np.unique(kinds, return_index=True)[1].tolist()
     chosen = list(dict.fromkeys([*firsts, *range(SAMPLES)]))[:SAMPLES]
-    return [specimen(drawn, rows, index) for index in chosen]
+    return [drawn.example(rows, index) for index in chosen]
 
 
-def _compared(params: DebiasSettings, present: Sequence[Series]) -> tuple[Series, Series]:
+def _compared(params: DebiasSettings, present: Sequence[MethodArm]) -> tuple[MethodArm, MethodArm]:
     """The two models that the headline is about: the one to start from, and the one to look at."""
-    gated, mixing = list(by_weight(present).values()), [one for one in present if one.method.mixes]
+    gated, mixing = list(by_weight(present).values()), [arm for arm in present if arm.method.mixes]
     if params.focus != "accuracy" and len(gated) > 1:
         fairest = highest(gated, BALANCED)
         overshoots = params.focus == "penalty" and fairest is not gated[-1]
@@ -101,14 +231,12 @@ def _compared(params: DebiasSettings, present: Sequence[Series]) -> tuple[Series
 
 
 def _featured(
-    params: DebiasSettings, everything: Sequence[Series], trained: Sequence[Trained]
-) -> Json:
-    """The OOD example, of the first few, that best shows how the two compared models differ."""
-    repeat = min(one.rows[0]["repeat"] for one in everything)
-    pair = _compared(params, [one for one in everything if one.rows[0]["repeat"] == repeat])
-    base, top = (trained[one.indices[0]].details["opinions"] for one in pair)
-    drawn = data(params, repeat)
-    rows = drawn.draw("ood", SPECIMENS)
+    params: DebiasSettings, arms: Sequence[MethodArm], trained: Sequence[Trained[TrialDetails]]
+) -> Featured:
+    pair = _compared(params, arms)
+    base, top = (trained[arm.index].details["predictions"] for arm in pair)
+    drawn = data(params, pair[0].first["repeat"])
+    rows = drawn.draw("ood", CANDIDATES)
     labels = drawn.labels(rows)
 
     # The example goes the way that the balanced test does, whether that is a gain or a loss.
@@ -117,46 +245,18 @@ def _featured(
     def contrast(index: int) -> float:
         return sign * float(top["main"][index][labels[index]] - base["main"][index][labels[index]])
 
-    index = max(range(SPECIMENS), key=contrast)
+    index = max(range(CANDIDATES), key=contrast)
     return {
-        "pair": list(dict.fromkeys(one.indices[0] for one in pair)),
+        "pair": list(dict.fromkeys(arm.index for arm in pair)),
         "index": index,
-        "specimen": specimen(drawn, rows, index) | {"label": int(labels[index])},
+        "specimen": {**drawn.example(rows, index), "label": int(labels[index])},
         "base": base["main"][index],
         "top": {name: values[index] for name, values in top.items()},
     }
 
 
-def summarise(params: DebiasSettings, trained: Sequence[Trained], datasets: Datasets) -> Analysis:
-    rows = [model.row for model in trained]
-    everything = series(params, rows)
-    bias_only, priors = _bias_only(params, sorted({row["repeat"] for row in rows}))
-    by_method = {
-        one.id: {c: asdict(one.estimate(c)) for c in SCORES if one.rows[0][c] is not None}
-        for one in everything
-    }
-    summary: Json = {"bias_only": bias_only, "by_method": by_method, "chosen_weight": None}
-    if len(gated := list(by_weight(everything).values())) > 1:
-        chosen = {split: highest(gated, f"{split}_accuracy").weight or 0.0 for split in TESTS}
-        summary["chosen_weight"] = chosen
-    details = {
-        "priors": priors,
-        "samples": {split: _samples(data(params, 0), split) for split in ("train", "ood")},
-        "gates": _gates(everything, trained),
-        "featured": _featured(params, everything, trained) if everything else None,
-    }
-    return Analysis(rows, summary, findings(params, everything, bias_only), details)
-
-
-def measures(result: Result[DebiasSettings]) -> list[Measure]:
-    everything = series(result.params, result.rows)
-    columns = [OOD]
-    if len(everything) <= 3:  # a sweep has room for more curves
+def measures(result: DebiasResult) -> list[Measure]:
+    arms, columns = method_arms(result.params, result.rows), [OOD]
+    if len(arms) <= 3:  # A sweep then has space for more curves.
         columns += [ID, BALANCED] if result.params.task == "vqa" else [ID]
-    return [
-        Measure(
-            f"{one.id}.{column}", _(MEASURES[column]).format(method=one.name), one.estimate(column)
-        )
-        for column in columns
-        for one in everything
-    ]
+    return arm_measures(arms, {column: MEASURES[column] for column in columns})

@@ -1,38 +1,52 @@
-"""The charts of accuracy, and the order of all charts. The one that answers `focus` is first."""
+"""The charts of accuracy, of the priors and of the gate. The one that answers `focus` is first."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
 from ...i18n import _
 from ...labkit.charts import (
     GREY,
-    REFERENCE,
+    SHARE,
+    UNBOUNDED,
+    Bounds,
     Chart,
+    Marks,
     Style,
     axis,
+    bars,
     curve,
+    dumbbells,
     error_bars,
     figure,
+    guide,
+    hover,
     of_rows,
+    rows_axis,
     style,
+    trace,
+    vertical_rule,
 )
-from ...labkit.experiment import Result
-from ...labkit.spread import Estimate
-from ...labkit.trial import Json
-from . import inside
-from .series import BALANCED, ID, OOD, Series, by_weight, find, series
+from ...labkit.intervals import Estimate
+from ...labkit.series import find
+from ...labkit.trial import Json, rounded
+from .analysis import BALANCED, ID, OOD, DebiasResult, Featured, MethodArm, by_weight, method_arms
+from .examples import KINDS, MARKERS, answers, one_line
 from .settings import DebiasSettings
 
+HOLDS = Style("#2a7fc1", "circle")
+BREAKS = Style("#cc3355", "diamond", "dash")
 GATE = Style("#999933", "triangle-up")
 
 
 def _tests(params: DebiasSettings) -> dict[str, tuple[str, Style]]:
     tests = {
-        ID: (_("Shortcut holds (ID)"), inside.HOLDS),
+        ID: (_("Shortcut holds (ID)"), HOLDS),
         BALANCED: (_("Balanced test"), style(6)),
-        OOD: (_("Shortcut breaks (OOD)"), inside.BREAKS),
+        OOD: (_("Shortcut breaks (OOD)"), BREAKS),
     }
-    if params.task != "vqa":  # its OOD test is the balanced one
+    if params.task != "vqa":  # Its OOD test is the balanced one.
         del tests[BALANCED]
     return tests
 
@@ -49,50 +63,15 @@ def _task(params: DebiasSettings) -> str:
     )
 
 
-def _accuracies(result: Result[DebiasSettings], everything: Sequence[Series]) -> Chart:
+def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     tests = _tests(result.params)
-    names = [*(one.name for one in everything), _("Bias-only model")]
-    values = {
-        column: [
-            *(one.estimate(column) for one in everything),
-            Estimate(**result.summary["bias_only"][column]),
-        ]
-        for column in tests
-    }
-    ends = [(a.mean, b.mean) for a, b in zip(values[ID], values[OOD], strict=True)]
-    traces: list[Json] = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": [x for pair in ends for x in (*pair, None)],
-            "y": [y for name in names for y in (name, name, None)],
-            "line": {"color": Style(GREY).tint(0.25), "width": 6},
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
-    ]
-    places = {ID: "bottom center", OOD: "top center"}
+    names = [*(arm.name for arm in arms), _("Bias-only model")]
+    labels, marks = {ID: "bottom center", OOD: "top center"}, []
     for column, (name, look) in tests.items():
-        trace = {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": [e.mean for e in values[column]],
-            "y": names,
-            "error_x": error_bars(values[column], look.colour, share=True),
-            "marker": look.marker(13),
-            "cliponaxis": False,
-            "hovertemplate": "%{y}: %{x:.1%}<extra>%{fullData.name}</extra>",
-            **of_rows([one.indices[0] for one in everything]),
-        }
-        if column in places:
-            trace |= {
-                "mode": "markers+text",
-                "texttemplate": "%{x:.0%}",
-                "textposition": places[column],
-                "textfont": {"size": 13},
-            }
-        traces.append(trace)
+        values = [arm.estimate(column) for arm in arms]
+        values.append(Estimate(**result.summary["bias_only"][column]))
+        marks.append(Marks(name, look, values, labels.get(column), joined=column in labels))
+    traces = dumbbells(names, [arm.index for arm in arms], marks, label_format=".0%")
     y = {"type": "category", "range": [len(names) - 0.4, -0.6], "showgrid": False}
     return Chart(
         "accuracies",
@@ -105,28 +84,27 @@ def _accuracies(result: Result[DebiasSettings], everything: Sequence[Series]) ->
     )
 
 
-def _trade_off(everything: Sequence[Series]) -> Chart:
+def _trade_off(arms: Sequence[MethodArm]) -> Chart:
     points = [
         curve(
-            one.name,
-            {one.mean(ID): one.estimate(OOD)},
-            one.look,
+            arm.name,
+            {arm.mean(ID): arm.estimate(OOD)},
+            arm.look,
             mode="markers",
-            marker=one.look.marker(14),
-            error_x=error_bars([one.estimate(ID)], one.look.colour, share=True),
-            hovertemplate="ID %{x:.1%}, OOD %{y:.1%}<extra>%{fullData.name}</extra>",
-            **of_rows(one.indices[:1]),
+            marker=arm.look.marker(14),
+            error_x=error_bars([arm.estimate(ID)], arm.look.colour, SHARE),
+            **hover("ID %{x:.1%}, OOD %{y:.1%}"),
+            **of_rows([arm.index]),
         )
-        for one in everything
+        for arm in arms
     ]
-    across, up = ([one.mean(column) for one in everything] for column in (ID, OOD))
+    across, up = ([arm.mean(column) for arm in arms] for column in (ID, OOD))
     ends = sorted([max(min(across), min(up)) - 0.03, min(max(across), max(up)) + 0.03])
-    same = {"type": "scatter", "mode": "lines", "name": "y = x", "x": ends, "y": ends}
     return Chart(
         "trade-off",
         _("What debiasing gains, and what it costs"),
         figure(
-            [*points, {**same, "line": REFERENCE.line(1.5), "hoverinfo": "skip"}],
+            [*points, guide("y = x", ends, ends)],
             axis(_("Shortcut holds (ID)"), percent=True),
             axis(_("Shortcut breaks (OOD)"), percent=True),
         ),
@@ -134,35 +112,27 @@ def _trade_off(everything: Sequence[Series]) -> Chart:
     )
 
 
-def _penalty(result: Result[DebiasSettings], everything: Sequence[Series]) -> Chart:
-    gated, chosen = by_weight(everything), result.summary["chosen_weight"]
+def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
+    gated, chosen = by_weight(arms), result.summary["chosen_weight"]
     weights, tests = list(gated), _tests(result.params)
-    rows = of_rows([one.indices[0] for one in gated.values()])
+    rows = of_rows([arm.index for arm in gated.values()])
 
-    def along(name: str, column: str, look: Style, number: str = ".1%") -> Json:
-        points = dict(enumerate(one.estimate(column) for one in gated.values()))
-        hover = f"w = %{{customdata}}: %{{y:{number}}}<extra>%{{fullData.name}}</extra>"
-        return curve(name, points, look, customdata=weights, hovertemplate=hover, **rows)
+    def along(name: str, column: str, look: Style, within: Bounds = SHARE, **more: Any) -> Json:
+        points = dict(enumerate(arm.estimate(column) for arm in gated.values()))
+        text = "w = %{customdata}: " + ("%{y:.1%}" if within == SHARE else "%{y:.2f}")
+        return curve(name, points, look, within, customdata=weights, **hover(text), **rows, **more)
 
     traces = [along(name, column, look) for column, (name, look) in tests.items()]
-    gates = [one.estimate("mean_gate") for one in gated.values()]
-    traces.append(
-        along(_("Mean gate"), "mean_gate", GATE, ".2f")
-        | {"yaxis": "y2", "showlegend": False, "error_y": error_bars(gates, GATE.colour)}
-    )
-    if reference := find(everything, "unbiased"):
-        level = {"x": [0, len(weights) - 1], "y": [reference.mean(BALANCED)] * 2}
-        look = {"mode": "lines", "line": REFERENCE.line(1.5), "hoverinfo": "skip"}
-        traces.append({"type": "scatter", "name": reference.name, **level, **look})
+    traces.append(along(_("Mean gate"), "mean_gate", GATE, UNBOUNDED, yaxis="y2", showlegend=False))
+    if reference := find(arms, "unbiased"):
+        traces.append(guide(reference.name, [0, len(weights) - 1], [reference.mean(BALANCED)] * 2))
     notes = []
     for split, text, rise in (("id", _("ID chooses"), 0), ("ood", _("OOD chooses"), 1)):
         column, place = f"{split}_accuracy", weights.index(chosen[split])
         colour, height = tests[column][1].colour, gated[chosen[split]].mean(column)
         ring = {"symbol": "circle-open", "size": 26, "color": colour, "line": {"width": 2.5}}
-        traces.append(
-            {"type": "scatter", "mode": "markers", "name": text, "x": [place], "y": [height]}
-            | {"marker": ring, "showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
-        )
+        quiet: Json = {"showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
+        traces.append(trace("markers", text, [place], [height], marker=ring, **quiet))
         below = rise and chosen["id"] == chosen["ood"] and height < gated[chosen["id"]].mean(ID)
         notes.append(
             {"text": f"<b>{text}</b>", "x": place, "y": height, "showarrow": False}
@@ -189,18 +159,148 @@ def _penalty(result: Result[DebiasSettings], everything: Sequence[Series]) -> Ch
     )
 
 
-def figures(result: Result[DebiasSettings]) -> list[Chart]:
-    if not (everything := series(result.params, result.rows)):
-        return [inside.priors(result)]
-    charts = [
-        _accuracies(result, everything),
-        _trade_off(everything),
-        inside.priors(result),
-        inside.example(result, everything),
+def _bars(name: str, rows: Sequence[str], shares: Sequence[float], colour: str, hatch: str) -> Json:
+    """Bars with their values written at their ends."""
+    label = {"texttemplate": "%{x:.0%}", "textposition": "outside", "textfont": {"size": 12}}
+    return (
+        bars(name, rows, shares, colour, hatch)
+        | label
+        | {"constraintext": "none", "cliponaxis": False}
+    )
+
+
+def _shares(title: str) -> Json:
+    """An axis that reaches past 100%, so that the label of a full bar fits."""
+    return axis(title, percent=True, range=[0, 1.12], tickvals=[0, 0.5, 1])
+
+
+def _priors(result: DebiasResult) -> Chart:
+    task, shares = result.params.task, result.details["priors"]
+    keys = KINDS if task == "vqa" else MARKERS
+    names = [f"{_(word)} → {name}" for key, word in enumerate(keys) for name in answers(task, key)]
+    traces = [
+        _bars(name, names, [share for row in shares[split] for share in row], look.colour, hatch)
+        for split, name, look, hatch in (
+            ("train", _("In training"), HOLDS, ""),
+            ("ood", _("In the OOD test"), BREAKS, "/"),
+        )
     ]
+    x = _shares(_("Share of rows with this answer"))
+    rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GREY, "width": 1}}
+    rules = [{**rule, "y0": 3 * key - 0.5, "y1": 3 * key - 0.5} for key in range(1, len(keys))]
+    return Chart(
+        "priors",
+        _("What the shortcut says about the answer"),
+        figure(traces, x, rows_axis(showgrid=False), shapes=rules, height=110 + 38 * len(names)),
+        _("The bias-only model learns the training shares, and nothing else."),
+        axes="vqa" if task == "vqa" else "entailment",
+    )
+
+
+def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
+    histograms = result.details["gates"]
+    edges = histograms["edges"]
+    gated = [arm for arm in arms if arm.method.gated]
+    groups = {"mean": "{method}"}
+    if result.params.task == "dependent":
+        groups = {"unflagged": _("{method}, ordinary rows"), "flagged": _("{method}, flagged rows")}
+    traces = []
+    for arm in gated:
+        for group, name in groups.items():
+            look = Style(arm.look.colour, dash=arm.look.dash)
+            if group != "mean":
+                colour = BREAKS.colour if group == "flagged" else HOLDS.colour
+                look = Style(
+                    colour if len(gated) == 1 else look.colour,
+                    dash="dot" if group == "flagged" else "solid",
+                )
+            traces.append(
+                trace(
+                    "lines",
+                    name.format(method=arm.name),
+                    rounded([(left + right) / 2 for left, right in pairwise(edges)]),
+                    histograms["shares"][arm.id][group],
+                    line={**look.line(), "shape": "hvh"},
+                    fill="tozeroy",
+                    fillcolor=look.tint(0.15 if len(gated) < 4 else 0.05),
+                    **hover("g ≈ %{x:.2f}: %{y:.1%}"),
+                )
+            )
+    return Chart(
+        "gate",
+        _("How far the gate opens"),
+        figure(
+            traces,
+            axis(_("Gate g"), range=[0, edges[-1]]),
+            axis(_("Share of ID test rows"), percent=True, rangemode="tozero"),
+            shapes=[vertical_rule(1)],
+            showlegend=True,
+        ),
+        _(
+            "The gate sets, row by row, how much the bias-only model counts in training. At 0 "
+            "this is plain training; at the dashed line it is the bias product."
+        ),
+    )
+
+
+def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
+    example, top = featured["specimen"], featured["top"]
+    models = [next(arm for arm in arms if i in arm.rows) for i in featured["pair"]]
+    names = answers(example["task"], example["key"], len(top["main"]))
+    names[example["label"]] += " ✓"
+    predictions = [
+        (_("Bias-only model"), top.get("bias"), GREY, "/"),
+        (
+            _("Main model: {method}").format(method=models[-1].name),
+            top["main"],
+            models[-1].look.colour,
+            "",
+        ),
+        (_("Both combined"), top.get("combined"), style(7).colour, "x"),
+    ]
+    if len(models) > 1:
+        name = _("For comparison: {method}").format(method=models[0].name)
+        predictions.append((name, featured["base"], models[0].look.colour, "."))
+    drawn = [(name, values, colour, hatch) for name, values, colour, hatch in predictions if values]
+    # Of twelve answers, only the right one and those that some model takes seriously are drawn.
+    weight = [max(values[i] for _name, values, *_look in drawn) for i in range(len(names))]
+    weight[example["label"]] = 2
+    kept = sorted(sorted(range(len(names)), key=lambda i: -weight[i])[:5])
+    traces = [
+        _bars(name, [names[i] for i in kept], [values[i] for i in kept], colour, hatch)
+        for name, values, colour, hatch in drawn
+    ]
+    caption = _(
+        "“{example}” Only the main model answers at test time. This OOD example was picked "
+        "because it shows the difference between the models clearly."
+    )
+    return Chart(
+        "example",
+        _("One example, and what each model believes"),
+        figure(
+            traces,
+            _shares(_("Probability")),
+            rows_axis(showgrid=False),
+            height=170 + 90 * len(kept),
+        ),
+        caption.format(example=one_line(example)),
+        axes=None,
+    )
+
+
+def figures(result: DebiasResult) -> list[Chart]:
+    if not (arms := method_arms(result.params, result.rows)):
+        return [_priors(result)]
+    charts = [
+        _accuracies(result, arms),
+        _trade_off(arms),
+        _priors(result),
+    ]
+    if featured := result.details["featured"]:
+        charts.append(_example(featured, arms))
     if result.details["gates"]:
-        charts.append(inside.gates(result, everything))
+        charts.append(_gates(result, arms))
     if result.summary["chosen_weight"]:
-        charts.append(_penalty(result, everything))
+        charts.append(_penalty(result, arms))
     first, *others = sorted(charts, key=lambda chart: chart.id != result.params.focus)
     return [replace(first, caption=f"{_task(result.params)} {first.caption}"), *others]

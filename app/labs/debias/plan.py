@@ -5,11 +5,9 @@ from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved, Trial
 from .methods import METHODS
-from .settings import DebiasSettings
+from .settings import PENALISED, DebiasSettings
 from .tasks import TASKS, Data
 from .trial import DebiasInputs
-
-PENALISED = "learned_mixin_h"
 
 
 def resolve(given: DebiasSettings, datasets: Datasets) -> Resolved[DebiasSettings]:

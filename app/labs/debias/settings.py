@@ -9,6 +9,7 @@ from ...labkit.fields import TrainingSettings, setting
 from .methods import NAMES, MethodId
 from .tasks import TASKS, TaskId
 
+PENALISED = "learned_mixin_h"
 _DATA, _BIAS, _TRAINING = N_("Data"), N_("Bias-only model"), N_("Training")
 
 

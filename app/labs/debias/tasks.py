@@ -1,7 +1,7 @@
 """The four tasks, and the data that one repeat draws for each."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from ...data import shortcuts
 from ...data.shortcuts import CHANCE, Examples
 from ...data.streams import stream
 from ...i18n import N_
-from ...labkit.trial import Inputs
+from ...labkit.trial import Inputs, rounded
+from ...ml.arrays import Array, Labels
 from ...ml.debiasing.bias_only import fit_table, misread
-from ...ml.network import Array, Labels
 
 TaskId = Literal["indicator", "excluder", "dependent", "vqa"]
 TEST_SIZE = 4000
@@ -35,6 +35,26 @@ TASKS = {
     "dependent": Task(N_("Dependent: a fickle word"), 0.9),
     "vqa": Task(N_("Pictures: a usual answer"), 0.8, 0.6, 0.1, 0.3),
 }
+
+
+class Example(TypedDict):
+    """One row, as the page and the probe describe it.
+
+    facts: what the sentences say or the scene shows.
+    key: the value of the shortcut.
+    points_to: the answer that the shortcut names.
+    encoding: the numbers that a model gets.
+    label: the right answer's place among a model's outputs.
+    """
+
+    task: TaskId
+    facts: list[int]
+    key: int
+    flag: bool | None
+    answer: int
+    points_to: int
+    encoding: list[float]
+    label: NotRequired[int]
 
 
 class Data(Inputs):
@@ -80,3 +100,20 @@ class Data(Inputs):
         keys = misread(rows.keys, rows.key_count, self.bias_model_noise, self.stream("misreading"))
         shape = rows.key_count, self.classes
         return fit_table(keys, self.labels(rows), shape, self.bias_smoothing), keys
+
+    def ranks_by_frequency(self) -> list[int]:
+        """The rank of a question's usual answer in training, then its second, then its rare one."""
+        shares = np.round(shortcuts.prior(self.bias_strength), 9)
+        return sorted(range(3), key=lambda rank: -shares[rank])
+
+    def example(self, rows: Examples, index: int) -> Example:
+        key = int(rows.keys[index])
+        return Example(
+            task=self.task,
+            facts=rows.facts[index].tolist(),
+            key=key,
+            flag=None if rows.flags is None else bool(rows.flags[index]),
+            answer=int(rows.y[index]),
+            points_to=(self.ranks_by_frequency()[0] + key) % 3 if self.task == "vqa" else key,
+            encoding=rounded(rows.one(index).x[0], 2),
+        )

@@ -1,35 +1,75 @@
 """Digits as cards."""
 
-from collections.abc import Iterable
-
 from ...i18n import _
-from ...labkit.cards import Card, Gallery, Pixels
-from ...labkit.trial import Json
-from .trial import SHADES
+from ...labkit.cards import Card, Gallery, Pixels, nonempty
+from .analysis import AugmentationResult, Details, LabelNoiseResult, SampleSizeResult
+from .trial import SHADES, Picture
 
 
-def pixels(picture: Json) -> Pixels:
+def _pixels(picture: Picture) -> Pixels:
     label = _("An image of the digit {digit}").format(digit=picture["truth"])
     return Pixels([shade / SHADES for shade in picture["shades"]], label)
 
 
-def labelled(picture: Json) -> Card:
-    if picture["given"] == picture["truth"]:
-        return Card([pixels(picture)], _("Labelled {given}").format(**picture))
-    title, caption = _("Labelled {given}"), _("It is really {truth}.")
-    return Card([pixels(picture)], title.format(**picture), caption.format(**picture), "bad")
+def _wrong(picture: Picture, title: str) -> Card:
+    truth = _("It is really {truth}.").format(**picture)
+    return Card([_pixels(picture)], title.format(**picture), truth, "bad")
 
 
-def training_and_test(details: Json) -> list[Gallery]:
+def _labelled(picture: Picture) -> Card:
+    if picture["given"] != picture["truth"]:
+        return _wrong(picture, _("Labelled {given}"))
+    return Card([_pixels(picture)], _("Labelled {given}").format(**picture))
+
+
+def _training_and_test(details: Details) -> list[Gallery]:
     return [
-        Gallery(_("Training images"), [labelled(picture) for picture in details["train"]]),
+        Gallery(_("Training images"), [_labelled(picture) for picture in details["train"]]),
         Gallery(
             _("Test images"),
-            [labelled(picture) for picture in details["test"]],
+            [_labelled(picture) for picture in details["test"]],
             _("Every network is tested on 800 images that were drawn separately."),
         ),
     ]
 
 
-def filled(galleries: Iterable[Gallery]) -> list[Gallery]:
-    return [gallery for gallery in galleries if gallery.cards]
+def sample_size_examples(result: SampleSizeResult) -> list[Gallery]:
+    mistakes = [_wrong(one, _("Read as {predicted}")) for one in result.details.get("mistakes", [])]
+    missed = Gallery(_("Mistakes made with the most images"), mistakes)
+    return nonempty(*_training_and_test(result.details), missed)
+
+
+def augmentation_examples(result: AugmentationResult) -> list[Gallery]:
+    original = Card([_pixels(result.details["train"][0])], _("Original"))
+    made = [
+        Gallery(
+            _("Copies made with shift {shift} and flips {flips}").format(**group),
+            [original]
+            + [
+                Card([_pixels(picture)], _("Copy {number}").format(number=number))
+                for number, picture in enumerate(group["pictures"], 1)
+            ],
+        )
+        for group in result.details["made"]
+    ]
+    return nonempty(*made, *_training_and_test(result.details))
+
+
+def _flagged(picture: Picture) -> Card:
+    caught = picture["given"] != picture["truth"]
+    caption = (
+        _("Judged {predicted}. Really {truth}.")
+        if caught
+        else _("Judged {predicted}. False alarm.")
+    )
+    title = _("Labelled {given}").format(**picture)
+    return Card([_pixels(picture)], title, caption.format(**picture), "good" if caught else "bad")
+
+
+def label_noise_examples(result: LabelNoiseResult) -> list[Gallery]:
+    flagged = Gallery(
+        _("Images that cleaning dropped"),
+        [_flagged(picture) for picture in result.details.get("flagged", [])],
+        _("The first few on the noisiest labels. You see the true digit; the judges never do."),
+    )
+    return nonempty(flagged, *_training_and_test(result.details))

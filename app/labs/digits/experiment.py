@@ -15,17 +15,10 @@ from ...labkit.experiment import (
     Training,
     Trial,
 )
-from . import (
-    augmentation,
-    augmentation_page,
-    label_noise,
-    label_noise_page,
-    plan,
-    probe,
-    sample_size,
-    settings,
-)
-from .trial import REVISION, DigitInputs, train
+from . import analysis, examples, figures, plan, probe, settings
+from .findings import augmentation, label_noise, sample_size
+from .tasks import DigitInputs
+from .trial import TrialDetails, train
 
 S = TypeVar("S", bound=settings.DigitSettings)
 
@@ -39,10 +32,10 @@ HANDWRITTEN = {"dataset": "handwritten"}
 
 def _training(
     trials: Callable[[S, Datasets], Sequence[Trial[DigitInputs]]],
-    bench: Callable[[Result[S]], ProbeForm | None],
-) -> Training[S, DigitInputs]:
-    drawing = Probe(probe.Drawing, probe.ask, probe.show, bench)
-    return Training("digits", DigitInputs, trials, train, REVISION, drawing)
+    form: Callable[[Result[S, analysis.Details]], ProbeForm | None],
+) -> Training[S, DigitInputs, TrialDetails]:
+    drawing = Probe(probe.Drawing, probe.ask, probe.show, form)
+    return Training("digits", DigitInputs, trials, train, revision=1, probe=drawing)
 
 
 SAMPLE_SIZE = Experiment(
@@ -51,13 +44,13 @@ SAMPLE_SIZE = Experiment(
     question=N_("How much does more training data help?"),
     blurb=N_("A network that scores 100% in training may have learnt very little. Give it more."),
     settings=settings.SampleSizeSettings,
-    resolve=settings.resolve,
-    training=_training(plan.sample_size, sample_size.bench),
+    resolve=plan.resolve,
+    training=_training(plan.sample_size, probe.sample_size_form),
     summarise=sample_size.summarise,
     revision=1,
-    figures=sample_size.figures,
-    examples=sample_size.examples,
-    measures=sample_size.measures,
+    figures=figures.sample_size_figures,
+    examples=examples.sample_size_examples,
+    measures=analysis.sample_size_measures,
     columns={**SCORES, "gap": Column(N_("Gap"), "points")},
     presets=[
         Preset("handwritten", N_("Does more data help on real handwriting?"), HANDWRITTEN),
@@ -82,13 +75,13 @@ AUGMENTATION = Experiment(
     question=N_("Can altered copies stand in for real data?"),
     blurb=N_("Shift and speckle a few images to make many. Some recipes help, and some do harm."),
     settings=settings.AugmentationSettings,
-    resolve=settings.resolve,
-    training=_training(plan.augmentation, augmentation_page.bench),
+    resolve=plan.resolve,
+    training=_training(plan.augmentation, probe.augmentation_form),
     summarise=augmentation.summarise,
     revision=1,
-    figures=augmentation_page.figures,
-    examples=augmentation_page.examples,
-    measures=augmentation_page.measures,
+    figures=figures.augmentation_figures,
+    examples=examples.augmentation_examples,
+    measures=analysis.augmentation_measures,
     columns={
         "copies": Column(N_("Copies"), "integer"),
         "shift": Column(N_("Shift"), "integer"),
@@ -129,13 +122,13 @@ LABEL_NOISE = Experiment(
     question=N_("What do wrong labels cost, and can we find them?"),
     blurb=N_("Spoil some of the labels, then hunt them down without knowing the right answers."),
     settings=settings.LabelNoiseSettings,
-    resolve=settings.resolve_label_noise,
-    training=_training(plan.label_noise, label_noise_page.bench),
+    resolve=plan.resolve_label_noise,
+    training=_training(plan.label_noise, probe.label_noise_form),
     summarise=label_noise.summarise,
     revision=1,
-    figures=label_noise_page.figures,
-    examples=label_noise_page.examples,
-    measures=label_noise_page.measures,
+    figures=figures.label_noise_figures,
+    examples=examples.label_noise_examples,
+    measures=analysis.label_noise_measures,
     columns={
         "rate": Column(N_("Labels redrawn"), "percent"),
         "cleaned": Column(N_("Cleaned"), "boolean"),

@@ -1,61 +1,255 @@
-"""Chart parts that the three digit experiments share."""
+"""The charts of the three digit experiments."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ...i18n import _
-from ...labkit.charts import Chart, Style, axis, curve, figure, of_rows, style
-from ...labkit.spread import grouped, over_repeats
-from ...labkit.trial import Json, Row
-from .evidence import scored
-from .trial import checkpoints
+from ...data.digit_images import CLASSES
+from ...i18n import N_, _
+from ...labkit.charts import (
+    REFERENCE,
+    Chart,
+    Style,
+    area,
+    axis,
+    error_bars,
+    figure,
+    hover,
+    rows_axis,
+    style,
+    trace,
+)
+from ...labkit.series import Series
+from ...labkit.trial import Json
+from .analysis import (
+    TEST,
+    TRAIN,
+    AugmentationResult,
+    LabelNoiseResult,
+    SampleSizeResult,
+    by_remedy,
+    extreme_sizes,
+    fullest_recipes,
+    unaugmented,
+)
+from .settings import AugmentationSettings
+from .trial import History, checkpoints
 
-TESTING, TRAINING = style(0), style(1)
+REMEDY_NAMES = {"noisy": N_("Not cleaned"), "cleaned": N_("Cleaned"), "wider": N_("Wider network")}
+REMEDY_LOOKS = {"noisy": style(1), "cleaned": style(0), "wider": style(2)}
 
 
-def accuracy_axis(title: str) -> Json:
+def _accuracy_axis(title: str) -> Json:
     # The margin keeps markers at 0% and 100% whole.
     return axis(title, percent=True, range=[-0.02, 1.04], zeroline=False)
 
 
-def doubling_axis(title: str, values: Iterable[int]) -> Json:
+def _doubling_axis(title: str, values: Iterable[int]) -> Json:
     return axis(title, type="log", tickvals=sorted(set(values)))
 
 
-def series(
-    name: str, rows: Sequence[Row], among: Sequence[Row], x: str, y: str, look: Style
-) -> Json:
-    """Column `y` against `x` for `rows`. A click probes the point's first repeat `among` all."""
-    groups = grouped((row for row in scored(rows) if row[y] is not None), x)
-    points = {at: over_repeats(group, y) for at, group in groups.items()}
-    return curve(
-        name, points, look, **of_rows([among.index(groups[at][0]) for at in sorted(groups)])
-    )
-
-
-def during_training(
-    steps: int, runs: Mapping[str, tuple[Json, Style]], caption: str
+def _during_training(
+    steps: int, runs: Mapping[str, tuple[History, Style]], caption: str
 ) -> list[Chart]:
     """Test accuracy as a solid line and training accuracy as a dotted one, for each named run."""
-    parts = {
-        "test": (_("{name}: test"), "solid", "lines+markers"),
-        "train": (_("{name}: training"), "dot", "lines"),
-    }
     traces = [
-        {
-            "type": "scatter",
-            "mode": mode,
-            "name": label.format(name=name),
-            "x": checkpoints(steps),
-            "y": history[part],
-            "line": replace(look, dash=dash).line(),
-            "marker": look.marker(7),
-            "hovertemplate": "%{x}: %{y:.1%}<extra>%{fullData.name}</extra>",
-        }
+        trace(
+            mode,
+            label.format(name=name),
+            checkpoints(steps),
+            values,
+            line=replace(look, dash=dash).line(),
+            marker=look.marker(7),
+            **hover("%{x}: %{y:.1%}"),
+        )
         for name, (history, look) in runs.items()
-        for part, (label, dash, mode) in parts.items()
+        for values, label, dash, mode in (
+            (history["test"], _("{name}: test"), "solid", "lines+markers"),
+            (history["train"], _("{name}: training"), "dot", "lines"),
+        )
     ]
-    picture = figure(
-        traces, axis(_("Training steps"), zeroline=False), accuracy_axis(_("Accuracy"))
+    x, y = axis(_("Training steps"), zeroline=False), _accuracy_axis(_("Accuracy"))
+    chart = Chart("history", _("Accuracy during training"), figure(traces, x, y), caption)
+    return [chart] if runs else []
+
+
+# sample-size
+
+
+def sample_size_figures(result: SampleSizeResult) -> list[Chart]:
+    ends = sorted(extreme_sizes(result.rows), reverse=True)
+    runs = {
+        _("{size} images").format(size=size): (result.details["history"][str(size)], style(look))
+        for look, size in enumerate(ends, 2)
+    }
+    caption = _("For the smallest and the largest training set, averaged over repeats.")
+    charts = [_learning_curve(result), *_during_training(result.params.steps, runs, caption)]
+    return [*charts, _confusion(result.details["confusion"], ends[0])] if ends else charts
+
+
+def _learning_curve(result: SampleSizeResult) -> Chart:
+    scored = Series.of(result.rows)
+    train = scored.curve(_("Training accuracy"), "n_train", TRAIN, style(1))
+    test = scored.curve(_("Test accuracy"), "n_train", TEST, style(0))
+    gap = area(train["x"], train["y"], test["y"], name=_("Gap"), legendrank=2000)
+    x = _doubling_axis(_("Training images"), result.params.sizes)
+    return Chart(
+        "accuracy",
+        _("Accuracy against the number of training images"),
+        figure([gap, train, test], x, _accuracy_axis(_("Accuracy"))),
+        _("The shaded gap is what training accuracy overstates. Bars are 95% intervals."),
     )
-    return [Chart("history", _("Accuracy during training"), picture, caption)] if runs else []
+
+
+def _confusion(shares: list[list[float]], size: int) -> Chart:
+    digits = [str(digit) for digit in range(CLASSES)]
+    heatmap = {
+        "type": "heatmap",
+        "x": digits,
+        "y": digits,
+        "z": shares,
+        "text": [[f"{100 * s:.0f}" if s >= 0.005 else "" for s in row] for row in shares],
+        "texttemplate": "%{text}",
+        "textfont": {"color": "#10202e"},
+        # Light throughout, so that dark figures read on it; steep at first, so that errors show.
+        "colorscale": [[0, "#f3f6f9"], [0.1, "#c5def2"], [1, "#56a6e3"]],
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "hovertemplate": "%{y} → %{x}: %{z:.1%}<extra></extra>",
+    }
+    cells: Json = {"type": "category", "dtick": 1, "showgrid": False}
+    x, y = axis(_("Read as"), **cells), axis(_("True digit"), autorange="reversed", **cells)
+    return Chart(
+        "confusion",
+        _("Which digits are confused?"),
+        figure([heatmap], x, y, height=440),
+        _(
+            "How each digit's test images were read, in percent, with a training set of {size}. "
+            "Anything off the diagonal is a mistake."
+        ).format(size=size),
+        axes=None,
+    )
+
+
+# augmentation
+
+
+def augmentation_figures(result: AugmentationResult) -> list[Chart]:
+    scored, looks = Series.of(result.rows), _looks(result.params)
+    traces = [
+        own.curve(_transform_name(**one), "copies", TEST, looks[one["shift"], one["flips"]])
+        for one in result.params.transforms
+        if (own := scored.where(**one))
+    ]
+    copies = result.params.copies
+    level = _level(unaugmented(result.rows), copies)
+    x = _doubling_axis(_("Copies of each image"), copies)
+    curves = Chart(
+        "accuracy",
+        _("Test accuracy against the number of copies"),
+        figure([*level, *traces], x, _accuracy_axis(_("Test accuracy"))),
+        _(
+            "Shift moves a copy, and flips invert single pixels. Augmentation helps above the grey "
+            "line and hurts below it. Bars and the band are 95% intervals."
+        ),
+    )
+    return [curves, *_gains(result)]
+
+
+def _transform_name(shift: int, flips: int) -> str:
+    return _("Shift {shift}, flips {flips}").format(shift=shift, flips=flips)
+
+
+def _looks(params: AugmentationSettings) -> dict[tuple[int, int], Style]:
+    """The default transforms keep their looks; any others take the next free ones."""
+    default = AugmentationSettings.model_fields["transforms"].default
+    order = dict.fromkeys((t["shift"], t["flips"]) for t in [*default, *params.transforms])
+    return {transform: style(place) for place, transform in enumerate(order)}
+
+
+def _level(plain: Series, copies: Sequence[int]) -> list[Json]:
+    """The accuracy without augmentation, as a line and a band across the chart."""
+    if not (level := plain.estimate(TEST)):
+        return []
+    ends = [min(copies) / 1.15, max(copies) * 1.15]
+    look = {"line": REFERENCE.line(), "legendgroup": "plain", **hover("%{y:.1%}")}
+    line = trace("lines", _("No augmentation"), ends, [level.mean] * 2, **look)
+    if level.low is None or level.high is None:
+        return [line]
+    low, high = [max(level.low, 0)] * 2, [min(level.high, 1)] * 2
+    return [area(ends, low, high, legendgroup="plain", showlegend=False), line]
+
+
+def _gains(result: AugmentationResult) -> list[Chart]:
+    plain, looks = unaugmented(result.rows), _looks(result.params)
+    gains = {
+        (recipe.shift, recipe.flips): gain
+        for recipe, one in fullest_recipes(result.rows).items()
+        if (gain := one.minus(plain, TEST))
+    }
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "name": _("Change in test accuracy"),
+        "showlegend": False,
+        "x": [gain.mean for gain in gains.values()],
+        "y": [_transform_name(*transform) for transform in gains],
+        "error_x": error_bars([*gains.values()], REFERENCE.colour) | {"thickness": 2, "width": 4},
+        "marker": {"color": [looks[transform].tint(0.75) for transform in gains]},
+        "hovertemplate": "%{y}: %{x:+.1%}<extra></extra>",
+    }
+    x = axis(_("Change in test accuracy"), tickformat="+.0%", zeroline=True, zerolinewidth=2)
+    caption = _(
+        "Each transform with its most copies, minus no augmentation on the same images. A change "
+        "is clear where its 95% interval misses zero."
+    )
+    picture = figure([bars], x, rows_axis())
+    return [Chart("gain", _("What each transform adds"), picture, caption)] if gains else []
+
+
+# label-noise
+
+
+def _against_rate(curves: list[Json], y: str) -> Json:
+    drawn = [curve | hover("%{x:.0%}: %{y:.1%}") for curve in curves if curve["x"]]
+    x = axis(_("Labels redrawn"), tickformat="~%", zeroline=False)
+    return figure(drawn, x, _accuracy_axis(y))
+
+
+def label_noise_figures(result: LabelNoiseResult) -> list[Chart]:
+    scored = Series.of(result.rows)
+    curves = [
+        one.curve(_(REMEDY_NAMES[name]), "rate", TEST, REMEDY_LOOKS[name])
+        for name, one in by_remedy(result.params, scored).items()
+    ]
+    charts = [
+        Chart(
+            "accuracy",
+            _("Test accuracy against label noise"),
+            _against_rate(curves, _("Test accuracy")),
+            _("Only training labels are redrawn: test labels are right. Bars are 95% intervals."),
+        )
+    ]
+    cleaned = scored.where(cleaned=True)
+    flags = [
+        cleaned.curve(_("Precision"), "rate", "flag_precision", style(6)),
+        cleaned.curve(_("Recall"), "rate", "flag_recall", style(4)),
+    ]
+    if any(curve["x"] for curve in flags):
+        caption = _(
+            "Precision is the share of dropped images that were mislabelled. Recall is the share "
+            "of mislabelled images that were dropped."
+        )
+        picture = _against_rate(flags, _("Share of images"))
+        charts.append(Chart("flags", _("Does cleaning drop the right images?"), picture, caption))
+    runs = {
+        _(REMEDY_NAMES[name]): (history, REMEDY_LOOKS[name])
+        for name, history in result.details.get("history", {}).items()
+    }
+    caption = _(
+        "With {rate:.0%} of the labels redrawn. Training accuracy, dotted, is measured against the "
+        "labels as they were given, wrong ones included."
+    ).format(rate=result.details.get("rate", 0))
+    return charts + _during_training(result.params.steps, runs, caption)

@@ -1,17 +1,43 @@
-"""Which networks each digit experiment trains, and what they cost."""
+"""From settings to the networks that each digit experiment trains, and their cost."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from ...data.datasets import Datasets
 from ...data.digit_images import TEST_SIZE
-from ...labkit.experiment import Trial
+from ...errors import SettingsError
+from ...i18n import _
+from ...labkit.experiment import Resolved, Trial
 from ...labkit.trial import Row
 from ...ml import cleaning
-from .settings import AugmentationSettings, DigitSettings, LabelNoiseSettings, SampleSizeSettings
-from .trial import DigitInputs, Source, checkpoints, widths
+from .analysis import Recipe
+from .settings import (
+    MAX_HIDDEN,
+    AugmentationSettings,
+    DigitSettings,
+    LabelNoiseSettings,
+    SampleSizeSettings,
+)
+from .tasks import DigitInputs, Draw
+from .trial import checkpoints, widths
 
-UNAUGMENTED = {"copies": 1, "shift": 0, "flips": 0}
+S = TypeVar("S", bound=DigitSettings)
+
+
+def resolve(params: S, datasets: Datasets) -> Resolved[S]:
+    """Handwriting varies by itself, so it is left as it was written unless someone asks."""
+    if params.dataset == "handwritten":
+        params = params.with_defaults(train_shift=0, test_shift=0, test_flips=0)
+    return Resolved(params)
+
+
+def resolve_label_noise(
+    params: LabelNoiseSettings, datasets: Datasets
+) -> Resolved[LabelNoiseSettings]:
+    if params.hidden * params.widen > MAX_HIDDEN:
+        message = _("hidden times widen must be at most {limit}.").format(limit=MAX_HIDDEN)
+        raise SettingsError(dict.fromkeys(["hidden", "widen"], message))
+    return Resolved(resolve(params, datasets).params, unused=() if params.clean else ["threshold"])
 
 
 def seconds(inputs: DigitInputs) -> float:
@@ -27,12 +53,12 @@ def _trials(
     params: DigitSettings, models: list[tuple[Row, dict[str, Any]]]
 ) -> list[Trial[DigitInputs]]:
     """`models` holds each model's row labels and the inputs that are particular to it."""
-    data = params.model_dump(include=set(Source.model_fields))
+    data = params.model_dump(include=set(Draw.model_fields))
     network = params.model_dump(include={"hidden", "steps", "learning_rate", "decay"})
     trials = []
     for repeat in range(params.repeats):
         for labels, particular in models:
-            inputs = DigitInputs(source=Source(**data, repeat=repeat), **network | particular)
+            inputs = DigitInputs(draw=Draw(**data, repeat=repeat), **network | particular)
             trials.append(Trial({**labels, "repeat": repeat}, inputs, seconds(inputs)))
     return trials
 
@@ -42,12 +68,8 @@ def sample_size(params: SampleSizeSettings, datasets: Datasets) -> list[Trial[Di
 
 
 def augmentation(params: AugmentationSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
-    made = [
-        {"copies": copies, "shift": transform["shift"], "flips": transform["flips"]}
-        for transform in params.transforms
-        for copies in params.copies
-    ]
-    recipes = [UNAUGMENTED, *(recipe for recipe in made if recipe != UNAUGMENTED)]
+    made = [Recipe(copies, **one) for one in params.transforms for copies in params.copies]
+    recipes = [recipe._asdict() for recipe in dict.fromkeys([Recipe(), *made])]
     return _trials(params, [(recipe, {**recipe, "size": params.base_size}) for recipe in recipes])
 
 

@@ -1,7 +1,7 @@
 """Draw a digit, and see what a trained network makes of it."""
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -10,13 +10,25 @@ from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, glyphs
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Card, Gallery
-from ...labkit.experiment import ProbeForm, Result
+from ...labkit.experiment import ProbeForm
 from ...labkit.fields import Settings, setting
-from ...labkit.trial import Json, Row, Weights
+from ...labkit.series import Series
+from ...labkit.trial import Json, Weights
 from ...ml.losses import softmax
 from ...ml.network import Network, forward
-from .evidence import scored
-from .trial import SHADES, DigitInputs, widths
+from .analysis import (
+    AugmentationResult,
+    Details,
+    LabelNoiseResult,
+    Recipe,
+    SampleSizeResult,
+    by_remedy,
+    extreme_sizes,
+    with_and_without_copies,
+)
+from .figures import REMEDY_NAMES
+from .tasks import DigitInputs
+from .trial import SHADES, widths
 
 
 class Drawing(Settings):
@@ -43,22 +55,46 @@ def show(answer: Json) -> list[Gallery]:
     return [Gallery(_("The network's answer"), [Card([bars], title)])]
 
 
-def bench(
-    result: Result[Any], name: Callable[[Row], str], first: Sequence[Row]
+def _form(
+    details: Details, named: Mapping[str, Series], first: Iterable[Series]
 ) -> ProbeForm | None:
-    """Offer each configuration's earliest repeat under its `name`, and ask `first` at once."""
-    index: dict[str, int] = {}
-    for row in scored(result.rows):
-        index.setdefault(name(row), result.rows.index(row))
-    if not index:
+    """Offer the earliest network of each named series, and ask those of `first` at once."""
+    if not named:
         return None
     return ProbeForm(
         _("Draw a digit"),
         _(
             "This test image shows the digit {truth}. Change a pixel, or clear the grid and draw "
             "your own. Notice how sure a network can be about something that is no digit."
-        ).format(**result.details["drawing"]),
-        {row: label for label, row in index.items()},
-        list(dict.fromkeys(index[name(row)] for row in first)),
-        {"pixels": [shade / SHADES for shade in result.details["drawing"]["shades"]]},
+        ).format(**details["drawing"]),
+        {one.index: name for name, one in named.items()},
+        [one.index for one in first if one],
+        {"pixels": [shade / SHADES for shade in details["drawing"]["shades"]]},
     )
+
+
+def sample_size_form(result: SampleSizeResult) -> ProbeForm | None:
+    sizes = Series.of(result.rows).by("n_train").values()
+    named = {_("Training set of {n_train}").format(**one.first): one for one in sizes}
+    return _form(result.details, named, extreme_sizes(result.rows).values())
+
+
+def augmentation_form(result: AugmentationResult) -> ProbeForm | None:
+    name = _("Shift {shift}, flips {flips}, copies {copies}")
+    named = {
+        _("No augmentation") if recipe == Recipe() else name.format(**one.first): one
+        for recipe, one in Series.of(result.rows).by(*Recipe._fields).items()
+    }
+    return _form(result.details, named, with_and_without_copies(result.rows))
+
+
+def label_noise_form(result: LabelNoiseResult) -> ProbeForm | None:
+    scored, name = Series.of(result.rows), _("{name}, {percent:g}% redrawn")
+    named = {
+        name.format(name=_(REMEDY_NAMES[remedy]), percent=100 * rate): one
+        for rate, series in scored.by("rate").items()
+        for remedy, one in by_remedy(result.params, series).items()
+        if one
+    }
+    noisiest = by_remedy(result.params, scored.where(rate=result.details.get("rate")))
+    return _form(result.details, named, noisiest.values())

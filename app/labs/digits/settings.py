@@ -1,15 +1,12 @@
 """The settings of the three digit experiments."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from ...data.datasets import Datasets
 from ...data.digit_images import TRAIN_SIZE, Dataset
-from ...errors import SettingsError
-from ...i18n import N_, _
-from ...labkit.experiment import Resolved
+from ...i18n import N_
 from ...labkit.fields import TrainingSettings, setting
 
 MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS = 256, 3, 16
@@ -189,22 +186,3 @@ class LabelNoiseSettings(DigitSettings):
         ge=1,
         le=8,
     )
-
-
-S = TypeVar("S", bound=DigitSettings)
-
-
-def resolve(params: S, datasets: Datasets) -> Resolved[S]:
-    """Handwriting varies by itself, so it is left as it was written unless someone asks."""
-    if params.dataset == "handwritten":
-        params = params.with_defaults(train_shift=0, test_shift=0, test_flips=0)
-    return Resolved(params)
-
-
-def resolve_label_noise(
-    params: LabelNoiseSettings, datasets: Datasets
-) -> Resolved[LabelNoiseSettings]:
-    if params.hidden * params.widen > MAX_HIDDEN:
-        message = _("hidden times widen must be at most {limit}.").format(limit=MAX_HIDDEN)
-        raise SettingsError(dict.fromkeys(["hidden", "widen"], message))
-    return Resolved(resolve(params, datasets).params, unused=() if params.clean else ["threshold"])

@@ -1,74 +1,66 @@
 """Train one digit classifier. All three experiments share this, and so share cached models."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator
 from math import log
+from typing import NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...data.content import Content
-from ...data.digit_images import (
-    CLASSES,
-    PIXELS,
-    TEST_SIZE,
-    TRAIN_SIZE,
-    Dataset,
-    Digits,
-    Images,
-    Labels,
-    corrupted,
-    split,
-    varied,
-)
+from ...data.digit_images import CLASSES, PIXELS, TEST_SIZE, Digits
 from ...data.streams import stream
-from ...labkit.trial import Inputs, Json, Outcome, Row
+from ...labkit.trial import Outcome, Row, diverged, rounded
 from ...ml import cleaning
+from ...ml.arrays import Array
 from ...ml.full_batch import full_batch
 from ...ml.losses import accuracy, cross_entropy
-from ...ml.network import Array, Network, forward
+from ...ml.network import Network, forward, predict
+from ...ml.train import TrainingState
 from ...ml.train import train as training_loop
+from .tasks import DigitInputs, LabelledImages, drawn, training_set
 
-REVISION = 1
-SHADES = 16  # both data sets hold whole sixteenths, so images are stored exactly as integers
+SHADES = 16  # Both data sets hold whole sixteenths, so images are stored exactly as integers.
 SHOWN, COPIES_SHOWN, FLAGGED_SHOWN = 8, 4, 12
-GUESSING = log(CLASSES)  # the loss of giving every digit the same probability
 
 
-class Source(Inputs):
-    """One repeat's training and test images."""
+class Picture(TypedDict):
+    """An image with its label as it was `given`, its true digit, and perhaps a network's answer."""
 
-    dataset: Dataset
-    train_shift: int
-    test_shift: int
-    test_flips: int
-    seed: int
-    repeat: int
+    shades: list[int]
+    given: int
+    truth: int
+    predicted: NotRequired[int]
 
 
-class DigitInputs(Inputs):
-    """`size` images, each made into `copies`; `threshold` is None where labels are not cleaned."""
+class History(TypedDict):
+    """Training and test accuracy at each of the `checkpoints`."""
 
-    source: Source
-    hidden: int
-    steps: int
-    learning_rate: float
-    decay: float
-    size: int = TRAIN_SIZE
-    copies: int = 1
-    shift: int = 0
-    flips: int = 0
-    rate: float = 0.0
-    threshold: float | None = None
+    train: list[float]
+    test: list[float]
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """What a network is taught. `truth` is for scoring only."""
+class TrialDetails(TypedDict, total=False):
+    """A network that diverged has only the pictures of its data.
 
-    images: Images
-    given: Labels
-    truth: Labels
+    made: the first copies of the first training image.
+    flagged: the first images that cleaning dropped.
+    memorised: the share of the wrong labels that the network repeats.
+    classes, distinct: how many different digits, and different images, it was trained on.
+    seen: the share of the test images that are also training images.
+    """
+
+    train: list[Picture]
+    test: list[Picture]
+    made: list[Picture]
+    flagged: list[Picture]
+    mistakes: list[Picture]
+    confusion: list[list[int]]
+    history: History
+    memorised: float | None
+    classes: int
+    distinct: int
+    seen: float
 
 
 def widths(hidden: int) -> tuple[int, ...]:
@@ -80,127 +72,103 @@ def checkpoints(steps: int) -> list[int]:
     return sorted({round(steps * (i / 20) ** 2) for i in range(21)})
 
 
-@lru_cache(maxsize=8)
-def drawn(source: Source) -> tuple[Digits, Digits]:
-    train, test = split(source.dataset, source.seed, source.repeat)
-    train_rng, test_rng = (stream(source.seed, source.repeat, "vary", s) for s in ("train", "test"))
-    return (
-        Digits(varied(train.images, source.train_shift, 0, train_rng), train.labels),
-        Digits(varied(test.images, source.test_shift, source.test_flips, test_rng), test.labels),
+def untrained(inputs: DigitInputs) -> Network:
+    weights = stream(inputs.draw.seed, inputs.draw.repeat, "weights")
+    return Network.random(widths(inputs.hidden), weights)
+
+
+def cleaned(inputs: DigitInputs, data: LabelledImages) -> tuple[NDArray[np.bool_], Array | None]:
+    """Which rows cleaning drops, and the held-out probabilities that it judged them by."""
+    if inputs.threshold is None:
+        return np.zeros(len(data.given), bool), None
+    p = cleaning.held_out_probabilities(
+        untrained(inputs), data.images, data.given, learning_rate=inputs.learning_rate
     )
+    return cleaning.doubtful(p, data.given, inputs.threshold), p
 
 
-def lesson(inputs: DigitInputs) -> Lesson:
-    """Copy k of every image comes before copy k + 1, so more copies only add rows."""
-    seed, repeat, size = inputs.source.seed, inputs.source.repeat, inputs.size
-    pool = drawn(inputs.source)[0]
-    given = corrupted(pool.labels, inputs.rate, stream(seed, repeat, "label noise"))
-    copies = [
-        varied(pool.images[:size], inputs.shift, inputs.flips, stream(seed, repeat, "copy", k))
-        for k in range(inputs.copies)
-    ]
-    return Lesson(
-        np.concatenate(copies),
-        np.tile(given[:size], inputs.copies),
-        np.tile(pool.labels[:size], inputs.copies),
-    )
+def training_states(inputs: DigitInputs, kept: Digits) -> Iterator[TrainingState[Network]]:
+    net = untrained(inputs)
+    updates = full_batch(net, kept.images, kept.labels, weight_decay=inputs.decay)
+    return training_loop(net, updates, steps=inputs.steps, learning_rate=inputs.learning_rate)
 
 
-def train(inputs: DigitInputs, content: Content | None) -> Outcome:
-    source = inputs.source
-    taught, test = lesson(inputs), drawn(source)[1]
-    net = Network.random(widths(inputs.hidden), stream(source.seed, source.repeat, "weights"))
-    wrong, flagged = taught.given != taught.truth, np.zeros(len(taught.given), bool)
-    details = _examples(inputs, taught, test)
-    if inputs.threshold is not None:
-        p = cleaning.held_out_probabilities(
-            net, taught.images, taught.given, learning_rate=inputs.learning_rate
-        )
-        flagged = cleaning.doubtful(p, taught.given, inputs.threshold)
-        details["flagged"] = _pictures(taught, np.flatnonzero(flagged)[:FLAGGED_SHOWN], p)
-    x, y = taught.images[~flagged], taught.given[~flagged]
+def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]:
+    data, test = training_set(inputs), drawn(inputs.draw)[1]
+    flagged, judged = cleaned(inputs, data)
+    kept, wrong = Digits(data.images[~flagged], data.given[~flagged]), data.given != data.truth
+    details = _data_pictures(inputs, data, test)
+    if judged is not None:
+        details["flagged"] = _pictures(data, np.flatnonzero(flagged)[:FLAGGED_SHOWN], judged)
 
-    scores: Row = {"n_train": len(y), "train_accuracy": None, "test_accuracy": None}
+    scores: Row = {"n_train": len(kept.labels), "train_accuracy": None, "test_accuracy": None}
     scores |= {"flag_precision": None, "flag_recall": None}
-    if not len(y):  # only judges that have themselves diverged reject every label
+    if not len(kept.labels):  # Only judges that have themselves diverged reject every label.
         return Outcome(scores, details, diverged=True)
-    losses, history = _watch(net, Digits(x, y), test, inputs)
-    if _diverged(losses):
+    net, losses, history = _watch(inputs, kept, test)
+    if diverged(losses, guessing=log(CLASSES)):
         return Outcome(scores, details, diverged=True)
 
     scores |= {"train_accuracy": history["train"][-1], "test_accuracy": history["test"][-1]}
-    if inputs.threshold is not None:
+    if judged is not None:
         scores |= {"flag_precision": _share(wrong[flagged]), "flag_recall": _share(flagged[wrong])}
-    fitted = forward(net, taught.images[wrong & ~flagged])[-1].argmax(axis=1)
-    known = {image.tobytes() for image in x}
-    details |= _mistakes(net, test) | {
-        "history": {name: np.round(values, 3).tolist() for name, values in history.items()},
-        "memorised": _share(fitted == taught.given[wrong & ~flagged]),
-        "classes": len(set(y.tolist())),
-        "distinct": len(known),
-        "seen": sum(image.tobytes() in known for image in test.images) / TEST_SIZE,
-    }
+    still_wrong, known = wrong & ~flagged, {image.tobytes() for image in kept.images}
+    details |= _mistakes(net, test)
+    details |= TrialDetails(
+        history=History(train=rounded(history["train"], 3), test=rounded(history["test"], 3)),
+        memorised=_share(predict(net, data.images[still_wrong]) == data.given[still_wrong]),
+        classes=len(set(kept.labels.tolist())),
+        distinct=len(known),
+        seen=sum(image.tobytes() in known for image in test.images) / TEST_SIZE,
+    )
     return Outcome(scores, details, {"theta": net.theta})
 
 
-def _watch(
-    net: Network, train: Digits, test: Digits, inputs: DigitInputs
-) -> tuple[list[float], dict[str, list[float]]]:
-    """Train `net`, noting its loss and both accuracies at each checkpoint."""
-    x, y, watched = train.images, train.labels, checkpoints(inputs.steps)
-    losses: list[float] = []
-    history: dict[str, list[float]] = {"train": [], "test": []}
-    updates = full_batch(net, x, y, weight_decay=inputs.decay)
-    for state in training_loop(
-        net, updates, steps=inputs.steps, learning_rate=inputs.learning_rate
-    ):
+def _watch(inputs: DigitInputs, kept: Digits, test: Digits) -> tuple[Network, list[float], History]:
+    """Train a network, noting its loss and both accuracies at each checkpoint."""
+    watched, losses, history = checkpoints(inputs.steps), [], History(train=[], test=[])
+    for state in training_states(inputs, kept):
         if state.step in watched:
-            z = forward(net, x)[-1]
-            losses.append(float(cross_entropy(z, y).mean()))
-            history["train"].append(accuracy(z, y))
-            history["test"].append(accuracy(forward(net, test.images)[-1], test.labels))
-    return losses, history
-
-
-def _diverged(losses: list[float]) -> bool:
-    """Adam's steps are bounded, so the loss seldom overflows. It shoots up, the units die, and it
-    settles back at about the level of guessing.
-    """
-    blew_up = max(losses) > 100 * GUESSING and losses[-1] > 0.75 * GUESSING
-    return blew_up or not np.isfinite(losses).all()
+            z = forward(state.model, kept.images)[-1]
+            losses.append(float(cross_entropy(z, kept.labels).mean()))
+            history["train"].append(accuracy(z, kept.labels))
+            history["test"].append(accuracy(forward(state.model, test.images)[-1], test.labels))
+    return state.model, losses, history
 
 
 def _share(hits: NDArray[np.bool_]) -> float | None:
     return float(hits.mean()) if len(hits) else None
 
 
-def _pictures(of: Lesson, rows: NDArray[np.intp], scores: Array | None = None) -> list[Json]:
-    return [
-        {
-            "shades": np.rint(of.images[i] * SHADES).astype(int).tolist(),
-            "given": int(of.given[i]),
-            "truth": int(of.truth[i]),
-            **({} if scores is None else {"predicted": int(scores[i].argmax())}),
-        }
-        for i in rows
-    ]
+def _pictures(
+    of: LabelledImages, rows: NDArray[np.intp], scores: Array | None = None
+) -> list[Picture]:
+    pictures = []
+    for row in rows:
+        shades = np.rint(of.images[row] * SHADES).astype(int).tolist()
+        pictures.append(Picture(shades=shades, given=int(of.given[row]), truth=int(of.truth[row])))
+        if scores is not None:
+            pictures[-1]["predicted"] = int(scores[row].argmax())
+    return pictures
 
 
-def _examples(inputs: DigitInputs, taught: Lesson, test: Digits) -> Json:
-    pool, first = drawn(inputs.source)[0], np.arange(SHOWN)
+def _data_pictures(inputs: DigitInputs, data: LabelledImages, test: Digits) -> TrialDetails:
+    pool, first = drawn(inputs.draw)[0], np.arange(SHOWN)
     return {
-        "train": _pictures(Lesson(pool.images, taught.given, pool.labels), first[: inputs.size]),
-        "test": _pictures(Lesson(test.images, test.labels, test.labels), first),
-        "made": _pictures(taught, np.arange(min(inputs.copies, COPIES_SHOWN)) * inputs.size),
+        "train": _pictures(
+            LabelledImages(pool.images, data.given, pool.labels), first[: inputs.size]
+        ),
+        "test": _pictures(LabelledImages(test.images, test.labels, test.labels), first),
+        "made": _pictures(data, np.arange(min(inputs.copies, COPIES_SHOWN)) * inputs.size),
     }
 
 
-def _mistakes(net: Network, test: Digits) -> Json:
+def _mistakes(net: Network, test: Digits) -> TrialDetails:
     z = forward(net, test.images)[-1]
     predicted = z.argmax(axis=1)
     counts = np.bincount(test.labels * CLASSES + predicted, minlength=CLASSES**2)
     missed = np.flatnonzero(predicted != test.labels)[:SHOWN]
     return {
         "confusion": counts.reshape(CLASSES, CLASSES).tolist(),
-        "mistakes": _pictures(Lesson(test.images, test.labels, test.labels), missed, z),
+        "mistakes": _pictures(LabelledImages(test.images, test.labels, test.labels), missed, z),
     }

@@ -4,12 +4,10 @@ import re
 
 from ...data.toy_reviews import NOVEL
 from ...i18n import N_, _
-from ...labkit.cards import Card, Gallery, Span, Text
-from ...labkit.experiment import Result
-from ...labkit.trial import Json
-from .groups import novel_share
-from .samples import REAL, TOY
+from ...labkit.cards import Card, Gallery, Span, Text, sentence
+from .analysis import Example, LineResult, novel_share
 from .settings import DATASETS, SOURCE_LABELS, LineSettings
+from .tasks import REAL, TOY
 
 _CLASSES = {
     "bad": N_("Bad food"),
@@ -28,7 +26,7 @@ def _source_label(dataset: str, source: str) -> str:
     return _(SOURCE_LABELS[dataset][source]) if dataset in DATASETS else source
 
 
-def examples(result: Result[LineSettings]) -> list[Gallery]:
+def examples(result: LineResult) -> list[Gallery]:
     params = result.params
     cards = [
         Card(
@@ -54,7 +52,7 @@ def _role(params: LineSettings, source: str) -> str:
     return _("The OOD test") if source == params.test_source else _("Only in mixtures")
 
 
-def _text(params: LineSettings, example: Json) -> Text:
+def _text(params: LineSettings, example: Example) -> Text:
     label = class_label(params.dataset, example["label"])
     if params.dataset != TOY:
         return Text([Span(example["text"])], label)
@@ -65,4 +63,4 @@ def _text(params: LineSettings, example: Json) -> Text:
         marked = Span(word, "unseen", hint=_("Never occurs in the training source"))
     if example["flipped"]:
         label = _("{label} (flipped)").format(label=label)
-    return Text([span for span in (Span(before), marked, Span(after)) if span.text], label)
+    return sentence([Span(before), marked, Span(after)], label)

@@ -3,14 +3,14 @@
 from ...i18n import N_
 from ...labkit.experiment import Column, Experiment, Preset, Training
 from ...labkit.on_the_line import COLUMNS
-from .analysis import measures, summarise
+from .analysis import measures
 from .examples import examples
 from .figures import figures
-from .plan import plan
+from .findings import summarise
+from .plan import plan, resolve
 from .probe import PROBE
-from .resolve import resolve
-from .samples import REAL
 from .settings import MODEL_NAMES, LineSettings
+from .tasks import REAL
 from .trial import LineInputs, train
 
 PRESETS = (

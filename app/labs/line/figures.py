@@ -1,32 +1,47 @@
 """The charts of `line`."""
 
 from collections import Counter
-from collections.abc import Sequence
 from math import log2
 
 from ...i18n import _
-from ...labkit.charts import GREY, Chart, Style, axis, error_bars, figure, of_rows, plain, style
-from ...labkit.experiment import Result
+from ...labkit.charts import (
+    GREY,
+    SHARE,
+    UNBOUNDED,
+    Chart,
+    Style,
+    axis,
+    bars,
+    curve,
+    error_bars,
+    figure,
+    hover,
+    of_rows,
+    plain,
+    rows_axis,
+    shortened,
+    style,
+    trace,
+)
+from ...labkit.intervals import estimate
 from ...labkit.on_the_line import (
+    ID,
+    OOD,
+    ROBUSTNESS,
     dots,
-    in_points,
+    hover_lines,
     marker,
     points_axis,
     robustness_chart,
-    rounded,
-    rows_axis,
     scatter,
-    shortened,
 )
-from ...labkit.spread import estimate, grouped, over_repeats
-from ...labkit.trial import Json, Row
+from ...labkit.series import Series
+from ...labkit.trial import Json, rounded
 from ...ml.line_fit import Axis
 from . import mixtures
-from .groups import baseline, by_mixture, configurations, mean
-from .samples import TOY
+from .analysis import LineResult, baseline, by_mixture, configurations
 from .settings import MODEL_NAMES, MODELS, LineSettings
-
-LineResult = Result[LineSettings]
+from .tasks import TOY
 
 
 def figures(result: LineResult) -> list[Chart]:
@@ -49,11 +64,10 @@ def _mixture_looks(params: LineSettings) -> dict[str, Style]:
     return looks
 
 
-def _series(result: LineResult) -> list[tuple[str, Style, list[Row]]]:
-    """Each kind of model, then each mixture; a row carries its `index` in the run."""
-    rows = [{**row, "index": index} for index, row in enumerate(result.rows)]
-    models, looks = grouped(baseline(rows), "model"), _mixture_looks(result.params)
-    mixed, names = by_mixture(rows), _mixture_names(result.params)
+def _series(result: LineResult) -> list[tuple[str, Style, Series]]:
+    """The name, the look and the rows of each kind of model, and then of each mixture."""
+    models, looks = baseline(result.rows).by("model"), _mixture_looks(result.params)
+    mixed, names = by_mixture(result.rows), _mixture_names(result.params)
     return [
         *((_(MODEL_NAMES[m]), style(i), models[m]) for i, m in enumerate(MODELS) if m in models),
         *((names[name], look, mixed[name]) for name, look in looks.items() if name in mixed),
@@ -65,33 +79,31 @@ def _mixture_names(params: LineSettings) -> dict[str, str]:
     return dict(zip(labels, shortened([*map(mixtures.spelt_out, labels)], 32), strict=True))
 
 
+def _marks(name: str, look: Style, series: Series, scale: Axis) -> Json:
+    """A mark for each configuration, at its mean over the repeats."""
+    points = configurations(series)
+    marks = trace(
+        "markers",
+        name,
+        rounded(scale.position([point.mean(ID) for point in points])),
+        rounded(scale.position([point.mean(OOD) for point in points])),
+        marker=marker(look, [round(6.5 + 0.7 * log2(p.first["n_train"]), 1) for p in points]),
+        text=[_hover(point) for point in points],
+        hovertemplate="%{text}<extra></extra>",
+        **of_rows([point.index for point in points]),
+    )
+    for side, column in ("error_x", ID), ("error_y", OOD):
+        # The intervals are worked out on the axis's own scale, where they cannot pass 100%.
+        means = [estimate(rounded(scale.position([row[column] for row in p]))) for p in points]
+        within = SHARE if scale.scale == "linear" else UNBOUNDED
+        marks[side] = error_bars([mean for mean in means if mean], look.tint(0.25), within)
+    return marks
+
+
 def _scatter(result: LineResult) -> Chart:
     params, scale = result.params, Axis(result.params.scale, result.details["margin"])
-    traces = []
-    for name, look, rows in _series(result):
-        points = configurations(rows)
-        trace: Json = {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "marker": marker(look, [round(6.5 + 0.7 * log2(p[0]["n_train"]), 1) for p in points]),
-            "text": [_hover(point) for point in points],
-            "hovertemplate": "%{text}<extra></extra>",
-            **of_rows([point[0]["index"] for point in points]),
-        }
-        for side, column in ("x", "id_accuracy"), ("y", "ood_accuracy"):
-            trace[side] = rounded(scale.position([mean(point, column) for point in points]))
-            # On the axis's own scale, where an interval cannot run past 100%.
-            spreads = [estimate(rounded(scale.position([r[column] for r in p]))) for p in points]
-            known = [spread for spread in spreads if spread]
-            trace[f"error_{side}"] = error_bars(
-                known, look.tint(0.25), share=params.scale == "linear"
-            )
-        traces.append(trace)
-    titles = (
-        _("Accuracy on {source} (ID)").format(source=_source(params, params.train_source)),
-        _("Accuracy on {source} (OOD)").format(source=_source(params, params.test_source)),
-    )
+    traces = [_marks(name, look, series, scale) for name, look, series in _series(result)]
+    tests = [_source(params, params.train_source), _source(params, params.test_source)]
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
     captions = [
@@ -107,37 +119,25 @@ def _scatter(result: LineResult) -> Chart:
             "them all, and D is A reworded."
         )
         captions.insert(0, sources)
-    return Chart(
-        "scatter",
-        _("Accuracy at home and under the shift"),
-        scatter(scale, result.summary, result.details, traces, titles, guides),
-        " ".join(captions),
-        axes=params.scale,
-    )
+    return scatter(scale, result.summary, result.details, traces, tests, " ".join(captions), guides)
 
 
-def _hover(repeats: Sequence[Row]) -> str:
-    first = repeats[0]
+def _hover(repeats: Series) -> str:
+    first, above = repeats.first, repeats.estimate(ROBUSTNESS)
+    texts = _("{count:,} texts of {mixture}")
     lines = [
         f"<b>{_(MODEL_NAMES[first['model']])}</b>",
-        _("{count:,} texts of {mixture}").format(
-            count=first["n_train"], mixture=plain(first["mixture"][:80])
-        ),
-        _("ID {id:.1%}, OOD {ood:.1%}").format(
-            id=mean(repeats, "id_accuracy"), ood=mean(repeats, "ood_accuracy")
-        ),
+        texts.format(count=first["n_train"], mixture=plain(first["mixture"][:80])),
+        *hover_lines(repeats.mean(ID), repeats.mean(OOD), above.mean if above else None),
     ]
-    if first["effective_robustness"] is not None:
-        points = 100 * mean(repeats, "effective_robustness")
-        lines.append(_("{points:+z.1f} points from the line").format(points=points))
     return "<br>".join(lines)
 
 
 def _robustness(result: LineResult) -> Chart | None:
     traces = [
         dots(name, look, {name: value}, showlegend=False)
-        for name, look, rows in _series(result)
-        if (value := over_repeats(rows, "effective_robustness"))
+        for name, look, series in _series(result)
+        if (value := series.estimate(ROBUSTNESS))
     ]
     title = _("Effective robustness by model and by mixture")
     return robustness_chart(title, traces) if traces else None
@@ -150,35 +150,22 @@ def _coverage(result: LineResult) -> Chart | None:
     often = Counter(source for sources in added if len(sources) == 1 for source in sources)
     if not often:
         return None
-    [(source, _times)] = often.most_common(1)
+    [(source, _count)] = often.most_common(1)
     shares = {
         mixtures.label(mixture, params): mixture.get(source, 0)
         for mixture, sources in zip(params.mixtures, added, strict=True)
         if sources <= {source}
     }
-    rows = [row for row in result.rows if not row["baseline"] and row["mixture"] in shares]
-    traces = []
-    for size, sized in sorted(grouped(rows, "n_train").items()):
+    traces, text = [], hover("%{x:.0%}: %{y:+.1f}")
+    for size, sized in sorted(Series.of(result.rows).where(baseline=False).by("n_train").items()):
         means = {
-            shares[name]: in_points(value)
-            for name, group in grouped(sized, "mixture").items()
-            if (value := over_repeats(group, "effective_robustness"))
+            shares[name]: mean.in_points()
+            for name, one in sized.by("mixture").items()
+            if name in shares and (mean := one.estimate(ROBUSTNESS))
         }
-        means, look = dict(sorted(means.items())), style(params.mixture_sizes.index(size))
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "name": _("{count:,} texts").format(count=size),
-                "x": list(means),
-                "y": [round(value.mean, 2) for value in means.values()],
-                "error_y": error_bars(list(means.values()), look.colour),
-                "line": look.line(),
-                "marker": look.marker(),
-                "hovertemplate": "%{x:.0%}: %{y:+.1f}<extra>%{fullData.name}</extra>",
-            }
-        )
-    if not any(len(trace["x"]) > 1 for trace in traces):
+        name, look = _("{count:,} texts").format(count=size), params.mixture_sizes.index(size)
+        traces.append(curve(name, means, style(look), UNBOUNDED, **text))
+    if not any(len(drawn["x"]) > 1 for drawn in traces):
         return None
     share = _("Share of {source} in training").format(source=_source(params, source))
     return Chart(
@@ -204,8 +191,8 @@ def _gains(result: LineResult) -> Chart | None:
     ):
         gains = {
             names[name]: value
-            for name, rows in by_mixture(result.rows).items()
-            if name != alone and (value := over_repeats(rows, column))
+            for name, one in by_mixture(result.rows).items()
+            if name != alone and (value := one.estimate(column))
         }
         name = _("Tested on {source}").format(source=_source(params, source))
         traces.append(dots(name, look, gains))
@@ -217,7 +204,7 @@ def _gains(result: LineResult) -> Chart | None:
         figure(
             traces,
             points_axis(_("Change in accuracy (points)")),
-            rows_axis(),
+            rows_axis(dtick=1),
             height=190 + 36 * len(traces[0]["x"]),
         ),
         _(
@@ -231,22 +218,16 @@ def _words(result: LineResult) -> Chart | None:
     params, words = result.params, result.details["words"]
     if not words["names"]:
         return None
+    roles = (_("{source} (training)"), style(0), ""), (_("{source} (test)"), style(1), "/")
     traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": name.format(source=_source(params, counted["source"])),
-            "x": rounded(counted["shares"]),
-            "y": shortened(words["names"]),
-            "marker": {
-                "color": style(index).colour,
-                "pattern": {"shape": "/" * index, "fillmode": "overlay"},
-            },
-            "hovertemplate": "%{y}: %{x:.1%}<extra>%{fullData.name}</extra>",
-        }
-        for index, (counted, name) in enumerate(
-            zip(words["sources"], [_("{source} (training)"), _("{source} (test)")], strict=False)
+        bars(
+            role.format(source=_source(params, counted["source"])),
+            shortened(words["names"]),
+            rounded(counted["shares"]),
+            look.colour,
+            hatch,
         )
+        for counted, (role, look, hatch) in zip(words["sources"], roles, strict=False)
     ]
     if params.dataset == TOY:
         caption = _(
@@ -261,7 +242,7 @@ def _words(result: LineResult) -> Chart | None:
         figure(
             traces,
             axis(_("Share of texts with the word"), percent=True),
-            rows_axis(),
+            rows_axis(dtick=1),
             barmode="group",
             height=170 + 26 * len(words["names"]),
         ),

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...data.datasets import Datasets
 from ...i18n import Message, phrase, term
-from ...labkit.on_the_line import LOOSE, NOTABLE, off_the_line
-from ...labkit.spread import Estimate, grouped, over_repeats
+from ...labkit.experiment import Analysis, Trained
+from ...labkit.intervals import Estimate
+from ...labkit.on_the_line import ID, LOOSE, NOTABLE, OOD, off_the_line
+from ...labkit.series import Series
 from ...labkit.trial import Json, Row
-from .groups import baseline, mean
+from .analysis import Details, baseline, measured
 from .mixtures import spelt_out
-from .samples import TOY
 from .settings import MODEL_NAMES, LineSettings
+from .tasks import TOY
+from .trial import TrialDetails
 
 SMALL_TEST = 100
 
@@ -109,19 +113,20 @@ SMALL = phrase(
 )
 
 
-def findings(
-    params: LineSettings, rows: Sequence[Row], summary: Json, one_class: int
-) -> list[Message]:
+def summarise(
+    params: LineSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
+) -> Analysis[Details]:
+    rows, summary, details = measured(params, [model.row for model in trained], datasets)
     names = {"train": params.named(params.train_source), "test": params.named(params.test_source)}
     if params.train_source == params.test_source:
         found = [NO_SHIFT(train=names["train"])]
     else:
         found = list(_shift(params, rows, summary, names))
-    if one_class:
+    if one_class := sum(model.details["classes"] == 1 for model in trained):
         found.append(ONE_CLASS(count=one_class, total=len(rows)))
     if params.test_size < SMALL_TEST:
         found.append(SMALL(size=params.test_size, points=100 / params.test_size))
-    return found
+    return Analysis(rows, summary, found, details)
 
 
 def _shift(
@@ -132,7 +137,7 @@ def _shift(
     control = summary["by_mixture"].get(train, {"mean": 0})["mean"]
     # Where the line misses the unmixed models too, being above it is not the mixture's doing.
     lifted = {n: e.mean for n, e in mixed.items() if off_the_line(e) > 0 and _beats(e, control)}
-    by_size = dict(sorted(grouped(baseline(rows), "n_train").items()))
+    by_size = dict(sorted(baseline(rows).by("n_train").items()))
     guessing = params.dataset == TOY and params.label_noise >= 0.45
     sound = not guessing and r2 is not None and r2 >= LOOSE
 
@@ -175,8 +180,8 @@ def _beats(robustness: Estimate, control: float) -> bool:
     return robustness.mean - max(control, 0) >= NOTABLE
 
 
-def _accuracies(rows: Sequence[Row]) -> dict[str, float]:
-    return {"id": mean(rows, "id_accuracy"), "ood": mean(rows, "ood_accuracy")}
+def _accuracies(series: Series) -> dict[str, float]:
+    return {"id": series.mean(ID), "ood": series.mean(OOD)}
 
 
 def _lift(train: str, r2: float, lifted: dict[str, float]) -> Message:
@@ -189,12 +194,12 @@ def _lift(train: str, r2: float, lifted: dict[str, float]) -> Message:
     )
 
 
-def _along_the_line(by_size: dict[int, list[Row]], summary: Json, names: dict[str, str]) -> Message:
+def _along_the_line(by_size: dict[int, Series], summary: Json, names: dict[str, str]) -> Message:
     largest = max(by_size)
     top = _accuracies(by_size[largest])
     level = largest
     for size in reversed(by_size):
-        reached = over_repeats(by_size[size], "ood_accuracy")
+        reached = by_size[size].estimate(OOD)
         if reached is None or abs(top["ood"] - reached.mean) >= NOTABLE / 2:
             break
         level = size

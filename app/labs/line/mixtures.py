@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from ...errors import SettingsError
 from ...i18n import _
 from ..request import quoted
-from .samples import Parts
 from .settings import LineSettings, Mixture
+from .tasks import Parts
 
 WHOLE = 10_000  # shares are kept to a hundredth of a percent
 TOLERANCE = 0.002  # lets three shares of 0.333 pass
@@ -51,15 +51,15 @@ def parts(mixture: Mixture, n: int, train_source: str) -> Parts:
     units, sources = _units(mixture), _in_order(mixture, train_source)
     exact = {source: divmod(n * units[source], sum(units.values())) for source in sources}
     spare = n - sum(rows for rows, _remainder in exact.values())
-    lucky = sorted(sources, key=lambda source: -exact[source][1])[:spare]
-    counts = [(source, exact[source][0] + (source in lucky)) for source in sources]
+    rounded_up = sorted(sources, key=lambda source: -exact[source][1])[:spare]
+    counts = [(source, exact[source][0] + (source in rounded_up)) for source in sources]
     return tuple(part for part in counts if part[1])
 
 
-def largest(mixture: Mixture, room: Mapping[str, int]) -> int:
+def largest(mixture: Mixture, available: Mapping[str, int]) -> int:
     """The most rows that a mixture can hold before one of its sources runs out."""
     units = _units(mixture)
-    return min(room[source] * sum(units.values()) // units[source] for source in units)
+    return min(available[source] * sum(units.values()) // units[source] for source in units)
 
 
 def shares(mixture: Mixture) -> str:

@@ -1,13 +1,276 @@
-"""The models of a run."""
+"""From settings to the models to train: the data's sources, the sizes it can fill, and the cost."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...data import reviews, toy_reviews
 from ...data.datasets import Datasets
-from ...labkit.experiment import Trial
+from ...errors import SettingsError
+from ...i18n import _
+from ...labkit.experiment import Resolved, Trial
+from ...ml.text import words
 from . import mixtures
-from .corpus import corpus
-from .cost import seconds
-from .samples import TOY, Draw
-from .settings import LineSettings
-from .trial import LineInputs
+from .settings import (
+    DATASETS,
+    MAX_SIZE,
+    MAX_TEST_SIZE,
+    MIN_TEST_SIZE,
+    MODELS,
+    SOURCE_LABELS,
+    LineSettings,
+    Mixture,
+)
+from .tasks import MOST_WORDS, REAL, TOY, TOY_CLASSES, Draw
+from .trial import LineInputs, ModelName
+
+# Every site keeps at least this many of each class once duplicates are gone.
+REAL_PER_CLASS = 490
+FEWEST_TEXTS = 20  # in a source that is trained or tested on
+HELD_OUT = 2 / 7
+# Words in one training set and in one test, which bound a worker's memory.
+MOST_TRAINING_WORDS, MOST_TEST_WORDS = 1_000_000, 250_000
+# The defaults stay well below that, so that the first chart comes soon.
+USUAL_SIZE, USUAL_TEST_SIZE, USUAL_WORDS = 8192, 2000, 200_000
+
+# Microseconds on one 2.6 GHz core for a model of the toy, and for each distinct training row.
+_TOY = {"bow_logreg": (1500, 0.7), "char3_logreg": (2300, 1.2), "mlp": (3500, 10.5)}
+_TOY_COUNTING = (200, 0.1)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """What is known about a data set before any of it is read, drawn or downloaded.
+
+    counts: for each source, the number of texts of each class.
+    words: the mean number of words in a text.
+    """
+
+    title: str
+    labels: Mapping[str, str]
+    counts: Mapping[str, list[int]]
+    words: float
+
+    @property
+    def classes(self) -> int:
+        return len(next(iter(self.counts.values())))
+
+    def total(self, source: str) -> int:
+        return sum(self.counts[source])
+
+    def most_held_out(self, source: str) -> int:
+        return sum(count // 2 for count in self.counts[source])
+
+
+def corpus(dataset: str, datasets: Datasets) -> Corpus:
+    if dataset in DATASETS:
+        labels = {source: _(label) for source, label in SOURCE_LABELS[dataset].items()}
+        counts = {
+            TOY: dict.fromkeys(toy_reviews.SOURCES, [MAX_SIZE + MAX_TEST_SIZE] * len(TOY_CLASSES)),
+            REAL: dict.fromkeys(reviews.SITES, [REAL_PER_CLASS] * len(reviews.CLASSES)),
+        }
+        return Corpus(_(DATASETS[dataset]), labels, counts[dataset], 12)
+    upload = datasets.describe(dataset)
+    if upload is None or upload.kind != "texts":
+        problem = _(
+            "dataset must be toy_reviews, real_reviews or the id of a table of texts on this "
+            "server. If it was one, upload the file again."
+        )
+        raise SettingsError({"dataset": problem})
+    # Chinese has ten times as many words to the character as English.
+    sample = " ".join(str(row[str(upload.roles["text_column"])])[:100] for row in upload.preview)
+    density = max(len(words(sample)) / max(len(sample), 1), 0.15)
+    return Corpus(
+        upload.filename,
+        {source: source for source in upload.counts},
+        {source: list(by_class.values()) for source, by_class in upload.counts.items()},
+        max(upload.mean_length * density, 1),
+    )
+
+
+def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
+    data = corpus(given.dataset, datasets)
+    usable = _usable_sources(data)
+    params = _with_sources(given, usable)
+    tested = (params.train_source, params.test_source)
+    most_tested = min(
+        MAX_TEST_SIZE, int(MOST_TEST_WORDS / data.words), *map(data.most_held_out, tested)
+    )
+    if params.dataset != TOY:
+        params = params.with_defaults(test_size=min(_usual_test_size(data, tested), most_tested))
+    if params.test_size > most_tested:
+        problem = _("test_size must be at most {limit} for these texts.")
+        raise SettingsError({"test_size": problem.format(limit=most_tested)})
+    most = min(MAX_SIZE, int(MOST_TRAINING_WORDS / data.words))
+    available = {
+        s: min(most, data.total(s) - params.test_size * (s in tested)) for s in data.counts
+    }
+    if params.dataset == TOY:
+        params = params.with_defaults(mixtures=_toy_mixtures(params))
+    else:
+        params = _with_sizes(params, data, available)
+    params = params.model_copy(
+        update={
+            "mixtures": mixtures.checked(params.mixtures, available),
+            "sizes": sorted(params.sizes),
+            "mixture_sizes": sorted(params.mixture_sizes),
+            "models": sorted(params.models, key=MODELS.index),
+            "mixture_models": sorted(params.mixture_models, key=MODELS.index),
+        }
+    )
+    most_mixed = _check_sizes(params, available, most)
+    sources = {source: data.labels[source] for source in usable}
+    titles = {name: _(label) for name, label in DATASETS.items()}
+    return Resolved(
+        params,
+        choices={
+            "dataset": {**titles, params.dataset: data.title},
+            "train_source": sources,
+            "test_source": sources,
+            "mixtures": data.labels,
+        },
+        unused=() if params.dataset == TOY else ("label_noise", "unseen_share"),
+        limits={
+            "test_size": (MIN_TEST_SIZE, most_tested),
+            "sizes": (2, available[params.train_source]),
+            "mixture_sizes": (2, most_mixed),
+        },
+    )
+
+
+def _usable_sources(data: Corpus) -> list[str]:
+    usable = [
+        source
+        for source in data.counts
+        if data.total(source) >= FEWEST_TEXTS and data.most_held_out(source) >= MIN_TEST_SIZE
+    ]
+    if len(usable) >= 2:
+        return usable
+    if len(data.counts) == 1:
+        problem = _(
+            "Every text in this dataset comes from one source, {source}, so there is no shift to "
+            "test. Its source column needs at least two different values."
+        ).format(source=next(iter(data.counts)))
+    else:
+        largest = sorted(data.counts, key=data.total, reverse=True)[:2]
+        problem = _(
+            "This dataset has too few rows. Two sources need at least {fewest} different texts "
+            "each, with several of a class, but the largest are {sources}."
+        ).format(fewest=FEWEST_TEXTS, sources=", ".join(f"{s} ({data.total(s)})" for s in largest))
+    raise SettingsError({"dataset": problem})
+
+
+def _with_sources(params: LineSettings, usable: list[str]) -> LineSettings:
+    """Train on the first source and test on the second, unless the other setting has taken it."""
+    names = ("train_source", "test_source")
+    given = {name: getattr(params, name) for name in names if name in params.model_fields_set}
+    problem = _("{name} must be a source with enough texts: one of {sources}.")
+    if errors := {
+        name: problem.format(name=name, sources=", ".join(usable))
+        for name, source in given.items()
+        if source not in usable
+    }:
+        raise SettingsError(errors)
+    first, second = usable[:2]
+    return params.with_defaults(
+        train_source=second if given.get("test_source") == first else first,
+        test_source=first if given.get("train_source") == second else second,
+    )
+
+
+def covering_source(params: LineSettings) -> str:
+    """The source that the default mixtures add to cover the shift."""
+    return "C" if params.dataset == TOY and params.train_source != "C" else params.test_source
+
+
+def _mixtures(params: LineSettings, other: str | None) -> list[Mixture]:
+    train, cover = params.train_source, covering_source(params)
+    result = [{train: 1.0}]
+    if other:
+        result.append({train: 0.5, other: 0.5})
+    if cover != train:
+        result += [{train: 1 - share, cover: share} for share in (0.1, 0.25, 0.5)]
+        result.append({cover: 1.0})
+    return result
+
+
+def _toy_mixtures(params: LineSettings) -> list[Mixture]:
+    taken = (params.train_source, covering_source(params))
+    return _mixtures(params, next(source for source in "DAB" if source not in taken))
+
+
+def _usual_test_size(data: Corpus, tested: tuple[str, str]) -> int:
+    """No more than can be balanced, unless a rare class would make that a handful."""
+    present = [[count for count in data.counts[source] if count] for source in tested]
+    balanced = min(len(counts) * (min(counts) // 2) for counts in present)
+    share = round(HELD_OUT * min(map(data.total, tested)))
+    size = min(USUAL_TEST_SIZE, int(USUAL_WORDS / data.words), share, max(balanced, 200))
+    return max(size - size % data.classes, MIN_TEST_SIZE)
+
+
+def _with_sizes(params: LineSettings, data: Corpus, available: Mapping[str, int]) -> LineSettings:
+    # More classes cost more, and texts may be long.
+    affordable = max(int(USUAL_WORDS / data.words / (0.8 + data.classes / 10)), 128)
+    top = min(available[params.train_source], USUAL_SIZE, 2 ** (affordable.bit_length() - 1))
+    doubling = [2**power for power in range(1, top.bit_length()) if 2**power < 0.8 * top]
+    sizes = [size for size in doubling if size >= min(16, top / 12)][-6:]
+    others = [
+        source for source in available if source not in (params.train_source, params.test_source)
+    ]
+    wanted = _mixtures(params, max(others, key=available.__getitem__, default=None))
+    # Half of a mixture should be able to come from the test source.
+    mixed = min(top, 2 * available[params.test_source])
+    fitting = [mixture for mixture in wanted if mixtures.largest(mixture, available) >= mixed]
+    params = params.with_defaults(sizes=[*sizes, top], mixtures=fitting)
+    mixed = min(
+        mixed,
+        *(mixtures.largest(m, available) for m in mixtures.checked(params.mixtures, available)),
+    )
+    smaller = [size for size in doubling if size <= mixed / 2][-1:]
+    return params.with_defaults(mixture_sizes=[*smaller, max(mixed, 2)])
+
+
+def _check_sizes(params: LineSettings, available: Mapping[str, int], most: int) -> int:
+    """Returns the largest size that every mixture can fill."""
+    errors = {}
+    if params.sizes[-1] > available[params.train_source]:
+        errors["sizes"] = _(
+            "sizes must be at most {limit}: that is how many texts of {source} can be trained on."
+        ).format(limit=available[params.train_source], source=params.named(params.train_source))
+    tightest = min(params.mixtures, key=lambda mixture: mixtures.largest(mixture, available))
+    limit = min(most, mixtures.largest(tightest, available))
+    if params.mixture_sizes[-1] > limit:
+        errors["mixture_sizes"] = _(
+            "mixture_sizes must be at most {limit}: that is how many texts the mixture {mixture} "
+            "can hold."
+        ).format(limit=limit, mixture=mixtures.label(tightest, params))
+    if errors:
+        raise SettingsError(errors)
+    return limit
+
+
+def seconds(params: LineSettings, data: Corpus, model: ModelName, n: int, sharing: int) -> float:
+    """`sharing` models divide the cost of making their training set."""
+    if params.dataset == TOY:
+        fixed, each = _TOY.get(model, _TOY_COUNTING)
+        distinct = n / (1 + n / 9000)
+        return (fixed + each * distinct + 0.08 * params.test_size + 0.45 * n / sharing) / 1e6
+    vocabulary = min(_distinct(n * data.words), MOST_WORDS)
+    cells = n * _distinct(data.words)
+    # Beyond two classes there is a column of weights for each, and Newton needs more steps.
+    columns = 1 if data.classes == 2 else 2 + 0.35 * data.classes
+    regression = 2000 + (0.2 * cells + 0.5 * vocabulary) * columns
+    tested = 2 * _distinct(params.test_size * data.words)
+    training = {
+        "bow_logreg": regression,
+        "char3_logreg": 2.2 * regression + 4 * vocabulary + tested,
+        "mlp": 4000 + 24 * vocabulary + cells,
+    }.get(model, 300 + 0.3 * vocabulary)
+    return (training + 0.2 * tested + 0.6 * n * data.words / sharing) / 1e6
+
+
+def _distinct(words: float) -> float:
+    """Heaps' law: how many of so many words differ."""
+    return float(min(words, 5 * words**0.72))
 
 
 def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:

@@ -9,7 +9,7 @@ from ...i18n import N_
 from ...labkit.fields import TrainingSettings, setting
 from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
-from .samples import REAL, TOY
+from .tasks import REAL, TOY
 from .trial import ModelName
 
 MODELS: tuple[ModelName, ...] = get_args(ModelName)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypedDict
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...ml.linear import centroid, logistic_regression, naive_bayes
 from ...ml.mlp import mlp
 from ...ml.network import Array, Labels, Network, predict
 from ...ml.text import Counts, Product
-from .samples import Draw, HeldOut, Parts, held_out, training_set
+from .tasks import Draw, HeldOut, Parts, held_out, training_set
 
 ModelName = Literal["bow_logreg", "char3_logreg", "naive_bayes", "centroid", "mlp"]
 # The names under which each layer's weights and biases are stored.
@@ -25,6 +25,12 @@ class LineInputs(Inputs):
     draw: Draw
     parts: Parts
     model: ModelName
+
+
+class TrialDetails(TypedDict):
+    """`classes` is the number of classes that the training texts held."""
+
+    classes: int
 
 
 @dataclass(frozen=True)
@@ -94,11 +100,11 @@ def fit_model(inputs: LineInputs, content: Content | None) -> TextClassifier:
     return TextClassifier(net, data.counts.names, trigrams, classes)
 
 
-def train(inputs: LineInputs, content: Content | None) -> Outcome:
+def train(inputs: LineInputs, content: Content | None) -> Outcome[TrialDetails]:
     """Nothing here can diverge: there is no rate to set, and Newton's steps are checked."""
     model, draw = fit_model(inputs, content), inputs.draw
     scores = {}
     for column, source in ("id_accuracy", draw.train_source), ("ood_accuracy", draw.test_source):
         test = held_out(draw, source, content)
         scores[column] = float(np.mean(model.predict(test) == test.labels))
-    return Outcome(scores, {"classes": len(model.classes)}, model.weights())
+    return Outcome(scores, TrialDetails(classes=len(model.classes)), model.weights())

@@ -2,15 +2,16 @@
 
 from ...i18n import _
 from ...labkit.cards import Bars, Card, Gallery, Span, Text
-from ...labkit.experiment import Result
+from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, distance
 from ...labkit.trial import Row
+from .analysis import TableResult
 from .settings import IMAGENET, TESTS, TableSettings
 
 
-def examples(result: Result[TableSettings]) -> list[Gallery]:
+def examples(result: TableResult) -> list[Gallery]:
     galleries = []
     if result.summary["slope"] is not None:
-        ranked = sorted(result.rows, key=lambda row: -row["effective_robustness"])
+        ranked = sorted(result.rows, key=lambda row: -row[ROBUSTNESS])
         cards = [_card(result.params, row) for row in [*ranked[:2], ranked[-1]]]
         galleries.append(Gallery(_("Furthest above and below the line"), cards))
     if result.params.dataset == IMAGENET:
@@ -21,11 +22,7 @@ def examples(result: Result[TableSettings]) -> list[Gallery]:
 def _card(params: TableSettings, row: Row) -> Card:
     tests = [params.test_name(params.id_column), params.test_name(params.ood_column)]
     group = params.group_name(row["group"]) if row["group"] else None
-    return Card(
-        [Bars(tests, [row["id_accuracy"], row["ood_accuracy"]], group)],
-        row["model"],
-        _("{points:+z.1f} points from the line").format(points=100 * row["effective_robustness"]),
-    )
+    return Card([Bars(tests, [row[ID], row[OOD]], group)], row["model"], distance(row[ROBUSTNESS]))
 
 
 def _about() -> Gallery:

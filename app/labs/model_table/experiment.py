@@ -3,10 +3,11 @@
 from ...i18n import N_
 from ...labkit.experiment import Column, Experiment, Preset
 from ...labkit.on_the_line import COLUMNS
-from .analysis import measures, summarise
+from .analysis import measures
 from .examples import examples
 from .figures import figures
-from .resolve import resolve
+from .findings import summarise
+from .plan import resolve
 from .settings import GROUP_NAMES, IMAGENET, TableSettings
 
 MODEL_TABLE = Experiment(

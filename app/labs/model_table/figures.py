@@ -1,20 +1,16 @@
 """The charts of `model-table`."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from ...data.imagenet import GROUPS
 from ...i18n import N_, _
-from ...labkit.charts import GREY, Chart, Style, of_rows, plain, style
-from ...labkit.experiment import Result
-from ...labkit.on_the_line import dots, robustness_chart, rounded, scatter, shortened
-from ...labkit.trial import Json
+from ...labkit.charts import GREY, Chart, Style, of_rows, plain, shortened, style, trace
+from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, dots, hover_lines, robustness_chart, scatter
+from ...labkit.series import Series
+from ...labkit.trial import Json, rounded
 from ...ml.line_fit import Axis, Vector
-from .analysis import group_means
+from .analysis import TableResult, group_means
 from .settings import IMAGENET, TableSettings
-
-TableResult = Result[TableSettings]
 
 MOST_POINTS, MOST_SERIES = 5000, 10  # beyond these a browser crawls, and a legend fills the screen
 
@@ -28,9 +24,7 @@ _FACTS = {
 def figures(result: TableResult) -> list[Chart]:
     if not result.rows:
         return []
-    members = defaultdict(list)
-    for index, row in enumerate(result.rows):
-        members[row["group"]].append(index)
+    members = {group: list(one.rows) for group, one in Series.of(result.rows).by("group").items()}
     params = result.params
     if params.dataset == IMAGENET and params.group_column:
         order = list(GROUPS)
@@ -70,39 +64,28 @@ def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str
             count = min(len(indices), max(50, len(indices) * MOST_POINTS // len(rows)))
             shown = [indices[at] for at in np.linspace(0, len(indices) - 1, count, dtype=int)]
         crowded = len(rows) > 200
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": name,
-                "x": rounded(scale.position([rows[index]["id_accuracy"] for index in shown])),
-                "y": rounded(scale.position([rows[index]["ood_accuracy"] for index in shown])),
-                "marker": {**look.marker(7 if crowded else 12), "opacity": 0.6 if crowded else 0.9},
-                "text": [_hover(result, index) for index in shown],
-                "hovertemplate": "%{text}<extra></extra>",
-                "zorder": int(rows[shown[0]]["baseline"]),
-                **of_rows(shown),
-            }
+        marks = trace(
+            "markers",
+            name,
+            rounded(scale.position([rows[index][ID] for index in shown])),
+            rounded(scale.position([rows[index][OOD] for index in shown])),
+            marker={**look.marker(7 if crowded else 12), "opacity": 0.6 if crowded else 0.9},
+            text=[_hover(result, index) for index in shown],
+            hovertemplate="%{text}<extra></extra>",
+            zorder=int(rows[shown[0]]["baseline"]),
+            **of_rows(shown),
         )
-    [x], [y] = (shortened([params.test_name(c)]) for c in (params.id_column, params.ood_column))
-    titles = (
-        _("Accuracy on {source} (ID)").format(source=x),
-        _("Accuracy on {source} (OOD)").format(source=y),
-    )
-    drawn = np.concatenate([trace["x"] for trace in traces])
+        traces.append(marks)
+    tests = [shortened([params.test_name(c)])[0] for c in (params.id_column, params.ood_column)]
+    drawn = np.concatenate([marks["x"] for marks in traces])
     captions = [_caption(result, len(drawn))]
     if (start := _start(drawn)) is not None:
         out_of_view = _(
             "The weakest models ({count} of them) lie further left: double-click to see all."
         )
         captions.append(out_of_view.format(count=np.sum(drawn < start)))
-    return Chart(
-        "scatter",
-        _("Accuracy at home and under the shift"),
-        scatter(scale, result.summary, result.details, traces, titles, start=start),
-        " ".join(captions),
-        axes=params.scale,
-    )
+    caption = " ".join(captions)
+    return scatter(scale, result.summary, result.details, traces, tests, caption, start=start)
 
 
 def _start(positions: Vector) -> float | None:
@@ -133,11 +116,7 @@ def _hover(result: TableResult, index: int) -> str:
     lines = [f"<b>{plain(row['model'][:80])}</b>"]
     if row["group"]:
         lines.append(plain(result.params.group_name(row["group"])))
-    lines.append(
-        _("ID {id:.1%}, OOD {ood:.1%}").format(id=row["id_accuracy"], ood=row["ood_accuracy"])
-    )
-    if (above := row["effective_robustness"]) is not None:
-        lines.append(_("{points:+z.1f} points from the line").format(points=100 * above))
+    lines += hover_lines(row[ID], row[OOD], row[ROBUSTNESS])
     for name, values in result.details["facts"].items():
         if values[index] is not None:
             lines.append(_(_FACTS[name]).format(value=values[index]))

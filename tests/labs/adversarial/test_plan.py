@@ -5,7 +5,7 @@ import pytest
 
 from shiftlab.errors import SettingsError
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
-from shiftlab.labs.adversarial.variants import VARIANTS
+from shiftlab.labs.adversarial.methods import VARIANTS
 from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute
 
@@ -114,7 +114,7 @@ def test_every_preset_fits_the_limits_with_five_repeats(preset):
 
 def test_a_worker_imports_nothing_heavy():
     code = (
-        "import sys, shiftlab.labs.adversarial.trial, shiftlab.labs.adversarial.asking;"
+        "import sys, shiftlab.labs.adversarial.trial, shiftlab.labs.adversarial.probe;"
         "print(*{'plotly', 'fastapi', 'sklearn', 'scipy.stats'} & set(sys.modules))"
     )
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()

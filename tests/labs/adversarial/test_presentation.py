@@ -24,8 +24,8 @@ def drawn(run):
     charts = ADVERSARIAL.figures(run.result)
     parts = [*charts, *ADVERSARIAL.examples(run.result), *ADVERSARIAL.measures(run.result)]
     json.dumps([asdict(part) for part in parts], allow_nan=False)
-    if bench := ADVERSARIAL.training.probe.bench(run.result):
-        assert set(bench.rows) <= set(bench.models)
+    if form := ADVERSARIAL.training.probe.form(run.result):
+        assert set(form.rows) <= set(form.models)
     assert run.findings
     return charts
 

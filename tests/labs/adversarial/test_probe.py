@@ -28,7 +28,7 @@ def test_dragging_epsilon_flips_a_digit():
 
 def test_the_probe_opens_on_the_example_in_the_gallery():
     run = standard("handwritten")
-    answer = run.probe(0, **PROBE.bench(run.result).input)
+    answer = run.probe(0, **PROBE.form(run.result).input)
     specimen = run.result.details["specimens"]["standard"]
     assert answer["input"] == specimen["input"]
     assert answer["clean_probabilities"] == pytest.approx(specimen["clean_probabilities"], abs=2e-4)

@@ -126,9 +126,9 @@ def test_two_steps_of_pgd_match_yopo_and_freelb_at_the_same_cost():
 
 def test_the_probe_opens_on_a_digit_that_fools_only_the_standard_model():
     run = five(methods=["standard", "pgd"])
-    bench = ADVERSARIAL.training.probe.bench(run.result)
-    assert [run.rows[row]["method"] for row in bench.rows] == ["standard", "pgd"]
-    standard, pgd = (run.probe(row, **bench.input) for row in bench.rows)
+    form = ADVERSARIAL.training.probe.form(run.result)
+    assert [run.rows[row]["method"] for row in form.rows] == ["standard", "pgd"]
+    standard, pgd = (run.probe(row, **form.input) for row in form.rows)
     assert standard["input"] == pgd["input"]
-    assert standard["clean_prediction"] == bench.input["digit"] != standard["attacked_prediction"]
-    assert pgd["attacked_prediction"] == bench.input["digit"]
+    assert standard["clean_prediction"] == form.input["digit"] != standard["attacked_prediction"]
+    assert pgd["attacked_prediction"] == form.input["digit"]

@@ -27,8 +27,8 @@ def drawn(run):
     charts = DEBIAS.figures(run.result)
     parts = [*charts, *DEBIAS.examples(run.result), *DEBIAS.measures(run.result)]
     json.dumps([asdict(part) for part in parts], allow_nan=False)
-    if bench := PROBE.bench(run.result):
-        assert set(bench.rows) <= set(bench.models)
+    if form := PROBE.form(run.result):
+        assert set(form.rows) <= set(form.models)
     assert run.findings
     return {chart.id: chart.figure for chart in charts}
 
@@ -135,8 +135,8 @@ def test_any_mix_of_extreme_settings_gives_a_page(case):
     run = compute(DEBIAS, **settings, shared_answers=shared, methods=methods, repeats=1)
     drawn(run)
     assert all((row["ood_accuracy"] is None) == row["diverged"] for row in run.rows)
-    if bench := PROBE.bench(run.result):
-        assert PROBE.show(run.probe(bench.rows[-1], **bench.input))
+    if form := PROBE.form(run.result):
+        assert PROBE.show(run.probe(form.rows[-1], **form.input))
 
 
 def test_the_lesson_shows_the_real_code_and_links_every_preset():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from shiftlab.errors import SettingsError
-from shiftlab.labs.debias.asking import ANSWERS, KINDS, MARKERS
 from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.probe import ANSWERS, KINDS, MARKERS
 from shiftlab.labs.debias.tasks import TASKS
 from tests.labs.compute import compute
 
@@ -54,8 +54,8 @@ def test_models_of_different_repeats_are_asked_the_same_example():
 @pytest.mark.parametrize("task", TASKS)
 def test_the_bench_opens_on_the_charts_example_where_debiasing_helps(task):
     run = compute(DEBIAS, task=task, **PAIR)
-    bench, featured = PROBE.bench(run.result), run.result.details["featured"]
-    plain, product = (run.probe(row, **bench.input) for row in bench.rows)
+    form, featured = PROBE.form(run.result), run.result.details["featured"]
+    plain, product = (run.probe(row, **form.input) for row in form.rows)
     assert product["encoding"] == featured["specimen"]["encoding"]
     assert product["main"] == pytest.approx(featured["top"]["main"], abs=0.002)
     assert product["main"][product["label"]] > plain["main"][plain["label"]]

@@ -5,9 +5,9 @@ import pytest
 
 from shiftlab.errors import SettingsError
 from shiftlab.labs.debias import trial
-from shiftlab.labs.debias.asking import Question, ask
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.probe import Question, ask
 from shiftlab.labs.debias.tasks import TEST_SIZE, TESTS
 from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute

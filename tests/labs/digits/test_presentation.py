@@ -28,9 +28,9 @@ def drawn(run):
     charts = lab.figures(result)
     parts = [*charts, *lab.examples(result), *lab.measures(result)]
     json.dumps([asdict(part) for part in parts], allow_nan=False)
-    if bench := lab.training.probe.bench(result):
-        assert bench.rows
-        assert set(bench.rows) <= set(bench.models)
+    if form := lab.training.probe.form(result):
+        assert form.rows
+        assert set(form.rows) <= set(form.models)
     assert all(row.keys() == columns(lab).keys() for row in run.rows)
     assert run.findings
     with use_language("zh"):

@@ -5,7 +5,7 @@ from shiftlab.data.digit_images import glyphs
 from shiftlab.errors import SettingsError
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.labs.digits.probe import show
-from shiftlab.labs.digits.trial import drawn
+from shiftlab.labs.digits.tasks import drawn
 from tests.labs.compute import compute
 
 
@@ -15,7 +15,7 @@ def trained():
 
 def test_the_probe_asks_the_very_network_that_was_scored():
     run = trained()
-    test = drawn(run.request.trials[0].inputs.source)[1]
+    test = drawn(run.request.trials[0].inputs.draw)[1]
     answers = [run.probe(0, pixels=image.tolist())["prediction"] for image in test.images]
     assert np.mean(answers == test.labels) == run.rows[0]["test_accuracy"]
 
@@ -50,11 +50,11 @@ def test_anything_but_64_shades_is_refused(pixels):
 )
 def test_the_page_opens_on_a_test_image_that_only_the_better_network_reads(experiment, names):
     run = compute(experiment)
-    bench = experiment.training.probe.bench(run.result)
-    assert [bench.models[row] for row in bench.rows] == names
-    assert len(bench.models) == len(run.rows) / 3
-    test = drawn(run.request.trials[0].inputs.source)[1]
-    truth = test.labels[test.images.tolist().index(bench.input["pixels"])]
-    worse, better = (run.probe(row, **bench.input)["prediction"] for row in bench.rows)
+    form = experiment.training.probe.form(run.result)
+    assert [form.models[row] for row in form.rows] == names
+    assert len(form.models) == len(run.rows) / 3
+    test = drawn(run.request.trials[0].inputs.draw)[1]
+    truth = test.labels[test.images.tolist().index(form.input["pixels"])]
+    worse, better = (run.probe(row, **form.input)["prediction"] for row in form.rows)
     assert worse != truth == better
-    assert f"the digit {truth}." in bench.prompt
+    assert f"the digit {truth}." in form.prompt

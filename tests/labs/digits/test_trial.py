@@ -41,7 +41,7 @@ def test_the_three_experiments_share_the_models_that_they_have_in_common():
 
 @pytest.mark.parametrize("dataset", ["seven_segment", "handwritten"])
 def test_a_larger_training_set_begins_with_the_smaller_one(dataset):
-    small, large = map(trial.lesson, inputs(SAMPLE_SIZE, dataset=dataset, sizes=[20, 50])[:2])
+    small, large = map(trial.training_set, inputs(SAMPLE_SIZE, dataset=dataset, sizes=[20, 50])[:2])
     np.testing.assert_array_equal(small.images, large.images[:20])
     np.testing.assert_array_equal(small.given, large.given[:20])
 
@@ -49,7 +49,7 @@ def test_a_larger_training_set_begins_with_the_smaller_one(dataset):
 def test_more_copies_only_add_rows_and_the_originals_are_not_among_them():
     transforms = [{"shift": 0, "flips": 2}]
     plain, two, eight = map(
-        trial.lesson, inputs(AUGMENTATION, copies=[2, 8], transforms=transforms, repeats=1)
+        trial.training_set, inputs(AUGMENTATION, copies=[2, 8], transforms=transforms, repeats=1)
     )
     np.testing.assert_array_equal(two.images, eight.images[:80])
     np.testing.assert_array_equal(eight.given, np.tile(plain.given, 8))
@@ -59,8 +59,10 @@ def test_more_copies_only_add_rows_and_the_originals_are_not_among_them():
 
 def test_cleaning_never_sees_the_true_labels(monkeypatch):
     cleaned = inputs(LABEL_NOISE, rates=[0.4], steps=20)[1]
-    honest, taught = trial.train(cleaned, None), trial.lesson(cleaned)
-    monkeypatch.setattr(trial, "lesson", lambda _: replace(taught, truth=(taught.truth + 1) % 10))
+    honest, taught = trial.train(cleaned, None), trial.training_set(cleaned)
+    monkeypatch.setattr(
+        trial, "training_set", lambda _: replace(taught, truth=(taught.truth + 1) % 10)
+    )
     misled = trial.train(cleaned, None)
     np.testing.assert_array_equal(misled.weights["theta"], honest.weights["theta"])
     assert misled.scores["n_train"] == honest.scores["n_train"] < 400
@@ -70,7 +72,7 @@ def test_cleaning_never_sees_the_true_labels(monkeypatch):
 def test_precision_and_recall_count_the_same_caught_labels():
     run = compute(LABEL_NOISE, rates=[0.4], steps=20, repeats=1)
     noisy, cleaned = run.rows
-    taught = trial.lesson(run.request.trials[1].inputs)
+    taught = trial.training_set(run.request.trials[1].inputs)
     caught = cleaned["flag_recall"] * (taught.given != taught.truth).sum()
     assert cleaned["flag_precision"] * (400 - cleaned["n_train"]) == pytest.approx(caught)
     assert (noisy["n_train"], noisy["flag_precision"], noisy["flag_recall"]) == (400, None, None)

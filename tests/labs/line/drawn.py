@@ -16,7 +16,7 @@ def drawn(run):
             charts = experiment.figures(run.result)
             parts = [*charts, *experiment.examples(run.result), *experiment.measures(run.result)]
             if experiment.training:
-                parts.append(experiment.training.probe.bench(run.result))
+                parts.append(experiment.training.probe.form(run.result))
             json.dumps([asdict(part) for part in parts], allow_nan=False)
             assert run.findings
     for chart in charts:

@@ -4,7 +4,7 @@ from scipy.special import logit
 
 from shiftlab.data.toy_reviews import NOVEL
 from shiftlab.labs.line.experiment import LINE
-from shiftlab.labs.line.probe import bench, show
+from shiftlab.labs.line.probe import form, show
 from tests.labs.compute import compute
 
 
@@ -62,7 +62,7 @@ def test_the_card_spells_out_exactly_what_was_typed(run, row, text):
 
 
 def test_the_page_starts_with_mistakes_on_and_off_the_line(run):
-    offered = bench(run.result)
+    offered = form(run.result)
     assert [run.rows[row]["shares"] for row in offered.rows] == ["A=1", "C=1"]
     shifted, _ = show(run.probe(offered.rows[0], **offered.input))
     assert "unseen" in {span.mark for card in shifted.cards for span in card.blocks[0].spans}

@@ -10,9 +10,9 @@ from shiftlab.data.duplicates import folded
 from shiftlab.data.reviews import presentable
 from shiftlab.data.tables import Texts
 from shiftlab.errors import SettingsError
-from shiftlab.labs.line import asking, samples
-from shiftlab.labs.line.corpus import REAL_PER_CLASS
+from shiftlab.labs.line import probe, tasks
 from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.plan import REAL_PER_CLASS
 from shiftlab.labs.request import request
 from tests.labs.compute import compute
 from tests.labs.line.drawn import drawn
@@ -60,11 +60,11 @@ def test_each_site_holds_out_280_balanced_rows_and_trains_sparsely_on_700(real, 
     assert min(min(c.values()) for c in texts.counts().values()) >= REAL_PER_CLASS
     inputs = real.request.trials[34].inputs
     for site in "imdb", "yelp":
-        tested, trained = samples.split(texts, inputs.draw, site)
+        tested, trained = tasks.split(texts, inputs.draw, site)
         assert np.bincount(texts.labels[tested]).tolist() == [140, 140]
         assert len(trained) >= 700
         assert not set(tested) & set(trained)
-    matrix = samples.training_set(inputs.draw, inputs.parts, content).counts.matrix
+    matrix = tasks.training_set(inputs.draw, inputs.parts, content).counts.matrix
     assert issparse(matrix)
     assert matrix.shape[0] == 700
 
@@ -84,7 +84,7 @@ def test_the_default_mixtures_follow_the_pair_of_sites(datasets, given, pair):
 
 
 def test_no_coarse_review_is_shown(real, monkeypatch):
-    monkeypatch.setattr(asking, "OOD_MISTAKES", 280)
+    monkeypatch.setattr(probe, "OOD_MISTAKES", 280)
     shifted = real.probe(0)["tests"][0]
     assert len(shifted["mistakes"]) < shifted["wrong"]
     assert all(presentable(mistake["text"]) for mistake in shifted["mistakes"])
@@ -116,7 +116,7 @@ def test_a_duplicate_is_never_on_both_sides_of_a_split(datasets):
     dataset = upload(datasets, rows)
     texts = Texts.decode(datasets.content(dataset))
     draw = request(LINE, {"dataset": dataset}, datasets).trials[0].inputs.draw
-    sides = zip(*(samples.split(texts, draw, site) for site in ("site0", "site1")), strict=True)
+    sides = zip(*(tasks.split(texts, draw, site) for site in ("site0", "site1")), strict=True)
     tested, trained = ({folded(texts.texts[row]) for row in np.concatenate(s)} for s in sides)
     assert len(tested) + len(trained) == 120
     assert not tested & trained
@@ -138,9 +138,9 @@ def test_the_defaults_fit_whatever_the_table_holds(datasets, counts):
     content = datasets.content(dataset)
     for trial in run.request.trials:
         draw = trial.inputs.draw
-        made = samples.training_set(draw, trial.inputs.parts, content)
+        made = tasks.training_set(draw, trial.inputs.parts, content)
         assert len(made.labels) == trial.labels["n_train"]
-        assert len(samples.held_out(draw, draw.test_source, content).labels) == draw.test_size
+        assert len(tasks.held_out(draw, draw.test_source, content).labels) == draw.test_size
     assert len(run.request.params["sizes"]) >= 3
     assert len(run.request.params["mixtures"]) >= 3
     assert "scatter" in drawn(run)

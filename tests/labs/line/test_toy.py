@@ -12,7 +12,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 from shiftlab.errors import SettingsError
-from shiftlab.labs.line import samples
+from shiftlab.labs.line import tasks
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.trial import train
 from shiftlab.labs.request import overrides, request
@@ -109,7 +109,7 @@ def test_a_trial_scores_like_a_scikit_learn_pipeline_on_the_written_texts(
                       mixture_models=[model], mixture_sizes=[200])  # fmt: skip
 
     def written(purpose, source, n):
-        reviews = samples.toy(inputs.draw, purpose, source, n)
+        reviews = tasks.toy(inputs.draw, purpose, source, n)
         return [reviews.text(row).replace(".", "") for row in range(n)], reviews.labels
 
     theirs = make_pipeline(CountVectorizer(**options), estimator).fit(*written("train", "A", 200))
@@ -229,6 +229,6 @@ def test_presets_fit_the_limits_with_five_repeats_and_need_no_download_to_plan(p
 
 
 def test_a_worker_imports_nothing_heavy():
-    code = "import sys, shiftlab.labs.line.asking; print(*sys.modules)"
+    code = "import sys, shiftlab.labs.line.probe; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"scipy", b"sklearn", b"plotly", b"fastapi"} & set(loaded.split())

@@ -1,18 +1,26 @@
 """`label-noise`: what wrong labels cost, and how much cleaning wins back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from statistics import fmean
 
-from ...data.datasets import Datasets
-from ...data.digit_images import TRAIN_SIZE
-from ...i18n import Message, phrase
-from ...labkit.experiment import Analysis, Trained
-from ...labkit.spread import CHANCE_DIFFERENCE, difference, grouped, over_repeats
-from ...labkit.trial import Json, Row
-from . import evidence
-from .evidence import TEST, TRAIN, mean, models, scored, verdict
-from .settings import LabelNoiseSettings
-from .trial import checkpoints
+from ....data.datasets import Datasets
+from ....data.digit_images import TRAIN_SIZE
+from ....i18n import Message, phrase
+from ....labkit.experiment import Analysis
+from ....labkit.intervals import CHANCE_DIFFERENCE, estimate
+from ....labkit.series import Series
+from ..analysis import (
+    CLEANING_SCORES,
+    TEST,
+    Details,
+    Networks,
+    by_rate,
+    label_noise_details,
+    label_noise_summary,
+)
+from ..settings import LabelNoiseSettings
+from ..trial import checkpoints
+from . import caveats
 
 RECOVERS = phrase(
     "label-noise.recovers",
@@ -123,95 +131,39 @@ NO_SIGNAL = phrase(
 )
 
 
-def remedies(params: LabelNoiseSettings) -> dict[str, Row]:
-    """The columns that pick out each kind of network."""
-    kinds = {
-        "noisy": {"cleaned": False, "hidden": params.hidden},
-        "cleaned": {"cleaned": True, "hidden": params.hidden},
-    }
-    wider = {"cleaned": False, "hidden": params.hidden * params.widen}
-    return kinds | ({"wider": wider} if params.widen > 1 else {})
-
-
-def summarise(
-    params: LabelNoiseSettings, trained: Sequence[Trained], datasets: Datasets
-) -> Analysis:
-    rows, kinds = [model.row for model in trained], remedies(params)
-    rates = sorted(grouped(scored(rows), "rate"))
-    by_rate = [
-        {
-            "rate": rate,
-            **kind,
-            **evidence.spreads(own, TRAIN, TEST, "flag_precision", "flag_recall"),
-            "gain": evidence.stored(
-                difference(own, scored(rows, rate=rate, **kinds["noisy"]), TEST)
-            )
-            if name != "noisy"
-            else None,
-        }
-        for rate in rates
-        for name, kind in kinds.items()
-        if (own := scored(rows, rate=rate, **kind))
-    ]
-    noisiest = max(trained, key=lambda model: model.row["rate"])
-    details = {name: noisiest.details[name] for name in ("train", "test")}
-    if not rates:
-        return Analysis(rows, {"by_rate": by_rate}, [], details)
-    at_top = {name: models(trained, rate=rates[-1], **kind) for name, kind in kinds.items()}
-    details |= {
-        "rate": rates[-1],
-        "drawing": evidence.telling_image(at_top.values()),
-        "history": {name: evidence.history(group) for name, group in at_top.items() if group},
-        "flagged": at_top["cleaned"][0].details["flagged"] if at_top["cleaned"] else [],
-    }
-    findings = _comparisons(params, rows, rates)
-    learning = _learning(params, at_top["noisy"], details)
-    # With no remedy to compare, what the network does by itself is the news.
-    findings = findings + learning if params.clean or params.widen > 1 else learning + findings
-    findings = findings or [ALONE(rate=rates[-1], accuracy=mean(scored(rows, rate=rates[-1])))]
-    findings += _flags(scored(rows, rate=rates[-1], cleaned=True))
-    if rates[-1] == 1:
-        findings.insert(1, NO_SIGNAL())
-    # Failing to fit many wrong labels is no fault.
-    findings += evidence.caveats([model for model in trained if model.row["rate"] <= 0.4])
-    return Analysis(rows, {"by_rate": by_rate}, findings, details)
-
-
 def _comparisons(
-    params: LabelNoiseSettings, rows: Sequence[Row], rates: Sequence[float]
+    params: LabelNoiseSettings, rates: dict[float, dict[str, Series]]
 ) -> list[Message]:
-    kinds = remedies(params)
-    low, top = (
-        {name: scored(rows, rate=rate, **kind) for name, kind in kinds.items()}
-        for rate in (rates[0], rates[-1])
-    )
+    least, most = min(rates), max(rates)
+    low, top = rates[least], rates[most]
     noisy, cleaned, wider = top["noisy"], top["cleaned"], top.get("wider")
     if not noisy:
         return []
-    numbers = {"rate": rates[-1], **{name: mean(group) for name, group in top.items() if group}}
+    numbers = {"rate": most, **{name: one.mean(TEST) for name, one in top.items() if one}}
     found = []
     if wider:
-        contest = CONTEST[verdict(cleaned, wider)] if cleaned else WIDTH
+        contest = CONTEST[cleaned.beats(wider, TEST)] if cleaned else WIDTH
         found.append(contest(widen=params.widen, **numbers))
 
     needless = []
-    cost = difference(low["noisy"], low["cleaned"], TEST)
-    if rates[0] == 0 and cost and cost.sign > 0:
-        dropped = TRAIN_SIZE - mean(low["cleaned"], "n_train")
+    cost = low["noisy"].minus(low["cleaned"], TEST)
+    if least == 0 and cost and cost.sign > 0:
+        dropped = TRAIN_SIZE - low["cleaned"].mean("n_train")
         needless = [NEEDLESS(cost=100 * cost.mean, dropped=dropped)]
-    if rates[-1] == 0 and needless:
+    if most == 0 and needless:
         return found + needless
 
-    harmed, helped = verdict(noisy, low["noisy"]) < 0, verdict(cleaned, noisy)
-    if harmed and cleaned and rates[0] == 0:
-        right = mean(low["noisy"])
-        if say := _recovery(right - mean(noisy), mean(cleaned) - mean(noisy), helped):
+    harmed, helped = noisy.beats(low["noisy"], TEST) < 0, cleaned.beats(noisy, TEST)
+    if harmed and cleaned and least == 0:
+        right = low["noisy"].mean(TEST)
+        lost, regained = right - numbers["noisy"], numbers["cleaned"] - numbers["noisy"]
+        if say := _recovery(lost, regained, helped):
             return [*found, say(right=right, **numbers), *needless]
     if cleaned:
         found.append(CLEANING[helped](**numbers))
-    if len(rates) > 1 and low["noisy"]:
+    if least < most and low["noisy"]:
         damage = DAMAGE if harmed else NO_DAMAGE
-        found.append(damage(least=rates[0], right=mean(low["noisy"]), **numbers))
+        found.append(damage(least=least, right=low["noisy"].mean(TEST), **numbers))
     return found + needless
 
 
@@ -223,30 +175,56 @@ def _recovery(lost: float, regained: float, helped: int) -> Callable[..., Messag
     return UNPROVEN if regained > CHANCE_DIFFERENCE else None
 
 
-def _learning(params: LabelNoiseSettings, noisy: Sequence[Trained], details: Json) -> list[Message]:
+def _learning(
+    params: LabelNoiseSettings, noisy: Series, trained: Networks, details: Details
+) -> list[Message]:
     """What the plain network did with the wrong labels, if there were any."""
-    shares = [m.details["memorised"] for m in noisy if m.details["memorised"] is not None]
-    if not shares:
+    networks = [model.details for model in noisy.select(trained)]
+    if not (memorised := estimate(network["memorised"] for network in networks)):
         return []
-    numbers = {"rate": details["rate"], "noisy": mean(model.row for model in noisy)}
-    memorised = fmean(shares)
-    distinct = fmean(model.details["distinct"] for model in noisy)
-    if memorised >= 0.5:
-        found = [MEMORISED(memorised=memorised, **numbers)]
+    numbers = {"rate": details["rate"], "noisy": noisy.mean(TEST)}
+    distinct = fmean(network["distinct"] for network in networks)
+    if memorised.mean >= 0.5:
+        found = [MEMORISED(memorised=memorised.mean, **numbers)]
     elif distinct < TRAIN_SIZE / 2:
-        found = [OUTVOTED(memorised=memorised, distinct=distinct, **numbers)]
+        found = [OUTVOTED(memorised=memorised.mean, distinct=distinct, **numbers)]
     else:
-        found = [RESISTED(memorised=memorised, **numbers)]
+        found = [RESISTED(memorised=memorised.mean, **numbers)]
     curve = details["history"]["noisy"]["test"]
     at = curve.index(max(curve))
-    early = [{**model.row, TEST: model.details["history"]["test"][at]} for model in noisy]
-    if curve[at] - curve[-1] > 0.02 and verdict(early, [model.row for model in noisy]) > 0:
+    fall = estimate(one["history"]["test"][at] - one["history"]["test"][-1] for one in networks)
+    if curve[at] - curve[-1] > 0.02 and fall and fall.sign > 0:
         found.append(PEAK(peak=curve[at], step=checkpoints(params.steps)[at], **numbers))
     return found
 
 
-def _flags(cleaned: Sequence[Row]) -> list[Message]:
-    precision, recall = (over_repeats(cleaned, f"flag_{name}") for name in ("precision", "recall"))
+def _flags(cleaned: Series) -> list[Message]:
+    precision, recall = map(cleaned.estimate, CLEANING_SCORES)
     if precision is None or recall is None:
         return []
-    return [FLAGS(rate=cleaned[0]["rate"], precision=precision.mean, recall=recall.mean)]
+    return [FLAGS(rate=cleaned.first["rate"], precision=precision.mean, recall=recall.mean)]
+
+
+def _findings(params: LabelNoiseSettings, trained: Networks, details: Details) -> list[Message]:
+    rows = [model.row for model in trained]
+    if not (rates := by_rate(params, rows)):
+        return []
+    most = max(rates)
+    compared = _comparisons(params, rates)
+    learning = _learning(params, rates[most]["noisy"], trained, details)
+    # With no remedy to compare, what the network does by itself is the news.
+    found = compared + learning if params.clean or params.widen > 1 else learning + compared
+    found = found or [ALONE(rate=most, accuracy=Series.of(rows).where(rate=most).mean(TEST))]
+    found += _flags(rates[most]["cleaned"])
+    if most == 1:
+        found.insert(1, NO_SIGNAL())
+    # Failing to fit many wrong labels is no fault.
+    return found + caveats([model for model in trained if model.row["rate"] <= 0.4])
+
+
+def summarise(
+    params: LabelNoiseSettings, trained: Networks, datasets: Datasets
+) -> Analysis[Details]:
+    rows, details = [model.row for model in trained], label_noise_details(params, trained)
+    findings = _findings(params, trained, details)
+    return Analysis(rows, label_noise_summary(params, rows), findings, details)

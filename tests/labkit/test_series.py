@@ -1,7 +1,8 @@
 import pytest
 from scipy import stats
 
-from shiftlab.labkit.spread import Estimate, difference, estimate, over_repeats
+from shiftlab.labkit.intervals import Estimate, estimate
+from shiftlab.labkit.series import Series
 
 
 def rows(*scores):
@@ -22,12 +23,12 @@ def test_one_value_has_no_interval_and_missing_ones_are_left_out():
 
 
 def test_rows_of_one_repeat_count_once():
-    assert over_repeats(rows(0.25, 0.6) + rows(0.75), "score") == estimate([0.5, 0.6])
+    assert Series.of(rows(0.25, 0.6) + rows(0.75)).estimate("score") == estimate([0.5, 0.6])
 
 
 def test_a_difference_is_paired_by_repeat():
     ours, theirs = [0.52, 0.73, 0.925], [0.5, 0.7, 0.9]
-    found = difference(rows(*ours, None), rows(*theirs, 0.1), "score")
+    found = Series.of(rows(*ours, None)).minus(Series.of(rows(*theirs, 0.1)), "score")
     assert (found.low, found.high) == pytest.approx(
         stats.ttest_rel(ours, theirs).confidence_interval()
     )

@@ -1,4 +1,4 @@
-"""The columns and groups that a table offers."""
+"""Fit the settings to the columns and groups of a table. There are no models to train."""
 
 from collections.abc import Iterable
 

@@ -1,0 +1,146 @@
+"""A run's rows gathered into series, which findings compare and charts draw."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, TypeVar
+
+from ..i18n import _
+from .charts import Style, curve, of_rows
+from .experiment import Measure
+from .intervals import Estimate, as_json, estimate
+from .trial import Json, Row
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Series:
+    """Some of a run's rows, by their index in the run. None of them diverged."""
+
+    rows: Mapping[int, Row]
+
+    @staticmethod
+    def of(rows: Iterable[Row]) -> "Series":
+        """All of a run's rows that have scores."""
+        return Series({index: row for index, row in enumerate(rows) if not row.get("diverged")})
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows.values())
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def index(self) -> int:
+        """The index of the first row, which is the one that a click on the series probes."""
+        return next(iter(self.rows))
+
+    @property
+    def first(self) -> Row:
+        return self.rows[self.index]
+
+    def where(self, **values: Any) -> "Series":
+        return Series({i: row for i, row in self.rows.items() if values.items() <= row.items()})
+
+    def by(self, *columns: str) -> dict[Any, "Series"]:
+        """One series for each value of a column, or each tuple of values of several columns."""
+        groups: dict[Any, dict[int, Row]] = defaultdict(dict)
+        for index, row in self.rows.items():
+            values = tuple(row[column] for column in columns)
+            groups[values if len(values) > 1 else values[0]][index] = row
+        return {values: Series(rows) for values, rows in groups.items()}
+
+    def select(self, items: Sequence[Item]) -> list[Item]:
+        """From a list that runs parallel to the run's rows, the items of this series."""
+        return [items[index] for index in self.rows]
+
+    def mean(self, column: str) -> float:
+        return fmean(row[column] for row in self)
+
+    def by_repeat(self, column: str) -> dict[int, float]:
+        """Rows of one repeat share their data, so they are averaged and count as one value."""
+        values = defaultdict(list)
+        for row in self:
+            if row[column] is not None:
+                values[row["repeat"]].append(row[column])
+        return {repeat: fmean(known) for repeat, known in values.items()}
+
+    def estimate(self, column: str) -> Estimate | None:
+        """The mean over the repeats, or None if no row has a value."""
+        return estimate(self.by_repeat(column).values())
+
+    def summary(self, *columns: str) -> Json:
+        return {column: as_json(self.estimate(column)) for column in columns}
+
+    def minus(self, other: "Series", column: str) -> Estimate | None:
+        """This series less another, paired by repeat."""
+        ours, theirs = self.by_repeat(column), other.by_repeat(column)
+        return estimate(ours[repeat] - theirs[repeat] for repeat in ours if repeat in theirs)
+
+    def beats(self, other: "Series", column: str) -> int:
+        """1 if this series is clearly higher, −1 if it is clearly lower, and otherwise 0."""
+        gap = self.minus(other, column)
+        return gap.sign if gap else 0
+
+    def curve(self, name: str, x: str, y: str, look: Style) -> Json:
+        """A trace of column `y` against column `x`."""
+        groups = {at: one for at, one in sorted(self.by(x).items()) if one.by_repeat(y)}
+        points = {at: one.estimate(y) for at, one in groups.items()}
+        return curve(name, points, look, **of_rows([one.index for one in groups.values()]))
+
+    def measure(self, id: str, label: str, column: str) -> list[Measure]:
+        """A column as a headline accuracy. The list is empty until a row has finished."""
+        value = self.estimate(column)
+        return [Measure(id, label, value)] if value else []
+
+
+@dataclass(frozen=True)
+class Arm(Series):
+    """The repeats of one of the methods that a run compares. `name` is translated."""
+
+    id: str
+    name: str
+    look: Style
+
+    def estimate(self, column: str) -> Estimate:
+        found = super().estimate(column)
+        assert found is not None, f"{self.id} has no {column}"
+        return found
+
+
+AnyArm = TypeVar("AnyArm", bound=Arm)
+
+
+def find(arms: Iterable[AnyArm], method: str) -> AnyArm | None:
+    return next((arm for arm in arms if arm.first["method"] == method), None)
+
+
+def highest(arms: Iterable[AnyArm], column: str) -> AnyArm:
+    return max(arms, key=lambda arm: arm.mean(column))
+
+
+def in_first_repeat(arms: Sequence[AnyArm]) -> list[AnyArm]:
+    """The arms whose first models share one repeat's data, and so can be shown side by side."""
+    repeat = min(arm.first["repeat"] for arm in arms)
+    return [arm for arm in arms if arm.first["repeat"] == repeat]
+
+
+def arm_measures(arms: Sequence[Arm], labels: Mapping[str, str]) -> list[Measure]:
+    """Each arm's score in each column of `labels`, whose texts have a place for {method}."""
+    return [
+        Measure(f"{arm.id}.{column}", _(label).format(method=arm.name), arm.estimate(column))
+        for column, label in labels.items()
+        for arm in arms
+    ]
+
+
+def model_names(arms: Sequence[Arm]) -> dict[int, str]:
+    """What a probe calls each row's model."""
+    later = _("{method}, repeat {repeat}")
+    return {
+        index: later.format(method=arm.name, repeat=row["repeat"]) if row["repeat"] else arm.name
+        for arm in arms
+        for index, row in arm.rows.items()
+    }

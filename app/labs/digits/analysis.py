@@ -1,0 +1,243 @@
+"""What is stored of a run of each digit experiment, and how its rows are grouped."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from ...i18n import _
+from ...labkit.experiment import Measure, Result, Trained
+from ...labkit.intervals import as_json
+from ...labkit.series import Series
+from ...labkit.trial import Json, Row, rounded
+from .settings import AugmentationSettings, LabelNoiseSettings, SampleSizeSettings
+from .trial import History, Picture, TrialDetails
+
+TEST, TRAIN = "test_accuracy", "train_accuracy"
+CLEANING_SCORES = ("flag_precision", "flag_recall")
+
+Networks = Sequence[Trained[TrialDetails]]
+
+
+class Copies(TypedDict):
+    """Some copies that one transform made of the first training image."""
+
+    shift: int
+    flips: int
+    pictures: list[Picture]
+
+
+class Details(TypedDict, total=False):
+    """`train` and `test` hold a few images. The rest needs a network that did not diverge.
+
+    drawing: the test image that the probe opens with.
+    history: for each named series, its accuracies during training.
+    confusion, mistakes: those of the largest training set, in `sample-size`.
+    made: the copies, in `augmentation`.
+    rate, flagged: the highest rate of label noise and what cleaning dropped, in `label-noise`.
+    """
+
+    train: list[Picture]
+    test: list[Picture]
+    drawing: Picture
+    history: dict[str, History]
+    confusion: list[list[float]]
+    mistakes: list[Picture]
+    made: list[Copies]
+    rate: float
+    flagged: list[Picture]
+
+
+SampleSizeResult = Result[SampleSizeSettings, Details]
+AugmentationResult = Result[AugmentationSettings, Details]
+LabelNoiseResult = Result[LabelNoiseSettings, Details]
+
+
+def uncleaned_rows(trained: Networks) -> list[Row]:
+    """The rows of an experiment that never cleans, without the scores of cleaning."""
+    return [{k: v for k, v in model.row.items() if k not in CLEANING_SCORES} for model in trained]
+
+
+def _images(model: Trained[TrialDetails]) -> Details:
+    return Details(train=model.details["train"], test=model.details["test"])
+
+
+def _history(series: Series, trained: Networks) -> History:
+    """Both accuracies at each checkpoint, averaged over the repeats."""
+    each = [model.details["history"] for model in series.select(trained)]
+    return History(
+        train=rounded(np.mean([one["train"] for one in each], axis=0), 3),
+        test=rounded(np.mean([one["test"] for one in each], axis=0), 3),
+    )
+
+
+def _telling_image(compared: Iterable[Series], trained: Networks) -> Picture:
+    """A test image that the worst network misreads and, if possible, the best one does not."""
+    ranked = sorted((trained[one.index] for one in compared if one), key=lambda m: m.row[TEST])
+    worst, best = ranked[0].details, ranked[-1].details
+    hard = [picture["shades"] for picture in best["mistakes"]]
+    telling = [picture for picture in worst["mistakes"] if picture["shades"] not in hard]
+    return (telling or worst["mistakes"] or worst["test"])[0]
+
+
+# sample-size
+
+
+def by_size(rows: Sequence[Row]) -> dict[int, Series]:
+    return dict(sorted(Series.of(rows).by("n_train").items()))
+
+
+def extreme_sizes(rows: Sequence[Row]) -> dict[int, Series]:
+    """The smallest and the largest training set that have a score."""
+    sizes = by_size(rows)
+    return {size: one for size, one in sizes.items() if size in (min(sizes), max(sizes))}
+
+
+def sample_size_summary(rows: Sequence[Row]) -> Json:
+    sizes = by_size(rows).items()
+    return {"by_size": [{"n_train": n, **one.summary(TRAIN, TEST, "gap")} for n, one in sizes]}
+
+
+def sample_size_details(rows: Sequence[Row], trained: Networks) -> Details:
+    details = _images(max(trained, key=lambda model: model.row["n_train"]))
+    if ends := extreme_sizes(rows):
+        largest = ends[max(ends)].select(trained)
+        counts = np.sum([model.details["confusion"] for model in largest], axis=0)
+        details["confusion"] = rounded(counts / counts.sum(axis=1, keepdims=True), 3)
+        details["drawing"] = _telling_image(ends.values(), trained)
+        details["mistakes"] = largest[0].details["mistakes"]
+        details["history"] = {str(size): _history(one, trained) for size, one in ends.items()}
+    return details
+
+
+def sample_size_measures(result: SampleSizeResult) -> list[Measure]:
+    scored, sizes = Series.of(result.rows), result.params.sizes
+    small, large = scored.where(n_train=min(sizes)), scored.where(n_train=max(sizes))
+    return [
+        *large.measure("most", _("Test accuracy with the most images"), TEST),
+        *small.measure("fewest", _("Test accuracy with the fewest images"), TEST),
+        *large.measure("train", _("Training accuracy with the most images"), TRAIN),
+    ]
+
+
+# augmentation
+
+
+class Recipe(NamedTuple):
+    """How many copies are made of each image, and how each copy is transformed."""
+
+    copies: int = 1
+    shift: int = 0
+    flips: int = 0
+
+
+def unaugmented(rows: Sequence[Row]) -> Series:
+    return Series.of(rows).where(**Recipe()._asdict())
+
+
+def by_recipe(rows: Sequence[Row]) -> dict[Recipe, Series]:
+    """The recipes that have a score, apart from the one that augments nothing."""
+    groups = Series.of(rows).by(*Recipe._fields).items()
+    return {Recipe(*values): one for values, one in groups if values != Recipe()}
+
+
+def fullest_recipes(rows: Sequence[Row]) -> dict[Recipe, Series]:
+    """Each transform's recipe with the most copies, the most accurate first."""
+    recipes = by_recipe(rows)
+    last = {(one.shift, one.flips): one for one in sorted(recipes, key=lambda one: one.copies)}
+    ranked = sorted(last.values(), key=lambda recipe: -recipes[recipe].mean(TEST))
+    return {recipe: recipes[recipe] for recipe in ranked}
+
+
+def with_and_without_copies(rows: Sequence[Row]) -> list[Series]:
+    return [unaugmented(rows), *list(fullest_recipes(rows).values())[:1]]
+
+
+def augmentation_summary(rows: Sequence[Row]) -> Json:
+    plain = unaugmented(rows)
+    recipes = [
+        {**recipe._asdict(), **one.summary(TRAIN, TEST), "gain": as_json(one.minus(plain, TEST))}
+        for recipe, one in by_recipe(rows).items()
+    ]
+    return {"unaugmented": plain.summary(TRAIN, TEST), "by_recipe": recipes}
+
+
+def augmentation_details(rows: Sequence[Row], trained: Networks) -> Details:
+    first_repeat = [model for model in trained if model.row["repeat"] == rows[0]["repeat"]]
+    made = {
+        (model.row["shift"], model.row["flips"]): model.details["made"]
+        for model in sorted(first_repeat, key=lambda model: model.row["copies"])
+        if model.row["shift"] or model.row["flips"]
+    }
+    details = _images(trained[0])
+    details["made"] = [Copies(shift=s, flips=f, pictures=p) for (s, f), p in made.items()]
+    if Series.of(rows):
+        details["drawing"] = _telling_image(with_and_without_copies(rows), trained)
+    return details
+
+
+def augmentation_measures(result: AugmentationResult) -> list[Measure]:
+    label = _("Test accuracy with the most copies, at shift {shift} and flips {flips}")
+    fullest = Series.of(result.rows).where(copies=max(result.params.copies))
+    found = []
+    for transform in result.params.transforms:
+        id = "shift-{shift}-flips-{flips}".format(**transform)
+        found += fullest.where(**transform).measure(id, label.format(**transform), TEST)
+    plain = unaugmented(result.rows)
+    return found + plain.measure("plain", _("Test accuracy without augmentation"), TEST)
+
+
+# label-noise
+
+
+def by_remedy(params: LabelNoiseSettings, series: Series) -> dict[str, Series]:
+    """The plain networks ("noisy"), those on cleaned labels, and any wider ones."""
+    remedies = {
+        "noisy": series.where(cleaned=False, hidden=params.hidden),
+        "cleaned": series.where(cleaned=True),
+    }
+    if params.widen > 1:
+        remedies["wider"] = series.where(hidden=params.hidden * params.widen)
+    return remedies
+
+
+def by_rate(params: LabelNoiseSettings, rows: Sequence[Row]) -> dict[float, dict[str, Series]]:
+    rates = sorted(Series.of(rows).by("rate").items())
+    return {rate: by_remedy(params, series) for rate, series in rates}
+
+
+def label_noise_summary(params: LabelNoiseSettings, rows: Sequence[Row]) -> Json:
+    entries = [
+        {
+            **{column: one.first[column] for column in ("rate", "cleaned", "hidden")},
+            **one.summary(TRAIN, TEST, *CLEANING_SCORES),
+            "gain": None if name == "noisy" else as_json(one.minus(remedies["noisy"], TEST)),
+        }
+        for remedies in by_rate(params, rows).values()
+        for name, one in remedies.items()
+        if one
+    ]
+    return {"by_rate": entries}
+
+
+def label_noise_details(params: LabelNoiseSettings, trained: Networks) -> Details:
+    details = _images(max(trained, key=lambda model: model.row["rate"]))
+    if rates := by_rate(params, [model.row for model in trained]):
+        noisiest = rates[max(rates)]
+        cleaned = noisiest["cleaned"]
+        details["rate"] = max(rates)
+        details["drawing"] = _telling_image(noisiest.values(), trained)
+        details["history"] = {name: _history(one, trained) for name, one in noisiest.items() if one}
+        details["flagged"] = trained[cleaned.index].details["flagged"] if cleaned else []
+    return details
+
+
+def label_noise_measures(result: LabelNoiseResult) -> list[Measure]:
+    labels = {
+        "noisy": _("Test accuracy with the most label noise"),
+        "cleaned": _("Test accuracy with the most label noise, after cleaning"),
+        "wider": _("Test accuracy with the most label noise and a wider network"),
+    }
+    noisiest = Series.of(result.rows).where(rate=max(result.params.rates))
+    remedies = by_remedy(result.params, noisiest).items()
+    return [found for name, one in remedies for found in one.measure(name, labels[name], TEST)]

@@ -1,0 +1,39 @@
+"""What the numbers say, in a module for each experiment. The caveats here apply to all three."""
+
+from statistics import fmean
+
+from ....i18n import Message, phrase
+from ....labkit.series import Series
+from ..analysis import TRAIN, Networks
+
+UNDERFIT = phrase(
+    "digits.underfit",
+    "{count} of {total} networks get under half of their own training labels right, so their test "
+    "scores say little about the data. Try more steps, more units, less decay or another learning "
+    "rate.",
+)
+ONE_CLASS = phrase(
+    "digits.one-class",
+    "Some training sets hold only one kind of digit. Such a network gives nearly every image that "
+    "answer, and is right about one time in ten.",
+)
+MISSING_CLASSES = phrase(
+    "digits.missing-classes",
+    "The smallest training sets hold only {classes:.0f} of the ten digits on average, and a "
+    "network cannot name a digit that it never saw.",
+)
+
+
+def caveats(trained: Networks) -> list[Message]:
+    """Explanations for scores that would otherwise puzzle."""
+    scored, found = Series.of(model.row for model in trained), []
+    if poor := sum(row[TRAIN] < 0.5 for row in scored):
+        found.append(UNDERFIT(count=poor, total=len(trained)))
+    if any(model.details["classes"] == 1 for model in scored.select(trained)):
+        found.append(ONE_CLASS())
+    elif sizes := scored.by("n_train"):
+        smallest = sizes[min(sizes)].select(trained)
+        # One missing digit is usual among 20 images, and explains little of their low score.
+        if (classes := fmean(model.details["classes"] for model in smallest)) < 8:
+            found.append(MISSING_CLASSES(classes=classes))
+    return found

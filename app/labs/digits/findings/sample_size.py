@@ -1,0 +1,127 @@
+"""`sample-size`: what more training images do to test accuracy."""
+
+from statistics import fmean
+
+import numpy as np
+
+from ....data.datasets import Datasets
+from ....data.digit_images import CLASSES
+from ....i18n import Message, phrase
+from ....labkit.experiment import Analysis
+from ....labkit.series import Series
+from ..analysis import (
+    TEST,
+    TRAIN,
+    Details,
+    Networks,
+    extreme_sizes,
+    sample_size_details,
+    sample_size_summary,
+    uncleaned_rows,
+)
+from ..settings import SampleSizeSettings
+from . import caveats
+
+ONE_SIZE = phrase(
+    "sample-size.one-size",
+    "With a training set of {many}, the network scores {train:.0%} on the images that it trained "
+    "on and {high:.0%} on new ones. More sizes would show a trend.",
+)
+TREND = {
+    1: phrase(
+        "sample-size.rises",
+        "As the training set grows from {few} to {many} images, test accuracy rises from {low:.0%} "
+        "to {high:.0%}. The gap to training accuracy goes from {wide:.0f} points to {narrow:.0f}.",
+    ),
+    0: phrase(
+        "sample-size.flat",
+        "Growing the training set from {few} to {many} images makes no clear difference: test "
+        "accuracy goes from {low:.0%} to {high:.0%}.",
+    ),
+    -1: phrase(
+        "sample-size.falls",
+        "As the training set grows from {few} to {many} images, test accuracy falls from {low:.0%} "
+        "to {high:.0%}.",
+    ),
+}
+COPIES = phrase(
+    "sample-size.copies",
+    "With no noise in the test set, a training set of {many} scores {high:.0%}. But {seen:.0%} of "
+    "the test images are exact copies of training images, so that score mostly measures memory.",
+)
+WIDER = phrase(
+    "sample-size.wider-shift",
+    "The training images move further than the test images, so only about {useful:.0%} of them sit "
+    "where a test image can. A training set of {many} scores {high:.0%}.",
+)
+NARROWER = phrase(
+    "sample-size.narrower-shift",
+    "About {unseen:.0%} of the test images sit where no training image does, however many are "
+    "drawn. From {few} to {many} training images, test accuracy goes from {low:.0%} to {high:.0%}.",
+)
+PERFECT = phrase(
+    "sample-size.perfect",
+    "Perfect training accuracy is not good news in itself: with a training set of {few}, the "
+    "network gets every training image right and {low:.0%} of the test images.",
+)
+LEVELS_OFF = phrase(
+    "sample-size.distinct",
+    "Only about {distinct:.0f} of the {many} training images differ from one another. The rest are "
+    "repeats, which teach nothing new.",
+)
+CONFUSED = phrase(
+    "sample-size.confused",
+    "With the most images, the commonest mistake is to read {truth} as {predicted}. It happens to "
+    "{share:.0%} of the test images of that digit.",
+)
+
+
+def _growth(
+    params: SampleSizeSettings, ends: dict[int, Series], trained: Networks
+) -> list[Message]:
+    few, many = min(ends), max(ends)
+    small, large = ends[few], ends[many]
+    span = {"few": few, "many": many, "low": small.mean(TEST), "high": large.mean(TEST)}
+    seen = fmean(model.details["seen"] for model in large.select(trained))
+    distinct = fmean(model.details["distinct"] for model in large.select(trained))
+    # The positions of the test images, as a multiple of those of the training images.
+    overlap = ((2 * params.test_shift + 1) / (2 * params.train_shift + 1)) ** 2
+
+    found = []
+    if params.test_flips == 0 and seen > 0.5 and large.mean(TEST) >= 0.9 * seen:
+        found.append(COPIES(seen=seen, **span))
+    if overlap < 1:
+        found.append(WIDER(useful=overlap, **span))
+    if few == many:
+        found.append(ONE_SIZE(train=large.mean(TRAIN), **span))
+    elif overlap > 1:
+        found.append(NARROWER(unseen=1 - 1 / overlap, **span))
+    else:
+        gaps = {"wide": 100 * small.mean("gap"), "narrow": 100 * large.mean("gap")}
+        found.append(TREND[large.beats(small, TEST)](**span, **gaps))
+    if small.mean(TRAIN) == 1 and small.mean(TEST) < 0.8:
+        found.append(PERFECT(**span))
+    if distinct < many / 2:
+        found.append(LEVELS_OFF(distinct=distinct, many=many))
+    return found
+
+
+def _confused(details: Details) -> list[Message]:
+    errors = np.array(details["confusion"]) * (1 - np.eye(CLASSES))
+    truth, predicted = divmod(int(errors.argmax()), CLASSES)
+    share = float(errors.max())
+    return [CONFUSED(truth=truth, predicted=predicted, share=share)] if share >= 0.01 else []
+
+
+def summarise(
+    params: SampleSizeSettings, trained: Networks, datasets: Datasets
+) -> Analysis[Details]:
+    rows = [
+        {**row, "gap": None if row["diverged"] else row[TRAIN] - row[TEST]}
+        for row in uncleaned_rows(trained)
+    ]
+    details, findings = sample_size_details(rows, trained), []
+    if ends := extreme_sizes(rows):
+        headline, *others = _growth(params, ends, trained)
+        findings = [headline, *caveats(trained), *others, *_confused(details)]
+    return Analysis(rows, sample_size_summary(rows), findings, details)

@@ -1,0 +1,81 @@
+"""The images that one digit classifier is trained and tested on."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ...data.digit_images import (
+    TRAIN_SIZE,
+    Dataset,
+    Digits,
+    Images,
+    Labels,
+    corrupted,
+    split,
+    varied,
+)
+from ...data.streams import stream
+from ...labkit.trial import Inputs
+
+
+class Draw(Inputs):
+    """One repeat's training and test images."""
+
+    dataset: Dataset
+    train_shift: int
+    test_shift: int
+    test_flips: int
+    seed: int
+    repeat: int
+
+
+class DigitInputs(Inputs):
+    """`size` images, each made into `copies`; `threshold` is None where labels are not cleaned."""
+
+    draw: Draw
+    hidden: int
+    steps: int
+    learning_rate: float
+    decay: float
+    size: int = TRAIN_SIZE
+    copies: int = 1
+    shift: int = 0
+    flips: int = 0
+    rate: float = 0.0
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class LabelledImages:
+    """Images with the labels that a network is `given`. `truth` is used only for scoring."""
+
+    images: Images
+    given: Labels
+    truth: Labels
+
+
+@lru_cache(maxsize=8)
+def drawn(draw: Draw) -> tuple[Digits, Digits]:
+    train, test = split(draw.dataset, draw.seed, draw.repeat)
+    train_rng, test_rng = (stream(draw.seed, draw.repeat, "vary", s) for s in ("train", "test"))
+    return (
+        Digits(varied(train.images, draw.train_shift, 0, train_rng), train.labels),
+        Digits(varied(test.images, draw.test_shift, draw.test_flips, test_rng), test.labels),
+    )
+
+
+def training_set(inputs: DigitInputs) -> LabelledImages:
+    """Copy k of every image comes before copy k + 1, so more copies only add rows."""
+    seed, repeat, size = inputs.draw.seed, inputs.draw.repeat, inputs.size
+    pool = drawn(inputs.draw)[0]
+    given = corrupted(pool.labels, inputs.rate, stream(seed, repeat, "label noise"))
+    copies = [
+        varied(pool.images[:size], inputs.shift, inputs.flips, stream(seed, repeat, "copy", k))
+        for k in range(inputs.copies)
+    ]
+    return LabelledImages(
+        np.concatenate(copies),
+        np.tile(given[:size], inputs.copies),
+        np.tile(pool.labels[:size], inputs.copies),
+    )
