@@ -26,15 +26,6 @@ def matmul_keeping_layout(left: Matrix, right: Array) -> Array:
     return product
 
 
-def matmul_into(out: Array, left: Matrix, right: Array) -> Array:
-    """out[:] = left @ right, without a temporary array where `left` is dense."""
-    if isinstance(left, np.ndarray):
-        np.matmul(left, right, out=out)
-    else:
-        out[:] = left @ right
-    return out
-
-
 def relu_in_place(h: Array) -> None:
     """h[:] = max(h, 0).
 
@@ -44,9 +35,9 @@ def relu_in_place(h: Array) -> None:
     np.maximum(h, zeros[:, None] if h.flags.fnc else zeros, out=h)
 
 
-def column_major_copy(z: Array) -> Array:
-    """z.copy(), stored column by column, because NumPy is slow to sum many short rows."""
-    return z.copy(order="F")
+def column_major(z: Array) -> Array:
+    """z, stored column by column, because NumPy is slow to sum many short rows."""
+    return np.asfortranarray(z)
 
 
 def flush_to_zero(values: Array, below: float) -> None:

@@ -7,7 +7,7 @@ and Y (N, C) the labels in one-hot form.
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .arrays import Array, Labels, column_major_copy
+from .arrays import Array, Labels, column_major
 
 
 def one_hot(y: Labels, classes: int, dtype: DTypeLike = np.float32) -> Array:
@@ -18,8 +18,8 @@ def one_hot(y: Labels, classes: int, dtype: DTypeLike = np.float32) -> Array:
 
 def _minus_row_maximum(z: Array) -> Array:
     """Subtracting one number from a row leaves its softmax as it is, and keeps exp finite."""
-    shifted = column_major_copy(z)
-    shifted -= shifted.max(axis=1, keepdims=True)
+    z = column_major(z)
+    shifted: Array = z - z.max(axis=1, keepdims=True)
     return shifted
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Array, Labels, Matrix, matmul_into, matmul_keeping_layout, relu_in_place
+from .arrays import Array, Labels, Matrix, matmul_keeping_layout, relu_in_place
 
 __all__ = [
     "Array",
@@ -106,7 +106,7 @@ def backpropagate(
     """
     errors = [d_logits]
     for i in reversed(range(1, len(net.W))):
-        d_h = matmul_into(np.empty_like(activations[i]), errors[0], net.W[i].T)
+        d_h = np.matmul(errors[0], net.W[i].T, out=np.empty_like(activations[i]))
         if d_hidden is not None and i == len(net.W) - 1:
             d_h += d_hidden
         if dropout_masks:
@@ -118,18 +118,18 @@ def backpropagate(
 
 def parameter_gradient(
     net: Network, activations: list[Array], errors: list[Array], weight_decay: float = 0
-) -> Network:
+) -> Array:
     """A weight's gradient is its input times its error, summed over the examples.
 
-    The result has the shape of `net`. It includes the gradient of weight_decay / 2 · |W|², which
-    leaves the biases out.
+    The result has the shape of `net.theta`. It includes the gradient of weight_decay / 2 · |W|²,
+    which leaves the biases out.
     """
-    gradient = net.with_theta(np.empty_like(net.theta))
-    for i, error in enumerate(errors):
-        d_W = matmul_into(gradient.W[i], activations[i].T, error)
-        if weight_decay:
-            d_W += weight_decay * net.W[i]
-        error.sum(axis=0, out=gradient.b[i])
+    d_W = [(h.T @ error).ravel() for h, error in zip(activations, errors, strict=False)]
+    d_b = [error.sum(axis=0) for error in errors]
+    gradient = np.concatenate(d_W + d_b, dtype=net.theta.dtype)
+    if weight_decay:
+        weights = slice(sum(map(len, d_W)))
+        gradient[weights] += weight_decay * net.theta[weights]
     return gradient
 
 
@@ -143,4 +143,4 @@ def backward(
 ) -> Array:
     """The gradient for `net.theta`, from the loss's gradient for the logits (N, C)."""
     errors = backpropagate(net, activations, d_logits, d_hidden=d_hidden)
-    return parameter_gradient(net, activations, errors, weight_decay).theta
+    return parameter_gradient(net, activations, errors, weight_decay)

@@ -93,7 +93,7 @@ class NetworkGradients:
 
     @property
     def G(self) -> Array:
-        d_net = parameter_gradient(self.model.net, self.output.activations, self.errors).theta
+        d_net = parameter_gradient(self.model.net, self.output.activations, self.errors)
         total = self.model.theta_gradient(self.output.clean, d_net, self.errors[0])
         return total / len(self.output.z)
 
