@@ -17,6 +17,7 @@ from ..labkit.experiment import Experiment
 from ..labs.request import request, resolved, run_id
 from .execution import Execution
 from .metrics import Metrics
+from .on_demand import OnDemandJobs
 from .pool import Pool
 from .probes import Probes
 from .run import AFTER_REQUEST, Run
@@ -64,7 +65,8 @@ class Runs:
         self.closing = False
         self._scheduler = Scheduler(pool, self._content, self.metrics)
         self._trials = Trials(storage.trials, self.metrics, base_time_limit)
-        self.probes = Probes(self._scheduler, self._trials)
+        on_demand = OnDemandJobs(self._scheduler)
+        self.probes = Probes(on_demand, self._trials)
         self._unfinished: dict[str, _Unfinished] = {}
         # An oversized run counts as filling the cache, because LRUCache would refuse it.
         self._ended = LRUCache[str, _Ended](ENDED_BYTES, lambda ended: min(ended.size, ENDED_BYTES))
