@@ -1,6 +1,7 @@
 """What passes between the server and a worker, and what every lab's trial needs."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
@@ -17,6 +18,11 @@ Weights = Mapping[str, NDArray[Any]]
 TrialDetails = TypeVar("TrialDetails", default=Any)
 
 EXPLODED = 100  # A loss this high comes only from exploding weights.
+FOLDS = 20
+
+# Where every repeat tests on rows of one table, a trial keeps each accuracy's `by_fold` under
+# "folds" in its details. Intervals then allow for the luck of which rows that table holds.
+Folds = dict[str, list[float]]
 
 
 class Inputs(BaseModel):
@@ -44,6 +50,22 @@ def diverged(losses: Sequence[float], guessing: float) -> bool:
     if not np.isfinite(losses).all():
         return True
     return bool(max(losses) > EXPLODED and losses[-1] > 0.9 * guessing)
+
+
+def image_keys(images: Iterable[NDArray[Any]]) -> list[int]:
+    """A number for each image that is the same in every repeat, for `by_fold`."""
+    return [zlib.crc32(image.tobytes()) for image in images]
+
+
+def by_fold(correct: NDArray[np.bool_], keys: ArrayLike) -> list[float]:
+    """An accuracy as each of the table's folds sees it. A row's key decides its fold.
+
+    These are jackknife pseudo-values: their mean is the accuracy, and an empty fold does no harm.
+    """
+    accuracy = correct.mean()
+    surplus = np.bincount(np.mod(keys, FOLDS), correct - accuracy, FOLDS)
+    values: list[float] = rounded(accuracy + FOLDS * surplus / len(correct))
+    return values
 
 
 def rounded(values: ArrayLike, digits: int = 4) -> Any:

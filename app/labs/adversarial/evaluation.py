@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from ...data.toy_reviews import ADJECTIVES, WORDS
-from ...labkit.trial import Json, Row, rounded
+from ...labkit.trial import Folds, Json, Row, by_fold, image_keys, rounded
 from ...ml.adversarial.attacks import AttackResult, Target
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.adversarial.model import Model
@@ -67,6 +67,7 @@ class TrialDetails(TypedDict):
     curves: dict[str, list[float]]
     examples: list[AttackedExample]
     plane: Plane | None
+    folds: NotRequired[Folds]
 
 
 def score_columns(dataset: str) -> tuple[str, ...]:
@@ -101,11 +102,16 @@ def evaluate(inputs: AdversarialInputs, model: Model) -> tuple[Row, TrialDetails
         known[share] if share in known else attack(inputs, target, share).robust_accuracy
         for share in RADII
     ]
-    return scores, TrialDetails(
+    details = TrialDetails(
         curves={"by_radius": by_radius, "along": rounded(along)},
         examples=_candidates(inputs, target, attacked.delta),
         plane=_plane(inputs, model) if inputs.dataset == "moons" else None,
     )
+    if inputs.dataset == "handwritten":
+        hits = {column: result.robust for column, result in results.items()}
+        hits["clean_accuracy"], keys = attacked.correct, image_keys(rows)
+        details["folds"] = {column: by_fold(correct, keys) for column, correct in hits.items()}
+    return scores, details
 
 
 def swap_accuracy(model: TextModel, tokens: Rows, labels: Labels) -> float:

@@ -16,7 +16,7 @@ from ...data.digit_images import (
     varied,
 )
 from ...data.streams import stream
-from ...labkit.trial import Inputs
+from ...labkit.trial import Inputs, image_keys
 
 
 class Draw(Inputs):
@@ -63,6 +63,12 @@ def drawn(draw: Draw) -> tuple[Digits, Digits]:
         Digits(varied(train.images, draw.train_shift, 0, train_rng), train.labels),
         Digits(varied(test.images, draw.test_shift, draw.test_flips, test_rng), test.labels),
     )
+
+
+@lru_cache(maxsize=8)
+def held_out_keys(draw: Draw) -> list[int]:
+    """What identifies each test image, however it was shifted or speckled."""
+    return image_keys(split(draw.dataset, draw.seed, draw.repeat)[1].images)
 
 
 def training_set(inputs: DigitInputs) -> LabelledImages:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, TEST_SIZE, Digits
 from ...data.streams import stream
-from ...labkit.trial import Outcome, Row, diverged, rounded
+from ...labkit.trial import Folds, Outcome, Row, by_fold, diverged, rounded
 from ...ml import cleaning
 from ...ml.arrays import Array
 from ...ml.full_batch import full_batch
@@ -18,7 +18,7 @@ from ...ml.losses import accuracy, cross_entropy
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
 from ...ml.train import train as training_loop
-from .tasks import DigitInputs, LabelledImages, drawn, training_set
+from .tasks import DigitInputs, LabelledImages, drawn, held_out_keys, training_set
 
 SHADES = 16  # Both data sets hold whole sixteenths, so images are stored exactly as integers.
 SHOWN, COPIES_SHOWN, FLAGGED_SHOWN = 8, 4, 12
@@ -61,6 +61,7 @@ class TrialDetails(TypedDict, total=False):
     classes: int
     distinct: int
     seen: float
+    folds: Folds
 
 
 def widths(hidden: int) -> tuple[int, ...]:
@@ -121,6 +122,9 @@ def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]
         distinct=len(known),
         seen=sum(image.tobytes() in known for image in test.images) / TEST_SIZE,
     )
+    if inputs.draw.dataset == "handwritten":
+        correct = predict(net, test.images) == test.labels
+        details["folds"] = {"test_accuracy": by_fold(correct, held_out_keys(inputs.draw))}
     return Outcome(scores, details, {"theta": net.theta})
 
 

@@ -45,6 +45,9 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class HeldOut:
+    """`rows` are the texts' places in their table, or in their draw if they are made up."""
+
+    rows: Labels
     counts: Counts
     labels: Labels
     text: Callable[[int], str]
@@ -131,9 +134,9 @@ def training_set(draw: Draw, parts: Parts, content: Content | None) -> TrainingS
 def held_out(draw: Draw, source: str, content: Content | None) -> HeldOut:
     if content is None:
         reviews = toy(draw, "test", source, draw.test_size)
-        flipped = reviews.flipped.tolist()
-        return HeldOut(_toy_counts([reviews.tokens]), reviews.labels, reviews.text, flipped)
+        rows, flipped = np.arange(draw.test_size), reviews.flipped.tolist()
+        return HeldOut(rows, _toy_counts([reviews.tokens]), reviews.labels, reviews.text, flipped)
     table = _table(content)
     rows, _ = split(table, draw, source)
     texts = [table.texts[row] for row in rows]
-    return HeldOut(count(map(words, texts)), table.labels[rows], texts.__getitem__)
+    return HeldOut(rows, count(map(words, texts)), table.labels[rows], texts.__getitem__)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...data.content import Content
 from ...data.streams import stream
-from ...labkit.trial import Inputs, Outcome, Weights
+from ...labkit.trial import Folds, Inputs, Outcome, Weights, by_fold
 from ...ml.linear import centroid, logistic_regression, naive_bayes
 from ...ml.mlp import mlp
 from ...ml.network import Array, Labels, Network, predict
@@ -28,9 +28,13 @@ class LineInputs(Inputs):
 
 
 class TrialDetails(TypedDict):
-    """`classes` is the number of classes that the training texts held."""
+    """classes: the number of classes that the training texts held.
+    chance: for each test, the accuracy of always giving its commonest answer.
+    """
 
     classes: int
+    chance: dict[str, float]
+    folds: Folds
 
 
 @dataclass(frozen=True)
@@ -103,8 +107,11 @@ def fit_model(inputs: LineInputs, content: Content | None) -> TextClassifier:
 def train(inputs: LineInputs, content: Content | None) -> Outcome[TrialDetails]:
     """Nothing here can diverge: there is no rate to set, and Newton's steps are checked."""
     model, draw = fit_model(inputs, content), inputs.draw
-    scores = {}
+    scores, details = {}, TrialDetails(classes=len(model.classes), chance={}, folds={})
     for column, source in ("id_accuracy", draw.train_source), ("ood_accuracy", draw.test_source):
         test = held_out(draw, source, content)
-        scores[column] = float(np.mean(model.predict(test) == test.labels))
-    return Outcome(scores, TrialDetails(classes=len(model.classes)), model.weights())
+        correct = model.predict(test) == test.labels
+        scores[column] = float(correct.mean())
+        details["chance"][column] = float(np.bincount(test.labels).max() / len(correct))
+        details["folds"][column] = by_fold(correct, test.rows)
+    return Outcome(scores, details, model.weights())

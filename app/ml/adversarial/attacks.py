@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Array, Labels
 from ..losses import cross_entropy, cross_entropy_gradient, one_hot, softmax
@@ -39,10 +40,18 @@ class AttackResult:
     """An example counts as robust only if it is classified correctly both clean and attacked."""
 
     delta: Array
-    clean_accuracy: float
-    robust_accuracy: float
+    correct: NDArray[np.bool_]
+    robust: NDArray[np.bool_]
     clean_loss: float
     adversarial_loss: float
+
+    @property
+    def clean_accuracy(self) -> float:
+        return float(self.correct.mean())
+
+    @property
+    def robust_accuracy(self) -> float:
+        return float(self.robust.mean())
 
 
 class Target:
@@ -74,11 +83,10 @@ class Target:
     def evaluate(self, delta: Array) -> AttackResult:
         clean, attacked = self.logits(), self.logits(delta)
         correct = clean.argmax(axis=1) == self.labels
-        robust = correct & (attacked.argmax(axis=1) == self.labels)
         return AttackResult(
             delta,
-            clean_accuracy=float(correct.mean()),
-            robust_accuracy=float(robust.mean()),
+            correct,
+            robust=correct & (attacked.argmax(axis=1) == self.labels),
             clean_loss=float(cross_entropy(clean, self.labels).mean()),
             adversarial_loss=float(cross_entropy(attacked, self.labels).mean()),
         )
