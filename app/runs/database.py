@@ -13,6 +13,16 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+class DiskFull(ShiftlabError):
+    """A database could not be opened, because there is no room for its log."""
+
+
+def _lacks_room(error: Exception) -> bool:
+    # SQLite reports a full disk as an I/O error while it extends the index of its log.
+    names = "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_WRITE"
+    return getattr(error, "sqlite_errorname", None) in names
+
+
 class Database:
     """All methods block, so the server calls them through `submit`."""
 
@@ -30,7 +40,9 @@ class Database:
             self._prepare(path, migrations, durable)
         except (ShiftlabError, sqlite3.Error) as error:
             self.db.close()
-            raise _unusable(path, error) if isinstance(error, sqlite3.Error) else error from None
+            if isinstance(error, ShiftlabError):
+                raise
+            raise _unusable(path, error) from error
         self._thread = ThreadPoolExecutor(1, f"shiftlab-{path.stem}")
 
     def _prepare(self, path: Path, migrations: list[str], durable: bool) -> None:
@@ -42,6 +54,8 @@ class Database:
         self.db.execute("PRAGMA journal_mode = WAL")
         self.db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         self.db.execute("PRAGMA journal_size_limit = 8000000")
+        # Debian's SQLite overwrites what is deleted, and so logs as many bytes as it frees.
+        self.db.execute("PRAGMA secure_delete = FAST")
         with self.db:
             # Taking the write lock reveals a read-only store at once. It also makes a second
             # process that starts at the same moment wait until the migrations are done.
@@ -59,9 +73,20 @@ class Database:
         pages = self.pragma("page_count") - self.pragma("freelist_count")
         return pages * self.pragma("page_size")
 
-    def shrink(self) -> None:
-        """Give freed pages back to the disk."""
-        self.db.execute("VACUUM")
+    def shrink(self) -> bool:
+        """Give free pages back to the disk, if it has room for a copy of the others meanwhile."""
+        try:
+            self.db.execute("VACUUM")
+        except sqlite3.OperationalError as error:
+            if not _lacks_room(error):
+                raise
+            return False
+        finally:
+            self.empty_log()
+        return True
+
+    def empty_log(self) -> None:
+        """Move the write-ahead log into the database, and give the log's room back to the disk."""
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def submit(
@@ -76,6 +101,10 @@ class Database:
 
 
 def _unusable(path: Path, error: Exception) -> ShiftlabError:
+    if _lacks_room(error):
+        return DiskFull(
+            f"The disk of the data folder {path.parent} is full. Make room with “shiftlab prune”."
+        )
     reason = error.strerror if isinstance(error, OSError) else f"{path.name}: {error}"
     return ShiftlabError(
         f"Cannot use the data folder {path.parent} ({reason}). Choose another with --data-dir."

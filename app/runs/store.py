@@ -29,6 +29,8 @@ MIGRATIONS = [
     CREATE INDEX unfinished_runs ON runs (stored) WHERE status IN ('queued', 'running')
     """
 ]
+# Small transactions keep the log small, which matters on a disk that is nearly full.
+PRUNED_AT_ONCE = 25
 
 UNWRITABLE = phrase(
     "store.unwritable",
@@ -48,6 +50,8 @@ def _writing() -> Iterator[None]:
 class RunStore(Database):
     def __init__(self, folder: Path, experiments: Mapping[str, Experiment[Any]]) -> None:
         super().__init__(folder / "runs.db", MIGRATIONS, durable=True)
+        # With a short log, the reserve that pruning frees is enough to move it into the database.
+        self.db.execute("PRAGMA wal_autocheckpoint = 100")
         self._experiments = experiments
         self._data_version = self.pragma("data_version")
 
@@ -108,9 +112,12 @@ class RunStore(Database):
 
     def prune(self, before: float, *, dry_run: bool = False) -> int:
         """Remove failed and cancelled runs, and any stored before that Unix time."""
-        which = "FROM runs WHERE status IN ('failed', 'cancelled') OR stored < ?"
-        (count,) = self.db.execute(f"SELECT count(*) {which}", [before]).fetchone()
+        unwanted = "(status IN ('failed', 'cancelled') OR stored < ?)"
+        ids = [id for (id,) in self.db.execute(f"SELECT id FROM runs WHERE {unwanted}", [before])]
         if not dry_run:
-            with _writing():
-                self.db.execute(f"DELETE {which}", [before])
-        return int(count)
+            self.empty_log()
+            for start in range(0, len(ids), PRUNED_AT_ONCE):
+                some = json.dumps(ids[start : start + PRUNED_AT_ONCE])
+                listed = "id IN (SELECT value FROM json_each(?))"
+                self.db.execute(f"DELETE FROM runs WHERE {unwanted} AND {listed}", [before, some])
+        return len(ids)

@@ -5,11 +5,13 @@ import logging
 import sqlite3
 import time
 from collections.abc import Collection
+from contextlib import closing
 from pathlib import Path
 
 from .database import Database
 from .worker import TrialResult
 
+FILE = "trials.db"
 MIGRATIONS = [
     # The times of last use have their own table, so that a cache hit does not rewrite the weights.
     """
@@ -25,7 +27,7 @@ log = logging.getLogger(__name__)
 
 class TrialCache(Database):
     def __init__(self, folder: Path, capacity: int) -> None:
-        super().__init__(folder / "trials.db", MIGRATIONS, durable=False)
+        super().__init__(folder / FILE, MIGRATIONS, durable=False)
         self._capacity = capacity
 
     def records(self, keys: Collection[str]) -> dict[str, str]:
@@ -72,8 +74,32 @@ class TrialCache(Database):
         return int(self.db.execute("SELECT count(*) FROM uses").fetchone()[0])
 
     def clear(self) -> None:
+        # A checkpoint before `shrink` would spend the last free room on models that are deleted.
+        pages = self.pragma("wal_autocheckpoint")
+        self.db.execute("PRAGMA wal_autocheckpoint = 0")
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
             self.db.execute("DELETE FROM trials")
             self.db.execute("DELETE FROM uses")
         self.shrink()
+        self.db.execute(f"PRAGMA wal_autocheckpoint = {pages}")
+
+
+def delete_unused_cache(folder: Path) -> int:
+    """Delete the cache's files, which takes no room, and return how many models they held.
+
+    A cache that a server has open, or that this version cannot read, is left as it is.
+    """
+    path = folder / FILE
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=0, uri=True)) as db:
+            # In this mode SQLite locks others out, and keeps the index of its log in memory.
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if db.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
+                return 0
+            (count,) = db.execute("SELECT count(*) FROM uses").fetchone()
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+    except (sqlite3.Error, OSError):
+        return 0
+    return int(count)

@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from ..labs.registry import EXPERIMENTS
 from ..runs.local_pool import LocalPool
 from ..runs.pool import Pool
+from ..runs.pruning import set_reserve_aside
 from ..runs.service import Runs
 from ..runs.storage import Storage
 from ..settings import ServerSettings
@@ -89,6 +90,7 @@ async def running(settings: ServerSettings) -> AsyncIterator[FastAPI]:
     """Open the store, start the workers and yield the application, or raise `ShiftlabError`."""
     storage = Storage(settings, EXPERIMENTS)
     try:
+        set_reserve_aside(settings.data_dir)
         service = Runs(storage, _pool(settings))
         async with service.serving():
             yield _application(settings, service)
