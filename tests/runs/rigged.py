@@ -54,7 +54,7 @@ def train(inputs, content):
         raise ValueError("no good")
     while verb == "hang" or (verb == "gate" and not (folder / "open").exists()):
         time.sleep(0.01)
-    return Outcome({"score": len(inputs.act)}, weights={"w": np.full(1000, len(inputs.act))})
+    return Outcome({"score": len(inputs.act)}, {}, weights={"w": np.full(1000, len(inputs.act))})
 
 
 def ask(inputs, content, weights, question):
