@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 from typing_extensions import TypedDict
 
@@ -65,10 +65,14 @@ def N_(text: str) -> str:
 
 
 class Message(TypedDict):
-    """A sentence as it is stored. An argument is a number, text, a `term`, or a list of them."""
+    """A sentence as it is stored. Each of `args` is a number, an `Argument` or a list of them."""
 
     code: str
     args: dict[str, Any]
+
+
+# Words within a stored sentence: a user's own text, a `term`, or another stored sentence.
+Argument = str | dict[str, str] | Message
 
 
 def phrase(code: str, text: str) -> Callable[..., Message]:
@@ -93,7 +97,14 @@ def listed(items: list[str]) -> str:
 def _argument(value: Any) -> Any:
     if isinstance(value, list):
         return listed([str(_argument(item)) for item in value])
-    return _(value["term"]) if isinstance(value, dict) else value
+    if isinstance(value, dict):
+        return _(value["term"]) if "term" in value else say(cast(Message, value))
+    return value
+
+
+def worded(argument: Argument) -> str:
+    """An argument by itself, in the language of the current request."""
+    return str(_argument(argument))
 
 
 def say(message: Message) -> str:

@@ -85,4 +85,6 @@ def test_too_costly_a_run_is_explained_by_the_labels_of_its_settings(http):
 
 def test_a_link_explains_what_it_ignored_as_the_form_would():
     _, ignored = links.read(EXPERIMENTS["line"], [("unseen_share", "80")], NO_DATASETS)
-    assert ignored == {"unseen_share": "“New words in B” must be a number from 0% to 100%."}
+    assert ignored == {
+        "unseen_share": "“New words in Foodie reviews” must be a number from 0% to 100%."
+    }

@@ -21,7 +21,7 @@ MEASURES = {
     "robust_accuracy": N_("Accuracy under attack: {method}"),
     "clean_accuracy": N_("Clean accuracy: {method}"),
     "swap_accuracy": N_("Accuracy under word swaps: {method}"),
-    "source_b_accuracy": N_("Accuracy on source B: {method}"),
+    "source_b_accuracy": N_("Accuracy on Foodie reviews: {method}"),
     "rescaled_robust_accuracy": N_("Accuracy under attack after rescaling: {method}"),
 }
 # The two that are always on show get the two strongest colours. Grey is for the control.

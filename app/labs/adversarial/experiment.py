@@ -130,7 +130,7 @@ ADVERSARIAL = Experiment(
         "clean_accuracy": Column(N_("Clean accuracy"), "percent"),
         **{key: Column(attack.name, "percent") for key, attack in ATTACKS.items()},
         "swap_accuracy": Column(N_("Worst swap"), "percent"),
-        "source_b_accuracy": Column(N_("Source B"), "percent"),
+        "source_b_accuracy": Column(N_("Foodie reviews"), "percent"),
         "rescaled_robust_accuracy": Column(N_("Attacked after rescaling"), "percent"),
         "clean_loss": Column(N_("Clean loss"), "number"),
         "adversarial_loss": Column(N_("Loss under attack"), "number"),

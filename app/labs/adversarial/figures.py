@@ -101,8 +101,8 @@ def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[C
         Chart(
             "shift",
             _("Robust to attack, or robust to shift?"),
-            scores(attacked | {"source_b_accuracy": (_("Source B"), OTHER)}),
-            _("Source B is worded differently, and half of its reviews use a new adjective."),
+            scores(attacked | {"source_b_accuracy": (_("Foodie reviews"), OTHER)}),
+            _("Foodie reviews are worded differently, and half of them use a new adjective."),
         ),
         Chart(
             "rescale",

@@ -20,7 +20,8 @@ from ...labkit.trial import Json, Row
 from ...ml.line_fit import Axis
 from ...ml.network import Labels
 from ...ml.text import count, words
-from .mixtures import shares, spelt_out
+from .mixtures import shares
+from .names import mixture_texts, source_text
 from .settings import LineSettings
 from .tasks import REAL, TOY, TOY_CLASSES
 
@@ -237,13 +238,14 @@ def _most_telling(texts: list[list[str]], labels: Labels) -> list[str]:
 
 def measures(result: LineResult) -> list[Measure]:
     params = result.params
-    names = {"train": params.named(params.train_source), "test": params.named(params.test_source)}
+    tested = {"train": params.train_source, "test": params.test_source}
+    names = {role: source_text(params.dataset, source) for role, source in tested.items()}
     largest = baseline(result.rows).where(n_train=max(params.sizes))
     shifted = _("Accuracy on {test} with the most training data from {train}").format(**names)
     at_home = _("Accuracy on {train} with the most training data from {train}").format(**names)
     found = largest.measure(OOD, shifted, OOD) + largest.measure(ID, at_home, ID)
     for mixture, one in by_mixture(result.rows).items():
         label = _("Accuracy on {test} after training on {mixture}")
-        label = label.format(mixture=spelt_out(mixture), **names)
+        label = label.format(mixture=mixture_texts(params)[mixture], **names)
         found += one.measure(f"mixture:{one.first['shares']}", label, OOD)
     return found

@@ -17,7 +17,6 @@ from ...labkit.charts import (
     figure,
     hover,
     of_rows,
-    plain,
     rows_axis,
     shortened,
     style,
@@ -40,6 +39,7 @@ from ...labkit.trial import Json, rounded
 from ...ml.line_fit import Axis
 from . import mixtures
 from .analysis import LineResult, baseline, by_mixture, configurations
+from .names import mixture_texts, source_text
 from .settings import MODEL_NAMES, MODELS, LineSettings
 from .tasks import TOY
 
@@ -50,7 +50,7 @@ def figures(result: LineResult) -> list[Chart]:
 
 
 def _source(params: LineSettings, source: str) -> str:
-    return shortened([params.named(source)], 20)[0]
+    return shortened([source_text(params.dataset, source)], 20)[0]
 
 
 def _mixture_looks(params: LineSettings) -> dict[str, Style]:
@@ -75,11 +75,11 @@ def _series(result: LineResult) -> list[tuple[str, Style, Series]]:
 
 
 def _mixture_names(params: LineSettings) -> dict[str, str]:
-    labels = [mixtures.label(mixture, params) for mixture in params.mixtures]
-    return dict(zip(labels, shortened([*map(mixtures.spelt_out, labels)], 32), strict=True))
+    texts = mixture_texts(params)
+    return dict(zip(texts, shortened([*texts.values()], 42), strict=True))
 
 
-def _marks(name: str, look: Style, series: Series, scale: Axis) -> Json:
+def _marks(name: str, look: Style, series: Series, scale: Axis, names: dict[str, str]) -> Json:
     """A mark for each configuration, at its mean over the repeats."""
     points = configurations(series)
     marks = trace(
@@ -88,7 +88,7 @@ def _marks(name: str, look: Style, series: Series, scale: Axis) -> Json:
         rounded(scale.position([point.mean(ID) for point in points])),
         rounded(scale.position([point.mean(OOD) for point in points])),
         marker=marker(look, [round(6.5 + 0.7 * log2(p.first["n_train"]), 1) for p in points]),
-        text=[_hover(point) for point in points],
+        text=[_hover(point, names) for point in points],
         hovertemplate="%{text}<extra></extra>",
         **of_rows([point.index for point in points]),
     )
@@ -102,7 +102,7 @@ def _marks(name: str, look: Style, series: Series, scale: Axis) -> Json:
 
 def _scatter(result: LineResult) -> Chart:
     params, scale = result.params, Axis(result.params.scale, result.details["margin"])
-    traces = [_marks(name, look, series, scale) for name, look, series in _series(result)]
+    traces = [_marks(*series, scale, _mixture_names(params)) for series in _series(result)]
     tests = [_source(params, params.train_source), _source(params, params.test_source)]
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
@@ -115,19 +115,19 @@ def _scatter(result: LineResult) -> Chart:
     ]
     if params.dataset == TOY:
         sources = _(
-            "The sources are restaurant reviews: A uses common adjectives, B adds new ones, C has "
-            "them all, and D is A reworded."
+            "Everyday reviews use common adjectives, Foodie reviews add new ones, Critics' reviews "
+            "use them all, and Texted reviews are Everyday ones cut short."
         )
         captions.insert(0, sources)
     return scatter(scale, result.summary, result.details, traces, tests, " ".join(captions), guides)
 
 
-def _hover(repeats: Series) -> str:
+def _hover(repeats: Series, names: dict[str, str]) -> str:
     first, above = repeats.first, repeats.estimate(ROBUSTNESS)
     texts = _("{count:,} texts of {mixture}")
     lines = [
         f"<b>{_(MODEL_NAMES[first['model']])}</b>",
-        texts.format(count=first["n_train"], mixture=plain(first["mixture"][:80])),
+        texts.format(count=first["n_train"], mixture=names[first["mixture"]]),
         *hover_lines(repeats.mean(ID), repeats.mean(OOD), above.mean if above else None),
     ]
     return "<br>".join(lines)
@@ -170,7 +170,7 @@ def _coverage(result: LineResult) -> Chart | None:
     share = _("Share of {source} in training").format(source=_source(params, source))
     return Chart(
         "coverage",
-        _("How much of {source} does it take?").format(source=params.named(source)),
+        _("How much of {source} does it take?").format(source=source_text(params.dataset, source)),
         figure(
             traces,
             axis(share, percent=True, zeroline=False),
@@ -210,7 +210,7 @@ def _gains(result: LineResult) -> Chart | None:
         _(
             "Against the same model trained on as many texts of {source} alone. A fall in ID "
             "accuracy also raises effective robustness, but helps nobody."
-        ).format(source=alone),
+        ).format(source=source_text(params.dataset, params.train_source)),
     )
 
 
@@ -232,7 +232,7 @@ def _words(result: LineResult) -> Chart | None:
     if params.dataset == TOY:
         caption = _(
             "A good and a bad adjective share each row. The last six rows are the new words, which "
-            "A and D never use."
+            "Everyday and Texted reviews never use."
         )
     else:
         caption = _("The words that say most about the label in either source.")

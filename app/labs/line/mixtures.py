@@ -38,7 +38,7 @@ def checked(mixtures: Sequence[Mixture], sources: Mapping[str, object]) -> list[
     return result
 
 
-def _in_order(mixture: Mixture, train_source: str) -> list[str]:
+def in_order(mixture: Mixture, train_source: str) -> list[str]:
     return sorted(mixture, key=lambda source: (source != train_source, source))
 
 
@@ -48,7 +48,7 @@ def _units(mixture: Mixture) -> dict[str, int]:
 
 def parts(mixture: Mixture, n: int, train_source: str) -> Parts:
     """Exactly n rows: those left after rounding down go to the largest remainders."""
-    units, sources = _units(mixture), _in_order(mixture, train_source)
+    units, sources = _units(mixture), in_order(mixture, train_source)
     exact = {source: divmod(n * units[source], sum(units.values())) for source in sources}
     spare = n - sum(rows for rows, _remainder in exact.values())
     rounded_up = sorted(sources, key=lambda source: -exact[source][1])[:spare]
@@ -67,8 +67,8 @@ def shares(mixture: Mixture) -> str:
 
 
 def label(mixture: Mixture, params: LineSettings) -> str:
-    """ "A", or "90% A + 10% C". The same in every language."""
-    sources = _in_order(mixture, params.train_source)
+    """A mixture in rows and summaries: "A", or "90% A + 10% C", in every language."""
+    sources = in_order(mixture, params.train_source)
     if len(sources) == 1:
         return params.named(sources[0])
     return " + ".join(f"{100 * mixture[s]:g}% {params.named(s)}" for s in sources)

@@ -17,7 +17,8 @@ from ...ml.occlusion import occlusion
 from ...ml.text import count, places, tidy, words
 from .analysis import LineResult
 from .examples import class_label
-from .settings import MODEL_NAMES, LineSettings, source_name
+from .names import mixture_texts, source_text
+from .settings import MODEL_NAMES, LineSettings
 from .tasks import REAL, class_names, held_out
 from .trial import LineInputs, TextClassifier
 
@@ -121,22 +122,20 @@ def form(result: LineResult) -> ProbeForm:
     return ProbeForm(
         _("Look inside a model"),
         _("Click a mark in the chart to see its mistakes, or type a review of your own."),
-        {index: _name(row, result.params.repeats) for index, row in enumerate(rows)},
+        {index: _name(row, result.params) for index, row in enumerate(rows)},
         [usual, *best],
         {"text": ""},
     )
 
 
-def _name(row: Row, repeats: int) -> str:
+def _name(row: Row, params: LineSettings) -> str:
     name = (
         _("{model}, {count:,} texts of {mixture}")
-        if repeats == 1
+        if params.repeats == 1
         else _("{model}, {count:,} texts of {mixture} (repeat {repeat})")
     )
-    model = _(MODEL_NAMES[row["model"]])
-    return name.format(
-        model=model, count=row["n_train"], mixture=row["mixture"], repeat=row["repeat"]
-    )
+    model, mixture = _(MODEL_NAMES[row["model"]]), mixture_texts(params)[row["mixture"]]
+    return name.format(model=model, count=row["n_train"], mixture=mixture, repeat=row["repeat"])
 
 
 def show(answer: Json) -> list[Gallery]:
@@ -165,7 +164,7 @@ def _mistakes(dataset: str, test: Json) -> Gallery:
         )
         cards.append(Card([_pulls(dataset, mistake)], caption=caption, tone="bad"))
     return Gallery(
-        _("Mistakes on {source}").format(source=source_name(dataset, test["source"])),
+        _("Mistakes on {source}").format(source=source_text(dataset, test["source"])),
         cards,
         _(
             "Wrong on {wrong:,} of {size:,} test texts. A wavy line marks a word it never saw."

@@ -23,10 +23,10 @@ MODEL_NAMES = {
 DATASETS = {TOY: N_("Made-up reviews"), REAL: N_("Real reviews")}
 SOURCE_LABELS = {
     TOY: {
-        "A": N_("A: common words"),
-        "B": N_("B: new words too"),
-        "C": N_("C: all the words"),
-        "D": N_("D: A reworded"),
+        "A": N_("Everyday reviews: common words"),
+        "B": N_("Foodie reviews: rare and new words"),
+        "C": N_("Critics' reviews: every word"),
+        "D": N_("Texted reviews: common words, terse"),
     },
     REAL: {
         "imdb": N_("IMDb: films"),
@@ -114,8 +114,8 @@ class LineSettings(TrainingSettings):
     )
     unseen_share: float = setting(
         0.5,
-        N_("New words in B"),
-        N_("The share of B's reviews whose adjective never occurs in A."),
+        N_("New words in Foodie reviews"),
+        N_("The share of Foodie reviews whose adjective never occurs in Everyday reviews."),
         main=True,
         scale="percent",
         step=0.05,
@@ -164,5 +164,5 @@ class LineSettings(TrainingSettings):
 
 
 def source_name(dataset: str, source: str) -> str:
-    """A source as it stands in a sentence, in any language."""
+    """A source as rows and summaries name it, in every language."""
     return _SITES[source] if dataset == REAL else source
