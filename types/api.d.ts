@@ -78,6 +78,11 @@ declare namespace Api {
   interface SettingProblem {
     setting: string;
     message: string;
+    /** This says what is wrong in the page's own labels and units. */
+    explanation: string;
+    /** If the setting is a list, these name the item that is at fault and its member. */
+    index: number | null;
+    key: string | null;
   }
 
   interface Problem {
@@ -90,6 +95,7 @@ declare namespace Api {
     rows: Row[];
     summary: Record<string, any>;
     findings: string[];
+    claims?: { code: string; verdict: "effect" | "none" | "unclear" | "note" }[];
     partial: boolean;
   }
 

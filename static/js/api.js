@@ -16,19 +16,28 @@ import { sleep } from "./timing.js";
 // crypto.randomUUID is missing on plain http, which is how a class reaches a laptop.
 const client = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** The server said no. `errors` maps each refused setting to what it allows. */
+/** The server said no. `errors` maps each refused setting to what is wrong with it. */
 export class Refusal extends Error {
   /**
    * @param {Api.Problem} problem
    * @param {number | null} [retryAfter]
    */
   constructor(problem, retryAfter = null) {
-    super(problem.detail);
+    const { detail, errors = [] } = problem;
+    // The detail speaks to scripts, in the API's names, wherever there are explanations for people.
+    super([...new Set(errors.map(({ explanation }) => explanation))].join(" ") || detail);
     this.problem = problem;
     this.retryAfter = retryAfter;
-    this.errors = Object.fromEntries((problem.errors ?? []).map((e) => [e.setting, e.message]));
+    this.errors = Object.fromEntries(errors.map(({ setting, explanation }) => [setting, explanation]));
   }
 }
+
+/**
+ * Tells whether the server refused the settings themselves, so that asking again would not help.
+ * @param {unknown} error
+ * @returns {error is Refusal}
+ */
+export const isInvalid = (error) => error instanceof Refusal && error.problem.status === 422;
 
 export class Unreachable extends Error {
   constructor() {

@@ -31,20 +31,42 @@ export const shown = (value, field) => (field["x-scale"] === "percent" ? tidy(va
 export const numberText = (value, field) =>
   `${shown(value, field)}${field["x-scale"] === "percent" ? "%" : ""}`;
 
+const THOUSANDS = /^[1-9]\d{0,2}(,\d{3})+(\.\d+)?%?$/;
+
 /**
- * Reverses `numberText`, or gives NaN. It accepts the full-width forms of a Chinese keyboard.
+ * Turns the full-width forms of a Chinese keyboard into plain ones.
+ * @param {string} text
+ */
+const halfWidth = (text) => text.normalize("NFKC").replaceAll("。", ".").trim();
+
+/**
+ * Reverses `numberText`, or gives NaN. A comma marks thousands in "2,048" and decimals in "0,5".
  * @param {string} text
  * @param {Api.Field} field
  */
 export function typedNumber(text, field) {
-  const digits = text.normalize("NFKC").replace("%", "").replace("。", ".").trim();
+  const typed = halfWidth(text);
+  const digits = (THOUSANDS.test(typed) ? typed.replaceAll(",", "") : typed.replace(",", ".")).replace("%", "").trim();
   const number = digits && Number.isFinite(Number(digits)) ? Number(digits) : NaN;
   return field["x-scale"] === "percent" ? tidy(number / 100) : number;
 }
 
-/** @type {(text: string, field: Api.Field) => number[]} */
-export const typedNumbers = (text, field) =>
-  text.split(/[,，、;\s]+/).filter(Boolean).map((part) => typedNumber(part, field));
+/**
+ * Reads a list of numbers. A comma separates them, except where it marks thousands: "2,048" is one
+ * number, and "128,256" is two if 128256 is more than the field allows.
+ * @param {string} text
+ * @param {Api.Field} field
+ */
+export function typedNumbers(text, field) {
+  /** @param {string} word */
+  const isOneNumber = (word) => THOUSANDS.test(word) && typedNumber(word, field) <= (field.maximum ?? Infinity);
+  return halfWidth(text)
+    .split(/,?[、;\s]+/)
+    // No number is written as "048", so a comma before such digits never separates two.
+    .flatMap((word) => (isOneNumber(word) ? word : word.split(/,(?!0\d\d\b)/)))
+    .filter(Boolean)
+    .map((word) => typedNumber(word, field));
+}
 
 /** @type {(value: string, labels: Api.Labels) => string} */
 export const choiceLabel = (value, labels) =>
@@ -68,7 +90,7 @@ export function valueText(value, field, labels = {}) {
   }
   const parts = field.items?.properties;
   return Object.entries(value)
-    .map(([name, part]) => (parts ? `${parts[name].title} ${part}` : `${name} ${percent(part, 0)}`))
+    .map(([name, part]) => (parts ? `${parts[name].title} ${part}` : `${percent(part, 0)} ${choiceLabel(name, labels)}`))
     .join(parts ? ", " : " + ");
 }
 

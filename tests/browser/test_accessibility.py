@@ -38,9 +38,10 @@ def check(visitor):
 def test_a_lab_with_everything_unfolded(visit, origin, lab):
     student = visit(origin + QUICK.get(lab, f"/lab/{lab}?repeats=1")).until()
     student("details:not(.menu)").evaluate_all("all => all.forEach(part => part.open = true)")
-    if student("#probe").is_visible():
-        student("#probe").scroll_into_view_if_needed()
-        expect(student(".answer .card").first).to_be_visible()
+    if student("#probe-tab").is_visible():
+        expect(student.tab("probe")(".answer .card").first).to_be_visible()
+    # Every tab's panel is shown at once, so that one pass of axe covers them all.
+    student(".tab-panel").evaluate_all("all => all.forEach(panel => panel.hidden = false)")
     check(student)
 
 
@@ -60,6 +61,7 @@ def test_the_dialogs(visit, origin):
         ("Sweep", "#sweep-form"),
         ("Use your own data…", "#drop"),
     ]:
+        lecturer.page.set_viewport_size({"width": 1280, "height": 800})
         lecturer.button(opener).click()
         expect(lecturer(ready)).to_be_visible()
         if ready == "#drop":
@@ -105,6 +107,10 @@ def test_a_lab_can_be_worked_by_keyboard_alone(visit, origin):
     assert student.until().query["sizes"] == "80"
     expect(student.button("Remove 80")).to_be_focused()
 
+    tab_to("#tabs button")
+    for key in ["End", "ArrowLeft", "ArrowLeft", "Enter"]:
+        press(key)
+    expect(student("#table")).to_be_visible()
     tab_to("#table th button")
     press("Enter")
     expect(student("#table [aria-sort]")).to_have_count(1)

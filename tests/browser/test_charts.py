@@ -17,9 +17,10 @@ def test_a_long_legend_on_a_phone_takes_no_room_from_the_plot(visit, origin):
     mixtures = [{source: round(share, 2) for source, share in one.items()} for one in MIXTURES]
     query = "dataset=real_reviews&repeats=1&sizes=32,128&mixture_sizes=64&mixture_models=bow_logreg"
     address = f"{origin}/lab/line?{query}&mixtures={quote(json.dumps(mixtures))}"
-    student = visit(address, **PHONE).until()
+    student = visit(address, **PHONE).until().tab("charts")
 
     assert student("#lead .legendtext").count() > 15
+    expect(student("#further .plot").last.locator(".nsewdrag")).to_be_visible()
     for chart in student(".js-plotly-plot").all():
         plot = chart.locator(".nsewdrag").bounding_box()
         assert plot["height"] > 200
@@ -50,5 +51,5 @@ def test_presenting_enlarges_the_chart_and_its_type_and_fits_any_projector(visit
     expect(lecturer(".sheet")).to_be_in_viewport(ratio=1)
 
     lecturer.page.keyboard.press("Escape")
-    expect(lecturer("#lesson")).to_be_visible()
+    expect(lecturer(".masthead")).to_be_visible()
     assert "view.present" not in lecturer.query

@@ -39,7 +39,7 @@ def test_the_defaults_can_be_the_pinned_run(visit, origin):
 
 
 def test_a_sweep_gives_one_curve_and_one_csv_and_lives_in_the_link(visit, origin):
-    lecturer = visit(origin + DIGITS).until().expect_error("422")
+    lecturer = visit(origin + DIGITS).until()
     lecturer.button("Sweep").click()
     lecturer.page.get_by_label("Setting to sweep").select_option("test_flips")
     values = lecturer.page.get_by_label("Values, with commas")
@@ -89,6 +89,8 @@ def test_every_download_holds_the_run_and_the_report_opens_offline(visit, origin
 
 
 def test_a_sweep_that_the_server_refuses_leaves_the_run_standing(visit, origin):
-    student = visit().expect_error("422").open(origin + DIGITS + "&view.sweep=test_flips=0,99")
-    expect(student.until()("#sweep-status")).to_contain_text("from 0 to 16")
+    moons = "dataset=moons&methods=standard&repeats=1&updates=20&train_size=50"
+    address = f"{origin}/lab/adversarial?{moons}&view.sweep=labelled=10,500"
+    student = visit().expect_error("422").open(address)
+    expect(student.until()("#sweep-status")).to_contain_text("50")
     expect(student("#failure")).to_be_hidden()

@@ -13,14 +13,14 @@ def test_a_model_fails_when_its_shortcut_breaks_and_recovers(visit, origin):
     scores = {t.get("name"): dict(zip(t["y"], t["x"], strict=True)) for t in student.traces()}
     holds, breaks = scores["Shortcut holds (ID)"], scores["Shortcut breaks (OOD)"]
     assert breaks["Plain training"] + 0.05 < breaks["Bias product"] < holds["Plain training"]
-    expect(student("figure[data-chart] .js-plotly-plot")).to_have_count(6)
-    expect(student("#examples .shortcut").first).to_be_visible()
+    expect(student.tab("charts")("figure[data-chart] .js-plotly-plot")).to_have_count(6)
+    expect(student.tab("data")("#examples .shortcut").first).to_be_visible()
     expect(student("#examples")).to_contain_text("The model sees no words and no pictures")
 
 
 def test_switching_the_marker_changes_the_plain_models_mind(visit, origin):
     student = visit(origin + LAB + "&methods=none,bias_product").until()
-    student("#probe").scroll_into_view_if_needed()
+    student.tab("probe")
     plain, product = student(".answer").first, student(".answer").last
     expect(plain).to_contain_text("wrong.")
     expect(product).to_contain_text("right.")
@@ -34,11 +34,11 @@ def test_switching_the_marker_changes_the_plain_models_mind(visit, origin):
 def test_another_task_brings_its_own_defaults_scenes_and_switches(visit, origin):
     student = visit(origin + LAB + "&methods=none,learned_mixin_h&bias_strength=0.9").until()
     student.field("task").locator("select").select_option("vqa")
-    expect(student("#examples .scene").first).to_be_visible()
+    expect(student.tab("data")("#examples .scene").first).to_be_visible()
     expect(student.field("entropy_weights")).to_contain_text("0.3")
     assert "bias_strength" not in student.query
 
-    student.until()("#probe").scroll_into_view_if_needed()
+    student.until().tab("probe")
     scene = student(".answer .scene").first
     student("#probe [data-setting=question] select").select_option("count")
     for answer, count in (("usual", 3), ("second", 1)):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from shiftlab.labs.registry import EXPERIMENTS
-from tests.browser.visitor import DIGITS, LINE, PHONE, in_class
+from tests.browser.visitor import DIGITS, LINE, in_class
 
 
 @pytest.mark.parametrize("reach", [str, in_class], ids=["loopback", "plain-http"])
@@ -57,10 +57,10 @@ def test_a_late_answer_never_overwrites_a_newer_one(visit, origin):
 
 
 def test_a_refused_setting_is_explained_beside_its_control_and_can_be_mended(visit, origin):
-    student = visit(origin + DIGITS).until().expect_error("422")
+    student = visit(origin + DIGITS).until()
     address = student.page.url
 
-    student.type("hidden", "9999").until("refused")
+    student.type("hidden", "9999")
     expect(student.field("hidden").get_by_role("alert")).to_contain_text("from 2 to 256")
     assert student.page.url == address
 
@@ -144,10 +144,8 @@ def test_a_stored_run_is_read_and_not_run_again_until_a_control_changes(visit, o
 
 
 def test_the_table_sorts_by_any_column(visit, origin):
-    student = visit(origin + LINE).until()
-    heading = student(
-        "#table th",
-    ).filter(has_text="OOD accuracy")
+    student = visit(origin + LINE).until().tab("table")
+    heading = student("#table th").filter(has_text="OOD accuracy")
     column = student(f"#table td:nth-child({heading.evaluate('th => th.cellIndex') + 1})")
     for direction in ("descending", "ascending"):
         heading.get_by_role("button").click()
@@ -184,22 +182,3 @@ def test_charts_follow_the_colour_scheme(visit, origin):
     expect(student("#lead .xtitle")).to_have_css("fill", "rgb(27, 31, 38)")
     student.page.emulate_media(color_scheme="dark")
     expect(student("#lead .xtitle")).to_have_css("fill", "rgb(233, 235, 239)")
-
-
-def test_on_a_phone_a_change_offers_the_way_back_to_the_chart_and_contents_lead_on(visit, origin):
-    student = visit(origin + DIGITS, **PHONE).until()
-    back = student("#to-chart")
-    expect(back).to_be_hidden()
-
-    student.field("hidden").evaluate("field => field.scrollIntoView()")
-    expect(student("#lead")).not_to_be_in_viewport()
-    student.type("hidden", "8").until()
-    expect(back).to_be_in_viewport()
-    back.tap()
-    expect(student("#lead .plot")).to_be_in_viewport()
-    expect(back).to_be_hidden()
-
-    student("#contents").get_by_text("The lesson").tap()
-    expect(student("#lesson-title")).to_be_in_viewport()
-    student.page.go_back()
-    assert student.until().query["hidden"] == "8"

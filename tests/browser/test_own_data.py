@@ -72,7 +72,7 @@ def test_a_wrong_encoding_is_explained_and_can_be_put_right(visit, origin):
 
 def test_the_sample_texts_train_and_the_stored_run_outlives_its_upload(visit, tmp_path):
     with serve(tmp_path) as server:
-        lecturer = visit(in_class(server.url) + LINE).until()
+        lecturer = visit(in_class(server.url) + LINE).until().expect_error("422")
         toy = lecturer.traces()
         lecturer.button("Use your own data…").click()
         lecturer.button("Try the sample file").click()
@@ -91,7 +91,7 @@ def test_the_sample_texts_train_and_the_stored_run_outlives_its_upload(visit, tm
 
 @pytest.mark.usefixtures("mirror")
 def test_a_search_finds_models_in_the_table_and_on_the_chart(visit, origin):
-    student = visit(origin + "/lab/model-table").until()
+    student = visit(origin + "/lab/model-table").until().tab("table")
     expect(student("#table")).to_contain_text("12 of 1387")
 
     student.page.get_by_label("Find in the chart").fill("ConvNeXt_Tiny")

@@ -8,7 +8,7 @@ from tests.browser.visitor import DIGITS, LINE, PHONE, centre
 def at_the_bench(visit, url, **options):
     student = visit(url, **options).until()
     assert not [request for request in student.requests if "/probe?" in request.url]
-    student("#probe").scroll_into_view_if_needed()
+    student.tab("probe")
     expect(student(".answer .card").first).to_be_visible()
     return student
 

@@ -82,7 +82,7 @@ def test_guess_first_hides_the_result_until_the_guess_and_then_shows_both(visit,
 
     expect(student("#finding")).to_be_empty()
     expect(student(".js-plotly-plot, #table td, .card")).to_have_count(0)
-    for part in ("#lesson", "#presets", "#downloads"):
+    for part in ("#tabs", "#presets", "#downloads"):
         expect(student(part)).to_be_hidden()
 
     student.page.get_by_label("Your guess, in percent").fill("97")
@@ -92,8 +92,8 @@ def test_guess_first_hides_the_result_until_the_guess_and_then_shows_both(visit,
     result = re.search(
         r"You guessed 97% and the result is (\S+%),", student("#verdict").inner_text()
     )
-    assert result[1] in student("#table tbody tr").last.inner_text()
-    expect(student("#lesson")).to_be_visible()
+    assert result[1] in student("#table tbody tr").last.text_content()
+    expect(student("#tabs")).to_be_visible()
 
     student.type("test_flips", "5").until()
     expect(student("#guess")).to_be_hidden()

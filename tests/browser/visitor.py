@@ -76,11 +76,30 @@ class Visitor:
         return self._document.get_by_role("button", name=name, exact=True)
 
     def field(self, name):
-        """A setting's control, with "More settings" opened if that is where it is."""
-        field = self(f"#settings [data-setting={name}]")
-        if not field.is_visible():
+        """A setting's control, brought out of "More settings" or a phone's dock if need be."""
+        field, chip = self(f"#settings [data-setting={name}]"), self(f"[data-chooses={name}]")
+        if field.is_visible():
+            return field
+        if chip.is_visible():
+            chip.click()
+        elif self(".dock select").is_visible():
+            self(".dock select").select_option(name)
+        else:
             self("#more > summary").click()
         return field
+
+    def tab(self, name):
+        """Open one of the tabs under the chart, by its name in `view.tab`."""
+        if self(f"#{name}-tab").get_attribute("aria-selected") != "true":
+            self(f"#{name}-tab").click()
+        return self
+
+    def tool(self, name):
+        """Click a button of the toolbar, which on a phone is behind a menu."""
+        if self("#tools-toggle").is_visible():
+            self("#tools-toggle").click()
+        self.button(name).click()
+        return self
 
     def type(self, name, text):
         box = self.field(name).locator("input[type=text]").last

@@ -9,6 +9,8 @@ import { styledFigure } from "./theme.js";
 const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");
 const mouse = matchMedia("(pointer: fine)");
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
+// On a slide the legend takes its space from the plot, which keeps at least this many lines of type.
+const LEAST_LINES = 13;
 
 /** @type {Promise<typeof Plotly> | null} */
 let loading = null;
@@ -83,14 +85,16 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
     const bare = layout.height;
     const entries = JSON.stringify([space, data.map(({ name }) => name)]);
     if (entries !== legend.drawnFor) legend = { drawnFor: entries, height: legendHeight };
-    layout.height = bare + legend.height;
+    /** @param {number} under */
+    const heightWith = (under) => (space.slide ? Math.max(bare, under + LEAST_LINES * space.size) : bare + under);
+    layout.height = heightWith(legend.height);
     await Plotly.react(canvas, data, layout, { ...CONFIG, staticPlot: still });
     if (!figure) return;
     const under = layout.legend.orientation === "h" && canvas.querySelector(".legend .bg");
     const needed = under ? Math.ceil(Number(under.getAttribute("height"))) : 0;
     if (needed !== legend.height) {
       legend.height = needed;
-      await Plotly.relayout(canvas, { height: bare + needed });
+      await Plotly.relayout(canvas, { height: heightWith(needed) });
     }
     if (first && !still) listen();
   }, 0);

@@ -1,9 +1,9 @@
-// @ts-nocheck
 // Each of these controls edits one value.
 
 import { el } from "../dom.js";
 import { choiceLabel, numberText, shown, tidy, typedNumber } from "../format.js";
 import { _ } from "../page.js";
+import { bounded, numberProblem } from "./validation.js";
 
 /**
  * @typedef {object} ControlSpec
@@ -13,7 +13,8 @@ import { _ } from "../page.js";
  * @property {Api.Labels} labels
  * @property {Api.Limits} [limits]
  * @property {(value: Api.Value) => void} change The control calls this with each new value.
- * @property {(why: string) => void} refuse It calls this when what was typed is no value.
+ * @property {(why: string, item?: number | HTMLElement) => void} refuse It calls this when what
+ *   was typed is no value, with the list index or the input that is at fault.
  */
 
 /**
@@ -23,32 +24,33 @@ import { _ } from "../page.js";
  */
 
 const LOG_POSITIONS = 200;
+const MOST_POSITIONS = 100_000;
 
 /**
- * Why typed numbers cannot be sent, if so. The server judges ranges, but it speaks of fractions,
- * which would puzzle someone who typed a percentage.
+ * Builds a box that reports its number when Enter is pressed or the focus leaves.
+ * @param {Api.Field} field
+ * @param {Pick<ControlSpec, "change" | "refuse">} handlers
+ * @param {import("../dom.js").Attributes} attributes
  */
-export function complaint(numbers, field) {
-  const outside = (n) => field["x-scale"] === "percent" && (n < field.minimum || n > field.maximum);
-  if (!numbers.some((number) => Number.isNaN(number) || outside(number))) return null;
-  const [low, high] = [numberText(field.minimum, field), numberText(field.maximum, field)];
-  return _("Enter a number from {low} to {high}.", { low, high });
-}
-
-/** A box that reports a number when Enter is pressed or the focus leaves. */
 export function numberBox(field, { change, refuse }, attributes) {
   const box = el("input", { type: "text", inputmode: "decimal", autocomplete: "off", ...attributes });
   box.addEventListener("change", () => {
     const value = typedNumber(box.value, field);
-    const why = complaint([value], field);
-    if (why) refuse(why);
+    const why = numberProblem([value], field);
+    if (why) refuse(why, box);
     else change(value);
   });
   return box;
 }
 
-/** How a slider's positions map to values and back. */
-function track(field, [low, high]) {
+/**
+ * Maps a slider's positions to values and back.
+ * @param {Api.Field} field
+ * @returns {{range: {min: number, max: number, step: number}, value: (position: number) => number,
+ *   position: (value: number) => number}}
+ */
+function sliderScale(field) {
+  const { minimum: low = 0, maximum: high = 1 } = field;
   const whole = field.type === "integer";
   if (field["x-scale"] !== "log") {
     const step = field["x-step"] ?? (whole ? 1 : 10 ** Math.floor(Math.log10((high - low) / 50)));
@@ -68,51 +70,68 @@ function track(field, [low, high]) {
   };
 }
 
-export function number(spec) {
-  const { id, field, limits = [field.minimum, field.maximum], change } = spec;
-  const box = numberBox(field, spec, { id });
-  const unit = field["x-scale"] === "percent" && el("span", { "aria-hidden": "true" }, "%");
-  const scale = track(field, limits);
+/** @type {ControlFactory} */
+export function number({ id, field: declared, limits, change, refuse }) {
+  const field = bounded(declared, limits);
+  const scale = sliderScale(field);
   const slider = el("input", { type: "range", "aria-labelledby": `${id}-label`, ...scale.range });
-  const write = (value) => {
-    box.value = value === null ? "" : shown(value, field);
-    slider.ariaValueText = value === null ? null : numberText(value, field);
+  /** @param {number} value */
+  const onTyped = (value) => {
+    set(value);
+    change(value);
   };
+  const box = numberBox(field, { change: onTyped, refuse }, { id });
+  const unit = field["x-scale"] === "percent" && el("span", { "aria-hidden": "true" }, "%");
+
+  /** @param {number | null} value */
+  function write(value) {
+    box.value = value === null ? "" : String(shown(value, field));
+    slider.ariaValueText = value === null ? null : numberText(value, field);
+  }
+
+  /** @param {number | null} value */
+  function set(value) {
+    write(value);
+    slider.value = String(scale.position(value ?? 0));
+  }
+
   slider.addEventListener("input", () => {
     const value = scale.value(slider.valueAsNumber);
     write(value);
     change(value);
   });
-  // Nobody slides through four billion seeds.
-  const slides = (scale.range.max - scale.range.min) / scale.range.step <= 100_000;
-  return {
-    node: el("div", { class: slides ? "number" : "number alone" }, slides && slider, el("span", { class: "boxed" }, box, unit)),
-    set(value) {
-      write(value);
-      slider.value = scale.position(value);
-    },
-  };
+  // A range as wide as the seed's is typed, and gets no slider.
+  const slides = (scale.range.max - scale.range.min) / scale.range.step <= MOST_POSITIONS;
+  const boxed = el("span", { class: "boxed" }, box, unit);
+  return { node: el("div", { class: slides ? "number" : "number alone" }, slides && slider, boxed), set };
 }
 
+/** @type {ControlFactory} */
 export function choice({ id, choices, labels, change }) {
+  /** @type {(string | null)[]} */
   let values = [];
-  const node = el("select", { id, onchange: () => change(values[node.selectedIndex]) });
+  const node = el("select", { id });
+  node.addEventListener("change", () => change(values[node.selectedIndex]));
+  /** @param {string | null} value */
+  const option = (value) => el("option", { value: value ?? "" }, choiceLabel(value ?? "", labels) || _("None"));
   return {
     node,
     set(value) {
       values = choices.includes(value) ? choices : [value, ...choices];
-      const name = (v) => choiceLabel(v ?? "", labels) || _("None");
-      node.replaceChildren(...values.map((v) => el("option", { value: v ?? "" }, name(v))));
+      node.replaceChildren(...values.map(option));
       node.selectedIndex = values.indexOf(value);
     },
   };
 }
 
+/** @type {ControlFactory} */
 export function toggle({ id, change }) {
-  const node = el("input", { id, type: "checkbox", onchange: () => change(node.checked) });
+  const node = el("input", { id, type: "checkbox" });
+  node.addEventListener("change", () => change(node.checked));
   return { node, set: (value) => (node.checked = value) };
 }
 
+/** @type {ControlFactory} */
 export function text({ id, field, change }) {
   const free = field["x-widget"] === "text";
   const attributes = { id, maxlength: field.maxLength, ...(free ? { rows: 3 } : { type: "text" }) };
@@ -121,7 +140,10 @@ export function text({ id, field, change }) {
   return { node, set: (value) => (node.value = value ?? "") };
 }
 
-/** For a shape that has no control of its own. */
+/**
+ * A shape that has no control of its own is edited as JSON.
+ * @type {ControlFactory}
+ */
 export function json({ id, change, refuse }) {
   const node = el("textarea", { id, rows: 3, spellcheck: "false" });
   node.addEventListener("change", () => {

@@ -1,72 +1,111 @@
-// @ts-nocheck
-// The address bar, and the links that reproduce a screen.
+// This module writes the address bar, and the links that reproduce a screen.
 
-import { page } from "../page.js";
+import { $$ } from "../dom.js";
+import { lab } from "./page.js";
 
-const opened = new URLSearchParams(location.search);
+/**
+ * A screen is what one step of the browser's history holds.
+ * @typedef {object} Screen
+ * @property {Api.Settings} given These settings differ from their defaults.
+ * @property {string} query This is `given` as the server writes it in a link.
+ * @property {{given: Api.Settings, query: string} | null} pin
+ * @property {Sweep | null} sweep
+ * @property {string | null} preset This preset's question heads the page, although other settings
+ *   have been changed since it was chosen.
+ * @property {string | null} run This stored run is shown, instead of running the settings.
+ */
+/** @typedef {{name: string, values: number[]}} Sweep */
+
+export const openedQuery = new URLSearchParams(location.search);
 const modes = document.documentElement.classList;
 
-/** What the link's author chose. It lasts for as long as the page does. */
+/** These choices of the link's author last for as long as the page does. */
 export const view = {
-  title: opened.get("view.title") ?? "",
-  question: opened.get("view.question") ?? "",
-  controls: opened.get("view.controls")?.split(",").map((name) => name.trim()) ?? null,
+  title: openedQuery.get("view.title") ?? "",
+  question: openedQuery.get("view.question") ?? "",
+  controls: openedQuery.get("view.controls")?.split(",").map((name) => name.trim()) ?? null,
   guess: modes.contains("guess"),
   embed: modes.contains("embed"),
 };
 
-export const linkedSweep = opened.get("view.sweep");
+/** @typedef {Partial<typeof view & {present: boolean, withKey: boolean}>} ViewChoices */
 
+/**
+ * Tells whether the link leaves this setting to the visitor.
+ * @param {string} name
+ */
+export const isOffered = (name) => !view.controls || view.controls.includes(name);
+
+/**
+ * Half of a surrogate pair is replaced, since it cannot be encoded.
+ * @param {string} text
+ */
 const encode = (text) =>
   encodeURIComponent(text.replace(/\p{Surrogate}/gu, "\ufffd")).replaceAll("%2C", ",").replaceAll("%3D", "=");
 
 /**
- * The path and query that show `screen`, {query, pin, sweep, run}: its stored run if it names
- * one, else its settings. `choices` overrule the present `view`.
+ * Gives the path and query that show a screen. `choices` overrule the page's own view.
+ * @param {Screen} screen
+ * @param {ViewChoices} [choices]
  */
-export function addressOf({ query, pin, sweep, run }, choices = {}) {
+function addressOf({ query, pin, sweep, preset, run }, choices = {}) {
   const { title, question, controls, guess, embed, present, withKey } = {
     ...view,
     present: modes.contains("present"),
-    withKey: view.embed, // an embed has no cookie, so it could not be reloaded without the key
+    withKey: view.embed, // An embed has no cookie, so it could not be reloaded without the key.
     ...choices,
   };
   const reserved = {
     "view.pin": pin?.query,
     "view.sweep": sweep && `${sweep.name}=${sweep.values.join(",")}`,
+    "view.preset": preset,
     "view.title": title || null,
     "view.question": question || null,
     "view.controls": controls?.join(","),
     "view.guess": guess ? "1" : null,
+    "view.tab": embed ? null : $$("#tabs [aria-selected=true]")[0]?.dataset.tab,
     "view.present": present ? "1" : null,
     "view.embed": embed ? "1" : null,
-    lang: opened.has("lang") ? page.lang : null,
-    key: (withKey && page.key) || null,
+    lang: openedQuery.has("lang") ? lab.lang : null,
+    key: (withKey && lab.key) || null,
   };
-  const pairs = Object.entries(reserved).filter(([, text]) => typeof text === "string");
-  const whole = [!run && query, ...pairs.map(([name, text]) => `${name}=${encode(text)}`)].filter(Boolean);
-  const path = run ? `/r/${run}` : `/lab/${page.experiment.id}`;
-  return whole.length ? `${path}?${whole.join("&")}` : path;
+  const pairs = Object.entries(reserved).flatMap(([name, text]) => (typeof text === "string" ? `${name}=${encode(text)}` : []));
+  const whole = [!run && query, ...pairs].filter(Boolean).join("&");
+  const path = run ? `/r/${run}` : `/lab/${lab.experiment.id}`;
+  return whole ? `${path}?${whole}` : path;
 }
 
+/** @type {(screen: Screen, choices?: ViewChoices) => string} */
 export const shareLink = (screen, choices) =>
-  page.base + addressOf(screen, { present: false, embed: false, withKey: true, ...choices });
+  lab.base + addressOf(screen, { present: false, embed: false, withKey: true, ...choices });
 
-let written = null;
+/** @type {Screen | null} */
+let recorded = null;
 
-/** Puts `screen` in the address bar, as a step that Back undoes if `step` is set. */
-export function record(screen, step) {
-  const address = new URL(page.root + addressOf(screen), location).href;
+/**
+ * Puts `screen` in the address bar. If `isStep` is set, Back undoes it.
+ * @param {Screen} screen
+ * @param {boolean} isStep
+ */
+export function record(screen, isStep) {
+  const address = new URL(lab.root + addressOf(screen), location.href).href;
   // An embed must not fill its course page's history.
-  const push = step && !view.embed && address !== location.href.split("#")[0];
-  history[push ? "pushState" : "replaceState"](screen, "", address + (push ? "" : location.hash));
-  written = screen;
+  const push = isStep && !view.embed && address !== location.href.split("#")[0];
+  history[push ? "pushState" : "replaceState"](screen, "", address);
+  recorded = screen;
 }
 
+/** Writes the address again, after the open tab or the presentation mode has changed. */
+export const recordView = () => recorded && record(recorded, false);
+
+/**
+ * Calls `show` with the screen that Back or Forward leads to.
+ * @param {(screen: Screen) => void} show
+ */
 export function onTravel(show) {
   addEventListener("popstate", ({ state }) => {
-    // Following a #link makes an entry without a state, for the screen that is already showing.
-    if (!state) history.replaceState(written, "");
-    else if (addressOf(state) !== addressOf(written)) show(state);
+    // Following a link to a #fragment makes an entry without a state, for the screen that is showing.
+    if (state) show((recorded = state));
+    else history.replaceState(recorded, "");
   });
 }

@@ -1,25 +1,27 @@
-// @ts-nocheck
-// The pinned run: its button, and how the settings on screen differ from it.
+// This module shows the pinned run's button, and how the settings on screen differ from that run's.
 
-import { shapeOf } from "../controls/field.js";
 import { $, el } from "../dom.js";
-import { same, valueText } from "../format.js";
-import { _, page } from "../page.js";
+import { same } from "../format.js";
+import { _ } from "../page.js";
+import { lab } from "./page.js";
+import { settingText, titleOf } from "./settings.js";
 
-/** Both are resolutions; `pinned` is null without a pin. */
+/**
+ * @param {Api.Resolution | null} pinned
+ * @param {Api.Resolution} current
+ */
 export function showComparison(pinned, current) {
-  $("#pin").ariaPressed = Boolean(pinned);
+  $("#pin").ariaPressed = String(Boolean(pinned));
   $("#pin").textContent = pinned ? _("Unpin") : _("Pin");
   $("#comparison").hidden = !pinned;
   if (!pinned) return;
 
-  const matters = (name) => ![pinned, current].every(({ unused }) => unused.includes(name));
-  const changes = Object.entries(page.experiment.schema.properties)
-    .filter(([name]) => matters(name) && !same(pinned.params[name], current.params[name]))
-    .map(([name, field]) => {
-      const text = ({ params, labels }) => valueText(params[name] ?? null, shapeOf(field), labels[name]);
-      const change = _("pinned {before} → now {after}", { before: text(pinned), after: text(current) });
-      return el("li", {}, el("strong", {}, field.title), " ", change);
+  const changes = Object.keys(lab.experiment.schema.properties)
+    .filter((name) => ![pinned, current].every(({ unused }) => unused.includes(name)))
+    .filter((name) => !same(pinned.params[name], current.params[name]))
+    .map((name) => {
+      const values = { before: settingText(name, pinned), after: settingText(name, current) };
+      return el("li", {}, el("strong", {}, titleOf(name)), " ", _("pinned {before} → now {after}", values));
     });
   $("#comparison ul").replaceChildren(...changes);
   $("#comparison p").textContent = changes.length

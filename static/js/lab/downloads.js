@@ -1,33 +1,38 @@
-// @ts-nocheck
-// The Download menu.
+// This module saves what the Download menu offers.
 
 import { apiFile, failureMessage } from "../api.js";
 import { $ } from "../dom.js";
-import { page } from "../page.js";
 import { save } from "../save.js";
+import { view } from "./address.js";
+import { lab } from "./page.js";
 import { saveLeadChart } from "./results.js";
 import { showFailure } from "./status.js";
 
-const PATHS = { csv: "/rows.csv", json: "", html: "/report.html" };
-const buttons = $("#downloads").querySelectorAll("button");
+/**
+ * These are the ids of the finished runs on screen, and the name of the setting that is swept.
+ * @typedef {{run: string, pin?: string, sweep?: {setting: string, runs: string}}} Finished
+ */
 
-async function download(runId, format) {
+/** @type {Record<string, string>} */
+const PATHS = { csv: "/rows.csv", json: "", html: "/report.html" };
+
+/**
+ * A report holds all that is on screen, so it is told about more than the run.
+ * @param {Finished} finished
+ */
+const reportQuery = ({ pin = "", sweep }) => ({ pin, ...sweep, title: $("h1").textContent ?? "", question: view.question });
+
+/**
+ * @param {Finished} finished
+ * @param {string} format
+ */
+export async function download(finished, format) {
   if (!(format in PATHS)) return saveLeadChart(format);
   try {
-    const file = await apiFile(`runs/${runId}${PATHS[format]}`);
-    save(file, `${page.experiment.id}-${runId.slice(0, 8)}.${format}`);
+    const query = format === "html" ? reportQuery(finished) : {};
+    const file = await apiFile(`runs/${finished.run}${PATHS[format]}`, { query });
+    save(file, `${lab.experiment.id}-${finished.run.slice(0, 8)}.${format}`);
   } catch (error) {
-    showFailure(failureMessage(error), () => download(runId, format));
-  }
-}
-
-/** `runId` is null while no finished run is on screen. */
-export function offerDownloads(runId) {
-  for (const button of buttons) {
-    button.disabled = !runId;
-    button.onclick = () => {
-      $("#downloads summary").focus();
-      download(runId, button.dataset.format);
-    };
+    showFailure(failureMessage(error), () => download(finished, format));
   }
 }

@@ -1,85 +1,129 @@
-// @ts-nocheck
-// Everything on the page that comes from a run: findings, charts, examples, table and probe.
+// This module shows all that comes from a run: findings, charts, examples, the table and the probe.
 
 import { apiWithRetry } from "../api.js";
 import { gallery } from "../cards.js";
 import { createFigures } from "../charts/figures.js";
 import { $, el, setText } from "../dom.js";
+import { _ } from "../page.js";
 import { paced } from "../timing.js";
-import { listSections } from "./navigation.js";
 import { judgeGuess } from "./guess.js";
 import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
 import { setState } from "./status.js";
 import { createTable } from "./table.js";
+import { isTabOpen, openTab } from "./tabs.js";
+import { reportDropped } from "./undo.js";
 
-const CROWDED = 200; // points in a chart, beyond which it gets a search box of its own
+/** @import { Waiting } from "../api.js" */
 
-const lead = createFigures($("#lead"), { name: lab.experiment.id, heading: "h2", onPoint: askRow });
-const further = createFigures($("#further .charts"), { name: lab.experiment.id, onPoint: askRow });
+const CROWDED = 200; // A chart with this many points gets a search box of its own.
+
+/** @type {Api.ProbeForm | null} */
+let probeForm = null;
+let showFurther = async () => {};
+
+/** @param {number} row */
+function onPoint(row) {
+  if (!probeForm || !(row in probeForm.models)) return;
+  openTab("probe");
+  askRow(row);
+}
+
+const lead = createFigures($("#lead"), { name: lab.experiment.id, heading: "h2", onPoint });
+const further = createFigures($("#further .charts"), { name: lab.experiment.id, onPoint });
 const table = createTable((rows) => [lead, further].forEach((figures) => figures.highlight(rows)));
+$("#tabs").addEventListener("change", () => isTabOpen("charts") && showFurther());
 
 export const saveLeadChart = lead.saveFirst;
 
+/** @param {Api.Result} result */
 function showFindings({ findings: [headline = "", ...others], partial }) {
-  // A screen reader should hear the conclusion, not each draft of it.
-  $("#finding").ariaBusy = partial;
+  // A screen reader should hear the conclusion, and not each draft of it.
+  $("#finding").ariaBusy = String(partial);
   setText($("#finding"), headline);
   $("#findings ul").replaceChildren(...others.map((finding) => el("li", {}, finding)));
   $("#findings").hidden = !others.length;
 }
 
-function showView(run, { examples, bench: probeForm }) {
+/**
+ * Shows the rows. A search that found some of the old rows and finds none of these is dropped.
+ * @param {Api.Result} result
+ */
+function showRows({ rows, partial }) {
+  table.show(rows);
+  const { text, isFound } = table.searched();
+  if (partial || isFound) return;
+  table.search("");
+  reportDropped([_("The search for “{text}” finds nothing here, so it was cleared.", { text })], () => table.search(text));
+}
+
+/**
+ * Shows what only a finished run has.
+ * @param {Api.Run} run
+ * @param {Api.View} view
+ */
+function showView(run, { examples, bench }) {
   $("#examples > div").replaceChildren(...examples.map(gallery));
   $("#examples").hidden = !examples.length;
-  offerProbe(run.id, probeForm);
+  offerProbe(run.id, (probeForm = bench));
 }
 
 /**
  * Draws one run as it fills in, until `options.signal` aborts. `update` takes each state on the
- * way and `finish` the last.
+ * way, and `finish` takes the last.
+ * @param {string | undefined} pinnedId
+ * @param {Waiting} options
  */
 export function createDrawing(pinnedId, options) {
+  /** @type {Api.Run | null} */
   let latest = null;
+  /** @type {Api.View | null} */
   let view = null;
 
   async function draw() {
     const run = latest;
-    const query = pinnedId && pinnedId !== run.id ? { pin: pinnedId } : {};
+    if (!run?.result) return;
+    const query = pinnedId && pinnedId !== run.id ? { pin: pinnedId } : undefined;
+    /** @type {Api.Chart[]} */
     const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...options, query });
-    const partial = run.status !== "done";
+    const { partial } = run.result;
     showFindings(run.result);
-    table.show(run.result.rows);
-    if (partial) {
-      setState("partial");
-      offerProbe(null);
-    } else {
+    showRows(run.result);
+    if (view && !partial) {
       showView(run, view);
+    } else {
+      setState("partial");
+      offerProbe((probeForm = null));
     }
+    /** @type {number[]} */
     const points = charts[0]?.figure.data.flatMap((trace) => trace.meta?.rows ?? []) ?? [];
-    $("#finder").hidden = points.length < CROWDED;
+    $("#finder").hidden = points.length < CROWDED && !table.searched().text;
+    if (!partial) $("#mark-hint").hidden = !points.some((row) => probeForm && row in probeForm.models);
     $("#further").hidden = charts.length < 2;
-    if (!partial) listSections();
     await lead.show(charts.slice(0, 1), run.id);
     options.signal.throwIfAborted();
     if (!partial) setState("drawn");
-    await further.show(charts.slice(1), run.id, partial);
+    // Charts in a closed tab have no size, so they wait until they are seen.
+    showFurther = () => further.show(charts.slice(1), run.id, partial || !isTabOpen("charts"));
+    await showFurther();
     options.signal.throwIfAborted();
   }
 
   const refresh = paced(draw, 1000);
-  const hidden = document.documentElement.classList.contains("guess");
+  const awaitsGuess = document.documentElement.classList.contains("guess");
 
   return {
+    /** @param {Api.Run} run */
     update(run) {
-      if (hidden || !run.result || run.progress.done === latest?.progress.done) return;
+      if (awaitsGuess || !run.result || run.progress.done === latest?.progress.done) return;
       latest = run;
-      // A draft that cannot be drawn is skipped: `finish` reports any fault that lasts.
+      // A draft that cannot be drawn is skipped, since `finish` reports any fault that lasts.
       refresh().catch(() => {});
     },
+    /** @param {Api.Run} run */
     async finish(run) {
       view = await apiWithRetry(`runs/${run.id}/view`, options);
-      await judgeGuess(run.id, view.measures[0], options.signal);
+      await judgeGuess(run.id, view?.measures[0], options.signal);
       latest = run;
       await refresh({ urgent: true });
     },

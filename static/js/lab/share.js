@@ -1,24 +1,26 @@
-// @ts-nocheck
-// The Share dialog. Every choice in it lives in the link, and none changes this page.
+// This module runs the Share dialog. Every choice in it lives in the link, and none changes this page.
 
 import { apiFile, failureMessage } from "../api.js";
 import { copy } from "../clipboard.js";
-import { $, el, setText } from "../dom.js";
-import { _, page } from "../page.js";
+import { $, $$, el, setText } from "../dom.js";
+import { _ } from "../page.js";
 import { paced } from "../timing.js";
 import { shareLink, view } from "./address.js";
+import { lab } from "./page.js";
 
 const LONGEST_CODE = 2000;
-const dialog = $("#share");
+const dialog = $("dialog#share");
 const form = $("#share-options");
-const { heading, question, guess, restrict } = form.elements;
+const [heading, question] = [$("input[name=heading]", form), $("textarea[name=question]", form)];
+const [guess, restrict] = [$("input[name=guess]", form), $("input[name=restrict]", form)];
 const enlarge = $("#qr-size");
-let screen = null;
-let runId = null;
+/** @type {import("./screen.js").Shown} */
+let shown;
+/** @type {string | null} The QR code holds this link. */
 let encoded = null;
 
 function choices() {
-  const ticked = [...$("#share-controls").querySelectorAll(":checked")].map((box) => box.value);
+  const ticked = $$("#share-controls input").filter((box) => box.checked).map((box) => box.value);
   return {
     title: heading.value.trim(),
     question: question.value.trim(),
@@ -27,10 +29,10 @@ function choices() {
   };
 }
 
-const chosenLink = () => $(`#share-${$("#qr-target").value}`).value;
+const chosenLink = () => $(`input#share-${$("select#qr-target").value}`, dialog).value;
 
 const drawCode = paced(async () => {
-  const [url, image] = [new URL(chosenLink()).href, $("#qr")];
+  const [url, image] = [new URL(chosenLink()).href, $("img#qr")];
   if (url === encoded) return;
   let problem = url.length > LONGEST_CODE ? _("This link is too long for a QR code. The link to the run is shorter.") : "";
   try {
@@ -43,37 +45,42 @@ const drawCode = paced(async () => {
     problem = failureMessage(error);
   }
   encoded = problem ? null : url;
+  image.classList.toggle("stale", url !== new URL(chosenLink()).href);
   image.hidden = enlarge.hidden = Boolean(problem);
   setText($("#qr-error"), problem);
 }, 400);
 
 function refresh() {
   const chosen = choices();
-  const lab = { ...screen, run: null };
+  const { screen, resolution } = shown;
   $("#share-controls").hidden = !restrict.checked;
-  $("#share-lab").value = shareLink(lab, chosen);
-  $("#share-run").value = shareLink({ ...screen, run: runId }, chosen);
-  $("#share-embed").value = el("iframe", {
+  $("input#share-lab").value = shareLink({ ...screen, run: null }, chosen);
+  $("input#share-run").value = shareLink({ ...screen, run: resolution.run }, chosen);
+  $("input#share-embed").value = el("iframe", {
     src: shareLink(screen, { ...chosen, embed: true }),
-    title: chosen.title || page.experiment.title,
+    title: chosen.title || lab.experiment.title,
     width: "100%",
     height: 820,
     style: "border: 0",
   }).outerHTML;
-  $("#share-preview").href = chosenLink();
+  $("a#share-preview").href = chosenLink();
+  // A code for the link as it was must never be scanned while the new one is on its way.
+  $("#qr").classList.toggle("stale", new URL(chosenLink()).href !== encoded);
   drawCode();
 }
 
+/** @param {boolean} on */
 function fillScreen(on) {
   dialog.classList.toggle("hall", on);
-  enlarge.ariaPressed = on;
+  enlarge.ariaPressed = String(on);
 }
 
 [heading.value, question.value] = [view.title, view.question];
 [guess.checked, restrict.checked] = [view.guess, Boolean(view.controls)];
-const mainFirst = ([, a], [, b]) => Boolean(b["x-main"]) - Boolean(a["x-main"]);
+/** @type {(a: [string, Api.Field], b: [string, Api.Field]) => number} */
+const mainFirst = ([, a], [, b]) => Number(b["x-main"] ?? false) - Number(a["x-main"] ?? false);
 $("#share-controls").append(
-  ...Object.entries(page.experiment.schema.properties).sort(mainFirst).map(([value, field]) => {
+  ...Object.entries(lab.experiment.schema.properties).sort(mainFirst).map(([value, field]) => {
     const checked = view.controls?.includes(value) ?? Boolean(field["x-main"]);
     return el("label", {}, el("input", { type: "checkbox", value, checked }), field.title);
   }),
@@ -84,14 +91,15 @@ form.addEventListener("submit", (event) => event.preventDefault());
 $("#qr-target").addEventListener("change", refresh);
 enlarge.addEventListener("click", () => fillScreen(!dialog.classList.contains("hall")));
 dialog.addEventListener("close", () => fillScreen(false));
-for (const button of dialog.querySelectorAll("[data-copy]")) {
+for (const button of $$("[data-copy]", dialog)) {
   button.addEventListener("click", () => copy($(`#${button.dataset.copy}`), button));
 }
 
-export function openShare(shown, id, unused) {
-  [screen, runId] = [shown, id];
-  for (const box of $("#share-controls").querySelectorAll("input")) {
-    box.parentElement.hidden = unused.includes(box.value);
+/** @param {import("./screen.js").Shown} settled */
+export function openShare(settled) {
+  shown = settled;
+  for (const label of $$("#share-controls label")) {
+    label.hidden = shown.resolution.unused.includes($("input", label).value);
   }
   refresh();
   dialog.showModal();

@@ -1,12 +1,14 @@
-// @ts-nocheck
-// "Use from a script": the commands for the settings on screen.
+// This module shows the commands that fetch the run on screen from a script.
 
 import { copy } from "../clipboard.js";
 import { $, button, el } from "../dom.js";
-import { _, page } from "../page.js";
+import { _ } from "../page.js";
+import { lab } from "./page.js";
 
+/** @type {(kind: string, title: string, text: string) => HTMLElement} */
 function snippet(kind, title, text) {
   const code = el("code", {}, text);
+  /** @type {HTMLElement} */
   const copier = button(_("Copy"), () => copy(code, copier));
   return el(
     "div",
@@ -16,6 +18,7 @@ function snippet(kind, title, text) {
   );
 }
 
+/** @param {Api.Resolution["snippets"]} snippets */
 export function showSnippets({ python, curl, cli }) {
   $("#script > div").replaceChildren(
     snippet("python", "Python", python),
@@ -24,8 +27,11 @@ export function showSnippets({ python, curl, cli }) {
   );
 }
 
-/** A stored run is read by its id, since its settings might now give another run, or none. */
+/**
+ * A stored run is read by its id, since its settings might now give another run, or none.
+ * @param {string} id
+ */
 export function showStoredSnippet(id) {
-  const key = page.key ? ' -H "Authorization: Bearer $SHIFTLAB_ACCESS_KEY"' : "";
-  $("#script > div").replaceChildren(snippet("curl", "curl", `curl${key} ${page.base}/api/v1/runs/${id}`));
+  const key = lab.key ? ' -H "Authorization: Bearer $SHIFTLAB_ACCESS_KEY"' : "";
+  $("#script > div").replaceChildren(snippet("curl", "curl", `curl${key} ${lab.base}/api/v1/runs/${id}`));
 }

@@ -97,14 +97,15 @@ export function createTable(onMatches) {
     return el("th", { scope: "col", class: !isWords(column) && "figure" }, control);
   }
 
-  for (const box of boxes) {
-    box.addEventListener("input", () => {
-      for (const other of boxes) if (other !== box) other.value = box.value;
-      limit = FIRST_ROWS;
-      draw();
-      highlight();
-    });
+  /** @param {string} text */
+  function search(text) {
+    for (const box of boxes) if (box.value !== text) box.value = text;
+    limit = FIRST_ROWS;
+    draw();
+    highlight();
   }
+
+  for (const box of boxes) box.addEventListener("input", () => search(box.value));
 
   more.addEventListener("click", () => {
     limit += MORE_ROWS;
@@ -112,6 +113,9 @@ export function createTable(onMatches) {
   });
 
   return {
+    search,
+    /** Gives the text that is searched for, and whether any row matches it. */
+    searched: () => ({ text: boxes[0].value, isFound: found()?.length !== 0 }),
     /** @param {Api.Row[]} rows */
     show(rows) {
       const next = columnsOf(rows);

@@ -1,0 +1,52 @@
+// A preset is a set of settings with a question, which heads the page while those settings hold.
+
+import { $, $$, setText } from "../dom.js";
+import { same } from "../format.js";
+import { view } from "./address.js";
+import { lab } from "./page.js";
+
+const { presets, question } = lab.experiment;
+
+/** @type {(preset: Api.Preset, resolution: Api.Resolution) => boolean} */
+const holds = ({ settings }, { params }) => Object.entries(settings).every(([name, value]) => same(value, params[name]));
+
+/** @type {(preset: Api.Preset, resolution: Api.Resolution) => boolean} */
+export const isExactly = (preset, resolution) =>
+  holds(preset, resolution) && Object.keys(resolution.overrides).every((name) => name in preset.settings);
+
+/**
+ * Gives the preset that these settings are, or else the one called `id` if its settings still hold.
+ * @param {Api.Resolution} resolution
+ * @param {string | null} [id]
+ */
+export const presetOf = (resolution, id) =>
+  presets.find((preset) => isExactly(preset, resolution)) ??
+  presets.find((preset) => preset.id === id && holds(preset, resolution));
+
+/**
+ * Marks the preset's buttons. The finding answers its question, so that question becomes the heading.
+ * @param {Api.Preset} [preset]
+ */
+export function showPreset(preset) {
+  for (const link of $$("[data-preset]")) link.ariaCurrent = link.dataset.preset === preset?.id ? "true" : null;
+  const heading = view.title || (preset?.title ?? question);
+  setText($("h1"), heading);
+  document.title = `${heading} · Shiftlab`;
+}
+
+/**
+ * Calls `choose` when a preset is clicked, unless the click asks for a new window.
+ * @param {(preset: Api.Preset) => void} choose
+ */
+export function onPreset(choose) {
+  for (const link of $$("a[data-preset]")) {
+    link.addEventListener("click", (event) => {
+      const preset = presets.find(({ id }) => id === link.dataset.preset);
+      if (!preset || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      choose(preset);
+      $(".opening").scrollIntoView();
+      $("#finding").focus({ preventScroll: true });
+    });
+  }
+}
