@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from ..data.datasets import Datasets
-from ..errors import Reason, SettingsError
-from ..errors import quoted as quoted
+from ..errors import SettingsError
 from ..i18n import _, listed
 from ..labkit.experiment import Experiment, Resolved, Trial
 from ..labkit.fields import Settings
+from ..labkit.reasons import Name, reason
 from ..labkit.trial import Json
 from .schema import form_label, schema
 from .validation import validated
@@ -87,11 +87,8 @@ def request(experiment: Experiment[Any], given: Mapping[str, Any], datasets: Dat
         names = [name for name in costly if name in changed] or costly
         advice = _("Lower or shorten {names}.")
         labels = [form_label(fields[name]) for name in names]
-        reason = Reason(
-            message=f"{excess} {advice.format(names=listed(names))}",
-            explanation=f"{excess} {advice.format(names=listed(labels))}",
-        )
-        raise SettingsError(dict.fromkeys(names, reason))
+        too_costly = reason(f"{excess} {advice}", names=Name(listed(names), listed(labels)))
+        raise SettingsError(dict.fromkeys(names, too_costly))
     return planned
 
 

@@ -68,8 +68,8 @@ def _item_schema(field: Json) -> Json:
 def _repeated(field: Json, items: list[Any], first: int, index: int) -> str:
     item, label = _item_schema(field), form_label(field)
     if item["type"] == "object":
-        text = _("Row {row} of {label} is the same as row {first}. Change or remove it.")
-        return text.format(row=index + 1, label=label, first=first + 1)
+        text = _("Row {row} of {name} repeats row {first}. Change or remove it.")
+        return text.format(row=index + 1, name=label, first=first + 1)
     return _("{value} is in {label} twice.").format(
         value=form_value(items[index], item), label=label
     )

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from ..errors import Reason, SettingsError
+from ..errors import SettingsError
 from ..i18n import _
 from ..labkit.charts import Chart
+from ..labkit.reasons import Name, reason
 from ..labs.comparing import check_sweep, sweep
 from ..labs.schema import form_label, schema
 from ..runs.run import Run
@@ -45,8 +46,7 @@ async def _sweep(
     if len(values) < len(found):
         message = _("The runs must be of one experiment, each with another value of {name}.")
         label = form_label(schema(experiment.settings)["properties"][setting])
-        reason = Reason(message.format(name=setting), message.format(name=label))
-        raise SettingsError({"runs": reason})
+        raise SettingsError({"runs": reason(message, name=Name(setting, label))})
     return Sweep(setting, found)
 
 

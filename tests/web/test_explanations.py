@@ -9,6 +9,7 @@ from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
 from tests.labs.compute import NO_DATASETS
 
+REAL = {"dataset": "real_reviews"}
 ROW = {"shift": 1, "flips": 2}
 
 
@@ -31,12 +32,18 @@ def refused(http, experiment, settings, lang="en"):
         ("line", {"sizes": [2048, 8, 2048]}, "2,048 is in “Training set sizes” twice.", 2, None),
         ("line", {"models": ["mlp", "mlp"]}, "“Neural network” is in", 1, None),
         ("line", {"mixtures": [{"A": 1}, {}]}, "Row 2 of “Mixtures” cannot be empty.", 1, None),
-        ("line", {"mixtures": [{"A": 1}, {"A": 1.0}]}, "is the same as row 1.", 1, None),
+        ("line", {"mixtures": [{"A": 1}, {"A": 1.0}]}, "repeats row 1.", 1, None),
         ("line", {"mixtures": [{"C": 2}]}, "must be a number from 0% to 100%.", 0, "C"),
         ("line", {"mixtures": [{"\ud800": "x"}]}, "in row 1 of “Mixtures”", 0, "\ufffd" * 3),
         ("label-noise", {"rates": [0.07, 0.07]}, "7% is in", 1, None),
         ("label-noise", {"clean": 1}, "must be on or off.", None, None),
-        ("augmentation", {"transforms": [ROW, ROW]}, "Row 2 of “Transforms” is the same", 1, None),
+        (
+            "augmentation",
+            {"transforms": [ROW, ROW]},
+            "Row 2 of “Transforms” repeats row 1",
+            1,
+            None,
+        ),
         ("augmentation", {"transforms": [ROW | {"shift": 9}]}, "“Shift” in row 1", 0, "shift"),
         ("augmentation", {"transforms": [{"shift": 1}]}, "is missing.", 0, "flips"),
         ("augmentation", {"transforms": [ROW | {"tilt": 1}]}, "no column called tilt", 0, "tilt"),
@@ -75,6 +82,36 @@ def test_no_chinese_explanation_of_a_wrong_value_holds_a_code_name(http, experim
         errors = refused(http, experiment, settings, "zh")
         assert len(errors) == len(settings)
         assert code_names(http, experiment, " ".join(e["explanation"] for e in errors)) == set()
+
+
+@pytest.mark.parametrize(
+    ("experiment", "settings", "explanation", "index"),
+    [
+        ("line", {"mixtures": [{"A": 1}, {"A": 0.5, "C": 0.2}]}, "100%, but sum to 70%.", 1),
+        ("line", {"mixtures": [{"C": 1}, {"A": 1}, {"A": 1, "B": 0}]}, "repeats row 2.", 2),
+        ("line", {"mixtures": [{"Z": 1}]}, "Row 1 of “Mixtures” names Z", 0),
+        ("line", {"dataset": "0" * 32}, "Upload the file again", None),
+        ("line", {"test_source": "Z"}, "“Test on” must be a source", None),
+        ("line", REAL | {"sizes": [5000, 8]}, "“Training set sizes” must be at most", 0),
+        ("line", REAL | {"mixture_sizes": [8, 5000]}, "“Mixture sizes” must be at most", 1),
+        ("line", REAL | {"test_size": 5000}, "“Texts in each test” must be at most", None),
+        ("model-table", {"dataset": "0" * 32}, "Upload the file again", None),
+        ("model-table", {"baseline_group": "x"}, "must be one of “All models”", None),
+        ("label-noise", {"hidden": 128, "widen": 8}, "“Hidden units” times “", None),
+        ("debias", {"task": "excluder", "shared_answers": True}, "needs the task “", None),
+        ("adversarial", {"train_size": 50, "labelled": 60}, "at most “Training rows”", None),
+        ("adversarial", {"compare": "perturb_table"}, "must be one of “Nothing”", None),
+    ],
+)
+def test_settings_that_do_not_fit_together_are_explained_in_the_same_way(
+    http, experiment, settings, explanation, index
+):
+    error = refused(http, experiment, settings)[0]
+    assert explanation in error["explanation"]
+    assert error["index"] == index
+    assert error["setting"] in error["message"]
+    chinese = refused(http, experiment, settings, "zh")[0]["explanation"]
+    assert code_names(http, experiment, chinese) == set()
 
 
 def test_too_costly_a_run_is_explained_by_the_labels_of_its_settings(http):

@@ -6,6 +6,7 @@ from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved, Trial
+from ...labkit.reasons import choice_name, choice_names, reason, setting_name
 from .methods import METHODS
 from .settings import FOCUSES, SWITCHES, AdversarialSettings
 from .tasks import TASKS, AdversarialInputs
@@ -28,15 +29,21 @@ def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[Adversar
     choices = {"focus": focuses, "compare": switches}
 
     errors = {
-        name: _("With the data set {dataset}, {name} must be one of {values}.").format(
-            dataset=params.dataset, name=name, values=", ".join(allowed)
+        name: reason(
+            _("With the data set {dataset}, {name} must be one of {values}."),
+            dataset=choice_name(params, "dataset", params.dataset),
+            name=setting_name(params, name),
+            values=choice_names(allowed),
         )
         for name, allowed in choices.items()
         if getattr(params, name) not in allowed
     }
     if params.labelled > params.train_size:
-        errors["labelled"] = _("labelled must be at most train_size, which is {size}.").format(
-            size=params.train_size
+        errors["labelled"] = reason(
+            _("{labelled} must be at most {train_size}, which is {size}."),
+            labelled=setting_name(params, "labelled"),
+            train_size=setting_name(params, "train_size"),
+            size=params.train_size,
         )
     if errors:
         raise SettingsError(errors)

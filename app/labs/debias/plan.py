@@ -4,6 +4,7 @@ from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved, Trial
+from ...labkit.reasons import choice_name, reason, setting_name
 from .methods import METHODS
 from .settings import PENALISED, DebiasSettings
 from .tasks import TASKS, Data
@@ -13,8 +14,12 @@ from .trial import DebiasInputs
 def resolve(given: DebiasSettings, datasets: Datasets) -> Resolved[DebiasSettings]:
     task = TASKS[given.task]
     if given.shared_answers and given.task != "vqa":
-        message = _("shared_answers needs the task vqa: entailment has only three answers.")
-        raise SettingsError({"shared_answers": message})
+        problem = reason(
+            _("{name} needs the task {task}: entailment has only three answers."),
+            name=setting_name(given, "shared_answers"),
+            task=choice_name(given, "task", "vqa"),
+        )
+        raise SettingsError({"shared_answers": problem})
     params = given.with_defaults(
         bias_strength=task.bias_strength,
         signal_noise=task.signal_noise,

@@ -8,6 +8,7 @@ from ...data.digit_images import TEST_SIZE
 from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved, Trial
+from ...labkit.reasons import reason, setting_name
 from ...labkit.trial import Row
 from ...ml import cleaning
 from .analysis import Recipe
@@ -35,8 +36,13 @@ def resolve_label_noise(
     params: LabelNoiseSettings, datasets: Datasets
 ) -> Resolved[LabelNoiseSettings]:
     if params.hidden * params.widen > MAX_HIDDEN:
-        message = _("hidden times widen must be at most {limit}.").format(limit=MAX_HIDDEN)
-        raise SettingsError(dict.fromkeys(["hidden", "widen"], message))
+        too_wide = reason(
+            _("{hidden} times {widen} must be at most {limit}."),
+            hidden=setting_name(params, "hidden"),
+            widen=setting_name(params, "widen"),
+            limit=MAX_HIDDEN,
+        )
+        raise SettingsError(dict.fromkeys(["hidden", "widen"], too_wide))
     return Resolved(resolve(params, datasets).params, unused=() if params.clean else ["threshold"])
 
 

@@ -1,10 +1,11 @@
 """Mixtures of sources: their one written form, their names, and the rows that each source gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import partial
 
-from ...errors import SettingsError
+from ...errors import SettingsError, quoted
 from ...i18n import _
-from ..request import quoted
+from ...labkit.reasons import Name, choice_names, reason, setting_name
 from .settings import LineSettings, Mixture
 from .tasks import Parts
 
@@ -12,25 +13,30 @@ WHOLE = 10_000  # shares are kept to a hundredth of a percent
 TOLERANCE = 0.002  # lets three shares of 0.333 pass
 
 
-def checked(mixtures: Sequence[Mixture], sources: Mapping[str, object]) -> list[Mixture]:
-    """Without shares of zero, so that equal mixtures are equal."""
+def checked(params: LineSettings, sources: Mapping[str, str]) -> list[Mixture]:
+    """Return the mixtures without shares of zero, so that equal mixtures are equal.
+
+    `sources` maps each source of the data to its label.
+    """
     result: list[Mixture] = []
-    for number, mixture in enumerate(mixtures, 1):
+    for index, mixture in enumerate(params.mixtures):
+        refusal = partial(reason, index=index, row=index + 1, name=setting_name(params, "mixtures"))
         kept = {source: round(float(share), 4) for source, share in sorted(mixture.items())}
         kept = {source: share for source, share in kept.items() if share}
-        if unknown := [source for source in mixture if source not in sources]:
-            problem = _(
-                "Mixture {number} of mixtures names {source}, but the sources are {sources}."
-            ).format(number=number, source=quoted(unknown[0]), sources=", ".join(sources))
-        elif abs((total := sum(mixture.values())) - 1) > TOLERANCE:
-            problem = _(
-                "In mixtures, each mixture's shares must sum to 1 (100%), but those of mixture "
-                "{number} sum to {total:g}."
-            ).format(number=number, total=total)
-        elif (kept := dict.fromkeys(kept, 1.0) if len(kept) == 1 else kept) in result:
-            problem = _("Mixture {number} of mixtures repeats an earlier one.").format(
-                number=number
+        if unknown := [quoted(source) for source in mixture if source not in sources]:
+            text = _("Row {row} of {name} names {source}, but the sources are {sources}.")
+            problem = refusal(
+                text, key=unknown[0], source=unknown[0], sources=choice_names(sources)
             )
+        elif abs((total := sum(mixture.values())) - 1) > TOLERANCE:
+            problem = refusal(
+                _("The shares in row {row} of {name} must sum to {whole}, but sum to {total}."),
+                whole=Name("1", "100%"),
+                total=Name(f"{total:g}", f"{100 * total:g}%"),
+            )
+        elif (kept := dict.fromkeys(kept, 1.0) if len(kept) == 1 else kept) in result:
+            text = _("Row {row} of {name} repeats row {first}. Change or remove it.")
+            problem = refusal(text, first=result.index(kept) + 1)
         else:
             result.append(kept)
             continue

@@ -8,6 +8,7 @@ from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved, Trial
+from ...labkit.reasons import choice_names, no_such_table, reason, setting_name
 from ...ml.text import words
 from . import mixtures
 from .settings import (
@@ -75,7 +76,7 @@ def corpus(dataset: str, datasets: Datasets) -> Corpus:
             "dataset must be toy_reviews, real_reviews or the id of a table of texts on this "
             "server. If it was one, upload the file again."
         )
-        raise SettingsError({"dataset": problem})
+        raise SettingsError({"dataset": no_such_table(problem)})
     # Chinese has ten times as many words to the character as English.
     sample = " ".join(str(row[str(upload.roles["text_column"])])[:100] for row in upload.preview)
     density = max(len(words(sample)) / max(len(sample), 1), 0.15)
@@ -89,8 +90,8 @@ def corpus(dataset: str, datasets: Datasets) -> Corpus:
 
 def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
     data = corpus(given.dataset, datasets)
-    usable = _usable_sources(data)
-    params = _with_sources(given, usable)
+    sources = {source: data.labels[source] for source in _usable_sources(data)}
+    params = _with_sources(given, sources)
     tested = (params.train_source, params.test_source)
     most_tested = min(
         MAX_TEST_SIZE, int(MOST_TEST_WORDS / data.words), *map(data.most_held_out, tested)
@@ -98,8 +99,12 @@ def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
     if params.dataset != TOY:
         params = params.with_defaults(test_size=min(_usual_test_size(data, tested), most_tested))
     if params.test_size > most_tested:
-        problem = _("test_size must be at most {limit} for these texts.")
-        raise SettingsError({"test_size": problem.format(limit=most_tested)})
+        problem = reason(
+            _("{name} must be at most {limit} for these texts."),
+            name=setting_name(params, "test_size"),
+            limit=most_tested,
+        )
+        raise SettingsError({"test_size": problem})
     most = min(MAX_SIZE, int(MOST_TRAINING_WORDS / data.words))
     available = {
         s: min(most, data.total(s) - params.test_size * (s in tested)) for s in data.counts
@@ -110,15 +115,14 @@ def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
         params = _with_sizes(params, data, available)
     params = params.model_copy(
         update={
-            "mixtures": mixtures.checked(params.mixtures, available),
+            "mixtures": mixtures.checked(params, data.labels),
             "sizes": sorted(params.sizes),
             "mixture_sizes": sorted(params.mixture_sizes),
             "models": sorted(params.models, key=MODELS.index),
             "mixture_models": sorted(params.mixture_models, key=MODELS.index),
         }
     )
-    most_mixed = _check_sizes(params, available, most)
-    sources = {source: data.labels[source] for source in usable}
+    most_mixed = _check_sizes(params, given, available, most)
     titles = {name: _(label) for name, label in DATASETS.items()}
     return Resolved(
         params,
@@ -159,18 +163,18 @@ def _usable_sources(data: Corpus) -> list[str]:
     raise SettingsError({"dataset": problem})
 
 
-def _with_sources(params: LineSettings, usable: list[str]) -> LineSettings:
+def _with_sources(params: LineSettings, usable: Mapping[str, str]) -> LineSettings:
     """Train on the first source and test on the second, unless the other setting has taken it."""
     names = ("train_source", "test_source")
     given = {name: getattr(params, name) for name in names if name in params.model_fields_set}
     problem = _("{name} must be a source with enough texts: one of {sources}.")
     if errors := {
-        name: problem.format(name=name, sources=", ".join(usable))
+        name: reason(problem, name=setting_name(params, name), sources=choice_names(usable))
         for name, source in given.items()
         if source not in usable
     }:
         raise SettingsError(errors)
-    first, second = usable[:2]
+    first, second = list(usable)[:2]
     return params.with_defaults(
         train_source=second if given.get("test_source") == first else first,
         test_source=first if given.get("train_source") == second else second,
@@ -223,26 +227,47 @@ def _with_sizes(params: LineSettings, data: Corpus, available: Mapping[str, int]
     params = params.with_defaults(sizes=[*sizes, top], mixtures=fitting)
     mixed = min(
         mixed,
-        *(mixtures.largest(m, available) for m in mixtures.checked(params.mixtures, available)),
+        *(mixtures.largest(m, available) for m in mixtures.checked(params, data.labels)),
     )
     smaller = [size for size in doubling if size <= mixed / 2][-1:]
     return params.with_defaults(mixture_sizes=[*smaller, max(mixed, 2)])
 
 
-def _check_sizes(params: LineSettings, available: Mapping[str, int], most: int) -> int:
+def _place_of_largest(given: LineSettings, name: str) -> int | None:
+    """Find the largest of a list of sizes in the order in which they were given, if they were."""
+    sizes: list[int] = getattr(given, name)
+    return sizes.index(max(sizes)) if name in given.model_fields_set else None
+
+
+def _check_sizes(
+    params: LineSettings, given: LineSettings, available: Mapping[str, int], most: int
+) -> int:
     """Returns the largest size that every mixture can fill."""
     errors = {}
     if params.sizes[-1] > available[params.train_source]:
-        errors["sizes"] = _(
-            "sizes must be at most {limit}: that is how many texts of {source} can be trained on."
-        ).format(limit=available[params.train_source], source=params.named(params.train_source))
+        errors["sizes"] = reason(
+            _(
+                "{name} must be at most {limit}: that is how many texts of {source} can be "
+                "trained on."
+            ),
+            index=_place_of_largest(given, "sizes"),
+            name=setting_name(params, "sizes"),
+            limit=available[params.train_source],
+            source=params.named(params.train_source),
+        )
     tightest = min(params.mixtures, key=lambda mixture: mixtures.largest(mixture, available))
     limit = min(most, mixtures.largest(tightest, available))
     if params.mixture_sizes[-1] > limit:
-        errors["mixture_sizes"] = _(
-            "mixture_sizes must be at most {limit}: that is how many texts the mixture {mixture} "
-            "can hold."
-        ).format(limit=limit, mixture=mixtures.label(tightest, params))
+        errors["mixture_sizes"] = reason(
+            _(
+                "{name} must be at most {limit}: that is how many texts the mixture {mixture} "
+                "can hold."
+            ),
+            index=_place_of_largest(given, "mixture_sizes"),
+            name=setting_name(params, "mixture_sizes"),
+            limit=limit,
+            mixture=mixtures.label(tightest, params),
+        )
     if errors:
         raise SettingsError(errors)
     return limit

@@ -7,6 +7,7 @@ from ...data.imagenet import GROUPS, ROLES
 from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved
+from ...labkit.reasons import choice_names, no_such_table, reason, setting_name
 from .settings import DATASETS, IMAGENET, TESTS, TableSettings
 
 
@@ -24,7 +25,7 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
                 "dataset must be imagenet or the id of a table of accuracies on this server. If it "
                 "was one, upload the file again."
             )
-            raise SettingsError({"dataset": problem})
+            raise SettingsError({"dataset": no_such_table(problem)})
         titles[upload.id] = upload.filename
         tests = {column: column for column in upload.accuracy_columns}
         names, groups = upload.columns, dict(upload.groups)
@@ -40,8 +41,10 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
         "baseline_group": {"": _("All models"), **{g: params.group_name(g) for g in members}},
     }
     if errors := {
-        name: _("{name} must be one of {values} for this table.").format(
-            name=name, values=", ".join(value or '""' for value in list(values)[:60])
+        name: reason(
+            _("{name} must be one of {values} for this table."),
+            name=setting_name(params, name),
+            values=choice_names(values),
         )
         for name, values in choices.items()
         if getattr(params, name) not in values
