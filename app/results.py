@@ -59,6 +59,10 @@ class Run:
         answer = self._request("POST", f"/runs/{self.id}/probe", {"row": row, "input": input})
         return dict(answer.json()["output"])
 
+    def replay(self, row: int, /) -> dict[str, Any]:
+        """Return the training of ``rows[row]`` as its ``steps``, ``curves`` and ``frames``."""
+        return dict(self._request("GET", f"/runs/{self.id}/replay", query={"row": row}).json())
+
     def csv(self) -> str:
         """Return the rows as CSV."""
         return self._request("GET", f"/runs/{self.id}/rows.csv").content.decode("utf-8-sig")

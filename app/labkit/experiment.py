@@ -13,6 +13,7 @@ from .cards import Gallery
 from .charts import Chart
 from .fields import Settings
 from .intervals import Estimate
+from .replay import Replay
 from .trial import Inputs, Json, Outcome, Row, TrialDetails, Weights
 
 S = TypeVar("S", bound=Settings)
@@ -165,6 +166,7 @@ class Training(Generic[S, T, TrialDetails]):
     train: Callable[[T, Content | None], Outcome[TrialDetails]]
     revision: int
     probe: Probe[S, T, Any] | None = None
+    replay: Replay[S, T] | None = None
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from .metrics import Metrics
 from .on_demand import OnDemandJobs
 from .pool import Pool
 from .probes import Probes
+from .replays import Replays
 from .run import AFTER_REQUEST, Run
 from .scheduler import Priority, Scheduler
 from .snapshot import Failure, Snapshot
@@ -67,6 +68,7 @@ class Runs:
         self._trials = Trials(storage.trials, self.metrics, base_time_limit)
         on_demand = OnDemandJobs(self._scheduler)
         self.probes = Probes(on_demand, self._trials)
+        self.replays = Replays(on_demand, self._trials)
         self._unfinished: dict[str, _Unfinished] = {}
         # An oversized run counts as filling the cache, because LRUCache would refuse it.
         self._ended = LRUCache[str, _Ended](ENDED_BYTES, lambda ended: min(ended.size, ENDED_BYTES))

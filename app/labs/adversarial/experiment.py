@@ -14,6 +14,7 @@ from .findings import summarise
 from .methods import ATTACKS, METHODS, NAMES, VARIANT_NAMES
 from .plan import plan, resolve
 from .probe import PROBE
+from .replay import REPLAY
 from .settings import AdversarialSettings
 from .tasks import AdversarialInputs
 from .trial import train
@@ -118,7 +119,9 @@ ADVERSARIAL = Experiment(
     ),
     settings=AdversarialSettings,
     resolve=resolve,
-    training=Training("adversarial", AdversarialInputs, plan, train, revision=1, probe=PROBE),
+    training=Training(
+        "adversarial", AdversarialInputs, plan, train, revision=1, probe=PROBE, replay=REPLAY
+    ),
     summarise=summarise,
     revision=1,
     figures=figures,

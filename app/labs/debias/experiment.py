@@ -13,6 +13,7 @@ from .findings import summarise
 from .methods import NAMES
 from .plan import plan, resolve
 from .probe import PROBE
+from .replay import REPLAY
 from .settings import DebiasSettings
 from .trial import DebiasInputs, train
 
@@ -78,7 +79,7 @@ DEBIAS = Experiment(
     ),
     settings=DebiasSettings,
     resolve=resolve,
-    training=Training("debias", DebiasInputs, plan, train, revision=1, probe=PROBE),
+    training=Training("debias", DebiasInputs, plan, train, revision=1, probe=PROBE, replay=REPLAY),
     summarise=summarise,
     revision=1,
     figures=figures,

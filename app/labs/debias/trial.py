@@ -66,7 +66,9 @@ def scores_alone(data: Data, net: Network) -> Row:
     return scores
 
 
-def _gates(inputs: DebiasInputs, model: Ensemble, table: Array) -> tuple[Row, TrialDetails]:
+def ensemble_scores(
+    inputs: DebiasInputs, model: Ensemble, table: Array
+) -> tuple[Row, TrialDetails]:
     """What the ensemble that was trained does on the ID test, before it is taken apart."""
     method, rows = METHODS[inputs.method], inputs.draw("id", TEST_SIZE)
     h, z = forward(model.net, rows.x)[-2:]
@@ -130,6 +132,6 @@ def train(inputs: DebiasInputs, content: object = None) -> Outcome[TrialDetails]
     candidates = inputs.draw("ood", CANDIDATES)
     details = TrialDetails(predictions=predictions(inputs, model, table, candidates))
     if METHODS[inputs.method].mixes:
-        gate_scores, gate_details = _gates(inputs, model, table)
+        gate_scores, gate_details = ensemble_scores(inputs, model, table)
         scores, details = scores | gate_scores, details | gate_details
     return Outcome(scores, details, {"theta": model.theta, "table": table})

@@ -15,8 +15,10 @@ from ...labkit.experiment import (
     Training,
     Trial,
 )
+from ...labkit.replay import Replay
 from . import analysis, examples, figures, plan, probe, settings
 from .findings import augmentation, label_noise, sample_size
+from .replay import layout, observe
 from .tasks import DigitInputs
 from .trial import TrialDetails, train
 
@@ -35,7 +37,8 @@ def _training(
     form: Callable[[Result[S, analysis.Details]], ProbeForm | None],
 ) -> Training[S, DigitInputs, TrialDetails]:
     drawing = Probe(probe.Drawing, probe.ask, probe.show, form)
-    return Training("digits", DigitInputs, trials, train, revision=1, probe=drawing)
+    replay = Replay[S, DigitInputs](observe, layout, start=("repeat", "hidden"))
+    return Training("digits", DigitInputs, trials, train, revision=1, probe=drawing, replay=replay)
 
 
 SAMPLE_SIZE = Experiment(

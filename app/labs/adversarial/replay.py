@@ -1,0 +1,127 @@
+"""Watching a model learn while a fresh attack is made on it at every frame."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from ...data.content import Content
+from ...i18n import _
+from ...labkit.replay import (
+    CurveChart,
+    Dots,
+    Frame,
+    Image,
+    Images,
+    Layout,
+    Observation,
+    Panel,
+    Plane,
+    Replay,
+    classified,
+    sampled,
+)
+from ...labkit.trial import Row, rounded
+from ...ml.adversarial.attacks import Target
+from ...ml.adversarial.batch import PassCounts
+from ...ml.arrays import Array
+from ...ml.losses import accuracy, softmax
+from .evaluation import PLANE_POINTS, PLANE_X, PLANE_Y, attack, margins
+from .settings import AdversarialSettings
+from .tasks import AdversarialInputs, split
+from .trial import training_states
+
+DIGITS, DOTS = 4, 100
+
+
+def _digits(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
+    x, change, labels = test.clean.x[:DIGITS], delta[:DIGITS], test.labels[:DIGITS]
+    magnified = rounded(change / (inputs.epsilon or 1), 2)
+    return {
+        "clean": classified(x, labels, test.logits()[:DIGITS]),
+        "perturbation": Images(list(map(Image, magnified, labels.tolist()))),
+        "attacked": classified(x + change, labels, test.logits(delta)[:DIGITS]),
+    }
+
+
+def _reviews(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
+    right = np.arange(DOTS), test.labels[:DOTS]
+    return {"answers": Dots([rounded(softmax(test.logits(d))[right], 2) for d in (None, delta)])}
+
+
+def _moons(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
+    points, labels = (part[:PLANE_POINTS] for part in split(inputs)[0])
+    target = Target(test.model, points[: len(labels)], labels)
+    answers = [target.logits(d).argmax(axis=1) for d in (None, attack(inputs, target).delta)]
+    grid = margins(test.model, PLANE_X, PLANE_Y).tolist()
+    plane = Plane(
+        x=(float(PLANE_X[0]), float(PLANE_X[-1])),
+        y=(float(PLANE_Y[0]), float(PLANE_Y[-1])),
+        # Two significant digits place the boundary well, however large the margins have grown.
+        margins=[[float(f"{margin:.2g}") for margin in row] for row in grid],
+        points=rounded(points, 2),
+        labels=labels.tolist() + [None] * (len(points) - len(labels)),
+        fooled=np.flatnonzero(np.not_equal(answers, labels).any(axis=0)).tolist(),
+        radius=inputs.epsilon,
+    )
+    return {"boundary": plane}
+
+
+FRAMES: dict[str, Callable[[AdversarialInputs, Target, Array], Frame]] = {
+    "handwritten": _digits,
+    "toy_reviews": _reviews,
+    "moons": _moons,
+}
+
+
+def observe(inputs: AdversarialInputs, content: Content | None) -> Iterator[Observation]:
+    (rows, labels), test_set = split(inputs)
+    for state in sampled(training_states(inputs, PassCounts()), inputs.updates):
+        test, train = (
+            Target(state.model, *test_set),
+            Target(state.model, rows[: len(labels)], labels),
+        )
+        attacked = attack(inputs, test)
+        scores = {
+            "train_accuracy": accuracy(train.logits(), labels),
+            "clean_accuracy": attacked.clean_accuracy,
+            "robust_accuracy": attacked.robust_accuracy,
+            "clean_loss": round(attacked.clean_loss, 6),
+            "adversarial_loss": round(attacked.adversarial_loss, 6),
+        }
+        yield Observation(state.step, scores, FRAMES[inputs.dataset](inputs, test, attacked.delta))
+
+
+def layout(params: AdversarialSettings, rows: Sequence[Row]) -> Layout:
+    accuracies = {
+        "robust_accuracy": _("Accuracy under attack"),
+        "clean_accuracy": _("Clean accuracy"),
+        "train_accuracy": _("Training accuracy"),
+    }
+    losses = {"adversarial_loss": _("Loss under attack"), "clean_loss": _("Clean loss")}
+    fresh = _("At every step shown, the attack is made afresh for the model as it is then.")
+    return Layout(
+        [
+            CurveChart(_("Accuracy"), accuracies, caption=fresh),
+            CurveChart(_("Loss"), losses, "number", fresh),
+        ],
+        {
+            "clean": Panel(_("Test digits, with the model's answer and how sure it is")),
+            "perturbation": Panel(_("+ the attack, magnified: blue adds ink, orange removes it")),
+            "attacked": Panel(_("= the attacked digits")),
+            "answers": Panel(
+                _("Probability given to the right answer"),
+                _("Each dot is a test review. Left of 50%, the model gets it wrong."),
+                [_("Clean"), _("Under attack")],
+            ),
+            "boundary": Panel(
+                _("The boundary between the model's two answers"),
+                _(
+                    "An attack may move a point anywhere within a circle of radius ε. A ring marks "
+                    "each training point that can end up on the wrong side."
+                ),
+            ),
+        },
+    )
+
+
+REPLAY = Replay(observe, layout)
