@@ -7,6 +7,8 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
 TRAINING_PACKAGES = ("data", "ml", "labkit", "labs")
+# These libraries draw the random numbers, do the arithmetic and supply the handwritten digits.
+NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn")
 
 
 def training_files() -> list[Path]:
@@ -27,3 +29,9 @@ def code_version() -> str:
     }
     digest = hashlib.sha256(repr(sorted(source.items())).encode()).hexdigest()
     return f"{version('shiftlab')}+{digest[:12]}"
+
+
+@cache
+def library_versions() -> list[str]:
+    """Return the versions of the libraries whose upgrade can change a trained model."""
+    return [version(name) for name in NUMERICAL_LIBRARIES]

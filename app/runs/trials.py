@@ -8,7 +8,7 @@ from ..labs.request import digest
 from .metrics import Metrics
 from .scheduler import Job
 from .snapshot import TrialSpec
-from .source import code_version
+from .source import code_version, library_versions
 from .trial_cache import TrialCache
 from .worker import Call, TrialResult, train_model
 
@@ -22,20 +22,22 @@ def trial_spec(experiment: Experiment[Any], trial: Trial[Any]) -> TrialSpec:
 def trial_key(experiment: Experiment[Any], spec: TrialSpec) -> str:
     """Hash everything that decides a trial's outcome: the code, the data set and the inputs.
 
-    The code counts through a hash of its source, so editing a method never brings back a model that
-    the old code trained. Experiments whose trainings have the same name share their models. A data
-    set counts through its name, which determines its bytes.
+    The code counts through a hash of its source and the versions of its libraries, so editing a
+    method or upgrading NumPy never brings back a model that the old code trained. Experiments whose
+    trainings have the same name share their models. A data set counts through its name, which
+    determines its bytes.
     """
     assert experiment.training
-    return digest(
-        code_version(), experiment.training.name, spec.revision, spec.content, spec.inputs
-    )
+    code = code_version(), library_versions()
+    return digest(code, experiment.training.name, spec.revision, spec.content, spec.inputs)
 
 
 class Trials:
     def __init__(self, cache: TrialCache, metrics: Metrics, base_time_limit: float) -> None:
         """A trial may take `base_time_limit` seconds plus six times its estimated time."""
-        code_version()  # This hashes the source now, while the files match the loaded code.
+        # Both values are read and cached now, while the files match the loaded code.
+        code_version()
+        library_versions()
         self.cache = cache
         self._metrics = metrics
         self.base_time_limit = base_time_limit

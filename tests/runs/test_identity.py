@@ -53,6 +53,16 @@ def test_editing_the_training_source_changes_every_key(tmp_path, monkeypatch):
     assert keys[0] == keys[1] != keys[2]
 
 
+@pytest.mark.parametrize("library", ["numpy", "scipy", "scikit-learn"])
+def test_upgrading_a_numerical_library_changes_every_key(monkeypatch, library):
+    before, installed = trial_key(declare(), SPEC), source.version
+    uncached = source.library_versions.__wrapped__
+    monkeypatch.setattr("shiftlab.runs.trials.library_versions", uncached)
+    assert trial_key(declare(), SPEC) == before
+    monkeypatch.setattr(source, "version", lambda name: "0" if name == library else installed(name))
+    assert trial_key(declare(), SPEC) != before
+
+
 def test_a_trials_key_ignores_its_experiment_its_functions_name_and_its_estimate():
     moved = with_training(replace(declare(), id="another"), train=lambda inputs, content: None)
     assert trial_key(moved, replace(SPEC, seconds=2)) == trial_key(declare(), SPEC)
