@@ -71,7 +71,7 @@ class ServerSettings(BaseSettings):
 
 
 def server_settings(**flags: Any) -> ServerSettings:
-    """Flags that are None fall back to the environment and then to the defaults."""
+    """Check the flags. One that is None falls back to its variable and then to its default."""
     try:
         return ServerSettings(**{name: flag for name, flag in flags.items() if flag is not None})
     except ValidationError as error:

@@ -14,7 +14,7 @@ from .options import AccessKey, DataDir, Scheduler, Workers
 
 def serve(
     host: Annotated[
-        str | None, Option(help="0.0.0.0 lets your network in. Default: 127.0.0.1.")
+        str | None, Option(help="0.0.0.0 lets your network in; :: adds IPv6. Default: 127.0.0.1.")
     ] = None,
     port: Annotated[int | None, Option(help="0 takes any free port. Default: 8000.")] = None,
     workers: Workers = None,

@@ -15,7 +15,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from .addresses import root
 from .bodies import Body
 
-# Not `mimetypes`: on Windows it reads the registry, which may call a script text/plain.
+# The `mimetypes` module is no use: it reads the Windows registry, where scripts may be plain text.
 MEDIA_TYPES = {
     ".js": "text/javascript",
     ".css": "text/css",
@@ -41,22 +41,22 @@ def assets() -> dict[str, Body]:
 
 
 @cache
-def _edition(plotly: bool) -> str:
-    """Plotly has its own, so that a new stylesheet does not cost each student 1.4 MB."""
+def _content_hash(plotly: bool) -> str:
+    """Hash Plotly apart from the rest, so that a new stylesheet does not cost a student 1.4 MB."""
     chosen = (body.plain for name, body in assets().items() if (name == PLOTLY) == plotly)
     return hashlib.sha256(b"".join(chosen)).hexdigest()[:12]
 
 
 def asset_url(request: Request, name: str) -> str:
-    return f"{root(request)}/static/{_edition(name == PLOTLY)}/{name}"
+    return f"{root(request)}/static/{_content_hash(name == PLOTLY)}/{name}"
 
 
 @router.api_route("/static/{path:path}", methods=["GET", "HEAD"])
 async def static(request: Request, path: str) -> Response:
-    edition, name = ("", path) if path in assets() else path.partition("/")[::2]
+    folder, name = ("", path) if path in assets() else path.partition("/")[::2]
     if name not in assets():
         raise HTTPException(404)
     response = assets()[name].response(request, MEDIA_TYPES[Path(name).suffix])
-    if edition == _edition(name == PLOTLY):
+    if folder == _content_hash(name == PLOTLY):
         response.headers["cache-control"] = "public, max-age=31536000, immutable"
     return response

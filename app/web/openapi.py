@@ -16,7 +16,7 @@ Responses = dict[int | str, dict[str, Any]]
 
 MEANINGS = {
     401: "The server has an access key, and it was not given.",
-    403: "The request came from another site's page.",
+    403: "The request came from another site's page, or its host name is not allowed.",
     404: "There is no such thing on this server.",
     408: "The body did not arrive in time.",
     409: "The run is not finished, or its model cannot be reproduced.",
@@ -26,7 +26,7 @@ MEANINGS = {
     503: "Public data or the cluster cannot be reached.",
     507: "The quota is used up, or the disk is full.",
 }
-EVERYWHERE = [
+COMMON_PARAMETERS = [
     {
         "name": "lang",
         "in": "query",
@@ -81,17 +81,17 @@ def document(app: FastAPI) -> Json:
             shapes[settings_name(id)] = {**schema(experiment.settings), "title": settings_name(id)}
     whole["components"]["securitySchemes"] = {"accessKey": {"type": "http", "scheme": "bearer"}}
     for path, operations in whole["paths"].items():
-        for method, operation in operations.items():
-            if path.startswith("/api/"):
-                _complete(operation, changes=method != "get")
+        for operation in operations.values() if path.startswith("/api/") else ():
+            _add_common_parts(operation)
     return whole
 
 
-def _complete(operation: Json, *, changes: bool) -> None:
+def _add_common_parts(operation: Json) -> None:
+    """Add the refusals, parameters and access key that apply to every route of the API."""
     responses = operation["responses"]
-    statuses = {int(status) for status in responses} & set(MEANINGS) | {401}
-    for status, response in problems(*statuses, *([403] if changes else [])).items():
+    statuses = {int(status) for status in responses} & set(MEANINGS) | {401, 403}
+    for status, response in problems(*statuses).items():
         responses[str(status)] = response
     operation["responses"] = dict(sorted(responses.items()))
-    operation["parameters"] = [*operation.get("parameters", []), *EVERYWHERE]
+    operation["parameters"] = [*operation.get("parameters", []), *COMMON_PARAMETERS]
     operation["security"] = [{}, {"accessKey": []}]

@@ -26,7 +26,7 @@ environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators"
 
 
 def chosen_language(request: Request) -> str | None:
-    """The language that the link asks for. Links from this page ask for it too."""
+    """Return the language that the link asks for, which links from this page pass on."""
     code = request.query_params.get("lang")
     return code if code in LANGUAGES else None
 
@@ -38,13 +38,13 @@ def page_link(prefix: str, path: str, code: str | None, query: str = "") -> str:
 
 @cache
 def script_strings(code: str) -> dict[str, str]:
-    """The translations that scripts get: those of every catalogue named ``static*.po``."""
+    """Return the translations for scripts, which are in the catalogues named ``static*.po``."""
     areas = [area for name, area in sorted(catalogues(code).items()) if name.startswith("static")]
     return {text: translation for area in areas for text, translation in area.items()}
 
 
 def render(request: Request, name: str, **context: Any) -> str:
-    """A page. The keys of `data`, if given, reach its scripts through static/js/page.js."""
+    """Render a page. The keys of `data`, if given, reach its scripts through static/js/page.js."""
     prefix, code = root(request), chosen_language(request)
     data = {
         "root": prefix,

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from ...data import reviews, toy_reviews
 from ...data.datasets import Datasets
 from ...errors import SettingsError
-from ...i18n import _
+from ...i18n import _, worded
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import choice_names, no_such_table, reason, setting_name
+from ...labkit.reasons import Name, choice_names, no_such_table, reason, setting_name
 from ...ml.text import words
 from . import mixtures
+from .names import mixture_term, source_text
 from .settings import (
     DATASETS,
     MAX_SIZE,
@@ -253,7 +254,9 @@ def _check_sizes(
             index=_place_of_largest(given, "sizes"),
             name=setting_name(params, "sizes"),
             limit=available[params.train_source],
-            source=params.named(params.train_source),
+            source=Name(
+                params.named(params.train_source), source_text(params.dataset, params.train_source)
+            ),
         )
     tightest = min(params.mixtures, key=lambda mixture: mixtures.largest(mixture, available))
     limit = min(most, mixtures.largest(tightest, available))
@@ -266,7 +269,7 @@ def _check_sizes(
             index=_place_of_largest(given, "mixture_sizes"),
             name=setting_name(params, "mixture_sizes"),
             limit=limit,
-            mixture=mixtures.label(tightest, params),
+            mixture=Name(mixtures.label(tightest, params), worded(mixture_term(params, tightest))),
         )
     if errors:
         raise SettingsError(errors)
