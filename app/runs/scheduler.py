@@ -1,7 +1,7 @@
 """The queue: which job a free worker gets, and what happens when a worker fails.
 
 A free worker goes to the client with the fewest jobs running. Among equals it goes to the one that
-has had the least work, counted in whole time slices of `QUANTUM` seconds, and then to the one that
+has had the least work, counted in whole time slices of `QUANTUM_SECONDS`, and then to the one that
 came first. So a crowd is served in order of arrival, everyone soon sees a first chart, and a large
 run cannot hold up a small one.
 """
@@ -21,7 +21,7 @@ from .metrics import Metrics
 from .pool import CallFailed, Fetch, Pool, WorkerLost
 from .worker import Call
 
-QUANTUM = 3.0  # seconds
+QUANTUM_SECONDS = 3.0
 ATTEMPTS = 3
 
 LOST = phrase("trial.lost", "A worker died each time it tried one of the models. Please try again.")
@@ -139,7 +139,7 @@ class Scheduler:
     def queue_order(self) -> list[JobGroup]:
         """List the groups that wait for a worker, in about the order in which they will get one."""
         places = [
-            (client.priority, turn, client.served // QUANTUM, arrival, group)
+            (client.priority, turn, client.served // QUANTUM_SECONDS, arrival, group)
             for arrival, client in enumerate(self._clients.values())
             for turn, group in enumerate(filter(JobGroup.has_waiting, client.groups))
         ]
@@ -149,7 +149,9 @@ class Scheduler:
         while self._busy < self._pool.size and not self._stopped:
             waiting = (c for c in self._clients.values() if any(g.has_waiting() for g in c.groups))
             client = min(
-                waiting, key=lambda c: (c.priority, c.running, c.served // QUANTUM), default=None
+                waiting,
+                key=lambda c: (c.priority, c.running, c.served // QUANTUM_SECONDS),
+                default=None,
             )
             if client is None:
                 return

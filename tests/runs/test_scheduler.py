@@ -57,7 +57,7 @@ async def test_a_free_worker_goes_to_the_client_with_the_fewest_running(tmp_path
 async def test_on_one_worker_a_newcomer_passes_a_client_that_has_had_its_turn(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(scheduler, "QUANTUM", 0.2)
+    monkeypatch.setattr(scheduler, "QUANTUM_SECONDS", 0.2)
     async with rigged(tmp_path) as rig:
         large = await rig.start("gate", *acts("large", 5))
         await rig.start("ok:small", client="bo")
