@@ -126,10 +126,15 @@ def missing(names, *pages):
 
 
 @pytest.mark.parametrize("id", EXPERIMENTS)
-def test_every_setting_and_column_is_documented(id):
+def test_every_setting_column_preset_and_probe_input_is_documented(id):
     pages = [page for page in PAGES if page.startswith("docs/labs/") and f"`{id}`" in PAGES[page]]
     experiment = EXPERIMENTS[id]
-    assert missing([*experiment.settings.model_fields, *experiment.columns], *pages) == []
+    names = [*experiment.settings.model_fields, *experiment.columns]
+    names += [preset.id for preset in experiment.presets]
+    if experiment.training and experiment.training.probe:
+        names += experiment.training.probe.input.model_fields
+    text = " ".join(PAGES[page] for page in pages)
+    assert [name for name in names if f"`{name}`" not in text] == []
 
 
 def test_every_route_flag_metric_and_public_name_is_documented(http):

@@ -11,7 +11,8 @@ from shiftlab.data.datasets import Datasets
 from shiftlab.i18n import say
 from shiftlab.labkit.analysis import analyse, result
 from shiftlab.labkit.experiment import Analysis, Experiment, Trained
-from shiftlab.labs.request import Request, request, validated
+from shiftlab.labs.request import Request, request
+from shiftlab.labs.validation import validated
 from tests.labs.trained_models import outcome_of
 
 NO_DATASETS = Datasets(Path(tempfile.gettempdir()) / "shiftlab-tests-no-data")
@@ -48,14 +49,14 @@ class Computed:
 
     def probe(self, row, **question):
         training, trial = self.experiment.training, self.request.trials[row]
-        content = _content(trial, self.datasets)
+        content = content_of(trial, self.datasets)
         weights = outcome_of(training, trial.inputs, content).weights
         asked = validated(training.probe.input, question)
         training.probe.check(trial.inputs, asked)
         return _stored(training.probe.ask(trial.inputs, content, weights, asked))
 
 
-def _content(trial, datasets):
+def content_of(trial, datasets):
     return datasets.content(trial.content) if trial.content else None
 
 
@@ -66,7 +67,7 @@ def compute(experiment, datasets=NO_DATASETS, **settings):
         datasets.fetch(name)
     trained = []
     for trial in planned.trials:
-        outcome = outcome_of(experiment.training, trial.inputs, _content(trial, datasets))
+        outcome = outcome_of(experiment.training, trial.inputs, content_of(trial, datasets))
         row = {**trial.labels, **outcome.scores, "diverged": outcome.diverged}
         trained.append(Trained(_stored(row), _stored(outcome.details)))
     return Computed(experiment, planned, trained, datasets)

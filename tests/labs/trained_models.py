@@ -59,19 +59,18 @@ _FOLDERS = {
 }
 
 
-@cache
-def _train(train, inputs, content):
+def train_afresh(train, inputs, content):
     with _THREAD_POOLS.limit(limits=1), np.errstate(all="ignore"):
         return train(inputs, content)
 
 
 def outcome_of(training, inputs, content):
     if training.train not in _FOLDERS:
-        return _train(training.train, inputs, content)
+        return train_afresh(training.train, inputs, content)
     key = hashlib.sha256(inputs.model_dump_json().encode() + (content.data if content else b""))
     path = _FOLDERS[training.train] / key.hexdigest()[:32]
     if not path.exists():
-        outcome = _train(training.train, inputs, content)
+        outcome = train_afresh(training.train, inputs, content)
         # Another test process may be reading, so the file appears whole or not at all.
         unfinished = path.with_suffix(f".{os.getpid()}")
         unfinished.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from shiftlab.errors import SettingsError
@@ -105,16 +102,3 @@ def test_settings_that_do_not_fit_are_refused_by_name(settings, name):
     with pytest.raises(SettingsError) as refusal:
         planned(**settings)
     assert name in refusal.value.errors
-
-
-@pytest.mark.parametrize("preset", ADVERSARIAL.presets, ids=lambda preset: preset.id)
-def test_every_preset_fits_the_limits_with_five_repeats(preset):
-    assert planned(**preset.settings | {"repeats": 5}).trials
-
-
-def test_a_worker_imports_nothing_heavy():
-    code = (
-        "import sys, shiftlab.labs.adversarial.trial, shiftlab.labs.adversarial.probe;"
-        "print(*{'plotly', 'fastapi', 'sklearn', 'scipy.stats'} & set(sys.modules))"
-    )
-    assert not subprocess.check_output([sys.executable, "-c", code]).strip()

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -120,11 +118,3 @@ def test_the_estimated_cost_grows_with_the_work(more):
     usual = {"copies": [8]}
     ratio = planned(AUGMENTATION, **usual | more).seconds / planned(AUGMENTATION, **usual).seconds
     assert 1.3 < ratio < 2.5
-
-
-def test_a_worker_imports_nothing_heavy():
-    code = (
-        "import sys, shiftlab.labs.digits.trial, shiftlab.labs.digits.probe;"
-        "print(*{'plotly', 'fastapi', 'sklearn', 'scipy.stats'} & set(sys.modules))"
-    )
-    assert not subprocess.check_output([sys.executable, "-c", code]).strip()

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from scipy.sparse import issparse
 
-from shiftlab.data.datasets import Datasets
 from shiftlab.data.duplicates import folded
 from shiftlab.data.reviews import presentable
 from shiftlab.data.tables import Texts
@@ -15,14 +14,9 @@ from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.plan import REAL_PER_CLASS
 from shiftlab.labs.request import request
 from tests.labs.compute import compute
-from tests.labs.line.drawn import drawn
+from tests.labs.drawn import drawn
 
 REAL = "real_reviews"
-
-
-@pytest.fixture(scope="module")
-def datasets(tmp_path_factory, mirror):
-    return Datasets(tmp_path_factory.mktemp("data"), str(mirror))
 
 
 @pytest.fixture(scope="module")

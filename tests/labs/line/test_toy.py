@@ -1,9 +1,6 @@
 import json
-import subprocess
-import sys
 from dataclasses import asdict
 
-import numpy as np
 import pytest
 from scipy import special, stats
 from sklearn.feature_extraction.text import CountVectorizer
@@ -16,8 +13,8 @@ from shiftlab.labs.line import tasks
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.trial import train
 from shiftlab.labs.request import overrides, request
-from tests.labs.compute import NO_DATASETS, Computed, compute
-from tests.labs.line.drawn import drawn, points
+from tests.labs.compute import NO_DATASETS, compute
+from tests.labs.drawn import drawn, points
 
 GOLDEN = [0.614, 0.6685, 0.5855, 0.551, 0.6215, 0.7965, 0.8065]
 QUICK = {"repeats": 2, "sizes": [8, 32, 128], "mixture_sizes": [128], "test_size": 400}
@@ -201,12 +198,6 @@ def test_without_a_line_there_is_no_effective_robustness():
     assert {row["effective_robustness"] for row in run.rows} == {None}
 
 
-@pytest.mark.parametrize("part", [np.s_[:1], np.s_[-1:], np.s_[:7], np.s_[15:27], np.s_[::5]])
-def test_any_part_of_a_run_can_be_shown(part):
-    whole = compute(LINE, **QUICK)
-    assert "scatter" in drawn(Computed(LINE, whole.request, whole.trained[part], whole.datasets))
-
-
 @pytest.mark.parametrize(
     ("preset", "code"),
     [
@@ -223,12 +214,5 @@ def test_a_presets_headline_answers_its_question(preset, code):
 
 
 @pytest.mark.parametrize("preset", LINE.presets, ids=lambda preset: preset.id)
-def test_presets_fit_the_limits_with_five_repeats_and_need_no_download_to_plan(preset):
+def test_a_preset_with_five_repeats_costs_under_thirty_seconds(preset):
     assert request(LINE, {**preset.settings, "repeats": 5}, NO_DATASETS).seconds < 30
-    assert not NO_DATASETS.has("real_reviews")
-
-
-def test_a_worker_imports_nothing_heavy():
-    code = "import sys, shiftlab.labs.line.probe; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
-    assert not {b"scipy", b"sklearn", b"plotly", b"fastapi"} & set(loaded.split())

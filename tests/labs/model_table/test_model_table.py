@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from shiftlab.data.datasets import Datasets
 from shiftlab.errors import SettingsError
 from shiftlab.labs.model_table.experiment import MODEL_TABLE
 from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute
-from tests.labs.line.drawn import drawn, points
+from tests.labs.drawn import drawn, points
 
 TABLE = """model,family,id accuracy,ood accuracy,night accuracy
 <b>a</b>,<i>old,60,40,30
@@ -20,11 +19,6 @@ e,new,75,70,60
 f,new,85,81,66
 g,,50,0,20
 """
-
-
-@pytest.fixture(scope="module")
-def datasets(tmp_path_factory, mirror):
-    return Datasets(tmp_path_factory.mktemp("data"), str(mirror))
 
 
 def upload(datasets, text=TABLE):

@@ -1,0 +1,15 @@
+import inspect
+
+from markupsafe import escape
+
+from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.methods import METHODS
+from shiftlab.web.rendering import environment
+
+
+def test_the_explanation_shows_the_source_of_every_method():
+    page = environment.get_template("explanations/adversarial.html").render(
+        ADVERSARIAL.explanation(), preset=str, lab_link=str
+    )
+    for method in METHODS.values():
+        assert str(escape(inspect.getsource(method.defence))) in page

@@ -1,0 +1,74 @@
+import json
+from dataclasses import asdict
+
+import pytest
+
+from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from tests.labs.compute import compute
+from tests.labs.drawn import drawn
+
+DATASETS = ["handwritten", "toy_reviews", "moons"]
+
+
+PAIR = {"methods": ["standard", "pgd"], "pgd_steps": 2, "updates": 60, "repeats": 2}
+
+
+@pytest.mark.parametrize("dataset", DATASETS)
+def test_all_eleven_methods_are_drawn_each_in_its_own_look(dataset):
+    run = compute(ADVERSARIAL, dataset=dataset, updates=20, repeats=1)
+    charts = drawn(run)
+    assert {"losses", "history", "radius", "cost", "along", "example"} <= set(charts)
+    assert ("boundaries" in charts) == (dataset == "moons")
+    looks = [(t["marker"]["color"], t["marker"]["symbol"]) for t in charts["cost"].figure["data"]]
+    assert [len(set(part)) for part in zip(*looks, strict=True)] == [11, 11]
+    assert len(ADVERSARIAL.examples(run.result)[0].cards) == 11
+    assert len(json.dumps(asdict(run.analysis))) < 120_000
+
+
+def test_the_first_chart_shows_the_mean_losses_and_points_at_their_rows():
+    run = compute(ADVERSARIAL, **PAIR)
+    attacked = drawn(run)["losses"].figure["data"][-1]
+    assert attacked["y"] == ["Standard", "PGD"]
+    means = [run.mean("adversarial_loss", method=method) for method in PAIR["methods"]]
+    assert attacked["x"] == pytest.approx(means)
+    assert [run.rows[i]["method"] for i in attacked["meta"]["rows"]] == PAIR["methods"]
+
+
+def test_methods_of_equal_cost_stand_side_by_side_and_keep_their_true_cost():
+    run = compute(ADVERSARIAL, methods=["yopo", "freelb", "fgsm"], updates=20, repeats=1)
+    cost = drawn(run)["cost"].figure
+    fgsm, yopo, freelb = cost["data"]
+    assert cost["layout"]["scattermode"] == "group"
+    assert yopo["x"] == freelb["x"] == [60]
+    assert yopo["alignmentgroup"] == freelb["alignmentgroup"] != fgsm["alignmentgroup"]
+    assert yopo["offsetgroup"] != freelb["offsetgroup"]
+
+
+def test_the_curves_end_at_the_numbers_in_the_rows():
+    run = compute(ADVERSARIAL, **PAIR)
+    charts = {id: drawn(run)[id].figure["data"][1] for id in ("radius", "along")}
+    by_radius = dict(zip(charts["radius"]["x"], charts["radius"]["y"], strict=True))
+    assert by_radius[0.15] == pytest.approx(run.mean("robust_accuracy", method="pgd"), abs=1e-4)
+    ends = [run.mean(column, method="pgd") for column in ("clean_loss", "adversarial_loss")]
+    assert charts["along"]["y"][::10] == pytest.approx(ends, abs=1e-3)
+
+
+FIRST_CHARTS = {
+    "text": "losses", "moons": "boundaries", "same-cost": "cost", "yopo": "cost",
+    "one-step": "accuracies", "few-digits": "clean", "all-digits": "clean", "few-labels": "clean",
+    "rescale": "rescale", "shift": "shift", "swaps": "swaps", "dropout": "accuracies",
+    "table": "accuracies",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("preset", ADVERSARIAL.presets, ids=lambda preset: preset.id)
+def test_a_preset_opens_on_its_chart(preset):
+    run = compute(ADVERSARIAL, **preset.settings | {"updates": 20, "repeats": 2})
+    assert ADVERSARIAL.figures(run.result)[0].id == FIRST_CHARTS[preset.id]
+
+
+@pytest.mark.parametrize("dataset", DATASETS)
+def test_the_smallest_legal_run_still_gives_a_result(dataset):
+    run = compute(ADVERSARIAL, dataset=dataset, train_size=2, hidden=2, updates=10, repeats=1)
+    assert drawn(run)
+    assert all(row["robust_accuracy"] is not None for row in run.rows)

@@ -1,0 +1,332 @@
+"""What every registered lab must do. A lab's own folder tests only what is particular to it.
+
+The settings that each lab is tried on are in cases.py. `drawn` makes a run's whole page in every
+language, and checks it against Plotly's schema.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from dataclasses import asdict, replace
+from importlib import import_module
+from itertools import groupby
+from pkgutil import iter_modules
+from typing import get_args, get_type_hints
+
+import hypothesis
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+from typing_extensions import is_typeddict
+
+from shiftlab.errors import SettingsError
+from shiftlab.i18n import LANGUAGES, use_language
+from shiftlab.labkit.analysis import DIVERGED, analyse, columns
+from shiftlab.labkit.fields import TrainingSettings
+from shiftlab.labs.comparing import sweep, with_pinned
+from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.request import request
+from shiftlab.labs.schema import allowed, schema
+from shiftlab.web.rendering import environment
+from tests.labs.cases import CASES
+from tests.labs.compute import NO_DATASETS, compute, content_of
+from tests.labs.drawn import check_against_plotly, drawn
+from tests.labs.trained_models import train_afresh
+from tests.labs.typed import mismatches
+
+LABS = list(EXPERIMENTS.values())
+TRAINED = [lab for lab in LABS if lab.training]
+PROBED = [lab for lab in TRAINED if lab.training.probe]
+DIVERGING = [lab for lab in TRAINED if lab.id in CASES and CASES[lab.id].diverging]
+
+FILES = {"settings", "plan", "analysis", "findings", "figures", "examples", "experiment"}
+TRAINING_FILES = {"tasks", "trial", "probe"}
+HEAVY_LIBRARIES = {"fastapi", "plotly", "scipy", "sklearn"}
+
+
+def each(labs):
+    return pytest.mark.parametrize("lab", labs, ids=lambda lab: lab.id)
+
+
+def each_variant(labs):
+    variants = [
+        pytest.param(lab, settings, id=f"{lab.id} {name}")
+        for lab in labs
+        if lab.id in CASES
+        for name, settings in CASES[lab.id].variants.items()
+    ]
+    return pytest.mark.parametrize(("lab", "variant"), variants)
+
+
+each_preset = pytest.mark.parametrize(
+    ("lab", "preset"),
+    [pytest.param(lab, one, id=f"{lab.id} {one.id}") for lab in LABS for one in lab.presets],
+)
+
+
+def repeated(lab, repeats):
+    return {"repeats": repeats} if issubclass(lab.settings, TrainingSettings) else {}
+
+
+@pytest.fixture(scope="session")
+def run_of(request):
+    """Computes a run. Only one that needs public data is skipped when there is none."""
+
+    def run_of(lab, settings):
+        params = lab.resolve(lab.settings(**settings), NO_DATASETS).params
+        datasets = request.getfixturevalue("datasets") if lab.downloads(params) else NO_DATASETS
+        return compute(lab, datasets, **settings)
+
+    return run_of
+
+
+@pytest.fixture(scope="session")
+def short_run(run_of):
+    def short_run(lab, settings, **more):
+        return run_of(lab, settings | CASES[lab.id].short | repeated(lab, 2) | more)
+
+    return short_run
+
+
+def part_of(run, rows):
+    """The run as the server sees it while only these rows have been trained."""
+    return replace(run, trained=[run.trained[row] for row in sorted(rows)])
+
+
+def declared_details(function):
+    """The TypedDict in a return annotation such as ``Outcome[TrialDetails]``."""
+    [details] = get_args(get_type_hints(function)["return"])
+    assert is_typeddict(details)
+    return details
+
+
+def check_details(run):
+    lab = run.experiment
+    assert mismatches(run.analysis.details, declared_details(lab.summarise)) == []
+    for model in run.trained:
+        assert mismatches(model.details, declared_details(lab.training.train)) == []
+
+
+def check_probe(run, **question):
+    """Asks the models that the page opens on, and shows their answers in every language."""
+    probe = run.experiment.training.probe
+    form = probe.form(run.result)
+    for row in form.rows:
+        assert not run.rows[row]["diverged"]
+        answer = run.probe(row, **form.input | question)
+        for code in LANGUAGES:
+            with use_language(code):
+                galleries = probe.show(answer)
+            assert galleries
+            json.dumps(galleries, default=vars, allow_nan=False)
+
+
+# The declaration
+
+
+def test_every_lab_has_its_cases():
+    assert CASES.keys() == EXPERIMENTS.keys()
+
+
+def package_of(lab):
+    return import_module(lab.settings.__module__.rpartition(".")[0])
+
+
+@each(LABS)
+def test_a_lab_has_the_same_files_under_the_same_names_as_any_other(lab):
+    package = package_of(lab)
+    files = {module.name for module in iter_modules(package.__path__)}
+    assert files >= FILES | (TRAINING_FILES if lab.training else set())
+
+    def home(part):
+        return part.__module__.removeprefix(f"{package.__name__}.").partition(".")[0]
+
+    homes = [(lab.settings, "settings"), (lab.resolve, "plan"), (lab.figures, "figures")]
+    homes += [(lab.examples, "examples"), (lab.measures, "analysis")]
+    if training := lab.training:
+        homes += [(training.plan, "plan"), (training.train, "trial")]
+        if probe := training.probe:
+            homes += [(probe.ask, "probe"), (probe.show, "probe"), (probe.form, "probe")]
+    assert [home(part) for part, _ in homes] == [name for _, name in homes]
+
+
+@each(LABS)
+def test_every_setting_is_bounded_and_explained_and_at_most_five_are_main(lab):
+    fields = schema(lab.settings)["properties"].values()
+    assert all(allowed(field) != "null" and field["description"] for field in fields)
+    assert 1 <= sum("x-main" in field for field in fields) <= 5
+
+
+@each(LABS)
+def test_an_unknown_setting_is_refused_by_name(lab):
+    with pytest.raises(SettingsError) as refusal:
+        request(lab, {"unheard_of": 1}, NO_DATASETS)
+    assert "unheard_of" in refusal.value.errors
+
+
+@each(LABS)
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_the_explanation_meets_a_misconception_and_links_every_preset(lab, code):
+    with use_language(code):
+        page = environment.get_template(f"explanations/{lab.id}.html").render(
+            lab.explanation(), preset=lambda name: f"[preset {name}]", lab_link=str
+        )
+    assert set(re.findall(r"\[preset (.+?)\]", page)) == {preset.id for preset in lab.presets}
+    assert 'class="misconception"' in page
+
+
+# Presets
+
+
+@each(LABS)
+def test_presets_are_questions(lab):
+    assert lab.presets
+    assert all(preset.title.endswith("?") for preset in lab.presets)
+    assert len({preset.id for preset in lab.presets}) == len(lab.presets)
+
+
+@each_preset
+def test_a_preset_fits_the_limits_with_five_repeats_and_needs_no_download_to_plan(lab, preset):
+    planned = request(lab, preset.settings | repeated(lab, 5), NO_DATASETS)
+    assert bool(planned.trials) == bool(lab.training)
+    assert not any(map(NO_DATASETS.has, lab.downloads(planned.resolved.params)))
+
+
+@each_preset
+def test_a_preset_can_be_shown_at_every_stage_of_its_run(lab, preset, short_run):
+    run = short_run(lab, preset.settings)
+    assert drawn(run)
+    if rows := range(len(run.trained)):
+        alone = [[row] for row in sorted({*rows[:4], rows[-1]})]
+        for part in [*alone, rows[1:], rows[::2], rows[::3], rows[1::3]]:
+            drawn(part_of(run, part))
+
+
+# Plans and trials
+
+
+@each_variant(TRAINED)
+def test_repeat_zero_comes_first_and_another_repeat_keeps_the_models_before_it(lab, variant):
+    two, three = (request(lab, variant | {"repeats": n}, NO_DATASETS).trials for n in (2, 3))
+    assert [repeat for repeat, _ in groupby(one.labels["repeat"] for one in three)] == [0, 1, 2]
+    assert three[: len(two)] == two
+    assert all(trial.seconds > 0 for trial in three)
+
+
+@each_variant(TRAINED)
+def test_another_seed_shares_no_model(lab, variant):
+    first, second = (request(lab, variant | {"seed": n}, NO_DATASETS).trials for n in (0, 1))
+    assert not {trial.inputs for trial in first} & {trial.inputs for trial in second}
+
+
+@each_variant(TRAINED)
+def test_a_trial_depends_on_nothing_but_its_stored_inputs(lab, variant, short_run):
+    """The second pass goes backwards, so it would show any trace that one trial left for another."""
+    run, training = short_run(lab, variant, repeats=1), lab.training
+    trials = [*run.request.trials[:-1:4], run.request.trials[-1]]
+    firsts = [train_afresh(training.train, t.inputs, content_of(t, run.datasets)) for t in trials]
+    for trial, first in reversed(list(zip(trials, firsts, strict=True))):
+        stored = training.inputs.model_validate_json(trial.inputs.model_dump_json())
+        assert (stored, hash(stored)) == (trial.inputs, hash(trial.inputs))
+        again = train_afresh(training.train, stored, content_of(trial, run.datasets))
+        np.testing.assert_equal(asdict(again), asdict(first))
+        assert json.loads(json.dumps([first.scores, first.details])) == [
+            first.scores,
+            first.details,
+        ]
+        assert not any(array.dtype.hasobject for array in first.weights.values())
+
+
+def test_a_worker_imports_nothing_heavy_for_any_lab():
+    modules = {lab.training.train.__module__ for lab in TRAINED}
+    modules |= {lab.training.probe.ask.__module__ for lab in PROBED}
+    code = f"import sys, {', '.join(sorted(modules))}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not HEAVY_LIBRARIES & set(loaded)
+
+
+# Runs
+
+
+@each_variant(LABS)
+def test_a_run_is_drawn_and_its_details_are_of_their_declared_types(lab, variant, short_run):
+    run = short_run(lab, variant)
+    assert drawn(run)
+    assert lab.examples(run.result)
+    assert all(0 <= measure.estimate.mean <= 1 for measure in lab.measures(run.result))
+    check_details(run)
+
+
+@each(LABS)
+def test_every_declared_column_is_in_the_rows_of_some_run(lab, short_run):
+    runs = [short_run(lab, variant) for variant in CASES[lab.id].variants.values()]
+    assert {name for run in runs for name in run.rows[0]} == columns(lab).keys()
+
+
+@each_variant(LABS)
+def test_an_analysis_reads_back_from_json_as_it_was_made_in_any_language(lab, variant, short_run):
+    run = short_run(lab, variant)
+    for code in LANGUAGES:
+        with use_language(code):
+            made = analyse(lab, run.request.resolved.params, run.trained, run.datasets)
+        assert made == run.analysis
+
+
+@each_variant(LABS)
+def test_drawing_a_run_leaves_it_as_it_was(lab, variant, short_run):
+    run = short_run(lab, variant)
+    before = json.dumps(vars(run.analysis))
+    assert drawn(run) == drawn(run)
+    assert json.dumps(vars(run.analysis)) == before
+
+
+@each_variant(DIVERGING)
+def test_diverged_models_have_no_accuracy_and_the_rest_are_still_shown(lab, variant, short_run):
+    run = short_run(lab, variant, **CASES[lab.id].diverging, repeats=1)
+    lost = [index for index, row in enumerate(run.rows) if row["diverged"]]
+    accuracies = [name for name in run.rows[0] if name.endswith("_accuracy")]
+    for row in run.rows:
+        assert all(row[name] is None for name in accuracies) == row["diverged"]
+    assert DIVERGED(count=len(lost), total=len(run.rows)) in run.analysis.findings[:2]
+    drawn(run)
+    check_details(run)
+
+    only_lost = part_of(run, lost)
+    drawn(only_lost)
+    check_details(only_lost)
+    assert only_lost.analysis.findings[0] == DIVERGED(count=len(lost), total=len(lost))
+    assert lab.training.probe.form(only_lost.result) is None
+
+
+@each_variant(PROBED)
+def test_the_probe_answers_the_question_that_the_page_opens_on(lab, variant, short_run):
+    check_probe(short_run(lab, variant))
+
+
+@each_variant(TRAINED)
+def test_two_runs_can_be_pinned_and_swept_as_valid_plotly(lab, variant, short_run):
+    first, second = (short_run(lab, variant, repeats=1, seed=n).result for n in (0, 1))
+    ours, pinned = lab.figures(first), lab.figures(second)
+    both, swept = with_pinned(ours, pinned), sweep(lab, "seed", {0: first, 1: second})
+    for chart in [*ours, *both, swept]:
+        check_against_plotly(chart.figure)
+    assert len(both[0].figure["data"]) > len(ours[0].figure["data"]) + len(pinned[0].figure["data"])
+    assert swept.figure["data"][0]["x"] == [0, 1]
+
+
+@each(LABS)
+@hypothesis.settings(max_examples=30, derandomize=True, deadline=None, database=None)
+@hypothesis.given(data=st.data())
+def test_any_legal_settings_and_any_part_of_their_run_can_be_shown(lab, run_of, data):
+    case = CASES[lab.id]
+    run = run_of(lab, data.draw(case.extremes))
+    charts = drawn(run)
+    assert charts or all(row["diverged"] for row in run.rows)
+    check_details(run)
+    if lab in PROBED and not all(row["diverged"] for row in run.rows):
+        check_probe(run, **data.draw(case.questions))
+    if run.trained:
+        part = part_of(run, data.draw(st.sets(st.sampled_from(range(len(run.rows))), min_size=1)))
+        assert drawn(part) or all(row["diverged"] for row in part.rows)
+        check_details(part)
