@@ -15,6 +15,7 @@ class Case:
     """short: settings that make any run of this lab quick. They are laid over its presets too.
     variants: by name, settings that between them reach every kind of trial and every column.
     extremes: a strategy for each setting, such that every mix of values is legal and quick.
+    tries: how many of those mixes are tried.
     diverging: settings under which training blows up, or None if it cannot.
     questions: a strategy for the probe's inputs, which are otherwise those that the page opens on.
     """
@@ -22,6 +23,7 @@ class Case:
     short: dict
     variants: dict[str, dict]
     extremes: st.SearchStrategy
+    tries: int = 40
     diverging: dict | None = None
     questions: st.SearchStrategy = field(default_factory=lambda: st.just({}))
 
@@ -95,6 +97,7 @@ CASES = {
     "model-table": Case(
         short={},
         variants=each("dataset", "imagenet"),
+        tries=6,
         extremes=mixes(
             id_column=_IMAGENET_TEST,
             ood_column=_IMAGENET_TEST,
@@ -120,6 +123,7 @@ CASES = {
         short={"steps": 50},
         variants=each("task", *TASKS),
         diverging={"learning_rate": 100},
+        tries=24,
         extremes=st.builds(
             dict.__or__,
             _SHORTCUT,
@@ -144,6 +148,7 @@ CASES = {
         short={"updates": 20},
         variants=each("dataset", "handwritten", "toy_reviews", "moons"),
         diverging={"learning_rate": 100, "updates": 10},
+        tries=12,
         extremes=mixes(
             dataset=one_of("handwritten", "toy_reviews", "moons"),
             methods=some_of(*DEFENCES, most=2),

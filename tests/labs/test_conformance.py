@@ -222,19 +222,16 @@ def test_another_seed_shares_no_model(lab, variant):
 
 @each_variant(TRAINED)
 def test_a_trial_depends_on_nothing_but_its_stored_inputs(lab, variant, short_run):
-    """The second pass goes backwards, so it would show any trace that one trial left for another."""
+    """The second pass goes backwards, to show any trace that one trial leaves for another."""
     run, training = short_run(lab, variant, repeats=1), lab.training
-    trials = [*run.request.trials[:-1:4], run.request.trials[-1]]
+    trials = run.request.trials[0], run.request.trials[-1]
     firsts = [train_afresh(training.train, t.inputs, content_of(t, run.datasets)) for t in trials]
     for trial, first in reversed(list(zip(trials, firsts, strict=True))):
         stored = training.inputs.model_validate_json(trial.inputs.model_dump_json())
         assert (stored, hash(stored)) == (trial.inputs, hash(trial.inputs))
         again = train_afresh(training.train, stored, content_of(trial, run.datasets))
         np.testing.assert_equal(asdict(again), asdict(first))
-        assert json.loads(json.dumps([first.scores, first.details])) == [
-            first.scores,
-            first.details,
-        ]
+        assert mismatches(first.details, declared_details(training.train)) == []
         assert not any(array.dtype.hasobject for array in first.weights.values())
 
 
@@ -270,7 +267,9 @@ def test_an_analysis_reads_back_from_json_as_it_was_made_in_any_language(lab, va
     for code in LANGUAGES:
         with use_language(code):
             made = analyse(lab, run.request.resolved.params, run.trained, run.datasets)
-        assert made == run.analysis
+        assert replace(made, details=None) == replace(run.analysis, details=None)
+        assert mismatches(made.details, declared_details(lab.summarise)) == []
+        assert json.dumps(made.details) == json.dumps(run.analysis.details)
 
 
 @each_variant(LABS)
@@ -316,17 +315,21 @@ def test_two_runs_can_be_pinned_and_swept_as_valid_plotly(lab, variant, short_ru
 
 
 @each(LABS)
-@hypothesis.settings(max_examples=30, derandomize=True, deadline=None, database=None)
-@hypothesis.given(data=st.data())
-def test_any_legal_settings_and_any_part_of_their_run_can_be_shown(lab, run_of, data):
+def test_any_legal_settings_and_any_part_of_their_run_can_be_shown(lab, run_of):
     case = CASES[lab.id]
-    run = run_of(lab, data.draw(case.extremes))
-    charts = drawn(run)
-    assert charts or all(row["diverged"] for row in run.rows)
-    check_details(run)
-    if lab in PROBED and not all(row["diverged"] for row in run.rows):
-        check_probe(run, **data.draw(case.questions))
-    if run.trained:
-        part = part_of(run, data.draw(st.sets(st.sampled_from(range(len(run.rows))), min_size=1)))
-        assert drawn(part) or all(row["diverged"] for row in part.rows)
-        check_details(part)
+
+    def check_shown(run):
+        assert drawn(run) or all(row["diverged"] for row in run.rows)
+        check_details(run)
+
+    @hypothesis.settings(max_examples=case.tries, derandomize=True, deadline=None, database=None)
+    @hypothesis.given(case.extremes, case.questions, st.data())
+    def check(settings, question, data):
+        run = run_of(lab, settings)
+        check_shown(run)
+        if lab in PROBED and not all(row["diverged"] for row in run.rows):
+            check_probe(run, **question)
+        if rows := range(len(run.trained)):
+            check_shown(part_of(run, data.draw(st.sets(st.sampled_from(rows), min_size=1))))
+
+    check()

@@ -14,7 +14,10 @@ _fields = cache(get_type_hints)
 
 
 def mismatches(value, hint, path="details"):
-    """A line for each place where `value` is not a `hint`. A whole number passes as a float."""
+    """A line for each place where `value` is not a `hint`.
+
+    As in JSON, a whole number passes as a float and a list as a tuple.
+    """
     kind, arguments = get_origin(hint) or hint, get_args(hint)
     if hint is Any:
         return []
@@ -31,6 +34,8 @@ def mismatches(value, hint, path="details"):
         parts = [(key, item, arguments[1]) for key, item in value.items()]
     elif kind in (list, Sequence) and isinstance(value, list):
         found, parts = [], [(index, item, arguments[0]) for index, item in enumerate(value)]
+    elif kind is tuple and isinstance(value, list | tuple) and len(value) == len(arguments):
+        found, parts = [], list(zip(range(len(value)), value, arguments, strict=True))
     elif kind is Literal and value in arguments:
         return []
     else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -55,14 +55,14 @@ class Featured(TypedDict):
 
     index: its place in the OOD test.
     base: the first model's probabilities.
-    top: each of the second model's `predictions`.
+    top: each of the second model's `predictions`: lists of probabilities, and the gate's value.
     """
 
     pair: list[int]
     index: int
     specimen: Example
     base: list[float]
-    top: dict[str, list[float]]
+    top: dict[str, Any]
 
 
 class Details(TypedDict):
