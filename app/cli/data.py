@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..errors import ShiftlabError
+from ..errors import ApiError, SettingsError, ShiftlabError
 from ..i18n import _, listed
 from ..settings import ServerSettings, server_settings
 from .options import AccessKey, DataDir
@@ -26,6 +26,14 @@ class Kind(StrEnum):
     accuracies = "accuracies"
 
 
+class Unit(StrEnum):
+    percent = "percent"
+    fraction = "fraction"
+
+
+ColumnUnit = Annotated[
+    Unit | None, typer.Option(rich_help_panel="Units, if the numbers do not make them clear")
+]
 Column = Annotated[
     str | None,
     typer.Option(metavar="NAME", rich_help_panel="Columns, if the headings do not make them clear"),
@@ -63,7 +71,9 @@ def fetch(
 
 @app.command()
 def upload(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV or xlsx.")],
+    file: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, JSON or xlsx.")
+    ],
     kind: Annotated[Kind, typer.Option(help="texts for line, accuracies for model-table.")],
     encoding: Annotated[str | None, typer.Option(help="Such as gb18030; else detected.")] = None,
     text_column: Column = None,
@@ -73,6 +83,8 @@ def upload(
     id_column: Column = None,
     ood_column: Column = None,
     group_column: Column = None,
+    id_unit: ColumnUnit = None,
+    ood_unit: ColumnUnit = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Send it here, not to the data folder.")
     ] = None,
@@ -89,17 +101,29 @@ def upload(
         "ood_column": ood_column,
         "group_column": group_column,
     }
+    units = {"id_unit": id_unit and id_unit.value, "ood_unit": ood_unit and ood_unit.value}
+    options = {**columns, **units, "encoding": encoding}
     settings = server_settings(data_dir=data_dir, access_key=access_key)
-    if server:
-        from ..client import Client
+    try:
+        if server:
+            from ..client import Client
 
-        options = {n: v for n, v in (columns | {"encoding": encoding}).items() if v is not None}
-        with Client(server, key=settings.access_key) as client:
-            dataset = client.upload(file, kind.value, **options)
-    else:
-        dataset = _store(file, kind, encoding, columns, settings)
+            given = {name: value for name, value in options.items() if value is not None}
+            with Client(server, key=settings.access_key) as client:
+                dataset = client.upload(file, kind.value, **given)
+        else:
+            dataset = _store(file, kind, encoding, columns, units, settings)
+    except (SettingsError, ApiError) as error:
+        # The message speaks of "the sources" or "its unit", so the flags for those are added.
+        if flags := [_flag(name) for name in error.errors if name in options]:
+            raise ShiftlabError(f"{error} ({', '.join(flags)})") from error
+        raise
     _report(dataset)
     typer.echo(dataset["id"])
+
+
+def _flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
 
 
 def _store(
@@ -107,19 +131,19 @@ def _store(
     kind: Kind,
     encoding: str | None,
     columns: Mapping[str, str | None],
+    units: Mapping[str, Any],
     settings: ServerSettings,
 ) -> dict[str, Any]:
     from ..data.tables import MAX_BYTES
-    from ..i18n import say
     from ..runs.storage import Storage
 
     with file.open("rb") as opened:
         data = opened.read(MAX_BYTES + 1)
     with closing(Storage(settings, {})) as storage:
         stored, _new = storage.datasets.upload(
-            data, kind.value, file.name, encoding, columns, storage.check_quota
+            data, kind.value, file.name, encoding, columns, storage.check_quota, units
         )
-    return vars(stored) | {"warnings": list(map(say, stored.warnings))}
+    return stored.described()
 
 
 def _report(dataset: Mapping[str, Any]) -> None:
@@ -127,7 +151,10 @@ def _report(dataset: Mapping[str, Any]) -> None:
     roles = {role: column for role, column in dataset["roles"].items() if column}
     table = Table()
     for role, column in roles.items():
-        table.add_column(Text.assemble(column, "\n", (f"--{role.replace('_', '-')}", "dim")))
+        flags = [_flag(role)]
+        if unit := dataset.get("units", {}).get(column):
+            flags.append(f"{_flag(role.replace('column', 'unit'))} {unit}")
+        table.add_column(Text.assemble(column, *((f"\n{flag}", "dim") for flag in flags)))
     for row in dataset["preview"][:PREVIEW_ROWS]:
         table.add_row(*(Text(_shown(row[column])) for column in roles.values()))
     summary = _("Rows read from {filename} ({encoding}): {count:,}").format(

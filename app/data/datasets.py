@@ -12,10 +12,10 @@ from .imagenet import imagenet
 from .public import PublicFiles
 from .reading.file import REVISION
 from .reading.options import checked_options, too_large
-from .reading.process import Turns, read_apart
+from .reading.process import ReadingQueue, read_in_subprocess
 from .reviews import real_reviews
-from .shelf import UNKNOWN, Shelf
-from .tables import MAX_BYTES, UPLOAD_ID, Accuracies, Kind, Upload
+from .tables import MAX_BYTES, UPLOAD_ID, Accuracies, Kind, Unit, Upload
+from .uploads import UNKNOWN, UploadStore
 
 
 class Datasets:
@@ -27,11 +27,11 @@ class Datasets:
         self.folder = folder
         self.mirror = mirror
         self._public = PublicFiles(folder / "public", mirror)
-        self._shelf = Shelf(folder / "uploads", folder / "uploads.key")
-        self._turns = Turns()
+        self._uploads = UploadStore(folder / "uploads", folder / "uploads.key")
+        self._queue = ReadingQueue()
 
     def has(self, name: str) -> bool:
-        """Whether the public set "imagenet" or "real_reviews" is here and sound."""
+        """Whether the public set "imagenet" or "real_reviews" is here and undamaged."""
         return self._public.has(name)
 
     def fetch(self, name: str) -> None:
@@ -39,27 +39,29 @@ class Datasets:
         self._public.read(name)
 
     def content(self, name: str) -> Content:
-        """The texts of "real_reviews" (fetched if need be) or of an upload, for `Texts.decode`.
+        """Returns the encoded `Texts` of an upload, or of "real_reviews", which it may fetch.
 
         Raises `Refusal` (404) for an id that is not an upload of texts.
         """
         if name == "real_reviews":
             return self._real_reviews
-        return Content(name, self._shelf.member(name, "texts.json"))
+        return Content(name, self._uploads.member(name, "texts.json"))
 
     def accuracies(self, name: str) -> Accuracies:
-        """The table of "imagenet" (fetched if need be) or of an upload.
+        """Returns the table of an upload, or of "imagenet", which it may fetch.
 
         Raises `Refusal` (404) for an id that is not an upload of accuracies.
         """
-        return self._imagenet if name == "imagenet" else self._shelf.accuracies(name)
+        return self._imagenet if name == "imagenet" else self._uploads.accuracies(name)
 
     def describe(self, id: str) -> Upload | None:
-        """What is known about an upload, in microseconds. None for anything but a stored id."""
-        return self._shelf.describe(id)
+        """Returns what is known about an upload, or None if `id` is not one. This is cached."""
+        return self._uploads.describe(id)
 
     def stamp(self, text: str) -> Hashable:
-        """Changes when a public file, or an upload whose id is in `text`, arrives or goes."""
+        """Returns a value that changes when a public file comes or goes, or when an upload does
+        whose id is in `text`.
+        """
         uploads = {id for id in re.findall(UPLOAD_ID, text) if self.describe(id)}
         return self._public.modification_times(), frozenset(uploads)
 
@@ -70,43 +72,45 @@ class Datasets:
         filename: str = "",
         encoding: str | None = None,
         columns: Mapping[str, str | None] | None = None,
-        check_room: Callable[[int], None] = lambda size: None,
+        check_quota: Callable[[int], None] = lambda size: None,
+        units: Mapping[str, Unit | None] | None = None,
     ) -> tuple[Upload, bool]:
         """Read a file and store it. Returns what is known about it, and whether it is new.
 
         columns: choices by role. None chooses nothing, and an empty group_column means no groups.
-        check_room: is given the bytes that are about to be stored, and may refuse them.
+        check_quota: is given the bytes that are about to be stored, and may refuse them.
+        units: choices for id_unit and ood_unit.
         Raises `SettingsError` for a file that cannot be used, and `Refusal` at a limit.
         """
         if len(data) > MAX_BYTES:
             raise too_large()
-        options = checked_options(kind, filename, encoding, columns or {})
-        id = self._shelf.identify(data, REVISION, asdict(options))
-        if known := self._shelf.renew(id):
+        options = checked_options(kind, filename, encoding, columns or {}, units or {})
+        id = self._uploads.identify(data, REVISION, asdict(options))
+        if known := self._uploads.renew(id):
             return known, False
-        with self._turns.take():
+        with self._queue.turn():
             # A whole class may send one file at once.
-            if known := self._shelf.renew(id):
+            if known := self._uploads.renew(id):
                 return known, False
-            archive = read_apart(id, data, options)
-            check_room(len(archive))
-            self._shelf.store(id, archive)
+            archive = read_in_subprocess(id, data, options)
+            check_quota(len(archive))
+            self._uploads.save(id, archive)
         if (upload := self.describe(id)) is None:
             raise Refusal(404, UNKNOWN())
         return upload, True
 
     @property
-    def shelf(self) -> Shelf:
+    def shelf(self) -> UploadStore:
         """Where uploads are kept. Uploaded lessons share it, and so the quota and `prune`."""
-        return self._shelf
+        return self._uploads
 
     def size(self) -> int:
-        """The bytes that uploads take up."""
-        return self._shelf.size()
+        """Returns the bytes that uploads take up."""
+        return self._uploads.size()
 
     def prune(self, before: float, dry_run: bool = False) -> tuple[int, int]:
         """Remove the uploads stored before a Unix time. Returns their number and bytes."""
-        return self._shelf.prune(before, dry_run)
+        return self._uploads.prune(before, dry_run)
 
     @cached_property
     def _imagenet(self) -> Accuracies:

@@ -1,22 +1,26 @@
-"""The two kinds of table, and what is known about an uploaded one. Light to import."""
+"""The two kinds of table, and what is known about an uploaded one."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..i18n import Message
+from ..i18n import Message, phrase, say
 from .content import Content
 
 Kind = Literal["texts", "accuracies"]
+Unit = Literal["percent", "fraction"]
 
 ROLES: dict[Kind, tuple[str, ...]] = {
     "texts": ("text_column", "label_column", "source_column"),
     "accuracies": ("name_column", "id_column", "ood_column", "group_column"),
 }
+# These two roles are the axes of the chart. Each has an option that sets its unit.
+AXES = {"id_column": "id_unit", "ood_column": "ood_unit"}
 UPLOAD_ID = r"[0-9a-f]{32}"
 
 # These may rise in a later release but never fall.
@@ -25,9 +29,34 @@ MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_ROWS = 100_000
 MAX_COLUMNS = 500
 MAX_CLASSES = 20
-MAX_GROUPS = 50  # sources of texts, or groups of models
-MAX_NAME = 120  # characters in the name of a column, class, source, group or model
-MAX_TEXT = 32_767  # characters in a text: what a cell holds in Excel
+MAX_GROUPS = 50  # This limits the sources of texts, and the groups of models.
+MAX_NAME = 120  # The name of a column, class, source, group or model is cut to this length.
+MAX_TEXT = 32_767  # A cell in Excel holds this many characters.
+
+# A source needs this many texts to be trained or tested on.
+MIN_SOURCE_TEXTS = 20
+# A test takes at most half of each class, and needs this many texts.
+MIN_TEST_TEXTS = 4
+
+ONE_SOURCE = phrase(
+    "upload.one_source",
+    "Every text has the source “{source}”. Measuring a shift takes two or more sources.",
+)
+TOO_FEW_TEXTS = phrase(
+    "upload.too_few_texts",
+    "There are too few texts to train and test on. Two sources need at least {fewest} different "
+    "texts each, with several of a class, but the largest are “{first}” with {first_count:,} and "
+    "“{second}” with {second_count:,}.",
+)
+
+
+def usable_sources(counts: Mapping[str, Collection[int]]) -> list[str]:
+    """Returns the sources that can be trained or tested on, given the size of each class."""
+    return [
+        source
+        for source, sizes in counts.items()
+        if sum(sizes) >= MIN_SOURCE_TEXTS and sum(size // 2 for size in sizes) >= MIN_TEST_TEXTS
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +65,7 @@ class Texts:
 
     labels, sources: for each text, an index into `class_names` and into `source_names`.
     class_names: two or more, sorted.
-    source_names: one or more, in order of appearance. A source may lack a class.
+    source_names: one or more; the first two are the lab's defaults. A source may lack a class.
     """
 
     texts: Sequence[str]
@@ -68,7 +97,7 @@ class Texts:
         return json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode()
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """The number of texts by source and then by class, zeros included."""
+        """Counts the texts by source and then by class, zeros included."""
         table = np.zeros((len(self.source_names), len(self.class_names)), dtype=np.int64)
         np.add.at(table, (self.sources, self.labels), 1)
         return {
@@ -111,6 +140,7 @@ class Upload:
 
     Accuracies only:
     accuracy_columns: the keys of `Accuracies.accuracy`.
+    units: the unit that each of those was read in. Format 1 did not record it.
     groups: each column with few enough values to group models by, and the rows with each value.
     """
 
@@ -126,4 +156,29 @@ class Upload:
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
     mean_length: float = 0.0
     accuracy_columns: list[str] = field(default_factory=list)
+    units: dict[str, Unit] = field(default_factory=dict)
     groups: dict[str, dict[str, int]] = field(default_factory=dict)
+
+    @property
+    def unusable(self) -> Message | None:
+        """Says why no lab can run on the table, although it was read. It is None if one can."""
+        sizes = {source: by_class.values() for source, by_class in self.counts.items()}
+        if self.kind != "texts" or len(usable_sources(sizes)) >= 2:
+            return None
+        totals = Counter({source: sum(sizes[source]) for source in sizes})
+        if len(totals) == 1:
+            return ONE_SOURCE(source=next(iter(totals)))
+        (first, first_count), (second, second_count) = totals.most_common(2)
+        return TOO_FEW_TEXTS(
+            fewest=MIN_SOURCE_TEXTS,
+            first=first,
+            first_count=first_count,
+            second=second,
+            second_count=second_count,
+        )
+
+    def described(self) -> dict[str, Any]:
+        """Returns the fields as the API gives them, with sentences in the current language."""
+        unusable = self.unusable and say(self.unusable)
+        warnings = dict.fromkeys(filter(None, [*map(say, self.warnings), unusable]))
+        return vars(self) | {"warnings": list(warnings), "unusable": unusable}

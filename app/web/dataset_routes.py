@@ -1,7 +1,7 @@
 """Uploading a table, and asking how it was read.
 
-``POST /datasets?kind=&filename=`` takes the file's bytes, with `encoding` and the column choices
-as optional query parameters. Its 422 has `errors: [{setting, message}]` where a query parameter
+``POST /datasets?kind=&filename=`` takes the file's bytes, with `encoding`, the columns and their
+units as optional query parameters. Its 422 has `errors: [{setting, message}]` where one
 can mend the fault, and `columns` and `roles` (those found so far) once the header has been read.
 """
 
@@ -19,10 +19,10 @@ from starlette.requests import ClientDisconnect
 from ..data.datasets import Datasets
 from ..data.reading.options import too_large
 from ..data.reading.process import busy
-from ..data.shelf import UNKNOWN
-from ..data.tables import MAX_BYTES, Kind, Upload
+from ..data.tables import AXES, MAX_BYTES, Kind, Unit, Upload
+from ..data.uploads import UNKNOWN
 from ..errors import Refusal
-from ..i18n import phrase, say
+from ..i18n import phrase
 
 MAX_HELD_BYTES = 5 * MAX_BYTES
 RECEIVE_SECONDS = 300.0
@@ -34,6 +34,9 @@ router = APIRouter(tags=["datasets"])
 
 Column = Annotated[
     str | None, Field(max_length=1000, description="A column's name, in any letter case.")
+]
+ColumnUnit = Annotated[
+    Unit | None, Field(description="The unit of numbers without a % sign; else it is inferred.")
 ]
 
 
@@ -48,6 +51,8 @@ class UploadOptions(BaseModel):
     id_column: Column = None
     ood_column: Column = None
     group_column: Column = None
+    id_unit: ColumnUnit = None
+    ood_unit: ColumnUnit = None
 
 
 class Dataset(BaseModel):
@@ -68,15 +73,19 @@ class Dataset(BaseModel):
         description="The first rows that were kept, by column name. An accuracy is a fraction, "
         "or null where it is missing; every other cell is text."
     )
+    units: dict[str, Unit] = Field(description="The unit that each column of accuracies is in.")
     warnings: list[str] = Field(description="What was left out or assumed, in `?lang=`.")
+    unusable: str | None = Field(
+        description="Why no run can use the table, such as too few texts, or null if one can. "
+        "It is also among the `warnings`."
+    )
 
     @classmethod
     def of(cls, upload: Upload) -> Self:
-        facts = {name: getattr(upload, name) for name in cls.model_fields}
-        return cls.model_validate(facts | {"warnings": list(map(say, upload.warnings))})
+        return cls.model_validate(upload.described())
 
 
-class _Bodies:
+class _BodyBudget:
     """Bounds the memory that all uploads together take while they arrive, wait and are read."""
 
     def __init__(self) -> None:
@@ -106,7 +115,7 @@ class _Bodies:
             self._held -= size
 
 
-_bodies = _Bodies()
+_body_budget = _BodyBudget()
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
@@ -117,7 +126,7 @@ _BINARY = {"schema": {"type": "string", "format": "binary"}}
     openapi_extra={
         "requestBody": {
             "required": True,
-            "description": f"A CSV, TSV or xlsx file of at most {MAX_BYTES // 2**20} MB.",
+            "description": f"A CSV, TSV, JSON or xlsx file of up to {MAX_BYTES // 2**20} MB.",
             "content": {"application/octet-stream": _BINARY},
         }
     },
@@ -134,9 +143,10 @@ async def upload_dataset(
     Columns that are not named are chosen by their headings and contents. If they cannot be, the
     422 lists the file's `columns`, and the `roles` that were found.
     """
-    columns = options.model_dump(exclude={"kind", "filename", "encoding"})
+    units = options.model_dump(include=set(AXES.values()))
+    columns = options.model_dump(exclude={"kind", "filename", "encoding", *units})
     datasets: Datasets = request.app.state.datasets
-    async with _bodies.receive(request) as data:
+    async with _body_budget.receive(request) as data:
         upload, new = await run_in_threadpool(
             datasets.upload,
             data,
@@ -145,6 +155,7 @@ async def upload_dataset(
             options.encoding,
             columns,
             request.app.state.check_quota,
+            units,
         )
     response.status_code = 201 if new else 200
     return Dataset.of(upload)

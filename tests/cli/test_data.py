@@ -52,7 +52,14 @@ def test_upload_needs_no_server_and_prints_only_the_id_on_stdout(tmp_path, model
 def test_a_file_that_cannot_be_used_gives_its_cause_and_no_id(tmp_path, models):
     done = data("upload", models, "--kind", "texts", "--data-dir", tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
-    assert "“Net”, “First”, “Second”" in done.stderr
+    assert "“Net”, “First”, “Second”. (--label-column, --source-column)" in done.stderr
+
+
+def test_a_unit_can_be_chosen_and_is_reported(tmp_path):
+    (tmp_path / "low.csv").write_text("model,id,ood\nA,76.1,0.4\nB,81.2,0.8\n")
+    options = ["--kind", "accuracies", "--ood-unit", "percent", "--data-dir", tmp_path]
+    done = data("upload", tmp_path / "low.csv", *options)
+    assert all(part in done.stderr for part in ("0.80%", "--ood-unit percent"))
 
 
 def test_a_server_gives_the_same_id_and_report_as_its_data_folder(tmp_path, models):

@@ -149,7 +149,7 @@ def test_uploads_beyond_the_queue_are_turned_away_and_one_file_is_read_once(tmp_
     datasets, go = Datasets(tmp_path), threading.Event()
     with ThreadPoolExecutor(4) as threads:
         sent = [
-            threads.submit(datasets.upload, TEXTS, "texts", check_room=lambda size: go.wait(60))
+            threads.submit(datasets.upload, TEXTS, "texts", check_quota=lambda size: go.wait(60))
             for _ in range(4)
         ]
         turned_away = next(as_completed(sent))

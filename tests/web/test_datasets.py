@@ -50,7 +50,9 @@ def test_an_upload_is_described_the_same_when_new_when_known_and_by_its_id(http)
             {"Model": "<b>A</b>", "ID accuracy": 0.761, "OOD accuracy": 0.632},
             {"Model": "B", "ID accuracy": 0.812, "OOD accuracy": 0.7},
         ],
+        "units": {"ID accuracy": "percent", "OOD accuracy": "percent"},
         "warnings": ["Row 1 was left out: above the table."],
+        "unusable": None,
     }
     assert http.get(f"{URL}/{id}?lang=zh").json()["warnings"] == ["第 1 行未被采用：位于表格上方。"]
 
@@ -61,6 +63,7 @@ def test_a_refusal_offers_the_columns_and_choosing_them_mends_it(http):
     assert refusal["columns"] == ["意见", "结论", "店铺"]
     assert [error["setting"] for error in refusal["errors"]] == ["label_column", "source_column"]
     assert "哪几列" in refusal["detail"]
+    assert "_column" not in refusal["detail"] + post(http, body, "texts").json()["detail"]
     mended = post(http, body, "texts", label_column="结论", source_column="店铺", encoding="gbk")
     assert mended.json()["preview"][1] == {"意见": "太咸了", "结论": "差", "店铺": "甲"}
 
@@ -72,10 +75,38 @@ def test_a_refusal_offers_the_columns_and_choosing_them_mends_it(http):
         ({"encoding": "no\0such"}, "encoding"),
         ({"text_column": "Model"}, "text_column"),
         ({"ood_column": "Sketch"}, "ood_column"),
+        ({"id_unit": "permille"}, "id_unit"),
+        ({"kind": "texts", "ood_unit": "percent"}, "ood_unit"),
     ],
 )
 def test_a_bad_option_is_named(http, query, setting):
     assert problem(post(http, MODELS, **query), 422)["errors"][0]["setting"] == setting
+
+
+@pytest.mark.parametrize(
+    ("count", "sources", "cause"),
+    [(24, "AB", "“A” with 12 and “B” with 12"), (40, "A", "two or more sources"), (40, "AB", None)],
+)
+def test_texts_that_the_lab_would_refuse_are_called_unusable(http, count, sources, cause):
+    rows = (f"Text {n},{n // 2 % 2},{sources[n % len(sources)]}\n" for n in range(count))
+    upload = post(http, "text,label,source\n" + "".join(rows), "texts").json()
+    settings = {"dataset": upload["id"], "repeats": 1, "models": ["naive_bayes"]}
+    run = http.post("/api/v1/experiments/line/runs", json=settings)
+    if cause:
+        assert (upload["warnings"], run.status_code) == ([upload["unusable"]], 422)
+        assert cause in upload["unusable"]
+    else:
+        assert (upload["unusable"], run.is_success) == (None, True)
+
+
+def test_the_rows_of_a_run_can_be_uploaded_again_without_a_warning(http):
+    rows = "".join(f"m{n},{50 + 4 * n},{30 + 5 * n + n % 3}\n" for n in range(9))
+    first = post(http, "model,id,ood\n" + rows).json()
+    path = "/api/v1/experiments/model-table/runs?wait=60"
+    run = http.post(path, json={"dataset": first["id"]}).json()
+    again = post(http, http.get(f"/api/v1/runs/{run['id']}/rows.csv").content).json()
+    assert (again["row_count"], again["warnings"]) == (9, [])
+    assert again["preview"][0][again["roles"]["ood_column"]] == 0.3
 
 
 def test_uploads_are_not_listed_and_an_unknown_id_is_not_found(http):

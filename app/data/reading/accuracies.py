@@ -1,26 +1,22 @@
 """A table with a row for each model and two or more columns of accuracies."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from ...i18n import N_, Message, phrase
-from ..shelf import as_json
-from ..tables import MAX_GROUPS
-from .accuracy_roles import choose_axes, choose_name_and_group, measured_columns
+from ..tables import AXES, MAX_GROUPS, Unit
+from ..uploads import as_json
+from .accuracy_roles import accuracy_columns, choose_axes, choose_group, choose_name, is_error_rate
 from .cells import categories, is_gap, shortened
-from .faults import Notes, Unreadable, excerpt, named
-from .fractions import Fractions
 from .grid import NO_ROWS, Grid
-from .table import PREVIEW_ROWS, Roles, Table, first_rows
-
-MAX_COLUMN_WARNINGS = 12
-
-_SUMMARY = re.compile(r"((grand )?totals?|sum|average|平均值?|合计|总计)[:：]?", re.IGNORECASE)
-_LAST_ROW_SUMMARY = re.compile(r"(avg|mean|median)[.:]?", re.IGNORECASE)
+from .notes import Notes, Unreadable, excerpt, row_list
+from .summary_rows import summary_rows
+from .table import PREVIEW_ROWS, ParsedTable, Roles, first_rows
+from .units import AccuracyColumn, read_column
 
 GAPS = phrase(
     "upload.gaps",
@@ -32,72 +28,85 @@ BAD_VALUE = phrase(
     "“{value}” in row {row} of the column “{column}” is not an accuracy. "
     "Write it as 76.1, 76.1% or 0.761.",
 )
-MORE_COLUMNS = phrase("upload.more_columns", "Further warnings about other columns: {count}.")
+TWO_UNITS = phrase(
+    "upload.two_units",
+    "The column “{percent}” was read in percent, and “{fractions}” as fractions of 1.",
+)
+ERROR_RATES = phrase(
+    "upload.error_rates",
+    "The error rates in {columns} were turned into accuracies: an error of 20% is an accuracy "
+    "of 80%.",
+)
 TOO_MANY_GROUPS = phrase(
     "upload.too_many_groups",
     "The column “{column}” holds more than the limit of {limit} different groups. "
     "Is it the right column?",
 )
 NO_NAME = N_("no name")
-SUMMARY = N_("a total or an average, not a model")
+SUMMARY = N_("a total, an average or another summary, not a model")
 TOO_FEW = N_("fewer than two accuracies")
 
+# Nothing says these now, but stored uploads hold them.
+phrase("upload.more_columns", "Further warnings about other columns: {count}.")
+N_("a total or an average, not a model")
 
-def read_accuracies(grid: Grid, roles: Roles, notes: Notes) -> Table:
-    """Fills in `roles`. A row stays if some pair of columns could place it on a chart."""
-    choose_name_and_group(grid, roles, notes)
+
+def read_accuracies(
+    grid: Grid, roles: Roles, units: Mapping[str, Unit], notes: Notes
+) -> ParsedTable:
+    """Fills in `roles`. A row is kept if some pair of columns could place it on a chart."""
+    choose_name(grid, roles, notes)
     grid = _models_only(grid, str(roles["name_column"]), notes)
-    measured = measured_columns(grid, roles)
-    choose_axes(grid, measured, roles, notes)
-    values = {column: read.values for column, read in measured.items() if not read.ambiguous}
-    enough = sum(~np.isnan(column) for column in values.values()) >= 2
+    choose_group(grid, roles, notes)
+    numeric = accuracy_columns(grid, roles)
+    choose_axes(grid, list(numeric), roles, notes)
+    axes = [str(roles[role]) for role in AXES]
+    measured = _with_units(grid, numeric, roles, units, notes)
+    measured = _as_accuracies(measured, axes, notes)
+
+    enough = sum(~np.isnan(read.values) for read in measured.values()) >= 2
     for place in np.flatnonzero(np.logical_not(enough)):
         notes.leave_out(grid.numbers[place], TOO_FEW)
     kept: list[int] = np.flatnonzero(enough).tolist()
     if not kept:
         raise Unreadable(NO_ROWS(), *notes.omissions())
-    remarks = list(_remarks(grid, measured, roles, kept))
-    for remark in remarks[:MAX_COLUMN_WARNINGS]:
-        notes.remark(remark)
-    if len(remarks) > MAX_COLUMN_WARNINGS:
-        notes.remark(MORE_COLUMNS(count=len(remarks) - MAX_COLUMN_WARNINGS))
-
-    others = (c for c in grid.columns if c not in measured and c != roles["name_column"])
-    groups = {column: sizes for column in others if (sizes := _groups(grid, column, kept))}
-    if (group := roles["group_column"]) and group not in groups:
-        if any(_text(grid, group, kept)):
-            message = TOO_MANY_GROUPS(column=group, limit=MAX_GROUPS)
-            raise Unreadable(message, settings=["group_column"])
-        roles["group_column"] = None
+    for column in axes:
+        for warning in _column_warnings(grid, column, measured[column], kept):
+            notes.add(warning)
+    groups = _groups(grid, [c for c in grid.columns if c not in numeric], roles, kept)
 
     def accuracies(column: str, places: list[int]) -> list[float | None]:
-        return [None if math.isnan(v) else v for v in values[column][places].tolist()]
+        return [None if math.isnan(v) else v for v in measured[column].values[places].tolist()]
 
     def members() -> Iterator[tuple[str, bytes]]:
         for place, column in enumerate(grid.columns):
             yield f"text/{place}.json", as_json(_text(grid, column, kept, column in groups))
-            if column in values:
+            if column in measured:
                 yield f"accuracy/{place}.json", as_json(accuracies(column, kept))
 
     preview = first_rows(grid, kept)
-    for column in values:
+    for column in measured:
         for row, value in zip(preview, accuracies(column, kept[:PREVIEW_ROWS]), strict=True):
             row[column] = value
     for column in groups:
         for row, cell in zip(preview, _text(grid, column, kept, True), strict=False):
             row[column] = cell
-    facts = {"accuracy_columns": list(values), "groups": groups}
-    return Table(len(kept), preview, facts, members())
+    fields = {
+        "accuracy_columns": list(measured),
+        "units": {column: read.unit for column, read in measured.items()},
+        "groups": groups,
+    }
+    return ParsedTable(len(kept), preview, fields, members())
 
 
 def _models_only(grid: Grid, column: str, notes: Notes) -> Grid:
-    """Without the rows that would otherwise confuse a column's unit, as a sum does."""
-    names, kept = grid.cells(column), []
+    """Drops the rows that are not models. This comes first, since a sum would mislead the unit."""
+    names = grid.cells(column)
+    summaries, kept = summary_rows(grid, names), []
     for place, name in enumerate(names):
-        at_the_end = place >= len(names) - 2
         if not name:
             notes.leave_out(grid.numbers[place], NO_NAME)
-        elif _SUMMARY.fullmatch(name) or (at_the_end and _LAST_ROW_SUMMARY.fullmatch(name)):
+        elif place in summaries:
             notes.leave_out(grid.numbers[place], SUMMARY)
         else:
             kept.append(place)
@@ -106,35 +115,74 @@ def _models_only(grid: Grid, column: str, notes: Notes) -> Grid:
     return grid if len(kept) == len(names) else grid.only(kept)
 
 
-def _remarks(
-    grid: Grid, measured: Mapping[str, Fractions], roles: Roles, kept: list[int]
+def _with_units(
+    grid: Grid,
+    columns: Mapping[str, AccuracyColumn],
+    roles: Roles,
+    chosen: Mapping[str, Unit],
+    notes: Notes,
+) -> dict[str, AccuracyColumn]:
+    """Applies the units that the user chose, and drops any unused column that no unit fits."""
+    columns, by_unit = dict(columns), {}
+    for role, option in AXES.items():
+        column = str(roles[role])
+        if option in chosen:
+            columns[column] = read_column(grid, column, chosen[option])
+        read = columns[column]
+        if read.unit is None and read.doubt:
+            raise Unreadable(read.doubt, settings=[role, option])
+        by_unit[read.unit] = column
+    if len(by_unit) > 1 and not chosen:
+        notes.add(TWO_UNITS(percent=by_unit["percent"], fractions=by_unit["fraction"]))
+    return {column: read for column, read in columns.items() if read.unit}
+
+
+def _as_accuracies(
+    columns: Mapping[str, AccuracyColumn], axes: list[str], notes: Notes
+) -> dict[str, AccuracyColumn]:
+    """Converts the error rates if the chart uses one, and otherwise drops them."""
+    errors = list(filter(is_error_rate, columns))
+    if not any(column in errors for column in axes):
+        return {column: read for column, read in columns.items() if column not in errors}
+    notes.add(ERROR_RATES(columns=[f"“{excerpt(c)}”" for c in axes if c in errors]))
+    converted = {c: replace(columns[c], values=np.round(1 - columns[c].values, 12)) for c in errors}
+    return {**columns, **converted}
+
+
+def _column_warnings(
+    grid: Grid, column: str, read: AccuracyColumn, kept: list[int]
 ) -> Iterator[Message]:
-    for column in sorted(measured, key=lambda column: column not in roles.values()):
-        read = measured[column]
-        if read.doubt:
-            yield read.doubt
-        missing = np.isnan(read.values)
-        if read.ambiguous or not missing.any():
-            continue
-        cells = grid.cells(column)
-        wrong = next((p for p in np.flatnonzero(missing) if not is_gap(cells[p])), None)
-        if wrong is not None:
-            yield BAD_VALUE(value=excerpt(cells[wrong]), row=grid.numbers[wrong], column=column)
-        if gaps := [grid.numbers[place] for place in kept if missing[place]]:
-            yield GAPS(column=column, count=len(gaps), rows=named(gaps))
+    if read.doubt:
+        yield read.doubt
+    missing, cells = np.isnan(read.values), grid.cells(column)
+    wrong = next((place for place in np.flatnonzero(missing) if not is_gap(cells[place])), None)
+    if wrong is not None:
+        yield BAD_VALUE(value=excerpt(cells[wrong]), row=grid.numbers[wrong], column=column)
+    if gaps := [grid.numbers[place] for place in kept if missing[place]]:
+        yield GAPS(column=column, count=len(gaps), rows=row_list(gaps))
 
 
-def _text(grid: Grid, column: str, kept: list[int], merged: bool = False) -> list[str]:
+def _text(grid: Grid, column: str, kept: list[int], as_groups: bool = False) -> list[str]:
     if grid.is_empty(column):
         return [""] * len(kept)
     everything = grid.cells(column)
     cells = [everything[place] for place in kept]
-    return list(map(categories(cells).__getitem__ if merged else shortened, cells))
+    return list(map(categories(cells).__getitem__ if as_groups else shortened, cells))
 
 
-def _groups(grid: Grid, column: str, kept: list[int]) -> dict[str, int]:
-    """The rows with each value. Empty if there are too many values to be groups."""
-    if grid.is_empty(column) or len(set(grid.sample(column))) > 10 * MAX_GROUPS:
-        return {}
-    sizes = Counter(filter(None, _text(grid, column, kept, True)))
-    return dict(sizes) if len(sizes) <= MAX_GROUPS else {}
+def _groups(
+    grid: Grid, columns: list[str], roles: Roles, kept: list[int]
+) -> dict[str, dict[str, int]]:
+    """For each of `columns` that has few enough values to be groups, counts the rows of each."""
+    groups = {}
+    for column in columns:
+        if column != roles["name_column"] and len(set(grid.sample(column))) <= 10 * MAX_GROUPS:
+            sizes = Counter(filter(None, _text(grid, column, kept, True)))
+            if 0 < len(sizes) <= MAX_GROUPS:
+                groups[column] = dict(sizes)
+    if (chosen := roles["group_column"]) and chosen not in groups:
+        if any(_text(grid, chosen, kept)):
+            message = TOO_MANY_GROUPS(column=chosen, limit=MAX_GROUPS)
+            raise Unreadable(message, settings=["group_column"])
+        roles["group_column"] = None
+    return groups

@@ -9,25 +9,40 @@ from typing import NamedTuple
 from ..duplicates import folded
 from ..tables import MAX_NAME
 
-# Terminal colours, control characters other than spacing, invisible marks, lone surrogates.
+# This matches terminal colours, control characters other than spacing, invisible marks and lone
+# surrogates.
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff\ud800-\udfff]"
 )
 _NO_VALUE = re.compile(r"n/a|nan|null|#(n/a|ref!|value!|name\?|div/0!|num!|null!)|", re.IGNORECASE)
 _NUMBER = re.compile(
     r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?) ?(%?)"
-    r"(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?))?[*†‡]*",  # a spread or a footnote's mark
+    r"(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?))?[*†‡]*",  # A spread or a footnote's mark may follow.
     re.IGNORECASE,
 )
+
+# Programs write the whole number 1 as "1.0", "1,0", "+1" or "1.000e+00". "01" may be a code.
+_WHOLE_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.0*|,00?|(\.\d+)?e[+-]?\d\d?)?")
+
+
+class FileRow(NamedTuple):
+    """number: the row's number as a spreadsheet shows it.
+
+    width: how many cells the row had before the empty ones at its end were removed.
+    """
+
+    number: int
+    cells: list[str]
+    width: int = 0
 
 
 class Number(NamedTuple):
     value: float
-    percent: bool  # written with the sign
+    percent: bool  # This is true if the number was written with a percent sign.
 
 
 def clean(cell: str) -> str:
-    """On one line, with single spaces and composed accents."""
+    """Puts a cell on one line, with single spaces and composed accents."""
     if not cell.isprintable():
         cell = _INVISIBLE.sub("", cell)
     return unicodedata.normalize("NFC", " ".join(cell.split()))
@@ -38,7 +53,7 @@ def shortened(name: str, limit: int = MAX_NAME) -> str:
 
 
 def is_missing(cell: str) -> bool:
-    """Not so for "NA" and "none", which may be a region and a class."""
+    """Whether a cell holds no value. "NA" and "none" may be a region and a class, so they stay."""
     return _NO_VALUE.fullmatch(cell) is not None
 
 
@@ -48,15 +63,27 @@ def is_gap(cell: str) -> bool:
 
 
 def number(cell: str) -> Number | None:
-    """A comma is a decimal comma, since no accuracy reaches a thousand."""
+    """Reads a cell as a number. A comma is a decimal comma, since no accuracy reaches 1,000."""
     found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell)) if len(cell) < 50 else None
     return found and Number(float(found[1].replace(",", ".")), bool(found[2] or found[3]))
 
 
 def categories(cells: Iterable[str]) -> dict[str, str]:
-    """Each spelling's commonest form, where "Good", "good." and "GOOD" are one value."""
-    commonest: dict[str, str] = {}
-    return {
-        cell: commonest.setdefault(folded(name := shortened(cell)).rstrip(".。") or name, name)
-        for cell, _ in Counter(cells).most_common()
-    }
+    """Maps each spelling of a value to the one that is shown.
+
+    "Good", "good." and "GOOD" are one value, which is shown in its commonest spelling. So are "1"
+    and "1.0", which are shown in the shortest.
+    """
+    spellings = [cell for cell, _ in Counter(cells).most_common()]
+    keys = {cell: _category_key(shortened(cell)) for cell in spellings}
+    shown: dict[str | int, str] = {}
+    for cell in sorted(spellings, key=lambda c: len(c) if isinstance(keys[c], int) else 0):
+        shown.setdefault(keys[cell], shortened(cell))
+    return {cell: shown[key] for cell, key in keys.items()}
+
+
+def _category_key(name: str) -> str | int:
+    key = folded(name).rstrip(".。") or name
+    if _WHOLE_NUMBER.fullmatch(key) and (value := float(key.replace(",", "."))).is_integer():
+        return int(value)
+    return key

@@ -1,37 +1,41 @@
 """From a file's bytes to the archive that is stored."""
 
-from ..shelf import pack
 from ..tables import ROLES, Upload
+from ..uploads import write_archive
 from .accuracies import read_accuracies
-from .delimited import delimited_rows, encoding_of
-from .faults import Notes, Unreadable
-from .grid import read_grid
-from .header import Wanted
+from .delimited import delimited_rows
+from .encoding import decode
+from .grid import Grid, read_grid
+from .headings import ColumnChoices
+from .json_records import is_json, json_rows
+from .notes import Notes, Unreadable
 from .options import Options
 from .table import Roles
 from .texts import read_texts
 from .workbook import is_workbook, workbook_rows
 
-# Part of an upload's id. Raise it when a file would be read differently, so that uploading it
-# again gives the new reading while old links keep the old one.
-REVISION = 1
+# This number is part of an upload's id. Raise it when a file would be read differently, so that
+# uploading the file again gives the new reading while old links keep the old one.
+REVISION = 2
 
 
 def read_file(id: str, data: bytes, options: Options) -> bytes:
-    """Raises `Unreadable`. May take many seconds, so a server calls it through `process`."""
-    notes, wanted = Notes(), Wanted(options.kind, options.columns)
-    encoding = None if is_workbook(data) else encoding_of(data, options.encoding, notes)
-    rows = (
-        delimited_rows(data, encoding, wanted) if encoding else workbook_rows(data, wanted, notes)
-    )
-    grid = read_grid(rows, wanted, notes, delimited=encoding is not None)
+    """Returns the archive, or raises `Unreadable`.
+
+    It may take many seconds, so a server calls it through `process.read_in_subprocess`.
+    """
+    notes, choices = Notes(), ColumnChoices(options.kind, options.columns)
+    grid, encoding = _read_grid(data, options.encoding, choices, notes)
     roles: Roles = {}
     try:
-        roles |= wanted.roles(grid.columns)
-        table = (read_texts if options.kind == "texts" else read_accuracies)(grid, roles, notes)
-    except Unreadable as fault:
+        roles |= choices.roles(grid.columns)
+        if options.kind == "texts":
+            table = read_texts(grid, roles, notes)
+        else:
+            table = read_accuracies(grid, roles, options.units, notes)
+    except Unreadable as error:
         found = {role: roles.get(role) for role in ROLES[options.kind]}
-        fault.members = {"columns": grid.columns, "roles": found, "encoding": encoding}
+        error.members = {"columns": grid.columns, "roles": found, "encoding": encoding}
         raise
     upload = Upload(
         id=id,
@@ -43,6 +47,18 @@ def read_file(id: str, data: bytes, options: Options) -> bytes:
         roles={role: roles[role] for role in ROLES[options.kind]},
         preview=table.preview,
         warnings=notes.warnings(),
-        **table.facts,
+        **table.fields,
     )
-    return pack(upload, table.members)
+    return write_archive(upload, table.members)
+
+
+def _read_grid(
+    data: bytes, chosen_encoding: str | None, choices: ColumnChoices, notes: Notes
+) -> tuple[Grid, str | None]:
+    """Returns the file's columns and its encoding. A workbook has no encoding."""
+    if is_workbook(data):
+        return read_grid(workbook_rows(data, choices, notes), "xlsx", choices, notes), None
+    text, encoding = decode(data, chosen_encoding, notes)
+    if is_json(text):
+        return read_grid(json_rows(text), "json", choices, notes), encoding
+    return read_grid(delimited_rows(text), "csv", choices, notes), encoding

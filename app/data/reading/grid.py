@@ -3,15 +3,19 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+from typing import Literal
 
 from ...i18n import N_, phrase
 from ..duplicates import folded
 from ..tables import MAX_COLUMNS, MAX_ROWS
-from .cells import clean
-from .faults import Notes, Unreadable, excerpt
-from .header import HEAD_ROWS, Row, Wanted, distinct, find_header
+from .cells import FileRow, clean
+from .header import HEAD_ROWS, Header, distinct, find_header
+from .headings import ColumnChoices
+from .notes import Notes, Unreadable, excerpt
 
-BATCH = 1000
+Format = Literal["csv", "xlsx", "json"]
+
+CHUNK_ROWS = 1000
 
 EMPTY = phrase("upload.empty", "The file is empty.")
 NO_ROWS = phrase("upload.no_rows", "The file has no rows that can be used.")
@@ -50,52 +54,58 @@ class Grid:
         return list(self.packed)
 
     def cells(self, column: str) -> list[str]:
-        return [cell for batch in self.packed[column] for cell in batch.split("\n")]
+        return [cell for chunk in self.packed[column] for cell in chunk.split("\n")]
 
     def sample(self, column: str) -> list[str]:
-        """The first `BATCH` cells."""
+        """Returns the first `CHUNK_ROWS` cells, which is much cheaper than all of them."""
         return self.packed[column][0].split("\n")
 
     def is_empty(self, column: str) -> bool:
-        return not any(batch.strip("\n") for batch in self.packed[column])
+        return not any(chunk.strip("\n") for chunk in self.packed[column])
 
     def only(self, places: list[int]) -> "Grid":
         packed = {}
         for column in self.packed:
             cells = self.cells(column)
-            batches = (places[i : i + BATCH] for i in range(0, len(places), BATCH))
-            packed[column] = ["\n".join(cells[place] for place in batch) for batch in batches]
+            chunks = (places[i : i + CHUNK_ROWS] for i in range(0, len(places), CHUNK_ROWS))
+            packed[column] = ["\n".join(cells[place] for place in chunk) for chunk in chunks]
         return Grid([self.numbers[place] for place in places], packed)
 
 
-def read_grid(source: Iterable[Row], wanted: Wanted, notes: Notes, *, delimited: bool) -> Grid:
+def too_many_rows() -> Unreadable:
+    return Unreadable(TOO_MANY_ROWS(limit=MAX_ROWS))
+
+
+def read_grid(
+    source: Iterable[FileRow], format: Format, choices: ColumnChoices, notes: Notes
+) -> Grid:
     rows = _filled(source)
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise Unreadable(EMPTY())
-    if all(len(row.cells) == 1 for row in head):
+    if format != "json" and all(len(row.cells) == 1 for row in head):
         raise Unreadable(ONE_COLUMN(start=excerpt(head[0].cells[0])))
-    start, has_header = find_header(head, wanted)
+    keys = Header(0, 1, head[0].cells)
+    start, end, names = keys if format == "json" else find_header(head, choices)
     for row in head[:start]:
         notes.leave_out(row.number, ABOVE_HEADER)
-    names = head[start].cells if has_header else []
-    if not has_header:
-        notes.remark(NO_HEADER())
+    if not names:
+        notes.add(NO_HEADER())
     # In a sheet, a cell beyond the header is a note. In CSV, it means that cells have slipped.
-    width = head[start].width if delimited and has_header else MAX_COLUMNS
-    body = _body(chain(head[start + has_header :], rows), names, width, notes)
+    width = max(row.width for row in head[start:end]) if format == "csv" and names else MAX_COLUMNS
+    body = _body(chain(head[end:], rows), names, width, notes)
     numbers, packed = _pack(body)
     if not numbers:
         raise Unreadable(NO_ROWS(), *notes.omissions())
-    blank = ["\n" * batch.count("\n") for batch in packed[0]]
+    blank = ["\n" * chunk.count("\n") for chunk in packed[0]]
     packed += [blank] * (len(names) - len(packed))
     names = names + [""] * (len(packed) - len(names))
     columns = zip(distinct(names), names, packed, strict=True)
     return Grid(numbers, {key: cells for key, name, cells in columns if name or cells != blank})
 
 
-def _filled(source: Iterable[Row]) -> Iterator[Row]:
-    """The rows that hold something, cleaned, and without empty cells at their ends."""
+def _filled(source: Iterable[FileRow]) -> Iterator[FileRow]:
+    """Yields the rows that hold something, cleaned and without empty cells at their ends."""
     for number, cells, _ in source:
         width = len(cells)
         while cells and not clean(cells[-1]):
@@ -103,14 +113,14 @@ def _filled(source: Iterable[Row]) -> Iterator[Row]:
         if len(cells) > MAX_COLUMNS:
             raise Unreadable(TOO_MANY_COLUMNS(row=number, count=len(cells), limit=MAX_COLUMNS))
         if cells:
-            yield Row(number, [cell and clean(cell) for cell in cells], width)
+            yield FileRow(number, [cell and clean(cell) for cell in cells], width)
 
 
-def _body(rows: Iterable[Row], names: list[str], width: int, notes: Notes) -> Iterator[Row]:
+def _body(rows: Iterable[FileRow], names: list[str], width: int, notes: Notes) -> Iterator[FileRow]:
     header = [folded(name) for name in names]
     for count, row in enumerate(rows, 1):
         if count > MAX_ROWS:
-            raise Unreadable(TOO_MANY_ROWS(limit=MAX_ROWS))
+            raise too_many_rows()
         if len(row.cells) > width:
             notes.leave_out(row.number, TOO_WIDE)
         elif len(row.cells) == len(header) and all(map(_same, row.cells, header)):
@@ -123,13 +133,13 @@ def _same(cell: str, name: str) -> bool:
     return folded(cell) == name
 
 
-def _pack(rows: Iterator[Row]) -> tuple[list[int], list[list[str]]]:
+def _pack(rows: Iterator[FileRow]) -> tuple[list[int], list[list[str]]]:
     numbers: list[int] = []
-    batches: list[list[str]] = []
-    while batch := list(islice(rows, BATCH)):
-        numbers += [row.number for row in batch]
-        columns = zip_longest(*(row.cells for row in batch), fillvalue="")
-        batches.append(["\n".join(cells) for cells in columns])
-    width = max(map(len, batches), default=0)
-    padded = (b + ["\n" * b[0].count("\n")] * (width - len(b)) for b in batches)
+    chunks: list[list[str]] = []
+    while chunk := list(islice(rows, CHUNK_ROWS)):
+        numbers += [row.number for row in chunk]
+        columns = zip_longest(*(row.cells for row in chunk), fillvalue="")
+        chunks.append(["\n".join(cells) for cells in columns])
+    width = max(map(len, chunks), default=0)
+    padded = (b + ["\n" * b[0].count("\n")] * (width - len(b)) for b in chunks)
     return numbers, [list(column) for column in zip(*padded, strict=True)]

@@ -1,146 +1,65 @@
-"""Finding a table's header, and which column plays which role by its name."""
+"""Finding the row, or the two rows, that name a table's columns."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
-from ...i18n import phrase
 from ..duplicates import folded
-from ..tables import MAX_COLUMNS, MAX_NAME, ROLES, Kind
-from .cells import clean, number, shortened
-from .faults import Unreadable, excerpt
+from ..tables import MAX_NAME
+from .cells import FileRow, number, shortened
+from .headings import ColumnChoices
 
-HEAD_ROWS = 100
-
-_ACCURACY = "(acc|accuracy|top1|score|准确率|精度)"
-# For each role, patterns for a whole name in `words` form, the surest first.
-NAMES = {
-    "text_column": (
-        "text|文本",
-        "texts|reviews?|sentences?|comments?|content|message|tweet|body|评论|内容|评论内容|句子|正文",
-        ".* text|text (?!id|length).*",
-    ),
-    "label_column": (
-        "label|标签",
-        "labels|class|sentiment|polarity|target|category|类别|分类|情感",
-        ".* label|label .*",
-    ),
-    "source_column": (
-        "source|来源",
-        "sources|domain|site|website|dataset|corpus|origin|platform|领域|平台|网站|数据集",
-        ".* source|source .*",
-    ),
-    "name_column": (
-        "model|模型",
-        "name|model ?name|模型名称?|名称",
-        "models|method|system|network|architecture|algorithm|方法",
-    ),
-    "id_column": (
-        f"id ?{_ACCURACY}( .*)?|{_ACCURACY} id|.*分布内.*|(.* )?in ?(distribution|domain)( .*)?",
-        "id|iid",
-        "(.* )?i?id( .*)?",
-    ),
-    "ood_column": (
-        rf"ood ?{_ACCURACY}( .*)?|{_ACCURACY} ood|.*分布外.*"
-        r"|(.* )?out of (dist|domain)\w*( .*)?",
-        "ood",
-        "(.* )?(ood|shift|shifted)( .*)?",
-    ),
-    "group_column": (
-        "group|组|分组|组别",
-        "family|type|category|kind|training data|类型|类别",
-        ".* (group|family|type)",
-    ),
-}
-
-NO_SUCH_COLUMN = phrase(
-    "upload.no_such_column", "The file has no column called “{name}”. Its columns are: {columns}."
-)
-SAME_COLUMN = phrase(
-    "upload.same_column", "The column “{name}” was chosen twice. Each role needs its own column."
-)
+HEAD_ROWS = 100  # The header is looked for in this many rows.
+NEEDED_COLUMNS = 3  # Either kind of table has three roles that must be filled.
 
 
-class Row(NamedTuple):
-    number: int
-    cells: list[str]
-    width: int = 0  # with the empty cells at its end, once those have been removed
+class Header(NamedTuple):
+    """The header takes up ``rows[start:end]``. A table that has none has no `names`."""
+
+    start: int
+    end: int
+    names: list[str]
 
 
-def words(name: str) -> str:
-    """Turns "ID_accuracy (%)" into "id accuracy"."""
-    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
+def find_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
+    single = _one_row_header(rows, choices)
+    if _is_complete(single.names) and choices.roles_named_in(single.names) >= NEEDED_COLUMNS:
+        return single
+    for start in (single.start - 1, single.start):
+        if 0 <= start < len(rows) - 2 and _is_two_row_header(*rows[start : start + 3]):
+            names = _joined(rows[start].cells, rows[start + 1].cells)
+            # A script may choose its columns by their names in one of the rows alone.
+            if _count_chosen(names, choices) >= _count_chosen(single.names, choices):
+                return Header(start, start + 2, names)
+    return single
 
 
-def best_named(role: str, columns: Sequence[str]) -> list[str]:
-    """The columns whose names suit `role` best. More than one means that the file is ambiguous."""
-    for pattern in NAMES[role]:
-        # The (2) of a repeated name makes it no less likely.
-        if found := [c for c in columns if re.fullmatch(pattern, words(_unnumbered(c)))]:
-            return found
-    return []
-
-
-def _unnumbered(column: str) -> str:
-    return re.sub(r" \(\d+\)$", "", column)
-
-
-def offered(columns: Sequence[str]) -> str:
-    more = ", …" if len(columns) > 12 else ""
-    return ", ".join(f"“{excerpt(name)}”" for name in columns[:12]) + more
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """The kind of table, and the columns that the user chose. An empty group_column means none."""
-
-    kind: Kind
-    chosen: Mapping[str, str]
-
-    def count(self, cells: Sequence[str]) -> int:
-        """How many roles a row would fill if it were the header."""
-        names = [clean(cell) for cell in cells[:MAX_COLUMNS] if 0 < len(cell) <= MAX_NAME]
-        names = [name for name in names if number(name) is None]
-        present = set(map(folded, names))
-        return sum(
-            folded(self.chosen.get(role, "")) in present - {""} or bool(best_named(role, names))
-            for role in ROLES[self.kind]
-        )
-
-    def roles(self, columns: Sequence[str]) -> dict[str, str | None]:
-        """The user's choices, as the file spells them."""
-        spelling = {folded(name): name for name in columns}
-        roles: dict[str, str | None] = {}
-        for role, name in self.chosen.items():
-            column = spelling.get(folded(shortened(name)))
-            if name and column is None:
-                message = NO_SUCH_COLUMN(name=excerpt(name), columns=offered(columns))
-                raise Unreadable(message, settings=[role])
-            if column and column in roles.values():
-                raise Unreadable(SAME_COLUMN(name=column), settings=[role])
-            roles[role] = column
-        return roles
-
-
-def find_header(head: Sequence[Row], wanted: Wanted) -> tuple[int, bool]:
-    """Where in `head` the table starts, and whether its first row names the columns."""
-    filled = [sum(map(bool, row.cells)) for row in head]
-    usual = max(Counter(filled).items(), key=lambda pair: (pair[0] > 1, pair[1], pair[0]))[0]
-    # A row that has a fraction in it is a model's, even if that is called "Model ID 2".
-    known = [0 if _has_fraction(row) else wanted.count(row.cells) for row in head[:-1] or head]
-    if max(known) > 1:
-        return known.index(max(known)), True
+def _one_row_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
+    """Takes the row that names the most roles, or else the first that is as wide as the table."""
+    # A row that holds accuracies is a model's, even if the model is called "Model ID 2".
+    named = [
+        0 if _holds_accuracies(row) else choices.roles_named_in(row.cells)
+        for row in rows[:-1] or rows
+    ]
+    if max(named) > 1:
+        start = named.index(max(named))
+        return Header(start, start + 1, rows[start].cells)
+    widths = [sum(map(bool, row.cells)) for row in rows]
+    counts = Counter(widths)
+    usual = max(counts, key=lambda width: (width > 1, counts[width], width))
     # A column of row names often has no heading.
-    start = next(i for i, row in enumerate(head) if filled[i] + (not row.cells[0]) >= usual)
-    first, rest = head[start], [row for row in head[start + 1 :] if row.cells != head[start].cells]
-    recurs = any(a and a == b for row in rest for a, b in zip(first.cells, row.cells, strict=False))
-    return start, wanted.count(first.cells) > 0 or not (recurs or _has_fraction(first))
+    start = next(i for i, row in enumerate(rows) if widths[i] + (not row.cells[0]) >= usual)
+    first = rows[start].cells
+    # A label or a source comes again in its column, and a heading does not.
+    below = [row.cells for row in rows[start + 1 :] if row.cells != first]
+    recurs = any(a and a == b for cells in below for a, b in zip(first, cells, strict=False))
+    if choices.roles_named_in(first) or not (recurs or _holds_accuracies(rows[start])):
+        return Header(start, start + 1, first)
+    return Header(start, start, [])
 
 
-def _has_fraction(row: Row) -> bool:
+def _holds_accuracies(row: FileRow) -> bool:
     """Whether a row is mostly numbers, and not just whole ones such as severities or years."""
     numbers = [found for cell in row.cells if (found := number(cell))]
     return len(numbers) >= sum(map(bool, row.cells)) - 2 and any(
@@ -148,8 +67,50 @@ def _has_fraction(row: Row) -> bool:
     )
 
 
+def _is_complete(names: list[str]) -> bool:
+    return all(names) and len(set(names)) == len(names)
+
+
+def _is_two_row_header(upper: FileRow, lower: FileRow, data: FileRow) -> bool:
+    """Whether test sets, say, stand above their measures, with a row of numbers below both."""
+    top, bottom = upper.cells, lower.cells
+    if lower.number != upper.number + 1 or _holds_accuracies(upper) or _holds_accuracies(lower):
+        return False
+    if len(bottom) < NEEDED_COLUMNS or top == bottom:
+        return False
+    first_is_merged = top[0] == bottom[0]
+    # Whole numbers can be headings, such as severities, but more often they are a model's.
+    if sum(map(_is_number, data.cells)) < 2 or (
+        any(map(_is_number, bottom)) and not first_is_merged
+    ):
+        return False
+    # A title has one entry, and it stops short of the last column.
+    if len(set(filter(None, top[1:]))) < 2 and len(top) < len(bottom):
+        return False
+    top_spans = len(top) < len(bottom) or not _is_complete(top)
+    return first_is_merged or not bottom[0] or (top_spans and not (top[0] and _is_complete(bottom)))
+
+
+def _is_number(cell: str) -> bool:
+    return number(cell) is not None
+
+
+def _joined(top: list[str], bottom: list[str]) -> list[str]:
+    """In CSV, a heading that spans several columns stands above the first of them only."""
+    top = top + [""] * (len(bottom) - len(top))
+    spread = [top[0], *accumulate(top[1:], lambda left, name: name or left)]
+    return [
+        (above or below) if below in ("", wide) else f"{wide} {below}".strip()
+        for above, wide, below in zip_longest(top, spread, bottom, fillvalue="")
+    ]
+
+
+def _count_chosen(names: list[str], choices: ColumnChoices) -> int:
+    return len(set(map(folded, distinct(names))) & set(map(folded, choices.chosen.values())))
+
+
 def distinct(names: Sequence[str]) -> list[str]:
-    """Names that differ even in another letter case; one is made up where there is none."""
+    """Makes names differ, even in another letter case, and makes one up where there is none."""
     columns: dict[str, str] = {}
     for place, name in enumerate(names, 1):
         column, copy = shortened(name) or f"column {place}", 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...errors import Refusal, SettingsError
 from ...i18n import _, listed, phrase
-from ..tables import MAX_BYTES, ROLES, Kind
+from ..tables import MAX_BYTES, ROLES, Kind, Unit
 from .cells import clean, shortened
 
 TOO_LARGE = phrase("upload.too_large", "The file is larger than the limit of {limit} MB.")
@@ -14,12 +14,16 @@ TOO_LARGE = phrase("upload.too_large", "The file is larger than the limit of {li
 
 @dataclass(frozen=True)
 class Options:
-    """columns: the user's choices by role. An empty group_column means that there is none."""
+    """columns: the user's choices by role. An empty group_column means that there is none.
+
+    units: the user's choices for id_unit and ood_unit.
+    """
 
     kind: Kind
     filename: str
     encoding: str | None
     columns: dict[str, str]
+    units: dict[str, Unit]
 
 
 def too_large() -> Refusal:
@@ -27,10 +31,16 @@ def too_large() -> Refusal:
 
 
 def checked_options(
-    kind: Kind, filename: str, encoding: str | None, columns: Mapping[str, str | None]
+    kind: Kind,
+    filename: str,
+    encoding: str | None,
+    columns: Mapping[str, str | None],
+    units: Mapping[str, Unit | None],
 ) -> Options:
     given = {role: clean(name) for role, name in columns.items() if name is not None}
-    if misplaced := [role for role in given if given[role] and role not in ROLES[kind]]:
+    given_units = {option: unit for option, unit in units.items() if unit}
+    misplaced = [role for role in given if given[role] and role not in ROLES[kind]]
+    if misplaced := misplaced + list(given_units if kind == "texts" else ()):
         text = _("{name} does not apply to {kind}, whose columns are chosen with {names}.")
         names = listed(list(ROLES[kind]))
         raise SettingsError({r: text.format(name=r, kind=kind, names=names) for r in misplaced})
@@ -40,4 +50,5 @@ def checked_options(
         shortened(clean(re.split(r"[/\\]", filename)[-1])) or kind,
         clean(encoding or "").lower() or None,
         {r: given[r] for r in ROLES[kind] if given.get(r) or (r == "group_column" and r in given)},
+        given_units,
     )

@@ -16,8 +16,8 @@ from dataclasses import asdict
 
 from ...errors import Refusal, SettingsError
 from ...i18n import phrase, say
-from .faults import Unreadable
 from .file import read_file
+from .notes import Unreadable
 from .options import Options
 
 AT_ONCE = 2
@@ -46,7 +46,7 @@ def busy() -> Refusal:
     return Refusal(429, BUSY(), retry_after=RETRY_SECONDS)
 
 
-class Turns:
+class ReadingQueue:
     """A few files are read at a time, a few more wait, and the rest are turned away."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Turns:
         self._reading = threading.Semaphore(AT_ONCE)
 
     @contextmanager
-    def take(self) -> Iterator[None]:
+    def turn(self) -> Iterator[None]:
         if not self._admitted.acquire(blocking=False):
             raise busy()
         try:
@@ -64,8 +64,8 @@ class Turns:
             self._admitted.release()
 
 
-def read_apart(id: str, data: bytes, options: Options) -> bytes:
-    """`read_file`, raising `UploadError` (translated) or `Refusal`."""
+def read_in_subprocess(id: str, data: bytes, options: Options) -> bytes:
+    """Runs `read_file`. A fault is raised as a translated `UploadError`, or as a `Refusal`."""
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
@@ -103,7 +103,8 @@ def _answer() -> bytes:
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(5)
-    if sys.platform == "linux":  # elsewhere the limit is missing or not enforced
+    # Other systems lack this limit or do not enforce it.
+    if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))

@@ -6,9 +6,9 @@ from typing import Any
 
 from ...i18n import N_, phrase, term
 from .cells import shortened
-from .faults import Notes, Unreadable
-from .grid import BATCH, Grid
-from .header import offered
+from .grid import CHUNK_ROWS, Grid
+from .headings import column_list
+from .notes import Notes, Unreadable
 
 PREVIEW_ROWS = 10
 PREVIEW_CHARACTERS = 300
@@ -16,7 +16,7 @@ PREVIEW_CHARACTERS = 300
 Roles = dict[str, str | None]
 Preview = list[dict[str, str | float | None]]
 
-HOLDS = {
+CONTENTS = {
     "text_column": N_("the texts"),
     "label_column": N_("the labels"),
     "source_column": N_("the sources"),
@@ -31,36 +31,38 @@ ASSUMED = phrase(
 )
 UNDECIDED = phrase(
     "upload.undecided",
-    "Which columns hold {contents}? Choose them as {settings}, or add them to the file. "
+    "Which columns hold {contents}? Choose them, or add them to the file. "
     "Its columns are: {columns}.",
 )
 UNDECIDED_ONE = phrase(
     "upload.undecided_one",
-    "Which column holds {contents}? Choose it as {settings}, or add it to the file. "
-    "Its columns are: {columns}.",
+    "Which column holds {contents}? Choose it, or add it to the file. Its columns are: {columns}.",
 )
 
 
 @dataclass(frozen=True)
-class Table:
-    """facts: the fields of `Upload` that belong to this kind. members: the archive's files."""
+class ParsedTable:
+    """fields: the fields of `Upload` that belong to this kind of table.
+
+    members: the name and the contents of each file in the archive.
+    """
 
     row_count: int
     preview: Preview
-    facts: dict[str, Any]
+    fields: dict[str, Any]
     members: Iterable[tuple[str, bytes]]
 
 
 def assume(roles: Roles, role: str, column: str, notes: Notes) -> None:
     roles[role] = column
-    notes.remark(ASSUMED(column=column, contents=term(HOLDS[role])))
+    notes.add(ASSUMED(column=column, contents=term(CONTENTS[role])))
 
 
 def undecided(missing: list[str], grid: Grid) -> Unreadable:
     message = UNDECIDED if len(missing) > 1 else UNDECIDED_ONE
-    contents = [term(HOLDS[role]) for role in missing]
+    contents = [term(CONTENTS[role]) for role in missing]
     return Unreadable(
-        message(contents=contents, settings=missing, columns=offered(grid.columns)),
+        message(contents=contents, columns=column_list(grid.columns)),
         settings=missing,
     )
 
@@ -69,7 +71,7 @@ def first_rows(grid: Grid, kept: Sequence[int]) -> Preview:
     shown = kept[:PREVIEW_ROWS]
     preview: Preview = [{} for _ in shown]
     for column in grid.columns:
-        cells = grid.sample(column) if shown[-1] < BATCH else grid.cells(column)
+        cells = grid.sample(column) if shown[-1] < CHUNK_ROWS else grid.cells(column)
         for row, place in zip(preview, shown, strict=True):
             row[column] = shortened(cells[place], PREVIEW_CHARACTERS)
     return preview

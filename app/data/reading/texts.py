@@ -10,13 +10,16 @@ from ...i18n import N_, phrase
 from ..duplicates import fingerprint, folded
 from ..tables import MAX_CLASSES, MAX_GROUPS, MAX_TEXT, ROLES, Texts
 from .cells import categories, is_missing
-from .faults import Notes, Unreadable, excerpt
 from .grid import NO_ROWS, Grid
-from .header import best_named, offered
-from .table import Roles, Table, assume, first_rows, undecided
+from .label_checks import classes_differ, several_labels
+from .notes import Notes, Unreadable, excerpt
+from .table import ParsedTable, Roles, first_rows
+from .text_roles import choose_roles
 
 # In a table at least this long, a label that occurs once is a slip and not a class.
 LONG_ENOUGH = 30
+# A source with at least this many texts gives tests of 100, which is enough for a default.
+AMPLE_TEXTS = 350
 
 ONE_CLASS = phrase(
     "upload.one_class",
@@ -32,14 +35,6 @@ TOO_MANY_SOURCES = phrase(
     "upload.too_many_sources",
     "The column “{column}” holds {count:,} different sources, and the limit is {limit}. "
     "Is it the right column?",
-)
-ONE_SOURCE = phrase(
-    "upload.one_source",
-    "Every text has the source “{source}”. Measuring a shift takes two or more sources.",
-)
-TWO_CANDIDATES = phrase(
-    "upload.two_candidates",
-    "More than one column could be meant: {columns}. Choose one as {setting}.",
 )
 NO_TEXT = N_("no text")
 NO_LABEL = N_("no label")
@@ -57,47 +52,26 @@ class _Text(NamedTuple):
     source: str
 
 
-def _choose_roles(grid: Grid, roles: Roles, notes: Notes) -> None:
-    """By name, and then where the cells leave one possibility."""
-
-    def free() -> list[str]:
-        return [column for column in grid.columns if column not in roles.values()]
-
-    for role in ROLES["texts"]:
-        if role not in roles and len(found := best_named(role, free())) == 1:
-            roles[role] = found[0]
-    for role in ROLES["texts"]:
-        if role not in roles and len(found := best_named(role, free())) > 1:
-            raise Unreadable(TWO_CANDIDATES(columns=offered(found), setting=role), settings=[role])
-    varied = [c for c in free() if len(set(grid.sample(c))) > len(grid.sample(c)) / 2]
-    if "text_column" not in roles and varied:
-        longest = max(varied, key=lambda column: sum(map(len, grid.sample(column))))
-        assume(roles, "text_column", longest, notes)
-    missing = [role for role in ROLES["texts"] if role not in roles]
-    repetitive = [c for c in free() if c not in varied and any(grid.sample(c))]
-    if len(missing) == len(repetitive) == 1 and "text_column" in roles:
-        assume(roles, missing[0], repetitive[0], notes)
-    elif missing:
-        raise undecided(missing, grid)
-
-
-def read_texts(grid: Grid, roles: Roles, notes: Notes) -> Table:
+def read_texts(grid: Grid, roles: Roles, notes: Notes) -> ParsedTable:
     """Fills in `roles`."""
-    _choose_roles(grid, roles, notes)
+    choose_roles(grid, roles, notes)
     columns = [str(roles[role]) for role in ROLES["texts"]]
-    rows = _without_lone_labels(_usable(grid, columns, notes), grid, columns[1], notes)
+    rows = list(_usable(grid, columns, notes))
+    combined = several_labels(list(dict.fromkeys(row.label for row in rows)), columns[1])
+    rows = _without_lone_labels(rows, grid, notes)
     if not rows:
         raise Unreadable(NO_ROWS(), *notes.omissions())
     classes = sorted({row.label for row in rows}, key=folded)
-    sources = list(dict.fromkeys(row.source for row in rows))
+    sources = _ordered_sources(rows)
+    if len(classes) > MAX_CLASSES:
+        message = TOO_MANY_CLASSES(column=columns[1], count=len(classes), limit=MAX_CLASSES)
+        raise Unreadable(message, *filter(None, [combined]), settings=["label_column"])
     if len(classes) == 1:
         message = ONE_CLASS(label=excerpt(classes[0]), column=columns[1])
         raise Unreadable(message, *notes.omissions(), settings=["label_column"])
     if len(sources) > MAX_GROUPS:
         message = TOO_MANY_SOURCES(column=columns[2], count=len(sources), limit=MAX_GROUPS)
         raise Unreadable(message, settings=["source_column"])
-    if len(sources) == 1:
-        notes.remark(ONE_SOURCE(source=excerpt(sources[0])))
     texts = Texts(
         [row.text for row in rows],
         np.array([classes.index(row.label) for row in rows]),
@@ -105,14 +79,16 @@ def read_texts(grid: Grid, roles: Roles, notes: Notes) -> Table:
         tuple(classes),
         tuple(sources),
     )
+    for warning in filter(None, [combined, classes_differ(texts.counts())]):
+        notes.add(warning)
     preview = first_rows(grid, [row.place for row in rows])
     for shown, row in zip(preview, rows, strict=False):
         shown |= {columns[1]: row.label, columns[2]: row.source}
-    facts: dict[str, Any] = {
+    fields: dict[str, Any] = {
         "counts": texts.counts(),
         "mean_length": round(sum(map(len, texts.texts)) / len(rows), 1),
     }
-    return Table(len(rows), preview, facts, [("texts.json", texts.encode())])
+    return ParsedTable(len(rows), preview, fields, [("texts.json", texts.encode())])
 
 
 def _usable(grid: Grid, columns: list[str], notes: Notes) -> Iterable[_Text]:
@@ -137,18 +113,25 @@ def _usable(grid: Grid, columns: list[str], notes: Notes) -> Iterable[_Text]:
         notes.leave_out(grid.numbers[place], reason)
 
 
-def _without_lone_labels(
-    usable: Iterable[_Text], grid: Grid, column: str, notes: Notes
-) -> list[_Text]:
-    rows = list(usable)
+def _without_lone_labels(rows: list[_Text], grid: Grid, notes: Notes) -> list[_Text]:
     sizes = Counter(row.label for row in rows)
     lone = {label for label, size in sizes.items() if size == 1}
     if len(rows) < LONG_ENOUGH or len(lone) > len(rows) / 10:
         lone = set()
-    if len(sizes) - len(lone) > MAX_CLASSES:
-        message = TOO_MANY_CLASSES(column=column, count=len(sizes), limit=MAX_CLASSES)
-        raise Unreadable(message, settings=["label_column"])
     for row in rows:
         if row.label in lone:
             notes.leave_out(grid.numbers[row.place], LONE_LABEL)
     return [row for row in rows if row.label not in lone]
+
+
+def _ordered_sources(rows: list[_Text]) -> list[str]:
+    """The lab trains on the first source and tests on the second, unless it is told otherwise.
+
+    So the sources keep the file's order, except that one goes last if it has a single class, or
+    if it is so much smaller than two others that it would shrink both tests.
+    """
+    sizes = Counter(row.source for row in rows)
+    classes = Counter(source for source, _ in {(row.source, row.label) for row in rows})
+    second_largest = min(size for _, size in sizes.most_common(2))
+    enough = min(second_largest / 4, AMPLE_TEXTS)
+    return sorted(sizes, key=lambda source: sizes[source] < enough or classes[source] == 1)

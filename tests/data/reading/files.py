@@ -9,8 +9,8 @@ import pytest
 from openpyxl import Workbook
 
 from shiftlab.data.content import Content
-from shiftlab.data.reading.faults import Unreadable
 from shiftlab.data.reading.file import read_file
+from shiftlab.data.reading.notes import Unreadable
 from shiftlab.data.reading.options import checked_options
 from shiftlab.data.tables import Texts
 from shiftlab.i18n import say
@@ -48,7 +48,8 @@ class Reading:
 
 def read(kind, data, encoding=None, **columns):
     data = data.encode() if isinstance(data, str) else data
-    packed = read_file("0" * 32, data, checked_options(kind, "file", encoding, columns))
+    units = {name: columns.pop(name, None) for name in ("id_unit", "ood_unit")}
+    packed = read_file("0" * 32, data, checked_options(kind, "file", encoding, columns, units))
     with ZipFile(io.BytesIO(packed)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     return Reading(json.loads(members.pop("about.json")), members)
@@ -62,7 +63,7 @@ def refused(kind, data, encoding=None, **columns):
     return caught.value
 
 
-def workbook(hidden=(), **sheets):
+def workbook(hidden=(), merged=(), **sheets):
     book = Workbook()
     book.remove(book.active)
     for title, rows in sheets.items():
@@ -70,6 +71,8 @@ def workbook(hidden=(), **sheets):
         sheet.sheet_state = "hidden" if title in hidden else "visible"
         for row in rows:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
     book.active = len(sheets) - 1
     file = io.BytesIO()
     book.save(file)

@@ -58,7 +58,8 @@ def test_columns_without_telling_names_are_taken_in_order_with_a_warning(text):
 @pytest.mark.parametrize(
     ("text", "expected", "warning"),
     [
-        (table(76.1, "76.1%", 0.761), [0.761] * 3, "0.761 in row 4 is 76.1%"),
+        (table(76.1, "28%", 0.8), [0.761, 0.28, 0.008], "0.8 in row 4 is 0.80%"),
+        (table(0.76, 0.5, "28%"), [0.76, 0.5, 0.28], "0.76 in row 2 is 76.0%"),
         (table(45, 2.5, 0.8), [0.45, 0.025, 0.008], "0.8 in row 4 is 0.80%"),
         (table(0.5, 0.6), [0.5, 0.6], "“ood_accuracy” as fractions of 1"),
         (table(0.4, 0.8, 1.2, heading="ood (%)"), [0.004, 0.008, 0.012], None),
@@ -68,13 +69,26 @@ def test_columns_without_telling_names_are_taken_in_order_with_a_warning(text):
 def test_the_unit_belongs_to_the_column_and_a_doubt_is_named(text, expected, warning):
     reading = read("accuracies", text)
     assert [row[2] for row in reading.rows] == expected
-    assert [warning in said for said in reading.warnings] == ([True] if warning else [])
+    assert any(warning in said for said in reading.warnings) if warning else not reading.warnings
+
+
+def test_the_unit_is_reported_and_can_be_chosen():
+    text = table(0.4, 0.8)
+    assert read("accuracies", text).about["units"] == {
+        "id_accuracy": "percent",
+        "ood_accuracy": "fraction",
+    }
+    chosen = read("accuracies", text, ood_unit="percent")
+    assert ([row[2] for row in chosen.rows], chosen.warnings) == ([0.004, 0.008], [])
+    assert chosen.about["units"]["ood_accuracy"] == "percent"
+    assert "because row 2 has 60" in refused("accuracies", text, id_unit="fraction").text
 
 
 def test_a_column_whose_unit_cannot_be_told_is_refused_with_both_values():
     fault = refused("accuracies", table(0.76, 0.81, 1.2))
     assert "row 2 has 0.76, but row 4 has 1.2" in fault.text
-    assert fault.settings == ["ood_column"]
+    assert fault.settings == ["ood_column", "ood_unit"]
+    assert read("accuracies", table(0.76, 0.81, 1.2), ood_unit="percent").rows[2][2] == 0.012
 
 
 def test_every_unusable_row_is_counted_and_named():
@@ -84,7 +98,7 @@ def test_every_unusable_row_is_counted_and_named():
     assert reading.warnings[0].startswith("“about 60” in row 6 of the column “id_accuracy”")
     assert reading.warnings[1:] == [
         "Row 10 was left out: no name.",
-        "Row 11 was left out: a total or an average, not a model.",
+        "Row 11 was left out: a total, an average or another summary, not a model.",
         "5 rows were left out: fewer than two accuracies. Rows 5, 6, 7, 8, 9.",
     ]
 
@@ -124,7 +138,9 @@ def test_groups_ignore_case_and_can_be_chosen_or_declined():
 
 def test_too_many_groups_are_refused_only_when_chosen():
     text = "model,type,id,ood\n" + "".join(f"m{n},t{n},70,60\n" for n in range(51))
-    assert read("accuracies", text).about["roles"]["group_column"] is None
+    reading = read("accuracies", text)
+    assert reading.about["roles"]["group_column"] is None
+    assert "“type” was not used to group the models: it holds 51" in reading.warnings[0]
     assert "limit of 50" in refused("accuracies", text, group_column="type").text
 
 
@@ -133,3 +149,105 @@ def test_rows_beyond_the_first_thousand_keep_their_own_values():
     reading = read("accuracies", "model,id,ood,late\n,1,1\n" + "".join(rows))
     assert reading.rows == [(f"m{n}", (n % 90 + 5) / 100, 0.5) for n in range(2500)]
     assert reading.column("late") == [0.4 if n == 2400 else None for n in range(2500)]
+
+
+ERRORS = "A,23.9,36.8\nB,18.8,30\nC,45,59\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "converted"),
+    [
+        ("model,clean error,shifted error\n" + ERRORS, "“clean error” and “shifted error”"),
+        ("model,top1_err,Error rate (%)\n" + ERRORS, "“top1_err” and “Error rate (%)”"),
+        ("模型,分布内错误率,分布外错误率\n" + ERRORS, "“分布内错误率” and “分布外错误率”"),
+        ("model,ood_err,id_acc\nA,0.368,76.1\nB,0.3,81.2\nC,0.59,55\n", "in “ood_err” were"),
+    ],
+)
+def test_error_rates_become_accuracies_with_a_note(text, converted):
+    reading = read("accuracies", text)
+    assert reading.rows == ROWS
+    assert converted in reading.warnings[-1]
+    assert "turned into accuracies" in reading.warnings[-1]
+
+
+def test_a_chosen_error_rate_becomes_an_accuracy_too():
+    text = "model,id,ood,night err\nA,76.1,63.2,90\nB,81.2,70,80\n"
+    assert read("accuracies", text).about["accuracy_columns"] == ["id", "ood"]
+    assert read("accuracies", text, ood_column="night err").column("night err") == [0.1, 0.2]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "model,id,id_err,ood,ood_err",
+        "model,Photos,error,Drawings,std error",
+        "model,clean,sd,spelling errors,sd",
+    ],
+)
+def test_other_kinds_of_error_are_not_error_rates(header):
+    body = "\nA,76.1,0.2,63.2,0.4\nB,81.2,0.1,70,0.3\nC,55,0.3,41,0.5\n"
+    reading = read("accuracies", header + body)
+    assert (reading.rows, len(reading.about["accuracy_columns"])) == (ROWS, 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model,top1,top1_err\nA,76.1,23.9\nB,81.2,18.8\n",
+        "model,run_id,accuracy\nA,17,76.1\nB,4,81.2\n",
+        "ID,model,OOD acc\n3,A,63.2\n5,B,70\n",
+    ],
+)
+def test_a_column_that_cannot_be_the_other_axis_is_not_guessed(text):
+    assert "Which column" in refused("accuracies", text).text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,Model,Val acc,OOD acc\n3,A,76.1,63.2\n5,B,81.2,70\n9,C,55,41\n",
+        "Model,ID,Val,OOD\nA,12,76.1,63.2\nB,7,81.2,70\nC,30,55,41\n",
+        "model,runId,photos,drawings\nA,12,76.1,63.2\nB,7,81.2,70\nC,30,55,41\n",
+        "model,qa en,qa de,qa id\nA,76.1,63.2,5.5\nB,81.2,70,6.5\nC,55,41,7.5\n",
+        "model,qa id,qa en,qa de\nA,5.5,76.1,63.2\nB,6.5,81.2,70\nC,7.5,55,41\n",
+        "model,cifar ood,cifar id\nA,63.2,76.1\nB,70,81.2\nC,41,55\n",
+        "model,Sketch (OOD),ImageNet (ID)\nA,63.2,76.1\nB,70,81.2\nC,41,55\n",
+    ],
+)
+def test_id_is_the_id_accuracy_only_where_it_means_in_distribution(text):
+    assert read("accuracies", text).rows == ROWS
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        BODY + "Mean,70.8,58.1\nStd,13.9,15.2\nMin,55,41\nMax,81.2,70\n",
+        BODY + "count,3,3\nmean,70.8,58.1\nstd,13.9,15.2\n25%,65.6,52.1\nmax,81.2,70\n",
+        BODY + "Mean ± SD,70.8 ± 13.9,58.1 ± 15.2\n",
+        BODY + "Best,81.2,70\n",
+        BODY + "平均值,70.8,58.1\n标准差,13.9,15.2\n最大值,81.2,70\n",
+        "Mean (all models),70.8,58.1\n" + BODY,
+        BODY.replace("C,", "Mean,78.65,66.6\nMax,81.2,70\nC,") + "Std. dev.,13.9,15.2\n",
+    ],
+)
+def test_summary_rows_are_left_out_with_a_note(body):
+    reading = read("accuracies", HEADER + body)
+    [warning] = reading.warnings
+    assert (reading.rows, "another summary, not a model" in warning) == (ROWS, True)
+
+
+def test_models_that_are_named_like_statistics_are_kept():
+    reading = read("accuracies", HEADER + "mean,60,50\nmin,62,52\n" + BODY + "Max,66,45\n")
+    assert ([row[0] for row in reading.rows], reading.warnings) == (
+        ["mean", "min", "A", "B", "C", "Max"],
+        [],
+    )
+
+
+def test_columns_that_the_chart_does_not_use_draw_no_warning():
+    text = (
+        "model,id,ood,night,fog,slope\nA,76.1,63.2,,oops,0.4\nB,81.2,70,30,20,0.7\nC,55,41,9,8,1.3"
+    )
+    reading = read("accuracies", text)
+    assert (reading.rows, reading.warnings) == (ROWS, [])
+    assert "“oops”" in read("accuracies", text, ood_column="fog").warnings[0]

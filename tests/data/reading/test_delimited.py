@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shiftlab.data.reading.faults import Unreadable
+from shiftlab.data.reading.notes import Unreadable
 from shiftlab.data.tables import MAX_COLUMNS, MAX_ROWS
 from tests.data.reading.files import read, refused
 
@@ -44,6 +44,20 @@ def test_each_encoding_is_detected_and_a_guess_is_owned_up_to(rows, encoding, re
     assert reading.about["columns"] == list(HEADER)
     assert reading.about["encoding"] == reported
     assert any(reported in warning for warning in reading.warnings) == guessed
+
+
+@pytest.mark.parametrize("encoding", [None, "gbk", "gb18030"])
+def test_the_euro_sign_of_chinese_excel_is_read(encoding):
+    rows = [*CHINESE, ("只要€5，不到 6€", "好评", "酒店")]
+    data = b"\x80".join(part.encode("gbk") for part in written(rows).split("€"))
+    assert read("texts", data, encoding).rows == rows
+
+
+@pytest.mark.parametrize("text", ["Only €5", "Größe für 5 €", "酷诽酬法 一"])
+def test_the_euros_byte_keeps_its_meaning_in_other_encodings(text):
+    rows = [(text, "good", "A"), ("Meh", "bad", "B")]
+    encoding = "cp1252" if "€" in text else "utf-8"
+    assert read("texts", written(rows).encode(encoding)).rows == rows
 
 
 def test_a_named_encoding_overrides_detection():

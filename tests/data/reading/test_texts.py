@@ -89,8 +89,79 @@ def test_a_refusal_names_its_cause_and_the_setting_to_change(text, columns, sett
     assert fault.members["columns"][0] == "text"
 
 
-def test_one_source_is_read_with_a_warning():
-    assert "two or more sources" in read("texts", HEADER + "a,p,A\nb,n,A\n").warnings[0]
+def texts(**labels):
+    """Forty texts of each source, which take that source's labels in turn."""
+    rows = (
+        f'{source} {n},"{cycle[n % len(cycle)]}",{source}\n'
+        for source, cycle in labels.items()
+        for n in range(40)
+    )
+    return HEADER + "".join(rows)
+
+
+@pytest.mark.parametrize("spelling", ["{}.0", "{},00", "+{}", "{}.000000e+00"])
+def test_a_whole_number_is_one_class_however_it_is_written(spelling):
+    reading = read("texts", texts(A=[spelling.format(n) for n in (0, 1)], B=["0", "1"]))
+    assert reading.about["counts"] == {"A": {"0": 20, "1": 20}, "B": {"0": 20, "1": 20}}
+    assert reading.warnings == []
+
+
+def test_numbers_that_are_names_stay_apart():
+    labels = ["1.1", "1.10", "01", "1", "1,000"]
+    assert len(read("texts", texts(A=labels, B=labels)).about["counts"]["A"]) == 5
+
+
+@pytest.mark.parametrize("other", [["0", "1"], ["pos", "negative"]])
+def test_sources_whose_classes_hardly_overlap_are_named_with_their_classes(other):
+    [warning] = read("texts", texts(A=["pos", "neg"], B=["neg", "pos"], C=other)).warnings
+    assert "hardly overlap" in warning
+    assert all(f"“{name}”" in warning for name in ["A", "C", "pos", "neg", *other])
+
+
+def test_a_shift_in_how_common_the_classes_are_is_no_fault():
+    assert read("texts", texts(A=["p"] * 9 + ["n"], B=["n"] * 9 + ["p"])).warnings == []
+
+
+@pytest.mark.parametrize("both", ["a;b", "a, c", "a|b", "a、b", "['a', 'b']", "a b", "a/b"])
+def test_several_labels_in_a_cell_draw_a_warning(both):
+    [warning] = read("texts", texts(A=["a", "b", both], B=["a", "b", both])).warnings
+    assert f"several labels, such as “{both}”" in warning
+
+
+def test_one_label_of_several_words_draws_none():
+    labels = ["good", "very good", "very bad", "Sci/Tech", "Arts, crafts"]
+    assert read("texts", texts(A=labels, B=labels)).warnings == []
+
+
+def test_too_many_combinations_of_labels_are_refused_with_that_cause():
+    labels = [f"{a};{b}" for a in "abcde" for b in "vwxyz"]
+    assert "several labels" in refused("texts", texts(A=labels, B=labels)).text
+
+
+@pytest.mark.parametrize("heading", ["batch_id", "source_id", "source"])
+def test_a_column_with_hundreds_of_values_is_never_taken_for_the_source(heading):
+    rows = [f"{n // 3},Review {n},{n % 2},{'XY'[n // 300]}" for n in range(600)]
+    other = "site" if heading == "source" else "venue"
+    reading = read("texts", "\n".join([f"{heading},text,label,{other}", *rows]))
+    assert reading.about["roles"]["source_column"] == other
+    assert f"“{other}” was taken to hold the sources" in reading.warnings[0]
+
+
+@pytest.mark.parametrize("values", [1, 30, 200])
+def test_a_source_that_could_not_work_is_asked_for_and_not_guessed(values):
+    rows = "".join(f"Review {n},{n % 2},b{n % values}\n" for n in range(500))
+    assert "Which column holds the sources?" in refused("texts", f"text,label,batch\n{rows}").text
+
+
+@pytest.mark.parametrize(
+    ("sizes", "order"),
+    [((1000, 25, 1000), "ACB"), ((25, 900, 900), "BCA"), ((900, 300, 900), "ABC")],
+)
+def test_a_source_that_would_shrink_the_tests_goes_last(sizes, order):
+    rows = (
+        f"{s}{n},{n % 2},{s}\n" for s, size in zip("ABC", sizes, strict=True) for n in range(size)
+    )
+    assert "".join(read("texts", HEADER + "".join(rows)).about["counts"]) == order
 
 
 def test_a_choice_for_the_other_kind_of_table_is_refused():

@@ -3,7 +3,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from shiftlab.data.tables import MAX_UNPACKED_BYTES
+from shiftlab.data.tables import MAX_ROWS, MAX_UNPACKED_BYTES
 from tests.data.reading.files import read, refused, workbook
 
 MODELS = [["model", "id", "ood"], ["A", 0.761, 0.1 + 0.2], ["B", "0,812", 0.7], [50, 0.55, 0.41]]
@@ -38,6 +38,29 @@ def test_the_visible_sheet_with_the_table_is_read_and_named():
     reading = read("accuracies", data)
     assert reading.rows == ROWS
     assert reading.warnings == ["Of the workbook's sheets, only “Results” was read."]
+
+
+def test_a_merged_cell_fills_its_range_but_a_merged_title_stays_a_title():
+    rows = [["Results"], ["group", "Net", "Photos", "Drawings"], ["CNN", "A", 76.1, 63.2]]
+    rows += [[None, "B", 81.2, 70], ["ViT", "C", 55, 41], [None, "D", 60, 50]]
+    reading = read("accuracies", workbook(merged=["A1:D1", "A3:A4", "A5:A1000"], Sheet=rows))
+    assert reading.about["columns"] == rows[1]
+    assert [row[3] for row in reading.rows] == ["CNN", "CNN", "ViT", "ViT"]
+
+
+def test_a_workbook_beyond_the_row_limit_is_refused_without_being_opened(monkeypatch):
+    row = b"<row>" + b"<c><v>1</v></c>" * 3 + b"</row>"
+    end = b"</sheetData>"
+    data = edited(workbook(Sheet=MODELS), lambda xml: xml.replace(end, row * (MAX_ROWS - 2) + end))
+    monkeypatch.delattr("openpyxl.load_workbook")
+    assert "limit of 100,000 rows" in refused("accuracies", data).text
+
+
+def test_rows_that_hold_only_a_style_do_not_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr("shiftlab.data.reading.workbook.MAX_ROWS", 3)
+    row, end = b"<row>" + b'<c s="0"/>' * 3 + b"</row>", b"</sheetData>"
+    data = edited(workbook(Sheet=MODELS), lambda xml: xml.replace(end, row * 9 + end))
+    assert read("accuracies", data).rows == ROWS
 
 
 def test_wrongly_stated_dimensions_lose_no_rows():

@@ -1,4 +1,4 @@
-"""Saying what could not be read: the whole file, or some of its rows."""
+"""What the user is told about a file: why it cannot be used, or what was assumed or left out."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,7 @@ class Unreadable(Exception):
 
     messages: sentences that say why, to be read in order.
     settings: the query parameters that could mend it, or else "file".
+    status: the HTTP status.
     members: further members for the problem document.
     """
 
@@ -30,7 +31,7 @@ class Unreadable(Exception):
         self.members: dict[str, Any] = {}
 
 
-def named(rows: Sequence[int]) -> str:
+def row_list(rows: Sequence[int]) -> str:
     more = ", …" if len(rows) > NAMED_ROWS else ""
     return ", ".join(map(str, rows[:NAMED_ROWS])) + more
 
@@ -43,14 +44,14 @@ class Notes:
     """The warnings about one file. Rows are numbered as a spreadsheet would show them."""
 
     def __init__(self) -> None:
-        self._remarks: list[Message] = []
+        self._messages: list[Message] = []
         self._left_out: dict[str, list[int]] = defaultdict(list)
 
-    def remark(self, message: Message) -> None:
-        self._remarks.append(message)
+    def add(self, message: Message) -> None:
+        self._messages.append(message)
 
     def leave_out(self, row: int, reason: str) -> None:
-        """`reason` is a clause marked with ``N_``."""
+        """Records that a row was dropped. `reason` is a clause that is marked with ``N_``."""
         self._left_out[reason].append(row)
 
     def omissions(self) -> Iterator[Message]:
@@ -58,7 +59,7 @@ class Notes:
             if len(rows) == 1:
                 yield LEFT_OUT_ONE(row=rows[0], reason=term(reason))
             else:
-                yield LEFT_OUT(count=len(rows), reason=term(reason), rows=named(rows))
+                yield LEFT_OUT(count=len(rows), reason=term(reason), rows=row_list(rows))
 
     def warnings(self) -> list[Message]:
-        return [*self._remarks, *self.omissions()]
+        return [*self._messages, *self.omissions()]

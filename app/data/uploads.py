@@ -27,7 +27,8 @@ from ..i18n import phrase
 from .atomic import UNFINISHED, write_atomically
 from .tables import UPLOAD_ID, Accuracies, Upload
 
-FORMAT = 1
+# Format 2 added `units`. A field that an older archive lacks takes its default.
+FORMAT = 2
 _UNREADABLE = (OSError, BadZipFile, KeyError, ValueError, EOFError, zlib.error)
 
 UNKNOWN = phrase(
@@ -40,7 +41,7 @@ def as_json(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
 
 
-def pack(upload: Upload, members: Iterable[tuple[str, bytes]]) -> bytes:
+def write_archive(upload: Upload, members: Iterable[tuple[str, bytes]]) -> bytes:
     buffer = io.BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("about.json", as_json({"format": FORMAT, **asdict(upload)}))
@@ -50,20 +51,21 @@ def pack(upload: Upload, members: Iterable[tuple[str, bytes]]) -> bytes:
 
 
 @lru_cache(maxsize=32)
-def _about(path: Path, inode: int, size: int) -> Upload:
+def _read_about(path: Path, inode: int, size: int) -> Upload:
+    """The inode and the size are part of the cache's key, so a replaced file is read again."""
     with ZipFile(path) as archive:
         about = json.loads(archive.read("about.json"))
     return Upload(**{f.name: about[f.name] for f in fields(Upload) if f.name in about})
 
 
-class Shelf:
+class UploadStore:
     def __init__(self, folder: Path, key_file: Path) -> None:
         self.folder = folder
         self.key_file = key_file
         self._lock = threading.Lock()
 
     def identify(self, data: bytes, *options: Any) -> str:
-        """Keyed, so that holding a file does not tell anyone its id."""
+        """Returns an upload's id. A secret key goes into it, so the file does not give it away."""
         with self._lock:
             if not self.key_file.exists():
                 write_atomically(self.key_file, secrets.token_bytes(32))
@@ -71,11 +73,11 @@ class Shelf:
         message = json.dumps([hashlib.sha256(data).hexdigest(), *options], sort_keys=True)
         return hmac.new(key, message.encode(), "sha256").hexdigest()[:32]
 
-    def store(self, id: str, archive: bytes) -> None:
+    def save(self, id: str, archive: bytes) -> None:
         write_atomically(self._path(id), archive)
 
     def renew(self, id: str) -> Upload | None:
-        """An upload that is stored and sound, which from now on counts as stored today."""
+        """Returns the upload if it is stored and undamaged, and resets its age."""
         with suppress(*_UNREADABLE), ZipFile(self._path(id)) as archive:
             if archive.testzip() is None:
                 os.utime(self._path(id))
@@ -86,9 +88,9 @@ class Shelf:
         if not re.fullmatch(UPLOAD_ID, id):
             return None
         try:
-            # Asks the disk every time, because another process may have pruned it.
+            # The disk is asked every time, because another process may have pruned the upload.
             status = self._path(id).stat()
-            return _about(self._path(id), status.st_ino, status.st_size)
+            return _read_about(self._path(id), status.st_ino, status.st_size)
         except _UNREADABLE:
             return None
 
@@ -125,7 +127,7 @@ class Shelf:
         return self.folder / f"{id}.zip"
 
     def _files(self) -> Iterator[tuple[Path, os.stat_result]]:
-        """The uploads, and whatever a power cut left unfinished."""
+        """Yields the uploads, and whatever a power cut left unfinished."""
         for path in self.folder.glob("*.zip*"):
             if path.suffix in (".zip", UNFINISHED):
                 with suppress(FileNotFoundError):
@@ -133,15 +135,15 @@ class Shelf:
 
 
 class _Columns(Mapping[str, Sequence[Any]]):
-    """Reads a column when it is first wanted: a run uses four of perhaps hundreds."""
+    """Reads a column when it is first choices: a run uses four of perhaps hundreds."""
 
-    def __init__(self, shelf: Shelf, id: str, members: Mapping[str, str]) -> None:
-        self._shelf, self._id, self._members = shelf, id, members
+    def __init__(self, store: UploadStore, id: str, members: Mapping[str, str]) -> None:
+        self._uploads, self._id, self._members = store, id, members
         self._read: dict[str, Sequence[Any]] = {}
 
     def __getitem__(self, name: str) -> Sequence[Any]:
         if name not in self._read:
-            self._read[name] = json.loads(self._shelf.member(self._id, self._members[name]))
+            self._read[name] = json.loads(self._uploads.member(self._id, self._members[name]))
         return self._read[name]
 
     def __contains__(self, name: object) -> bool:
