@@ -153,7 +153,9 @@ declare namespace Api {
     columns: string[];
     roles: Record<string, string | null>;
     preview: Record<string, string | number | null>[];
+    units: Record<string, "percent" | "fraction">;
     warnings: string[];
+    unusable: string | null;
   }
 
   // These are the blocks of app/labkit/cards.py.

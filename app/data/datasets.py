@@ -21,13 +21,15 @@ from .uploads import UNKNOWN, UploadStore
 class Datasets:
     """`folder` is the server's data folder; `mirror` is a folder or a base URL that replaces the
     public files' sources. Making one touches nothing. Methods block, and are thread-safe.
+
+    uploads: the store of uploaded tables. Uploaded lessons share it, and so the quota and `prune`.
     """
 
     def __init__(self, folder: Path, mirror: str | None = None) -> None:
         self.folder = folder
         self.mirror = mirror
         self._public = PublicFiles(folder / "public", mirror)
-        self._uploads = UploadStore(folder / "uploads", folder / "uploads.key")
+        self.uploads = UploadStore(folder / "uploads", folder / "uploads.key")
         self._queue = ReadingQueue()
 
     def has(self, name: str) -> bool:
@@ -45,20 +47,20 @@ class Datasets:
         """
         if name == "real_reviews":
             return self._real_reviews
-        return Content(name, self._uploads.member(name, "texts.json"))
+        return Content(name, self.uploads.member(name, "texts.json"))
 
     def accuracies(self, name: str) -> Accuracies:
         """Returns the table of an upload, or of "imagenet", which it may fetch.
 
         Raises `Refusal` (404) for an id that is not an upload of accuracies.
         """
-        return self._imagenet if name == "imagenet" else self._uploads.accuracies(name)
+        return self._imagenet if name == "imagenet" else self.uploads.accuracies(name)
 
     def describe(self, id: str) -> Upload | None:
         """Returns what is known about an upload, or None if `id` is not one. This is cached."""
-        return self._uploads.describe(id)
+        return self.uploads.describe(id)
 
-    def stamp(self, text: str) -> Hashable:
+    def cache_key(self, text: str) -> Hashable:
         """Returns a value that changes when a public file comes or goes, or when an upload does
         whose id is in `text`.
         """
@@ -85,32 +87,27 @@ class Datasets:
         if len(data) > MAX_BYTES:
             raise too_large()
         options = checked_options(kind, filename, encoding, columns or {}, units or {})
-        id = self._uploads.identify(data, REVISION, asdict(options))
-        if known := self._uploads.renew(id):
+        id = self.uploads.identify(data, REVISION, asdict(options))
+        if known := self.uploads.renew(id):
             return known, False
         with self._queue.turn():
             # A whole class may send one file at once.
-            if known := self._uploads.renew(id):
+            if known := self.uploads.renew(id):
                 return known, False
             archive = read_in_subprocess(id, data, options)
             check_quota(len(archive))
-            self._uploads.save(id, archive)
+            self.uploads.save(id, archive)
         if (upload := self.describe(id)) is None:
             raise Refusal(404, UNKNOWN())
         return upload, True
 
-    @property
-    def shelf(self) -> UploadStore:
-        """Where uploads are kept. Uploaded lessons share it, and so the quota and `prune`."""
-        return self._uploads
-
     def size(self) -> int:
         """Returns the bytes that uploads take up."""
-        return self._uploads.size()
+        return self.uploads.size()
 
     def prune(self, before: float, dry_run: bool = False) -> tuple[int, int]:
         """Remove the uploads stored before a Unix time. Returns their number and bytes."""
-        return self._uploads.prune(before, dry_run)
+        return self.uploads.prune(before, dry_run)
 
     @cached_property
     def _imagenet(self) -> Accuracies:

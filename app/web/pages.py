@@ -51,7 +51,7 @@ async def stored_run(request: Request, run: FoundRun) -> Response:
 async def _once(request: Request, make: Callable[[], str], settings: str = "") -> Response:
     """A hall opens one link, and planning its run for each of them would be half of the work."""
     query = tuple(request.query_params.multi_items())
-    held = request.app.state.datasets.stamp(f"{query}{settings}")
+    held = request.app.state.datasets.cache_key(f"{query}{settings}")
     key = "page", request.scope["path"], query, public_base(request), held
     return await cached_response(request, key, lambda: make().encode(), "text/html")
 

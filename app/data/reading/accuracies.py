@@ -42,6 +42,11 @@ TOO_MANY_GROUPS = phrase(
     "The column “{column}” holds more than the limit of {limit} different groups. "
     "Is it the right column?",
 )
+SPARSE_GROUPS = phrase(
+    "upload.sparse_groups",
+    "The column “{column}” names each group only once, so {count:,} models are in no group. "
+    "If its cells were merged, upload the workbook itself, because CSV does not keep that.",
+)
 NO_NAME = N_("no name")
 SUMMARY = N_("a total, an average or another summary, not a model")
 TOO_FEW = N_("fewer than two accuracies")
@@ -74,6 +79,10 @@ def read_accuracies(
         for warning in _column_warnings(grid, column, measured[column], kept):
             notes.add(warning)
     groups = _groups(grid, [c for c in grid.columns if c not in numeric], roles, kept)
+    if group := roles["group_column"]:
+        grouped = sum(groups[group].values())
+        if grouped == len(groups[group]) <= len(kept) / 2:
+            notes.add(SPARSE_GROUPS(column=group, count=len(kept) - grouped))
 
     def accuracies(column: str, places: list[int]) -> list[float | None]:
         return [None if math.isnan(v) else v for v in measured[column].values[places].tolist()]

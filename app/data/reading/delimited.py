@@ -13,7 +13,9 @@ from .cells import FileRow
 from .notes import Unreadable
 
 SEPARATORS = [",", "\t", ";"]
-SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 100_000
+SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 20_000
+# CleverCSV takes seconds over one long cell and fails on NUL, so its sample has both cut out.
+_CUT_FROM_SAMPLE = re.compile(r'(?<=[^,;\t"\r\n]{30})[^,;\t"\r\n]+|\0')
 
 OPEN_QUOTE = phrase(
     "upload.open_quote",
@@ -43,8 +45,8 @@ def _separator(text: str) -> str:
     # The standard library's sniffer fails on a title above the table and on quoted line breaks.
     from clevercsv import Detector
 
-    sample = "".join(islice(_lines(text[:SAMPLE_CHARACTERS]), SAMPLE_LINES))
-    dialect = Detector().detect(sample.replace("\0", ""), SEPARATORS)
+    sample = _CUT_FROM_SAMPLE.sub("", "".join(islice(_lines(text), SAMPLE_LINES)))
+    dialect = Detector().detect(sample[:SAMPLE_CHARACTERS], SEPARATORS)
     return (dialect and dialect.delimiter) or ","
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ..duplicates import folded
@@ -98,7 +98,9 @@ def _is_number(cell: str) -> bool:
 def _joined(top: list[str], bottom: list[str]) -> list[str]:
     """In CSV, a heading that spans several columns stands above the first of them only."""
     top = top + [""] * (len(bottom) - len(top))
-    spread = [top[0], *accumulate(top[1:], lambda left, name: name or left)]
+    spread = top[:2]
+    for name in top[2:]:
+        spread.append(name or spread[-1])
     return [
         (above or below) if below in ("", wide) else f"{wide} {below}".strip()
         for above, wide, below in zip_longest(top, spread, bottom, fillvalue="")

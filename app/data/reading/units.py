@@ -60,7 +60,9 @@ def read_column(grid: Grid, column: str, chosen: Unit | None = None) -> Accuracy
     share = np.count_nonzero(~np.isnan(written)) / max(filled, 1)
 
     def read_as(unit: Unit | None, doubt: Message | None = None) -> AccuracyColumn:
-        values = np.where(has_sign | (unit != "fraction"), written / 100, written)
+        values: NDArray[np.float64] = np.where(
+            has_sign | (unit != "fraction"), written / 100, written
+        )
         return AccuracyColumn(np.round(values, 12), share, unit, doubt)
 
     def example(among: NDArray[np.bool_]) -> dict[str, str | int]:

@@ -138,8 +138,8 @@ function encodingPickers(detected) {
     maxlength: 40,
     autocapitalize: "off",
     spellcheck: "false",
-    onchange: () => correct("encoding", box.value.trim()),
   });
+  box.addEventListener("change", () => correct("encoding", box.value.trim()));
   const typed = el("label", { hidden: !isTyped }, _("Name of the encoding"), box);
   const list = picker("encoding", _("Encoding"), options, isTyped ? ANOTHER_ENCODING : chosen, (value) => {
     typed.hidden = value !== ANOTHER_ENCODING;

@@ -1,0 +1,29 @@
+"""Each archive holds uploads in one stored format, and what its writer read back from them."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from shiftlab.data.datasets import Datasets
+from shiftlab.data.uploads import FORMAT
+from shiftlab.i18n import use_language
+
+
+@pytest.mark.parametrize("format", range(1, FORMAT + 1))
+def test_an_upload_in_any_format_keeps_its_reading(format, tmp_path):
+    with ZipFile(Path(__file__).parent / f"uploads-format-{format}.zip") as archive:
+        archive.extractall(tmp_path)
+    datasets = Datasets(tmp_path)
+    for id, then in json.loads((tmp_path / "expected.json").read_text()).items():
+        upload = datasets.describe(id)
+        now = vars(upload) | {"warnings": [warning["code"] for warning in upload.warnings]}
+        assert {name: now[name] for name in then["about"]} == then["about"]
+        assert list(upload.counts) == list(then["about"]["counts"])
+        if upload.kind == "texts":
+            assert json.loads(datasets.content(id).data) == then["table"]
+        else:
+            assert dict(datasets.accuracies(id).accuracy) == then["table"]
+        with use_language("zh"):
+            assert not any("not a model" in said for said in upload.described()["warnings"])
