@@ -1,7 +1,9 @@
 # make run                          start the dashboard
 # make run ARGS="--host 0.0.0.0"    with flags for `shiftlab serve`
+# make quick                        lint, types, and the tests that need no browser or cluster
 # make test                         every check and test
-# make test ARGS="tests/ml -x"      with arguments for pytest
+# make quick ARGS="tests/ml -n 0"   with arguments for pytest; -n 0 runs it in one process
+# make lint                         ruff, mypy, import-linter and tsc alone
 
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
@@ -12,13 +14,26 @@ CAN_APT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
 	apt-get install -y -qq --no-install-recommends
 
-.PHONY: run test lint chromium nginx
+# A test file stays in one process, so its fixtures are made once. tests/conftest.py sets the order.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra \
+	-n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+# The linters use one core, so they run beside the tests instead of before them.
+LINT_AND_PYTEST := --no-print-directory -j 2 lint pytest
+
+.PHONY: run quick test pytest lint chromium nginx
 
 run: .venv/$(if $(findstring --scheduler,$(ARGS))$(SHIFTLAB_SCHEDULER),cluster,run).installed
 	@exec $(BIN)/shiftlab serve $(ARGS)
 
-test: lint chromium nginx
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra $(ARGS)
+quick: .venv/node.installed nginx
+	@$(MAKE) $(LINT_AND_PYTEST) MARKERS="not browser and not cluster"
+
+test: .venv/node.installed chromium
+	@$(MAKE) --no-print-directory nginx
+	@$(MAKE) $(LINT_AND_PYTEST)
+
+pytest: .venv/test.installed
+	$(PYTEST) -m "$(MARKERS)" $(ARGS)
 
 lint: .venv/test.installed .venv/node.installed
 	$(BIN)/ruff check .
@@ -53,8 +68,8 @@ chromium: .venv/test.installed
 	|| { $(CAN_APT) && $(APT_INSTALL) chromium && command -v chromium; } \
 	|| $(BIN)/playwright install chromium
 
-# After chromium, since only one apt-get can run at a time.
-nginx: | chromium
+# `test` asks for this after chromium, since only one apt-get can run at a time.
+nginx:
 	@PATH="$$PATH:/usr/sbin" command -v nginx >/dev/null \
 	|| { $(CAN_APT) && $(APT_INSTALL) nginx; } \
 	|| echo "nginx is not installed, and the reverse-proxy tests need it."

@@ -12,6 +12,20 @@ MARKERS = {
     "cluster": "starts a Dask scheduler",
     "results": "checks the accuracies that a lab is meant to show, over many trained models",
 }
+# Parallel processes take whole files in this order, and then the rest. With the long ones first,
+# no process is left to finish one of them alone.
+LONGEST_FIRST = [
+    "test_results.py",
+    "test_conformance.py",
+    "test_cluster.py",
+    "browser/*",
+    "test_docs.py",
+    "test_openapi.py",
+    "test_wheel.py",
+    "released/*",
+    "web/*",
+    "runs/*",
+]
 
 
 def pytest_configure(config):
@@ -19,8 +33,13 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{name}: {meaning}")
 
 
+def _turn(item):
+    turns = (turn for turn, pattern in enumerate(LONGEST_FIRST) if item.path.match(pattern))
+    return next(turns, len(LONGEST_FIRST))
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """A test's fixtures and file say what it needs, so no marker has to be written by hand."""
     for item in items:
         if "browser" in item.fixturenames:
@@ -29,6 +48,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker("cluster")
         if item.path.name == "test_results.py":
             item.add_marker("results")
+    if hasattr(config, "workerinput"):  # pytest-xdist gives this to each parallel process.
+        items.sort(key=_turn)
 
 
 def pytest_collection_finish():

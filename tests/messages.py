@@ -3,6 +3,7 @@ lack Chinese, ready to be pasted into a catalogue.
 """
 
 import sys
+from functools import cache
 from pathlib import Path
 
 from babel.messages.extract import extract_from_file
@@ -17,14 +18,19 @@ METHODS = {".py": "python", ".js": "javascript", ".html": "jinja2.ext:babel_extr
 OPTIONS = {"trimmed": "true", "silent": "false", "template_string": True}
 
 
+@cache
+def _strings(path):
+    options = {**OPTIONS, "parse_template_string": True, "newstyle_gettext": "true"}
+    found = extract_from_file(METHODS[path.suffix], path, KEYWORDS, options=options)
+    return [text for _, text, _, _ in found]
+
+
 def messages(*paths):
     """(text, file) for each string under `paths`, by default the whole product."""
     for top in paths or [ROOT / "app", ROOT / "static", ROOT / "templates"]:
         for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
-            if method := METHODS.get(path.suffix):
-                options = {**OPTIONS, "parse_template_string": True, "newstyle_gettext": "true"}
-                for _, text, _, _ in extract_from_file(method, path, KEYWORDS, options=options):
-                    yield text, path
+            if path.suffix in METHODS:
+                yield from ((text, path) for text in _strings(path))
 
 
 def untranslated(*paths):

@@ -2,7 +2,7 @@
 
 A model is filed under a hash of every module that its trial imports, directly or not, and of the
 libraries' versions. A change to any of them trains it again. A test that patches training code
-must therefore call `train` itself, and not come through here.
+must therefore call `train` itself, or put the patch inside the `train` of a copy of the lab.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import cloudpickle
 import grimp
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -54,9 +55,8 @@ def _folder(training):
 
 
 # The source is hashed as it is imported, since someone may edit it while the tests run.
-_FOLDERS = {
-    lab.training.train: _folder(lab.training) for lab in EXPERIMENTS.values() if lab.training
-}
+_TRAININGS = {lab.training.name: lab.training for lab in EXPERIMENTS.values() if lab.training}
+_FOLDERS = {name: _folder(training) for name, training in _TRAININGS.items()}
 
 
 def train_afresh(train, inputs, content):
@@ -65,10 +65,12 @@ def train_afresh(train, inputs, content):
 
 
 def outcome_of(training, inputs, content):
-    if training.train not in _FOLDERS:
+    if training.name not in _FOLDERS:
         return train_afresh(training.train, inputs, content)
     key = hashlib.sha256(inputs.model_dump_json().encode() + (content.data if content else b""))
-    path = _FOLDERS[training.train] / key.hexdigest()[:32]
+    # A lab's function is pickled as its name, and a test's local wrapper as its code and values.
+    key.update(cloudpickle.dumps(training.train))
+    path = _FOLDERS[training.name] / key.hexdigest()[:32]
     if not path.exists():
         outcome = train_afresh(training.train, inputs, content)
         # Another test process may be reading, so the file appears whole or not at all.
