@@ -30,7 +30,7 @@ def test_on_windows_a_phone_that_resets_its_connection_early_does_not_stop_the_s
         assert "Traceback" not in server.log
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit a running process")
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="this Python has no prlimit")
 def test_a_server_that_ran_out_of_open_files_accepts_again_once_some_are_closed(tmp_path):
     with serve(tmp_path, "--workers", 1) as server, server.http() as http:
         process = psutil.Process(server.process.pid)
