@@ -24,7 +24,7 @@ class Header(NamedTuple):
 
 def find_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
     single = _one_row_header(rows, choices)
-    if _is_complete(single.names) and choices.roles_named_in(single.names) >= NEEDED_COLUMNS:
+    if _is_enough(single.names, rows[single.end :], choices):
         return single
     for start in (single.start - 1, single.start):
         if 0 <= start < len(rows) - 2 and _is_two_row_header(*rows[start : start + 3]):
@@ -57,6 +57,12 @@ def _one_row_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
     if choices.roles_named_in(first) or not (recurs or _holds_accuracies(rows[start])):
         return Header(start, start + 1, first)
     return Header(start, start, [])
+
+
+def _is_enough(names: list[str], below: Sequence[FileRow], choices: ColumnChoices) -> bool:
+    """Whether one row names every column and every role, so that a second would add nothing."""
+    continues = any(len(row.cells) > len(names) or row.cells[:1] == names[:1] for row in below[:1])
+    return _is_complete(names) and not continues and choices.roles_named_in(names) >= NEEDED_COLUMNS
 
 
 def _holds_accuracies(row: FileRow) -> bool:

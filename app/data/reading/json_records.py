@@ -11,13 +11,18 @@ from .cells import FileRow
 from .grid import EMPTY, TOO_MANY_COLUMNS, too_many_rows
 from .notes import Unreadable
 
+HEAD_CHARACTERS = 100_000
+
 _START = re.compile(r'\s*(\[\s*)?(\{\s*["\'}]|\[\s*(["\]]|[\d.]+\s*,))')
+_OBJECT_LINE = re.compile(r'^ *\{ *"[^"\n]+" *:.*\},?\r?$', re.MULTILINE)
+# JSON that was copied from a chat or a README comes with a code fence or with comments.
+_IGNORED_LINE = re.compile(r"^[ \t]*(```|//|#)[^\r\n]*", re.MULTILINE)
 _NOT_SPACE = re.compile(r"\S")
 # Numbers stay as they were written, like the cells of a CSV file.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
 BAD_JSON = phrase(
-    "upload.bad_json", "This file starts as JSON, but is not valid JSON in line {line}."
+    "upload.bad_json", "This file looks like JSON, but is not valid JSON in line {line}."
 )
 NOT_RECORDS = phrase(
     "upload.not_records",
@@ -27,13 +32,15 @@ NOT_RECORDS = phrase(
 
 
 def is_json(text: str) -> bool:
-    return _START.match(text) is not None
+    """A line that is a whole object gives JSON Lines away even below a title."""
+    head = _IGNORED_LINE.sub("", text[:HEAD_CHARACTERS])
+    return bool(_START.match(head) or _OBJECT_LINE.search("\n".join(head.split("\n")[:5])))
 
 
 def json_rows(text: str) -> Iterator[FileRow]:
     """Yields a header that holds every key, and then a row for each object, numbered from 1."""
     try:
-        records = [dict(_cells(record)) for record in _records(text)]
+        records = [dict(_cells(record)) for record in _records(_IGNORED_LINE.sub("", text))]
     except json.JSONDecodeError as error:
         raise Unreadable(BAD_JSON(line=error.lineno)) from None
     except RecursionError:

@@ -16,6 +16,8 @@ LINES = "\n".join(map(json.dumps, RECORDS))
         "\ufeff" + LINES.replace("\n", "\r\n\r\n") + "\n",
         LINES.replace('"label": 0', '"label": [0]'),
         LINES.replace('"source": "A"', '"extra": null, "source": "A"'),
+        f"```jsonl\n{LINES}\n```\n",
+        f"// exported today\n{json.dumps(RECORDS, indent=1)}",
         json.dumps(RECORDS),
         json.dumps(RECORDS, indent=2, ensure_ascii=False),
         json.dumps({"version": 1, "data": RECORDS}),
@@ -38,6 +40,7 @@ def test_accuracies_may_lack_a_key_and_rows_are_numbered_by_object():
     ("text", "cause"),
     [
         (LINES[:-5], "not valid JSON in line 3"),
+        (f"My reviews\n{LINES}", "not valid JSON in line 1"),
         (str(RECORDS), "not valid JSON in line 1"),
         (json.dumps(ROWS), "not a table"),
         (json.dumps({"text": {"0": "Fine"}, "label": {"0": 1}}), "not a table"),

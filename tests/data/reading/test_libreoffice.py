@@ -35,4 +35,5 @@ def test_a_workbook_of_accuracies_reads_as_the_sample_does():
 def test_the_same_sheet_as_csv_keeps_its_numbers_and_says_that_the_groups_are_lost():
     reading = read("accuracies", (SAVED / "accuracies-semicolons.csv").read_bytes())
     assert [row[:3] for row in reading.rows] == [row[:3] for row in sample("accuracies").rows]
+    assert reading.about["columns"][2:] == ["ID Photos", "OOD Drawings", "OOD Night"]
     assert any("33 models are in no group" in warning for warning in reading.warnings)
