@@ -22,7 +22,7 @@ NOT_WRITABLE = phrase(
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Store `data`, for this user's eyes only, or raise `Refusal` and leave nothing behind."""
+    """Stores `data` so that only this user can read it, or raises `Refusal` and leaves nothing."""
     part = path.with_name(f"{path.name}.{secrets.token_hex(8)}{UNFINISHED}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,8 @@ Labels = NDArray[np.int64]
 SIDE, PIXELS, CLASSES = 8, 64, 10
 TRAIN_SIZE, TEST_SIZE = 400, 800
 
-# The usual letters: a is the top bar, b to f follow clockwise, and g is the middle.
+# Segments have their usual letters: a is the top bar, b to f follow clockwise,
+# and g is the middle.
 _SEGMENTS = {
     "a": np.s_[1, 1:7],
     "b": np.s_[1:4, 6],
@@ -39,7 +40,7 @@ class Digits:
 
 
 def glyphs() -> Images:
-    """The digits 0 to 9 as a calculator shows them, (10, 64)."""
+    """Draws the digits 0 to 9 as a calculator shows them. The shape is (10, 64)."""
     drawn = np.zeros((CLASSES, SIDE, SIDE), np.float32)
     for digit, segments in enumerate(_LIT):
         for segment in segments:
@@ -47,7 +48,7 @@ def glyphs() -> Images:
     return drawn.reshape(CLASSES, PIXELS)
 
 
-def varied(images: Images, shift: int, flips: int, rng: np.random.Generator) -> Images:
+def shift_and_flip(images: Images, shift: int, flips: int, rng: np.random.Generator) -> Images:
     """Roll each image by up to `shift` pixels each way, then invert `flips` different pixels."""
     draws = rng.random((len(images), 2 + PIXELS))
     down, right = (draws[:, :2] * (2 * shift + 1)).astype(int).T - shift
@@ -60,7 +61,7 @@ def varied(images: Images, shift: int, flips: int, rng: np.random.Generator) -> 
 
 
 def split(dataset: Dataset, seed: int, repeat: int) -> tuple[Digits, Digits]:
-    """Training and test digits in random order, not yet varied."""
+    """Returns training and test digits in random order, with no shifts or flips yet."""
     if dataset == "handwritten":
         images, labels = handwritten()
         order = stream(seed, repeat, "digits", "split").permutation(len(labels))
@@ -72,7 +73,7 @@ def split(dataset: Dataset, seed: int, repeat: int) -> tuple[Digits, Digits]:
     return Digits(images[train], labels[train]), Digits(images[test], labels[test])
 
 
-def corrupted(labels: Labels, rate: float, rng: np.random.Generator) -> Labels:
+def add_label_noise(labels: Labels, rate: float, rng: np.random.Generator) -> Labels:
     """Redraw a share of the labels from all ten classes, so a tenth of those stay right.
 
     With equal streams, a higher rate spoils the same labels as a lower one, and more besides.

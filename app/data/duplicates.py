@@ -5,7 +5,7 @@ import unicodedata
 
 
 def folded(text: str) -> str:
-    """Without differences of letter case, character width or spacing."""
+    """Removes differences of letter case, character width or spacing."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

@@ -18,22 +18,22 @@ ROLES = {
     "ood_column": "sketch",
     "group_column": "group",
 }
-# Each column of top-1 accuracy: timm's file and OpenCLIP's heading.
+# Each column of top-1 accuracy comes from one of timm's files and one of OpenCLIP's headings.
 COLUMNS = {
     "imagenet": ("timm/results-imagenet.csv", "ImageNet 1k"),
     "v2": ("timm/results-imagenetv2-matched-frequency.csv", "ImageNet v2"),
     "sketch": ("timm/results-sketch.csv", "ImageNet Sketch"),
     "r": ("timm/results-imagenet-r.csv", "ImageNet-R"),
 }
-# The values of the column `group`. The first three are a guess from timm's names.
+# These are the values of the column `group`. The first three are a guess from timm's names.
 GROUPS = ("imagenet_only", "extra_data", "unclear", "zero_shot")
-# Millions of parameters; pixels a side (timm only); billions of operations (OpenCLIP only).
+# Parameters are in millions. Only timm gives the image size, and only OpenCLIP the operations.
 DETAILS = ("parameters", "image_size", "gflops")
 
 _EXTRA_DATA = re.compile(
     "in12k|in21k|in22k|jft|ig1b|yfcc|laion|openai|clip|webli|m30m|m38m|swag|seer|ssld"
 )
-# Mostly distilled, from a teacher that may have seen more.
+# Most of these models were distilled from a teacher, which may have seen more data.
 _UNCLEAR = re.compile(r"dist|usi|^beitv2|^flexivit|^dpn(68b|92|107)\.mx")
 
 
@@ -59,7 +59,7 @@ def _training_data(model: str) -> str:
 
 
 def _timm(files: Mapping[str, bytes]) -> Iterator[dict[str, Any]]:
-    """Each model once, at the smallest image size that all four files report."""
+    """Yields each model once, at the smallest image size that all four files report."""
     tests = {
         column: {(row["model"], int(row["img_size"])): row for row in _records(files[path])}
         for column, (path, _) in COLUMNS.items()

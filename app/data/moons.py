@@ -9,7 +9,7 @@ NOISE = 0.1
 def moons(
     n: int, rng: np.random.Generator, noise: float = NOISE
 ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    """Points (n, 2) and labels. The moons take turns, so the first few rows are balanced too."""
+    """Returns points (n, 2) and labels. The moons alternate, so any first rows are balanced."""
     along, around = rng.spawn(2)
     labels = np.arange(n) % 2
     angle = np.pi * along.random(n)

@@ -34,7 +34,8 @@ def real_reviews(files: Mapping[str, bytes]) -> Texts:
     """Of the 3,000 rows, 21 repeat an earlier one, on the same site or another, and are dropped."""
     rows: dict[str, tuple[str, int, int]] = {}
     for site, path in enumerate(SITES.values()):
-        # Not CSV: quotes are unbalanced. Not splitlines: two reviews hold U+0085.
+        # A CSV reader would trip on the unbalanced quotes, and `splitlines` would break two
+        # reviews at the character U+0085.
         for line in files[path].decode().rstrip("\n").split("\n"):
             text, label = line.rsplit("\t", 1)
             rows.setdefault(folded(text), (" ".join(text.split()), int(label), site))

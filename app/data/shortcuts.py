@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
-CHANCE = 1 / 3  # a shortcut that is right this often says nothing
-SIGNAL = 12  # how many numbers carry the real evidence
+CHANCE = 1 / 3  # A shortcut that is right this often says nothing.
+SIGNAL = 12  # This many numbers carry the real evidence.
 ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
-FLAGGED = 0.2
+FLAGGED = 0.2  # This share of the rows is flagged, in the task that has flags.
 QUESTIONS = 4
 
 
@@ -39,7 +39,7 @@ class Examples:
 
     @property
     def x(self) -> Floats:
-        """What a model gets: the blurred facts, then the key and any flag without noise."""
+        """A model gets the blurred facts, then the key and any flag without noise."""
         facts = np.eye(SIGNAL // self.facts.shape[1])[self.facts].reshape(-1, SIGNAL)
         parts = [facts + self.noise, np.eye(self.key_count)[self.keys]]
         if self.flags is not None:
@@ -55,7 +55,7 @@ class Examples:
 
 
 def _draws(n: int, sigma: float, rng: np.random.Generator) -> tuple[NDArray[np.float64], Floats]:
-    """Six uniform numbers for each row, (6, N), and its noise."""
+    """Draws six uniform numbers for each row, in the shape (6, N), and each row's noise."""
     choices, blur = rng.spawn(2)
     return choices.random((n, 6)).T, sigma * blur.standard_normal((n, SIGNAL), np.float32)
 
@@ -87,8 +87,8 @@ def prior(p: float) -> tuple[float, float, float]:
     return p, (1 - p) * second, (1 - p) * (1 - second)
 
 
-def asked(scenes: Examples, questions: Integers, ranks: Integers) -> Examples:
-    """The same scenes under these questions, altered so that each answer has its given rank."""
+def with_questions(scenes: Examples, questions: Integers, ranks: Integers) -> Examples:
+    """Asks `questions` of the scenes, altering each so that its answer has the given rank."""
     y = (ranks + questions) % 3
     facts = scenes.facts.copy()
     facts[np.arange(len(y)), questions] = y
@@ -103,4 +103,4 @@ def questions(
     shares = prior(p)[::-1] if flipped else prior(p)
     ranks = np.searchsorted(np.cumsum(shares[:2]), rank, side="right")
     facts, keys = _pick(np.column_stack(attributes), 3), _pick(kind, QUESTIONS)
-    return asked(Examples(facts, noise, keys, QUESTIONS, ranks), keys, ranks)
+    return with_questions(Examples(facts, noise, keys, QUESTIONS, ranks), keys, ranks)

@@ -7,7 +7,7 @@ import numpy as np
 
 
 def stream(seed: int, repeat: int, *purpose: str | int | float) -> np.random.Generator:
-    """A generator of its own for each (seed, repeat, purpose).
+    """Returns a separate generator for each combination of seed, repeat and purpose.
 
     Draw a table in one call, rows first, so that its first n rows do not depend on its length.
     """

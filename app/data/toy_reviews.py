@@ -10,7 +10,7 @@ STAFF = ("waiter", "waitress", "server", "host")
 # Half are pleasant, and none has anything to do with the label.
 SERVICE = ("friendly", "polite", "quick", "helpful", "rude", "slow", "careless", "grumpy")
 
-# Indexed by label (0 bad, 1 good), then by rank.
+# The adjectives are indexed by label (0 is bad and 1 is good), and then from the commonest down.
 COMMON = (
     ("bland", "stale", "cold", "burnt", "sour", "soggy",
      "awful", "greasy", "salty", "dry", "chewy", "watery"),
@@ -40,7 +40,7 @@ _SLOTS = {
 _PATTERNS = {source: text.lower().replace(".", "").split() for source, text in WORDING.items()}
 _FILLERS = [word for pattern in _PATTERNS.values() for word in pattern if word.isalpha()]
 
-# Every word of every source. `Reviews` holds words as their places in this list.
+# This lists every word of every source. `Reviews` holds words as their places in it.
 WORDS = tuple(dict.fromkeys([*(word for words in _SLOTS.values() for word in words), *_FILLERS]))
 
 
@@ -70,7 +70,7 @@ class Reviews:
 
 
 def adjective_shares(source: str, unseen_share: float) -> NDArray[np.float64]:
-    """How often a source uses each of one polarity's `ADJECTIVES`. Sums to 1."""
+    """How often a source uses each of one polarity's `ADJECTIVES`, as shares of 1."""
     common, novel = len(COMMON[0]), len(NOVEL[0])
     if source == "C":
         return np.full(common + novel, 1 / (common + novel))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
-from shiftlab.data.digit_images import corrupted, glyphs, split, varied
+from shiftlab.data.digit_images import add_label_noise, glyphs, shift_and_flip, split
 from shiftlab.data.handwritten import handwritten
 
 
@@ -41,7 +41,7 @@ def test_a_shift_is_any_roll_within_reach_equally_often(shift):
     image = np.arange(64, dtype=np.float32)
     reach = range(-shift, shift + 1)
     rolls = {np.roll(image.reshape(8, 8), (i, j), (0, 1)).tobytes() for i in reach for j in reach}
-    moved = varied(np.tile(image, (400 * len(rolls), 1)), shift, 0, rng())
+    moved = shift_and_flip(np.tile(image, (400 * len(rolls), 1)), shift, 0, rng())
     distinct, counts = np.unique(moved, axis=0, return_counts=True)
     assert {row.tobytes() for row in distinct} == rolls
     assert counts == pytest.approx(400, rel=0.2)
@@ -50,7 +50,7 @@ def test_a_shift_is_any_roll_within_reach_equally_often(shift):
 @pytest.mark.parametrize("flips", [0, 1, 16])
 def test_exactly_so_many_pixels_are_inverted_and_the_original_is_left_alone(flips):
     images = np.full((200, 64), 0.25, np.float32)
-    flipped = varied(images, 0, flips, rng())
+    flipped = shift_and_flip(images, 0, flips, rng())
     assert ((flipped == 0.75).sum(axis=1) == flips).all()
     assert ((flipped == 0.25).sum(axis=1) == 64 - flips).all()
     assert (images == 0.25).all()
@@ -58,7 +58,7 @@ def test_exactly_so_many_pixels_are_inverted_and_the_original_is_left_alone(flip
 
 def test_the_first_images_vary_alike_however_many_follow():
     np.testing.assert_array_equal(
-        varied(glyphs()[:4], 2, 3, rng()), varied(glyphs(), 2, 3, rng())[:4]
+        shift_and_flip(glyphs()[:4], 2, 3, rng()), shift_and_flip(glyphs(), 2, 3, rng())[:4]
     )
 
 
@@ -91,12 +91,14 @@ def test_each_seed_and_repeat_draws_its_own_sets(dataset):
 @pytest.mark.parametrize("rate", [0, 0.4, 1])
 def test_a_tenth_of_the_redrawn_labels_stay_right(rate):
     labels = np.arange(20_000) % 10
-    assert np.mean(corrupted(labels, rate, rng()) != labels) == pytest.approx(0.9 * rate, rel=0.02)
+    assert np.mean(add_label_noise(labels, rate, rng()) != labels) == pytest.approx(
+        0.9 * rate, rel=0.02
+    )
 
 
 def test_a_higher_rate_keeps_the_wrong_labels_of_a_lower_one():
     labels = np.arange(400) % 10
-    fewer, more = (corrupted(labels, rate, rng()) for rate in (0.1, 0.4))
+    fewer, more = (add_label_noise(labels, rate, rng()) for rate in (0.1, 0.4))
     wrong = fewer != labels
     assert wrong.any()
     np.testing.assert_array_equal(more[wrong], fewer[wrong])

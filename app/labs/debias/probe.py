@@ -5,7 +5,7 @@ from typing import Literal, cast, get_args
 
 import numpy as np
 
-from ...data.shortcuts import Examples, asked
+from ...data.shortcuts import Examples, with_questions
 from ...errors import SettingsError
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Block, Card, Gallery
@@ -93,7 +93,7 @@ def _switched(inputs: DebiasInputs, question: Question) -> Examples:
     row = inputs.model_copy(update={"repeat": 0}).draw("ood", CANDIDATES).one(question.example)
     if inputs.task == "vqa":
         rank = inputs.ranks_by_frequency()[ANSWERS.index(question.answer)]
-        return asked(row, np.array([KINDS.index(question.question)]), np.array([rank]))
+        return with_questions(row, np.array([KINDS.index(question.question)]), np.array([rank]))
     flags = None if row.flags is None else np.array([int(question.flag)])
     return replace(row, keys=np.array([MARKERS.index(question.marker)]), flags=flags)
 

@@ -11,9 +11,9 @@ from ...data.digit_images import (
     Digits,
     Images,
     Labels,
-    corrupted,
+    add_label_noise,
+    shift_and_flip,
     split,
-    varied,
 )
 from ...data.streams import stream
 from ...labkit.trial import Inputs, image_keys
@@ -60,8 +60,10 @@ def drawn(draw: Draw) -> tuple[Digits, Digits]:
     train, test = split(draw.dataset, draw.seed, draw.repeat)
     train_rng, test_rng = (stream(draw.seed, draw.repeat, "vary", s) for s in ("train", "test"))
     return (
-        Digits(varied(train.images, draw.train_shift, 0, train_rng), train.labels),
-        Digits(varied(test.images, draw.test_shift, draw.test_flips, test_rng), test.labels),
+        Digits(shift_and_flip(train.images, draw.train_shift, 0, train_rng), train.labels),
+        Digits(
+            shift_and_flip(test.images, draw.test_shift, draw.test_flips, test_rng), test.labels
+        ),
     )
 
 
@@ -75,9 +77,11 @@ def training_set(inputs: DigitInputs) -> LabelledImages:
     """Copy k of every image comes before copy k + 1, so more copies only add rows."""
     seed, repeat, size = inputs.draw.seed, inputs.draw.repeat, inputs.size
     pool = drawn(inputs.draw)[0]
-    given = corrupted(pool.labels, inputs.rate, stream(seed, repeat, "label noise"))
+    given = add_label_noise(pool.labels, inputs.rate, stream(seed, repeat, "label noise"))
     copies = [
-        varied(pool.images[:size], inputs.shift, inputs.flips, stream(seed, repeat, "copy", k))
+        shift_and_flip(
+            pool.images[:size], inputs.shift, inputs.flips, stream(seed, repeat, "copy", k)
+        )
         for k in range(inputs.copies)
     ]
     return LabelledImages(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...data import reviews, toy_reviews
 from ...data.datasets import Datasets
+from ...data.tables import MIN_SOURCE_TEXTS, usable_sources
 from ...errors import SettingsError
 from ...i18n import _, worded
 from ...labkit.experiment import Resolved, Trial
@@ -27,7 +28,6 @@ from .trial import LineInputs, ModelName
 
 # Every site keeps at least this many of each class once duplicates are gone.
 REAL_PER_CLASS = 490
-FEWEST_TEXTS = 20  # in a source that is trained or tested on
 HELD_OUT = 2 / 7
 # Words in one training set and in one test, which bound a worker's memory.
 MOST_TRAINING_WORDS, MOST_TEST_WORDS = 1_000_000, 250_000
@@ -91,7 +91,7 @@ def corpus(dataset: str, datasets: Datasets) -> Corpus:
 
 def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
     data = corpus(given.dataset, datasets)
-    sources = {source: data.labels[source] for source in _usable_sources(data)}
+    sources = {source: data.labels[source] for source in _checked_sources(data)}
     params = _with_sources(given, sources)
     tested = (params.train_source, params.test_source)
     most_tested = min(
@@ -142,12 +142,8 @@ def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
     )
 
 
-def _usable_sources(data: Corpus) -> list[str]:
-    usable = [
-        source
-        for source in data.counts
-        if data.total(source) >= FEWEST_TEXTS and data.most_held_out(source) >= MIN_TEST_SIZE
-    ]
+def _checked_sources(data: Corpus) -> list[str]:
+    usable = usable_sources(data.counts)
     if len(usable) >= 2:
         return usable
     if len(data.counts) == 1:
@@ -160,7 +156,9 @@ def _usable_sources(data: Corpus) -> list[str]:
         problem = _(
             "This dataset has too few rows. Two sources need at least {fewest} different texts "
             "each, with several of a class, but the largest are {sources}."
-        ).format(fewest=FEWEST_TEXTS, sources=", ".join(f"{s} ({data.total(s)})" for s in largest))
+        ).format(
+            fewest=MIN_SOURCE_TEXTS, sources=", ".join(f"{s} ({data.total(s)})" for s in largest)
+        )
     raise SettingsError({"dataset": problem})
 
 
