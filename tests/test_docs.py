@@ -89,7 +89,7 @@ def test_the_tutorials_experiment_works_with_no_route_or_script_of_its_own(tmp_p
         shutil.copytree(ROOT / name, package / name)
     (package / "labs" / "clouds").mkdir()
     for name, code in zip(
-        ["__init__", "trial", "experiment"], ["", *blocks(TUTORIAL, "python")], strict=True
+        ["__init__", "trial", "experiment"], ["", *blocks(TUTORIAL, "python")[:2]], strict=True
     ):
         (package / "labs" / "clouds" / f"{name}.py").write_text(code)
     (package / "templates" / "explanations" / "clouds.html").write_text("<p>A lesson</p>")
@@ -100,6 +100,34 @@ def test_the_tutorials_experiment_works_with_no_route_or_script_of_its_own(tmp_p
         assert run.figure.data[0].y == pytest.approx((0.5, 1), abs=0.03)
         with server.http() as http:
             assert "A lesson" in http.get("/lab/clouds?distances=0,8").text
+
+
+def test_the_tutorials_methods_each_need_one_function_and_one_record(tmp_path):
+    package = tmp_path / "shiftlab"
+    shutil.copytree(ROOT / "app", package)
+    for name in ("static", "templates"):
+        shutil.copytree(ROOT / name, package / name)
+    step = r"Add it to (?:`(\w+)` in\s)?`app/([\w/.]+)`:\n\n```python\n(.*?)```"
+    additions = re.findall(step, PAGES[TUTORIAL], re.S)
+    assert len(additions) == 6
+    for table, file, code in additions:
+        source = (package / file).read_text("utf-8")
+        record = rf"\1\n    **{code.strip()},\n}}"
+        source = re.sub(rf"(?ms)^({table}: .*?)\n}}", record, source) if table else source + code
+        (package / file).write_text(source, "utf-8")
+
+    with serve(tmp_path / "data", cwd=tmp_path) as server, shiftlab.Client(server.url) as client:
+        small = {"repeats": 1, "hidden": 32}
+        run = client.run("adversarial", methods=["standard", "fast"], updates=300, **small)
+        standard, fast = run.rows
+        assert standard["momentum_accuracy"] + 0.1 < fast["momentum_accuracy"]
+        assert fast["momentum_accuracy"] < fast["clean_accuracy"] - 0.1
+        assert run.figures
+        run = client.run("debias", methods=["none", "half_product"], steps=300, **small)
+        plain, half = run.rows
+        assert half["ood_accuracy"] > plain["ood_accuracy"]
+        assert run.figures
+        assert run.replay(1)["curves"]["ood_accuracy"][-1] == half["ood_accuracy"]
 
 
 def anchors(text):

@@ -82,7 +82,7 @@ class Defence(Arm):
 
 def _defence(params: AdversarialSettings, series: Series) -> Defence:
     key, variant = series.first["method"], series.first["variant"]
-    method, look = METHODS[key], LOOKS[key]
+    method, look = METHODS[key], LOOKS.get(key, style(list(METHODS).index(key)))
     counts = (str(getattr(params, f"{key}_{name}")) for name in method.counts)
     counted = "-".join([method.name, *counts])
     borrows_l2 = method.l2 and TASKS[params.dataset].norm.name != "L2"

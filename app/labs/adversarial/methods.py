@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ...i18n import N_
 from ...ml.adversarial import attacks, defences, regularisers
 
-MethodId = Literal[
-    "standard", "noise", "fgsm", "fgm", "pgd", "free_at", "yopo", "freelb", "smart", "vat", "llr"
-]
 Options = Mapping[str, bool | int | float]
 
 
@@ -81,6 +78,15 @@ METHODS: dict[str, Method] = {
     ),
 }
 NAMES = {key: method.name for key, method in METHODS.items()}
+# Links leave defaults out, so a new method does not join this list.
+DEFAULT_METHODS = [
+    "standard", "noise", "fgsm", "fgm", "pgd", "free_at", "yopo", "freelb", "smart", "vat", "llr"
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    MethodId = str
+else:
+    MethodId = Literal[tuple(METHODS)]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """The settings of `adversarial`. The declared defaults are those of the handwritten digits."""
 
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self
 
 from ...i18n import N_
 from ...labkit.fields import TrainingSettings, setting
-from .methods import NAMES, VARIANTS, MethodId
+from .methods import DEFAULT_METHODS, NAMES, VARIANTS, MethodId
 from .tasks import MAX_TRAIN_SIZE
 
 Dataset = Literal["handwritten", "toy_reviews", "moons"]
@@ -69,7 +69,7 @@ class AdversarialSettings(TrainingSettings):
         ),
     )  # fmt: skip
     methods: list[MethodId] = setting(
-        list(get_args(MethodId)),
+        DEFAULT_METHODS,
         N_("Methods"),
         N_("Within a repeat, all of them get the same data and the same initial weights."),
         main=True,

@@ -101,7 +101,7 @@ class MethodArm(Arm):
 
 def _arm(params: DebiasSettings, series: Series) -> MethodArm:
     key, weight = series.first["method"], series.first["entropy_weight"]
-    id, label, look = key, METHODS[key].name, LOOKS[key]
+    id, label, look = key, METHODS[key].name, LOOKS.get(key, style(list(METHODS).index(key)))
     if weight is not None and len(weights := sorted(params.entropy_weights)) > 1:
         id, label = f"{key}@{weight}", f"+H (w = {weight:g})"
         look = _weight_look(weights.index(weight), len(weights) - 1)

@@ -2,14 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ...i18n import N_
 from ...ml.debiasing import losses
-
-MethodId = Literal[
-    "none", "reweight", "bias_product", "learned_mixin", "learned_mixin_h", "unbiased"
-]
 
 
 @dataclass(frozen=True)
@@ -43,3 +39,12 @@ METHODS: dict[str, Method] = {
     "unbiased": Method(N_("Unbiased reference"), losses.plain, split="unbiased"),
 }
 NAMES = {key: method.name for key, method in METHODS.items()}
+# Links leave defaults out, so a new method does not join this list.
+DEFAULT_METHODS = [
+    "none", "reweight", "bias_product", "learned_mixin", "learned_mixin_h", "unbiased"
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    MethodId = str
+else:
+    MethodId = Literal[tuple(METHODS)]

@@ -1,12 +1,12 @@
 """The settings of `debias`. The declared defaults are those of the indicator task."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ...i18n import N_
 from ...labkit.fields import TrainingSettings, setting
-from .methods import NAMES, MethodId
+from .methods import DEFAULT_METHODS, NAMES, MethodId
 from .tasks import TASKS, TaskId
 
 PENALISED = "learned_mixin_h"
@@ -26,7 +26,7 @@ class DebiasSettings(TrainingSettings):
         ),
     )  # fmt: skip
     methods: list[MethodId] = setting(
-        list(get_args(MethodId)),
+        DEFAULT_METHODS,
         N_("Methods"),
         N_("The unbiased reference trains on data without the shortcut, which real life lacks."),
         main=True,

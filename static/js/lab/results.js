@@ -9,6 +9,7 @@ import { paced } from "../timing.js";
 import { judgeGuess } from "./guess.js";
 import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
+import { offerReplay } from "./replay.js";
 import { setState } from "./status.js";
 import { createTable } from "./table.js";
 import { isTabOpen, openTab } from "./tabs.js";
@@ -66,6 +67,7 @@ function showView(run, { examples, bench }) {
   $("#examples > div").replaceChildren(...examples.map(gallery));
   $("#examples").hidden = !examples.length;
   offerProbe(run.id, (probeForm = bench));
+  offerReplay(run.id);
 }
 
 /**
@@ -94,6 +96,7 @@ export function createDrawing(pinnedId, options) {
     } else {
       setState("partial");
       offerProbe((probeForm = null));
+      offerReplay(null);
     }
     /** @type {number[]} */
     const points = charts[0]?.figure.data.flatMap((trace) => trace.meta?.rows ?? []) ?? [];
