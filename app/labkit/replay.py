@@ -39,7 +39,7 @@ class Image:
 
 
 @dataclass(frozen=True)
-class Images:
+class ImageGrid:
     images: list[Image]
     kind: Literal["images"] = "images"
 
@@ -53,7 +53,7 @@ class Dots:
 
 
 @dataclass(frozen=True)
-class Plane:
+class DecisionBoundary:
     """A two-class model on a plane, with its training points.
 
     `margins` holds the second class's logit less the first's, on an even grid that spans `x` and
@@ -71,7 +71,7 @@ class Plane:
     kind: Literal["plane"] = "plane"
 
 
-Frame = Mapping[str, Images | Dots | Plane]
+Frame = Mapping[str, ImageGrid | Dots | DecisionBoundary]
 
 
 @dataclass(frozen=True)
@@ -150,11 +150,11 @@ def sampled(states: Iterable[TrainingState[M]], steps: int) -> Iterator[Training
     return (state for state in states if state.step in wanted)
 
 
-def classified(x: Array, truth: Labels, logits: Array, given: Labels | None = None) -> Images:
+def classified(x: Array, truth: Labels, logits: Array, given: Labels | None = None) -> ImageGrid:
     """Digits (N, 64), each with the answer that its logits (N, 10) amount to."""
     answers, confidences = logits.argmax(axis=1).tolist(), rounded(softmax(logits).max(axis=1), 2)
     labels = [None] * len(x) if given is None else given.tolist()
-    return Images(list(map(Image, rounded(x, 2), truth.tolist(), labels, answers, confidences)))
+    return ImageGrid(list(map(Image, rounded(x, 2), truth.tolist(), labels, answers, confidences)))
 
 
 def record(

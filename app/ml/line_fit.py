@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Scale = Literal["logit", "probit", "linear"]
 Vector = NDArray[np.float64]
 
-FEWEST_POINTS = 3  # a line passes through any two
+FEWEST_POINTS = 3  # A line passes through any two points.
 RESAMPLES = 400
 
 
@@ -55,7 +55,7 @@ class Line:
 
 
 def fit(axis: Axis, id_accuracy: ArrayLike, ood_accuracy: ArrayLike) -> Line | None:
-    """Ordinary least squares. None with too few distinct ID accuracies."""
+    """Fit by ordinary least squares, or return None if too few ID accuracies differ."""
     x, y = axis.position(id_accuracy), axis.position(ood_accuracy)
     # Means of the same accuracies may differ in their last digits.
     if len(np.unique(x.round(9))) < FEWEST_POINTS:
@@ -69,9 +69,9 @@ def fit(axis: Axis, id_accuracy: ArrayLike, ood_accuracy: ArrayLike) -> Line | N
 def band(x: Vector, y: Vector, at: Vector, rng: np.random.Generator) -> tuple[Vector, Vector]:
     """The middle 95% of the lines through resampled points, at the positions `at`."""
     lines = []
-    # Several resamples at a time, but never so many that a long table fills the memory.
-    for batch in np.array_split(range(RESAMPLES), min(RESAMPLES, 1 + len(x) // 1000)):
-        chosen = rng.integers(len(x), size=(len(batch), len(x)))
+    # Several resamples are fitted at once, but never so many that a long table fills the memory.
+    for chunk in np.array_split(range(RESAMPLES), min(RESAMPLES, 1 + len(x) // 1000)):
+        chosen = rng.integers(len(x), size=(len(chunk), len(x)))
         xs, ys = x[chosen], y[chosen]
         sloped = np.ptp(xs, axis=1) > 1e-9
         xs, ys = xs[sloped], ys[sloped]

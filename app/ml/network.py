@@ -13,17 +13,6 @@ import numpy as np
 
 from .arrays import Array, Labels, Matrix, matmul_keeping_layout, relu_in_place
 
-__all__ = [
-    "Array",
-    "Labels",
-    "Network",
-    "backpropagate",
-    "backward",
-    "forward",
-    "parameter_gradient",
-    "predict",
-]
-
 
 @dataclass(frozen=True)
 class Network:

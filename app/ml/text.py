@@ -22,7 +22,7 @@ _UNSPACED = (
     "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003ffff"
 )
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
-# Accents and the vowel signs of Hebrew, Arabic and Indian scripts, which \w leaves out.
+# \w leaves out these accents, and the vowel signs of Hebrew, Arabic and Indian scripts.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3"
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
 _WORD = re.compile(
@@ -95,7 +95,7 @@ def tally(columns: Labels, lengths: Labels, width: int) -> Matrix:
     """Row i counts the next `lengths[i]` of `columns`."""
     shape = (len(lengths), width)
     if width <= DENSE_WIDTH or shape[0] * width <= DENSE_CELLS:
-        # Column by column in memory, which is how the classifiers read it.
+        # The counts are stored column by column, which is how the classifiers read them.
         cells = np.repeat(np.arange(shape[0]), lengths) + columns * shape[0]
         flat = np.bincount(cells, minlength=shape[0] * width).astype(np.float32)
         return flat.reshape(shape, order="F")
@@ -115,7 +115,7 @@ def count(rows: Iterable[Sequence[str]], *, most: int | None = None) -> Counts:
         columns.extend(map(index.__getitem__, row))
         lengths.append(len(row))
     names = list(index)
-    index.clear()  # it refers to itself, and would wait for the garbage collector
+    index.clear()  # It refers to itself, so it would otherwise wait for the garbage collector.
     matrix = tally(np.frombuffer(columns, np.int32), np.frombuffer(lengths, np.int32), len(names))
     if most is not None and len(names) > most:
         kept = np.sort(np.argsort(-matrix.sum(axis=0), kind="stable")[:most])

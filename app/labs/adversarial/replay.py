@@ -8,14 +8,14 @@ from ...data.content import Content
 from ...i18n import _
 from ...labkit.replay import (
     CurveChart,
+    DecisionBoundary,
     Dots,
     Frame,
     Image,
-    Images,
+    ImageGrid,
     Layout,
     Observation,
     Panel,
-    Plane,
     Replay,
     classified,
     sampled,
@@ -38,7 +38,7 @@ def _digits(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
     magnified = rounded(change / (inputs.epsilon or 1), 2)
     return {
         "clean": classified(x, labels, test.logits()[:DIGITS]),
-        "perturbation": Images(list(map(Image, magnified, labels.tolist()))),
+        "perturbation": ImageGrid(list(map(Image, magnified, labels.tolist()))),
         "attacked": classified(x + change, labels, test.logits(delta)[:DIGITS]),
     }
 
@@ -53,7 +53,7 @@ def _moons(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
     target = Target(test.model, points[: len(labels)], labels)
     answers = [target.logits(d).argmax(axis=1) for d in (None, attack(inputs, target).delta)]
     grid = margins(test.model, PLANE_X, PLANE_Y).tolist()
-    plane = Plane(
+    plane = DecisionBoundary(
         x=(float(PLANE_X[0]), float(PLANE_X[-1])),
         y=(float(PLANE_Y[0]), float(PLANE_Y[-1])),
         # Two significant digits place the boundary well, however large the margins have grown.

@@ -14,7 +14,8 @@ from ...labkit.trial import Inputs
 from ...ml.adversarial.inputs import Rows
 from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
 from ...ml.adversarial.norms import L2, L_INF, Norm
-from ...ml.network import Labels, Network
+from ...ml.arrays import Labels
+from ...ml.network import Network
 
 Examples = tuple[Rows, Labels]
 MAX_TRAIN_SIZE = 1297  # These are all the handwritten digits that the test leaves.

@@ -17,8 +17,8 @@ from ...labkit.intervals import as_json
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score
 from ...labkit.series import Series
 from ...labkit.trial import Json, Row
+from ...ml.arrays import Labels
 from ...ml.line_fit import Axis
-from ...ml.network import Labels
 from ...ml.text import count, words
 from .mixtures import shares
 from .names import mixture_texts, source_text

@@ -11,7 +11,7 @@ from ...data.content import Content
 from ...data.streams import stream
 from ...data.tables import Texts
 from ...labkit.trial import Inputs
-from ...ml.network import Array, Labels
+from ...ml.arrays import Array, Labels
 from ...ml.text import Counts, count, tally, words
 
 TOY, REAL = "toy_reviews", "real_reviews"

@@ -10,9 +10,10 @@ import numpy as np
 from ...data.content import Content
 from ...data.streams import stream
 from ...labkit.trial import Folds, Inputs, Outcome, Weights, by_fold
+from ...ml.arrays import Array, Labels
 from ...ml.linear import centroid, logistic_regression, naive_bayes
 from ...ml.mlp import mlp
-from ...ml.network import Array, Labels, Network, predict
+from ...ml.network import Network, predict
 from ...ml.text import Counts, Product
 from .tasks import Draw, HeldOut, Parts, held_out, training_set
 
