@@ -40,6 +40,7 @@ def describe(experiment: Experiment[Any], datasets: Datasets) -> ExperimentInfo:
             for name, column in columns(experiment).items()
         },
         probe_schema=schema(probe.input) if probe else None,
+        has_replay=bool(experiment.training and experiment.training.replay),
     )
 
 

@@ -99,7 +99,6 @@ def _lab_page(
         ignored=ignored,
         presets=presets,
         explanation=explanation,
-        has_replay=bool(experiment.training and experiment.training.replay),
         data={
             "experiment": info.model_dump(mode="json", by_alias=True),
             "pin": pin,

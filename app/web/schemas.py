@@ -22,6 +22,7 @@ class ExperimentInfo(BaseModel):
     presets: list[Preset]
     columns: dict[str, Column] = Field(description="How to show the columns of its rows.")
     probe_schema: dict[str, Any] | None = Field(description="A probe's input as JSON Schema.")
+    has_replay: bool = Field(description="Whether its models can be watched as they train.")
 
 
 class Cost(BaseModel):

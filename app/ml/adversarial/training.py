@@ -75,7 +75,7 @@ def _updates(
     order_rng, unlabelled_rng, delta_rng, dropout_rng = rng.spawn(4)
     labelled_batches = shuffled_batches(len(labels), hyper.batch_size, order_rng)
     unlabelled_batches = shuffled_batches(len(rows), hyper.batch_size, unlabelled_rng)
-    step = 0
+    step = 0  # The radius depends on how many steps have been taken.
 
     def ball_around(clean: Input) -> Ball:
         return hyper.ball(clean, hyper.norm, hyper.radius_at(step), delta_rng)
