@@ -108,5 +108,12 @@ def worded(argument: Argument) -> str:
 
 
 def say(message: Message) -> str:
-    arguments = {name: _argument(value) for name, value in message["args"].items()}
-    return _(PHRASES[message["code"]]).format(**arguments)
+    """The sentence in the reader's language, followed by any sentences in its argument "also"."""
+    arguments = {
+        name: _argument(value) for name, value in message["args"].items() if name != "also"
+    }
+    sentences = [
+        _(PHRASES[message["code"]]).format(**arguments),
+        *map(say, message["args"].get("also", ())),
+    ]
+    return ("" if language() == "zh" else " ").join(sentences)

@@ -13,7 +13,14 @@ from shiftlab.i18n import catalogues
 from shiftlab.web.rendering import script_strings
 
 ROOT = Path(__file__).resolve().parents[1]
-KEYWORDS = {"_": None, "N_": None, "gettext": None, "phrase": (2,)}
+DECLARERS = [
+    "phrase",
+    "effect",
+    "no_effect",
+    "unclear",
+    "note",
+]  # Each takes a code, then the text.
+KEYWORDS = {"_": None, "N_": None, "gettext": None, **dict.fromkeys(DECLARERS, (2,))}
 METHODS = {".py": "python", ".js": "javascript", ".html": "jinja2.ext:babel_extract"}
 OPTIONS = {"trimmed": "true", "silent": "false", "template_string": True}
 

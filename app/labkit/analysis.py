@@ -5,19 +5,20 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..data.datasets import Datasets
-from ..i18n import N_, phrase
+from ..i18n import N_
+from .claims import note
 from .experiment import Analysis, Column, Experiment, Result, Trained
 from .fields import Settings, TrainingSettings
 from .trial import Json
 
 S = TypeVar("S", bound=Settings)
 
-DIVERGED = phrase(
+DIVERGED = note(
     "diverged",
     "Training diverged for {count} of {total} models: the loss blew up instead of falling, so they "
     "have no scores. A lower learning rate usually cures this.",
 )
-ONE_REPEAT = phrase(
+ONE_REPEAT = note(
     "one-repeat",
     "With one repeat there are no intervals, so a small difference may be chance.",
 )

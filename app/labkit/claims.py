@@ -1,14 +1,86 @@
-"""The sentences that findings are made of, and what each one claims."""
+"""The sentences that findings are made of, and what each one claims.
 
+A lab declares each sentence with the function that names its verdict. A sentence whose verdict
+depends on the run is declared as a `note`, and takes `verdict_on` a comparison as its {verdict}.
+"""
+
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..i18n import N_, term
+from typing_extensions import TypedDict
+
+from ..i18n import N_, Argument, Message, phrase, term
+from .comparisons import Comparison, Verdict
 from .series import Series
 
-_GAINS = {1: N_("a clear gain"), 0: N_("no clear difference"), -1: N_("a clear loss")}
+Sentence = Callable[..., Message]
+
+_GAIN, _LOSS = N_("a clear gain"), N_("a clear loss")
+_NONE = N_("no difference that matters")
+_FEW_REPEATS, _FEW_ROWS = N_("too few repeats to tell"), N_("too little data to tell")
+# The verdict of each sentence by its code, and of each {verdict} by its words.
+_VERDICTS: dict[str, Verdict] = {
+    _GAIN: "effect",
+    _LOSS: "effect",
+    _NONE: "none",
+    _FEW_REPEATS: "unclear",
+    _FEW_ROWS: "unclear",
+    N_("no clear difference"): "unclear",  # Only older stored runs hold these words.
+}
+_STRONGEST_FIRST: tuple[Verdict, ...] = ("effect", "unclear", "none", "note")
 
 
-def versus(ours: Series, theirs: Series, column: str) -> dict[str, Any]:
+class Claim(TypedDict):
+    """What one finding asserts."""
+
+    code: str
+    verdict: Verdict
+
+
+def _declaring(verdict: Verdict) -> Callable[[str, str], Sentence]:
+    def declare(code: str, text: str) -> Sentence:
+        _VERDICTS[code] = verdict
+        return phrase(code, text)
+
+    return declare
+
+
+effect = _declaring("effect")  # It asserts a difference, a gain or a harm.
+no_effect = _declaring("none")  # It asserts that there is none of a size that matters.
+unclear = _declaring("unclear")  # It says that the run cannot tell.
+note = _declaring("note")  # It only describes.
+
+
+def verdict_on(*comparisons: Comparison) -> dict[str, str]:
+    """The words for the strongest result among `comparisons`, which is "none" only if all are."""
+    chief = min(comparisons, key=lambda one: _STRONGEST_FIRST.index(one.verdict))
+    if chief.verdict == "unclear":
+        return term(_FEW_REPEATS if chief.repeats_help else _FEW_ROWS)
+    return term({1: _GAIN, 0: _NONE, -1: _LOSS}[chief.sign])
+
+
+def versus(ours: Series, theirs: Series, column: str, judged: Comparison) -> dict[str, Any]:
     """The arguments of a sentence that gives two means and a verdict on their difference."""
-    verdict = term(_GAINS[ours.beats(theirs, column)])
-    return {"ours": ours.mean(column), "theirs": theirs.mean(column), "verdict": verdict}
+    return {"ours": ours.mean(column), "theirs": theirs.mean(column), "verdict": verdict_on(judged)}
+
+
+def qualified(finding: Message, *qualifications: Message) -> Message:
+    """A finding followed by sentences without which it would mislead."""
+    return Message(code=finding["code"], args={**finding["args"], "also": list(qualifications)})
+
+
+def spoken_of(headline: Message, named: Iterable[tuple[Argument, Series]]) -> list[int]:
+    """The rows of the series that a headline names. Crowded charts bring those forward."""
+    values = headline["args"].values()
+    words = [word for value in values for word in (value if isinstance(value, list) else [value])]
+    return [index for name, series in named if name in words for index in series.rows]
+
+
+def claims(findings: Iterable[Message]) -> list[Claim]:
+    """What each finding asserts. It is worked out when read, so older stored runs have it too."""
+    found = []
+    for finding in findings:
+        words = [arg["term"] for name, arg in finding["args"].items() if name.endswith("verdict")]
+        verdicts = [_VERDICTS[key] for key in (finding["code"], *words)]
+        found.append(Claim(code=finding["code"], verdict=min(verdicts, key=_STRONGEST_FIRST.index)))
+    return found

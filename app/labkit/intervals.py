@@ -1,15 +1,11 @@
-"""Means over repeats, their 95% intervals, and whether a difference is clear."""
+"""Means over repeats, and their 95% intervals."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from math import sqrt
 from statistics import fmean, stdev
-from typing import Literal
 
 from .trial import Json
-
-# One repeat has no interval. Two accuracies on some 800 test rows differ this much by chance.
-CHANCE_DIFFERENCE = 0.04
 
 
 @dataclass(frozen=True)
@@ -19,13 +15,6 @@ class Estimate:
     mean: float
     low: float | None = None
     high: float | None = None
-
-    @property
-    def sign(self) -> Literal[-1, 0, 1]:
-        """For a difference of accuracies: clearly below zero, clearly above, or 0 if unclear."""
-        low = self.mean - CHANCE_DIFFERENCE if self.low is None else self.low
-        high = self.mean + CHANCE_DIFFERENCE if self.high is None else self.high
-        return 1 if low > 0 else -1 if high < 0 else 0
 
     def in_points(self) -> "Estimate":
         """A difference of accuracies in percentage points."""

@@ -21,6 +21,7 @@ from .charts import (
     rows_axis,
     trace,
 )
+from .claims import note
 from .experiment import Column
 from .fields import setting
 from .intervals import Estimate
@@ -31,6 +32,12 @@ ID, OOD, ROBUSTNESS = "id_accuracy", "ood_accuracy", "effective_robustness"
 LOOSE = 0.7
 # Models that make the line stray this far from it, so a smaller distance is no news.
 NOTABLE = 0.02
+
+FALLING_LINE = note(
+    "falling-line",
+    "The line falls (R² = {r2:.2f}): the better a model does on {id}, the worse it does on {ood}. "
+    "Under this shift, better models do worse.",
+)
 
 COLUMNS = {
     "baseline": Column(N_("Makes the line"), "boolean"),
@@ -70,11 +77,6 @@ def scale_setting() -> Any:
         main=True,
         labels={"logit": N_("Logit"), "probit": N_("Probit"), "linear": N_("Linear")},
     )
-
-
-def off_the_line(robustness: Estimate | None) -> int:
-    """1 for clearly above the line, -1 for clearly below, else 0."""
-    return robustness.sign if robustness and abs(robustness.mean) >= NOTABLE else 0
 
 
 def fit_and_score(

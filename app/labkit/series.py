@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..i18n import _
 from .charts import Style, curve, of_rows
-from .experiment import Measure
+from .comparisons import SMALLEST_EFFECT, Comparison, Differences, compare
+from .experiment import Measure, Trained
 from .intervals import Estimate, as_json, estimate
 from .trial import Json, Row
 
@@ -74,15 +78,31 @@ class Series:
     def summary(self, *columns: str) -> Json:
         return {column: as_json(self.estimate(column)) for column in columns}
 
-    def minus(self, other: "Series", column: str) -> Estimate | None:
-        """This series less another, paired by repeat."""
-        ours, theirs = self.by_repeat(column), other.by_repeat(column)
-        return estimate(ours[repeat] - theirs[repeat] for repeat in ours if repeat in theirs)
+    def _by_repeat_and_fold(self, column: str) -> dict[int, NDArray[np.float64]]:
+        found = {}
+        for repeat, mean in self.by_repeat(column).items():
+            rows = [
+                row for row in self if row["repeat"] == repeat and column in row.get("folds", ())
+            ]
+            folds = np.mean([row["folds"][column] for row in rows], axis=0) if rows else np.zeros(1)
+            found[repeat] = mean + folds - folds.mean()
+        return found
 
-    def beats(self, other: "Series", column: str) -> int:
-        """1 if this series is clearly higher, −1 if it is clearly lower, and otherwise 0."""
-        gap = self.minus(other, column)
-        return gap.sign if gap else 0
+    def values(self, column: str) -> Differences:
+        """A column that is itself a difference, such as effective robustness."""
+        return np.array(list(self._by_repeat_and_fold(column).values()))
+
+    def minus(self, other: "Series", column: str, their_column: str = "") -> Differences:
+        """This series less another, paired by repeat. Both use `column` unless two are named."""
+        ours = self._by_repeat_and_fold(column)
+        theirs = other._by_repeat_and_fold(their_column or column)
+        return np.array([ours[repeat] - theirs[repeat] for repeat in ours if repeat in theirs])
+
+    def against(
+        self, other: "Series", column: str, their_column: str = "", least: float = SMALLEST_EFFECT
+    ) -> Comparison:
+        """Judge one difference that was not picked from among several."""
+        return compare({column: self.minus(other, column, their_column)}, least)[column]
 
     def curve(self, name: str, x: str, y: str, look: Style) -> Json:
         """A trace of column `y` against column `x`."""
@@ -94,6 +114,12 @@ class Series:
         """A column as a headline accuracy. The list is empty until a row has finished."""
         value = self.estimate(column)
         return [Measure(id, label, value)] if value else []
+
+
+def with_folds(rows: Sequence[Row], trained: Sequence[Trained]) -> list[Row]:
+    """Rows with their trials' `Folds`, which comparisons need and stored runs leave out."""
+    pairs = zip(rows, trained, strict=True)
+    return [{**row, "folds": model.details.get("folds", {})} for row, model in pairs]
 
 
 @dataclass(frozen=True)
@@ -119,6 +145,13 @@ def find(arms: Iterable[AnyArm], method: str) -> AnyArm | None:
 
 def highest(arms: Iterable[AnyArm], column: str) -> AnyArm:
     return max(arms, key=lambda arm: arm.mean(column))
+
+
+def each_against(
+    arms: Iterable[Arm], reference: Series, column: str, least: float = SMALLEST_EFFECT
+) -> dict[str, Comparison]:
+    """Judge every arm against one reference, as a family. The result is keyed by the arms' ids."""
+    return compare({arm.id: arm.minus(reference, column) for arm in arms}, least)
 
 
 def in_first_repeat(arms: Sequence[AnyArm]) -> list[AnyArm]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..labkit.experiment import Experiment
+from . import retired  # noqa: F401  (It declares sentences that stored runs hold.)
 from .adversarial.experiment import ADVERSARIAL
 from .debias.experiment import DEBIAS
 from .digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE

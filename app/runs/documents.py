@@ -32,10 +32,21 @@ class Progress(BaseModel):
     cached: int = Field(description="Rows that needed no new training when the run started.")
 
 
+class Claim(BaseModel):
+    """What one finding asserts."""
+
+    code: str = Field(description="Names the sentence, in every language.")
+    verdict: Literal["effect", "none", "unclear", "note"] = Field(
+        description="effect: there is a difference. none: there is none of a size that matters. "
+        "unclear: the run cannot tell. note: the sentence only describes."
+    )
+
+
 class RunResult(BaseModel):
     rows: list[dict[str, Cell]] = Field(description="One for each model, in plan order.")
     summary: dict[str, Any]
     findings: list[str] = Field(description="Sentences in the request's language, headline first.")
+    claims: list[Claim] = Field(description="One for each finding, in the same order.")
     partial: bool
 
 

@@ -6,9 +6,10 @@ from pydantic import TypeAdapter
 
 from ..i18n import say
 from ..labkit.charts import Chart
+from ..labkit.claims import claims
 from ..labkit.trial import Row
 from ..labs.comparing import with_pinned
-from ..runs.documents import Progress, RunDocument, RunResult
+from ..runs.documents import Claim, Progress, RunDocument, RunResult
 from ..runs.snapshot import Snapshot
 from ..runs.table import to_csv
 from .problems import problem
@@ -24,6 +25,7 @@ def document(run: Snapshot, base: str) -> bytes:
             rows=run.analysis.rows,
             summary=run.analysis.summary,
             findings=[say(finding) for finding in run.analysis.findings],
+            claims=[Claim(**claim) for claim in claims(run.analysis.findings)],
             partial=run.status != "done",
         )
     whole = RunDocument(

@@ -1,6 +1,7 @@
 import pytest
 from scipy import stats
 
+from shiftlab.labkit.comparisons import interval
 from shiftlab.labkit.intervals import Estimate, estimate
 from shiftlab.labkit.series import Series
 
@@ -28,21 +29,7 @@ def test_rows_of_one_repeat_count_once():
 
 def test_a_difference_is_paired_by_repeat():
     ours, theirs = [0.52, 0.73, 0.925], [0.5, 0.7, 0.9]
-    found = Series.of(rows(*ours, None)).minus(Series.of(rows(*theirs, 0.1)), "score")
+    found = interval(Series.of(rows(*ours, None)).minus(Series.of(rows(*theirs, 0.1)), "score"))
     assert (found.low, found.high) == pytest.approx(
         stats.ttest_rel(ours, theirs).confidence_interval()
     )
-    assert found.sign == 1
-
-
-@pytest.mark.parametrize(
-    ("found", "sign"),
-    [
-        (Estimate(0.2, -0.01, 0.41), 0),
-        (Estimate(-0.02, -0.03, -0.01), -1),
-        (Estimate(0.02), 0),
-        (Estimate(0.1), 1),
-    ],
-)
-def test_a_difference_is_clear_only_beyond_its_interval_or_beyond_chance(found, sign):
-    assert found.sign == sign

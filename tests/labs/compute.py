@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from shiftlab.data.datasets import Datasets
 from shiftlab.i18n import say
 from shiftlab.labkit.analysis import analyse, result
+from shiftlab.labkit.claims import claims
 from shiftlab.labkit.experiment import Analysis, Experiment, Trained
 from shiftlab.labs.request import Request, request
 from shiftlab.labs.validation import validated
@@ -41,6 +42,15 @@ class Computed:
     @property
     def findings(self):
         return [say(finding) for finding in self.analysis.findings]
+
+    @property
+    def verdicts(self):
+        return [claim["verdict"] for claim in claims(self.analysis.findings)]
+
+    def rescored(self, scores):
+        """The same run, had each model got the `scores` that this function gives for its row."""
+        trained = [replace(model, row=model.row | scores(model.row)) for model in self.trained]
+        return replace(self, trained=trained)
 
     def mean(self, column, **where):
         rows = [row for row in self.rows if all(row[k] == v for k, v in where.items())]

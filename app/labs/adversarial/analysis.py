@@ -52,6 +52,7 @@ class Details(TypedDict, total=False):
     specimens: dict[str, AttackedExample]
     pair: list[int]
     plane: Boundaries
+    highlight: list[int]
 
 
 AdversarialResult = Result[AdversarialSettings, Details]

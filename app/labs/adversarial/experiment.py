@@ -123,7 +123,7 @@ ADVERSARIAL = Experiment(
         "adversarial", AdversarialInputs, plan, train, revision=1, probe=PROBE, replay=REPLAY
     ),
     summarise=summarise,
-    revision=1,
+    revision=2,
     figures=figures,
     examples=examples,
     measures=measures,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import ceil
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -75,6 +75,7 @@ class Details(TypedDict):
     samples: dict[str, list[Example]]
     gates: Histograms
     featured: Featured | None
+    highlight: NotRequired[list[int]]
 
 
 DebiasResult = Result[DebiasSettings, Details]
@@ -88,15 +89,10 @@ class MethodArm(Arm):
     weight: float | None
     label: str
 
-    def exceeds(self, column: str, other: str, by: float) -> bool:
-        """Whether one of its columns is clearly above another, and on average `by` that much."""
-        gap = estimate(row[column] - row[other] for row in self)
-        return gap is not None and gap.sign > 0 and gap.mean >= by
-
-    @property
+    @cached_property
     def contrary(self) -> bool:
         """Whether it has learned the opposite shortcut."""
-        return self.method.debiases and self.exceeds(BALANCED, ID, CONTRARY)
+        return self.method.debiases and self.against(self, BALANCED, ID, CONTRARY).sign > 0
 
 
 def _arm(params: DebiasSettings, series: Series) -> MethodArm:

@@ -81,7 +81,7 @@ DEBIAS = Experiment(
     resolve=resolve,
     training=Training("debias", DebiasInputs, plan, train, revision=1, probe=PROBE, replay=REPLAY),
     summarise=summarise,
-    revision=1,
+    revision=2,
     figures=figures,
     examples=examples,
     measures=measures,

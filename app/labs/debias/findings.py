@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from ...data.datasets import Datasets
 from ...data.shortcuts import CHANCE
-from ...i18n import Message, phrase, term
-from ...labkit.claims import versus
+from ...i18n import Message, term
+from ...labkit.claims import effect, note, qualified, spoken_of, unclear, verdict_on, versus
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.series import find, highest
+from ...labkit.series import Series, each_against, find, highest
 from ...labkit.trial import Json
 from .analysis import (
     BALANCED,
@@ -27,134 +27,171 @@ from .trial import TrialDetails
 
 FALL = 0.02  # A smaller fall from ID to OOD accuracy is not worth a headline.
 CLOSED = 0.5  # A gate below this is nearer to plain training than to the bias product.
+GATE_CHANGE = 0.2  # A smaller difference between two gates is no news.
 OFF_TOPIC = 0.1  # With more unsuited answers than this, a model has lost the useful prior.
 LITTLE_SKILL = 0.4  # Guessing scores a third on the balanced test.
 
 Findings = Iterator[Message]
 
-RECOVERED = phrase(
+RECOVERED = effect(
     "debias.recovered",
     "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks. "
     "Debiasing brings that back to {best:.0%} ({method}).",
 )
-NOT_RECOVERED = phrase(
+NOT_RECOVERED = unclear(
     "debias.not-recovered",
     "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks. No "
     "debiasing method here does clearly better: {method} reaches {best:.0%}.",
 )
-NO_FALL = phrase(
-    "debias.no-fall",
-    "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks. That "
-    "is no clear fall, so there is little for debiasing to mend.",
-)
-SCORES = phrase(
+SCORES = note(
     "debias.scores",
     "{method} scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks.",
 )
-GUESSING = phrase(
+GUESSING = note(
     "debias.guessing",
     "Without the shortcut's help no model does much better than guessing: the best scores "
     "{best:.0%}. Try less noise, a weaker shortcut, more training or another learning rate.",
 )
-REWEIGHT_FAILS = phrase(
+REWEIGHT_FAILS = effect(
     "debias.reweight-fails",
     "Once the shortcut breaks, reweighting scores {reweight:.0%} against {plain:.0%} for plain "
     "training, while the bias product reaches {product:.0%}.",
 )
-EVEN_WEIGHTS = phrase(
+EVEN_WEIGHTS = note(
     "debias.even-weights",
     "A shortcut that only rules an answer out leaves nearly every row with the same weight. The "
     "few rows that defy it count at most twice as much, too little to make up for their rarity.",
 )
-GOOD_PRIOR = phrase(
+GOOD_PRIOR = effect(
     "debias.good-prior",
     "{method} scores only {ood:.0%} on the OOD test: {off:.0%} of its answers do not even suit "
     "the question. The bias-only model knew that a colour question wants a colour, so the main "
     "model never had to learn it.",
 )
-PRIOR_KEPT = phrase(
+PRIOR_KEPT = note(
     "debias.prior-kept",
     "Choosing among all twelve answers, {method} scores {ood:.0%} on the OOD test, and {off:.1%} "
     "of its answers do not suit the question. It has kept the useful prior.",
 )
-COST = phrase(
+COST = note(
     "debias.cost",
     "Where the shortcut still holds, {method} scores {ours:.1%} against {plain:.1%} for plain "
     "training: {verdict}.",
 )
-REFERENCE = phrase(
+REFERENCE = note(
     "debias.reference",
     "On the OOD test {method} scores {ours:.1%}, against {theirs:.1%} for a model whose training "
     "data never had the shortcut: {verdict}.",
 )
-BIAS_ONLY = phrase(
+BIAS_ONLY = note(
     "debias.bias-only",
     "The bias-only model, which sees nothing but the shortcut, scores {id:.0%} on the ID test and "
     "{ood:.0%} on the OOD test.",
 )
-CONTRARY = phrase(
+CONTRARY = effect(
     "debias.contrary",
     "{method} leans towards the opposite shortcut. It scores {id:.0%} where the shortcut holds, "
     "less than its {balanced:.0%} where the shortcut says nothing.",
 )
-TOO_MUCH = phrase(
-    "debias.too-much",
-    "At w = {weight:g} the OOD test gives {ood:.0%}, which looks like a cure. But the balanced "
-    "test gives {balanced:.0%}, against {best:.0%} at w = {best_weight:g}: the model has learned "
-    "to avoid the usual answer.",
-)
-TOO_GOOD = phrase(
+TOO_GOOD = effect(
     "debias.too-good",
     "{method} scores {ood:.0%} on the OOD test, above the unbiased reference's {reference:.0%}. "
     "On the balanced test it scores only {balanced:.0%}: it wins by avoiding the usual answer.",
 )
-CHOICE = phrase(
-    "debias.choice",
-    "ID accuracy would choose w = {by_id:g}, which scores {modest:.0%} on the OOD test. The OOD "
-    "test would choose w = {by_ood:g} and report {best:.0%}. That figure is optimistic, since the "
-    "test that chose the weight also marks it.",
-)
-SAME_CHOICE = phrase(
-    "debias.same-choice",
-    "ID accuracy and the OOD test would both choose w = {weight:g}, which scores {best:.0%} on "
-    "the OOD test.",
-)
-REOPENED = phrase(
+REOPENED = effect(
     "debias.reopened",
     "Left alone, the gate closes to {closed:.2f}, and OOD accuracy is {closed_ood:.0%}. The "
     "entropy penalty reopens it to {open:.2f}, and OOD accuracy is {open_ood:.0%}.",
 )
-TRUSTS = phrase(
+TRUSTS = effect(
     "debias.trusts",
     "The gate has learned when to trust the shortcut. {method} opens it to {unflagged:.2f} on "
     "ordinary rows, and to only {flagged:.2f} on flagged rows, where the marker is random.",
 )
-IGNORES_FLAG = phrase(
+IGNORES_FLAG = unclear(
     "debias.ignores-flag",
     "The gate of {method} is not clearly lower on flagged rows: {flagged:.2f} there, and "
     "{unflagged:.2f} elsewhere.",
 )
-GATE = phrase(
+GATE = note(
     "debias.gate",
     "The gate of {method} averages {gate:.2f}, where 0 is plain training and 1 is the bias "
     "product. Its OOD accuracy is {ood:.0%}.",
 )
-NO_GATE = phrase("debias.no-gate", "To see a gate, choose one of the learned-mixin methods.")
-NO_SWEEP = phrase(
+NO_GATE = note("debias.no-gate", "To see a gate, choose one of the learned-mixin methods.")
+NO_SWEEP = note(
     "debias.no-sweep", "To see what the penalty does, choose +H and give it two or more weights."
+)
+LITTLE_FALL = note(
+    "debias.little-fall",
+    "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks: "
+    "{verdict}. Debiasing has something to mend only where there is a fall.",
+)
+SET_ASIDE = note(
+    "debias.set-aside",
+    "The {ood:.0%} of {methods} is set aside: it comes with a lean towards the opposite shortcut.",
+)
+LEVEL_WITH = note("debias.level-with", "That is level with {methods}.")
+NO_CONTENDER = note(
+    "debias.no-contender", "The reference reaches {ood:.0%}, but never met the shortcut."
+)
+TIED = unclear("debias.tied", "On the OOD test, {method} is not clearly ahead of {others}.")
+UNSKILLED = note(
+    "debias.unskilled",
+    "On the balanced test, {methods} did no better than guessing, so no lesson is drawn from that.",
+)
+OVERSHOOTS = effect(
+    "debias.overshoots",
+    "{method} scores {ood:.0%} on the OOD test, which looks like a cure. But on the balanced test "
+    "it scores {balanced:.0%}, against {best:.0%} for {fairest}: it has learned to avoid the usual "
+    "answer.",
+)
+CHOICES = note(
+    "debias.choices",
+    "ID accuracy would choose {by_id}, which scores {modest:.0%} on the OOD test. The OOD test "
+    "would choose {by_ood} and report {best:.0%}. That figure is optimistic, since the test that "
+    "chose the weight also marks it.",
+)
+ONE_CHOICE = note(
+    "debias.one-choice",
+    "ID accuracy and the OOD test would both choose {method}, which scores {best:.0%} on the OOD "
+    "test.",
 )
 
 
-def _overview(arms: Sequence[MethodArm]) -> Message:
+def _names(arms: Sequence[MethodArm]) -> list[dict[str, str]]:
+    return [term(arm.label) for arm in arms]
+
+
+def _higher_marks(arms: Sequence[MethodArm], top: MethodArm) -> Findings:
+    """Account for every mark that the chart shows above the one that the headline names."""
+    higher = [arm for arm in arms if round(arm.mean(OOD), 2) > round(top.mean(OOD), 2)]
+    if level := [arm for arm in higher if arm.method.debiases and not arm.contrary]:
+        yield LEVEL_WITH(methods=_names(level))
+    if contrary := [arm for arm in higher if arm.contrary]:
+        yield SET_ASIDE(methods=_names(contrary), ood=highest(contrary, OOD).mean(OOD))
+    if reference := find(higher, "unbiased"):
+        yield NO_CONTENDER(ood=reference.mean(OOD))
+
+
+def _overview(arms: Sequence[MethodArm]) -> Findings:
     plain, top = find(arms, "none"), best(arms)
     first = plain or top or arms[0]
     scores = {"id": first.mean(ID), "ood": first.mean(OOD)}
-    if plain and not plain.exceeds(ID, OOD, FALL):
-        return NO_FALL(**scores)
-    if plain and top:
-        say = RECOVERED if top.beats(plain, OOD) > 0 else NOT_RECOVERED
-        return say(**scores, method=term(top.label), best=top.mean(OOD))
-    return SCORES(**scores, method=term(first.label))
+    debiased = [arm for arm in arms if arm.method.debiases]
+    if plain and (change := plain.against(plain, OOD, ID, FALL)).sign >= 0:
+        yield LITTLE_FALL(**scores, verdict=verdict_on(change))
+    elif plain and top:
+        say = RECOVERED if each_against(debiased, plain, OOD)[top.id].sign > 0 else NOT_RECOVERED
+        said = say(**scores, method=term(top.label), best=top.mean(OOD))
+        yield qualified(said, *_higher_marks(arms, top))
+        rivals = [arm for arm in debiased if arm is not top and not arm.contrary]
+        behind = each_against(rivals, top, OOD)
+        if say is RECOVERED and (tied := [arm for arm in rivals if behind[arm.id].sign >= 0]):
+            yield TIED(method=term(top.label), others=_names(tied))
+    else:
+        said = SCORES(**scores, method=term(first.label))
+        yield qualified(said, *_higher_marks(arms, top)) if top else said
 
 
 def _priors(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
@@ -171,18 +208,17 @@ def _reweighting(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
     if not (plain and ours and product) or params.task == "vqa" or params.bias_strength >= CHANCE:
         return
     low, middle, high = plain.mean(OOD), ours.mean(OOD), product.mean(OOD)
-    if product.beats(ours, OOD) > 0 and middle - low < (high - low) / 2:
+    if product.against(ours, OOD).sign > 0 and middle - low < (high - low) / 2:
         yield REWEIGHT_FAILS(plain=low, reweight=middle, product=high)
         yield EVEN_WEIGHTS()
 
 
 def _too_good(arms: Sequence[MethodArm]) -> Findings:
     reference, top = find(arms, "unbiased"), highest(arms, OOD)
-    if (
-        reference
-        and top.contrary
-        and top.beats(reference, OOD) > 0 > top.beats(reference, BALANCED)
-    ):
+    if not (reference and top.contrary):
+        return
+    ahead, behind = (each_against(arms, reference, column)[top.id] for column in (OOD, BALANCED))
+    if ahead.sign > 0 > behind.sign:
         scores = {"ood": top.mean(OOD), "balanced": top.mean(BALANCED)}
         yield TOO_GOOD(**scores, method=term(top.label), reference=reference.mean(OOD))
 
@@ -192,13 +228,14 @@ def _gate(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
         return
     first = next(iter(gated.values()))
     name, gate = term(first.label), first.mean("mean_gate")
+    opening = each_against([*gated.values()][1:], first, "mean_gate", GATE_CHANGE)
     reopened = [
         arm
-        for arm in gated.values()
-        if arm.mean("mean_gate") > CLOSED and arm.beats(first, "mean_gate") > 0
+        for arm in [*gated.values()][1:]
+        if arm.mean("mean_gate") > CLOSED and opening[arm.id].sign > 0
     ]
     if params.task == "dependent":
-        apart = first.exceeds("unflagged_gate", "flagged_gate", 0.2)
+        apart = first.against(first, "unflagged_gate", "flagged_gate", GATE_CHANGE).sign > 0
         yield (TRUSTS if apart else IGNORES_FLAG)(
             method=name, flagged=first.mean("flagged_gate"), unflagged=first.mean("unflagged_gate")
         )
@@ -220,35 +257,33 @@ def _penalty(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
         return
     by_id, by_ood, fairest = (highest(gated, column) for column in (ID, OOD, BALANCED))
     heaviest = gated[-1]
-    hidden = heaviest.mean(OOD) >= fairest.mean(OOD) and fairest.beats(heaviest, BALANCED) > 0
-    if heaviest.contrary and hidden:
-        yield TOO_MUCH(
-            weight=heaviest.weight,
+    less_fair = each_against([arm for arm in gated if arm is not heaviest], heaviest, BALANCED)
+    overshoots = heaviest.contrary and fairest is not heaviest and less_fair[fairest.id].sign > 0
+    if overshoots and heaviest.mean(OOD) >= fairest.mean(OOD):
+        yield OVERSHOOTS(
+            method=term(heaviest.label),
             ood=heaviest.mean(OOD),
             balanced=heaviest.mean(BALANCED),
+            fairest=term(fairest.label),
             best=fairest.mean(BALANCED),
-            best_weight=fairest.weight or 0,
         )
     if by_id is by_ood:
-        yield SAME_CHOICE(weight=by_id.weight or 0, best=by_id.mean(OOD))
+        yield ONE_CHOICE(method=term(by_id.label), best=by_id.mean(OOD))
     else:
-        yield CHOICE(
-            by_id=by_id.weight or 0,
-            by_ood=by_ood.weight or 0,
-            modest=by_id.mean(OOD),
-            best=by_ood.mean(OOD),
-        )
+        scores = {"modest": by_id.mean(OOD), "best": by_ood.mean(OOD)}
+        yield CHOICES(by_id=term(by_id.label), by_ood=term(by_ood.label), **scores)
 
 
 def _prices(arms: Sequence[MethodArm]) -> Findings:
     if not (top := best(arms)):
         return
-    name = term(top.label)
+    name, debiased = term(top.label), [arm for arm in arms if arm.method.debiases]
     if plain := find(arms, "none"):
-        cost = versus(top, plain, ID)
+        cost = versus(top, plain, ID, each_against(debiased, plain, ID)[top.id])
         yield COST(method=name, plain=cost.pop("theirs"), **cost)
     if reference := find(arms, "unbiased"):
-        yield REFERENCE(method=name, **versus(top, reference, OOD))
+        judged = each_against(debiased, reference, OOD)[top.id]
+        yield REFERENCE(method=name, **versus(top, reference, OOD, judged))
     if contrary := [arm for arm in arms if arm.contrary]:
         worst = min(contrary, key=lambda arm: arm.mean(ID))
         scores = {"id": worst.mean(ID), "balanced": worst.mean(BALANCED)}
@@ -266,27 +301,32 @@ def _missing(params: DebiasSettings) -> Findings:
         yield NO_SWEEP()
 
 
-def _findings(params: DebiasSettings, arms: Sequence[MethodArm], bias_only: Json) -> list[Message]:
-    if not arms:
-        return []
+def _lessons(params: DebiasSettings, arms: Sequence[MethodArm]) -> list[Message]:
+    """What the models teach, starting with the topic that `focus` names."""
     topics = {
-        "accuracy": [
-            *_priors(params, arms),
-            *_too_good(arms),
-            *_reweighting(params, arms),
-            _overview(arms),
-        ],
+        "accuracy": [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)],
         "gate": list(_gate(params, arms)),
         "penalty": list(_penalty(params, arms)),
     }
-    said = [*_missing(params), *topics.pop(params.focus)]
-    said += [finding for topic in topics.values() for finding in topic]
-    if (top := highest(arms, BALANCED).mean(BALANCED)) < LITTLE_SKILL:
-        # A product that lost the useful prior is no better than a guess, but for its own reason.
-        lost_prior = said[0]["code"] == "debias.good-prior"
-        said.insert(int(lost_prior), GUESSING(best=top))
-    table = BIAS_ONLY(id=bias_only[ID]["mean"], ood=bias_only[OOD]["mean"])
-    return [*said, *_prices(arms), table]
+    first = topics.pop(params.focus)
+    return [*first, *(finding for topic in topics.values() for finding in topic), *_prices(arms)]
+
+
+def _findings(params: DebiasSettings, arms: Sequence[MethodArm], bias_only: Json) -> list[Message]:
+    if not arms:
+        return []
+    # A product that lost the useful prior is no better than a guess, and that is its lesson.
+    said = [*_missing(params), *_priors(params, arms)]
+    # Plain training may know nothing but the shortcut. Any other model has to do better than that.
+    unskilled = [arm for arm in arms if arm.mean(BALANCED) < LITTLE_SKILL]
+    failed = [arm for arm in unskilled if arm.first["method"] != "none"]
+    if len(unskilled) == len(arms):
+        said.append(GUESSING(best=highest(arms, BALANCED).mean(BALANCED)))
+    elif failed and not params.shared_answers:
+        said.append(UNSKILLED(methods=_names(failed)))
+    if skilled := [arm for arm in arms if arm not in failed]:
+        said += _lessons(params, skilled)
+    return [*said, BIAS_ONLY(id=bias_only[ID]["mean"], ood=bias_only[OOD]["mean"])]
 
 
 def summarise(
@@ -296,4 +336,7 @@ def summarise(
     arms, repeats = method_arms(params, rows), sorted({row["repeat"] for row in rows})
     means = summary(params, arms, repeats)
     findings = _findings(params, arms, means["bias_only"])
-    return Analysis(rows, means, findings, details(params, arms, repeats, trained))
+    kept = details(params, arms, repeats, trained)
+    if findings and (named := spoken_of(findings[0], [(term(arm.label), arm) for arm in arms])):
+        kept["highlight"] = [*Series.of(rows).where(method="none").rows, *named]
+    return Analysis(rows, means, findings, kept)

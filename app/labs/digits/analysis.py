@@ -6,6 +6,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from ...i18n import _
+from ...labkit.comparisons import interval
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
 from ...labkit.series import Series
@@ -56,6 +57,10 @@ LabelNoiseResult = Result[LabelNoiseSettings, Details]
 def uncleaned_rows(trained: Networks) -> list[Row]:
     """The rows of an experiment that never cleans, without the scores of cleaning."""
     return [{k: v for k, v in model.row.items() if k not in CLEANING_SCORES} for model in trained]
+
+
+def _gain(series: Series, reference: Series) -> Json | None:
+    return as_json(interval(series.minus(reference, TEST)))
 
 
 def _images(model: Trained[TrialDetails]) -> Details:
@@ -156,7 +161,7 @@ def with_and_without_copies(rows: Sequence[Row]) -> list[Series]:
 def augmentation_summary(rows: Sequence[Row]) -> Json:
     plain = unaugmented(rows)
     recipes = [
-        {**recipe._asdict(), **one.summary(TRAIN, TEST), "gain": as_json(one.minus(plain, TEST))}
+        {**recipe._asdict(), **one.summary(TRAIN, TEST), "gain": _gain(one, plain)}
         for recipe, one in by_recipe(rows).items()
     ]
     return {"unaugmented": plain.summary(TRAIN, TEST), "by_recipe": recipes}
@@ -211,7 +216,7 @@ def label_noise_summary(params: LabelNoiseSettings, rows: Sequence[Row]) -> Json
         {
             **{column: one.first[column] for column in ("rate", "cleaned", "hidden")},
             **one.summary(TRAIN, TEST, *CLEANING_SCORES),
-            "gain": None if name == "noisy" else as_json(one.minus(remedies["noisy"], TEST)),
+            "gain": None if name == "noisy" else _gain(one, remedies["noisy"]),
         }
         for remedies in by_rate(params, rows).values()
         for name, one in remedies.items()

@@ -18,6 +18,7 @@ from ...labkit.charts import (
     style,
     trace,
 )
+from ...labkit.intervals import Estimate
 from ...labkit.series import Series
 from ...labkit.trial import Json
 from .analysis import (
@@ -25,6 +26,7 @@ from .analysis import (
     TRAIN,
     AugmentationResult,
     LabelNoiseResult,
+    Recipe,
     SampleSizeResult,
     by_remedy,
     extreme_sizes,
@@ -183,11 +185,14 @@ def _level(plain: Series, copies: Sequence[int]) -> list[Json]:
 
 
 def _gains(result: AugmentationResult) -> list[Chart]:
-    plain, looks = unaugmented(result.rows), _looks(result.params)
+    looks = _looks(result.params)
+    stored = {
+        Recipe(e["copies"], e["shift"], e["flips"]): e["gain"] for e in result.summary["by_recipe"]
+    }
     gains = {
-        (recipe.shift, recipe.flips): gain
-        for recipe, one in fullest_recipes(result.rows).items()
-        if (gain := one.minus(plain, TEST))
+        (recipe.shift, recipe.flips): Estimate(**stored[recipe])
+        for recipe in fullest_recipes(result.rows)
+        if stored[recipe]
     }
     bars = {
         "type": "bar",

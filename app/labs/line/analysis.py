@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from statistics import fmean
 from typing import NotRequired, TypedDict
 
 import numpy as np
@@ -12,18 +13,20 @@ from ...data.reviews import presentable
 from ...data.streams import stream
 from ...data.tables import Texts
 from ...i18n import _
-from ...labkit.experiment import Measure, Result
+from ...labkit.comparisons import FEWEST_REPEATS, Differences, interval, samples_differ
+from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score
-from ...labkit.series import Series
+from ...labkit.series import Series, with_folds
 from ...labkit.trial import Json, Row
 from ...ml.arrays import Labels
 from ...ml.line_fit import Axis
 from ...ml.text import count, words
-from .mixtures import shares
+from .mixtures import label, shares
 from .names import mixture_texts, source_text
 from .settings import LineSettings
 from .tasks import REAL, TOY, TOY_CLASSES
+from .trial import TrialDetails
 
 EXAMPLES, EXAMPLE_LENGTH, SOURCES_SHOWN = 4, 200, 6
 TELLING_WORDS, CHARACTERS_READ = 8, 200_000
@@ -56,14 +59,17 @@ class WordShares(TypedDict):
 
 
 class Preview(TypedDict):
-    """A first look at the data."""
+    """A first look at the data. `sources_differ` says whether the tested sources' words do."""
 
     examples: list[SourceExamples]
     words: WordShares
+    sources_differ: bool
 
 
 class Details(FitDetails, Preview):
     """Everything that the charts and the examples need besides the rows."""
+
+    highlight: list[int]
 
 
 LineResult = Result[LineSettings, Details]
@@ -96,45 +102,107 @@ def ceiling(params: LineSettings) -> float | None:
     return (1 - unseen) * (1 - params.label_noise) + unseen / 2 if unseen else None
 
 
-def _with_gains(params: LineSettings, rows: Sequence[Row]) -> list[Row]:
-    """A mixture's gain is over the same model, size and repeat on the training source alone."""
-    alone = shares({params.train_source: 1})
+def controls(params: LineSettings, rows: Sequence[Row]) -> Series:
+    """For each mixed row, the model on the training source alone that is most like it.
 
-    def key(row: Row) -> tuple[str, int, int]:
-        return row["model"], row["n_train"], row["repeat"]
+    That is the same kind of model, at the same size and in the same repeat, if the run has one.
+    """
+    unmixed = Series.of(rows).where(shares=shares({params.train_source: 1}))
+    same = {(row["repeat"], row["model"], row["n_train"]): row for row in unmixed}
 
-    controls = {key(row): row for row in rows if row["shares"] == alone}
+    def control(row: Row) -> Row | None:
+        def unlikeness(other: Row) -> tuple[bool, bool, int]:
+            surplus = other["n_train"] - row["n_train"]
+            return other["model"] != row["model"], surplus < 0, abs(surplus)
 
-    def gain(row: Row, column: str) -> float | None:
-        control = None if row["baseline"] else controls.get(key(row))
-        return round(row[column] - control[column], 12) if control else None
+        exact = same.get((row["repeat"], row["model"], row["n_train"]))
+        return exact or min(unmixed.where(repeat=row["repeat"]), key=unlikeness, default=None)
 
+    mixed = Series.of(rows).where(baseline=False).rows.items()
+    return Series({index: found for index, row in mixed if (found := control(row))})
+
+
+def gains(mixture: Series, controls: Series, column: str) -> Differences:
+    """What the models of one mixture gain over their `controls`."""
+    paired = [index for index in mixture.rows if index in controls.rows]
+    ours, theirs = (Series({i: side.rows[i] for i in paired}) for side in (mixture, controls))
+    return ours.minus(theirs, column)
+
+
+def _exact(rows: Sequence[Row], controls: Series) -> Series:
+    """The controls that have their mixed row's own kind of model and size."""
+    return Series(
+        {
+            index: control
+            for index, control in controls.rows.items()
+            if (control["model"], control["n_train"])
+            == (rows[index]["model"], rows[index]["n_train"])
+        }
+    )
+
+
+def _with_gains(rows: Sequence[Row], controls: Series) -> list[Row]:
+    def gain(index: int, column: str) -> float | None:
+        control = controls.rows.get(index)
+        return round(rows[index][column] - control[column], 12) if control else None
+
+    return [{**row, "ood_gain": gain(i, OOD), "id_gain": gain(i, ID)} for i, row in enumerate(rows)]
+
+
+def evidence(
+    params: LineSettings,
+    rows: Sequence[Row],
+    trained: Sequence[Trained[TrialDetails]],
+    slope: float | None,
+) -> list[Row]:
+    """The rows with what comparisons need besides: each test's chance level, and the folds."""
+    rows = [
+        {**row, "chance": model.details["chance"][ID]}
+        for row, model in zip(rows, trained, strict=True)
+    ]
+    if params.dataset == TOY and params.repeats >= FEWEST_REPEATS:
+        return rows  # Every repeat draws fresh reviews, so their spread holds all the luck.
+    rows = with_folds(rows, trained)
+    # The line is fitted to the same tests, so what a fold does to all its models moves it too.
+    heights = np.array([row["folds"][OOD] for row in rows]) - (slope or 0) * np.array(
+        [row["folds"][ID] for row in rows]
+    )
+    heights -= np.mean(baseline(rows).select(list(heights)) or 0, axis=0)
     return [
-        {**row, "ood_gain": gain(row, "ood_accuracy"), "id_gain": gain(row, "id_accuracy")}
-        for row in rows
+        {**row, "folds": {**row["folds"], ROBUSTNESS: h}}
+        for row, h in zip(rows, heights, strict=True)
     ]
 
 
-def _means(groups: Mapping[str, Series], column: str) -> Json:
-    return {name: as_json(mean) for name, one in groups.items() if (mean := one.estimate(column))}
+def _intervals(groups: Mapping[str, Differences]) -> Json:
+    return {name: as_json(mean) for name, one in groups.items() if (mean := interval(one))}
 
 
 def measured(
-    params: LineSettings, rows: Sequence[Row], datasets: Datasets
+    params: LineSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
 ) -> tuple[list[Row], Json, Details]:
     """Fit the line. Returns the rows with their further columns, the summary and the details."""
+    rows = [model.row for model in trained]
     points = [(one.mean(ID), one.mean(OOD)) for one in configurations(baseline(rows))]
     rows, line, fit = fit_and_score(Axis(params.scale, 0.5 / params.test_size), points, rows)
-    rows = _with_gains(params, rows)
+    folded = evidence(params, rows, trained, line["slope"])
+    usual, mixed = baseline(folded), by_mixture(folded)
+    exact = _exact(rows, controls(params, folded))
     summary = {
         **line,
         "ceiling": ceiling(params),
-        "by_model": _means(baseline(rows).by("model"), ROBUSTNESS),
-        "by_mixture": _means(by_mixture(rows), ROBUSTNESS),
-        "ood_gain": _means(by_mixture(rows), "ood_gain"),
-        "id_gain": _means(by_mixture(rows), "id_gain"),
+        "chance": {
+            test: fmean(model.details["chance"][column] for model in trained)
+            for test, column in (("id", ID), ("ood", OOD))
+        },
+        "shift": as_json(interval(usual.minus(usual, ID, OOD))),
+        "by_model": _intervals({m: one.values(ROBUSTNESS) for m, one in usual.by("model").items()}),
+        "by_mixture": _intervals({name: one.values(ROBUSTNESS) for name, one in mixed.items()}),
+        "ood_gain": _intervals({name: gains(one, exact, OOD) for name, one in mixed.items()}),
+        "id_gain": _intervals({name: gains(one, exact, ID) for name, one in mixed.items()}),
+        "not_ood": [label(m, params) for m in params.mixtures if params.test_source in m],
     }
-    return rows, summary, {**fit, **_preview(params, datasets)}
+    return _with_gains(rows, exact), summary, {**fit, **_preview(params, datasets), "highlight": []}
 
 
 def _preview(params: LineSettings, datasets: Datasets) -> Preview:
@@ -174,7 +242,11 @@ def _toy_preview(params: LineSettings, sources: tuple[str, ...]) -> Preview:
         for s in dict.fromkeys([params.train_source, params.test_source])
     ]
     names = [f"{one} / {other}" for one, other in zip(good, bad, strict=True)]
-    return {"examples": examples, "words": {"names": names, "sources": shares}}
+    return {
+        "examples": examples,
+        "words": {"names": names, "sources": shares},
+        "sources_differ": True,
+    }
 
 
 # Every update of a running chart asks again, and a table may take a second to read.
@@ -214,8 +286,13 @@ def _table_preview(
     by_source: list[SourceShares] = [
         {"source": s, "shares": [round(shares[s][i], 4) for i in order]} for s in tested
     ]
+    both = [text for source in tested for text in held[source]]
+    in_first = np.arange(len(both)) < len(held[tested[0]])
     return {
         "examples": examples,
+        "sources_differ": samples_differ(
+            count(map(list, both)).matrix, in_first, stream(0, 0, "split")
+        ),
         "words": {"names": [names[i] for i in order], "sources": by_source},
     }
 
@@ -245,7 +322,7 @@ def measures(result: LineResult) -> list[Measure]:
     at_home = _("Accuracy on {train} with the most training data from {train}").format(**names)
     found = largest.measure(OOD, shifted, OOD) + largest.measure(ID, at_home, ID)
     for mixture, one in by_mixture(result.rows).items():
-        label = _("Accuracy on {test} after training on {mixture}")
-        label = label.format(mixture=mixture_texts(params)[mixture], **names)
-        found += one.measure(f"mixture:{one.first['shares']}", label, OOD)
+        text = _("Accuracy on {test} after training on {mixture}")
+        text = text.format(mixture=mixture_texts(params)[mixture], **names)
+        found += one.measure(f"mixture:{one.first['shares']}", text, OOD)
     return found

@@ -22,7 +22,7 @@ PRESETS = (
     Preset(
         "variety",
         N_("Does variety alone help?"),
-        {"mixtures": [{"A": 1}, {"A": 0.5, "D": 0.5}, {"D": 1}]},
+        {"mixtures": [{"A": 1}, {"A": 0.5, "D": 0.5}, {"D": 1}], "repeats": 10},
     ),
     Preset(
         "little-coverage",
@@ -67,7 +67,7 @@ LINE = Experiment(
     resolve=resolve,
     training=Training("line", LineInputs, plan, train, revision=1, probe=PROBE),
     summarise=summarise,
-    revision=1,
+    revision=2,
     figures=figures,
     examples=examples,
     measures=measures,

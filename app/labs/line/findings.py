@@ -1,228 +1,312 @@
 """What a run shows, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from ...data.datasets import Datasets
-from ...i18n import Message, phrase, term
+from ...i18n import Argument, Message, term
+from ...labkit.claims import effect, no_effect, note, spoken_of, verdict_on
+from ...labkit.comparisons import Comparison, compare
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.intervals import Estimate
-from ...labkit.on_the_line import ID, LOOSE, NOTABLE, OOD, off_the_line
+from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTNESS
 from ...labkit.series import Series
 from ...labkit.trial import Json, Row
-from .analysis import Details, baseline, measured
-from .mixtures import spelt_out
+from .analysis import Details, baseline, by_mixture, controls, evidence, gains, measured
+from .names import mixture_terms, source_term
 from .settings import MODEL_NAMES, LineSettings
 from .tasks import TOY
 from .trial import TrialDetails
 
 SMALL_TEST = 100
+LITTLE_SKILL = 0.1  # Models this far above chance have learnt something, however small the test.
+SMALLEST_SHIFT = 0.03  # Between sources with the same words, a smaller drop is put down to luck.
 
-NO_SHIFT = phrase(
+Findings = Iterator[Message]
+
+NO_SHIFT = no_effect(
     "line.no_shift",
     "Both tests come from {train}, so nothing shifts and every model lies on y = x. Test on "
     "another source to see a drop.",
 )
-NO_LINE = phrase(
+NO_LINE = note(
     "line.no_line",
     "There is no line yet: it takes at least three models that differ in accuracy on {train}. More "
     "sizes or more kinds of model will give one.",
 )
-GUESSING = phrase(
+GUESSING = note(
     "line.guessing",
     "With {noise:.0%} of the labels flipped there is almost nothing to learn. Every model is close "
     "to guessing, so the line means little.",
 )
-LOOSE_LINE = phrase(
+LOOSE_LINE = note(
     "line.loose",
     "Accuracy on {train} says little about accuracy on {test} here: the models follow a line only "
     "loosely (R² = {r2:.2f}). Read distances from it with care.",
 )
-LINE_LIFTED = phrase(
-    "line.lifted",
-    "Models trained on {train} alone fall near one line (R² = {r2:.2f}). Training on {mixture} "
-    "lifts them {points:.0f} points above it.",
-)
-LINE_LIFTED_RANGE = phrase(
-    "line.lifted_range",
-    "Models trained on {train} alone fall near one line (R² = {r2:.2f}). Other data lifts them off "
-    "it: {least:.0f} points with {weakest}, and {most:.0f} points with {strongest}.",
-)
-LINE_UNMOVED = phrase(
-    "line.unmoved",
-    "Models trained on {train} alone fall near one line (R² = {r2:.2f}). Mixing in {sources} does "
-    "not clearly lift them off it.",
-)
-LINE_LEVELS_OFF = phrase(
+LINE_LEVELS_OFF = no_effect(
     "line.levels_off",
     "Every kind of model stays within {distance:.1f} points of one line on average "
     "(R² = {r2:.2f}). Beyond {size:,} training texts, more make no clear difference: accuracy is "
     "{id:.0%} on {train} and {ood:.0%} on {test}.",
 )
-LINE_CLIMBS = phrase(
+LINE_CLIMBS = note(
     "line.climbs",
     "Every kind of model stays within {distance:.1f} points of one line on average "
     "(R² = {r2:.2f}). With {size:,} training texts, accuracy is {id:.0%} on {train} and {ood:.0%} "
     "on {test}.",
 )
-DROP = phrase(
+DROP = note(
     "line.drop",
     "With {size:,} training texts from {train}, the models average {id:.0%} on {train} and "
     "{ood:.0%} on {test}.",
 )
-CEILING = phrase(
+CEILING = note(
     "line.ceiling",
     "A model that never saw the new adjectives can only guess at them. So its accuracy on {test} "
     "has a ceiling near {ceiling:.1%}, however much of {train} it reads.",
 )
-MODELS_ALIKE = phrase(
-    "line.models_alike",
-    "The kind of model makes no clear difference to effective robustness. The highest is "
-    "{model}, at {points:+z.1f} points.",
-)
-MODEL_APART = phrase(
+MODEL_APART = effect(
     "line.model_apart",
     "The kind of model matters here. Furthest from the line is {model}, at {points:+z.1f} points.",
 )
-NO_LIFT = phrase(
-    "line.no_lift",
-    "Training on {mixtures} makes no clear difference: other data does not always help.",
-)
-UNSURE = phrase(
-    "line.unsure",
-    "Training on {mixtures} may help, but the lift is within chance. More repeats would tell.",
-)
-BELOW = phrase("line.below", "Training on {mixtures} puts models below the line.")
-GAIN = phrase(
+BELOW = effect("line.below", "Training on {mixtures} puts models below the line.")
+GAIN = note(
     "line.gain",
     "Against as many texts from {train} alone, {mixture} changes accuracy by {ood:+z.1f} points on "
     "{test} and by {id:+z.1f} on {train}.",
 )
-BOUGHT = phrase(
+BOUGHT = effect(
     "line.bought",
     "Part of that mixture's effective robustness comes from doing worse on {train}, which lowers "
     "what the line expects. So read the raw gain too.",
 )
-ONE_CLASS = phrase(
+ONE_CLASS = note(
     "line.one_class",
     "{count} of {total} models drew training texts of one class only, so they give the same answer "
     "to everything.",
 )
-SMALL = phrase(
+SMALL = note(
     "line.small_test",
     "Each test holds only {size} texts, so one text moves a point by {points:.1f} points.",
 )
+AT_CHANCE = no_effect(
+    "line.at_chance",
+    "The models trained on {train} do no better than always giving the commonest answer. That "
+    "scores {chance:.0%}, and the best of them {best:.0%}. With no skill to lose, there is no line "
+    "to learn from.",
+)
+SOURCES_ALIKE = no_effect(
+    "line.sources_alike",
+    "These sources do not differ, as far as their texts can show. {train} and {test} use the same "
+    "words, and the models score alike on both, so there is no shift to be robust to.",
+)
+RAISED = effect(
+    "line.raised",
+    "Models trained on {train} alone fall near one line (R² = {r2:.2f}). Training on {mixture} "
+    "lifts them off it, and raises accuracy on {test} by {most:.0f} points.",
+)
+RAISED_RANGE = effect(
+    "line.raised_range",
+    "Models trained on {train} alone fall near one line (R² = {r2:.2f}). Other data lifts them off "
+    "it: accuracy on {test} rises by {least:.0f} points with {weakest}, and by {most:.0f} with "
+    "{strongest}.",
+)
+NOT_RAISED = note(
+    "line.not_raised",
+    "Models trained on {train} alone fall near one line (R² = {r2:.2f}). The best mixture, "
+    "{mixture}, changes accuracy on {test} by {points:+z.1f} points: {verdict}.",
+)
+ALONG_THE_LINE = effect(
+    "line.along",
+    "Training on {mixtures} raises accuracy on {test}, but only by moving along the line.",
+)
+OTHER_MIXTURE = note(
+    "line.other_mixture",
+    "Training on {mixture} changes accuracy on {test} by {points:+z.1f} points: {verdict}.",
+)
+HOLLOW = note(
+    "line.hollow",
+    "{mixture} lies {points:.0f} points above the line, with no clear gain on {test}. A lower "
+    "accuracy on {train} lowers what the line expects, and helps nobody.",
+)
+NOT_OOD = note(
+    "line.not_ood",
+    "Mixtures that hold {test} are no longer out of distribution on it, so they say nothing about "
+    "robustness. With {mixture}, accuracy there changes by {points:+z.1f} points.",
+)
+FURTHEST_MODEL = note(
+    "line.furthest_model",
+    "Of the kinds of model, {model} is furthest from the line, at {points:+z.1f} points.",
+)
 
 
-def summarise(
-    params: LineSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
-) -> Analysis[Details]:
-    rows, summary, details = measured(params, [model.row for model in trained], datasets)
-    names = {"train": params.named(params.train_source), "test": params.named(params.test_source)}
-    if params.train_source == params.test_source:
-        found = [NO_SHIFT(train=names["train"])]
-    else:
-        found = list(_shift(params, rows, summary, names))
-    if one_class := sum(model.details["classes"] == 1 for model in trained):
-        found.append(ONE_CLASS(count=one_class, total=len(rows)))
-    if params.test_size < SMALL_TEST:
-        found.append(SMALL(size=params.test_size, points=100 / params.test_size))
-    return Analysis(rows, summary, found, details)
+@dataclass(frozen=True)
+class Mixture:
+    """What one mixture does. `height` is its effective robustness, less that of unmixed models."""
+
+    name: Argument
+    ood_gain: Comparison
+    id_gain: Comparison
+    height: float
+
+    @property
+    def lifts(self) -> bool:
+        """Whether it is above the line, and got there by doing better under the shift."""
+        return self.ood_gain.sign > 0 and self.height >= NOTABLE
+
+    @property
+    def points(self) -> float:
+        return 100 * self.ood_gain.mean
 
 
-def _shift(
-    params: LineSettings, rows: Sequence[Row], summary: Json, names: dict[str, str]
-) -> Iterator[Message]:
-    train, r2 = names["train"], summary["r2"]
-    mixed = _mixed(summary["by_mixture"], train)
-    control = summary["by_mixture"].get(train, {"mean": 0})["mean"]
-    # Where the line misses the unmixed models too, being above it is not the mixture's doing.
-    lifted = {n: e.mean for n, e in mixed.items() if off_the_line(e) > 0 and _beats(e, control)}
-    by_size = dict(sorted(baseline(rows).by("n_train").items()))
-    guessing = params.dataset == TOY and params.label_noise >= 0.45
-    sound = not guessing and r2 is not None and r2 >= LOOSE
-
-    if sound and lifted:
-        yield _lift(train, r2, lifted)
-    elif sound and mixed:
-        sources = {source for mixture in params.mixtures for source in mixture}
-        others = [params.named(source) for source in sorted(sources - {params.train_source})]
-        yield LINE_UNMOVED(train=train, r2=r2, sources=others)
-    elif sound:
-        yield _along_the_line(by_size, summary, names)
-    elif guessing:
-        yield GUESSING(noise=params.label_noise)
-    else:
-        yield NO_LINE(train=train) if r2 is None else LOOSE_LINE(r2=r2, **names)
-
-    if by_size and (mixed or not sound):
-        yield DROP(size=max(by_size), **_accuracies(by_size[max(by_size)]), **names)
-    if summary["ceiling"] is not None and not guessing:
-        yield CEILING(ceiling=summary["ceiling"], **names)
-    if sound:
-        yield from _models(summary["by_model"])
-        below = [name for name, e in mixed.items() if off_the_line(e) < 0 and e.mean < control]
-        rest = {name: e for name, e in mixed.items() if name not in (*lifted, *below)}
-        unsure = [name for name, e in rest.items() if _beats(e, control)]
-        if unsure:
-            yield UNSURE(mixtures=unsure)
-        if lifted and (level := [name for name in rest if name not in unsure]):
-            yield NO_LIFT(mixtures=level)
-        if below:
-            yield BELOW(mixtures=below)
-    yield from _gains(summary, lifted, names)
-
-
-def _mixed(means: Json, train: str) -> dict[str, Estimate]:
-    return {spelt_out(name): Estimate(**e) for name, e in means.items() if name != train}
-
-
-def _beats(robustness: Estimate, control: float) -> bool:
-    return robustness.mean - max(control, 0) >= NOTABLE
+def _mixtures(
+    params: LineSettings, rows: Sequence[Row], groups: Mapping[str, Series]
+) -> list[Mixture]:
+    """Judge these mixtures as one family, and rank them by their gain in OOD accuracy."""
+    unmixed, names = controls(params, rows), mixture_terms(params)
+    ood, id = (
+        compare({label: gains(one, unmixed, column) for label, one in groups.items()})
+        for column in (OOD, ID)
+    )
+    found = []
+    for label, one in groups.items():
+        # Where the line misses the unmixed models too, being above it is not the mixture's doing.
+        above, over_control = one.values(ROBUSTNESS), gains(one, unmixed, ROBUSTNESS)
+        height = float(min(above.mean(), over_control.mean())) if len(over_control) else 0.0
+        found.append(Mixture(names[label], ood[label], id[label], height))
+    return sorted(found, key=lambda mixture: -mixture.points)
 
 
 def _accuracies(series: Series) -> dict[str, float]:
     return {"id": series.mean(ID), "ood": series.mean(OOD)}
 
 
-def _lift(train: str, r2: float, lifted: dict[str, float]) -> Message:
-    weakest, *_, strongest = sorted([*lifted, *lifted], key=lifted.__getitem__)
-    least, most = 100 * lifted[weakest], 100 * lifted[strongest]
-    if round(least) == round(most):
-        return LINE_LIFTED(train=train, r2=r2, mixture=list(lifted), points=most)
-    return LINE_LIFTED_RANGE(
-        train=train, r2=r2, least=least, weakest=weakest, most=most, strongest=strongest
+def _without_mixtures(by_size: dict[int, Series], summary: Json, names: Json) -> Message:
+    """Say where more training texts stop making a difference, if they do."""
+    *smaller, level = by_size
+    largest = by_size[level]
+    shortfalls = compare({size: by_size[size].minus(largest, OOD) for size in smaller})
+    while smaller and shortfalls[smaller[-1]].verdict == "none":
+        level = smaller.pop()
+    distance = 100 * max(abs(one["mean"]) for one in summary["by_model"].values())
+    say = LINE_CLIMBS if level == max(by_size) else LINE_LEVELS_OFF
+    return say(distance=distance, r2=summary["r2"], size=level, **_accuracies(largest), **names)
+
+
+def _mixture_headline(mixtures: Sequence[Mixture], line: Json) -> Message:
+    if not (lifted := [one for one in mixtures if one.lifts]):
+        best = mixtures[0]
+        verdict = verdict_on(best.ood_gain)
+        return NOT_RAISED(mixture=best.name, points=best.points, verdict=verdict, **line)
+    strongest, weakest = lifted[0], lifted[-1]
+    if round(weakest.points) == round(strongest.points):
+        return RAISED(mixture=[one.name for one in lifted], most=strongest.points, **line)
+    ends = {"weakest": weakest.name, "strongest": strongest.name}
+    return RAISED_RANGE(least=weakest.points, most=strongest.points, **ends, **line)
+
+
+def _models(usual: Series) -> Findings:
+    kinds = usual.by("model")
+    apart = compare({m: one.minus(usual, ROBUSTNESS) for m, one in kinds.items()}, NOTABLE)
+    if len(kinds) > 1:
+        model = max(kinds, key=lambda m: (abs(apart[m].sign), abs(apart[m].mean)))
+        say = MODEL_APART if apart[model].sign else FURTHEST_MODEL
+        yield say(model=term(MODEL_NAMES[model]), points=100 * kinds[model].mean(ROBUSTNESS))
+
+
+def _other_mixtures(mixtures: Sequence[Mixture], slope: float, names: Json) -> Findings:
+    """What the mixtures that the headline passes over did, and where a height misleads."""
+    if along := [one.name for one in mixtures if one.ood_gain.sign > 0 and not one.lifts]:
+        yield ALONG_THE_LINE(mixtures=along, **names)
+    if below := [one.name for one in mixtures if one.ood_gain.sign < 0 and one.height <= -NOTABLE]:
+        yield BELOW(mixtures=below)
+    idle = [one for one in mixtures if not one.ood_gain.sign]
+    if idle and any(one.lifts for one in mixtures):
+        verdict = verdict_on(idle[0].ood_gain)
+        yield OTHER_MIXTURE(mixture=idle[0].name, points=idle[0].points, verdict=verdict, **names)
+    hollow = [one for one in mixtures if one.ood_gain.sign <= 0 and one.id_gain.mean < 0 < slope]
+    if hollow and (one := max(hollow, key=lambda one: one.height)).height >= NOTABLE:
+        yield HOLLOW(mixture=one.name, points=100 * one.height, **names)
+
+
+def _shift(params: LineSettings, rows: Sequence[Row], summary: Json, names: Json) -> Findings:
+    """What models with some skill show about two sources that differ."""
+    r2, by_size = summary["r2"], dict(sorted(baseline(rows).by("n_train").items()))
+    groups = by_mixture(rows)
+    groups.pop(params.named(params.train_source), None)
+    trained_on_test = {label: groups.pop(label) for label in summary["not_ood"] if label in groups}
+    mixtures = _mixtures(params, rows, groups)
+    rising = r2 is not None and r2 >= LOOSE and summary["slope"] > 0
+
+    if rising and mixtures:
+        yield _mixture_headline(mixtures, {"r2": r2, **names})
+    elif rising:
+        yield _without_mixtures(by_size, summary, names)
+    elif r2 is None:
+        yield NO_LINE(**names)
+    else:
+        tests = {"id": names["train"], "ood": names["test"]}
+        yield FALLING_LINE(r2=r2, **tests) if r2 >= LOOSE else LOOSE_LINE(r2=r2, **names)
+
+    if by_size and (mixtures or not rising):
+        yield DROP(size=max(by_size), **_accuracies(by_size[max(by_size)]), **names)
+    for best in _mixtures(params, rows, trained_on_test)[:1]:
+        yield NOT_OOD(mixture=best.name, points=best.points, **names)
+    if summary["ceiling"] is not None:
+        yield CEILING(ceiling=summary["ceiling"], **names)
+    if rising:
+        yield from _models(baseline(rows))
+        yield from _other_mixtures(mixtures, summary["slope"], names)
+    if compared := [one for one in groups if one in summary["ood_gain"]]:
+        label = max(compared, key=lambda one: summary["ood_gain"][one]["mean"])
+        ood, id = (100 * summary[gain][label]["mean"] for gain in ("ood_gain", "id_gain"))
+        yield GAIN(mixture=mixture_terms(params)[label], ood=ood, id=id, **names)
+        if rising and mixtures[0].lifts and mixtures[0].id_gain.sign < 0:
+            yield BOUGHT(**names)
+
+
+def _findings(
+    params: LineSettings, rows: Sequence[Row], summary: Json, details: Details
+) -> Findings:
+    """Lessons are drawn only from models that beat chance, and from sources that differ."""
+    sources = {"train": params.train_source, "test": params.test_source}
+    names = {role: source_term(params.dataset, source) for role, source in sources.items()}
+    usual = baseline(rows)
+    largest = usual.where(n_train=max((row["n_train"] for row in usual), default=0))
+    kinds = largest.by("model")
+    skills = compare({model: one.minus(one, ID, "chance") for model, one in kinds.items()}).values()
+    noisy = params.dataset == TOY and params.label_noise >= 0.45
+
+    if params.train_source == params.test_source:
+        yield NO_SHIFT(**names)
+    elif skills and all(one.sign <= 0 and one.mean < LITTLE_SKILL for one in skills):
+        best = max(one.mean(ID) for one in kinds.values())
+        yield AT_CHANCE(chance=summary["chance"]["id"], best=best, **names)
+    elif (
+        usual
+        and not details["sources_differ"]
+        and not usual.against(usual, ID, OOD, SMALLEST_SHIFT).sign
+    ):
+        yield SOURCES_ALIKE(**names)
+        yield DROP(size=largest.first["n_train"], **_accuracies(largest), **names)
+    elif not noisy:
+        yield from _shift(params, rows, summary, names)
+    if noisy:
+        yield GUESSING(noise=params.label_noise)
+
+
+def summarise(
+    params: LineSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
+) -> Analysis[Details]:
+    rows, summary, details = measured(params, trained, datasets)
+    found = list(
+        _findings(params, evidence(params, rows, trained, summary["slope"]), summary, details)
     )
-
-
-def _along_the_line(by_size: dict[int, Series], summary: Json, names: dict[str, str]) -> Message:
-    largest = max(by_size)
-    top = _accuracies(by_size[largest])
-    level = largest
-    for size in reversed(by_size):
-        reached = by_size[size].estimate(OOD)
-        if reached is None or abs(top["ood"] - reached.mean) >= NOTABLE / 2:
-            break
-        level = size
-    distance = 100 * max(abs(e["mean"]) for e in summary["by_model"].values())
-    sentence = LINE_CLIMBS if level == largest else LINE_LEVELS_OFF
-    return sentence(distance=distance, r2=summary["r2"], size=level, **top, **names)
-
-
-def _models(by_model: Json) -> Iterator[Message]:
-    means = {model: Estimate(**e) for model, e in by_model.items()}
-    if len(means) > 1:
-        apart = {model: abs(e.mean) for model, e in means.items() if off_the_line(e)}
-        ranked = apart or {model: e.mean for model, e in means.items()}
-        model = max(ranked, key=ranked.__getitem__)
-        sentence = MODEL_APART if apart else MODELS_ALIKE
-        yield sentence(model=term(MODEL_NAMES[model]), points=100 * means[model].mean)
-
-
-def _gains(summary: Json, lifted: dict[str, float], names: dict[str, str]) -> Iterator[Message]:
-    gains = {name: e.mean for name, e in _mixed(summary["ood_gain"], names["train"]).items()}
-    if gains:
-        best = max(gains, key=lambda name: (lifted.get(name, 0), gains[name]))
-        at_home = _mixed(summary["id_gain"], names["train"])[best]
-        yield GAIN(mixture=best, ood=100 * gains[best], id=100 * at_home.mean, **names)
-        if best in lifted and off_the_line(at_home) < 0 < summary["slope"]:
-            yield BOUGHT(train=names["train"])
+    if one_class := sum(model.details["classes"] == 1 for model in trained):
+        found.append(ONE_CLASS(count=one_class, total=len(rows)))
+    if params.test_size < SMALL_TEST:
+        found.append(SMALL(size=params.test_size, points=100 / params.test_size))
+    names = mixture_terms(params)
+    mixtures = [(names[label], one) for label, one in by_mixture(rows).items()]
+    details["highlight"] = [*baseline(rows).rows, *spoken_of(found[0], mixtures)]
+    return Analysis(rows, summary, found, details)

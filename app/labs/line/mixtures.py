@@ -78,8 +78,3 @@ def label(mixture: Mixture, params: LineSettings) -> str:
     if len(sources) == 1:
         return params.named(sources[0])
     return " + ".join(f"{100 * mixture[s]:g}% {params.named(s)}" for s in sources)
-
-
-def spelt_out(label: str) -> str:
-    """Among other mixtures, "100% C" reads better than "C"."""
-    return label if "% " in label else f"100% {label}"

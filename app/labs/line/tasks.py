@@ -134,8 +134,8 @@ def training_set(draw: Draw, parts: Parts, content: Content | None) -> TrainingS
 def held_out(draw: Draw, source: str, content: Content | None) -> HeldOut:
     if content is None:
         reviews = toy(draw, "test", source, draw.test_size)
-        rows, flipped = np.arange(draw.test_size), reviews.flipped.tolist()
-        return HeldOut(rows, _toy_counts([reviews.tokens]), reviews.labels, reviews.text, flipped)
+        places, flipped = np.arange(draw.test_size), reviews.flipped.tolist()
+        return HeldOut(places, _toy_counts([reviews.tokens]), reviews.labels, reviews.text, flipped)
     table = _table(content)
     rows, _ = split(table, draw, source)
     texts = [table.texts[row] for row in rows]

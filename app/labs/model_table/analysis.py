@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import NotRequired
 
 from ...data.tables import Accuracies
 from ...i18n import _
@@ -21,6 +22,7 @@ class Details(FitDetails):
     """`facts` holds further published numbers, such as the model's size, with one for each row."""
 
     facts: dict[str, list[float | None]]
+    highlight: NotRequired[list[int]]
 
 
 TableResult = Result[TableSettings, Details]
@@ -65,7 +67,7 @@ def measured(params: TableSettings, table: Accuracies) -> tuple[list[Row], Json,
         "by_mixture": {g: {**asdict(mean), "count": n} for g, (mean, n) in by_group.items()},
     }
     facts = {name: [values[place] for place in kept] for name, values in table.details.items()}
-    return rows, summary, {**fit, "facts": facts}
+    return rows, summary, Details(margin=fit["margin"], band=fit["band"], facts=facts)
 
 
 def group_means(summary: Json) -> dict[str, Estimate]:

@@ -3,68 +3,99 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+import numpy as np
+
 from ...data.datasets import Datasets
-from ...i18n import Message, phrase
+from ...i18n import Message
+from ...labkit.claims import effect, no_effect, note, spoken_of, unclear
+from ...labkit.comparisons import Comparison, margin_of_error
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.on_the_line import ID, LOOSE, OOD, off_the_line
+from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTNESS
+from ...labkit.series import Series
 from ...labkit.trial import Json, Row
-from .analysis import Details, complete, group_means, measured
+from ...ml.line_fit import Axis
+from .analysis import MARGIN, Details, complete, measured
 from .settings import IMAGENET, TableSettings
 
 GROUPS_TOLD = 4
 
-NO_ROWS = phrase("table.no_rows", "No model has an accuracy in both {id} and {ood}.")
-LEFT_OUT = phrase(
+NO_ROWS = note("table.no_rows", "No model has an accuracy in both {id} and {ood}.")
+LEFT_OUT = note(
     "table.left_out",
     "Models without an accuracy in {id} or {ood} are left out: {count:,} in all, such as {names}.",
 )
-SAME_COLUMN = phrase(
+SAME_COLUMN = no_effect(
     "table.same_column",
     "Both axes show {id}, so every model lies on y = x. Choose another OOD test to see a shift.",
 )
-NO_LINE = phrase(
+NO_LINE = note(
     "table.no_line",
     "There is no line: it takes at least three models that differ in accuracy on {id}, and the "
     "models chosen for it give only {count}.",
 )
-LOOSE_LINE = phrase(
+LOOSE_LINE = note(
     "table.loose",
     "Accuracy on {id} says little about accuracy on {ood} here: the models follow a line only "
     "loosely (R² = {r2:.2f}). Read distances from it with care.",
 )
-LINE = phrase(
+LINE = note(
     "table.line",
     "Accuracy on {id} predicts accuracy on {ood}: {count:,} models fall near one line "
     "(R² = {r2:.3f}).",
 )
-LINE_AND_GROUP = phrase(
+LINE_AND_GROUP = effect(
     "table.line_and_group",
     "From {id} to {ood}, {count:,} models fall near one line (R² = {r2:.3f}). “{group}” lies "
     "{points:.0f} points above it on average.",
 )
-ABOVE = phrase("table.above", "“{group}” lies {points:.1f} points above the line on average.")
-BELOW = phrase("table.below", "“{group}” lies {points:.1f} points below the line on average.")
-LEVEL = phrase(
+ABOVE = effect("table.above", "“{group}” lies {points:.1f} points above the line on average.")
+BELOW = effect("table.below", "“{group}” lies {points:.1f} points below the line on average.")
+LEVEL = unclear(
     "table.level", "“{group}” shows no clear difference from the line ({points:+z.1f} points)."
 )
-DROP = phrase(
+DROP = note(
     "table.drop",
     "The models that make the line average {at_home:.1%} on {id} and {shifted:.1%} on {ood}.",
 )
-EXTRAPOLATED = phrase(
+EXTRAPOLATED = note(
     "table.extrapolated",
     "Models outside the range of {id} accuracy that the line was fitted to: {below:,} to its left "
     "and {above:,} to its right. Their effective robustness is an extrapolation.",
 )
-GUESSED_GROUPS = phrase(
+GUESSED_GROUPS = note(
     "table.guessed_groups",
     "What each timm model was trained on is guessed from its name, so some are in the wrong group.",
 )
-FEWER_CLASSES = phrase(
+FEWER_CLASSES = note(
     "table.fewer_classes",
     "ImageNet-R has only 200 classes, while accuracy on ImageNet is over all 1,000, because "
     "OpenCLIP reports nothing else. So y = x is no fair comparison here.",
 )
+ON_THE_LINE = no_effect(
+    "table.on_the_line", "“{group}” keeps to the line, at {points:+z.1f} points on average."
+)
+
+
+def _heights(params: TableSettings, rows: Sequence[Row]) -> dict[str, Comparison]:
+    """Judge the other groups' mean heights above the line, as one family.
+
+    A height is uncertain because the group holds only some models, and so does the line.
+    """
+    scale, everything = Axis(params.scale, MARGIN), Series.of(rows)
+    fitted, groups = everything.where(baseline=True), everything.by("group")
+    others = {g: one for g, one in groups.items() if g != params.baseline_group and len(groups) > 1}
+    x, freedom = scale.position([row[ID] for row in fitted]), len(fitted) - 2
+    scatter = sum(row[ROBUSTNESS] ** 2 for row in fitted) / freedom
+
+    def height(members: Series) -> Comparison:
+        heights = np.array([row[ROBUSTNESS] for row in members])
+        centre = scale.position([row[ID] for row in members]).mean()
+        leverage = (1 + (centre - x.mean()) ** 2 / x.var()) / len(x)
+        variance = max(heights.var(), scatter) / len(members) + scatter * leverage
+        margin = margin_of_error(variance, freedom, len(others))
+        return Comparison(float(heights.mean()), margin, NOTABLE)
+
+    return {group: height(members) for group, members in others.items()}
 
 
 def _findings(
@@ -78,21 +109,23 @@ def _findings(
     if summary["r2"] is None:
         yield NO_LINE(id=tests["id"], count=len(reach))
         return
-    means = group_means(summary)
-    others = [group for group in means if group != params.baseline_group and len(means) > 1]
-    others.sort(key=lambda group: (off_the_line(means[group]) <= 0, -abs(means[group].mean)))
+    heights = _heights(params, rows)
+    others = sorted(heights, key=lambda g: (heights[g].sign <= 0, -abs(heights[g].mean)))
     line = {"count": len(fitted), "r2": summary["r2"], **tests}
     if summary["r2"] < LOOSE:
         yield LOOSE_LINE(**line)
-    elif others and off_the_line(means[others[0]]) > 0:
+    elif summary["slope"] < 0:
+        yield FALLING_LINE(**line)
+    elif others and heights[others[0]].sign > 0:
         best = others.pop(0)
-        yield LINE_AND_GROUP(group=params.group_term(best), points=100 * means[best].mean, **line)
+        yield LINE_AND_GROUP(group=params.group_term(best), points=100 * heights[best].mean, **line)
     else:
         yield LINE(**line)
     for group in others[:GROUPS_TOLD]:
-        side = off_the_line(means[group])
-        sentence = {1: ABOVE, 0: LEVEL, -1: BELOW}[side]
-        yield sentence(group=params.group_term(group), points=100 * means[group].mean * (side or 1))
+        height = heights[group]
+        level = ON_THE_LINE if height.verdict == "none" else LEVEL
+        say = {1: ABOVE, 0: level, -1: BELOW}[height.sign]
+        yield say(group=params.group_term(group), points=100 * height.mean * (height.sign or 1))
     yield DROP(
         at_home=fmean(row[ID] for row in fitted),
         shifted=fmean(row[OOD] for row in fitted),
@@ -120,4 +153,7 @@ def summarise(
     models = zip(table.text[params.name_column], complete(params, table), strict=True)
     if missing := [name[:60] for name, whole in models if not whole]:
         findings.append(LEFT_OUT(count=len(missing), names=missing[:5], **tests))
+    groups = Series.of(rows).by("group")
+    if named := spoken_of(findings[0], [(params.group_term(g), groups[g]) for g in groups]):
+        details["highlight"] = [*named, *groups.get(params.baseline_group, Series({})).rows]
     return Analysis(rows, summary, findings, details)

@@ -44,10 +44,10 @@ HEADLINES = {
     "dependent": ("trusts", "gate"),
     "pictures": ("recovered", "accuracies"),
     "gate": ("reopened", "gate"),
-    "too-much": ("too-much", "penalty"),
+    "too-much": ("overshoots", "penalty"),
     "good-prior": ("good-prior", "accuracies"),
     "smoothing": ("prior-kept", "accuracies"),
-    "clear-evidence": ("no-fall", "accuracies"),
+    "clear-evidence": ("little-fall", "accuracies"),
 }
 
 
@@ -75,7 +75,7 @@ def test_only_the_balanced_test_chooses_a_middling_weight():
     run = run_of("too-much")
     chosen = run.summary["chosen_weight"]
     assert chosen["id"] == 0 < chosen["balanced"] < chosen["ood"]
-    assert run.codes[1] == "debias.choice"
+    assert run.codes[1] == "debias.choices"
     combined = [run.mean("ensemble_accuracy", entropy_weight=w) for w in (0.1, 1, 10)]
     assert max(combined) - min(combined) < 0.02
 

@@ -82,7 +82,7 @@ HEADLINES = {
         "noiseless-test": "copies",
         "wider-shift": "wider-shift",
         "no-shift": "narrower-shift",
-        "levelling-off": "flat",
+        "levelling-off": "level",
     },
     "augmentation": {
         "hurts": "hurts-by-shift",

@@ -39,12 +39,14 @@ def table(counts):
     ]
 
 
-def test_real_reviews_fall_on_a_line_and_the_target_site_lifts_them(real):
+def test_real_reviews_fall_on_a_line_and_the_test_site_is_no_longer_ood_once_mixed_in(real):
     assert real.summary["r2"] >= 0.88
     assert real.mean("id_accuracy", n_train=700, baseline=True) == pytest.approx(0.74, abs=0.025)
     assert real.mean("ood_accuracy", n_train=700, baseline=True) == pytest.approx(0.67, abs=0.025)
     assert 0.05 <= real.summary["by_mixture"]["50% IMDb + 50% Yelp"]["mean"] <= 0.10
-    assert "line.bought" in real.codes
+    assert real.summary["not_ood"][-1] == "Yelp"
+    assert "line.not_ood" in real.codes
+    assert "% Yelp" not in real.findings[0]
     assert list(drawn(real)) == ["scatter", "robustness", "coverage", "gains", "words"]
 
 

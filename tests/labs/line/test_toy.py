@@ -46,8 +46,8 @@ def test_only_data_that_covers_the_shift_lifts_models_off_it(many):
         ood = many.mean("ood_accuracy", shares=shares, baseline=False)
         assert ood == pytest.approx(expected, abs=0.015)
     assert many.summary["ceiling"] == pytest.approx(0.735)
-    assert many.codes[0] == "line.lifted_range"
-    assert "50% A + 50% D makes no clear difference" in " ".join(many.findings)
+    assert many.codes[0] == "line.raised_range"
+    assert "50% Everyday + 50% Texted" in many.findings[many.codes.index("line.other_mixture")]
 
 
 def test_the_line_is_scipys_through_the_repeat_averaged_baseline(many):
@@ -180,7 +180,7 @@ def test_settings_that_do_not_fit_are_refused_by_name(settings, name, words):
         ({"unseen_share": 1.0}, "line.loose"),
         ({"train_source": "B", "test_source": "B"}, "line.no_shift"),
         ({"test_size": 4}, "line.small_test"),
-        ({"mixtures": [{"C": 1}], "mixture_sizes": [300]}, "line.lifted"),
+        ({"mixtures": [{"C": 1}], "mixture_sizes": [300]}, "line.raised"),
         ({"train_source": "C"}, "line.drop"),
         ({"repeats": 1, "scale": "linear"}, "one-repeat"),
         ({"scale": "probit"}, "line.gain"),
@@ -201,11 +201,11 @@ def test_without_a_line_there_is_no_effective_robustness():
 @pytest.mark.parametrize(
     ("preset", "code"),
     [
-        ("more-data", "line.levels_off"),
-        ("variety", "line.unmoved"),
-        ("little-coverage", "line.lifted_range"),
-        ("dilution", "line.lifted_range"),
-        ("no-new-words", "line.unmoved"),
+        ("more-data", "line.climbs"),
+        ("variety", "line.not_raised"),
+        ("little-coverage", "line.raised_range"),
+        ("dilution", "line.raised_range"),
+        ("no-new-words", "line.not_raised"),
     ],
 )
 def test_a_presets_headline_answers_its_question(preset, code):

@@ -2,22 +2,23 @@
 
 from statistics import fmean
 
-from ....i18n import Message, phrase
+from ....i18n import Message
+from ....labkit.claims import note
 from ....labkit.series import Series
 from ..analysis import TRAIN, Networks
 
-UNDERFIT = phrase(
+UNDERFIT = note(
     "digits.underfit",
     "{count} of {total} networks get under half of their own training labels right, so their test "
     "scores say little about the data. Try more steps, more units, less decay or another learning "
     "rate.",
 )
-ONE_CLASS = phrase(
+ONE_CLASS = note(
     "digits.one-class",
     "Some training sets hold only one kind of digit. Such a network gives nearly every image that "
     "answer, and is right about one time in ten.",
 )
-MISSING_CLASSES = phrase(
+MISSING_CLASSES = note(
     "digits.missing-classes",
     "The smallest training sets hold only {classes:.0f} of the ten digits on average, and a "
     "network cannot name a digit that it never saw.",

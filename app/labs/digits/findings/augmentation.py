@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from ....data.datasets import Datasets
-from ....i18n import Message, phrase
+from ....i18n import Message
+from ....labkit.claims import effect, no_effect, note, unclear, verdict_on
+from ....labkit.comparisons import Comparison, compare
 from ....labkit.experiment import Analysis
-from ....labkit.series import Series
+from ....labkit.series import Series, with_folds
 from ....labkit.trial import Json, Row
 from ..analysis import (
     TEST,
@@ -21,95 +23,130 @@ from ..analysis import (
 from ..settings import AugmentationSettings
 from . import caveats
 
-HELPS = phrase(
+HELPS = effect(
     "augmentation.helps",
     "Augmentation (shift {shift}, flips {flips}, copies {copies}) raises test accuracy from "
     "{plain:.0%} to {made:.0%}, with no new real images.",
 )
-HELPS_IN_MEASURE = phrase(
+HELPS_IN_MEASURE = effect(
     "augmentation.helps-in-measure",
     "Augmentation (shift {shift}, flips {flips}, copies {copies}) raises test accuracy from "
     "{plain:.0%} to {made:.0%}. Stronger is not better: shift {strong_shift} with flips "
     "{strong_flips} reaches {strong:.0%}.",
 )
-HURTS = phrase(
+HURTS = effect(
     "augmentation.hurts",
     "Augmentation can hurt: one recipe (shift {shift}, flips {flips}, copies {copies}) lowers test "
     "accuracy from {plain:.0%} to {made:.0%}.",
 )
-HURTS_BY_SHIFT = phrase(
+HURTS_BY_SHIFT = effect(
     "augmentation.hurts-by-shift",
     "Augmentation hurts when it adds variation that the test images lack. Copies moved further "
     "than any test image (shift {shift}, flips {flips}, copies {copies}) lower test accuracy from "
     "{plain:.0%} to {made:.0%}.",
 )
-UNCLEAR = phrase(
-    "augmentation.unclear",
-    "Augmentation makes no clear difference here: test accuracy is {plain:.0%} without it, and "
-    "{made:.0%} with the best recipe (shift {shift}, flips {flips}, copies {copies}).",
-)
-ALONE = phrase(
+ALONE = note(
     "augmentation.alone",
     "Test accuracy is {accuracy:.0%}. A comparison needs networks trained both with and without "
     "transformed copies.",
 )
-MORE_COPIES = phrase(
+MORE_COPIES = effect(
     "augmentation.more-copies",
     "With shift {shift} and flips {flips}, going from {fewer} to {copies} copies takes test "
     "accuracy from {before:.0%} to {made:.0%}.",
 )
-IDENTICAL = phrase(
+IDENTICAL = no_effect(
     "augmentation.identical",
     "With shift 0 and flips 0 the copies are identical, and hold nothing new. Test accuracy is "
     "{made:.0%} with {copies} of each image, and {plain:.0%} with one.",
 )
-NONE_HELPS = phrase(
+NONE_HELPS = note(
     "augmentation.none-helps",
     "Even the best recipe (shift {shift}, flips {flips}, copies {copies}) reaches only {made:.0%}.",
 )
+TOO_FEW_REPEATS = unclear(
+    "augmentation.too-few-repeats",
+    "Too few repeats to tell whether augmentation makes a difference. Test accuracy is {plain:.0%} "
+    "without it and {made:.0%} with the best recipe (shift {shift}, flips {flips}, copies "
+    "{copies}), but the repeats leave that gap uncertain by {margin:.0f} points.",
+)
+LEVEL = note(
+    "augmentation.level",
+    "Test accuracy is {plain:.0%} without augmentation, and {made:.0%} with the best recipe (shift "
+    "{shift}, flips {flips}, copies {copies}): {verdict}.",
+)
 
 
-def _help(ranked: dict[Recipe, Series], best: Recipe, numbers: Json) -> Message:
-    """Name the worst transform that is stronger than the best one, if it is clearly worse."""
-    for other, theirs in reversed(ranked.items()):
-        stronger = other.shift >= best.shift and other.flips >= best.flips
-        if stronger and theirs.beats(ranked[best], TEST) < 0:
-            strong = {"strong_shift": other.shift, "strong_flips": other.flips}
-            return HELPS_IN_MEASURE(strong=theirs.mean(TEST), **strong, **numbers)
-    return HELPS(**numbers)
+def _numbers(recipe: Recipe, made: Series, plain: Series) -> Json:
+    return {**recipe._asdict(), "plain": plain.mean(TEST), "made": made.mean(TEST)}
+
+
+def _help(
+    scored: Series, ranked: dict[Recipe, Series], best: Recipe, plain: Series
+) -> list[Message]:
+    """Say what the best recipe gains, whether a stronger one loses, and what the copies add."""
+    numbers = _numbers(best, ranked[best], plain)
+    others = compare({one: ranked[one].minus(ranked[best], TEST) for one in ranked if one != best})
+    stronger = [one for one in others if one.shift >= best.shift and one.flips >= best.flips]
+    found = [HELPS(**numbers)]
+    if worse := [one for one in stronger if others[one].sign < 0]:
+        strong = {"strong_shift": worse[-1].shift, "strong_flips": worse[-1].flips}
+        found = [HELPS_IN_MEASURE(strong=ranked[worse[-1]].mean(TEST), **strong, **numbers)]
+    by_copies = scored.where(shift=best.shift, flips=best.flips).by("copies")
+    before = by_copies[min(by_copies)]
+    if ranked[best].against(before, TEST).sign > 0:
+        found.append(MORE_COPIES(fewer=min(by_copies), before=before.mean(TEST), **numbers))
+    return found
+
+
+def _harm(
+    params: AugmentationSettings, hurting: dict[Recipe, Series], plain: Series
+) -> list[Message]:
+    """The shift is blamed only for a recipe that shifts too far and does nothing else."""
+    worst = list(hurting)[-1]
+    found = [HURTS(**_numbers(worst, hurting[worst], plain))]
+    reach = max(0, params.test_shift - params.train_shift)
+    if isolated := [one for one in hurting if one.shift > reach and not one.flips]:
+        shifted = hurting[isolated[-1]]
+        harm = [plain.mean(TEST) - one.mean(TEST) for one in (shifted, hurting[worst])]
+        if harm[0] > 0.75 * harm[1]:  # The worst recipe adds little to that story.
+            found.clear()
+        found.append(HURTS_BY_SHIFT(**_numbers(isolated[-1], shifted, plain)))
+    return found
+
+
+def _undecided(numbers: Json, best: Comparison, gains: Sequence[Comparison]) -> Message:
+    if best.verdict == "unclear" and best.repeats_help and best.margin < 1:
+        return TOO_FEW_REPEATS(margin=100 * best.margin, **numbers)
+    return LEVEL(verdict=verdict_on(best, *gains), **numbers)
 
 
 def _findings(params: AugmentationSettings, rows: Sequence[Row]) -> list[Message]:
     scored, plain, ranked = Series.of(rows), unaugmented(rows), fullest_recipes(rows)
     if not plain or not ranked:
         return [ALONE(accuracy=scored.mean(TEST))] if scored else []
+    numbers = {recipe: _numbers(recipe, one, plain) for recipe, one in ranked.items()}
+    identical = [IDENTICAL(**numbers[one]) for one in ranked if not one.shift and not one.flips]
+    if len(identical) == len(ranked):
+        return identical
 
-    def numbers(recipe: Recipe) -> Json:
-        return {**recipe._asdict(), "plain": plain.mean(TEST), "made": ranked[recipe].mean(TEST)}
-
-    helping = [recipe for recipe, one in ranked.items() if one.beats(plain, TEST) > 0]
-    hurting = [recipe for recipe, one in ranked.items() if one.beats(plain, TEST) < 0]
-    best = next(iter(helping or ranked))
-    found = [_help(ranked, best, numbers(best))] if helping else []
-    if hurting:
-        worst = hurting[-1]
-        too_far = worst.shift and worst.shift + params.train_shift > params.test_shift
-        found.append((HURTS_BY_SHIFT if too_far else HURTS)(**numbers(worst)))
-    found = found or [UNCLEAR(**numbers(best))]
-
-    by_copies = scored.where(shift=best.shift, flips=best.flips).by("copies")
-    before = by_copies[min(by_copies)]
-    if helping and ranked[best].beats(before, TEST) > 0:
-        found.append(MORE_COPIES(fewer=min(by_copies), before=before.mean(TEST), **numbers(best)))
-    if hurting and not helping and best != hurting[-1] and numbers(best)["made"] < plain.mean(TEST):
-        found.append(NONE_HELPS(**numbers(best)))
-    identical = [IDENTICAL(**numbers(one)) for one in ranked if not one.shift and not one.flips]
-    return identical if len(identical) == len(ranked) else found + identical
+    gains = compare({recipe: one.minus(plain, TEST) for recipe, one in ranked.items()})
+    best = next(iter(ranked))
+    helping = [recipe for recipe in ranked if gains[recipe].sign > 0]
+    found = _help(scored, ranked, helping[0], plain) if helping else []
+    if hurting := {recipe: one for recipe, one in ranked.items() if gains[recipe].sign < 0}:
+        found += _harm(params, hurting, plain)
+        if gains[best].mean < 0 and best != list(hurting)[-1]:
+            found.append(NONE_HELPS(**numbers[best]))
+    return (found or [_undecided(numbers[best], gains[best], list(gains.values()))]) + identical
 
 
 def summarise(
     params: AugmentationSettings, trained: Networks, datasets: Datasets
 ) -> Analysis[Details]:
     rows = uncleaned_rows(trained)
-    findings = _findings(params, rows) + caveats(trained)
-    return Analysis(rows, augmentation_summary(rows), findings, augmentation_details(rows, trained))
+    folded = with_folds(rows, trained)
+    findings = _findings(params, folded) + caveats(trained)
+    return Analysis(
+        rows, augmentation_summary(folded), findings, augmentation_details(rows, trained)
+    )

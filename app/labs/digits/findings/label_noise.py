@@ -1,14 +1,19 @@
 """`label-noise`: what wrong labels cost, and how much cleaning wins back."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from statistics import fmean
+
+import numpy as np
 
 from ....data.datasets import Datasets
 from ....data.digit_images import TRAIN_SIZE
-from ....i18n import Message, phrase
+from ....i18n import Message
+from ....labkit.claims import effect, no_effect, note, verdict_on
+from ....labkit.comparisons import Comparison, compare
 from ....labkit.experiment import Analysis
-from ....labkit.intervals import CHANCE_DIFFERENCE, estimate
-from ....labkit.series import Series
+from ....labkit.intervals import estimate
+from ....labkit.series import Series, with_folds
+from ....labkit.trial import Json, Row
 from ..analysis import (
     CLEANING_SCORES,
     TEST,
@@ -22,113 +27,128 @@ from ..settings import LabelNoiseSettings
 from ..trial import checkpoints
 from . import caveats
 
-RECOVERS = phrase(
+RECOVERS = effect(
     "label-noise.recovers",
     "Redrawing {rate:.0%} of the labels lowers test accuracy from {right:.0%} to {noisy:.0%}. "
     "Cleaning, which never sees the true labels, raises it again to {cleaned:.0%}.",
 )
-OVERWHELMED = phrase(
+OVERWHELMED = effect(
     "label-noise.overwhelmed",
     "Redrawing {rate:.0%} of the labels lowers test accuracy from {right:.0%} to {noisy:.0%}. "
     "Cleaning wins back little of that, reaching {cleaned:.0%}: its judges learn from the same "
     "labels.",
 )
-UNPROVEN = phrase(
-    "label-noise.unproven",
-    "Redrawing {rate:.0%} of the labels lowers test accuracy from {right:.0%} to {noisy:.0%}. "
-    "After cleaning it is {cleaned:.0%}, but it takes more repeats to be sure of that gain.",
-)
 CLEANING = {
-    1: phrase(
+    1: effect(
         "label-noise.cleaning-helps",
         "With {rate:.0%} of the labels redrawn, cleaning raises test accuracy from {noisy:.0%} to "
         "{cleaned:.0%}.",
     ),
-    0: phrase(
-        "label-noise.cleaning-unclear",
-        "With {rate:.0%} of the labels redrawn, cleaning makes no clear difference: test accuracy "
-        "is {noisy:.0%} without it and {cleaned:.0%} with it.",
+    0: note(
+        "label-noise.cleaning",
+        "With {rate:.0%} of the labels redrawn, test accuracy is {noisy:.0%} without cleaning and "
+        "{cleaned:.0%} with it: {verdict}.",
     ),
-    -1: phrase(
+    -1: effect(
         "label-noise.cleaning-hurts",
         "With {rate:.0%} of the labels redrawn, cleaning lowers test accuracy from {noisy:.0%} to "
         "{cleaned:.0%}: it throws away too many good images.",
     ),
 }
-NEEDLESS = phrase(
+NEEDLESS = effect(
     "label-noise.needless",
     "Cleaning labels that were all right costs {cost:.1f} points of test accuracy. It drops about "
     "{dropped:.0f} of the 400 images, whose only fault is to be unusual.",
 )
-DAMAGE = phrase(
+DAMAGE = effect(
     "label-noise.damage",
     "Going from {least:.0%} to {rate:.0%} of the labels redrawn lowers test accuracy from "
     "{right:.0%} to {noisy:.0%}.",
 )
-NO_DAMAGE = phrase(
-    "label-noise.no-damage",
-    "Going from {least:.0%} to {rate:.0%} of the labels redrawn does no clear harm: test accuracy "
-    "goes from {right:.0%} to {noisy:.0%}.",
-)
-MEMORISED = phrase(
+MEMORISED = note(
     "label-noise.memorised",
     "The network learns wrong labels instead of correcting them. With {rate:.0%} of the labels "
     "redrawn it repeats {memorised:.0%} of the wrong ones, and scores {noisy:.0%} on the test.",
 )
-RESISTED = phrase(
+RESISTED = note(
     "label-noise.resisted",
     "With {rate:.0%} of the labels redrawn, this network repeats only {memorised:.0%} of the wrong "
     "ones, and scores {noisy:.0%} on the test.",
 )
-OUTVOTED = phrase(
+OUTVOTED = note(
     "label-noise.outvoted",
     "With {rate:.0%} of the labels redrawn, the network repeats only {memorised:.0%} of the wrong "
     "ones, and scores {noisy:.0%} on the test. But only about {distinct:.0f} of these 400 images "
     "differ, so a wrong label is often outvoted by identical images.",
 )
-ALONE = phrase(
+ALONE = note(
     "label-noise.alone", "With {rate:.0%} of the labels redrawn, test accuracy is {accuracy:.0%}."
 )
 CONTEST = {
-    1: phrase(
+    1: effect(
         "label-noise.cleaning-beats-width",
         "Cleaning does more than a wider network. With {rate:.0%} of the labels redrawn, test "
         "accuracy is {noisy:.0%} as it stands, {wider:.0%} with {widen} times the width, and "
         "{cleaned:.0%} after cleaning.",
     ),
-    0: phrase(
-        "label-noise.width-ties",
-        "There is no clear difference between cleaning and a wider network. With {rate:.0%} of the "
-        "labels redrawn, test accuracy is {noisy:.0%} as it stands, {wider:.0%} with {widen} times "
-        "the width, and {cleaned:.0%} after cleaning.",
+    0: note(
+        "label-noise.no-winner",
+        "With {rate:.0%} of the labels redrawn, test accuracy is {noisy:.0%} as it stands, "
+        "{wider:.0%} with {widen} times the width, and {cleaned:.0%} after cleaning. Neither "
+        "remedy is shown both to help and to beat the other.",
     ),
-    -1: phrase(
+    -1: effect(
         "label-noise.width-beats-cleaning",
         "A wider network does more than cleaning. With {rate:.0%} of the labels redrawn, test "
         "accuracy is {noisy:.0%} as it stands, {wider:.0%} with {widen} times the width, and "
         "{cleaned:.0%} after cleaning.",
     ),
 }
-WIDTH = phrase(
+WIDTH = note(
     "label-noise.width",
     "With {rate:.0%} of the labels redrawn, a network {widen} times as wide scores {wider:.0%}, "
     "against {noisy:.0%}.",
 )
-FLAGS = phrase(
+FLAGS = note(
     "label-noise.flags",
     "With {rate:.0%} of the labels redrawn, cleaning finds {recall:.0%} of the wrong labels, and "
     "{precision:.0%} of the images that it drops were indeed mislabelled.",
 )
-PEAK = phrase(
+PEAK = effect(
     "label-noise.peak",
     "On the noisiest labels, test accuracy peaks at {peak:.0%} near step {step} and then falls to "
     "{noisy:.0%}. The network learns the pattern first and the wrong labels later.",
 )
-NO_SIGNAL = phrase(
+NO_SIGNAL = note(
     "label-noise.no-signal",
     "When every label is redrawn, the labels say nothing about the images. No method can then do "
     "better than guessing, one in ten.",
 )
+NOTHING_DROPPED = no_effect(
+    "label-noise.nothing-dropped",
+    "With {rate:.0%} of the labels redrawn, cleaning drops no image at this threshold, so test "
+    "accuracy stays at {noisy:.0%}.",
+)
+NOISIER = note(
+    "label-noise.noisier",
+    "Going from {least:.0%} to {rate:.0%} of the labels redrawn takes test accuracy from "
+    "{right:.0%} to {noisy:.0%}: {verdict}.",
+)
+
+
+def _contest(top: dict[str, Series], numbers: Json) -> Message:
+    """A remedy wins only if it beats both the other remedy and doing nothing."""
+    if not top["cleaned"]:
+        return WIDTH(**numbers)
+    lead = top["cleaned"].against(top["wider"], TEST).sign
+    helps = top["cleaned" if lead > 0 else "wider"].against(top["noisy"], TEST).sign > 0
+    return CONTEST[lead if helps else 0](**numbers)
+
+
+def _cleaning(top: dict[str, Series], gain: Comparison, numbers: Json) -> Message:
+    if top["cleaned"].mean("n_train") == TRAIN_SIZE:
+        return NOTHING_DROPPED(**numbers)
+    return CLEANING[gain.sign](verdict=verdict_on(gain), **numbers)
 
 
 def _comparisons(
@@ -136,43 +156,32 @@ def _comparisons(
 ) -> list[Message]:
     least, most = min(rates), max(rates)
     low, top = rates[least], rates[most]
-    noisy, cleaned, wider = top["noisy"], top["cleaned"], top.get("wider")
-    if not noisy:
+    if not top["noisy"]:
         return []
     numbers = {"rate": most, **{name: one.mean(TEST) for name, one in top.items() if one}}
-    found = []
-    if wider:
-        contest = CONTEST[cleaned.beats(wider, TEST)] if cleaned else WIDTH
-        found.append(contest(widen=params.widen, **numbers))
+    found = [_contest(top, {"widen": params.widen, **numbers})] if top.get("wider") else []
+    gains = compare({r: one["cleaned"].minus(one["noisy"], TEST) for r, one in rates.items()})
 
     needless = []
-    cost = low["noisy"].minus(low["cleaned"], TEST)
-    if least == 0 and cost and cost.sign > 0:
+    if least == 0 and gains[0].sign < 0:
         dropped = TRAIN_SIZE - low["cleaned"].mean("n_train")
-        needless = [NEEDLESS(cost=100 * cost.mean, dropped=dropped)]
+        needless = [NEEDLESS(cost=-100 * gains[0].mean, dropped=dropped)]
     if most == 0 and needless:
         return found + needless
 
-    harmed, helped = noisy.beats(low["noisy"], TEST) < 0, cleaned.beats(noisy, TEST)
-    if harmed and cleaned and least == 0:
-        right = low["noisy"].mean(TEST)
-        lost, regained = right - numbers["noisy"], numbers["cleaned"] - numbers["noisy"]
-        if say := _recovery(lost, regained, helped):
-            return [*found, say(right=right, **numbers), *needless]
-    if cleaned:
-        found.append(CLEANING[helped](**numbers))
-    if least < most and low["noisy"]:
-        damage = DAMAGE if harmed else NO_DAMAGE
-        found.append(damage(least=least, right=low["noisy"].mean(TEST), **numbers))
-    return found + needless
-
-
-def _recovery(lost: float, regained: float, helped: int) -> Callable[..., Message] | None:
-    """One sentence for both the damage and the repair, where cleaning repairs anything."""
-    if helped > 0:
-        return RECOVERS if regained > lost / 5 else OVERWHELMED
-    # A large gain whose interval reaches zero is not "no difference", only too few repeats.
-    return UNPROVEN if regained > CHANCE_DIFFERENCE else None
+    cleaning = [_cleaning(top, gains[most], numbers)] if top["cleaned"] else []
+    if least == most or not low["noisy"]:
+        return found + cleaning + needless
+    damage, gain = top["noisy"].against(low["noisy"], TEST), gains[most]
+    numbers |= {"least": least, "right": low["noisy"].mean(TEST)}
+    if damage.sign >= 0:
+        return [*found, *cleaning, NOISIER(verdict=verdict_on(damage), **numbers), *needless]
+    # One sentence tells of both the damage and the repair, where the size of the repair is known.
+    if least == 0 and most > 0.5 and 0 < gain.mean < -damage.mean / 2 - gain.margin:
+        return [*found, OVERWHELMED(**numbers), *needless]
+    if least == 0 and gain.sign > 0:
+        return [*found, RECOVERS(**numbers), *needless]
+    return [*found, DAMAGE(**numbers), *cleaning, *needless]
 
 
 def _learning(
@@ -192,8 +201,10 @@ def _learning(
         found = [RESISTED(memorised=memorised.mean, **numbers)]
     curve = details["history"]["noisy"]["test"]
     at = curve.index(max(curve))
-    fall = estimate(one["history"]["test"][at] - one["history"]["test"][-1] for one in networks)
-    if curve[at] - curve[-1] > 0.02 and fall and fall.sign > 0:
+    # The peak is picked from all the checkpoints, so they are judged as one family.
+    histories = np.array([network["history"]["test"] for network in networks])
+    falls = {place: histories[:, [place]] - histories[:, [-1]] for place in range(len(curve))}
+    if compare(falls, least=0.02)[at].sign > 0:
         found.append(PEAK(peak=curve[at], step=checkpoints(params.steps)[at], **numbers))
     return found
 
@@ -205,8 +216,9 @@ def _flags(cleaned: Series) -> list[Message]:
     return [FLAGS(rate=cleaned.first["rate"], precision=precision.mean, recall=recall.mean)]
 
 
-def _findings(params: LabelNoiseSettings, trained: Networks, details: Details) -> list[Message]:
-    rows = [model.row for model in trained]
+def _findings(
+    params: LabelNoiseSettings, rows: Sequence[Row], trained: Networks, details: Details
+) -> list[Message]:
     if not (rates := by_rate(params, rows)):
         return []
     most = max(rates)
@@ -226,5 +238,6 @@ def summarise(
     params: LabelNoiseSettings, trained: Networks, datasets: Datasets
 ) -> Analysis[Details]:
     rows, details = [model.row for model in trained], label_noise_details(params, trained)
-    findings = _findings(params, trained, details)
-    return Analysis(rows, label_noise_summary(params, rows), findings, details)
+    folded = with_folds(rows, trained)
+    findings = _findings(params, folded, trained, details)
+    return Analysis(rows, label_noise_summary(params, folded), findings, details)

@@ -6,9 +6,11 @@ import numpy as np
 
 from ....data.datasets import Datasets
 from ....data.digit_images import CLASSES
-from ....i18n import Message, phrase
+from ....i18n import Message
+from ....labkit.claims import effect, note, verdict_on
+from ....labkit.comparisons import NEGLIGIBLE
 from ....labkit.experiment import Analysis
-from ....labkit.series import Series
+from ....labkit.series import Series, with_folds
 from ..analysis import (
     TEST,
     TRAIN,
@@ -22,54 +24,54 @@ from ..analysis import (
 from ..settings import SampleSizeSettings
 from . import caveats
 
-ONE_SIZE = phrase(
+ONE_SIZE = note(
     "sample-size.one-size",
     "With a training set of {many}, the network scores {train:.0%} on the images that it trained "
     "on and {high:.0%} on new ones. More sizes would show a trend.",
 )
 TREND = {
-    1: phrase(
+    1: effect(
         "sample-size.rises",
         "As the training set grows from {few} to {many} images, test accuracy rises from {low:.0%} "
         "to {high:.0%}. The gap to training accuracy goes from {wide:.0f} points to {narrow:.0f}.",
     ),
-    0: phrase(
-        "sample-size.flat",
-        "Growing the training set from {few} to {many} images makes no clear difference: test "
-        "accuracy goes from {low:.0%} to {high:.0%}.",
+    0: note(
+        "sample-size.level",
+        "As the training set grows from {few} to {many} images, test accuracy goes from {low:.0%} "
+        "to {high:.0%}: {verdict}.",
     ),
-    -1: phrase(
+    -1: effect(
         "sample-size.falls",
         "As the training set grows from {few} to {many} images, test accuracy falls from {low:.0%} "
         "to {high:.0%}.",
     ),
 }
-COPIES = phrase(
+COPIES = note(
     "sample-size.copies",
     "With no noise in the test set, a training set of {many} scores {high:.0%}. But {seen:.0%} of "
     "the test images are exact copies of training images, so that score mostly measures memory.",
 )
-WIDER = phrase(
+WIDER = note(
     "sample-size.wider-shift",
     "The training images move further than the test images, so only about {useful:.0%} of them sit "
     "where a test image can. A training set of {many} scores {high:.0%}.",
 )
-NARROWER = phrase(
+NARROWER = note(
     "sample-size.narrower-shift",
     "About {unseen:.0%} of the test images sit where no training image does, however many are "
     "drawn. From {few} to {many} training images, test accuracy goes from {low:.0%} to {high:.0%}.",
 )
-PERFECT = phrase(
+PERFECT = note(
     "sample-size.perfect",
     "Perfect training accuracy is not good news in itself: with a training set of {few}, the "
     "network gets every training image right and {low:.0%} of the test images.",
 )
-LEVELS_OFF = phrase(
+LEVELS_OFF = note(
     "sample-size.distinct",
     "Only about {distinct:.0f} of the {many} training images differ from one another. The rest are "
     "repeats, which teach nothing new.",
 )
-CONFUSED = phrase(
+CONFUSED = note(
     "sample-size.confused",
     "With the most images, the commonest mistake is to read {truth} as {predicted}. It happens to "
     "{share:.0%} of the test images of that digit.",
@@ -98,7 +100,8 @@ def _growth(
         found.append(NARROWER(unseen=1 - 1 / overlap, **span))
     else:
         gaps = {"wide": 100 * small.mean("gap"), "narrow": 100 * large.mean("gap")}
-        found.append(TREND[large.beats(small, TEST)](**span, **gaps))
+        growth = large.against(small, TEST, least=NEGLIGIBLE)
+        found.append(TREND[growth.sign](**span, **gaps, verdict=verdict_on(growth)))
     if small.mean(TRAIN) == 1 and small.mean(TEST) < 0.8:
         found.append(PERFECT(**span))
     if distinct < many / 2:
@@ -121,7 +124,7 @@ def summarise(
         for row in uncleaned_rows(trained)
     ]
     details, findings = sample_size_details(rows, trained), []
-    if ends := extreme_sizes(rows):
+    if ends := extreme_sizes(with_folds(rows, trained)):
         headline, *others = _growth(params, ends, trained)
         findings = [headline, *caveats(trained), *others, *_confused(details)]
     return Analysis(rows, sample_size_summary(rows), findings, details)

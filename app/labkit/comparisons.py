@@ -1,0 +1,139 @@
+"""Whether a difference is real, allowing for every kind of luck behind it.
+
+Three things are left to chance: each repeat's draw of data and weights, which rows a finite table
+happens to hold, and which of several comparisons happens to come out largest. The method and its
+measured error rates are in docs/findings.md.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import inf, sqrt
+from statistics import fmean
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .intervals import Estimate
+
+Key = TypeVar("Key")
+Verdict = Literal["effect", "none", "unclear", "note"]
+# Paired differences, with a row for each repeat. There is a column for each fold of the table that
+# the repeats share, or one column where every repeat draws fresh data.
+Differences = NDArray[np.float64]
+
+SMALLEST_EFFECT = 0.01  # A smaller difference of accuracies is never called an effect.
+NEGLIGIBLE = (
+    0.02  # An interval that stays within this of zero rules out any difference that matters.
+)
+# One or two repeats cannot show their own spread, so it is taken to be at least this.
+FEWEST_REPEATS, ASSUMED_SPREAD = 3, 0.05
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A mean difference. The true one lies within `margin` of it.
+
+    least: the smallest difference that counts as an effect.
+    repeats_help: most of the margin would go away with more repeats.
+    """
+
+    mean: float
+    margin: float
+    least: float = SMALLEST_EFFECT
+    repeats_help: bool = True
+
+    @property
+    def sign(self) -> int:
+        """1 for a clear gain, −1 for a clear loss, and otherwise 0."""
+        clear = abs(self.mean) > self.margin and abs(self.mean) >= self.least
+        return int(np.sign(self.mean)) if clear else 0
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.sign:
+            return "effect"
+        return "none" if abs(self.mean) + self.margin < max(self.least, NEGLIGIBLE) else "unclear"
+
+
+def margin_of_error(variance: float, degrees_of_freedom: float, comparisons: int = 1) -> float:
+    """Half of Student's 95% interval, widened by Bonferroni's rule to hold for several at once."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees_of_freedom, 1 - 0.025 / comparisons)) * sqrt(variance)
+
+
+def _repeat_variance(differences: Differences) -> float:
+    return float(differences.mean(axis=1).var(ddof=1)) if len(differences) > 1 else 0.0
+
+
+def _table_variance(differences: Differences) -> float:
+    """The variance that the table's own rows give the mean, and that no repeat averages away.
+
+    It is the folds' component in a two-way analysis of variance, of repeats by folds.
+    """
+    repeats, folds = differences.shape
+    if folds == 1:
+        return 0.0
+    centred = differences - differences.mean(axis=1, keepdims=True)
+    by_fold = centred.mean(axis=0)
+    residual = ((centred - by_fold) ** 2).sum() / (max(repeats - 1, 1) * (folds - 1))
+    return max(0.0, float(by_fold.var(ddof=1) - residual / repeats) / folds)
+
+
+def _margin(differences: Differences, of_repeats: float, freedom: float, count: int = 1) -> float:
+    """Add the table's variance to that of the mean `of_repeats`, by Welch and Satterthwaite."""
+    of_table = _table_variance(differences)
+    if of_table:
+        spread = of_repeats**2 / freedom + of_table**2 / (differences.shape[1] - 1)
+        freedom = (of_repeats + of_table) ** 2 / spread
+    return margin_of_error(of_repeats + of_table, freedom, count)
+
+
+def interval(differences: Differences) -> Estimate | None:
+    """One mean difference with its own 95% interval, as a summary or a chart gives it."""
+    if (repeats := len(differences)) < 2:
+        return Estimate(float(differences.mean())) if repeats else None
+    mean = float(differences.mean())
+    margin = _margin(differences, _repeat_variance(differences) / repeats, repeats - 1)
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def compare(
+    family: Mapping[Key, Differences], least: float = SMALLEST_EFFECT
+) -> dict[Key, Comparison]:
+    """Judge all the differences that a sentence could have been about.
+
+    The margins hold for the whole family at once, so a sentence may pick any member of it.
+    """
+    variances = [_repeat_variance(d) for d in family.values() if len(d) >= FEWEST_REPEATS]
+    # A few repeats say little about their own spread, so the family pools what they say. Members
+    # that share a reference correlate by about a half, and are worth this many independent ones.
+    worth = len(variances) / (1 + (len(variances) - 1) / 4)
+
+    def judged(differences: Differences) -> Comparison:
+        if not (repeats := len(differences)):
+            return Comparison(0, inf)
+        few = repeats < FEWEST_REPEATS
+        floor = ASSUMED_SPREAD**2 if few else fmean(variances)
+        variance = max(_repeat_variance(differences), floor) / repeats
+        freedom = inf if few else (repeats - 1) * worth
+        margin = _margin(differences, variance, freedom, len(family))
+        repeats_help = variance >= _table_variance(differences)
+        return Comparison(float(differences.mean()), margin, least, repeats_help)
+
+    return {key: judged(differences) for key, differences in family.items()}
+
+
+def samples_differ(counts: Any, in_first: NDArray[np.bool_], rng: np.random.Generator) -> bool:
+    """Whether two samples differ in how often they hold each feature, at the level of 1%.
+
+    `counts` has a row for each item. The test compares their chi-squared statistic with that of
+    random splits of the same items.
+    """
+    totals = np.asarray(counts.sum(axis=0))
+    counts, totals = counts[:, totals > 2], totals[totals > 2, None]
+    splits = np.stack([in_first, *(rng.permutation(in_first) for _ in range(199))], axis=1)
+    surplus = counts.T @ splits.astype(np.float32) - totals * in_first.mean()
+    statistics = (surplus**2 / totals).sum(axis=0)
+    return bool(np.mean(statistics >= statistics[0]) <= 0.01)

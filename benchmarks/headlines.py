@@ -1,0 +1,78 @@
+"""The headline that each default and preset is there to show. `model-table` has no seed."""
+
+# Each headline is one or more codes, without their lab's prefix, and the verdicts that count.
+EFFECT, NONE, NOTE = {"effect"}, {"none"}, {"note"}
+NO_EFFECT_CLAIMED = {"none", "unclear"}
+LIFTED = ("raised raised_range", EFFECT)
+HELPS = ("helps helps-in-measure", EFFECT)
+HELD = ("held held-together", EFFECT)
+
+HEADLINES = {
+    "line": {
+        "default": LIFTED,
+        "more-data": ("climbs levels_off", NOTE | NONE),
+        "variety": ("not_raised", NONE),
+        "little-coverage": LIFTED,
+        "dilution": ("raised_range", EFFECT),
+        "no-new-words": ("not_raised", NO_EFFECT_CLAIMED),
+        # The question is whether there is a line, which each of these sentences says.
+        "real-reviews": ("raised not_raised", EFFECT | NO_EFFECT_CLAIMED),
+    },
+    "sample-size": {
+        "default": ("rises", EFFECT),
+        "handwritten": ("rises", EFFECT),
+        "noiseless-test": ("copies", NOTE),
+        "wider-shift": ("wider-shift", NOTE),
+        "no-shift": ("narrower-shift", NOTE),
+        "levelling-off": ("level", NONE),
+    },
+    "augmentation": {
+        "default": HELPS,
+        "hurts": ("hurts-by-shift", EFFECT),
+        "shifted-handwriting": HELPS,
+        "stronger": ("helps-in-measure", EFFECT),
+        "wider-shift": HELPS,
+        "noiseless-test": HELPS,
+        "identical": ("identical", NONE),
+    },
+    "label-noise": {
+        "default": ("recovers", EFFECT),
+        "handwritten": ("recovers", EFFECT),
+        "memorising": ("memorised", NOTE),
+        "wider-network": ("cleaning-beats-width", EFFECT),
+        "already-clean": ("needless", EFFECT),
+        "mostly-wrong": ("overwhelmed", EFFECT),
+    },
+    "debias": {
+        "default": ("recovered", EFFECT),
+        "excluder": ("reweight-fails", EFFECT),
+        "dependent": ("trusts", EFFECT),
+        "pictures": ("recovered", EFFECT),
+        "gate": ("reopened", EFFECT),
+        "too-much": ("overshoots", EFFECT),
+        "good-prior": ("good-prior", EFFECT),
+        "smoothing": ("prior-kept", NOTE),
+        "clear-evidence": ("little-fall", NONE),
+    },
+    "adversarial": {
+        "default": HELD,
+        "text": HELD,
+        "moons": ("boundary", EFFECT),
+        "same-cost": ("unbeaten", NO_EFFECT_CLAIMED),
+        "yopo": ("cheaper", NO_EFFECT_CLAIMED),
+        "one-step": ("flattered", EFFECT),
+        "few-digits": ("gain", EFFECT),
+        "all-digits": ("gain", NO_EFFECT_CLAIMED),
+        "few-labels": ("gain", EFFECT),
+        "rescale": ("rescaled", EFFECT),
+        "shift": ("shift", NO_EFFECT_CLAIMED),
+        "swaps": ("gain-both-ways", EFFECT),
+        "dropout": ("switched", EFFECT),
+        "table": ("switched", EFFECT | NO_EFFECT_CLAIMED),
+    },
+}
+
+
+def holds(experiment, preset, claim):
+    codes, verdicts = HEADLINES[experiment][preset]
+    return claim["code"].partition(".")[2] in codes.split() and claim["verdict"] in verdicts
