@@ -322,10 +322,10 @@ def _findings(params: DebiasSettings, arms: Sequence[MethodArm], bias_only: Json
     failed = [arm for arm in unskilled if arm.first["method"] != "none"]
     if len(unskilled) == len(arms):
         said.append(GUESSING(best=highest(arms, BALANCED).mean(BALANCED)))
-    elif failed and not params.shared_answers:
-        said.append(UNSKILLED(methods=_names(failed)))
     if skilled := [arm for arm in arms if arm not in failed]:
         said += _lessons(params, skilled)
+    if failed and len(unskilled) < len(arms) and not params.shared_answers:
+        said.insert(1, UNSKILLED(methods=_names(failed)))
     return [*said, BIAS_ONLY(id=bias_only[ID]["mean"], ood=bias_only[OOD]["mean"])]
 
 

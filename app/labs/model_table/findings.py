@@ -84,11 +84,13 @@ def _heights(params: TableSettings, rows: Sequence[Row]) -> dict[str, Comparison
     scale, everything = Axis(params.scale, MARGIN), Series.of(rows)
     fitted, groups = everything.where(baseline=True), everything.by("group")
     others = {g: one for g, one in groups.items() if g != params.baseline_group and len(groups) > 1}
-    x, freedom = scale.position([row[ID] for row in fitted]), len(fitted) - 2
-    scatter = sum(row[ROBUSTNESS] ** 2 for row in fitted) / freedom
+    x = scale.position([row[ID] for row in fitted])
+    residuals = sum(row[ROBUSTNESS] ** 2 for row in fitted)
 
     def height(members: Series) -> Comparison:
         heights = np.array([row[ROBUSTNESS] for row in members])
+        freedom = len(fitted) + len(members) - 3
+        scatter = (residuals + heights.var() * len(members)) / freedom
         centre = scale.position([row[ID] for row in members]).mean()
         leverage = (1 + (centre - x.mean()) ** 2 / x.var()) / len(x)
         variance = max(heights.var(), scatter) / len(members) + scatter * leverage

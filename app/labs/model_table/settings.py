@@ -1,5 +1,6 @@
 """The settings of `model-table`, and what the ImageNet table's columns and groups are called."""
 
+import re
 from typing import Any
 
 from pydantic import field_validator
@@ -27,6 +28,7 @@ GROUP_NAMES = {
 }
 UNGROUPED = N_("No group")
 
+_ACCURACY = re.compile(r"(?<![a-z])acc(uracy)?(?![a-z])( on )?|准确率", re.IGNORECASE)
 _COLUMNS = N_("Columns")
 
 
@@ -86,7 +88,15 @@ class TableSettings(Settings):
         return "" if value is None else value
 
     def test_name(self, column: str) -> str:
-        return TESTS[column] if self.dataset == IMAGENET else column
+        """What follows "accuracy on". So an upload's column "night accuracy" is "night"."""
+        if self.dataset == IMAGENET:
+            return TESTS[column]
+        short = {c: _ACCURACY.sub("", c).strip(" _-") for c in (self.id_column, self.ood_column)}
+        return (
+            short[column]
+            if all(short.values()) and len({*short.values()}) == len(short)
+            else column
+        )
 
     def group_term(self, group: str) -> str | dict[str, str]:
         """For a stored sentence. An upload's groups are its owner's words, and stay as they are."""
