@@ -29,7 +29,8 @@ def setting(
     main: shown beside the chart (five at most); the others go under their `group`'s heading.
     costly: raises the cost of a run, so it is named when a run is too costly.
     labels: what each value of a ``Literal`` is called.
-    resets: settings that the page returns to their defaults when this one changes.
+    resets: settings whose values mean something else once this one changes, so that the page
+        returns them to their defaults. It keeps every other value that is still allowed.
     step, scale: how a number's slider moves and reads.
     upload: the value may also be the id of an uploaded table of this kind.
     widget: for a probe's input, an 8x8 drawing grid or a free text box.

@@ -108,7 +108,6 @@ class AdversarialSettings(TrainingSettings):
         N_("Training rows"),
         N_("How many examples there are to train on, labelled or not."),
         group=_DATA,
-        resets=("labelled",),
         scale="log",
         ge=2,
         le=MAX_TRAIN_SIZE,

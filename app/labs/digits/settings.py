@@ -56,7 +56,6 @@ class DigitSettings(TrainingSettings):
         N_("Drawn as on a calculator, or written by people."),
         main=True,
         labels={"seven_segment": N_("Seven-segment"), "handwritten": N_("Handwritten")},
-        resets=["train_shift", "test_shift", "test_flips"],
     )
     train_shift: int = _train_shift()
     test_shift: int = _test_shift()

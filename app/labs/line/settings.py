@@ -44,7 +44,6 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Mixture = Annotated[dict[str, Share], Field(min_length=1, max_length=8)]
 
 _DATA, _LINE, _MIXTURES = N_("The reviews"), N_("Models on the line"), N_("Mixed training sets")
-_FITTED = ("sizes", "test_size", "mixtures", "mixture_sizes")
 
 
 class LineSettings(TrainingSettings):
@@ -55,7 +54,7 @@ class LineSettings(TrainingSettings):
         main=True,
         labels=DATASETS,
         upload="texts",
-        resets=("train_source", "test_source", *_FITTED),
+        resets=("train_source", "test_source", "mixtures"),
         max_length=32,
     )
     train_source: str = setting(
@@ -63,7 +62,6 @@ class LineSettings(TrainingSettings):
         N_("Train on"),
         N_("The source of the training data and of the in-distribution (ID) test."),
         main=True,
-        resets=("mixtures",),
         max_length=MAX_NAME,
     )
     test_source: str = setting(
@@ -71,7 +69,6 @@ class LineSettings(TrainingSettings):
         N_("Test on"),
         N_("The source of the out-of-distribution (OOD) test."),
         main=True,
-        resets=("mixtures",),
         max_length=MAX_NAME,
     )
     models: list[ModelName] = setting(

@@ -81,7 +81,7 @@ export function createField(id, property, onChange, extra) {
     for (const part of $$("input, select, textarea, button[data-item]", node)) {
       const isWrong = Boolean(message) && culprit.contains(part);
       part.classList.toggle("wrong", isWrong);
-      if (part.tagName !== "BUTTON") part.ariaInvalid = isWrong ? "true" : null;
+      if (part.tagName !== "BUTTON") part.setAttribute("aria-invalid", String(isWrong));
     }
   }
 

@@ -33,7 +33,7 @@ export function manyChoices({ choices, labels, change }) {
 
 /** @type {ControlFactory} */
 export function numbers({ id, field, limits, change, refuse }) {
-  const item = bounded({ ...field.items, "x-scale": field["x-scale"] }, limits);
+  const item = { ...field.items, "x-scale": field["x-scale"] };
   const adder = el("input", {
     id,
     type: "text",
@@ -65,7 +65,7 @@ export function numbers({ id, field, limits, change, refuse }) {
   }
 
   adder.addEventListener("change", () => {
-    const added = typedNumbers(adder.value, item);
+    const added = typedNumbers(adder.value, bounded(item, limits));
     const next = [...new Set([...values, ...added])].sort((a, b) => a - b);
     const { maxItems: most = Infinity } = field;
     const tooMany = next.length > most && _("There is room for {most} values. Remove one first.", { most });

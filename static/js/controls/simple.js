@@ -71,9 +71,8 @@ function sliderScale(field) {
 }
 
 /** @type {ControlFactory} */
-export function number({ id, field: declared, limits, change, refuse }) {
-  const field = bounded(declared, limits);
-  const scale = sliderScale(field);
+export function number({ id, field, limits, change, refuse }) {
+  const scale = sliderScale(bounded(field, limits));
   const slider = el("input", { type: "range", "aria-labelledby": `${id}-label`, ...scale.range });
   /** @param {number} value */
   const onTyped = (value) => {

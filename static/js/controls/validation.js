@@ -4,7 +4,8 @@ import { numberText, same } from "../format.js";
 import { _ } from "../page.js";
 
 /**
- * Gives the field with the bounds that the data allows, if they are known.
+ * Gives the field with the range that suits the data, if that is known. A slider spans that range,
+ * but only the server may refuse a value outside it.
  * @param {Api.Field} field
  * @param {Api.Limits} [limits]
  * @returns {Api.Field}
