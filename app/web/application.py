@@ -24,6 +24,7 @@ from . import (
     problems,
     reference,
     replay_routes,
+    report_routes,
     run_routes,
     share,
     sweep_routes,
@@ -75,7 +76,7 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.datasets = service.storage.datasets
     app.state.check_quota = service.storage.check_quota
     app.state.bodies = BodyCache()
-    for api in (experiment_routes, run_routes, replay_routes, sweep_routes, share):
+    for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(dataset_routes.router, prefix="/api/v1")
     for other in (router, assets.router, pages.router, reference.router):

@@ -1,11 +1,13 @@
-"""One HTML file with working charts, that needs no server and no network."""
+"""A report is one HTML file with working charts, which needs no server and no network."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..i18n import _, language, say
 from ..labkit.charts import Chart
+from ..labkit.trial import Json
 from ..labs import links
-from ..labs.schema import schema
+from ..labs.schema import form_value, schema
 from ..runs.snapshot import Snapshot
 from .assets import PLOTLY, assets
 from .rendering import environment
@@ -17,8 +19,38 @@ POLICY = (
 SERVED_POLICY = f"{POLICY}; frame-ancestors 'none'; sandbox allow-scripts allow-downloads"
 
 
-def report(runs: Sequence[Snapshot], charts: Sequence[Chart], swept: str | None = None) -> bytes:
-    """Of one finished run, or of the runs of a sweep over the setting `swept`."""
+def _changes(pinned: Snapshot, run: Snapshot, fields: Json) -> list[str]:
+    """Say how each setting of `run` differs from the pinned run's."""
+    text = _("{setting}: pinned {before} → now {after}")
+
+    def written(value: Any, field: Json) -> str:
+        is_simple = isinstance(value, str | int | float) and not isinstance(value, bool)
+        return form_value(value, field) if is_simple else links.to_text(value)
+
+    return [
+        text.format(
+            setting=field["title"],
+            before=written(pinned.params.get(name), field),
+            after=written(run.params.get(name), field),
+        )
+        for name, field in fields.items()
+        if pinned.params.get(name) != run.params.get(name)
+    ]
+
+
+def report(
+    runs: Sequence[Snapshot],
+    charts: Sequence[Chart],
+    swept: str | None = None,
+    *,
+    pinned: Snapshot | None = None,
+    heading: str = "",
+    question: str = "",
+) -> bytes:
+    """Write the report of one finished run, or of the runs of a sweep over the setting `swept`.
+
+    `heading` replaces the lab's own question, and a lecturer's `question` stands under it.
+    """
     experiment = runs[0].experiment
     fields = schema(experiment.settings)["properties"]
     findings = []
@@ -26,16 +58,19 @@ def report(runs: Sequence[Snapshot], charts: Sequence[Chart], swept: str | None 
         assert run.analysis
         sentences = [say(finding) for finding in run.analysis.findings]
         if swept:
-            sentences = [f"{swept} = {links.to_text(run.params[swept])}: {sentences[0]}"]
+            value = form_value(run.params[swept], fields[swept])
+            sentences = [f"{fields[swept]['title']} = {value}: {sentences[0]}"]
         findings += sentences
     params = {**runs[0].params, **({swept: [run.params[swept] for run in runs]} if swept else {})}
     page = environment.get_template("report.html").render(
         lang=language(),
         policy=POLICY,
         title=_(experiment.title),
-        question=_(experiment.question),
+        heading=heading or _(experiment.question),
+        question=question,
         findings=findings,
         headline=not swept,
+        pinned_changes=_changes(pinned, runs[0], fields) if pinned else [],
         charts=charts,
         figures=[chart.figure for chart in charts],
         settings=[(fields[name]["title"], name, links.to_text(v)) for name, v in params.items()],

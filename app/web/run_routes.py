@@ -20,7 +20,6 @@ from .addresses import public_base
 from .bodies import BodyCache, Chunk, accepts_gzip, stream_chunks
 from .lookups import FoundRun, client, found_run, json_object, runs
 from .openapi import PROBE_BODY, media, problems
-from .report import SERVED_POLICY, report
 from .schemas import Figure, ProbeAnswer, ProbeQuestion, View
 
 KEEP_ALIVE = Chunk.of(b": still working\n\n")
@@ -32,6 +31,7 @@ NOT_DONE = phrase("run.not-done", "This needs a finished run, and this run's sta
 Wait = Annotated[
     float, Query(ge=0, le=60, description="Seconds to wait for the run to end before answering.")
 ]
+Pin = Annotated[str, Query(description="Another run to draw into the same charts.")]
 
 router = APIRouter(tags=["Runs"], responses=problems(404))
 
@@ -54,14 +54,18 @@ async def download(
     request: Request, key: Hashable, name: str, make: Callable[[], bytes]
 ) -> Response:
     """Answer with a file to save. `name` goes into a header, so it must hold no user's text."""
-    is_page = name.endswith(".html")
-    response = await cached_response(
-        request, (name, key), make, "text/html" if is_page else "text/csv"
-    )
+    media_type = "text/html" if name.endswith(".html") else "text/csv"
+    response = await cached_response(request, (name, key), make, media_type)
     response.headers["content-disposition"] = f'attachment; filename="shiftlab-{name}"'
-    if is_page:
-        response.headers["content-security-policy"] = SERVED_POLICY
     return response
+
+
+async def pinned_run(request: Request, run: Snapshot, pin: str) -> Snapshot | None:
+    """Return the run whose id is `pin`, if one is given, to be drawn together with `run`."""
+    pinned = (await found_run(request, pin)).snapshot if pin else None
+    if pinned and pinned.experiment is not run.experiment:
+        raise SettingsError({"pin": _("pin must be a run of the same experiment.")})
+    return pinned
 
 
 def finished(run: Run) -> Snapshot:
@@ -115,16 +119,10 @@ async def _events(request: Request, run: Run) -> AsyncIterator[Chunk]:
 
 
 @router.get("/runs/{run}/figures", response_model=list[Figure], responses=problems(422))
-async def get_figures(
-    request: Request,
-    run: FoundRun,
-    pin: Annotated[str, Query(description="Another run to draw into the same charts.")] = "",
-) -> Response:
+async def get_figures(request: Request, run: FoundRun, pin: Pin = "") -> Response:
     """The run's charts as Plotly JSON, partial while it is running."""
-    pinned = (await found_run(request, pin)).snapshot if pin else None
     snapshot = run.snapshot
-    if pinned and pinned.experiment is not snapshot.experiment:
-        raise SettingsError({"pin": _("pin must be a run of the same experiment.")})
+    pinned = await pinned_run(request, snapshot, pin)
     key = "figures", snapshot.serial, pinned and pinned.serial
     return await cached_response(request, key, partial(answers.run_figures, snapshot, pinned))
 
@@ -147,18 +145,6 @@ async def get_rows(request: Request, run: FoundRun) -> Response:
     name = f"{run.experiment.id}-{run.id[:8]}.csv"
     make = partial(answers.spreadsheet, snapshot.analysis.rows)
     return await download(request, snapshot.serial, name, make)
-
-
-@router.get(
-    "/runs/{run}/report.html", response_class=Response, responses=media("text/html") | problems(409)
-)
-async def get_report(request: Request, run: FoundRun) -> Response:
-    """One page with the findings, charts and settings, which opens with no server or network."""
-    snapshot = finished(run)
-    name = f"{run.experiment.id}-{run.id[:8]}.html"
-    return await download(
-        request, snapshot.serial, name, lambda: report([snapshot], answers.charts(snapshot))
-    )
 
 
 @router.post(

@@ -1,4 +1,4 @@
-"""Runs that differ in one numeric setting, as one curve, one table or one report."""
+"""Runs that differ in one numeric setting, as one curve or one table."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -17,7 +17,6 @@ from ..runs.table import swept_rows
 from . import answers
 from .lookups import found_run
 from .openapi import media, problems
-from .report import report
 from .run_routes import cached_response, download, finished
 from .schemas import Figure
 
@@ -33,7 +32,7 @@ class Sweep:
         return f"{self.runs[0].experiment.id}-by-{self.setting}.{suffix}"
 
 
-async def _sweep(
+async def found_sweep(
     request: Request,
     setting: Annotated[str, Query(description="The numeric setting in which the runs differ.")],
     runs: Annotated[str, Query(description="The runs' ids, separated by commas.")],
@@ -50,15 +49,15 @@ async def _sweep(
     return Sweep(setting, found)
 
 
-Swept = Annotated[Sweep, Depends(_sweep)]
+Swept = Annotated[Sweep, Depends(found_sweep)]
 
 
-def _charts(setting: str, runs: list[Snapshot]) -> list[Chart]:
+def sweep_charts(setting: str, runs: list[Snapshot]) -> list[Chart]:
     results = {run.params[setting]: result for run in runs if (result := run.result)}
     return [sweep(runs[0].experiment, setting, results)] if results else []
 
 
-def _serials(runs: list[Snapshot]) -> tuple[int, ...]:
+def serials(runs: list[Snapshot]) -> tuple[int, ...]:
     return tuple(run.serial for run in runs)
 
 
@@ -66,9 +65,9 @@ def _serials(runs: list[Snapshot]) -> tuple[int, ...]:
 async def get_sweep_figures(request: Request, swept: Swept) -> Response:
     """The headline accuracies against the setting, partial while any run is running."""
     runs = [run.snapshot for run in swept.runs]
-    key = "sweep", swept.setting, _serials(runs)
+    key = "sweep", swept.setting, serials(runs)
     return await cached_response(
-        request, key, lambda: answers.figures(_charts(swept.setting, runs))
+        request, key, lambda: answers.figures(sweep_charts(swept.setting, runs))
     )
 
 
@@ -79,19 +78,7 @@ async def get_sweep_rows(request: Request, swept: Swept) -> Response:
     tables = [(run.params[swept.setting], run.analysis.rows) for run in runs if run.analysis]
     return await download(
         request,
-        _serials(runs),
+        serials(runs),
         swept.file_name("csv"),
         lambda: answers.spreadsheet(swept_rows(swept.setting, tables)),
-    )
-
-
-@router.get("/report.html", response_class=Response, responses=media("text/html") | problems(409))
-async def get_sweep_report(request: Request, swept: Swept) -> Response:
-    """One page with the curve and each run's headline, which opens with no server or network."""
-    runs = [finished(run) for run in swept.runs]
-    return await download(
-        request,
-        _serials(runs),
-        swept.file_name("html"),
-        lambda: report(runs, _charts(swept.setting, runs), swept.setting),
     )

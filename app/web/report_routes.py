@@ -1,0 +1,57 @@
+"""Downloading a run or a sweep as a report."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from ..labs.comparing import with_pinned
+from . import answers
+from .lookups import FoundRun
+from .openapi import media, problems
+from .report import SERVED_POLICY, report
+from .run_routes import Pin, download, finished, pinned_run
+from .sweep_routes import Swept, found_sweep, serials, sweep_charts
+
+router = APIRouter(responses=media("text/html") | problems(404, 409, 422))
+
+
+def _sandboxed(response: Response) -> Response:
+    response.headers["content-security-policy"] = SERVED_POLICY
+    return response
+
+
+@router.get("/runs/{run}/report.html", response_class=Response, tags=["Runs"])
+async def get_report(
+    request: Request,
+    run: FoundRun,
+    pin: Pin = "",
+    setting: Annotated[str, Query(description="The setting of a sweep to draw too.")] = "",
+    runs: Annotated[str, Query(description="That sweep's run ids, separated by commas.")] = "",
+    title: Annotated[str, Query(description="A heading in place of the lab's question.")] = "",
+    question: Annotated[str, Query(description="A question to put under the heading.")] = "",
+) -> Response:
+    """One page with the findings, charts and settings, which opens with no server or network."""
+    snapshot = finished(run)
+    pinned = await pinned_run(request, snapshot, pin)
+    swept = [*map(finished, (await found_sweep(request, setting, runs)).runs)] if runs else []
+
+    def make() -> bytes:
+        charts = answers.charts(snapshot)
+        if pinned:
+            charts = with_pinned(charts, answers.charts(pinned))
+        charts = [*charts[:1], *sweep_charts(setting, swept), *charts[1:]]
+        return report([snapshot], charts, pinned=pinned, heading=title, question=question)
+
+    key = snapshot.serial, pinned and pinned.serial, setting, serials(swept), title, question
+    return _sandboxed(await download(request, key, f"{run.experiment.id}-{run.id[:8]}.html", make))
+
+
+@router.get("/sweeps/report.html", response_class=Response, tags=["Sweeps"])
+async def get_sweep_report(request: Request, swept: Swept) -> Response:
+    """One page with the curve and each run's headline, which opens with no server or network."""
+    runs = [finished(run) for run in swept.runs]
+
+    def make() -> bytes:
+        return report(runs, sweep_charts(swept.setting, runs), swept.setting)
+
+    return _sandboxed(await download(request, serials(runs), swept.file_name("html"), make))
