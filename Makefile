@@ -20,7 +20,7 @@ PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra \
 # The linters use one core, so they run beside the tests instead of before them.
 LINT_AND_PYTEST := --no-print-directory -j 2 lint pytest
 
-.PHONY: run quick test pytest lint chromium nginx
+.PHONY: run quick test pytest lint chromium other-browsers nginx
 
 run: .venv/$(if $(findstring --scheduler,$(ARGS))$(SHIFTLAB_SCHEDULER),cluster,run).installed
 	@exec $(BIN)/shiftlab serve $(ARGS)
@@ -29,6 +29,7 @@ quick: .venv/node.installed nginx
 	@$(MAKE) $(LINT_AND_PYTEST) MARKERS="not browser and not cluster"
 
 test: .venv/node.installed chromium
+	@$(MAKE) --no-print-directory other-browsers
 	@$(MAKE) --no-print-directory nginx
 	@$(MAKE) $(LINT_AND_PYTEST)
 
@@ -68,7 +69,12 @@ chromium: .venv/test.installed
 	|| { $(CAN_APT) && $(APT_INSTALL) chromium && command -v chromium; } \
 	|| $(BIN)/playwright install chromium
 
-# `test` asks for this after chromium, since only one apt-get can run at a time.
+other-browsers:
+	@for program in firefox-esr WebKitWebDriver xvfb-run; do command -v $$program >/dev/null \
+	|| { $(CAN_APT) && $(APT_INSTALL) firefox-esr webkit2gtk-driver xvfb xauth; } \
+	|| echo "$$program is not installed, and the tests in Firefox and WebKit need it."; done
+
+# `test` asks for this after the browsers, since only one apt-get can run at a time.
 nginx:
 	@PATH="$$PATH:/usr/sbin" command -v nginx >/dev/null \
 	|| { $(CAN_APT) && $(APT_INSTALL) nginx; } \

@@ -12,6 +12,8 @@ from tests.browser.visitor import PATIENCE, Visitor, in_class
 
 FLAGS = [
     "--disable-background-networking",
+    # Without a graphics card, Chromium would spend processor time on emulating one.
+    "--disable-gpu",
     "--no-proxy-server",
     # Any other name fails to resolve, so a page that asked for one would reach nothing.
     "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

@@ -56,13 +56,15 @@ export function curvesView({ title, curves, format, caption }, recordings, names
     })),
   );
   const cursor = el("i", { class: "replay-cursor" });
+  let start = { x: 0, y: 0 };
 
   /** @param {PointerEvent} event */
   function drag(event) {
+    if (event.type === "pointerdown") start = { x: event.clientX, y: event.clientY };
     if (event.type === "pointerdown" && event.pointerType === "mouse") plot.setPointerCapture(event.pointerId);
     // A finger that is only scrolling past cancels its pointer before it has moved sideways.
     if (!plot.hasPointerCapture(event.pointerId)) return;
-    if (event.pointerType !== "mouse" && Math.abs(event.movementX) <= Math.abs(event.movementY)) return;
+    if (event.pointerType !== "mouse" && Math.abs(event.clientX - start.x) <= Math.abs(event.clientY - start.y)) return;
     const { left, width } = plot.getBoundingClientRect();
     const distances = steps.map((step) => Math.abs(x(step) - (event.clientX - left) / width));
     seek(distances.indexOf(Math.min(...distances)));
