@@ -154,10 +154,12 @@ function showChoices(reading) {
   const focused = document.activeElement?.getAttribute("name");
   knownColumns = reading.columns ?? knownColumns;
   const roles = knownColumns.length ? Object.entries(ROLES[kind]) : [];
-  const groups = roles.map(([role, title]) => columnPickers(role, title, reading));
+  // The columns that have a unit go last, so that they stand side by side on a phone too.
+  roles.sort(([a], [b]) => Number(a in UNIT_OPTIONS) - Number(b in UNIT_OPTIONS));
+  const groups = roles.map(([role, title]) => el("div", {}, columnPickers(role, title, reading)));
   // A workbook has no encoding.
-  if (reading.encoding !== null) groups.push(encodingPickers(reading.encoding));
-  $("#upload-choices").replaceChildren(...groups.map((pickers) => el("div", {}, pickers)));
+  if (reading.encoding !== null) groups.push(el("div", { class: "encoding" }, encodingPickers(reading.encoding)));
+  $("#upload-choices").replaceChildren(...groups);
   $("#upload-choices").hidden = false;
   if (focused) $$(`[name="${focused}"]`, dialog)[0]?.focus();
 }
