@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -13,7 +15,9 @@ import pytest
 import shiftlab
 from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
+from tests.commands import run_command
 from tests.conftest import PUBLIC_DATA
+from tests.labs.cases import CASES
 from tests.labs.compute import NO_DATASETS
 from tests.released.record import flags, routes
 from tests.serving import environment, serve
@@ -31,15 +35,26 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.M | re.S)
 
 
+def is_plain(code):
+    """Whether a shell example only lists and runs labs, with nothing for a shell to expand."""
+    return all(re.fullmatch(r"shiftlab (run|list)[^$|&;\\]*", line) for line in code.splitlines())
+
+
+def commands():
+    for page in PAGES:
+        for line in "".join(filter(is_plain, blocks(page, "sh"))).splitlines():
+            yield pytest.param(shlex.split(line.partition(" > ")[0], comments=True)[1:], id=page)
+
+
 def examples():
-    """Every Python example, and every shell example that uses Shiftlab without setting it up."""
+    """Every Python example, and every other shell example that does not set Shiftlab up."""
     for page in PAGES:
         for code in blocks(page, "python") if page != TUTORIAL else []:
             yield pytest.param([sys.executable, "-c"], code, id=page)
         for code in blocks(page, "sh"):
             uses = re.search(rf"shiftlab (run|list|prune)|{EXAMPLE_SERVER}/api", code)
             sets_up = re.search(r"\b(serve|scheduler|docker|sudo|make|pip)\b|https://", code)
-            if uses and not sets_up:
+            if uses and not sets_up and not is_plain(code):
                 yield pytest.param(["sh", "-ec"], code, id=page)
 
 
@@ -62,6 +77,23 @@ def test_an_example_runs(request, server, tmp_path, interpreter, code):
     sample = (ROOT / "static" / "samples" / "texts.csv").read_text(encoding="utf-8")
     (tmp_path / "reviews.csv").write_text(sample.replace("label", "stars", 1), encoding="utf-8")
     assert execute(interpreter, code.replace(EXAMPLE_SERVER, server.url), tmp_path)
+
+
+@pytest.mark.parametrize("arguments", list(commands()))
+def test_a_command_runs(request, tmp_path, arguments):
+    """Its settings must fit the limits as typed. It then trains briefly where they leave room."""
+    if arguments[0] == "run":
+        lab = EXPERIMENTS[arguments[1]]
+        typed = [b.split("=", 1) for a, b in pairwise(arguments) if a == "--set"]
+        assert links.read(lab, typed, NO_DATASETS)[1] == {}
+        brief = CASES[lab.id].short | ({"repeats": 1} if lab.training else {})
+        for name in brief.keys() - dict(typed).keys():
+            arguments = [*arguments, "--set", links.write({name: brief[name]})]
+    if {"model-table", "dataset=real_reviews"} & set(arguments):
+        request.getfixturevalue("mirror")
+    done = run_command(*arguments, SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_DATA_MIRROR=PUBLIC_DATA)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout
 
 
 @pytest.mark.parametrize("kind", ["curl", "python", "cli"])
