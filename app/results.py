@@ -44,6 +44,11 @@ class Run:
         parts |= {name: document["result"][name] for name in ("findings", "rows", "summary")}
         return cls(**parts, document=document, _request=request)
 
+    @property
+    def claims(self) -> list[dict[str, str]]:
+        """The `code` and the `verdict` of each of `findings`, in the same order."""
+        return list(self.document["result"]["claims"])
+
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
         """The page's charts by their ids, the main one first."""
