@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from pydantic import AliasChoices, Field
 
 from ...data.digit_images import (
     TRAIN_SIZE,
@@ -33,7 +34,8 @@ class Draw(Inputs):
 class DigitInputs(Inputs):
     """`size` images, each made into `copies`; `threshold` is None where labels are not cleaned."""
 
-    draw: Draw
+    # Runs that version 0.1.0 stored call this "source", and their models must still be found.
+    draw: Draw = Field(validation_alias=AliasChoices("draw", "source"))
     hidden: int
     steps: int
     learning_rate: float

@@ -1,0 +1,29 @@
+"""A stored run keeps each trial's inputs, from which its models are trained again on demand."""
+
+import json
+from zipfile import ZipFile
+
+import pytest
+
+from shiftlab.labs.registry import EXPERIMENTS
+from tests.released.test_store import ARCHIVES
+from tests.serving import serve
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)
+def test_the_models_of_a_released_run_can_be_probed_and_replayed(archive, tmp_path):
+    with ZipFile(archive) as store:
+        store.extractall(tmp_path)
+    runs = json.loads((tmp_path / "answers.json").read_text())["runs"]
+    watched = {run["experiment"]: run for run in runs}
+    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+        for experiment, run in watched.items():
+            training = EXPERIMENTS[experiment].training
+            if not (training and training.replay):
+                continue
+            place, row = f"/api/v1/runs/{run['id']}", run["result"]["rows"][0]
+            assert http.post(f"{place}/probe", json={"row": 0}).status_code == 200, experiment
+            curves = http.get(f"{place}/replay?row=0").json()["curves"]
+            ends = {name: values[-1] for name, values in curves.items() if name in row}
+            assert ends, experiment
+            assert ends.items() <= row.items(), experiment
