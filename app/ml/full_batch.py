@@ -15,8 +15,13 @@ def full_batch(
     Y = one_hot(y, net.sizes[-1], net.theta.dtype)
     if sample_weight is not None:
         sample_weight = sample_weight / sample_weight.sum()
-    while True:
+
+    def gradient() -> Array:
+        """This is a function so that its large arrays are freed before the next step."""
         activations = forward(net, x)
         p = softmax(activations[-1])
         d_logits = gradient_of_mean(cross_entropy_gradient(p, Y), sample_weight)
-        yield Update(backward(net, activations, d_logits, weight_decay=weight_decay))
+        return backward(net, activations, d_logits, weight_decay=weight_decay)
+
+    while True:
+        yield Update(gradient())
