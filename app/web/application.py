@@ -1,5 +1,6 @@
 """Assembling the FastAPI application from its routes, its store and its workers."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -9,6 +10,7 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from ..labs.registry import EXPERIMENTS
+from ..lessons.library import Library
 from ..runs.local_pool import LocalPool
 from ..runs.pool import Pool
 from ..runs.pruning import set_reserve_aside
@@ -19,6 +21,9 @@ from . import (
     assets,
     dataset_routes,
     experiment_routes,
+    home_page,
+    lesson_page,
+    lesson_routes,
     openapi,
     pages,
     problems,
@@ -75,10 +80,15 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.runs = service
     app.state.datasets = service.storage.datasets
     app.state.check_quota = service.storage.check_quota
+    app.state.lessons = Library(EXPERIMENTS, service.storage.datasets)
+    app.state.reading_lesson = asyncio.Lock()
     app.state.bodies = BodyCache()
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
+    app.include_router(lesson_routes.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(dataset_routes.router, prefix="/api/v1")
+    for page in (home_page, lesson_page):
+        app.include_router(page.router)
     for other in (router, assets.router, pages.router, reference.router):
         app.include_router(other)
     app.openapi = cache(lambda: openapi.document(app))  # type: ignore[method-assign]

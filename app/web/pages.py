@@ -1,4 +1,4 @@
-"""The pages: home, a lab, and a stored run."""
+"""The pages: a lab, and a stored run."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -26,15 +26,6 @@ router = APIRouter(include_in_schema=False)
 
 PRESET = Markup('<a class="preset" href="{href}" data-preset="{id}">{title}</a>')
 LAB_LINK = Markup('<a href="{href}">{title}</a>')
-
-
-@router.get("/")
-async def home(request: Request) -> Response:
-    cards = [
-        {"id": lab.id, "title": _(lab.title), "question": _(lab.question), "blurb": _(lab.blurb)}
-        for lab in EXPERIMENTS.values()
-    ]
-    return await _once(request, partial(render, request, "home.html", cards=cards))
 
 
 @router.get("/lab/{experiment}")

@@ -15,7 +15,7 @@ let busy = 0;
 /** @param {HTMLElement} card */
 async function preview(card) {
   const { experiment = "" } = card.dataset;
-  const placeholder = $(".placeholder", card);
+  const placeholder = $(".placeholder p", card);
   /** @param {string} text */
   const say = (text) => (placeholder.textContent = text);
   const options = { signal: new AbortController().signal, onWait: say };
@@ -23,7 +23,7 @@ async function preview(card) {
     const { run: id, downloads } = await resolveSettings(experiment, {}, options);
     if (downloads.length) {
       card.dataset.state = "invitation";
-      return say(_("This lab uses real, published results. Open it to fetch them and draw the chart."));
+      return say(_("This is a sketch. Open the lab to fetch the published results of real models."));
     }
     /** @param {Api.Run} run */
     const onRun = (run) => say(progressText(run));

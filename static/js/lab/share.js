@@ -3,6 +3,7 @@
 import { apiFile, failureMessage } from "../api.js";
 import { copy } from "../clipboard.js";
 import { $, $$, el, setText } from "../dom.js";
+import { writeStep } from "../lesson/paste.js";
 import { _ } from "../page.js";
 import { paced } from "../timing.js";
 import { shareLink, view } from "./address.js";
@@ -67,6 +68,7 @@ function refresh() {
   // A code for the link as it was must never be scanned while the new one is on its way.
   $("#qr").classList.toggle("stale", new URL(chosenLink()).href !== encoded);
   drawCode();
+  writeStep();
 }
 
 /** @param {boolean} on */

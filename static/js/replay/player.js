@@ -8,8 +8,8 @@ import { createScreen } from "./screen.js";
 
 /**
  * `rows` are one or two rows of the run, by default the lab's own pair. Unless `choose` is false,
- * the viewer can pick other models.
- * @typedef {{rows?: number[], choose?: boolean}} ReplayOptions
+ * the viewer can pick other models. `panels` keeps only the pictures of these names.
+ * @typedef {{rows?: number[], choose?: boolean, panels?: string[]}} ReplayOptions
  */
 
 document.head.append(el("link", { rel: "stylesheet", href: new URL("../../css/replay.css", import.meta.url).href }));
@@ -86,7 +86,8 @@ export function mountReplay(container) {
     setText(status, _("Recording the training…"));
     try {
       const { offer, rows } = (selection ??= select(await apiWithRetry(`${run}/replays`, options)));
-      screen.show(offer, await Promise.all(rows.map(recording)), rows.map((row) => modelName(offer, row)));
+      const panels = Object.fromEntries(Object.entries(offer.panels).filter(([name]) => wanted.panels?.includes(name) ?? true));
+      screen.show({ ...offer, panels }, await Promise.all(rows.map(recording)), rows.map((row) => modelName(offer, row)));
       node.className = "replay";
       setText(status, "");
     } catch (error) {
@@ -103,8 +104,8 @@ export function mountReplay(container) {
      * @param {string | null} run
      * @param {ReplayOptions} [options]
      */
-    show(run, { rows, choose = true } = {}) {
-      const next = { run, rows, choose };
+    show(run, { rows, choose = true, panels } = {}) {
+      const next = { run, rows, choose, panels };
       if (JSON.stringify(next) === JSON.stringify(wanted)) return;
       if (rows) chosenNames = [];
       [wanted, selection] = [next, null];

@@ -1,0 +1,1 @@
+"""Reading a lesson's file. docs/lessons.md describes its form."""

@@ -1,0 +1,38 @@
+"""The home page."""
+
+from functools import partial
+
+from fastapi import APIRouter, Request, Response
+
+from ..i18n import _
+from ..labs.registry import EXPERIMENTS
+from ..lessons.library import BUILT_IN
+from ..lessons.markdown import line_to_html
+from ..lessons.reading.file import MAX_BYTES
+from .addresses import public_base
+from .lesson_routes import library
+from .rendering import chosen_language, render
+from .run_routes import cached_response
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+async def home(request: Request) -> Response:
+    key = "home", chosen_language(request), public_base(request)
+    return await cached_response(request, key, partial(_page, request), "text/html")
+
+
+def _page(request: Request) -> bytes:
+    cards = [
+        {"id": lab.id, "title": _(lab.title), "question": _(lab.question), "blurb": _(lab.blurb)}
+        for lab in EXPERIMENTS.values()
+    ]
+    return render(
+        request,
+        "home.html",
+        lessons={id: library(request).get(id).lesson for id in BUILT_IN},
+        markdown=line_to_html,
+        cards=cards,
+        kilobytes=MAX_BYTES // 1024,
+    ).encode()

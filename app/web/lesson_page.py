@@ -1,0 +1,70 @@
+"""A lesson's page."""
+
+from functools import partial
+
+from fastapi import APIRouter, Request, Response
+from markupsafe import Markup
+
+from ..labkit.trial import Json
+from ..labs import links
+from ..labs.registry import EXPERIMENTS
+from ..labs.schema import schema
+from ..lessons.lesson import Choice, Lesson, Step
+from ..lessons.markdown import line_to_html, to_html
+from .addresses import loopback_only, public_base
+from .lesson_routes import FoundLesson
+from .lesson_schemas import StepDocument
+from .rendering import render
+from .run_routes import cached_response
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/lesson/{id}")
+async def lesson_page(request: Request, id: str, file: FoundLesson, step: str = "1") -> Response:
+    """A step that the lesson does not have opens its first."""
+    numbers = {str(number): number for number in range(1, len(file.lesson.steps) + 1)}
+    make = partial(_page, request, id, file.lesson, numbers.get(step, 1))
+    key = "lesson", id, tuple(request.query_params.multi_items()), public_base(request)
+    return await cached_response(request, key, make, "text/html")
+
+
+def _page(request: Request, id: str, lesson: Lesson, number: int) -> bytes:
+    return render(
+        request,
+        "lesson.html",
+        id=id,
+        lesson=lesson,
+        number=number,
+        markdown=lambda text: Markup(to_html(text)),
+        lab_query=links.write(lesson.steps[number - 1].settings),
+        present=request.query_params.get("view.present", "0").lower() not in ("0", "false"),
+        data={
+            "id": id,
+            "title": lesson.title,
+            "steps": [_step_data(step) for step in lesson.steps],
+            "base": public_base(request),
+            "loopback": loopback_only(request),
+            "key": request.app.state.settings.access_key,
+        },
+    ).encode()
+
+
+def _step_data(step: Step) -> Json:
+    """The step as the API gives it, with what its controls are called and its words as HTML."""
+    fields = schema(EXPERIMENTS[step.experiment].settings)["properties"]
+    options = step.question.options if isinstance(step.question, Choice) else []
+    return {
+        **StepDocument.of(step).model_dump(mode="json"),
+        "shows": step.view.kind,
+        "fields": {
+            control.setting: fields[control.setting]
+            | ({"title": control.label} if control.label else {})
+            for control in step.controls
+        },
+        "html": {
+            "caption": step.caption and line_to_html(step.caption),
+            "prompt": step.question and line_to_html(step.question.prompt),
+            "options": [line_to_html(option.text) for option in options],
+        },
+    }

@@ -1,0 +1,143 @@
+"""Listing, reading and uploading lessons, and what a step makes of a run."""
+
+import asyncio
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from pydantic import TypeAdapter
+
+from ..errors import Refusal, SettingsError
+from ..i18n import _, phrase
+from ..labkit.experiment import Experiment, Result
+from ..labs.registry import EXPERIMENTS
+from ..lessons.checking import Verdict, check, is_run_of
+from ..lessons.lesson import Step
+from ..lessons.library import BUILT_IN, LessonFile, Library
+from ..lessons.numbers import values_of
+from ..lessons.pictures import Picture, picture
+from ..lessons.reading.file import MAX_BYTES
+from ..lessons.writing import step_source
+from ..runs.snapshot import Snapshot
+from .addresses import public_base
+from .lesson_schemas import Answer, LessonDocument, LessonTitle, SharedLink, StepSource
+from .lookups import found_run
+from .openapi import media, problems
+from .run_routes import cached_response, finished
+
+NO_STEP = phrase("lesson.no-step", "This lesson has the steps 1 to {last}.")
+NO_QUESTION = phrase("lesson.no-question", "This step asks no question.")
+
+router = APIRouter(tags=["Lessons"])
+_PICTURE = TypeAdapter(Picture)
+
+
+def library(request: Request) -> Library:
+    lessons: Library = request.app.state.lessons
+    return lessons
+
+
+def _lesson(request: Request, id: str) -> LessonFile:
+    return library(request).get(id)
+
+
+FoundLesson = Annotated[LessonFile, Depends(_lesson)]
+
+
+async def _step(file: FoundLesson, step: Annotated[int, Path(description="From 1.")]) -> Step:
+    if not 1 <= step <= len(file.lesson.steps):
+        raise Refusal(404, NO_STEP(last=len(file.lesson.steps)))
+    return file.lesson.steps[step - 1]
+
+
+FoundStep = Annotated[Step, Depends(_step)]
+
+
+@router.get("/lessons")
+def list_lessons(request: Request) -> list[LessonTitle]:
+    """The built-in lessons. Uploaded ones are never listed: only the id leads to one."""
+    return [LessonTitle(id=id, title=library(request).get(id).lesson.title) for id in BUILT_IN]
+
+
+@router.post(
+    "/lessons",
+    status_code=201,
+    responses={200: {"model": LessonDocument, "description": "The same lesson was already stored"}}
+    | problems(413, 422, 507),
+    openapi_extra={
+        "requestBody": {
+            "required": True,
+            "description": f"A Markdown file in UTF-8, of at most {MAX_BYTES:,} bytes.",
+            "content": {"text/markdown": {"schema": {"type": "string"}}},
+        }
+    },
+    max_body_size=MAX_BYTES,
+)
+async def upload_lesson(request: Request, response: Response) -> LessonDocument:
+    """Store a lesson. A 422 lists its mistakes, each with `line N` as its `setting`."""
+    data, state = await request.body(), request.app.state
+    # Reading a lesson plans each of its runs. One at a time leaves the other threads to the class.
+    async with state.reading_lesson:
+        id, new = await asyncio.to_thread(library(request).add, data, state.check_quota)
+    response.status_code = 201 if new else 200
+    return get_lesson(request, id, await asyncio.to_thread(library(request).get, id))
+
+
+@router.get("/lessons/{id}", responses=problems(404))
+def get_lesson(request: Request, id: str, file: FoundLesson) -> LessonDocument:
+    """A lesson's steps. They hold no results and no answers."""
+    return LessonDocument.of(id, file.lesson, public_base(request))
+
+
+@router.get(
+    "/lessons/{id}/source",
+    response_class=Response,
+    responses=media("text/markdown") | problems(404),
+)
+async def get_lesson_source(id: str, file: FoundLesson) -> Response:
+    """The lesson's file, to be edited and uploaded again."""
+    # Only a built-in name or a hexadecimal id finds a lesson, so the id is safe in a header.
+    headers = {"content-disposition": f'attachment; filename="shiftlab-lesson-{id[:12]}.md"'}
+    return Response(file.source, headers=headers, media_type="text/markdown")
+
+
+async def _run_of(request: Request, step: Step, id: str) -> tuple[Snapshot, Result[Any]]:
+    snapshot = finished(await found_run(request, id))
+    experiment: Experiment[Any] = snapshot.experiment
+    if not is_run_of(step, experiment, snapshot.params, request.app.state.datasets):
+        problem = _("run must have this step's settings, changed only by its controls and seed.")
+        raise SettingsError({"run": problem})
+    assert snapshot.result
+    return snapshot, snapshot.result
+
+
+@router.get(
+    "/lessons/{id}/steps/{step}/picture", response_model=Picture, responses=problems(404, 409, 422)
+)
+async def get_step_picture(
+    request: Request,
+    found: FoundStep,
+    run: Annotated[str, Query(description="A finished run of this step.")],
+    answered: Annotated[bool, Query(description="Also show what gives the answer away.")] = False,
+) -> Response:
+    """What the step shows of a run, and the numbers in its texts."""
+    snapshot, result = await _run_of(request, found, run)
+    draw = partial(picture, found, snapshot.experiment, result, answered=answered)
+    key = "lesson picture", request.scope["path"], snapshot.serial, answered
+    return await cached_response(request, key, lambda: _PICTURE.dump_json(draw()))
+
+
+@router.post("/lessons/{id}/steps/{step}/check", responses=problems(404, 409, 413, 422))
+async def check_answer(request: Request, found: FoundStep, answer: Answer) -> Verdict:
+    """Check an answer against a run, and give the reason. Nothing is stored."""
+    if found.question is None:
+        raise Refusal(404, NO_QUESTION())
+    snapshot, result = await _run_of(request, found, answer.run)
+    values = await asyncio.to_thread(values_of, found.numbers, snapshot.experiment, result)
+    return check(found.question, found.numbers, values, answer.value)
+
+
+@router.post("/lesson-step", responses=problems(413, 422))
+def write_step(request: Request, link: SharedLink) -> StepSource:
+    """Write a lab's link as a step to paste into a lesson's file."""
+    return StepSource(source=step_source(link.url, EXPERIMENTS, request.app.state.datasets))

@@ -1,0 +1,93 @@
+// These functions draw a step's question, and the verdict that follows it.
+
+import { button, el } from "../dom.js";
+import { tidy } from "../format.js";
+import { _ } from "../page.js";
+import { rendered } from "./page.js";
+
+/** @type {(value: number, question: Lessons.Question) => string} */
+const amount = (value, { unit }) => `${value.toLocaleString("en").replace("-", "−")}${unit === "percent" ? "%" : ""}`;
+
+/** @type {(step: Lessons.PageStep, ...before: (HTMLElement | string)[]) => HTMLElement} */
+const prompt = (step, ...before) => el("p", { id: "prompt", class: "prompt" }, before, rendered("span", step.html.prompt));
+
+/**
+ * Gives the form for a guess or a choice.
+ * @param {Lessons.PageStep} step
+ * @param {Lessons.Question} question
+ * @param {{onAnswer: (value: number | null) => unknown, onSlide: (value: number) => unknown}} listeners
+ */
+export function questionForm(step, question, { onAnswer, onSlide }) {
+  const options = step.html.options.map((html, index) =>
+    el("button", { type: "button", onclick: () => onAnswer(index) }, rendered("span", html)),
+  );
+  return el(
+    "div",
+    { class: "asking", role: "group", "aria-labelledby": "prompt" },
+    prompt(step),
+    question.kind === "guess" ? slider(question, onAnswer, onSlide) : el("div", { class: "options" }, options),
+    button(_("Just show me"), () => onAnswer(null)),
+  );
+}
+
+/**
+ * @param {Lessons.Question} question
+ * @param {(value: number) => unknown} onAnswer
+ * @param {(value: number) => unknown} onSlide
+ */
+function slider(question, onAnswer, onSlide) {
+  const { low, high, unit } = question;
+  // Percentages and points are whole numbers. Any other slider gets 20 to 200 notches.
+  const step = unit === "number" ? tidy(10 ** Math.floor(Math.log10((high - low) / 20))) : 1;
+  const input = el("input", { type: "range", min: low, max: high, step, "aria-labelledby": "prompt" });
+  const shown = el("b", { "aria-hidden": "true" });
+  function slide() {
+    shown.textContent = amount(input.valueAsNumber, question);
+    input.setAttribute("aria-valuetext", shown.textContent);
+    onSlide(input.valueAsNumber);
+  }
+  input.value = String((low + high) / 2);
+  input.addEventListener("input", slide);
+  input.addEventListener("keydown", ({ key }) => key === "Enter" && onAnswer(input.valueAsNumber));
+  slide();
+  const check = button(_("Check"), () => onAnswer(input.valueAsNumber), { class: "primary" });
+  return el("div", { class: "guess" }, input, shown, check);
+}
+
+/** @param {Lessons.PageStep} step */
+export const goalBanner = (step) => el("div", { class: "asking goal" }, prompt(step, el("b", {}, _("Goal")), " "));
+
+/**
+ * @param {Lessons.PageStep} step
+ * @param {Lessons.Question} question
+ * @param {number | null} value This is the student's answer.
+ * @param {Lessons.Verdict} verdict
+ */
+export function verdictCard(step, question, value, { correct, answer, reason }) {
+  const tone = correct ? "right" : value === null ? "told" : "wrong";
+  return el(
+    "div",
+    { class: `verdict ${tone}` },
+    el("p", { class: "asked" }, rendered("span", step.html.prompt)),
+    el("p", { class: "outcome" }, outcome(step, question, value, correct, answer ?? 0)),
+    rendered("div", reason ?? ""),
+  );
+}
+
+/**
+ * @param {Lessons.PageStep} step
+ * @param {Lessons.Question} question
+ * @param {number | null} value
+ * @param {boolean} correct
+ * @param {number} answer
+ */
+function outcome(step, question, value, correct, answer) {
+  if (question.kind === "goal") return _("Goal reached");
+  if (question.kind === "choice") {
+    const lead = correct ? _("Right:") : value === null ? _("The answer:") : _("Not quite. The answer:");
+    return [lead, " ", rendered("span", step.html.options[answer])];
+  }
+  const numbers = { guess: amount(value ?? 0, question), result: amount(answer, question) };
+  if (value === null) return _("It is {result}.", numbers);
+  return correct ? _("Well guessed: you said {guess}, and it is {result}.", numbers) : _("You said {guess}, but it is {result}.", numbers);
+}

@@ -1,0 +1,132 @@
+// This module shows one step, and keeps its picture, question and controls in line with its run.
+
+import { api, failureMessage } from "../api.js";
+import { loadPlotly } from "../charts/plot.js";
+import { $, $$ } from "../dom.js";
+import { say, setState, showFailure, showProgress } from "../lab/status.js";
+import { unlessAborted } from "../timing.js";
+import { controls } from "./controls.js";
+import { addressOf, fillNumbers, lesson, remember, work } from "./page.js";
+import { clearPicture, markGuess, showPicture } from "./picture.js";
+import { goalBanner, questionForm, verdictCard } from "./question.js";
+import { fetchPicture, fetchVerdict, runStep } from "./steps.js";
+
+/** @import { Waiting } from "../api.js" */
+
+const [words, question, verdict, panel] = [$("#words"), $("#question"), $("#verdict"), $("#controls")];
+export const sections = $$("#words > section");
+/** @type {Set<Lessons.Step>} */
+const prepared = new Set();
+let index = 0;
+let updating = new AbortController();
+
+/** A guess or a choice is about the step's own settings, so the controls wait for the answer. */
+const isAsking = () => ["guess", "choice"].includes(lesson.steps[index].question?.kind ?? "") && !work[index].answer;
+
+/** @param {number} next */
+export function showStep(next) {
+  index = next;
+  const step = lesson.steps[index];
+  sections.forEach((section, place) => (section.hidden = place !== index));
+  clearPicture(step.shows);
+  for (const part of [question, verdict]) part.replaceChildren();
+  words.scrollTop = 0;
+  if (step.question?.kind === "goal") question.append(goalBanner(step));
+  else if (step.question && isAsking()) question.append(questionForm(step, step.question, { onAnswer, onSlide: markGuess }));
+  drawControls({});
+  update();
+}
+
+/** @param {Record<string, Api.Labels>} labels */
+function drawControls(labels) {
+  const drawn = controls(lesson.steps[index], work[index].chosen, labels, (name, value) => {
+    work[index].chosen[name] = value;
+    remember();
+    update({ byStudent: true });
+  });
+  for (const control of drawn) control.disabled = isAsking();
+  panel.replaceChildren(...drawn);
+  $("#next").classList.toggle("primary", !isAsking());
+}
+
+/** @param {number | null} value */
+function onAnswer(value) {
+  work[index].answer = { value };
+  remember();
+  // The form is about to go, and the focus must not go with it.
+  verdict.focus({ preventScroll: true });
+  question.replaceChildren();
+  drawControls({});
+  update({ byStudent: true });
+}
+
+async function update({ byStudent = false } = {}) {
+  updating.abort();
+  const { signal } = (updating = new AbortController());
+  setState("working");
+  try {
+    await draw({ signal, onWait: say }, byStudent);
+    signal.throwIfAborted();
+    setState("done");
+    prepare(lesson.steps[index + 1]);
+  } catch (error) {
+    if (signal.aborted) return unlessAborted(/** @type {Error} */ (error));
+    setState("failed");
+    showFailure(failureMessage(error), update);
+  }
+}
+
+/**
+ * @param {Waiting} waiting
+ * @param {boolean} byStudent
+ */
+async function draw(waiting, byStudent) {
+  const [step, { chosen, answer }] = [lesson.steps[index], work[index]];
+  const following = { ...waiting, onRun: showProgress };
+  /** @param {Api.Resolution} resolution */
+  const onResolved = ({ query, labels }) => {
+    $("a#to-lab").href = lesson.root + addressOf(`/lab/${step.experiment}`, query);
+    if (!panel.contains(document.activeElement)) drawControls(labels);
+  };
+  const [run] = await Promise.all([runStep(step, chosen, { ...following, onResolved }), step.shows === "chart" && loadPlotly()]);
+  const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
+  const isMoved = Object.keys(chosen).length > 0;
+
+  if (step.question?.kind === "goal") {
+    const found = await fetchVerdict(lesson.id, index, { run, value: null }, waiting);
+    question.replaceChildren(found.correct ? "" : goalBanner(step));
+    if (found.correct) showVerdict(verdictCard(step, step.question, null, found), byStudent);
+    else verdict.replaceChildren();
+    fillNumbers(verdict, picture.numbers);
+  } else if (step.question && answer && !verdict.children.length) {
+    // The verdict is on the run that the question was about, wherever the controls stand now.
+    const asked = isMoved ? await runStep(step, {}, following) : run;
+    const { numbers } = isMoved ? await fetchPicture(lesson.id, index, { run: asked, answered: true }, waiting) : picture;
+    const found = await fetchVerdict(lesson.id, index, { run: asked, value: answer.value }, waiting);
+    showVerdict(verdictCard(step, step.question, answer.value, found), byStudent);
+    fillNumbers(verdict, numbers);
+  }
+  if (!isAsking()) markGuess(step.question?.kind === "guess" && !isMoved ? (answer?.value ?? null) : null);
+  for (const part of [sections[index], question]) fillNumbers(part, picture.numbers);
+  await showPicture(step, picture, run);
+}
+
+/**
+ * @param {HTMLElement} card
+ * @param {boolean} bringIntoView
+ */
+function showVerdict(card, bringIntoView) {
+  verdict.replaceChildren(card);
+  if (bringIntoView) requestAnimationFrame(() => card.scrollIntoView({ block: "nearest" }));
+}
+
+/**
+ * Starts the next step's run, so that it is ready by the time that this step has been read.
+ * @param {Lessons.Step | undefined} step
+ */
+function prepare(step) {
+  if (!step || prepared.has(step)) return;
+  prepared.add(step);
+  // If this fails, the step says why when it is opened.
+  api(`experiments/${step.experiment}/runs`, { json: step.settings }).catch(() => {});
+}

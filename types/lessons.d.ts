@@ -1,0 +1,61 @@
+// These are the shapes of app/web/lesson_schemas.py, app/web/lesson_page.py and app/lessons/pictures.py.
+
+declare namespace Lessons {
+  interface Question {
+    kind: "guess" | "choice" | "goal";
+    low: number;
+    high: number;
+    unit: "percent" | "points" | "number" | null;
+  }
+
+  interface Step {
+    title: string;
+    experiment: string;
+    settings: Api.Settings;
+    controls: string[];
+    stops: Record<string, { value: Api.Value; label: string | null }[]>;
+    question: Question | null;
+  }
+
+  interface Lesson {
+    id: string;
+    title: string;
+    url: string;
+    steps: Step[];
+  }
+
+  interface PageStep extends Step {
+    shows: "chart" | "bars" | "gallery" | "replay";
+    fields: Record<string, Api.Field>;
+    html: { caption: string | null; prompt: string; options: string[] };
+  }
+
+  interface Page extends Api.Page {
+    id: string;
+    title: string;
+    steps: PageStep[];
+    base: string;
+  }
+
+  interface Bar {
+    label: string;
+    value: number | null;
+    held_back: boolean;
+    guessed: boolean;
+  }
+
+  interface Picture {
+    numbers: Record<string, string>;
+    chart: { title: string; caption: string; figure: Plotly.Figure } | null;
+    bars: Bar[] | null;
+    gallery: Api.Gallery | null;
+    replay: { rows: number[]; panels: string[] } | null;
+    mistakes: string[];
+  }
+
+  interface Verdict {
+    correct: boolean;
+    answer: number | null;
+    reason: string | null;
+  }
+}
