@@ -51,6 +51,9 @@ def test_the_key_in_a_shared_link_becomes_a_cookie_and_everything_stays_under_th
     assert link.startswith(base + "/lab/sample-size?")
     assert query_of(link)["key"] == KEY
     expect(lecturer("#loopback")).to_have_count(0)
+    expect(lecturer("#share")).to_contain_text("hold the server's access key")
+    expect(lecturer("#script")).to_contain_text("export SHIFTLAB_ACCESS_KEY=")
+    expect(lecturer("#script")).not_to_contain_text("sesame")
 
     student = visit().expect_error("401").open(base + DIGITS)
     expect(student("main")).to_contain_text("needs its access key")

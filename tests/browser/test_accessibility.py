@@ -72,6 +72,15 @@ def test_the_dialogs(visit, origin):
         lecturer.page.keyboard.press("Escape")
 
 
+def test_the_undo_notice_an_error_and_the_tools_menu(visit, origin):
+    student = visit(origin + DIGITS + "&hidden=8&view.controls=hidden", **PHONE).until()
+    student.button("Reset").tap()
+    expect(student.button("Undo")).to_be_in_viewport()
+    student.until().type("hidden", "0")
+    student.button("Tools").tap()
+    check(student)
+
+
 def test_a_guess_and_its_verdict_in_chinese(visit, origin):
     view = "&lang=zh&view.guess=1&view.question=Why&view.pin=repeats=1&hidden=x"
     student = visit(origin + DIGITS + view).until("asking")

@@ -47,7 +47,7 @@ def test_a_preset_keeps_a_links_hidden_settings_and_those_it_must_change_can_be_
     ask(student.tab("explanation"), "noiseless-test")
 
     assert student.query.items() >= {"steps": "60", "sizes": "20,80", "test_flips": "0"}.items()
-    expect(student("#dropped li")).to_have_text(["Flipped pixels in test images is no longer 4."])
+    expect(student("#dropped li")).to_have_text(["“Flipped pixels in test images” is no longer 4."])
     assert undo(student).query == opened | {"view.tab": "explanation"}
     ask(student, "noiseless-test").button("Reset").click()
     assert student.until().query == opened | {"view.tab": "explanation"}

@@ -94,7 +94,7 @@ export function lostChoices(chosen, before, after) {
   return chosen.flatMap((name) => {
     if (before.unused.includes(name) || !(name in schema.properties)) return [];
     const values = { setting: titleOf(name), value: settingText(name, before) };
-    if (after.unused.includes(name)) return _("{setting} ({value}) does not apply here.", values);
-    return same(before.params[name], after.params[name]) ? [] : _("{setting} is no longer {value}.", values);
+    if (after.unused.includes(name)) return _("“{setting}” ({value}) does not apply here.", values);
+    return same(before.params[name], after.params[name]) ? [] : _("“{setting}” is no longer {value}.", values);
   });
 }

@@ -45,7 +45,7 @@ export function onPreset(choose) {
       if (!preset || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       choose(preset);
-      $(".opening").scrollIntoView();
+      scrollTo(0, 0);
       $("#finding").focus({ preventScroll: true });
     });
   }

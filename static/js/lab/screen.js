@@ -115,7 +115,7 @@ function accept({ screen, resolution }, lost, isStep) {
 
   startChange(isStep ? () => showScreen(before) : null);
   reportDropped(lost);
-  if (idleSweep) reportDropped([_("{setting} has no effect here, so its sweep was removed.", { setting: titleOf(idleSweep.name) })]);
+  if (idleSweep) reportDropped([_("“{setting}” has no effect here, so its sweep was removed.", { setting: titleOf(idleSweep.name) })]);
 
   if (isStep) for (const notice of $$(".ignored")) notice.remove();
   $("#stored").hidden = !screen.run;
@@ -220,7 +220,14 @@ export async function showPresetScreen(preset) {
 }
 
 /** Returns every control to its default, and every fixed setting to the link's value. */
-export const reset = () => showScreen({ ...shown.screen, given: fixed, preset: null, run: null });
+export function reset() {
+  const { screen, resolution: before } = shown;
+  replace(async (options) => {
+    const resolution = await resolveSettings(experiment, fixed, options);
+    const lost = lostChoices(Object.keys(before.overrides), before, resolution);
+    return { screen: { ...screen, preset: null, run: null }, resolution, lost };
+  });
+}
 
 /**
  * Gives the screen once it holds all that the controls show. A tool must act on that and nothing
