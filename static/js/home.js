@@ -8,9 +8,26 @@ import { follow, progressText, resolveSettings } from "./runs.js";
 
 // Two at a time leave the browser's other connections free for the lab that the visitor opens.
 const LANES = 2;
-/** @type {HTMLElement[]} */
+/** @type {(() => void)[]} */
 const waiting = [];
 let busy = 0;
+
+/**
+ * Runs `work` once a lane is free.
+ * @template T
+ * @param {() => Promise<T>} work
+ */
+async function inTurn(work) {
+  if (busy === LANES) await new Promise((resolve) => waiting.push(() => resolve(null)));
+  else busy++;
+  try {
+    return await work();
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else busy--;
+  }
+}
 
 /** @param {HTMLElement} card */
 async function preview(card) {
@@ -28,7 +45,7 @@ async function preview(card) {
     /** @param {Api.Run} run */
     const onRun = (run) => say(progressText(run));
     const [run] = await Promise.all([
-      follow({ experiment, settings: {}, id }, { ...options, onRun }),
+      inTurn(() => follow({ experiment, settings: {}, id }, { ...options, onRun })),
       loadPlotly(),
     ]);
     const [chart] = await apiWithRetry(`runs/${run.id}/figures`, options);
@@ -43,18 +60,10 @@ async function preview(card) {
   }
 }
 
-async function work() {
-  if (busy === LANES) return;
-  busy++;
-  for (let card = waiting.shift(); card; card = waiting.shift()) await preview(card);
-  busy--;
-}
-
 for (const card of $$("[data-experiment]")) {
   watchNearness(card, (near) => {
     if (!near || card.dataset.state) return;
     card.dataset.state = "loading";
-    waiting.push(card);
-    work();
+    preview(card);
   });
 }

@@ -86,7 +86,9 @@ async function draw(waiting, byStudent) {
   /** @param {Api.Resolution} resolution */
   const onResolved = ({ query, labels }) => {
     $("a#to-lab").href = lesson.root + addressOf(`/lab/${step.experiment}`, query);
-    if (!panel.contains(document.activeElement)) drawControls(labels);
+    // Only the server knows the names of values that depend on the data, such as an upload's sources.
+    const isUnnamed = step.controls.some((name) => labels[name] && step.stops[name].some(({ label }) => !label));
+    if (isUnnamed && !panel.contains(document.activeElement)) drawControls(labels);
   };
   const [run] = await Promise.all([runStep(step, chosen, { ...following, onResolved }), step.shows === "chart" && loadPlotly()]);
   const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
