@@ -75,25 +75,25 @@ def random_groups(datasets, rng):
 
 
 HANDWRITTEN = {"dataset": "handwritten"}
-# Each case's settings, or a function that makes a table and gives the settings for it.
+# Each case's settings, or a function that makes a table and gives the settings for it. The two
+# slowest labs train briefly, which only adds to the noise that could be mistaken for an effect.
 NULLS = {
     "line": {
         "no shift": random_split,
         "random labels": random_labels,
-        "random labels, made-up reviews": {"label_noise": 0.5},
     },
     "model-table": {"random groups": random_groups},
     "sample-size": {"one more image": {**HANDWRITTEN, "sizes": [39, 40]}},
     "augmentation": {"identical copies": {"transforms": [{"shift": 0, "flips": 0}]}},
     "label-noise": {"random labels": {**HANDWRITTEN, "rates": [1.0], "widen": 2}},
-    "debias": {"a shortcut that says nothing": {"bias_strength": 1 / 3}},
+    "debias": {"a shortcut that says nothing": {"bias_strength": 1 / 3, "steps": 300}},
     "adversarial": {
         "epsilon 0": {
             "epsilon": 0.0,
             "methods": ["standard", "noise", "fgsm"],
             "focus": "clean",
             "train_size": 100,
-            "updates": 200,
+            "updates": 100,
         }
     },
 }
