@@ -27,6 +27,8 @@ from ..settings import LabelNoiseSettings
 from ..trial import checkpoints
 from . import caveats
 
+LITTLE_SKILL = 0.2  # Guessing scores a tenth, and a peak this low shows no pattern being learnt.
+
 RECOVERS = effect(
     "label-noise.recovers",
     "Redrawing {rate:.0%} of the labels lowers test accuracy from {right:.0%} to {noisy:.0%}. "
@@ -204,7 +206,7 @@ def _learning(
     # The peak is picked from all the checkpoints, so they are judged as one family.
     histories = np.array([network["history"]["test"] for network in networks])
     falls = {place: histories[:, [place]] - histories[:, [-1]] for place in range(len(curve))}
-    if compare(falls, least=0.02)[at].sign > 0:
+    if curve[at] > LITTLE_SKILL and compare(falls, least=0.02)[at].sign > 0:
         found.append(PEAK(peak=curve[at], step=checkpoints(params.steps)[at], **numbers))
     return found
 
