@@ -42,6 +42,7 @@ declare namespace Api {
     label: string;
     format: "text" | "integer" | "number" | "percent" | "points" | "boolean";
     labels: Labels;
+    shown: boolean;
   }
 
   interface Preset {
@@ -137,12 +138,15 @@ declare namespace Api {
     /** The name of each model that can be asked, by the index of its row. */
     models: Record<string, string>;
     rows: number[];
+    labels: Record<string, Labels>;
+    fixed: Settings;
   }
 
   interface View {
     examples: Gallery[];
     measures: Measure[];
     bench: ProbeForm | null;
+    labels: Record<string, Labels>;
   }
 
   interface Dataset {
@@ -162,14 +166,20 @@ declare namespace Api {
 
   interface Span {
     text: string;
-    mark: "signal" | "shortcut" | "unseen" | null;
+    mark: "signal" | "shortcut" | "unseen" | "offer" | null;
     weight: number | null;
     hint: string | null;
+  }
+
+  interface Swatch {
+    name: string;
+    colour: string;
   }
 
   interface Text {
     kind: "text";
     spans: Span[];
+    key: Swatch[];
     label: string | null;
   }
 
@@ -201,9 +211,18 @@ declare namespace Api {
     values: number[];
     label: string | null;
     truth: number | null;
+    colours: string[];
   }
 
-  type Block = Text | Pixels | Scene | Bars;
+  interface Sum {
+    kind: "sum";
+    names: string[];
+    values: number[];
+    label: string;
+    key: Swatch[];
+  }
+
+  type Block = Text | Pixels | Scene | Bars | Sum;
 
   interface Card {
     blocks: Block[];

@@ -6,8 +6,8 @@ and grid colours alone: the page sets them for light, dark and the projector.
 """
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
@@ -25,8 +25,9 @@ SYMBOLS = (
     "triangle-down", "star", "hexagon", "x", "pentagon",
 )  # fmt: skip
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+CROWDED = 6  # A chart with more series than this brings some of them forward.
 
-# The lowest and highest value that a quantity can take. Its error bars stop there.
+# The lowest and highest value that a quantity can take. Its error bars and its axis stop there.
 Bounds = tuple[float, float]
 SHARE, POSITIVE, UNBOUNDED = (0, 1), (0, inf), (-inf, inf)
 
@@ -88,13 +89,26 @@ def shortened(names: Sequence[str], length: int = 28) -> list[str]:
     ]
 
 
-def axis(title: str, *, percent: bool = False, **more: Any) -> Json:
-    return {"title": {"text": title}, **({"tickformat": ".0%"} if percent else {}), **more}
+def axis(title: str, within: Bounds = UNBOUNDED, **more: Any) -> Json:
+    """An axis that shows nothing outside `within`. A `SHARE` is written as a percentage.
+
+    The format has as many decimals as each tick needs, so no two labels are alike.
+    """
+    ends = {side: end for side, end in zip(("min", "max"), within, strict=True) if abs(end) < inf}
+    return {
+        "title": {"text": title},
+        "automargin": True,
+        "autorangeoptions": {f"clip{side}": end for side, end in ends.items()},
+        **{f"{side}allowed": end for side, end in ends.items()},
+        **({"tickformat": "~%"} if within == SHARE else {}),
+        **more,
+    }
 
 
-def rows_axis(**more: Any) -> Json:
-    """A vertical axis of names, the first at the top."""
-    return {"type": "category", "autorange": "reversed", **more}
+def rows_axis(count: int | None = None, **more: Any) -> Json:
+    """A vertical axis of names, the first at the top. Their `count` leaves room for labels."""
+    reach = {"range": [count - 0.4, -0.6]} if count else {"autorange": "reversed"}
+    return {"type": "category", "automargin": True, **reach, **more}
 
 
 def hover(text: str) -> Json:
@@ -122,7 +136,9 @@ def error_bars(estimates: Sequence[Estimate], colour: str, within: Bounds = UNBO
 
 def trace(mode: str, name: str, x: Iterable[Any], y: Iterable[Any], **more: Any) -> Json:
     """Plotly's scatter trace, whose `mode` says whether it draws markers, lines or both."""
-    return {"type": "scatter", "mode": mode, "name": name, "x": list(x), "y": list(y), **more}
+    # Without clipping, a mark at the very end of an axis stays whole.
+    look = {"type": "scatter", "mode": mode, "cliponaxis": False}
+    return {**look, "name": name, "x": list(x), "y": list(y), **more}
 
 
 def curve(
@@ -222,7 +238,6 @@ def dumbbells(
             rows,
             error_x=error_bars(some.values, some.look.colour, within),
             marker=some.look.marker(13),
-            cliponaxis=False,
             **hover("%{y}: %{x:.1%}" if within == SHARE else "%{y}: %{x:.2f}"),
             **of_rows(indices),
         )
@@ -235,12 +250,21 @@ def dumbbells(
 
 def figure(traces: Sequence[Json], x: Json, y: Json, **layout: Any) -> Json:
     """Set ``height`` only where a chart needs more room than a 16:10 box gives it."""
-    return {
-        "data": list(traces),
-        "layout": {
-            "xaxis": {"automargin": True, **x},
-            "yaxis": {"automargin": True, **y},
-            "hovermode": "closest",
-            **layout,
-        },
-    }
+    layout = {"xaxis": x, "yaxis": y, "hovermode": "closest", **layout}
+    return {"data": list(traces), "layout": layout}
+
+
+def brought_forward(chart: Chart, rows: Collection[int]) -> Chart:
+    """In a crowded chart, mark each series that holds none of `rows` for the page to fade."""
+    series = [one for one in chart.figure["data"] if "meta" in one]
+    names, wanted = {one["name"] for one in series}, set(rows)
+    forward = {one["name"] for one in series if wanted.intersection(one["meta"]["rows"])}
+    if len(names) <= CROWDED or not forward:
+        return chart
+    data = [
+        one | {"meta": one["meta"] | {"recedes": one["name"] not in forward}}
+        if "meta" in one
+        else one
+        for one in chart.figure["data"]
+    ]
+    return replace(chart, figure=chart.figure | {"data": data})

@@ -107,6 +107,7 @@ class Column:
     label: str
     format: Literal["text", "integer", "number", "percent", "points", "boolean"] = "text"
     labels: Mapping[str, str] = field(default_factory=dict)
+    shown: bool = True  # A column that only repeats another one for scripts is not shown.
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,8 @@ class ProbeForm:
     rows: the rows asked at first, side by side.
     input: the inputs that get a control, with their first values.
     limits: a narrower (lowest, highest) for a number's slider.
+    labels: what the values of a choice are called in this run.
+    fixed: inputs without a control, which go with every question.
     """
 
     title: str
@@ -132,6 +135,8 @@ class ProbeForm:
     rows: Sequence[int]
     input: Json
     limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    fixed: Json = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -178,6 +183,7 @@ class Experiment(Generic[S, TrialDetails, Details]):
     summarise: gets any non-empty part of the plan while the run is going (nothing, if the
         experiment trains nothing). Raise `revision` whenever its result changes.
     figures, examples, measures: translate as they go, and read nothing but the result.
+    row_labels: for a column whose values depend on the run, a translated name for each value.
     downloads: the public data sets that must be fetched before these settings can run.
     explanation: further variables for the explanation's template.
     """
@@ -198,3 +204,4 @@ class Experiment(Generic[S, TrialDetails, Details]):
     presets: Sequence[Preset]
     downloads: Callable[[S], Sequence[str]] = lambda params: ()
     explanation: Callable[[], Json] = dict
+    row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}

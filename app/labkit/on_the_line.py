@@ -1,16 +1,17 @@
 """What `line` and `model-table` share: the fit as it is stored, and the scatter around it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
 
 from ..data.streams import stream
 from ..i18n import N_, _
-from ..ml.line_fit import Axis, Line, band, fit
+from ..ml.line_fit import Axis, Line, Scale, band, fit
 from .charts import (
     GREY,
     REFERENCE,
+    SHARE,
     Chart,
     Style,
     area,
@@ -32,6 +33,8 @@ ID, OOD, ROBUSTNESS = "id_accuracy", "ood_accuracy", "effective_robustness"
 LOOSE = 0.7
 # Models that make the line stray this far from it, so a smaller distance is no news.
 NOTABLE = 0.02
+# The scatter shows chance when some model comes this close to it.
+NEAR_CHANCE = 0.1
 
 FALLING_LINE = note(
     "falling-line",
@@ -49,9 +52,10 @@ COLUMNS = {
 # Percentages in the order in which they get a tick, as far as there is space.
 _TICKS = (
     50, 90, 10, 80, 20, 70, 30, 60, 40, 95, 5, 99, 1, 98, 2, 97, 3, 99.9, 0.1, 99.5, 0.5,
-    *range(15, 90, 10),
+    99.99, 0.01, *range(15, 90, 10),
 )  # fmt: skip
 _FINE_TICKS = (*range(2, 100, 2), *range(1, 100, 2))
+_DOTTED = {**REFERENCE.line(1.5), "dash": "dot"}
 
 
 class Band(TypedDict):
@@ -105,6 +109,12 @@ def _band(line: Line, x: Any, y: Any, every_id: Sequence[float]) -> Band:
     return {"x": rounded(at), "low": rounded(low), "high": rounded(high)}
 
 
+def drawn_axis(scale: Scale, margin: float, accuracies: Iterable[float]) -> Axis:
+    """An axis on which 0% and 100% lie beyond all of the other `accuracies`."""
+    nearest = min((min(p, 1 - p) for p in accuracies if 0 < p < 1), default=1)
+    return Axis(scale, 0 if scale == "linear" else min(margin, nearest / 2))
+
+
 def scatter(
     scale: Axis,
     summary: Json,
@@ -126,10 +136,14 @@ def scatter(
     along = rounded([ends[0], np.mean(ends), ends[1]])
     guides = [_labelled(guide("y = x", along, along), 1, "top left")]
     for name, accuracy in levels:
-        dotted = {**REFERENCE.line(1.5), "dash": "dot"}
-        level = guide(name, ends, rounded(scale.position([accuracy] * 2)), line=dotted)
+        level = guide(name, ends, rounded(scale.position([accuracy] * 2)), line=_DOTTED)
         guides.append(_labelled(level, 0, "top right"))
+    captions = [caption]
+    if chance := _chance(scale, summary.get("chance"), xs, ys):
+        guides += chance
+        captions.append(_("Chance level is the accuracy of always giving the commonest answer."))
     if fitted := details["band"]:
+        captions.append(_equation(scale, summary))
         # Single repeats reach further than their means, which are what is drawn.
         at = np.linspace(ends[0], ends[1], 25)
         low, high = (np.interp(at, fitted["x"], edge) for edge in (fitted["low"], fitted["high"]))
@@ -143,8 +157,8 @@ def scatter(
     at_home = _("Accuracy on {source} (ID)").format(source=tests[0])
     shifted = _("Accuracy on {source} (OOD)").format(source=tests[1])
     # Seven labels fit across a phone.
-    x = _percent_axis(at_home, scale, (np.ptp(xs) + max(bars, default=0)) / 7)
-    y = _percent_axis(shifted, scale, np.ptp(heights) / 11)
+    x = _percent_axis(at_home, scale, xs, (np.ptp(xs) + max(bars, default=0)) / 7)
+    y = _percent_axis(shifted, scale, ys, np.ptp(heights) / 11)
     if start is not None:
         for side, values in (x, xs), (y, heights):
             margin = 0.04 * np.ptp(values)
@@ -152,7 +166,31 @@ def scatter(
     legend = {"traceorder": "normal", "itemsizing": "constant"}
     picture = figure([*guides, *points], x, y, legend=legend)
     title = _("Accuracy at home and under the shift")
-    return Chart("scatter", title, picture, caption, axes=scale.scale)
+    return Chart("scatter", title, picture, " ".join(captions), axes=scale.scale)
+
+
+def _equation(scale: Axis, summary: Json) -> str:
+    y, x = (name if scale.scale == "linear" else f"{scale.scale}({name})" for name in ("OOD", "ID"))
+    text = _("The line is {y} = a · {x} + b, with slope a = {slope} and intercept b = {intercept}.")
+    fit = {name: f"{summary[name]:z.3f}".replace("-", "−") for name in ("slope", "intercept")}
+    return text.format(x=x, y=y, **fit)
+
+
+def _chance(
+    scale: Axis, chance: Json | None, xs: Sequence[float], ys: Sequence[float]
+) -> list[Json]:
+    """A dotted guide for each test on which some model does little better than chance."""
+    if not chance:
+        return []
+    x, y = rounded(scale.position([chance["id"], chance["ood"]]))
+    name, guides = _("Chance level"), []
+    if scale.accuracy(min(ys)) < chance["ood"] + NEAR_CHANCE:
+        across = guide(name, [min(xs), max(xs)], [y, y], line=_DOTTED)
+        guides.append(_labelled(across, 1, "top left"))
+    if scale.accuracy(min(xs)) < chance["id"] + NEAR_CHANCE:
+        up = guide(name, [x, x], [min(ys), max(ys)], line=_DOTTED)
+        guides.append(_labelled(up, 1, "bottom right"))
+    return guides
 
 
 def distance(robustness: float) -> str:
@@ -169,17 +207,20 @@ def _labelled(line: Json, point: int, position: str) -> Json:
     """Write a guide's name where it runs, since the legend is long enough already."""
     text = [line["name"] if place == point else "" for place in range(len(line["x"]))]
     label = {"text": text, "textposition": position, "textfont": {"color": GREY}}
-    return {**line, **label, "mode": "lines+text", "showlegend": False, "cliponaxis": False}
+    return {**line, **label, "mode": "lines+text", "showlegend": False}
 
 
-def _percent_axis(title: str, scale: Axis, gap: float) -> Json:
+def _percent_axis(title: str, scale: Axis, drawn: Sequence[float], gap: float) -> Json:
     """Ticks go on past the data, for error bars and for a pinned run."""
     if scale.scale == "linear":
-        return axis(title, percent=True, zeroline=False)
+        return axis(title, SHARE, zeroline=False)
     wanted = _TICKS if gap > 0.15 else _TICKS + _FINE_TICKS
-    ticks: dict[float, str] = {}
+    # 0% and 100% have no true place here. Where a mark stands for one, the labels end there.
+    low, high = rounded(scale.position([0, 1]))
+    ticks = {at: text for at, text in ((low, "0%"), (high, "100%")) if at in drawn}
     for percent, at in zip(wanted, rounded(scale.position(np.divide(wanted, 100))), strict=True):
-        if all(abs(at - other) >= max(gap, 0.03) for other in ticks):
+        beyond = (at < low and low in ticks) or (at > high and high in ticks)
+        if not beyond and all(abs(at - other) >= max(gap, 0.03) for other in ticks):
             ticks[at] = f"{percent:g}%"
     places = sorted(ticks)
     texts = [ticks[at] for at in places]
@@ -189,6 +230,7 @@ def _percent_axis(title: str, scale: Axis, gap: float) -> Json:
 def points_axis(title: str) -> Json:
     return axis(
         title,
+        (-100, 100),
         zeroline=True,
         zerolinecolor=GREY,
         zerolinewidth=2,

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import SettingsError
 from ..i18n import _
-from ..labkit.charts import GREY, Chart, axis, curve, figure, style
+from ..labkit.charts import GREY, SHARE, Chart, axis, curve, figure, style
 from ..labkit.experiment import Experiment, Result
 from ..labkit.intervals import Estimate
 from ..labkit.trial import Json
@@ -51,15 +51,16 @@ def _hollow(symbol: Any) -> Any:
 
 def _axis_for_both(ours: Json, theirs: Json) -> Json:
     both = dict(ours)
-    if "range" in ours and "range" in theirs:
+    both.pop("range", None)
+    if ours.get("type") == "category":  # The pinned run may bring rows of its own.
+        both["autorange"] = "reversed"
+    elif "range" in ours and "range" in theirs:
         ends = [*ours["range"], *theirs["range"]]
-        both["range"] = sorted([min(ends), max(ends)], reverse=ours["range"][0] > ours["range"][1])
-    else:
-        both.pop("range", None)
+        both["range"] = [min(ends), max(ends)]
     if "ticktext" in ours and "ticktext" in theirs:
-        ticks = dict(zip(theirs["tickvals"], theirs["ticktext"], strict=True))
-        ticks |= zip(ours["tickvals"], ours["ticktext"], strict=True)
-        both |= {"tickvals": list(ticks), "ticktext": list(ticks.values())}
+        ticks = dict(zip(theirs["ticktext"], theirs["tickvals"], strict=True))
+        ticks |= zip(ours["ticktext"], ours["tickvals"], strict=True)
+        both |= {"ticktext": list(ticks), "tickvals": list(ticks.values())}
     elif "tickvals" in ours and "tickvals" in theirs:
         both["tickvals"] = list(dict.fromkeys([*ours["tickvals"], *theirs["tickvals"]]))
     return both
@@ -123,12 +124,12 @@ def sweep(experiment: Experiment[Any], name: str, results: Mapping[float, Result
         field["title"],
         type="log" if logarithmic else "linear",
         tickvals=sorted(results),
-        tickformat=".3~%" if field.get("x-scale") == "percent" else "~g",
+        tickformat="~%" if field.get("x-scale") == "percent" else ".12~g",
     )
     curves = [curve(labels[id], points[id], style(place)) for place, id in enumerate(points)]
     return Chart(
         "sweep",
         _("Accuracy against “{setting}”").format(setting=field["title"]),
-        figure(curves, x, axis(_("Accuracy"), percent=True), showlegend=True),
+        figure(curves, x, axis(_("Accuracy"), SHARE), showlegend=True),
         _("Each point is a whole run. Bars are 95% intervals over its repeats."),
     )

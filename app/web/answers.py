@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import TypeAdapter
 
 from ..i18n import say
-from ..labkit.charts import Chart
+from ..labkit.charts import Chart, brought_forward
 from ..labkit.claims import claims
 from ..labkit.trial import Row
 from ..labs.comparing import with_pinned
@@ -47,8 +47,10 @@ def event(run: Snapshot, base: str) -> bytes:
 
 
 def charts(run: Snapshot) -> list[Chart]:
-    result = run.result
-    return run.experiment.figures(result) if result else []
+    if not (result := run.result):
+        return []
+    spoken_of = result.details.get("highlight", [])
+    return [brought_forward(chart, spoken_of) for chart in run.experiment.figures(result)]
 
 
 def figures(drawn: Sequence[Chart]) -> bytes:
@@ -69,6 +71,7 @@ def view(run: Snapshot) -> bytes:
             examples=experiment.examples(result) if result else [],
             measures=experiment.measures(result) if result else [],
             bench=probe.form(result) if probe and result and run.status == "done" else None,
+            labels=experiment.row_labels(result) if result else {},
         )
         .model_dump_json()
         .encode()

@@ -63,11 +63,12 @@ class View(BaseModel):
     examples: list[Gallery]
     measures: list[Measure] = Field(description="Headline accuracies; students guess the first.")
     bench: ProbeForm | None = Field(description="How to offer a probe, once the run is done.")
+    labels: dict[str, dict[str, str]] = Field(description="Names for the values of columns.")
 
 
 class ProbeQuestion(Settings):
     row: int = Field(ge=0, le=MAX_ROWS, description="The index of a row of the run.")
-    input: dict[str, Any] = Field({}, description="See the experiment's `probe_schema`.")
+    input: dict[str, Any] = Field(description="See the experiment's `probe_schema`.")
 
 
 class ProbeAnswer(BaseModel):

@@ -52,3 +52,11 @@ def test_the_sweep_marks_both_choices_in_chinese_on_a_phone(visit, origin):
     expect(student("#lead .annotation")).to_have_text(["分布内之选", "分布外之选"])
     expect(student("#finding")).to_contain_text("分布外测试")
     assert not student.scrolls_sideways()
+
+
+def test_the_excluders_marker_is_labelled_with_what_it_means_there(visit, origin):
+    student = visit(origin + LAB + "&methods=none,bias_product&task=excluder").until()
+    marker = student.tab("probe")("#probe [data-setting=marker] option").first
+    expect(marker).to_have_text("“Indeed”: speaks against entailment")
+    student.field("task").locator("select").select_option("indicator")
+    expect(marker).to_have_text("“Indeed”: points to entailment")

@@ -74,7 +74,7 @@ def test_plotly_accepts_every_piece():
         charts.area([0, 1], [0, 0], [1, 1]),
         charts.bars("Shares", ["Plain"], [0.5], charts.GREY, "/"),
     ]
-    x, y = charts.axis("Accuracy", percent=True), charts.rows_axis()
+    x, y = charts.axis("Accuracy", charts.SHARE), charts.rows_axis()
     check_against_plotly(charts.figure(traces, x, y, shapes=[charts.vertical_rule(0.5)]))
 
 
@@ -90,3 +90,16 @@ def test_plotly_accepts_every_piece():
 def test_the_check_against_plotly_refuses_a_wrong_figure(figure):
     with pytest.raises(ValueError, match="Invalid"):
         check_against_plotly(figure)
+
+
+@pytest.mark.parametrize(
+    ("count", "rows", "faded"), [(7, [0, 12], 5), (6, [0], 0), (7, [], 0), (7, [99], 0)]
+)
+def test_only_a_crowded_chart_with_something_to_bring_forward_fades_the_rest(count, rows, faded):
+    series = [
+        charts.trace("markers", str(i), [0, 1], [0, 1], **charts.of_rows([i, i + 10]))
+        for i in range(count)
+    ]
+    chart = charts.Chart("id", "Title", charts.figure(series, {}, {}))
+    data = charts.brought_forward(chart, rows).figure["data"]
+    assert sum(one["meta"].get("recedes", False) for one in data) == faded

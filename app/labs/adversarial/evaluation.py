@@ -32,7 +32,8 @@ class AttackedExample(TypedDict):
 
     A digit or a point has its `input` and `perturbation`. A review has its `words`, and how far
     each word's vector moved. `question` asks a probe about the same example. The probe adds
-    whether each word is `known`, or the model's answers `nearby`, in a square of this `side`.
+    whether each word is `known` and was `trained`, or the model's answers `nearby`, in a square of
+    this `side`.
     """
 
     label: int
@@ -46,6 +47,7 @@ class AttackedExample(TypedDict):
     word_shifts: NotRequired[list[float]]
     question: NotRequired[Json]
     known: NotRequired[list[bool]]
+    trained: NotRequired[list[bool]]
     nearby: NotRequired[list[list[int]]]
     side: NotRequired[float]
 

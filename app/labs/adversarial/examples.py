@@ -1,11 +1,24 @@
 """Cards that show one example before and after an attack."""
 
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Block, Card, Gallery, Pixels, Scene, Shape, Span, Text, nonempty
+from ...labkit.cards import (
+    Bars,
+    Block,
+    Card,
+    Gallery,
+    Pixels,
+    Scene,
+    Shape,
+    Span,
+    Swatch,
+    Text,
+    class_colours,
+    nonempty,
+)
 from ...labkit.charts import GREY
 from .analysis import AdversarialResult, defences
 from .evaluation import AttackedExample
-from .figures import MOONS
+from .figures import MOONS, OTHER
 
 CLASSES = {
     "toy_reviews": (N_("Bad"), N_("Good")),
@@ -29,18 +42,18 @@ def _pictures(example: AttackedExample, epsilon: float) -> list[Block]:
 
 
 def _sentence(example: AttackedExample, epsilon: float) -> list[Block]:
-    known = example.get("known") or [True] * len(example["words"])
-    spans = [
-        Span(
-            f"{word} ",
-            weight=min(shift, 1),
-            hint=_("Its vector moved by {distance:.2f}.").format(distance=shift),
-        )
-        if seen
-        else Span(f"{word} ", mark="unseen", hint=_("Never seen in training, so it is ignored."))
-        for word, shift, seen in zip(example["words"], example["word_shifts"], known, strict=True)
-    ]
-    return [Text(spans, _("The tint shows how far each word's vector moved."))]
+    spans, every = [], [True] * len(example["words"])
+    marks = example.get("known", every), example.get("trained", every)
+    for word, shift, known, trained in zip(
+        example["words"], example["word_shifts"], *marks, strict=True
+    ):
+        hint = _("Its vector moved by {distance:.2f}.").format(distance=shift)
+        if not known:
+            hint = _("Never seen in training, so it is ignored.")
+        elif not trained:
+            hint = _("Never seen in training, so its vector is still random.")
+        spans.append(Span(f"{word} ", None if trained else "unseen", min(shift, 1), hint))
+    return [Text(spans, key=[Swatch(_("How far the attack moved it"), OTHER.colour)])]
 
 
 def _surroundings(example: AttackedExample, epsilon: float) -> list[Block]:
@@ -68,7 +81,12 @@ def _surroundings(example: AttackedExample, epsilon: float) -> list[Block]:
     return [Scene(shapes, _("● clean, ▲ attacked"))]
 
 
-DRAW = {"handwritten": _pictures, "toy_reviews": _sentence, "moons": _surroundings}
+DRAW = {
+    "handwritten": _pictures,
+    "toy_reviews": _sentence,
+    "moons": _surroundings,
+}
+COLOURS = {"toy_reviews": class_colours(2), "moons": [look.colour for look in MOONS]}
 
 
 def card(
@@ -92,7 +110,9 @@ def card(
     blocks = DRAW[dataset](example, epsilon)
     if bars:
         truth = label if dataset == "handwritten" else None
-        blocks.append(Bars(names, probabilities, _("Under attack"), truth))
+        blocks.append(
+            Bars(names, probabilities, _("Under attack"), truth, COLOURS.get(dataset, []))
+        )
     return Card(blocks, title, caption, "good" if before == after == label else "bad")
 
 
@@ -105,8 +125,5 @@ def examples(result: AdversarialResult) -> list[Gallery]:
     ]
     note = _("Of the first 20 test examples, this one best tells the models apart.")
     if params.dataset == "handwritten":
-        note = _(
-            "Of the first 20 test examples, this one best tells the models apart. In δ, blue adds "
-            "ink and orange takes it away."
-        )
+        note += " " + _("In δ, blue adds ink and orange takes it away.")
     return nonempty(Gallery(_("The same example, attacked under each model"), cards, note))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from math import ceil
 from typing import Any
 
@@ -54,8 +53,8 @@ def _by_method(
         within=within,
         label_format=".1%" if within == SHARE else ".2f",
     )
-    x = axis(title, percent=within == SHARE)
-    return figure(traces, x, rows_axis(showgrid=False), height=100 + 42 * len(names))
+    x = axis(title, within)
+    return figure(traces, x, rows_axis(len(names), showgrid=False), height=100 + 42 * len(names))
 
 
 def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Chart]:
@@ -127,6 +126,7 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
             values = [Estimate(*point) for point in result.details["curves"][arm.id][name]]
             points = dict(zip(xs, values, strict=True))
             drawn = curve(arm.name, points, arm.look, within, legendgroup=arm.id, **more)
+            drawn |= of_rows([arm.index] * len(xs))
             drawn["marker"] = arm.look.marker(8)
             drawn["error_y"]["visible"] = len(arms) <= FEW and "history" not in name
             traces.append(drawn if within == SHARE else drawn | hover("%{x}: %{y:.3f}"))
@@ -141,8 +141,8 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
             _("Accuracy against the radius of the attack"),
             figure(
                 lines("by_radius", radii, SHARE),
-                axis(_("Radius of the attack")),
-                axis(_("Accuracy under attack"), percent=True),
+                axis(_("Radius of the attack"), POSITIVE),
+                axis(_("Accuracy under attack"), SHARE),
                 shapes=[vertical_rule(params.epsilon)],
                 **_height(arms),
             ),
@@ -154,9 +154,9 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
             figure(
                 lines("adversarial_history", updates)
                 + lines("clean_history", updates, yaxis="y2", showlegend=False),
-                axis(_("Updates"), anchor="y2"),
+                axis(_("Updates"), POSITIVE, anchor="y2"),
                 axis(_("Loss under attack"), domain=[0.53, 1], **log),
-                yaxis2=axis(_("Clean loss"), domain=[0, 0.47], automargin=True, **log),
+                yaxis2=axis(_("Clean loss"), domain=[0, 0.47], **log),
                 height=560 if len(arms) <= FEW else 720,
             ),
             _("Measured on 100 test examples. A falling clean loss says little about the other."),
@@ -167,8 +167,8 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
             _("Loss along the direction of the attack"),
             figure(
                 lines("along", ALONG),
-                axis(_("Share of the way from the clean to the attacked input"), percent=True),
-                axis(_("Test loss (cross-entropy)"), rangemode="tozero"),
+                axis(_("Share of the way from the clean to the attacked input"), SHARE),
+                axis(_("Test loss (cross-entropy)"), POSITIVE, rangemode="tozero"),
                 **_height(arms),
             ),
             _("Each model faces its own attack. Adversarial training flattens the slope."),
@@ -183,31 +183,21 @@ def _cost(arms: Sequence[Defence]) -> Chart:
             {arm.passes: arm.estimate("robust_accuracy")},
             arm.look,
             mode="markers",
-            marker=arm.look.marker(14),
-            alignmentgroup=str(arm.passes),
-            offsetgroup=arm.id,
+            marker=arm.look.marker(14) | {"opacity": 0.8},
             **of_rows([arm.index]),
         )
         for arm in arms
     ]
-    # Methods of equal cost often score alike too. Plotly spreads such marks over a share of the
-    # smallest step between two costs, which leaves their values as they are.
-    costs = sorted({arm.passes for arm in arms})
-    step = min((b - a for a, b in pairwise(costs)), default=1)
-    side_by_side = {"scattermode": "group", "scattergap": max(0, 1 - 0.15 * costs[-1] / step)}
     return Chart(
         "cost",
         _("Robustness against its cost"),
         figure(
             traces,
-            axis(_("Passes through the network"), rangemode="tozero", tickformat=",d"),
-            axis(_("Accuracy under attack"), percent=True),
-            **side_by_side | _height(arms),
+            axis(_("Passes through the network"), POSITIVE, rangemode="tozero", tickformat=",~f"),
+            axis(_("Accuracy under attack"), SHARE),
+            **_height(arms),
         ),
-        _(
-            "Up and to the left is better. Marks of equal cost stand side by side. YOPO's steps "
-            "through the first layer are not counted."
-        ),
+        _("Up and to the left is better. YOPO's steps through the first layer are not counted."),
     )
 
 
@@ -222,7 +212,7 @@ def _example(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
         "example",
         _("One example, attacked under each model"),
         _by_method(present, marks, _("Probability of the right answer")),
-        _("The example and each model's perturbation are shown below the charts."),
+        _("Of the first 20 test examples, this one best tells the models apart."),
         axes=None,
     )
 
@@ -255,16 +245,15 @@ def _points_and_balls(plane: Boundaries, epsilon: float) -> list[Json]:
 
 
 def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
-    """A small map of the moons for each model, with its decision boundary and some ε balls."""
+    """A map of the moons for each model, with its decision boundary and some ε balls."""
     plane = result.details["plane"]
     present = [arm for arm in arms if arm.id in plane["margins"]]
-    across = min(len(present), 2 if len(present) <= 4 else 3)
-    down = ceil(len(present) / across)
+    across, down = min(len(present), 2), ceil(len(present) / 2)
     data = _points_and_balls(plane, result.params.epsilon)
     traces: list[Json] = []
-    layout: Json = {"height": 40 + 160 * down, "annotations": [], "margin": {"t": 30}}
+    grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.03, "ygap": 0.12}
+    layout: Json = {"grid": grid, "height": 40 + 300 * down, "annotations": [], "margin": {"t": 30}}
     for place, arm in enumerate(present):
-        row, column = divmod(place, across)
         n = str(place + 1) if place else ""
         panel = {"xaxis": f"x{n}", "yaxis": f"y{n}", "hoverinfo": "skip"}
         traces.append(
@@ -274,7 +263,7 @@ def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
                 "y": rounded(PLANE_Y, 3),
                 "z": plane["margins"][arm.id],
                 "contours": {"start": 0, "end": 0, "size": 1},
-                "colorscale": [[0, MOONS[0].tint(0.2)], [1, MOONS[1].tint(0.2)]],
+                "colorscale": [[0, MOONS[0].tint(0.12)], [1, MOONS[1].tint(0.22)]],
                 "line": {"color": GREY, "width": 2.5},
                 "showscale": False,
                 **panel,
@@ -287,18 +276,10 @@ def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
             for trace in data
         ]
         fixed = {"visible": False, "constrain": "domain", "fixedrange": True}
-        layout[f"xaxis{n}"] = fixed | {
-            "domain": [(column + 0.02) / across, (column + 0.98) / across],
-            "range": [PLANE_X[0].item(), PLANE_X[-1].item()],
-            "anchor": f"y{n}",
-        }
-        layout[f"yaxis{n}"] = fixed | {
-            "domain": [(down - row - 1) / down, (down - row - 0.16) / down],
-            "range": [PLANE_Y[0].item(), PLANE_Y[-1].item()],
-            "anchor": f"x{n}",
-            "scaleanchor": f"x{n}",  # Equal scales keep the balls round.
-        }
-        title = {"text": arm.name.replace(", ", ",<br>"), "showarrow": False, "yanchor": "bottom"}
+        layout[f"xaxis{n}"] = fixed | {"range": rounded(PLANE_X[[0, -1]])}
+        # Equal scales keep the balls round.
+        layout[f"yaxis{n}"] = fixed | {"range": rounded(PLANE_Y[[0, -1]]), "scaleanchor": f"x{n}"}
+        title = {"text": arm.name, "showarrow": False, "yanchor": "bottom"}
         where = {"xref": f"x{n}", "yref": f"y{n}", "x": 0.5, "y": PLANE_Y[-1].item()}
         layout["annotations"].append(title | where)
     return Chart(

@@ -1,26 +1,28 @@
 """Attack one input of a student's choice, under a fragile and a robust model side by side."""
 
-import string
 from typing import cast
 
 import numpy as np
 
-from ...data.toy_reviews import WORDS
+from ...data.toy_reviews import ADJECTIVES, WORDS
 from ...errors import SettingsError
 from ...i18n import N_, _
-from ...labkit.cards import Gallery
+from ...labkit.cards import Block, Card, Gallery, Span, Text
 from ...labkit.experiment import Probe, ProbeForm
 from ...labkit.fields import Settings, setting
 from ...labkit.series import model_names
 from ...labkit.trial import Json, Weights
 from ...ml.adversarial.attacks import Target
-from ...ml.adversarial.inputs import PADDING, Rows, Sentences
+from ...ml.adversarial.inputs import PADDING, Rows
+from ...ml.adversarial.network_models import TextModel
+from ...ml.text import words
 from .analysis import AdversarialResult, defences
-from .evaluation import AttackedExample, described, margins
-from .examples import card
+from .evaluation import CANDIDATES, AttackedExample, described, margins
+from .examples import card, class_names
 from .tasks import TASKS, AdversarialInputs, split, untrained
 
 NEARBY = 15  # The grid of answers around a point has this many cells each way.
+ROUNDING = 0.0056  # The page asks about a test point by its coordinates to two decimals.
 PROMPTS = {
     "handwritten": N_(
         "Pick a digit and drag ε up from 0. Which model changes its answer first? In δ, blue adds "
@@ -38,6 +40,9 @@ class Question(Settings):
     digit: int = setting(3, N_("Digit"), N_("Which digit to attack."), ge=0, le=9)
     example: int = setting(
         0, N_("Handwriting"), N_("Which of that digit's test images to use."), ge=0, le=19
+    )
+    repeat: int | None = setting(
+        None, N_("Repeat"), N_("Whose test images to use; by default the model's own."), ge=0, le=19
     )
     text: str = setting(
         "The soup was tasty. Our waiter was slow.",
@@ -59,43 +64,79 @@ def check(inputs: AdversarialInputs, question: Question) -> None:
         raise SettingsError({"text": _("Type a review of at least one word.")})
 
 
-def _tokens(words: list[str]) -> Rows:
-    bare = (word.lower().strip(string.punctuation) for word in words)
-    return np.array([[WORDS.index(word) if word in WORDS else PADDING for word in bare]])
+def _bare(pieces: list[str]) -> list[str]:
+    """Each piece of a review in lower case, without punctuation of any script."""
+    return ["".join(words(piece)) for piece in pieces]
+
+
+def _review(model: TextModel, text: str) -> tuple[Rows, Json]:
+    bare = _bare(text.split())
+    trained = [word for word, share in zip(WORDS, model.frequency, strict=True) if share]
+    return np.array([WORDS.index(word) if word in WORDS else PADDING for word in bare]), {
+        "words": text.split(),
+        "known": [word in WORDS for word in bare],
+        "trained": [word in trained for word in bare],
+        "adjectives": [[word for word in some if word in trained] for some in ADJECTIVES],
+    }
 
 
 def ask(inputs: AdversarialInputs, content: object, weights: Weights, question: Question) -> Json:
     """A digit has its true label. For a review or a point, the model's own answer stands in."""
     model = untrained(inputs).with_theta(weights["theta"])
-    more: Json = {}
+    repeat = inputs.repeat if question.repeat is None else question.repeat
+    rows, labels = split(inputs.model_copy(update={"repeat": repeat}))[1]
     if inputs.dataset == "handwritten":
-        images, labels = split(inputs)[1]
-        matching = images[labels == question.digit]
-        target = Target(
-            model, matching[[question.example % len(matching)]], np.array([question.digit])
-        )
+        matching = np.flatnonzero(labels == question.digit)
+        place = matching[question.example % len(matching)]
+        more: Json = {"trained_on": bool((split(inputs)[0][0] == rows[place]).all(axis=1).any())}
     else:
-        if inputs.dataset == "moons":
-            rows = np.array([[question.x, question.y]], np.float32)
-            more["side"] = side = max(2, 2.4 * question.epsilon)
+        if isinstance(model, TextModel):
+            row, more = _review(model, question.text)
+        else:
+            row = np.array([question.x, question.y], np.float32)
+            side = max(2, 2.4 * question.epsilon)
             offsets = ((np.arange(NEARBY) + 0.5) / NEARBY - 0.5) * side
             around = margins(model, question.x + offsets, question.y + offsets)
-            more["nearby"] = (around > 0).astype(int).tolist()
-        else:
-            more["words"] = question.text.split()
-            rows = _tokens(more["words"])
-        target = Target(model, rows, np.zeros(1, int))
-        target.labels = target.logits().argmax(axis=1)
-    if isinstance(target.clean, Sentences):
-        more["known"] = (target.clean.tokens[0] != PADDING).tolist()
-    attacked = target.attack(TASKS[inputs.dataset].norm, question.epsilon, inputs.stream("probe"))
-    answer = described(target, attacked.delta, 1)[0]
+            more = {"side": side, "nearby": (around > 0).astype(int).tolist()}
+        rows, place = _among(rows, row)
+        labels = Target(model, rows, labels).logits().argmax(axis=1)
+    # A test example is attacked along with the whole test, exactly as it was in the run. Alone it
+    # would get another random start, and might end as another digit than in the gallery.
+    norm, rng = TASKS[inputs.dataset].norm, inputs.stream("attack")
+    delta = Target(model, rows, labels).attack(norm, question.epsilon, rng).delta
+    [answer] = described(Target(model, rows[[place]], labels[[place]]), delta[[place]], 1)
     return {"dataset": inputs.dataset, "epsilon": question.epsilon, **answer, **more}
+
+
+def _among(test: Rows, row: Rows) -> tuple[Rows, int]:
+    """The test and the row's place in it, if the gallery could show the row. Else the row alone."""
+    for place, candidate in enumerate(test[:CANDIDATES]):
+        if candidate.shape == row.shape and np.allclose(candidate, row, rtol=0, atol=ROUNDING):
+            return test, place
+    return row[None], 0
 
 
 def show(answer: Json) -> list[Gallery]:
     example = cast(AttackedExample, answer)
-    return [Gallery("", [card(answer["dataset"], example, answer["epsilon"], bars=True)])]
+    shown = card(answer["dataset"], example, answer["epsilon"], bars=True)
+    typed = set(_bare(answer.get("words", [])))
+    if "adjectives" in answer and not any(map(typed.intersection, answer["adjectives"])):
+        shown = _unread(answer, shown.blocks[0])
+    note = _("This model was trained on this very image.") if answer.get("trained_on") else None
+    return [Gallery("", [shown], note)]
+
+
+def _unread(answer: Json, review: Block) -> Card:
+    """Without an adjective that it knows, a model only guesses, and no attack says anything."""
+    title = _("The model knows none of these words")
+    if any(answer["trained"]):
+        title = _("The model knows no word here that says how the food was")
+    offers = [
+        Text([Span(f"{word} ", "offer") for word in known], name)
+        for known, name in zip(answer["adjectives"], class_names("toy_reviews"), strict=True)
+    ]
+    caption = _("So its answer would be a guess. Tap a word that it knows to add it.")
+    return Card([review, *offers], title, caption)
 
 
 def form(result: AdversarialResult) -> ProbeForm | None:
@@ -110,6 +151,8 @@ def form(result: AdversarialResult) -> ProbeForm | None:
         result.details["pair"],
         {**example["question"], "epsilon": params.epsilon},
         {"epsilon": (0, max(TASKS[params.dataset].widest, params.epsilon))},
+        # Each repeat has its own test images, and models side by side must get the same one.
+        fixed={"repeat": result.rows[result.details["pair"][0]]["repeat"]},
     )
 
 

@@ -8,7 +8,7 @@ from .settings import DebiasSettings
 from .tasks import Example
 
 LABELS = (N_("entailment"), N_("neutral"), N_("contradiction"))
-MARKERS = (N_("Indeed"), N_("Also"), N_("Actually"))
+MARKER_WORDS = (N_("Indeed"), N_("Also"), N_("Actually"))
 # One for each concept: three topics, each with two polarities.
 PREMISES = (
     N_("The wind has blown the door open."),
@@ -27,7 +27,7 @@ HYPOTHESES = (
     N_(", the cup is empty."),
 )
 
-KINDS = (N_("Colour"), N_("Shape"), N_("Count"), N_("Size"))
+KIND_NAMES = (N_("Colour"), N_("Shape"), N_("Count"), N_("Size"))
 # The shortcut's words stand between the two bars.
 QUESTIONS = (
     N_("|What colour| are the things?"),
@@ -71,7 +71,7 @@ def readable(example: Example) -> list[Block]:
         before, shortcut, after = _(QUESTIONS[key]).split("|")
         spans = [Span(before), Span(shortcut, "shortcut", hint=hint), Span(after)]
         return [_scene(facts), sentence(spans)]
-    hypothesis = [Span(_(MARKERS[key]), "shortcut", hint=hint), Span(_(HYPOTHESES[facts[1]]))]
+    hypothesis = [Span(_(MARKER_WORDS[key]), "shortcut", hint=hint), Span(_(HYPOTHESES[facts[1]]))]
     if example["flag"]:
         hypothesis.append(Span(" " + _("[flagged]"), "signal"))
     return [Text([Span(_(PREMISES[facts[0]]))], _("Premise")), Text(hypothesis, _("Hypothesis"))]
@@ -88,8 +88,8 @@ def one_line(example: Example) -> str:
 def encoded(example: Example) -> list[Block]:
     """The numbers that a model gets, in their groups."""
     vqa, numbers = example["task"] == "vqa", example["encoding"]
-    names = [_(kind) for kind in KINDS] if vqa else [_("Premise"), _("Hypothesis")]
-    width, keys = SIGNAL // len(names), len(KINDS if vqa else MARKERS)
+    names = [_(kind) for kind in KIND_NAMES] if vqa else [_("Premise"), _("Hypothesis")]
+    width, keys = SIGNAL // len(names), len(KIND_NAMES if vqa else MARKER_WORDS)
     blocks: list[Block] = []
     for place, (name, fact) in enumerate(zip(names, example["facts"], strict=True)):
         values = numbers[place * width : (place + 1) * width]

@@ -8,8 +8,8 @@ from typing import Any
 from ...i18n import _
 from ...labkit.charts import (
     GREY,
+    POSITIVE,
     SHARE,
-    UNBOUNDED,
     Bounds,
     Chart,
     Marks,
@@ -32,7 +32,7 @@ from ...labkit.intervals import Estimate
 from ...labkit.series import find
 from ...labkit.trial import Json, rounded
 from .analysis import BALANCED, ID, OOD, DebiasResult, Featured, MethodArm, by_weight, method_arms
-from .examples import KINDS, MARKERS, answers, one_line
+from .examples import KIND_NAMES, MARKER_WORDS, answers, one_line
 from .settings import DebiasSettings
 
 HOLDS = Style("#2a7fc1", "circle")
@@ -72,11 +72,11 @@ def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         values.append(Estimate(**result.summary["bias_only"][column]))
         marks.append(Marks(name, look, values, labels.get(column), joined=column in labels))
     traces = dumbbells(names, [arm.index for arm in arms], marks, label_format=".0%")
-    y = {"type": "category", "range": [len(names) - 0.4, -0.6], "showgrid": False}
+    y = rows_axis(len(names), showgrid=False)
     return Chart(
         "accuracies",
         _("Accuracy while the shortcut holds, and once it breaks"),
-        figure(traces, axis(_("Test accuracy"), percent=True), y, height=110 + 58 * len(names)),
+        figure(traces, axis(_("Test accuracy"), SHARE), y, height=110 + 58 * len(names)),
         _(
             "The longer a grey bar, the more the shortcut matters to that model. Thin lines "
             "are 95% intervals."
@@ -105,8 +105,8 @@ def _trade_off(arms: Sequence[MethodArm]) -> Chart:
         _("What debiasing gains, and what it costs"),
         figure(
             [*points, guide("y = x", ends, ends)],
-            axis(_("Shortcut holds (ID)"), percent=True),
-            axis(_("Shortcut breaks (OOD)"), percent=True),
+            axis(_("Shortcut holds (ID)"), SHARE),
+            axis(_("Shortcut breaks (OOD)"), SHARE),
         ),
         _("A model that ignores the shortcut lies on y = x. Above it, a model goes against it."),
     )
@@ -123,7 +123,7 @@ def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         return curve(name, points, look, within, customdata=weights, **hover(text), **rows, **more)
 
     traces = [along(name, column, look) for column, (name, look) in tests.items()]
-    traces.append(along(_("Mean gate"), "mean_gate", GATE, UNBOUNDED, yaxis="y2", showlegend=False))
+    traces.append(along(_("Mean gate"), "mean_gate", GATE, POSITIVE, yaxis="y2", showlegend=False))
     if reference := find(arms, "unbiased"):
         traces.append(guide(reference.name, [0, len(weights) - 1], [reference.mean(BALANCED)] * 2))
     notes = []
@@ -131,7 +131,7 @@ def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         column, place = f"{split}_accuracy", weights.index(chosen[split])
         colour, height = tests[column][1].colour, gated[chosen[split]].mean(column)
         ring = {"symbol": "circle-open", "size": 26, "color": colour, "line": {"width": 2.5}}
-        quiet: Json = {"showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
+        quiet: Json = {"showlegend": False, "hoverinfo": "skip"}
         traces.append(trace("markers", text, [place], [height], marker=ring, **quiet))
         below = rise and chosen["id"] == chosen["ood"] and height < gated[chosen["id"]].mean(ID)
         notes.append(
@@ -139,15 +139,16 @@ def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
             | {"xanchor": "left" if place < len(weights) / 2 else "right"}
             | {"yshift": -26 if below else 26, "font": {"size": 14}}
         )
-    ticks: Json = {"tickvals": list(range(len(weights))), "ticktext": [f"{w:g}" for w in weights]}
+    labels = [f"{w:g}" if w else f"0<br>{_('Learned-mixin')}" for w in weights]
+    ticks: Json = {"tickvals": list(range(len(weights))), "ticktext": labels}
     return Chart(
         "penalty",
         _("Accuracy and gate against the entropy weight"),
         figure(
             traces,
             axis(_("Entropy weight w"), anchor="y2", zeroline=False, **ticks),
-            axis(_("Test accuracy"), percent=True, domain=[0.33, 1]),
-            yaxis2=axis(_("Mean gate"), domain=[0, 0.26], rangemode="tozero", automargin=True),
+            axis(_("Test accuracy"), SHARE, domain=[0.33, 1]),
+            yaxis2=axis(_("Mean gate"), POSITIVE, domain=[0, 0.26], rangemode="tozero"),
             annotations=notes,
             height=580,
         ),
@@ -171,12 +172,12 @@ def _bars(name: str, rows: Sequence[str], shares: Sequence[float], colour: str, 
 
 def _shares(title: str) -> Json:
     """An axis that reaches past 100%, so that the label of a full bar fits."""
-    return axis(title, percent=True, range=[0, 1.12], tickvals=[0, 0.5, 1])
+    return axis(title, tickformat="~%", range=[0, 1.12], tickvals=[0, 0.5, 1])
 
 
 def _priors(result: DebiasResult) -> Chart:
     task, shares = result.params.task, result.details["priors"]
-    keys = KINDS if task == "vqa" else MARKERS
+    keys = KIND_NAMES if task == "vqa" else MARKER_WORDS
     names = [f"{_(word)} → {name}" for key, word in enumerate(keys) for name in answers(task, key)]
     traces = [
         _bars(name, names, [share for row in shares[split] for share in row], look.colour, hatch)
@@ -224,6 +225,7 @@ def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
                     fill="tozeroy",
                     fillcolor=look.tint(0.15 if len(gated) < 4 else 0.05),
                     **hover("g ≈ %{x:.2f}: %{y:.1%}"),
+                    **of_rows([arm.index] * (len(edges) - 1)),
                 )
             )
     return Chart(
@@ -231,8 +233,8 @@ def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         _("How far the gate opens"),
         figure(
             traces,
-            axis(_("Gate g"), range=[0, edges[-1]]),
-            axis(_("Share of ID test rows"), percent=True, rangemode="tozero"),
+            axis(_("Gate g"), POSITIVE, range=[0, edges[-1]]),
+            axis(_("Share of ID test rows"), SHARE, rangemode="tozero"),
             shapes=[vertical_rule(1)],
             showlegend=True,
         ),

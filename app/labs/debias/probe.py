@@ -5,7 +5,7 @@ from typing import Literal, cast, get_args
 
 import numpy as np
 
-from ...data.shortcuts import Examples, with_questions
+from ...data.shortcuts import CHANCE, Examples, with_questions
 from ...errors import SettingsError
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Block, Card, Gallery
@@ -15,8 +15,9 @@ from ...labkit.series import model_names
 from ...labkit.trial import Json, Weights
 from ...ml.debiasing.ensemble import Ensemble
 from .analysis import DebiasResult, method_arms
-from .examples import answers, readable
+from .examples import KIND_NAMES, MARKER_WORDS, answers, readable
 from .plan import data
+from .settings import DebiasSettings
 from .tasks import Example
 from .trial import CANDIDATES, DebiasInputs, predictions
 
@@ -44,11 +45,6 @@ class Question(Settings):
         "entailment",
         N_("Marker word"),
         N_("Changing it leaves the right answer as it is."),
-        labels={
-            "entailment": N_("“Indeed” (entailment)"),
-            "neutral": N_("“Also” (neutral)"),
-            "contradiction": N_("“Actually” (contradiction)"),
-        },
     )
     flag: bool = setting(
         False, N_("Flagged"), N_("In flagged training rows, the marker word was random.")
@@ -57,12 +53,7 @@ class Question(Settings):
         "colour",
         N_("Ask about"),
         N_("Each kind of question has its own usual answer."),
-        labels={
-            "colour": N_("Colour"),
-            "shape": N_("Shape"),
-            "count": N_("Count"),
-            "size": N_("Size"),
-        },
+        labels=dict(zip(KINDS, KIND_NAMES, strict=True)),
     )
     answer: Answer = setting(
         "rare",
@@ -152,7 +143,21 @@ def form(result: DebiasResult) -> ProbeForm | None:
         prompt = _("Change the marker word and nothing else. Which model changes its mind?")
         drawn = {"marker": MARKERS[key], "flag": shown["flag"]}
     first = {name: drawn[name] for name in SWITCHES[params.task]} | {"example": featured["index"]}
-    return ProbeForm(_("Switch the shortcut yourself"), prompt, models, featured["pair"], first)
+    title, labels = _("Switch the shortcut yourself"), {"marker": _marker_labels(params)}
+    return ProbeForm(title, prompt, models, featured["pair"], first, labels=labels)
+
+
+def _marker_labels(params: DebiasSettings) -> dict[str, str]:
+    """What each marker word meant in training, which depends on how often it was right."""
+    meaning = _("“{word}”: points to {answer}")
+    if params.bias_strength < CHANCE:
+        meaning = _("“{word}”: speaks against {answer}")
+    if abs(params.bias_strength - CHANCE) < 0.01:
+        meaning = _("“{word}”: says nothing of {answer}")
+    return {
+        marker: meaning.format(word=_(word), answer=_(marker))
+        for marker, word in zip(MARKERS, MARKER_WORDS, strict=True)
+    }
 
 
 PROBE = Probe(Question, ask, show, form, check)

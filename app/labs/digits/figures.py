@@ -6,11 +6,15 @@ from dataclasses import replace
 from ...data.digit_images import CLASSES
 from ...i18n import N_, _
 from ...labkit.charts import (
+    POSITIVE,
     REFERENCE,
+    SHARE,
     Chart,
+    Marks,
     Style,
     area,
     axis,
+    dumbbells,
     error_bars,
     figure,
     hover,
@@ -41,8 +45,7 @@ REMEDY_LOOKS = {"noisy": style(1), "cleaned": style(0), "wider": style(2)}
 
 
 def _accuracy_axis(title: str) -> Json:
-    # The margin keeps markers at 0% and 100% whole.
-    return axis(title, percent=True, range=[-0.02, 1.04], zeroline=False)
+    return axis(title, SHARE, range=[0, 1], zeroline=False)
 
 
 def _doubling_axis(title: str, values: Iterable[int]) -> Json:
@@ -69,7 +72,7 @@ def _during_training(
             (history["train"], _("{name}: training"), "dot", "lines"),
         )
     ]
-    x, y = axis(_("Training steps"), zeroline=False), _accuracy_axis(_("Accuracy"))
+    x, y = axis(_("Training steps"), POSITIVE, zeroline=False), _accuracy_axis(_("Accuracy"))
     chart = Chart("history", _("Accuracy during training"), figure(traces, x, y), caption)
     return [chart] if runs else []
 
@@ -205,7 +208,7 @@ def _gains(result: AugmentationResult) -> list[Chart]:
         "marker": {"color": [looks[transform].tint(0.75) for transform in gains]},
         "hovertemplate": "%{y}: %{x:+.1%}<extra></extra>",
     }
-    x = axis(_("Change in test accuracy"), tickformat="+.0%", zeroline=True, zerolinewidth=2)
+    x = axis(_("Change in test accuracy"), (-1, 1), tickformat="+~%", zerolinewidth=2)
     caption = _(
         "Each transform with its most copies, minus no augmentation on the same images. A change "
         "is clear where its 95% interval misses zero."
@@ -219,24 +222,33 @@ def _gains(result: AugmentationResult) -> list[Chart]:
 
 def _against_rate(curves: list[Json], y: str) -> Json:
     drawn = [curve | hover("%{x:.0%}: %{y:.1%}") for curve in curves if curve["x"]]
-    x = axis(_("Labels redrawn"), tickformat="~%", zeroline=False)
+    x = axis(_("Labels redrawn"), SHARE, zeroline=False)
     return figure(drawn, x, _accuracy_axis(y))
+
+
+def _by_remedy(result: LabelNoiseResult, remedies: Mapping[str, Series]) -> Chart:
+    """Curves against the rate. With one rate, each remedy has a row on an axis that zooms in."""
+    caption = _("Only training labels are redrawn: test labels are right. Bars are 95% intervals.")
+    series = [(_(REMEDY_NAMES[key]), REMEDY_LOOKS[key], one) for key, one in remedies.items()]
+    if len(rates := result.params.rates) > 1:
+        curves = [one.curve(name, "rate", TEST, look) for name, look, one in series]
+        picture = _against_rate(curves, _("Test accuracy"))
+        return Chart("accuracy", _("Test accuracy against label noise"), picture, caption)
+    traces = [
+        drawn
+        for name, look, one in series
+        if (mean := one.estimate(TEST))
+        for drawn in dumbbells([name], [one.index], [Marks(name, look, [mean], "top center")])
+    ]
+    x, y = axis(_("Test accuracy"), SHARE), rows_axis(len(series))
+    picture = figure(traces, x, y, showlegend=False)
+    title = _("Test accuracy with {rate:.0%} of the labels redrawn").format(rate=rates[0])
+    return Chart("accuracy", title, picture, caption, axes="remedies")
 
 
 def label_noise_figures(result: LabelNoiseResult) -> list[Chart]:
     scored = Series.of(result.rows)
-    curves = [
-        one.curve(_(REMEDY_NAMES[name]), "rate", TEST, REMEDY_LOOKS[name])
-        for name, one in by_remedy(result.params, scored).items()
-    ]
-    charts = [
-        Chart(
-            "accuracy",
-            _("Test accuracy against label noise"),
-            _against_rate(curves, _("Test accuracy")),
-            _("Only training labels are redrawn: test labels are right. Bars are 95% intervals."),
-        )
-    ]
+    charts = [_by_remedy(result, by_remedy(result.params, scored))]
     cleaned = scored.where(cleaned=True)
     flags = [
         cleaned.curve(_("Precision"), "rate", "flag_precision", style(6)),

@@ -1,16 +1,17 @@
 """Draw a digit, and see what a trained network makes of it."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, glyphs
+from ...data.drawings import like_handwriting
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Card, Gallery
-from ...labkit.experiment import ProbeForm
+from ...labkit.cards import Bars, Block, Card, Gallery, Pixels
+from ...labkit.experiment import ProbeForm, Result
 from ...labkit.fields import Settings, setting
 from ...labkit.series import Series
 from ...labkit.trial import Json, Weights
@@ -18,7 +19,6 @@ from ...ml.losses import softmax
 from ...ml.network import Network, forward
 from .analysis import (
     AugmentationResult,
-    Details,
     LabelNoiseResult,
     Recipe,
     SampleSizeResult,
@@ -40,43 +40,56 @@ class Drawing(Settings):
         min_length=PIXELS,
         max_length=PIXELS,
     )
+    like_data: bool = setting(
+        False,
+        N_("Make it like the data"),
+        N_("Handwritten digits are centred, full height and thick. Grey images stay as they are."),
+    )
 
 
 def ask(inputs: DigitInputs, content: Content | None, weights: Weights, drawing: Drawing) -> Json:
     net = Network.of(widths(inputs.hidden), weights["theta"])
-    p = softmax(forward(net, np.array([drawing.pixels]))[-1])[0]
-    return {"prediction": int(p.argmax()), "probabilities": p.round(6).tolist()}
+    image, both = np.array(drawing.pixels), {}
+    if drawing.like_data and set(drawing.pixels) == {0, 1}:
+        image = like_handwriting(image)
+        both = {"drawn": drawing.pixels, "read": image.tolist()}
+    p = softmax(forward(net, image[None])[-1])[0]
+    return {"prediction": int(p.argmax()), "probabilities": p.round(6).tolist(), **both}
 
 
 def show(answer: Json) -> list[Gallery]:
     digit, p = answer["prediction"], answer["probabilities"]
-    bars = Bars([str(name) for name in range(CLASSES)], p, _("Probability of each digit"))
+    pictures = {"drawn": _("You drew"), "read": _("It reads")}
+    blocks: list[Block] = [Pixels(answer[k], name) for k, name in pictures.items() if k in answer]
+    blocks.append(Bars([str(name) for name in range(CLASSES)], p, _("Probability of each digit")))
     title = _("Reads it as {digit}, {p:.0%} sure").format(digit=digit, p=p[digit])
-    return [Gallery(_("The network's answer"), [Card([bars], title)])]
+    return [Gallery("", [Card(blocks, title)])]
 
 
 def _form(
-    details: Details, named: Mapping[str, Series], first: Iterable[Series]
+    result: Result[Any, Any], named: Mapping[str, Series], first: Iterable[Series]
 ) -> ProbeForm | None:
     """Offer the earliest network of each named series, and ask those of `first` at once."""
     if not named:
         return None
+    example = result.details["drawing"]
+    switch = {"like_data": True} if result.params.dataset == "handwritten" else {}
     return ProbeForm(
         _("Draw a digit"),
         _(
-            "This test image shows the digit {truth}. Change a pixel, or clear the grid and draw "
-            "your own. Notice how sure a network can be about something that is no digit."
-        ).format(**details["drawing"]),
+            "The example is a test image of the digit {truth}. Change it, or clear the grid and "
+            "draw your own. Notice how sure a network can be about something that is no digit."
+        ).format(**example),
         {one.index: name for name, one in named.items()},
         [one.index for one in first if one],
-        {"pixels": [shade / SHADES for shade in details["drawing"]["shades"]]},
+        {"pixels": [shade / SHADES for shade in example["shades"]], **switch},
     )
 
 
 def sample_size_form(result: SampleSizeResult) -> ProbeForm | None:
     sizes = Series.of(result.rows).by("n_train").values()
     named = {_("Training set of {n_train}").format(**one.first): one for one in sizes}
-    return _form(result.details, named, extreme_sizes(result.rows).values())
+    return _form(result, named, extreme_sizes(result.rows).values())
 
 
 def augmentation_form(result: AugmentationResult) -> ProbeForm | None:
@@ -85,7 +98,7 @@ def augmentation_form(result: AugmentationResult) -> ProbeForm | None:
         _("No augmentation") if recipe == Recipe() else name.format(**one.first): one
         for recipe, one in Series.of(result.rows).by(*Recipe._fields).items()
     }
-    return _form(result.details, named, with_and_without_copies(result.rows))
+    return _form(result, named, with_and_without_copies(result.rows))
 
 
 def label_noise_form(result: LabelNoiseResult) -> ProbeForm | None:
@@ -97,4 +110,4 @@ def label_noise_form(result: LabelNoiseResult) -> ProbeForm | None:
         if one
     }
     noisiest = by_remedy(result.params, scored.where(rate=result.details.get("rate")))
-    return _form(result.details, named, noisiest.values())
+    return _form(result, named, noisiest.values())

@@ -7,6 +7,7 @@ from .analysis import measures
 from .examples import examples
 from .figures import figures
 from .findings import summarise
+from .names import marked_texts
 from .plan import plan, resolve
 from .probe import PROBE
 from .settings import MODEL_NAMES, LineSettings
@@ -75,11 +76,12 @@ LINE = Experiment(
         "model": Column(N_("Model"), labels=MODEL_NAMES),
         "n_train": Column(N_("Training texts"), "integer"),
         "mixture": Column(N_("Trained on")),
-        "shares": Column(N_("Shares")),
+        "shares": Column(N_("Shares"), shown=False),
         **COLUMNS,
         "ood_gain": Column(N_("OOD gain"), "points"),
         "id_gain": Column(N_("ID gain"), "points"),
     },
     presets=PRESETS,
     downloads=lambda params: [REAL] if params.dataset == REAL else [],
+    row_labels=lambda result: {"mixture": marked_texts(result.params, result.summary)},
 )

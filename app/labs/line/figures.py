@@ -28,6 +28,7 @@ from ...labkit.on_the_line import (
     OOD,
     ROBUSTNESS,
     dots,
+    drawn_axis,
     hover_lines,
     marker,
     points_axis,
@@ -39,7 +40,7 @@ from ...labkit.trial import Json, rounded
 from ...ml.line_fit import Axis
 from . import mixtures
 from .analysis import LineResult, baseline, by_mixture, configurations
-from .names import mixture_texts, source_text
+from .names import marked_texts, source_text
 from .settings import MODEL_NAMES, MODELS, LineSettings
 from .tasks import TOY
 
@@ -67,16 +68,16 @@ def _mixture_looks(params: LineSettings) -> dict[str, Style]:
 def _series(result: LineResult) -> list[tuple[str, Style, Series]]:
     """The name, the look and the rows of each kind of model, and then of each mixture."""
     models, looks = baseline(result.rows).by("model"), _mixture_looks(result.params)
-    mixed, names = by_mixture(result.rows), _mixture_names(result.params)
+    mixed, names = by_mixture(result.rows), _mixture_names(result)
     return [
         *((_(MODEL_NAMES[m]), style(i), models[m]) for i, m in enumerate(MODELS) if m in models),
         *((names[name], look, mixed[name]) for name, look in looks.items() if name in mixed),
     ]
 
 
-def _mixture_names(params: LineSettings) -> dict[str, str]:
-    texts = mixture_texts(params)
-    return dict(zip(texts, shortened([*texts.values()], 42), strict=True))
+def _mixture_names(result: LineResult) -> dict[str, str]:
+    texts = marked_texts(result.params, result.summary)
+    return dict(zip(texts, shortened([*texts.values()], 56), strict=True))
 
 
 def _marks(name: str, look: Style, series: Series, scale: Axis, names: dict[str, str]) -> Json:
@@ -101,8 +102,10 @@ def _marks(name: str, look: Style, series: Series, scale: Axis, names: dict[str,
 
 
 def _scatter(result: LineResult) -> Chart:
-    params, scale = result.params, Axis(result.params.scale, result.details["margin"])
-    traces = [_marks(*series, scale, _mixture_names(params)) for series in _series(result)]
+    params, points = result.params, configurations(Series.of(result.rows))
+    means = (point.mean(column) for point in points for column in (ID, OOD))
+    scale = drawn_axis(params.scale, result.details["margin"], means)
+    traces = [_marks(*series, scale, _mixture_names(result)) for series in _series(result)]
     tests = [_source(params, params.train_source), _source(params, params.test_source)]
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
@@ -110,7 +113,7 @@ def _scatter(result: LineResult) -> Chart:
         _(
             "Each mark is one model, averaged over repeats; larger marks had more data. Filled "
             "marks make the line, and hollow ones are the mixtures. Bars and band are 95% "
-            "intervals. Click a mark to see that model's mistakes."
+            "intervals."
         )
     ]
     if params.dataset == TOY:
@@ -135,7 +138,7 @@ def _hover(repeats: Series, names: dict[str, str]) -> str:
 
 def _robustness(result: LineResult) -> Chart | None:
     traces = [
-        dots(name, look, {name: value}, showlegend=False)
+        dots(name, look, {name: value}, showlegend=False, **of_rows([series.index]))
         for name, look, series in _series(result)
         if (value := series.estimate(ROBUSTNESS))
     ]
@@ -173,7 +176,7 @@ def _coverage(result: LineResult) -> Chart | None:
         _("How much of {source} does it take?").format(source=source_text(params.dataset, source)),
         figure(
             traces,
-            axis(share, percent=True, zeroline=False),
+            axis(share, SHARE, zeroline=False),
             points_axis(_("Points above the line")),
             showlegend=True,
         ),
@@ -184,7 +187,7 @@ def _coverage(result: LineResult) -> Chart | None:
 
 def _gains(result: LineResult) -> Chart | None:
     params, traces = result.params, []
-    alone, names = params.named(params.train_source), _mixture_names(params)
+    alone, names = params.named(params.train_source), _mixture_names(result)
     for column, source, look in (
         ("ood_gain", params.test_source, style(1)),
         ("id_gain", params.train_source, style(0)),
@@ -241,7 +244,7 @@ def _words(result: LineResult) -> Chart | None:
         _("What shifted: the words that carry the label"),
         figure(
             traces,
-            axis(_("Share of texts with the word"), percent=True),
+            axis(_("Share of texts with the word"), SHARE),
             rows_axis(dtick=1),
             barmode="group",
             height=170 + 26 * len(words["names"]),

@@ -3,7 +3,8 @@
 A name is an argument for a stored sentence. `i18n.worded` turns it into text.
 """
 
-from ...i18n import N_, Argument, phrase, term, worded
+from ...i18n import N_, Argument, _, phrase, term, worded
+from ...labkit.trial import Json
 from . import mixtures
 from .settings import LineSettings, Mixture, source_name
 from .tasks import TOY
@@ -47,3 +48,9 @@ def source_text(dataset: str, source: str) -> str:
 
 def mixture_texts(params: LineSettings) -> dict[str, str]:
     return {label: worded(name) for label, name in mixture_terms(params).items()}
+
+
+def marked_texts(params: LineSettings, summary: Json) -> dict[str, str]:
+    """As `mixture_texts`, but a mixture that holds the test source is marked as not shifted."""
+    texts, marked = mixture_texts(params), _("{mixture} (not OOD)")
+    return texts | {one: marked.format(mixture=texts[one]) for one in summary.get("not_ood", [])}

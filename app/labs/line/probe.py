@@ -1,5 +1,6 @@
 """Ask a trained model about one text, or for its mistakes."""
 
+from collections import defaultdict
 from itertools import islice
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ...data.content import Content
 from ...data.reviews import presentable
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Card, Gallery, Span, Text, sentence
+from ...labkit.cards import Bars, Card, Gallery, Span, Sum, Swatch, Text, class_colours, sentence
 from ...labkit.experiment import Probe, ProbeForm
 from ...labkit.fields import Settings, setting
 from ...labkit.trial import Json, Row, Weights
@@ -24,6 +25,7 @@ from .trial import LineInputs, TextClassifier
 
 LONGEST = 500  # characters that may be typed, and that are shown of a mistake
 OOD_MISTAKES, ID_MISTAKES = 4, 2
+LISTED = 5  # This many of the strongest words get a row of their own in the sum.
 FAINT = 0.08  # A pull below this share of the strongest gets no tint, which would be clutter.
 
 
@@ -31,7 +33,7 @@ class Question(Settings):
     text: str = setting(
         "",
         N_("Your own review"),
-        N_("Leave it empty to see the model's mistakes."),
+        N_("Tap a word in an answer to see how hard it pulls."),
         widget="text",
         max_length=LONGEST,
     )
@@ -64,12 +66,15 @@ def ask(inputs: LineInputs, content: Content | None, weights: Weights, question:
 def _explain(
     inputs: LineInputs, model: TextClassifier, classes: tuple[str, ...], text: str
 ) -> Json:
-    """A word's pull is how much it adds to the lead of one class's score over another's."""
+    """A word's pull is how much it adds to the lead of one class's score over another's.
+
+    The prior is that lead for a text without words.
+    """
     found = words(text)
     counts = count([found])
     net = model.reading(counts)
     x = counts.matrix.sum(axis=0)
-    scores = forward(net, x[None])[-1].astype(np.float64)
+    scores = forward(net, np.stack([x, 0 * x]))[-1].astype(np.float64)
     probabilities = np.zeros(len(classes))
     if inputs.model == "centroid":  # cosines are no log-odds, so each gets its share of their sum
         probabilities[model.classes] = (scores[0] + 1e-12) / (scores[0] + 1e-12).sum()
@@ -82,6 +87,7 @@ def _explain(
     pulls = dict(
         zip(counts.names, (changes[:, towards] - changes[:, against]).tolist(), strict=True)
     )
+    lead, prior = (scores[:, towards] - scores[:, against]).round(4).tolist()
     tidied = tidy(text)
     shown = tidied if len(tidied) <= LONGEST else f"{tidied[:LONGEST]}…"
     return {
@@ -90,6 +96,8 @@ def _explain(
         "probabilities": probabilities.tolist(),
         "towards": classes[model.classes[towards]],
         "against": classes[model.classes[against]],
+        "lead": lead,
+        "prior": prior,
         "words": _words(shown, pulls, set(model.words)),
     }
 
@@ -121,7 +129,7 @@ def form(result: LineResult) -> ProbeForm:
     best = sorted(mixed, key=lambda i: (rows[i]["model"] == kind, rows[i]["ood_accuracy"]))[-1:]
     return ProbeForm(
         _("Look inside a model"),
-        _("Click a mark in the chart to see its mistakes, or type a review of your own."),
+        _("Type a review of your own, or leave it empty to see each model's mistakes."),
         {index: _name(row, result.params) for index, row in enumerate(rows)},
         [usual, *best],
         {"text": ""},
@@ -129,28 +137,56 @@ def form(result: LineResult) -> ProbeForm:
 
 
 def _name(row: Row, params: LineSettings) -> str:
-    name = (
-        _("{model}, {count:,} texts of {mixture}")
-        if params.repeats == 1
-        else _("{model}, {count:,} texts of {mixture} (repeat {repeat})")
-    )
     model, mixture = _(MODEL_NAMES[row["model"]]), mixture_texts(params)[row["mixture"]]
-    return name.format(model=model, count=row["n_train"], mixture=mixture, repeat=row["repeat"])
+    name = _("{model}, {count:,} texts of {mixture}")
+    name = name.format(model=model, count=row["n_train"], mixture=mixture)
+    return _("{method}, repeat {repeat}").format(method=name, **row) if row["repeat"] else name
+
+
+def _swatches(answer: Json) -> dict[str, Swatch]:
+    """Each class's name and its one colour, for words and bars alike."""
+    classes = answer["classes"]
+    return {
+        name: Swatch(class_label(answer["dataset"], name), colour)
+        for name, colour in zip(classes, class_colours(len(classes)), strict=False)
+    }
 
 
 def show(answer: Json) -> list[Gallery]:
-    dataset = answer["dataset"]
+    swatches = _swatches(answer)
     if "tests" in answer:
-        return [_mistakes(dataset, test) for test in answer["tests"]]
-    names = [class_label(dataset, name) for name in answer["classes"]]
-    label = _("Share of similarity") if answer["model"] == "centroid" else _("Probability")
-    says = _("The model says: {answer}").format(answer=class_label(dataset, answer["prediction"]))
-    card = Card([_pulls(dataset, answer), Bars(names, answer["probabilities"], label)], says)
-    note = _("Tints show each word's pull. A wavy line marks a word never seen in training.")
-    return [Gallery(_("Each word's pull"), [card], note)]
+        return [_mistakes(answer["dataset"], test, swatches) for test in answer["tests"]]
+    bars = Bars(
+        [swatch.name for swatch in swatches.values()],
+        answer["probabilities"],
+        _("Share of similarity") if answer["model"] == "centroid" else _("Probability"),
+        colours=[swatch.colour for swatch in swatches.values()],
+    )
+    text = _pulls(answer, swatches)
+    says = _("The model says: {answer}").format(answer=swatches[answer["prediction"]].name)
+    unread = not any(word["seen"] or word["pull"] for word in answer["words"])
+    caption = _("The model knows none of these words") if unread else None
+    return [Gallery("", [Card([text, _sum(answer, text.key), bars], says, caption)])]
 
 
-def _mistakes(dataset: str, test: Json) -> Gallery:
+def _sum(answer: Json, key: list[Swatch]) -> Sum:
+    """The parts of the lead. In a network, words pull differently together than one by one."""
+    pulls: defaultdict[str, float] = defaultdict(float)
+    for word in answer["words"]:
+        pulls[f"“{word['word']}”"] += word["pull"]
+    ranked = sorted(pulls.items(), key=lambda part: -abs(part[1]))
+    parts = [
+        *ranked[:LISTED],
+        (_("Other words"), sum(pull for _word, pull in ranked[LISTED:])),
+        (_("Words acting together"), answer["lead"] - answer["prior"] - sum(pulls.values())),
+    ]
+    shown = {name: pull for name, pull in parts if round(pull, 2)}
+    names = [_("Prior, before any word"), *shown, _("Total")]
+    values = [answer["prior"], *shown.values(), answer["lead"]]
+    return Sum(names, values, _("How the answer adds up"), key)
+
+
+def _mistakes(dataset: str, test: Json, swatches: dict[str, Swatch]) -> Gallery:
     cards = []
     for mistake in test["mistakes"]:
         caption = (
@@ -158,27 +194,22 @@ def _mistakes(dataset: str, test: Json) -> Gallery:
             if mistake["flipped"]
             else _("Said “{answer}” ({chance:.0%}), but the label is “{label}”.")
         ).format(
-            answer=class_label(dataset, mistake["prediction"]),
+            answer=swatches[mistake["prediction"]].name,
             chance=max(mistake["probabilities"]),
-            label=class_label(dataset, mistake["label"]),
+            label=swatches[mistake["label"]].name,
         )
-        cards.append(Card([_pulls(dataset, mistake)], caption=caption, tone="bad"))
-    return Gallery(
-        _("Mistakes on {source}").format(source=source_text(dataset, test["source"])),
-        cards,
-        _(
-            "Wrong on {wrong:,} of {size:,} test texts. A wavy line marks a word it never saw."
-        ).format(wrong=test["wrong"], size=test["size"]),
-    )
+        cards.append(Card([_pulls(mistake, swatches)], caption=caption, tone="bad"))
+    title = _("Mistakes on {source}").format(source=source_text(dataset, test["source"]))
+    return Gallery(title, cards, _("Wrong on {wrong:,} of {size:,} test texts.").format(**test))
 
 
-def _pulls(dataset: str, explained: Json) -> Text:
+def _pulls(explained: Json, swatches: dict[str, Swatch]) -> Text:
     text, at, spans = explained["text"], 0, []
+    towards, against = swatches[explained["towards"]], swatches[explained["against"]]
     # Weak pulls stay faint, even where a text has no stronger ones.
     strongest = max([1, *(abs(word["pull"]) for word in explained["words"])])
     for word in explained["words"]:
         pull, seen = word["pull"], word["seen"]
-        side = class_label(dataset, explained["towards" if pull > 0 else "against"])
         if seen:
             hint = _("Pulls {pull:.2f} towards “{side}”") if pull else _("No pull")
         elif pull:
@@ -191,11 +222,11 @@ def _pulls(dataset: str, explained: Json) -> Text:
                 text[word["start"] : word["end"]],
                 None if seen else "unseen",
                 round(pull / strongest, 3) if abs(pull) >= FAINT * strongest else None,
-                hint.format(pull=abs(pull), side=side),
+                hint.format(pull=abs(pull), side=(towards if pull > 0 else against).name),
             ),
         ]
         at = word["end"]
-    return sentence([*spans, Span(text[at:])])
+    return sentence([*spans, Span(text[at:])], key=[towards, against])
 
 
 PROBE: Probe[LineSettings, LineInputs, Question] = Probe(Question, ask, show, form)

@@ -5,10 +5,19 @@ import numpy as np
 from ...data.imagenet import GROUPS
 from ...i18n import N_, _
 from ...labkit.charts import GREY, Chart, Style, of_rows, plain, shortened, style, trace
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, dots, hover_lines, robustness_chart, scatter
+from ...labkit.on_the_line import (
+    ID,
+    OOD,
+    ROBUSTNESS,
+    dots,
+    drawn_axis,
+    hover_lines,
+    robustness_chart,
+    scatter,
+)
 from ...labkit.series import Series
 from ...labkit.trial import Json, rounded
-from ...ml.line_fit import Axis, Vector
+from ...ml.line_fit import Vector
 from .analysis import TableResult, group_means
 from .settings import IMAGENET, TableSettings
 
@@ -51,7 +60,8 @@ def _labels(params: TableSettings, groups: list[str]) -> list[str]:
 
 def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str, Style]) -> Chart:
     params, rows = result.params, result.rows
-    scale = Axis(params.scale, result.details["margin"])
+    accuracies = (row[column] for row in rows for column in (ID, OOD))
+    scale = drawn_axis(params.scale, result.details["margin"], accuracies)
     names = _labels(params, list(members))
     series = list(zip(names, looks.values(), members.values(), strict=True))
     if len(series) > MOST_SERIES:
@@ -80,9 +90,7 @@ def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str
     drawn = np.concatenate([marks["x"] for marks in traces])
     captions = [_caption(result, len(drawn))]
     if (start := _start(drawn)) is not None:
-        out_of_view = _(
-            "The weakest models ({count} of them) lie further left: double-click to see all."
-        )
+        out_of_view = _("The weakest models ({count} of them) lie further left, out of view.")
         captions.append(out_of_view.format(count=np.sum(drawn < start)))
     caption = " ".join(captions)
     return scatter(scale, result.summary, result.details, traces, tests, caption, start=start)

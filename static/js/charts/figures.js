@@ -6,15 +6,18 @@ import { save } from "../save.js";
 import { createPlot, loadPlotly } from "./plot.js";
 import { styledFigure, wrapped } from "./theme.js";
 
+const SLIDE = { width: 1200, height: 800, size: 18, dark: false, slide: true };
+
 /**
  * The picture is light and of one width on any screen, since it is bound for a slide or a report.
  * @param {Api.Chart} chart
  * @param {string} format
  * @param {string} name The start of the file's name.
+ * @param {boolean} focused
  */
-async function savePicture({ id, title, figure }, format, name) {
+async function savePicture({ id, title, figure }, format, name, focused) {
   const Plotly = await loadPlotly();
-  const { data, layout, legendHeight } = styledFigure(figure, { width: 1200, height: 800, size: 18, dark: false, slide: true });
+  const { data, layout, legendHeight } = styledFigure(figure, SLIDE, focused);
   // At this width, a legend under the plot seldom has fewer than two columns.
   layout.height += Math.round(legendHeight / 2);
   const text = wrapped(el("p", {}, title).innerHTML, 1140, 24);
@@ -38,20 +41,34 @@ function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
   let zooms = 0;
   let stale = false;
   let near = false;
+  let focused = true;
 
   const title = el(heading);
   const caption = el("figcaption");
   const box = el("div", { class: "plot", role: "img" });
   const unzoom = button(_("Zoom out"), zoomOut, { hidden: true });
   const pictures = ["png", "svg"].map((format) =>
-    button(format.toUpperCase(), () => savePicture(chart, format, name), { class: "quiet picture" }),
+    button(format.toUpperCase(), () => savePicture(chart, format, name, focused), { class: "quiet picture" }),
   );
-  const node = el("figure", {}, el("div", { class: "figure-head" }, title, unzoom, pictures), box, caption);
+  const others = button("", toggleFocus, { class: "quiet others" });
+  const node = el("figure", {}, el("div", { class: "figure-head" }, title, unzoom, pictures), box, others, caption);
   const plot = createPlot(box, { onPoint, onZoom: (zoomed) => (unzoom.hidden = !zoomed) });
 
   function draw() {
     stale = false;
-    return plot.show(chart.figure, `${key}/${zooms}`);
+    return plot.show(chart.figure, `${key}/${zooms}`, focused);
+  }
+
+  function offerOthers() {
+    const count = new Set(chart.figure.data.filter(({ meta }) => meta?.recedes).map(({ name }) => name)).size;
+    others.hidden = !count;
+    others.textContent = focused ? _("Show the faded series too ({count})", { count }) : _("Fade what the finding leaves out");
+  }
+
+  function toggleFocus() {
+    focused = !focused;
+    offerOthers();
+    draw();
   }
 
   function zoomOut() {
@@ -65,7 +82,7 @@ function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
     node,
     plot,
     /** @param {string} format */
-    save: (format) => savePicture(chart, format, name),
+    save: (format) => savePicture(chart, format, name, focused),
     /**
      * @param {Api.Chart} next
      * @param {string} nextKey
@@ -75,6 +92,7 @@ function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
       node.dataset.chart = chart.id;
       title.textContent = box.ariaLabel = chart.title;
       caption.textContent = chart.caption;
+      offerOthers();
     },
     /** @param {boolean} evenOffScreen */
     draw: (evenOffScreen) => stale && (near || evenOffScreen) && draw(),

@@ -4,13 +4,14 @@ import { Unreachable } from "../api.js";
 import { el } from "../dom.js";
 import { page } from "../page.js";
 import { paced } from "../timing.js";
-import { styledFigure } from "./theme.js";
+import { colours, styledFigure } from "./theme.js";
 
 const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");
 const mouse = matchMedia("(pointer: fine)");
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
 // On a slide the legend takes its space from the plot, which keeps at least this many lines of type.
 const LEAST_LINES = 13;
+const LABEL_LINES = 4; // A found mark is labelled with this much of what the pointer shows.
 
 /** @type {Promise<typeof Plotly> | null} */
 let loading = null;
@@ -27,13 +28,14 @@ export function loadPlotly() {
 }
 
 /**
- * @param {Plotly.Trace[]} data
+ * Picks out the marks of `rows`, and makes sure that the first of them is in view with its numbers.
+ * @param {Plotly.Figure} figure
  * @param {Set<number>} rows
  * @param {number} size
  */
-function highlight(data, rows, size) {
-  for (const trace of data) {
-    if (!trace.meta?.rows) continue;
+function highlight({ data, layout }, rows, size) {
+  const traces = data.filter((trace) => trace.meta?.rows);
+  for (const trace of traces) {
     /** @type {number[]} */
     const drawn = trace.meta.rows;
     trace.selectedpoints = drawn.flatMap((row, point) => (rows.has(row) ? [point] : []));
@@ -41,6 +43,20 @@ function highlight(data, rows, size) {
     trace.selected = { marker: { opacity: 1, ...larger } };
     trace.unselected = { marker: { opacity: 0.1 } };
   }
+  const described = traces.filter(({ text, selectedpoints }) => text && selectedpoints.length);
+  const found = new Set(described.flatMap(({ meta }) => meta.rows));
+  const best = [...rows].find((row) => found.has(row));
+  const trace = described.find(({ meta }) => meta.rows.includes(best));
+  if (!trace) return;
+  const [x, y, text] = ["x", "y", "text"].map((part) => trace[part][trace.meta.rows.indexOf(best)]);
+  for (const [axis, at] of [[layout.xaxis, x], [layout.yaxis, y]]) {
+    if (at < axis.range?.[0]) delete axis.range;
+  }
+  const { surface, edge } = colours(darkScreen.matches);
+  const look = { bgcolor: surface, bordercolor: edge, arrowcolor: edge, borderpad: 4, align: "left", standoff: size / 2 };
+  const isHigh = 2 * y > Math.min(...traces.flatMap(({ y }) => y)) + Math.max(...traces.flatMap(({ y }) => y));
+  const place = { ax: 0, ay: (isHigh ? 2 : -2) * size, yanchor: isHigh ? "top" : "bottom" };
+  layout.annotations = [...(layout.annotations ?? []), { x, y, text: text.split("<br>", LABEL_LINES).join("<br>"), ...look, ...place }];
 }
 
 /**
@@ -59,6 +75,7 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
   /** @type {Set<number> | null} */
   let rows = null;
   let revision = "";
+  let isFocused = false;
   let legend = { drawnFor: "", height: 0 };
   let drawnFor = "";
 
@@ -76,14 +93,16 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
     if (!space.width || !figure) return;
     drawnFor = JSON.stringify(space);
     const first = !canvas.data;
-    const { data, layout, legendHeight } = styledFigure(figure, space);
-    if (rows) highlight(data, rows, space.size);
+    const { data, layout, legendHeight } = styledFigure(figure, space, isFocused && !rows);
+    if (rows) highlight({ data, layout }, rows, space.size);
+    // A new search zooms out, so that its match is in view.
+    const uirevision = `${revision}/${rows && [...rows][0]}`;
     // Under a finger, dragging must scroll the page.
-    Object.assign(layout, { dragmode: mouse.matches && "zoom", uirevision: revision });
+    Object.assign(layout, { dragmode: mouse.matches && "zoom", uirevision });
     // The legend gets space of its own, so that eleven methods do not squash the plot. Only Plotly
     // can measure it, and Plotly throws if it leaves the axes no space: so a new one starts ample.
     const bare = layout.height;
-    const entries = JSON.stringify([space, data.map(({ name }) => name)]);
+    const entries = JSON.stringify([space, data.map(({ name, showlegend }) => [name, showlegend])]);
     if (entries !== legend.drawnFor) legend = { drawnFor: entries, height: legendHeight };
     /** @param {number} under */
     const heightWith = (under) => (space.slide ? Math.max(bare, under + LEAST_LINES * space.size) : bare + under);
@@ -120,14 +139,16 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
      * Zoom and hidden series last for as long as `key` stays the same.
      * @param {Plotly.Figure} next
      * @param {string} key
+     * @param {boolean} [focused] This fades the series that the finding does not speak of.
      */
-    show(next, key) {
+    show(next, key, focused = false) {
       if (key !== revision) onZoom?.(false);
-      [figure, revision] = [next, key];
+      [figure, revision, isFocused] = [next, key, focused];
       return draw();
     },
     /** @param {Set<number> | null} next */
     highlight(next) {
+      if (rows !== next) onZoom?.(false);
       rows = next;
       if (canvas.data?.some((trace) => trace.meta?.rows)) draw();
     },

@@ -2,7 +2,11 @@
 
 const LIGHT = { ink: "#1b1f26", muted: "#565d69", grid: "#ebe9e3", edge: "#8a8f99", surface: "#fff" };
 const DARK = { ink: "#e9ebef", muted: "#a6adba", grid: "#2c323c", edge: "#737b89", surface: "#1b1f26" };
+/** @param {boolean} dark */
+export const colours = (dark) => (dark ? DARK : LIGHT);
 const BASE_SIZE = 15; // the type size for which labs choose their markers and lines
+const RECEDED = 0.25; // the opacity of a series that the finding does not speak of
+const NARROWEST_MAP = 19; // in multiples of the type size
 const SMALL = 0.93; // ticks, notes and the legend, against an axis title
 
 /**
@@ -46,7 +50,7 @@ function template(size, colours) {
     linecolor: colours.edge,
     zerolinecolor: colours.edge,
     tickfont: { color: colours.muted, size: size * SMALL },
-    ticklabelstandoff: 4,
+    ticklabelstandoff: size * 0.55,
     title: { font: { size }, standoff: size * 0.8 },
   };
   return {
@@ -54,7 +58,7 @@ function template(size, colours) {
       font: { family, size, color: colours.ink },
       paper_bgcolor: colours.surface,
       plot_bgcolor: colours.surface,
-      margin: { l: 8, r: size, t: size * 1.2, b: 8 },
+      margin: { l: 8, r: size * 1.7, t: size * 1.2, b: 8 },
       xaxis: axis,
       yaxis: axis,
       annotationdefaults: { font: { size: size * SMALL } },
@@ -124,7 +128,7 @@ function placeLegend(data, layout, { width, size, slide }) {
   const lines = listed.flatMap(({ name }) => name.split("<br>"));
   const column = lines.length * (1.3 * size + 6) + 10;
   setRuler(size * SMALL);
-  const narrow = lines.every((line) => ruler.measureText(line).width < width / 4);
+  const narrow = lines.every((line) => ruler.measureText(line).width < width * 0.38);
   const under = !(slide && narrow && column < layout.height);
   const place = under
     ? { orientation: "h", xref: "container", x: 0, yref: "container", y: 0, yanchor: "bottom" }
@@ -135,18 +139,55 @@ function placeLegend(data, layout, { width, size, slide }) {
 }
 
 /**
+ * Lays a grid of maps out so that each is large, and gives the height that they then take.
+ * @param {Plotly.Layout} layout
+ * @param {Space} space
+ */
+function arrangeMaps(layout, { width, height, size, slide }) {
+  const count = layout.annotations.length;
+  const span = (/** @type {Plotly.Layout} */ { range: [low, high] }) => high - low;
+  const shape = span(layout.yaxis) / span(layout.xaxis);
+  const title = 2 * size;
+  /** @param {number} columns */
+  const mapWidth = (columns) => Math.min(width / columns, (height / Math.ceil(count / columns) - title) / shape);
+  // A slide cannot scroll, so it takes the arrangement with the widest maps that fit.
+  const [widest] = [1, 2, 3, 4].sort((a, b) => mapWidth(b) - mapWidth(a));
+  const fitting = Math.min(count > 4 ? 3 : 2, Math.max(1, Math.floor(width / (NARROWEST_MAP * size))));
+  const columns = Math.min(count, slide ? widest : fitting);
+  const rows = Math.ceil(count / columns);
+  const row = slide ? height / rows : Math.min(shape * (width / columns), height) + title;
+  Object.assign(layout.grid, { rows, columns, ygap: title / row });
+  layout.margin = { t: title, l: 4, r: 4, b: 4 };
+  return rows * row;
+}
+
+/**
+ * Fades the series that the finding does not speak of, and takes them out of the legend.
+ * @param {Plotly.Trace[]} data
+ */
+function recede(data) {
+  for (const trace of data.filter(({ meta }) => meta?.recedes)) {
+    Object.assign(trace, { opacity: RECEDED, showlegend: false });
+  }
+}
+
+/**
  * Gives a styled copy of `figure`. `legendHeight` is the most that the legend can need under it.
  * @param {Plotly.Figure} figure
  * @param {Space} space
+ * @param {boolean} [focused] A focused figure brings forward the series that its finding speaks of.
  */
-export function styledFigure(figure, { width, height, size, dark, slide = false }) {
+export function styledFigure(figure, space, focused = false) {
+  const { width, height, size, dark, slide = false } = space;
   const { data, layout } = structuredClone(figure);
+  if (focused) recede(data);
   const factor = size / BASE_SIZE;
   for (const note of layout.annotations ?? []) {
     if (note.font?.size) note.font.size *= factor;
   }
   const side = wrapRowNames(data, (layout.yaxis ??= {}), width * 0.36, size * SMALL);
-  const wished = slide && side.height ? 0 : (layout.height ?? 0) * Math.max(factor, 1);
+  const asked = slide && side.height ? 0 : (layout.height ?? 0) * Math.max(factor, 1);
+  const wished = layout.grid ? arrangeMaps(layout, space) : asked;
   const tall = Math.round(Math.max(height, wished, side.height + 4.5 * size));
   // Where a slide squeezes the rows, marks and their labels grow only as far as the rows have.
   const squeezed = layout.height && !wished ? Math.max(1, tall / layout.height) : Infinity;
@@ -159,9 +200,9 @@ export function styledFigure(figure, { width, height, size, dark, slide = false 
   for (const [name, axis] of Object.entries(layout)) {
     if (!/^[xy]axis/.test(name) || !axis.title?.text) continue;
     const [from, to] = axis.domain ?? [0, 1];
-    const space = (name[0] === "x" ? wide : tall - 4 * size) * (to - from);
-    axis.title.text = wrapped(axis.title.text, space, size);
+    const length = (name[0] === "x" ? wide : tall - 4 * size) * (to - from);
+    axis.title.text = wrapped(axis.title.text, length, size);
   }
-  Object.assign(layout, { width, height: tall, template: template(size, dark ? DARK : LIGHT) });
+  Object.assign(layout, { width, height: tall, template: template(size, colours(dark)) });
   return { data, layout, legendHeight: placeLegend(data, layout, { width, size, slide }) };
 }

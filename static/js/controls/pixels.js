@@ -7,12 +7,28 @@ const SIDE = 8;
 /** @type {Record<string, [rows: number, columns: number]>} */
 const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
+/**
+ * Gives the places on a straight line from one cell to another. A quick stroke reports few points.
+ * @param {number[]} from
+ * @param {number[]} to
+ */
+function placesBetween(from, to) {
+  const steps = Math.max(1, ...from.map((at, axis) => Math.abs(to[axis] - at)));
+  /** @param {number} step */
+  const cellAt = (step) => from.map((at, axis) => Math.round(at + ((to[axis] - at) * step) / steps));
+  return Array.from({ length: steps + 1 }, (_none, step) => cellAt(step))
+    .filter((cell) => cell.every((at) => at >= 0 && at < SIDE))
+    .map(([row, column]) => row * SIDE + column);
+}
+
 /** @type {import("./simple.js").ControlFactory} */
 export function pixels({ change }) {
   /** @type {number[]} */
   let values = Array(SIDE * SIDE).fill(0);
-  /** @type {number | null} A stroke lays down this value. It erases if it began on a dark cell. */
-  let ink = null;
+  /** A stroke lays down this value: 1 to draw, and 0 to erase. */
+  let ink = 1;
+  /** @type {number[] | null} This is the row and the column that a stroke has reached. */
+  let reached = null;
 
   const cells = values.map((_value, place) => {
     const [row, column] = [Math.floor(place / SIDE) + 1, (place % SIDE) + 1];
@@ -26,7 +42,7 @@ export function pixels({ change }) {
     values = next;
     cells.forEach((cell, place) => {
       cell.style.setProperty("--strength", String(values[place]));
-      cell.ariaPressed = String(values[place] > 0.5);
+      cell.setAttribute("aria-pressed", String(values[place] > 0.5));
     });
   }
 
@@ -36,33 +52,43 @@ export function pixels({ change }) {
     change(next);
   }
 
-  /** @type {(place: number, ink: number) => void} */
-  const fill = (place, ink) => commit(values.map((value, at) => (at === place ? ink : value)));
-  /** @param {number} place */
-  const opposite = (place) => (values[place] > 0.5 ? 0 : 1);
+  /** @type {(places: number[], shade: number) => void} */
+  function fill(places, shade) {
+    if (places.every((place) => values[place] === shade)) return;
+    commit(values.map((value, place) => (places.includes(place) ? shade : value)));
+  }
+
   /** @param {EventTarget | null} target */
   const placeOf = (target) => cells.findIndex((cell) => cell === target);
+
   /** @param {PointerEvent} event */
-  const under = ({ clientX, clientY }) => placeOf(document.elementFromPoint(clientX, clientY));
+  function cellUnder({ clientX, clientY }) {
+    const { left, top, width, height } = pad.getBoundingClientRect();
+    return [(clientY - top) / height, (clientX - left) / width].map((share) => Math.floor(share * SIDE));
+  }
 
   /** @param {PointerEvent} event */
   function paint(event) {
-    const place = under(event);
-    if (place >= 0 && ink !== null && values[place] !== ink) fill(place, ink);
+    if (!reached) return;
+    const from = reached;
+    reached = cellUnder(event);
+    fill(placesBetween(from, reached), ink);
   }
 
   pad.addEventListener("pointerdown", (event) => {
-    ink = opposite(under(event));
+    if (!event.isPrimary || event.button) return;
+    reached = cellUnder(event);
     pad.setPointerCapture(event.pointerId);
     paint(event);
   });
-  pad.addEventListener("pointermove", paint);
-  pad.addEventListener("lostpointercapture", () => (ink = null));
+  pad.addEventListener("pointermove", (event) => event.isPrimary && paint(event));
+  pad.addEventListener("pointerup", (event) => event.isPrimary && paint(event));
+  pad.addEventListener("lostpointercapture", () => (reached = null));
 
   // Space, Enter and screen readers click without a pointer.
   pad.addEventListener("click", ({ target, pointerType, detail }) => {
     const place = placeOf(target);
-    if (place >= 0 && !pointerType && !detail) fill(place, opposite(place));
+    if (place >= 0 && !pointerType && !detail) fill([place], values[place] > 0.5 ? 0 : 1);
   });
 
   pad.addEventListener("keydown", (event) => {
@@ -77,7 +103,22 @@ export function pixels({ change }) {
     next.focus();
   });
 
-  const clear = button(_("Clear"), () => commit(values.map(() => 0)));
+  pad.addEventListener("keyup", () => pad.classList.add("keyed"));
+
+  const tools = [_("Draw"), _("Erase")].map((name, place) => button(name, () => choose(1 - place), { class: "tool" }));
+
+  /** @param {number} shade */
+  function choose(shade) {
+    ink = shade;
+    tools.forEach((tool, place) => tool.setAttribute("aria-pressed", String(1 - place === ink)));
+  }
+
+  choose(1);
+  const clear = button(_("Clear"), () => {
+    commit(values.map(() => 0));
+    choose(1);
+  }, { class: "tool" });
   const keys = el("p", { class: "note keys" }, _("Arrow keys move. Space draws or erases."));
-  return { node: el("div", { class: "drawing" }, pad, clear, keys), set, group: true };
+  const node = el("div", { class: "drawing" }, pad, el("div", { class: "pad-tools" }, clear, tools), keys);
+  return { node, set, group: true };
 }

@@ -1,5 +1,6 @@
 // With "guess first", nothing of the result enters the page until the student has predicted it.
 
+import { barRow } from "../cards.js";
 import { $, el } from "../dom.js";
 import { percent } from "../format.js";
 import { _ } from "../page.js";
@@ -25,14 +26,7 @@ function verdict(guess, { mean, low, high }) {
         ? _("You guessed {guess} and the result is {result}, about {points} points lower.", values)
         : _("You guessed {guess} and the result is {result}, about {points} points higher.", values);
   /** @type {(kind: string, name: string, share: number) => HTMLElement} */
-  const bar = (kind, name, share) =>
-    el(
-      "li",
-      { class: kind },
-      el("span", {}, name),
-      el("span", { class: "track" }, el("i", { style: `width: ${share * 100}%` })),
-      el("span", {}, percent(share, kind ? 1 : 0)),
-    );
+  const bar = (kind, name, share) => barRow([name], `width: ${share * 100}%`, percent(share, kind ? 1 : 0), kind === "top");
   const interval = { low: percent(Math.max(low ?? 0, 0)), high: percent(Math.min(high ?? 1, 1)) };
   return [
     el("p", { class: "standfirst" }, sentence),

@@ -7,6 +7,7 @@ import { $, button, el, setText, watchNearness } from "../dom.js";
 import { same } from "../format.js";
 import { _ } from "../page.js";
 import { lab } from "./page.js";
+import { reportDropped } from "./undo.js";
 import { paced, unlessAborted } from "../timing.js";
 
 const MOST = 4;
@@ -17,6 +18,7 @@ const section = $("#probe");
  * @property {HTMLElement} node
  * @property {HTMLSelectElement} select
  * @property {HTMLElement} remove
+ * @property {number | string} wish This is the name of a model that the student chose, or else a place in the form's `rows`.
  * @property {(signal: AbortSignal) => Promise<void>} answer
  */
 
@@ -26,6 +28,8 @@ let runId = null;
 let probeForm;
 /** @type {Api.Settings} */
 let input = {};
+/** Once the student has changed the input or the models, they outlive a change of settings. */
+let [isOwnInput, areOwnModels] = [false, false];
 /** @type {AnswerColumn[]} */
 let columns = [];
 /** @type {Map<string, ReturnType<typeof createField>>} */
@@ -44,16 +48,19 @@ watchNearness(section, (now) => (near = now) && ask());
 
 /**
  * @param {number | string} row
+ * @param {AnswerColumn["wish"]} wish
  * @returns {AnswerColumn}
  */
-function createColumn(row) {
+function createColumn(row, wish) {
   /** @type {unknown} */
   let answered = null;
   const models = Object.entries(probeForm.models).map(([value, name]) => el("option", { value }, name));
-  const select = el("select", { "aria-label": _("Model to ask"), onchange: () => ask() }, models);
+  /** @type {HTMLSelectElement} */
+  const select = el("select", { "aria-label": _("Model to ask"), onchange: () => choose(column, select.value) }, models);
   select.value = String(row);
   const remove = button("×", () => {
-    setColumns(columns.filter((other) => other.node !== node));
+    areOwnModels = true;
+    setColumns(columns.filter((other) => other !== column));
     $("#probe-add").focus();
   }, { "aria-label": _("Remove this model") });
   const [note, body] = [el("p", { class: "note", role: "status" }), el("div")];
@@ -61,7 +68,7 @@ function createColumn(row) {
 
   /** @param {AbortSignal} signal */
   async function answer(signal) {
-    const json = { row: Number(select.value), input };
+    const json = { row: Number(select.value), input: { ...input, ...probeForm.fixed } };
     if (same(json, answered)) return;
     node.ariaBusy = "true";
     try {
@@ -69,6 +76,7 @@ function createColumn(row) {
       const onWait = (text) => setText(note, text);
       const { galleries } = await apiWithRetry(`runs/${runId}/probe`, { json, signal, onWait });
       body.replaceChildren(...galleries.map(gallery));
+      $("#probe-answers").classList.toggle("wordless", !body.querySelector(".passage"));
       answered = json;
       setText(note, "");
     } catch (error) {
@@ -82,7 +90,62 @@ function createColumn(row) {
     }
   }
 
-  return { node, select, remove, answer };
+  /** @type {AnswerColumn} */
+  const column = { node, select, remove, wish, answer };
+  return column;
+}
+
+/**
+ * @param {AnswerColumn} column
+ * @param {number | string} row
+ */
+function choose(column, row) {
+  [column.select.value, column.wish, areOwnModels] = [String(row), probeForm.models[row], true];
+  ask();
+}
+
+/** Gives the columns for a new run. A model that the student chose is found again by its name. */
+function keptColumns() {
+  const stock = probeForm.rows.map(createColumn);
+  if (!areOwnModels) return stock;
+  /** @param {AnswerColumn["wish"]} wish */
+  const rowOf = (wish) =>
+    typeof wish === "number" ? probeForm.rows[wish] : Object.keys(probeForm.models).find((row) => probeForm.models[row] === wish);
+  const wishes = columns.map(({ wish }) => wish);
+  const gone = wishes.filter((wish) => typeof wish === "string" && rowOf(wish) === undefined);
+  const before = columns;
+  const told = gone.map((name) => _("This run has no “{name}”, so you can no longer try it.", { name }));
+  reportDropped(told, () => (columns = before));
+  const kept = wishes.flatMap((wish) => {
+    const row = rowOf(wish);
+    return row === undefined ? [] : [createColumn(row, wish)];
+  });
+  // Where a chosen model is gone, one of the run's own takes its place.
+  const spare = stock.filter(({ select }) => !kept.some((column) => column.select.value === select.value));
+  return [...kept, ...spare].slice(0, wishes.length);
+}
+
+/**
+ * Gives the input for the `next` run's form. An input that is also a setting, such as ε, follows
+ * that setting when it changes.
+ * @param {Api.ProbeForm} next
+ */
+function keptInput(next) {
+  /** @param {string} name */
+  const follows = (name) => name in lab.experiment.defaults && !same(next.input[name], probeForm.input[name]);
+  const own = Object.entries(isOwnInput ? input : {}).filter(([name]) => name in next.input && !follows(name));
+  return { ...next.input, ...Object.fromEntries(own) };
+}
+
+/** @param {Api.Settings} next */
+function setInput(next) {
+  input = next;
+  isOwnInput = !same(input, probeForm.input);
+  $("#probe-reset").hidden = !isOwnInput;
+  for (const [name, field] of fields) {
+    field.set(input[name], { limits: probeForm.limits[name], labels: probeForm.labels[name] });
+  }
+  ask();
 }
 
 /** @param {AnswerColumn[]} next */
@@ -99,12 +162,8 @@ function setColumns(next) {
  * @returns {[string, ReturnType<typeof createField>]}
  */
 function createInput(name) {
-  const field = createField(`probe-${name}`, lab.experiment.probe_schema?.properties[name] ?? {}, (value) => {
-    input = { ...input, [name]: value };
-    ask();
-  });
-  field.set(input[name], { limits: probeForm.limits[name] });
-  return [name, field];
+  const property = lab.experiment.probe_schema?.properties[name] ?? {};
+  return [name, createField(`probe-${name}`, property, (value) => setInput({ ...input, [name]: value }))];
 }
 
 /**
@@ -117,18 +176,19 @@ export function offerProbe(id, next) {
   asking.abort();
   asking = new AbortController();
   runId = next ? id : null;
-  section.inert = !runId;
+  section.toggleAttribute("inert", !runId);
   if (!id) return;
   section.hidden = !next;
   if (!next) return;
-  // A drawing or a typed review outlives a change of settings.
-  if (!same(next.input, probeForm?.input)) input = next.input;
+  const kept = keptInput(next);
   probeForm = next;
   $("#probe-title").textContent = probeForm.title;
   $("#probe-prompt").textContent = probeForm.prompt;
   fields = new Map(Object.keys(probeForm.input).map(createInput));
   $("#probe-input").replaceChildren(...[...fields.values()].map(({ node }) => node));
-  setColumns(probeForm.rows.map(createColumn));
+  $("#probe-input").classList.toggle("drawn", "pixels" in kept);
+  setInput(kept);
+  setColumns(keptColumns());
 }
 
 /**
@@ -138,9 +198,7 @@ export function offerProbe(id, next) {
 export function askRow(row) {
   if (!runId || !(row in probeForm.models)) return;
   section.classList.add("called"); // an embed shows the section only now
-  if (!columns.some(({ select }) => Number(select.value) === row)) {
-    columns[columns.length - 1].select.value = String(row);
-  }
+  if (!columns.some(({ select }) => Number(select.value) === row)) choose(columns[columns.length - 1], row);
   $("#probe-title").focus({ preventScroll: true });
   section.scrollIntoView();
   ask();
@@ -151,6 +209,20 @@ $("#probe-input").addEventListener("submit", (event) => event.preventDefault());
 $("#probe-add").addEventListener("click", () => {
   /** @param {string} row */
   const unasked = (row) => !columns.some(({ select }) => select.value === row);
-  setColumns([...columns, createColumn(Object.keys(probeForm.models).filter(unasked)[0])]);
-  columns.at(-1)?.select.focus();
+  const [row] = Object.keys(probeForm.models).filter(unasked);
+  const added = createColumn(row, probeForm.models[row]);
+  areOwnModels = true;
+  setColumns([...columns, added]);
+  added.select.focus();
+});
+
+$("#probe-reset").addEventListener("click", () => {
+  setInput(probeForm.input);
+  $("#probe-title").focus({ preventScroll: true });
+});
+
+$("#probe-answers").addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLElement && target.matches(".offer"))) return;
+  setInput({ ...input, text: `${input.text.trimEnd()} ${target.textContent}` });
+  $("#probe-title").focus({ preventScroll: true });
 });

@@ -49,9 +49,10 @@ function showFindings({ findings: [headline = "", ...others], partial }) {
 /**
  * Shows the rows. A search that found some of the old rows and finds none of these is dropped.
  * @param {Api.Result} result
+ * @param {Api.View | null} view
  */
-function showRows({ rows, partial }) {
-  table.show(rows);
+function showRows({ rows, partial }, view) {
+  table.show(rows, view);
   const { text, isFound } = table.searched();
   if (partial || isFound) return;
   table.search("");
@@ -90,7 +91,7 @@ export function createDrawing(pinnedId, options) {
     const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...options, query });
     const { partial } = run.result;
     showFindings(run.result);
-    showRows(run.result);
+    showRows(run.result, view);
     if (view && !partial) {
       showView(run, view);
     } else {

@@ -4,14 +4,16 @@ import { $, el, setText } from "../dom.js";
 import { cellText } from "../format.js";
 import { _, page } from "../page.js";
 import { lab } from "./page.js";
+import { matching, termsOf } from "./search.js";
 import { paced } from "../timing.js";
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 100;
 const collator = new Intl.Collator(page.lang, { numeric: true });
+const narrow = matchMedia("(max-width: 46rem)");
 
 /** @typedef {Api.Column & {name: string}} Column */
-/** @typedef {{index: number, row: Api.Row, cells: string[], text: string}} Entry */
+/** @typedef {{index: number, row: Api.Row, cells: string[], terms: import("./search.js").Terms}} Entry */
 /** @typedef {{place: number, direction: number}} Order */
 
 /** @param {Column} column */
@@ -20,14 +22,28 @@ const isWords = ({ format }) => format === "text" || format === "boolean";
 /**
  * Gives the lab's columns that say something about these rows.
  * @param {Api.Row[]} rows
+ * @param {Record<string, Api.Labels>} labels
  */
-function columnsOf(rows) {
+function columnsOf(rows, labels) {
   /** @param {string} name */
   const says = (name) =>
     rows.some((row) => (name === "diverged" ? row[name] : (row[name] ?? null) !== null));
   return Object.entries(lab.experiment.columns)
-    .filter(([name]) => says(name))
-    .map(([name, column]) => ({ name, ...column }));
+    .filter(([name, { shown }]) => shown && says(name))
+    .map(([name, column]) => ({ name, ...column, labels: labels[name] ?? column.labels }));
+}
+
+/**
+ * Gives the columns that say which model a row is, as one cell. The numbers then fit on a phone.
+ * @param {Entry} entry
+ * @param {Column[]} columns
+ */
+function describingCell({ row, cells }, columns) {
+  const parts = columns.map(({ name, label, format }, place) => {
+    if ((row[name] ?? false) === false) return "";
+    return format === "text" ? cells[place] : `${label}${format === "boolean" ? "" : ` ${cells[place]}`}`;
+  });
+  return el("td", { class: "described" }, parts.filter(Boolean).map((part) => el("span", {}, part, " ")));
 }
 
 /**
@@ -38,6 +54,7 @@ export function createTable(onMatches) {
   const section = $("#table");
   const boxes = [$("input", section), $("#finder input")];
   const more = $(".table-foot button", section);
+  const closest = $("#finder").appendChild(el("p", { class: "closest" }));
   const [head, body] = [el("tr"), el("tbody")];
   $("table", section).append(el("thead", {}, head), body);
 
@@ -57,18 +74,20 @@ export function createTable(onMatches) {
     return direction * (Number(x) - Number(y));
   }
 
-  function found() {
-    const words = boxes[0].value.toLowerCase().split(/\s+/).filter(Boolean);
-    return words.length ? entries.filter(({ text }) => words.every((word) => text.includes(word))) : null;
-  }
+  const found = () => matching(entries, boxes[0].value);
 
   function draw() {
     const matches = found();
     const listed = [...(matches ?? entries)].sort((a, b) => (order ? compare(a, b, order) : 0));
+    const merged = narrow.matches ? Math.max(0, columns.findIndex(({ name }) => name.endsWith("accuracy"))) : 0;
     /** @type {(text: string, place: number) => HTMLElement} */
     const cell = (text, place) => el("td", { class: !isWords(columns[place]) && "figure" }, text);
-    body.replaceChildren(...listed.slice(0, limit).map(({ cells }) => el("tr", {}, cells.map(cell))));
+    /** @param {Entry} entry */
+    const line = (entry) =>
+      el("tr", {}, merged > 0 && describingCell(entry, columns.slice(0, merged)), entry.cells.map(cell).slice(merged));
+    body.replaceChildren(...listed.slice(0, limit).map(line));
     [...head.children].forEach((heading, place) => {
+      heading.toggleAttribute("hidden", place > 0 && place < merged);
       heading.ariaSort = order?.place === place ? (order.direction > 0 ? "ascending" : "descending") : null;
     });
     more.hidden = listed.length <= limit;
@@ -76,6 +95,9 @@ export function createTable(onMatches) {
     const summary = matches ? _("Rows that match: {count} of {total}.", counts) : "";
     setText($(".table-foot .note", section), summary || _("Rows shown: {shown} of {total}.", counts));
     setText($("#finder .note"), summary);
+    // A phone's keyboard may hide the chart, so the closest match is also written under the box.
+    const numbers = columns.flatMap((column, place) => (isWords(column) ? [] : `${column.label} ${matches?.[0]?.cells[place]}`));
+    setText(closest, matches?.length ? [matches[0].cells[0], ...numbers].join(" · ") : "");
   }
 
   const highlight = paced(() => {
@@ -107,6 +129,8 @@ export function createTable(onMatches) {
 
   for (const box of boxes) box.addEventListener("input", () => search(box.value));
 
+  narrow.addEventListener("change", draw);
+
   more.addEventListener("click", () => {
     limit += MORE_ROWS;
     draw();
@@ -116,20 +140,24 @@ export function createTable(onMatches) {
     search,
     /** Gives the text that is searched for, and whether any row matches it. */
     searched: () => ({ text: boxes[0].value, isFound: found()?.length !== 0 }),
-    /** @param {Api.Row[]} rows */
-    show(rows) {
-      const next = columnsOf(rows);
+    /**
+     * A finished run's `view` adds the names that the charts and the probe give to its rows.
+     * @param {Api.Row[]} rows
+     * @param {Api.View | null} view
+     */
+    show(rows, view) {
+      const next = columnsOf(rows, view?.labels ?? {});
       if (String(next.map(({ name }) => name)) !== String(columns.map(({ name }) => name))) {
         [columns, order] = [next, null];
         head.replaceChildren(...columns.map(heading));
       }
+      columns = next;
       entries = rows.map((row, index) => {
         const cells = columns.map((column) => cellText(row[column.name], column));
-        // Accuracies are left out, since "resnet 50" should not find every model that scores 50%.
-        const searched = columns.flatMap(({ name, format }, place) =>
-          format === "text" || format === "integer" ? [cells[place], row[name]] : [],
+        const [names, numbers] = ["string", "number"].map((type) =>
+          columns.flatMap(({ name }, place) => (typeof row[name] === type ? [cells[place], String(row[name])] : [])),
         );
-        return { index, row, cells, text: searched.join("\n").toLowerCase() };
+        return { index, row, cells, terms: termsOf([...names, view?.bench?.models[index] ?? ""], numbers) };
       });
       section.hidden = !rows.length;
       draw();

@@ -34,14 +34,13 @@ def test_the_first_chart_shows_the_mean_losses_and_points_at_their_rows():
     assert [run.rows[i]["method"] for i in attacked["meta"]["rows"]] == PAIR["methods"]
 
 
-def test_methods_of_equal_cost_stand_side_by_side_and_keep_their_true_cost():
+def test_methods_of_equal_cost_keep_their_true_cost():
     run = compute(ADVERSARIAL, methods=["yopo", "freelb", "fgsm"], updates=20, repeats=1)
     cost = drawn(run)["cost"].figure
     fgsm, yopo, freelb = cost["data"]
-    assert cost["layout"]["scattermode"] == "group"
+    assert "scattermode" not in cost["layout"]
     assert yopo["x"] == freelb["x"] == [60]
-    assert yopo["alignmentgroup"] == freelb["alignmentgroup"] != fgsm["alignmentgroup"]
-    assert yopo["offsetgroup"] != freelb["offsetgroup"]
+    assert fgsm["x"] == [40]
 
 
 def test_the_curves_end_at_the_numbers_in_the_rows():

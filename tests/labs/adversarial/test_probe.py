@@ -26,12 +26,21 @@ def test_dragging_epsilon_flips_a_digit():
     assert run.probe(0, digit=7, example=3)["input"] != still["input"]
 
 
-def test_the_probe_opens_on_the_example_in_the_gallery():
-    run = standard("handwritten")
-    answer = run.probe(0, **PROBE.form(run.result).input)
-    specimen = run.result.details["specimens"]["standard"]
-    assert answer["input"] == specimen["input"]
-    assert answer["clean_probabilities"] == pytest.approx(specimen["clean_probabilities"], abs=2e-4)
+@pytest.mark.parametrize("dataset", ["handwritten", "toy_reviews", "moons"])
+def test_the_probe_opens_on_the_example_in_the_gallery_and_gives_the_same_answer(dataset):
+    run = standard(dataset)
+    form, specimen = PROBE.form(run.result), run.result.details["specimens"]["standard"]
+    answer = run.probe(0, **form.input, **form.fixed)
+    for key in specimen.keys() - {"question", "words"}:
+        assert answer[key] == pytest.approx(specimen[key], abs=2e-4)
+
+
+def test_a_model_uses_its_own_test_images_unless_it_is_given_another_repeats():
+    run = compute(ADVERSARIAL, methods=["standard"], updates=50, repeats=2)
+    first, own, lent = run.probe(0), run.probe(1), run.probe(1, repeat=0)
+    assert first["input"] == lent["input"] != own["input"]
+    assert not own["trained_on"]
+    assert any(run.probe(1, repeat=0, digit=digit)["trained_on"] for digit in range(10))
 
 
 def test_a_review_is_attacked_on_its_known_words_only():

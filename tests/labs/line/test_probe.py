@@ -56,7 +56,7 @@ def test_an_unseen_word_is_marked_and_only_its_letters_can_pull(run):
 @pytest.mark.parametrize("row", [1, 3])
 def test_the_card_spells_out_exactly_what_was_typed(run, row, text):
     [gallery] = show(run.probe(row, text=text))
-    passage, bars = gallery.cards[0].blocks
+    passage, _sum, bars = gallery.cards[0].blocks
     assert "".join(span.text for span in passage.spans) == text
     assert sum(bars.values) == pytest.approx(1)
 
@@ -74,3 +74,16 @@ def test_a_model_that_met_one_class_is_sure_of_it():
     answer = run.probe(row, text="the tasty stale soup")
     assert sorted(answer["probabilities"]) == [0, 1]
     assert set(pulls(answer).values()) == {0}
+
+
+@pytest.mark.parametrize("row", range(5))
+def test_the_prior_and_the_pulls_add_up_to_the_lead_that_decides(run, row):
+    answer = run.probe(row, text="The soup was cold, cold and stale. Our host was polite.")
+    *parts, total = show(answer)[0].cards[0].blocks[1].values
+    assert sum(parts) == pytest.approx(total, abs=0.04)
+    assert (parts[0], total < 0) == (answer["prior"], answer["prediction"] == "bad")
+    if answer["model"] != "mlp":
+        pulled = sum(word["pull"] for word in answer["words"])
+        assert answer["prior"] + pulled == pytest.approx(answer["lead"], abs=0.002)
+    if answer["model"] != "centroid":
+        assert total == pytest.approx(logit(answer["probabilities"][1]), abs=0.001)
