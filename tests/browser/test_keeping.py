@@ -141,3 +141,9 @@ def test_the_report_holds_the_pin_the_sweep_and_the_questions_on_screen(visit, o
     for place, part in enumerate(["#lead", "#sweep"]):
         drawn = reader.traces(f"figure:nth-of-type({place + 1})")
         assert [trace["y"] for trace in drawn] == [trace["y"] for trace in lecturer.traces(part)]
+
+
+def test_a_report_never_asks_for_a_click_that_only_the_lab_answers(http):
+    run = http.post("/api/v1/experiments/line/runs?wait=60", json={"repeats": 1}).json()
+    page = http.get(f"/api/v1/runs/{run['id']}/report.html").text
+    assert "click" not in page[page.index("<main>") : page.index("</main>")].lower()
