@@ -4,9 +4,10 @@ import pytest
 
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from tests.labs.compute import compute
+from tests.labs.presets import assert_headline_holds, presets_of
 
 SEED = 2718
-PRESETS = {preset.id: preset.settings for preset in ADVERSARIAL.presets}
+PRESETS = presets_of(ADVERSARIAL)
 
 
 def five(**settings):
@@ -53,7 +54,7 @@ def test_vat_learns_the_moons_from_eight_labels():
     assert run.findings[0].startswith("VAT scores")
 
 
-def test_clean_accuracy_gains_with_few_digits_and_hardly_with_all():
+def test_clean_accuracy_gains_under_smart_by_over_a_point_with_few_digits_and_less_with_all():
     def gain(run):
         smart, standard = (run.mean("clean_accuracy", method=m) for m in ("smart", "standard"))
         return smart - standard
@@ -69,14 +70,12 @@ def test_yopo_matches_pgd_with_m_times_n_steps_in_a_third_of_the_passes():
     pgd, yopo = run.summary["by_method"].values()
     assert (pgd["passes"], yopo["passes"]) == (16_000, 5000)
     assert abs(yopo["robust_accuracy"]["mean"] - pgd["robust_accuracy"]["mean"]) < 0.02
-    assert run.codes[0] == "adversarial.cheaper"
 
 
 def test_sharing_the_dropout_mask_helps_freelb():
     run = five(**PRESETS["dropout"])
     shared, fresh = (run.mean("robust_accuracy", variant=v) for v in ("shared_mask", "fresh_masks"))
     assert 0.01 < shared - fresh < 0.05
-    assert run.codes[0] == "adversarial.switched"
 
 
 def test_a_rescaled_table_fakes_robustness_unless_it_is_normalised():
@@ -85,14 +84,13 @@ def test_a_rescaled_table_fakes_robustness_unless_it_is_normalised():
     assert run.mean("rescaled_robust_accuracy", variant="raw") > 0.9
     unchanged = pytest.approx(run.mean("robust_accuracy", variant="normalised"), abs=0.005)
     assert run.mean("rescaled_robust_accuracy", variant="normalised") == unchanged
-    assert run.codes[:2] == ["adversarial.rescaled", "adversarial.normalised"]
+    assert run.codes[1] == "adversarial.normalised"
 
 
 def test_robustness_to_attack_is_not_robustness_to_shift():
     run = five(**PRESETS["shift"])
     standard, pgd = (run.mean("source_b_accuracy", method=m) for m in ("standard", "pgd"))
     assert abs(pgd - standard) < 0.04
-    assert run.codes[0] == "adversarial.shift"
 
 
 def test_the_gain_under_word_swaps_vanishes_without_label_noise():
@@ -106,14 +104,12 @@ def test_the_gain_under_word_swaps_vanishes_without_label_noise():
 
     assert gain("label_noise") > 0.1
     assert abs(gain("no_label_noise")) < 0.02
-    assert run.codes[0] == "adversarial.gain-both-ways"
 
 
 def test_training_on_fgsm_alone_fools_only_fgsm():
     run = five(**{**PRESETS["one-step"], "methods": ["fgsm"]})
     assert run.mean("fgsm_accuracy") > 0.3
     assert run.mean("robust_accuracy") < 0.1
-    assert run.codes[0] == "adversarial.flattered"
 
 
 def test_two_steps_of_pgd_match_yopo_and_freelb_at_the_same_cost():
@@ -122,6 +118,16 @@ def test_two_steps_of_pgd_match_yopo_and_freelb_at_the_same_cost():
     for other in (by_method["yopo"], by_method["freelb"]):
         assert other["passes"] == pgd["passes"]
         assert abs(other["robust_accuracy"]["mean"] - pgd["robust_accuracy"]["mean"]) < 0.04
+
+
+# These are cut down to the models that the other tests train, since the rest take minutes.
+SHORTENED = {"all-digits": {"repeats": 5}, "one-step": {"methods": ["fgsm"]}}
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_presets_headline_answers_its_question(preset):
+    run = compute(ADVERSARIAL, **PRESETS[preset] | SHORTENED.get(preset, {}), seed=SEED)
+    assert_headline_holds(run, preset)
 
 
 def test_the_probe_opens_on_a_digit_that_fools_only_the_standard_model():

@@ -5,6 +5,7 @@ import pytest
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.methods import METHODS
 from tests.labs.compute import compute
+from tests.labs.presets import assert_headline_holds, presets_of
 
 SEED = 4711
 # ID and OOD accuracy in percent from an independent prototype, in the order of METHODS.
@@ -14,7 +15,7 @@ EXPECTED = {
     "dependent": [(90, 65), (88, 74), (84, 77), (74, 79), (71, 78), (81, 82)],
     "vqa": [(88, 47), (86, 62), (83, 70), (87, 52), (75, 75), (78, 80)],
 }
-PRESETS = {preset.id: preset.settings for preset in DEBIAS.presets}
+PRESETS = presets_of(DEBIAS)
 
 
 def run_of(preset):
@@ -39,24 +40,15 @@ def test_the_bias_only_model_scores_what_the_shortcut_is_worth(task, expected):
     assert found == pytest.approx([*expected, 1 / 3], abs=0.015)
 
 
-HEADLINES = {
-    "excluder": ("reweight-fails", "accuracies"),
-    "dependent": ("trusts", "gate"),
-    "pictures": ("recovered", "accuracies"),
-    "gate": ("reopened", "gate"),
-    "too-much": ("overshoots", "penalty"),
-    "good-prior": ("good-prior", "accuracies"),
-    "smoothing": ("prior-kept", "accuracies"),
-    "clear-evidence": ("little-fall", "accuracies"),
-}
+FIRST_CHARTS = {"dependent": "gate", "gate": "gate", "too-much": "penalty"}
 
 
 @pytest.mark.parametrize("seed", [0, SEED])
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_presets_headline_and_first_chart_answer_its_question(preset, seed):
     run = compute(DEBIAS, **PRESETS[preset], seed=seed)
-    code, chart = HEADLINES[preset]
-    assert (run.codes[0], DEBIAS.figures(run.result)[0].id) == (f"debias.{code}", chart)
+    assert_headline_holds(run, preset)
+    assert DEBIAS.figures(run.result)[0].id == FIRST_CHARTS.get(preset, "accuracies")
 
 
 def test_the_gate_closes_and_the_penalty_reopens_it():

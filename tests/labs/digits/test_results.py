@@ -6,6 +6,7 @@ import pytest
 
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from tests.labs.compute import compute
+from tests.labs.presets import assert_headline_holds, presets_of
 
 SEED = 2718
 # The expected figures are a separate prototype's five-repeat means, so they are themselves
@@ -14,9 +15,9 @@ SEED = 2718
 FEW, MANY, ENOUGH = 0.06, 0.03, 20
 
 
-def ran(experiment, preset=None, **settings):
-    presets = {one.id: one.settings for one in experiment.presets} | {None: {}}
-    return compute(experiment, **{"repeats": 5, **presets[preset], **settings, "seed": SEED})
+def ran(experiment, preset="default", **settings):
+    given = {"repeats": 5, **presets_of(experiment)[preset], **settings}
+    return compute(experiment, **given, seed=SEED)
 
 
 def score(run, **where):
@@ -76,43 +77,16 @@ def test_label_noise_costs_and_cleaning_recovers_as_expected(dataset, cleaned, e
     assert scores == pytest.approx(expected, abs=MANY)
 
 
-HEADLINES = {
-    "sample-size": {
-        "handwritten": "rises",
-        "noiseless-test": "copies",
-        "wider-shift": "wider-shift",
-        "no-shift": "narrower-shift",
-        "levelling-off": "level",
-    },
-    "augmentation": {
-        "hurts": "hurts-by-shift",
-        "shifted-handwriting": "helps-in-measure",
-        "stronger": "helps-in-measure",
-        "wider-shift": "helps-in-measure",
-        "noiseless-test": "helps-in-measure",
-        "identical": "identical",
-    },
-    "label-noise": {
-        "handwritten": "recovers",
-        "memorising": "memorised",
-        "wider-network": "cleaning-beats-width",
-        "already-clean": "needless",
-        "mostly-wrong": "overwhelmed",
-    },
-}
-
-
 @pytest.mark.parametrize(
     ("experiment", "preset"),
     [
-        pytest.param(experiment, preset.id, id=f"{experiment.id}/{preset.id}")
+        pytest.param(experiment, preset, id=f"{experiment.id}/{preset}")
         for experiment in (SAMPLE_SIZE, AUGMENTATION, LABEL_NOISE)
-        for preset in experiment.presets
+        for preset in presets_of(experiment)
     ],
 )
 def test_a_presets_headline_answers_its_question(experiment, preset):
-    expected = f"{experiment.id}.{HEADLINES[experiment.id][preset]}"
-    assert ran(experiment, preset).codes[0] == expected
+    assert_headline_holds(ran(experiment, preset), preset)
 
 
 def test_a_noiseless_test_is_nearly_all_training_images():
@@ -153,6 +127,4 @@ def test_a_network_learns_the_pattern_before_it_memorises_the_wrong_labels():
 
 
 def test_outvoted_labels_are_not_passed_off_as_corrected():
-    codes = ran(LABEL_NOISE).codes
-    assert codes[0] == "label-noise.recovers"
-    assert "label-noise.outvoted" in codes
+    assert "label-noise.outvoted" in ran(LABEL_NOISE).codes

@@ -15,13 +15,14 @@ from shiftlab.labs.line.plan import REAL_PER_CLASS
 from shiftlab.labs.request import request
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
+from tests.labs.presets import assert_headline_holds, presets_of
 
 REAL = "real_reviews"
 
 
 @pytest.fixture(scope="module")
 def real(datasets):
-    return compute(LINE, datasets, dataset=REAL, repeats=5, seed=101)
+    return compute(LINE, datasets, **presets_of(LINE)["real-reviews"], seed=101)
 
 
 def upload(datasets, rows):
@@ -48,6 +49,10 @@ def test_real_reviews_fall_on_a_line_and_the_test_site_is_no_longer_ood_once_mix
     assert "line.not_ood" in real.codes
     assert "% Yelp" not in real.findings[0]
     assert list(drawn(real)) == ["scatter", "robustness", "coverage", "gains", "words"]
+
+
+def test_the_presets_headline_answers_its_question(real):
+    assert_headline_holds(real, "real-reviews")
 
 
 def test_each_site_holds_out_280_balanced_rows_and_trains_sparsely_on_700(real, datasets):

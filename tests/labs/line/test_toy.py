@@ -15,6 +15,7 @@ from shiftlab.labs.line.trial import train
 from shiftlab.labs.request import overrides, request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn, points
+from tests.labs.presets import assert_headline_holds, presets_of
 
 GOLDEN = [0.614, 0.6685, 0.5855, 0.551, 0.6215, 0.7965, 0.8065]
 QUICK = {"repeats": 2, "sizes": [8, 32, 128], "mixture_sizes": [128], "test_size": 400}
@@ -198,19 +199,10 @@ def test_without_a_line_there_is_no_effective_robustness():
     assert {row["effective_robustness"] for row in run.rows} == {None}
 
 
-@pytest.mark.parametrize(
-    ("preset", "code"),
-    [
-        ("more-data", "line.climbs"),
-        ("variety", "line.not_raised"),
-        ("little-coverage", "line.raised_range"),
-        ("dilution", "line.raised_range"),
-        ("no-new-words", "line.not_raised"),
-    ],
-)
-def test_a_presets_headline_answers_its_question(preset, code):
-    [settings] = [p.settings for p in LINE.presets if p.id == preset]
-    assert compute(LINE, **settings).codes[0] == code
+# The preset on real reviews needs a download, so test_texts.py has it.
+@pytest.mark.parametrize("preset", [id for id in presets_of(LINE) if id != "real-reviews"])
+def test_a_presets_headline_answers_its_question(preset):
+    assert_headline_holds(compute(LINE, **presets_of(LINE)[preset]), preset)
 
 
 @pytest.mark.parametrize("preset", LINE.presets, ids=lambda preset: preset.id)
