@@ -188,7 +188,7 @@ class AdversarialSettings(TrainingSettings):
     )
     normalize_embeddings: bool = _switch(
         "normalize_embeddings",
-        N_("Keeps word vectors about 1 long, so that a model cannot outgrow ε."),
+        N_("Keeps word vectors 1 long on average, so that they cannot all outgrow ε."),
         _TRAINING,
         default=True,
     )

@@ -210,8 +210,9 @@ def _gains(result: AugmentationResult) -> list[Chart]:
     }
     x = axis(_("Change in test accuracy"), (-1, 1), tickformat="+~%", zerolinewidth=2)
     caption = _(
-        "Each transform with its most copies, minus no augmentation on the same images. A change "
-        "is clear where its 95% interval misses zero."
+        "Each transform with its most copies, minus no augmentation on the same images. Each 95% "
+        "interval is for that transform alone. The findings allow for trying several, so they ask "
+        "for more."
     )
     picture = figure([bars], x, rows_axis())
     return [Chart("gain", _("What each transform adds"), picture, caption)] if gains else []
