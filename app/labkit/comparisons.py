@@ -70,7 +70,8 @@ def _repeat_variance(differences: Differences) -> float:
 def _table_variance(differences: Differences) -> float:
     """The variance that the table's own rows give the mean, and that no repeat averages away.
 
-    It is the folds' component in a two-way analysis of variance, of repeats by folds.
+    It is the folds' component in a two-way analysis of variance, of repeats by folds. That sees
+    a row only when it is tested on. Other repeats train on the same row, which can double it.
     """
     repeats, folds = differences.shape
     if folds == 1:
@@ -78,7 +79,7 @@ def _table_variance(differences: Differences) -> float:
     centred = differences - differences.mean(axis=1, keepdims=True)
     by_fold = centred.mean(axis=0)
     residual = ((centred - by_fold) ** 2).sum() / (max(repeats - 1, 1) * (folds - 1))
-    return max(0.0, float(by_fold.var(ddof=1) - residual / repeats) / folds)
+    return 2 * max(0.0, float(by_fold.var(ddof=1) - residual / repeats) / folds)
 
 
 def _margin(differences: Differences, of_repeats: float, freedom: float, count: int = 1) -> float:

@@ -18,7 +18,8 @@ from .tasks import TOY
 from .trial import TrialDetails
 
 SMALL_TEST = 100
-LITTLE_SKILL = 0.1  # Models this far above chance have learnt something, however small the test.
+# Models have skill if they are clearly the first of these above chance, or the second in any case.
+LEAST_SKILL, PLAIN_SKILL = 0.05, 0.1
 SMALLEST_SHIFT = 0.03  # Between sources with the same words, a smaller drop is put down to luck.
 
 Findings = Iterator[Message]
@@ -274,12 +275,13 @@ def _findings(
     usual = baseline(rows)
     largest = usual.where(n_train=max((row["n_train"] for row in usual), default=0))
     kinds = largest.by("model")
-    skills = compare({model: one.minus(one, ID, "chance") for model, one in kinds.items()}).values()
+    leads = {model: one.minus(one, ID, "chance") for model, one in kinds.items()}
+    skills = compare(leads, LEAST_SKILL).values()
     noisy = params.dataset == TOY and params.label_noise >= 0.45
 
     if params.train_source == params.test_source:
         yield NO_SHIFT(**names)
-    elif skills and all(one.sign <= 0 and one.mean < LITTLE_SKILL for one in skills):
+    elif skills and all(one.sign <= 0 and one.mean < PLAIN_SKILL for one in skills):
         best = max(one.mean(ID) for one in kinds.values())
         yield AT_CHANCE(chance=summary["chance"]["id"], best=best, **names)
     elif (
