@@ -20,7 +20,8 @@ NARROW = {
 }
 AXES = """plot => Object.keys(plot.layout).filter(name => /^[xy]axis/.test(name)).map(name => ({
   title: plot.layout[name].title?.text ?? "",
-  labels: [...plot.querySelectorAll(`.${name.replace("axis", "")}tick`)].map(t => t.textContent),
+  labels: [...plot.querySelectorAll(`.${name.replace("axis", "")}tick > text`)]
+    .map(label => label.textContent),
 }))"""
 DIFFERENCES = re.compile("Change in|above the line")
 
