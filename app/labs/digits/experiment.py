@@ -66,8 +66,8 @@ SAMPLE_SIZE = Experiment(
         ),
         Preset(
             "levelling-off",
-            N_("Do the last hundred images still help?"),
-            {"sizes": [300, 350, 400], "repeats": 12},
+            N_("Do the last fifty images still help?"),
+            {"sizes": [350, 400], "repeats": 20},
         ),
     ],
 )

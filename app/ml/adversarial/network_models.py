@@ -129,7 +129,7 @@ class TextModel(NetworkModel):
 
     `theta` holds the table and then the network. `frequency` (V,) is each word's share of the
     training text. A `normalised` table is standardised before words are looked up in it, so that
-    the model cannot escape an attack by making its vectors longer.
+    the model cannot escape an attack by making all its vectors longer.
     """
 
     sizes: tuple[int, ...]

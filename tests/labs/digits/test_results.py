@@ -77,19 +77,10 @@ def test_label_noise_costs_and_cleaning_recovers_as_expected(dataset, cleaned, e
     assert scores == pytest.approx(expected, abs=MANY)
 
 
-UNSETTLED = {
-    "levelling-off": pytest.mark.xfail(
-        reason="Twelve repeats leave a gain of about 2 points unclear, not negligible.", strict=True
-    )
-}
-
-
 @pytest.mark.parametrize(
     ("experiment", "preset"),
     [
-        pytest.param(
-            experiment, preset, id=f"{experiment.id}/{preset}", marks=UNSETTLED.get(preset, ())
-        )
+        pytest.param(experiment, preset, id=f"{experiment.id}/{preset}")
         for experiment in (SAMPLE_SIZE, AUGMENTATION, LABEL_NOISE)
         for preset in presets_of(experiment)
     ],
