@@ -79,7 +79,8 @@ ON_THE_LINE = no_effect(
 def _heights(params: TableSettings, rows: Sequence[Row]) -> dict[str, Comparison]:
     """Judge the other groups' mean heights above the line, as one family.
 
-    A height is uncertain because the group holds only some models, and so does the line.
+    A height is uncertain because the group holds only some models, and so does the line. Models
+    are often near relatives, which flatters both, so the family is held to 2.5% instead of 5%.
     """
     scale, everything = Axis(params.scale, MARGIN), Series.of(rows)
     fitted, groups = everything.where(baseline=True), everything.by("group")
@@ -94,7 +95,7 @@ def _heights(params: TableSettings, rows: Sequence[Row]) -> dict[str, Comparison
         centre = scale.position([row[ID] for row in members]).mean()
         leverage = (1 + (centre - x.mean()) ** 2 / x.var()) / len(x)
         variance = max(heights.var(), scatter) / len(members) + scatter * leverage
-        margin = margin_of_error(variance, freedom, len(others))
+        margin = margin_of_error(variance, freedom, 2 * len(others))
         return Comparison(float(heights.mean()), margin, NOTABLE)
 
     return {group: height(members) for group, members in others.items()}

@@ -73,3 +73,9 @@ def test_no_lesson_is_drawn_from_no_change():
     )
     assert "effect" not in run.verdicts
     assert "label-noise.nothing-dropped" in run.codes
+
+
+def test_networks_that_only_guess_are_not_ranked():
+    run = compute(LABEL_NOISE, rates=[1], repeats=3, steps=20)
+    run = run.rescored(lambda row: {"test_accuracy": 0.08 + 0.04 * row["cleaned"]})
+    assert "effect" not in run.verdicts

@@ -27,7 +27,7 @@ from ..settings import LabelNoiseSettings
 from ..trial import checkpoints
 from . import caveats
 
-LITTLE_SKILL = 0.2  # Guessing scores a tenth, and a peak this low shows no pattern being learnt.
+LITTLE_SKILL = 0.2  # Guessing scores a tenth, and no lesson is drawn from a score this low.
 
 RECOVERS = effect(
     "label-noise.recovers",
@@ -161,17 +161,19 @@ def _comparisons(
     if not top["noisy"]:
         return []
     numbers = {"rate": most, **{name: one.mean(TEST) for name, one in top.items() if one}}
-    found = [_contest(top, {"widen": params.widen, **numbers})] if top.get("wider") else []
+    skilled = any(one.mean(TEST) > LITTLE_SKILL for one in top.values() if one)
+    contested = skilled and top.get("wider")
+    found = [_contest(top, {"widen": params.widen, **numbers})] if contested else []
     gains = compare({r: one["cleaned"].minus(one["noisy"], TEST) for r, one in rates.items()})
 
     needless = []
-    if least == 0 and gains[0].sign < 0:
+    if least == 0 and gains[0].sign < 0 and low["noisy"].mean(TEST) > LITTLE_SKILL:
         dropped = TRAIN_SIZE - low["cleaned"].mean("n_train")
         needless = [NEEDLESS(cost=-100 * gains[0].mean, dropped=dropped)]
     if most == 0 and needless:
         return found + needless
 
-    cleaning = [_cleaning(top, gains[most], numbers)] if top["cleaned"] else []
+    cleaning = [_cleaning(top, gains[most], numbers)] if skilled and top["cleaned"] else []
     if least == most or not low["noisy"]:
         return found + cleaning + needless
     damage, gain = top["noisy"].against(low["noisy"], TEST), gains[most]
@@ -181,7 +183,7 @@ def _comparisons(
     # One sentence tells of both the damage and the repair, where the size of the repair is known.
     if least == 0 and most > 0.5 and 0 < gain.mean < -damage.mean / 2 - gain.margin:
         return [*found, OVERWHELMED(**numbers), *needless]
-    if least == 0 and gain.sign > 0:
+    if least == 0 and skilled and gain.sign > 0:
         return [*found, RECOVERS(**numbers), *needless]
     return [*found, DAMAGE(**numbers), *cleaning, *needless]
 
