@@ -167,7 +167,8 @@ def evidence(
     heights = np.array([row["folds"][OOD] for row in rows]) - (slope or 0) * np.array(
         [row["folds"][ID] for row in rows]
     )
-    heights -= np.mean(baseline(rows).select(list(heights)) or 0, axis=0)
+    if fitted := list(baseline(rows).rows):
+        heights -= heights[fitted].mean(axis=0)
     return [
         {**row, "folds": {**row["folds"], ROBUSTNESS: h}}
         for row, h in zip(rows, heights, strict=True)

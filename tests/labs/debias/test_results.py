@@ -72,7 +72,7 @@ def test_only_the_balanced_test_chooses_a_middling_weight():
     assert max(combined) - min(combined) < 0.02
 
     chart = DEBIAS.figures(run.result)[0].figure
-    ticks = chart["layout"]["xaxis"]["ticktext"]
+    ticks = [label.split("<br>")[0] for label in chart["layout"]["xaxis"]["ticktext"]]
     marked = {note["text"]: float(ticks[note["x"]]) for note in chart["layout"]["annotations"]}
     assert marked == {"<b>ID chooses</b>": chosen["id"], "<b>OOD chooses</b>": chosen["ood"]}
 
