@@ -10,7 +10,7 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from ..labs.registry import EXPERIMENTS
-from ..lessons.library import Library
+from ..lessons.store import LessonStore
 from ..runs.local_pool import LocalPool
 from ..runs.pool import Pool
 from ..runs.pruning import set_reserve_aside
@@ -80,7 +80,7 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.runs = service
     app.state.datasets = service.storage.datasets
     app.state.check_quota = service.storage.check_quota
-    app.state.lessons = Library(EXPERIMENTS, service.storage.datasets)
+    app.state.lessons = LessonStore(EXPERIMENTS, service.storage.datasets)
     app.state.reading_lesson = asyncio.Lock()
     app.state.bodies = BodyCache()
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):

@@ -6,11 +6,11 @@ from fastapi import APIRouter, Request, Response
 
 from ..i18n import _
 from ..labs.registry import EXPERIMENTS
-from ..lessons.library import BUILT_IN
 from ..lessons.markdown import line_to_html
 from ..lessons.reading.file import MAX_BYTES
+from ..lessons.store import BUILT_IN
 from .addresses import public_base
-from .lesson_routes import library
+from .lesson_routes import lesson_store
 from .rendering import chosen_language, render
 from .run_routes import cached_response
 
@@ -31,7 +31,7 @@ def _page(request: Request) -> bytes:
     return render(
         request,
         "home.html",
-        lessons={id: library(request).get(id).lesson for id in BUILT_IN},
+        lessons={id: lesson_store(request).get(id).lesson for id in BUILT_IN},
         markdown=line_to_html,
         cards=cards,
         kilobytes=MAX_BYTES // 1024,

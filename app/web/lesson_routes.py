@@ -13,10 +13,10 @@ from ..labkit.experiment import Experiment, Result
 from ..labs.registry import EXPERIMENTS
 from ..lessons.checking import Verdict, check, is_run_of
 from ..lessons.lesson import Step
-from ..lessons.library import BUILT_IN, LessonFile, Library
 from ..lessons.numbers import values_of
 from ..lessons.pictures import Picture, picture
 from ..lessons.reading.file import MAX_BYTES
+from ..lessons.store import BUILT_IN, LessonFile, LessonStore
 from ..lessons.writing import step_source
 from ..runs.snapshot import Snapshot
 from .addresses import public_base
@@ -32,13 +32,13 @@ router = APIRouter(tags=["Lessons"])
 _PICTURE = TypeAdapter(Picture)
 
 
-def library(request: Request) -> Library:
-    lessons: Library = request.app.state.lessons
+def lesson_store(request: Request) -> LessonStore:
+    lessons: LessonStore = request.app.state.lessons
     return lessons
 
 
 def _lesson(request: Request, id: str) -> LessonFile:
-    return library(request).get(id)
+    return lesson_store(request).get(id)
 
 
 FoundLesson = Annotated[LessonFile, Depends(_lesson)]
@@ -56,7 +56,7 @@ FoundStep = Annotated[Step, Depends(_step)]
 @router.get("/lessons")
 def list_lessons(request: Request) -> list[LessonTitle]:
     """The built-in lessons. Uploaded ones are never listed: only the id leads to one."""
-    return [LessonTitle(id=id, title=library(request).get(id).lesson.title) for id in BUILT_IN]
+    return [LessonTitle(id=id, title=lesson_store(request).get(id).lesson.title) for id in BUILT_IN]
 
 
 @router.post(
@@ -78,9 +78,9 @@ async def upload_lesson(request: Request, response: Response) -> LessonDocument:
     data, state = await request.body(), request.app.state
     # Reading a lesson plans each of its runs. One at a time leaves the other threads to the class.
     async with state.reading_lesson:
-        id, new = await asyncio.to_thread(library(request).add, data, state.check_quota)
+        id, new = await asyncio.to_thread(lesson_store(request).add, data, state.check_quota)
     response.status_code = 201 if new else 200
-    return get_lesson(request, id, await asyncio.to_thread(library(request).get, id))
+    return get_lesson(request, id, await asyncio.to_thread(lesson_store(request).get, id))
 
 
 @router.get("/lessons/{id}", responses=problems(404))

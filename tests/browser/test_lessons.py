@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from shiftlab.lessons.library import BUILT_IN
+from shiftlab.lessons.store import BUILT_IN
 from tests.browser.visitor import DIGITS, PHONE, in_class, query_of
 from tests.lessons.sample import SAMPLE, edited, line_of
 from tests.serving import serve

@@ -8,8 +8,8 @@ import pytest
 from shiftlab.i18n import LANGUAGES, use_language
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import request
-from shiftlab.lessons.library import BUILT_IN, built_in_source
 from shiftlab.lessons.markdown import placeholders, to_html
+from shiftlab.lessons.store import BUILT_IN, built_in_source
 from tests.labs.compute import NO_DATASETS
 from tests.lessons.sample import read
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shiftlab.lessons.library import BUILT_IN, built_in_source
+from shiftlab.lessons.store import BUILT_IN, built_in_source
 from tests.lessons.sample import Played, read
 
 LESSONS = {id: read(built_in_source(id, "en")) for id in BUILT_IN}

@@ -54,7 +54,7 @@ def _unpacked(stored: bytes) -> LessonFile:
     return _STORED.validate_json(stored)
 
 
-class Library:
+class LessonStore:
     """Methods block, and are thread-safe."""
 
     def __init__(self, experiments: Mapping[str, Experiment[Any]], datasets: Datasets) -> None:
