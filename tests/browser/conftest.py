@@ -10,7 +10,17 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import PATIENCE, Visitor, in_class
 
+# Each new window would load its address bar's pop-ups, which takes two seconds of processor time.
+POPUPS = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
+# Chromium reads only one list of disabled features, so ours repeats what matters of Playwright's.
+PLAYWRIGHTS = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning"
+)
 FLAGS = [
+    f"--disable-features=InitialWebUI,{POPUPS},{PLAYWRIGHTS}",
     "--disable-background-networking",
     # Without a graphics card, Chromium would spend processor time on emulating one.
     "--disable-gpu",
