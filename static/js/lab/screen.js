@@ -149,7 +149,8 @@ async function compute({ screen: { given, pin, sweep, run: storedId }, resolutio
   };
   const run = await follow({ experiment, settings: given, id: resolution.run, stored: Boolean(storedId) }, { ...options, onRun });
   await results.finish(run);
-  await offerRepeats(run, resolution, (repeats) => changeSetting("repeats", repeats), options);
+  // A stored run whose settings no longer resolve, as when its upload is gone, cannot be run again.
+  if (!storedId || lab.resolution) await offerRepeats(run, resolution, (repeats) => changeSetting("repeats", repeats), options);
   const swept = sweep ? await runSweep(sweep, given, options.signal) : undefined;
   options.signal.throwIfAborted();
   setState("done");
