@@ -88,7 +88,10 @@ def test_guess_first_hides_the_result_until_the_guess_and_then_shows_both(visit,
     student.page.get_by_label("Your guess, in percent").fill("97")
     student.button("Show the result").tap()
 
-    assert student.until().numbers() == lecturer.numbers()
+    # A phone lays the table out differently, so only the scores in it are compared.
+    (*shown, table), (*expected, wide) = student.until().numbers(), lecturer.numbers()
+    assert shown == expected
+    assert re.findall(r"\d\.\d%", table) == re.findall(r"\d\.\d%", wide) != []
     result = re.search(
         r"You guessed 97% and the result is (\S+%),", student("#verdict").inner_text()
     )
