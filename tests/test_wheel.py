@@ -126,7 +126,7 @@ def test_a_run_ends_in_charts_and_a_report(http, experiment, sample, settings):
 def test_every_library_that_the_product_imports_is_declared():
     providers, undeclared = packages_distributions(), set()
     for path in (ROOT / "app").rglob("*.py"):
-        allowed = declared("cluster") if path.name == "cluster_link.py" else declared()
+        allowed = declared("cluster") if path.name == "cluster_connection.py" else declared()
         modules = set()
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):

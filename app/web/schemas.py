@@ -68,7 +68,7 @@ class View(BaseModel):
 
 class ProbeQuestion(Settings):
     row: int = Field(ge=0, le=MAX_ROWS, description="The index of a row of the run.")
-    input: dict[str, Any] = Field(description="See the experiment's `probe_schema`.")
+    input: dict[str, Any] = Field({}, description="See the experiment's `probe_schema`.")
 
 
 class ProbeAnswer(BaseModel):
