@@ -63,10 +63,11 @@ $(BIN)/pip:
 	PATH="$(CURDIR)/$(BIN):$$PATH" npm install --no-package-lock --no-audit --no-fund
 	@touch $@
 
-# The browser tests take the chromium on PATH, or else Playwright's own.
+# The browser tests take the headless shell or the chromium on PATH, or else Playwright's own.
 chromium: .venv/test.installed
-	@command -v chromium >/dev/null \
-	|| { $(CAN_APT) && $(APT_INSTALL) chromium && command -v chromium; } \
+	@command -v chromium-headless-shell >/dev/null \
+	|| { $(CAN_APT) && $(APT_INSTALL) chromium-headless-shell; } \
+	|| command -v chromium >/dev/null \
 	|| $(BIN)/playwright install chromium
 
 other-browsers:

@@ -10,17 +10,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import PATIENCE, Visitor, in_class
 
-# Each new window would load its address bar's pop-ups, which takes two seconds of processor time.
-POPUPS = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
-# Chromium reads only one list of disabled features, so ours repeats what matters of Playwright's.
-PLAYWRIGHTS = (
-    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
-    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
-    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
-    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning"
-)
+# The headless shell has no windows to draw, so it opens a page in a fraction of the time.
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 FLAGS = [
-    f"--disable-features=InitialWebUI,{POPUPS},{PLAYWRIGHTS}",
     "--disable-background-networking",
     # Without a graphics card, Chromium would spend processor time on emulating one.
     "--disable-gpu",
@@ -35,7 +27,7 @@ FLAGS = [
 def browser():
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         yield chromium
         chromium.close()
 
