@@ -24,7 +24,7 @@ from shiftlab.errors import SettingsError
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import missing_downloads, request, resolved
 from shiftlab.labs.schema import schema
-from shiftlab.runs.worker import Call, execute, train_model
+from shiftlab.runs.worker import Call, execute, run_trials
 from shiftlab.settings import server_settings
 
 MOST_RATIO, MOST_MEGABYTES = 3, 400
@@ -92,7 +92,8 @@ def measure(id, base):
 
     def seconds(trial):
         content = trial.content and datasets().content(trial.content)
-        work = Call(lambda _: train_model(content, experiment.training.train, trial.inputs), ())
+        args = experiment.training.train, None, [(trial.inputs, "model")], {}
+        work = Call(lambda _: run_trials(content, *args), ())
         started = time.process_time()
         execute(work)
         return time.process_time() - started

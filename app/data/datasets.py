@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import asdict
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..errors import Refusal
@@ -31,6 +31,10 @@ class Datasets:
         self._public = PublicFiles(folder / "public", mirror)
         self.uploads = UploadStore(folder / "uploads", folder / "uploads.key")
         self._queue = ReadingQueue()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """In another process, this unpickles as that process's own view of the same folder."""
+        return _of_folder, (self.folder, self.mirror)
 
     def has(self, name: str) -> bool:
         """Whether the public set "imagenet" or "real_reviews" is here and undamaged."""
@@ -116,3 +120,8 @@ class Datasets:
     @cached_property
     def _real_reviews(self) -> Content:
         return Content("real_reviews", real_reviews(self._public.read("real_reviews")).encode())
+
+
+@cache
+def _of_folder(folder: Path, mirror: str | None) -> Datasets:
+    return Datasets(folder, mirror)

@@ -163,6 +163,8 @@ class Training(Generic[S, T, TrialDetails]):
     name: identifies `train` in the trial cache, so it stays the same when the code moves.
         Experiments that share models share a name.
     revision: raise it whenever `train` would give another outcome for the same inputs.
+    score: gives what `train` would, from the weights that `train` gave for inputs that are the
+        same `for_training`.
     """
 
     name: str
@@ -172,6 +174,7 @@ class Training(Generic[S, T, TrialDetails]):
     revision: int
     probe: Probe[S, T, Any] | None = None
     replay: Replay[S, T] | None = None
+    score: Callable[[T, Content | None, Weights], Outcome[TrialDetails]] | None = None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from typing import Any, Generic, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +29,13 @@ class Inputs(BaseModel):
     """Everything that one trial depends on and nothing else: its hash is the trial's cache key."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def for_training(self) -> Self:
+        """These inputs with whatever only the test sees set to one fixed value.
+
+        Trials that agree in this share a model, if their `Training` can `score` one.
+        """
+        return self
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Every experiment, in the order of the home page."""
 
+import copyreg
 from typing import Any
 
 from ..labkit.experiment import Experiment
@@ -21,3 +22,17 @@ _ALL: list[Experiment[Any]] = [
 ]
 
 EXPERIMENTS = {experiment.id: experiment for experiment in _ALL}
+
+
+def _registered(id: str) -> Experiment[Any]:
+    return EXPERIMENTS[id]
+
+
+def _pickled_by_id(experiment: Experiment[Any]) -> Any:
+    """A declaration holds lambdas, which cannot be pickled, but another process has its own."""
+    if EXPERIMENTS.get(experiment.id) is experiment:
+        return _registered, (experiment.id,)
+    return experiment.__reduce_ex__(2)
+
+
+copyreg.pickle(Experiment, _pickled_by_id)

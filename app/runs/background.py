@@ -7,7 +7,8 @@ from typing import Any
 from ..errors import ShiftlabError
 from ..labkit.experiment import Experiment
 from ..labs.request import missing_downloads, resolved
-from .service import BACKGROUND, Runs
+from .jobs import BACKGROUND
+from .service import Runs
 
 log = logging.getLogger(__name__)
 

@@ -54,6 +54,8 @@ class _Worker:
 
 
 class ClusterPool:
+    is_local = False
+
     def __init__(self, address: str) -> None:
         self._address = address
         self._code_version = code_version()

@@ -63,6 +63,11 @@ class RunDocument(BaseModel):
     queue_position: int | None = Field(
         description="While the run is queued, its place in the line of clients; 1 is next."
     )
+    expected_seconds: int | None = Field(
+        None,
+        description="Until the run ends, a rough wait in seconds: for its first whole repeat if "
+        "that is not ready, and otherwise for its end.",
+    )
     url: str = Field(description="The lasting link to this run.")
     error: Problem | None
     result: RunResult | None = Field(description="Null until the first row is ready.")

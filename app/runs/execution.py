@@ -1,18 +1,16 @@
-"""Taking one run from its plan to its analysis, with partial results on the way."""
+"""Taking one run from its plan to its analysis, with partial results for whoever is looking."""
 
 import asyncio
-import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
-from ..data.datasets import Datasets
 from ..errors import Refusal
-from ..labkit.analysis import analyse
-from ..labkit.experiment import Analysis, Trained
-from ..labs.request import Request, missing_downloads
+from ..labs.request import Request
+from .analyser import Analysed, Analyser
+from .jobs import Job, JobGroup
 from .run import Run
-from .scheduler import Job, JobGroup
+from .scheduler import MAX_BATCH_SECONDS
 from .trials import Trials, trial_key, trial_spec
 from .worker import TrialResult
 
@@ -22,87 +20,101 @@ MIN_UPDATE_SECONDS = 0.35
 class Execution:
     """The work on one unfinished run: its trials, and the records of those that are done."""
 
-    def __init__(self, request: Request, datasets: Datasets) -> None:
+    run: Run
+
+    def __init__(self, request: Request, downloads: list[str], analyser: Analyser) -> None:
         """This hashes every trial, which is too slow to do on the event loop."""
-        self.request = request
-        self._datasets = datasets
+        self.request, self.downloads = request, downloads
         self.trial_specs = [trial_spec(request.experiment, trial) for trial in request.trials]
         self.keys = [trial_key(request.experiment, spec) for spec in self.trial_specs]
-        self.downloads = missing_downloads(request.experiment, request.resolved.params, datasets)
         self.group = JobGroup(self._received, self._failed, self._started)
-        self.records: dict[str, str] = {}
-        self._needed = len(set(self.keys))
+        self._analyser = analyser
+        self._records: dict[str, str] = {}
+        self._missing = set(self.keys)
+        self._missing_from_first_repeat: set[str] = set()
         self._failure: Refusal | None = None
-        self._running = False
         self._changed = asyncio.Event()
-        self._ended = asyncio.Event()
+        # This cuts a pause short, for a first whole repeat and for the end.
+        self._urgent = asyncio.Event()
+        self._pause = MIN_UPDATE_SECONDS
+        self._update_due = False
+        self._updating = asyncio.Lock()
 
-    def jobs(self, trials: Trials) -> list[Job]:
-        """List the trials left to train, lowest repeat first, so that a whole chart comes early."""
-        pairs = zip(self.keys, self.request.trials, strict=True)
-        ordered = dict(sorted(pairs, key=lambda pair: pair[1].labels.get("repeat", 0)))
-        return [
-            trials.job(self.request.experiment, key, trial)
-            for key, trial in ordered.items()
-            if key not in self.records
+    def jobs(self, trials: Trials, cached: dict[str, str]) -> list[Job]:
+        """List the trials that are not `cached`, repeat by repeat, so that a chart comes early.
+
+        Within a repeat the slow ones go first, so that no worker is left to finish one alone.
+        """
+        for key, record in cached.items():
+            self._record(key, record)
+        pairs = sorted(
+            zip(self.keys, self.request.trials, strict=True),
+            key=lambda p: (p[1].labels.get("repeat", 0), -(p[1].seconds // MAX_BATCH_SECONDS)),
+        )
+        jobs = [
+            trials.job(self.request.experiment, key, trial, first=not trial.labels.get("repeat"))
+            for key, trial in dict(pairs).items()
+            if key in self._missing
         ]
+        self._missing_from_first_repeat = {job.key for job in jobs if job.first_picture}
+        if cached and not self._missing_from_first_repeat:
+            self._urgent.set()
+        return jobs
 
-    @property
-    def done(self) -> int:
-        return sum(key in self.records for key in self.keys)
+    async def finish(self, crowding: Callable[[], float]) -> Analysed:
+        """Wait until every trial is done, and return their analysis.
+
+        Partial results come less often by the factor `crowding`, as they cost the crowd its time.
+        """
+        while self._missing:
+            await self._changed.wait()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._urgent.wait(), self._pause * crowding())
+            self._changed.clear()
+            self._urgent.clear()
+            if self._failure:
+                raise self._failure
+            self._update_due = True
+            if self.run.is_streamed:
+                await self.update()
+        return await self._analyse()
+
+    async def update(self) -> None:
+        """Analyse and publish the rows so far if that is due. Call it only if they will be sent."""
+        async with self._updating:
+            if not (self._update_due and self._missing):
+                return
+            self._update_due = False
+            started = time.monotonic()
+            analysis, rows = await self._analyse()
+            # A slow analysis is repeated less often, so that the server has time for requests.
+            self._pause = max(MIN_UPDATE_SECONDS, 4 * (time.monotonic() - started))
+            if not self.run.snapshot.ended:
+                self.run.publish(done=rows, analysis_json=analysis)
+
+    async def _analyse(self) -> Analysed:
+        pairs = zip(self.keys, self.request.trials, strict=True)
+        done = [(trial.labels, self._records[key]) for key, trial in pairs if key in self._records]
+        return await self._analyser.analyse(self.request, done)
 
     def _started(self) -> None:
-        if not self._running:
-            self._running = True
-            self._changed.set()
+        if self.run.status == "queued":
+            self.run.publish(status="running", position=None)
 
     def _received(self, key: str, result: TrialResult) -> None:
-        self.records[key] = result.record
-        self._running = True
+        self._started()
+        self._record(key, result.record)
+        completes_first_repeat = self._missing_from_first_repeat == {key}
+        self._missing_from_first_repeat.discard(key)
+        if completes_first_repeat or not self._missing:
+            self._urgent.set()
+
+    def _record(self, key: str, record: str) -> None:
+        self._records[key] = record
+        self._missing.discard(key)
         self._changed.set()
-        if len(self.records) == self._needed:
-            self._ended.set()
 
     def _failed(self, failure: Refusal) -> None:
         self._failure = failure
         self._changed.set()
-        self._ended.set()
-
-    def _analyse(self, records: dict[str, str]) -> Analysis:
-        parsed: dict[str, Any] = {key: json.loads(record) for key, record in records.items()}
-        trained = [
-            Trained({**trial.labels, **parsed[key]["scores"]}, parsed[key]["details"])
-            for key, trial in zip(self.keys, self.request.trials, strict=True)
-            if key in parsed
-        ]
-        request = self.request
-        analysis = analyse(request.experiment, request.resolved.params, trained, self._datasets)
-        # The round trip through JSON gives the values that the store will give back later, so a
-        # run looks the same before and after a restart.
-        return Analysis(**json.loads(json.dumps(vars(analysis), allow_nan=False)))
-
-    async def finish(self, run: Run) -> Analysis:
-        """Publish partial results on `run` until every model is there, then analyse them all."""
-        pause = MIN_UPDATE_SECONDS
-        if self.records:
-            self._changed.set()
-        while len(self.records) < self._needed:
-            await self._changed.wait()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._ended.wait(), pause)
-            self._changed.clear()
-            if self._failure:
-                raise self._failure
-            if not self._ended.is_set():
-                started = time.monotonic()
-                await self._publish(run)
-                # A slow analysis is repeated less often, so that the server has time for requests.
-                pause = max(MIN_UPDATE_SECONDS, 4 * (time.monotonic() - started))
-        return await asyncio.to_thread(self._analyse, self.records)
-
-    async def _publish(self, run: Run) -> None:
-        done, records = self.done, dict(self.records)
-        changes: dict[str, Any] = {"status": "running", "position": None} if self._running else {}
-        if records:
-            changes |= {"done": done, "analysis": await asyncio.to_thread(self._analyse, records)}
-        run.publish(**changes)
+        self._urgent.set()

@@ -20,16 +20,18 @@ from .pool import CallFailed, Fetch, WorkerLost
 from .process import work
 from .worker import Call, cache_content, execute
 
+SLOW_SECONDS = 0.5
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
-class _Worker:
+class WorkerProcess:
     """A worker process, with a thread in the server that blocks on its pipe."""
 
-    def __init__(self, modules: list[str]) -> None:
-        self._modules = modules
+    def __init__(self, modules: Iterable[str] = ()) -> None:
+        """The process starts when it is first needed, and imports `modules` then."""
+        self._modules = sorted(modules)
         self._thread = ThreadPoolExecutor(1, "shiftlab-worker")
         self._process: Any = None
         self._handle: psutil.Process | None = None
@@ -43,6 +45,8 @@ class _Worker:
             raise WorkerLost from error
 
     def _launch(self) -> None:
+        if self._process is not None and self._process.is_alive():
+            return
         self._reap()
         context = get_context("loky")
         self._pipe, worker_end = context.Pipe()
@@ -61,8 +65,7 @@ class _Worker:
             self._process = None
 
     def _exchange(self, function: Callable[[Any], Any], argument: Any) -> tuple[str, Any]:
-        if self._process is None or not self._process.is_alive():
-            self._launch()
+        self._launch()
         try:
             self._pipe.send((function, argument))
             answer: tuple[str, Any] = self._pipe.recv()
@@ -84,26 +87,35 @@ class _Worker:
             with suppress(psutil.NoSuchProcess):
                 self._handle.kill()
 
+    def start_soon(self) -> None:
+        """Start the process in the background. If that fails, the next call tries again."""
+        self._thread.submit(self._launch)
+
+    def retire(self) -> None:
+        """End the process once it is idle, which frees its memory. The next call starts another."""
+        self._thread.submit(self._reap)
+
     def stop(self) -> None:
         """End the process without using the thread, which accepts no work once Python exits."""
         self.kill()
-        self._thread.shutdown()
+        self._thread.shutdown(cancel_futures=True)
         self._reap()
 
 
 class LocalPool:
+    is_local = True
+
     def __init__(self, size: int, modules: Iterable[str] = ()) -> None:
         """Workers import `modules` as they start, so that no visitor waits for that."""
-        self._workers = [_Worker(sorted(modules)) for _ in range(size)]
-        self._free = list(self._workers)
+        self.size = self.ready = size
+        self._modules = list(modules)
+        self._workers: list[WorkerProcess] = []
+        # The last worker in this list is used next.
+        self._free = [self._new_worker() for _ in range(size)]
 
-    @property
-    def size(self) -> int:
-        return len(self._workers)
-
-    @property
-    def ready(self) -> int:
-        return self.size
+    def _new_worker(self) -> WorkerProcess:
+        self._workers.append(WorkerProcess(self._modules))
+        return self._workers[-1]
 
     async def start(self) -> None:
         try:
@@ -116,7 +128,11 @@ class LocalPool:
             worker.stop()
 
     async def run(self, call: Call, fetch: Fetch, time_limit: float) -> Any:
-        worker = self._free.pop()
+        worker = self._free.pop() if self._free else self._new_worker()
+        if not self._free and call.seconds > SLOW_SECONDS:
+            # Someone who comes meanwhile should not wait for a process to start.
+            self._free.append(self._new_worker())
+            self._free[0].start_soon()
         try:
             async with asyncio.timeout(time_limit):
                 outcome, value = await worker.call(execute, call)
@@ -125,9 +141,12 @@ class LocalPool:
                     outcome, value = await worker.call(execute, call)
         except (TimeoutError, asyncio.CancelledError):
             worker.kill()
+            worker.start_soon()
+            self._free.insert(0, worker)
             raise
         finally:
-            self._free.append(worker)
+            if worker not in self._free:
+                self._free.append(worker)
         if outcome != "done":
             raise CallFailed(value)
         return value

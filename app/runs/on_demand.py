@@ -9,7 +9,8 @@ from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labkit.experiment import Trial
 from ..labkit.trial import Row
-from .scheduler import Job, JobGroup, Priority, Scheduler
+from .jobs import Job, JobGroup, Priority
+from .scheduler import Scheduler
 from .snapshot import Snapshot
 from .trials import trial_key, trial_spec
 
@@ -67,7 +68,7 @@ class OnDemandJobs:
         # These jobs queue under a separate client name. Otherwise they would wait behind all of
         # this client's runs.
         client = f"probe {client}"
-        pending = self._scheduler.count(client, priority)
+        pending = self._scheduler.queue.count(client, priority)
         if self._waiting >= MAX_WAITING or pending >= MAX_WAITING_PER_CLIENT:
             raise Refusal(429, BUSY(), retry_after=1)
         answers: asyncio.Queue[Any] = asyncio.Queue()

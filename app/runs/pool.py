@@ -35,9 +35,15 @@ class CallFailed(Exception):
 
 
 class Pool(Protocol):
+    """A pool that `is_local` starts processes as it needs them. It can therefore take more calls
+    than its `size`, which share the cores, and it stops a call that is cancelled.
+    """
+
+    is_local: bool
+
     @property
     def size(self) -> int:
-        """The number of calls that may run at once.
+        """The number of calls that can run at once, each on its own core.
 
         It is at least one even when there is no worker, so that `run` is called and can say why.
         """

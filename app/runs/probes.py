@@ -9,11 +9,11 @@ from ..i18n import phrase
 from ..labkit.trial import Json
 from ..labs.request import digest
 from ..labs.validation import validated
+from .jobs import Priority, single_call
 from .on_demand import OUTDATED, OnDemandJobs, check_row, reproduces, stored_trial
-from .scheduler import Job, Priority
 from .snapshot import Snapshot
-from .trials import Trials
-from .worker import Call, ask_model
+from .trials import Trials, model_key
+from .worker import Call, TrialResult, ask_model
 
 NO_MODELS = phrase("probe.no-models", "This experiment trains no model, so there is none to ask.")
 DIVERGED = phrase("probe.diverged", "This model's training diverged, so it has no answers to give.")
@@ -38,17 +38,18 @@ class Probes:
         trial, key = stored_trial(run, row)
         training.probe.check(trial.inputs, question)
 
-        cache = self._trials.cache
-        result = await cache.submit(cache.get, key)
-        if result is None:
+        cache, model = self._trials.cache, model_key(run.experiment, trial)
+        weights = (await cache.submit(cache.weights, [model])).get(model)
+        record = (await cache.submit(cache.records, [key])).get(key)
+        if weights is None or record is None:
             job = self._trials.job(run.experiment, key, trial)
-            result = await self._jobs.run(job, client, Priority.VISITOR)
-        scores = json.loads(result.record)["scores"]
+            result: TrialResult = await self._jobs.run(job, client, Priority.VISITOR)
+            weights, record = result.weights, result.record
+        scores = json.loads(record)["scores"]
         if spec.revision != training.revision and not reproduces(scores, stored_row):
             raise Refusal(409, OUTDATED())
 
-        arguments = training.probe.ask, trial.inputs, result.weights, question
-        call = Call(ask_model, arguments, spec.content)
-        job = Job(digest(key, question.model_dump()), call, self._trials.base_time_limit)
+        call = Call(ask_model, (training.probe.ask, trial.inputs, weights, question), spec.content)
+        job = single_call(digest(key, question.model_dump()), call)
         output: Json = json.loads(await self._jobs.run(job, client, Priority.PROBE))
         return output

@@ -6,17 +6,19 @@ from typing import Any
 
 from ..errors import Refusal
 from ..i18n import phrase
+from ..labkit.experiment import Trial
 from ..labkit.replay import Replay, record
 from ..labkit.trial import Row
 from ..labs.request import digest
+from .jobs import priority_of, single_call
 from .on_demand import OnDemandJobs, check_row, reproduces, stored_trial
-from .scheduler import Job, Priority
 from .snapshot import Snapshot
+from .trial_cache import Entry
 from .trials import Trials
-from .worker import Call, TrialResult
+from .worker import Call
 
-# A replay tests its model at every frame, so it may take this many times its trial's estimate.
-TIME_LIMIT_FACTOR = 60
+# A replay tests its model at every frame. The time for that is only roughly known.
+FRAMES_SECONDS, PATIENCE = 0.3, 30
 
 NO_REPLAY = phrase(
     "replay.none", "The experiment {name} has no training that can be watched step by step."
@@ -66,17 +68,26 @@ class Replays:
         assert run.analysis
         if run.analysis.rows[row]["diverged"]:
             raise Refusal(409, DIVERGED())
-        trial, trial_key = stored_trial(run, row)
-        key = digest("replay", trial_key)
+        trial, key = _stored_replay(run, row)
         cache = self._trials.cache
         if cached := await cache.submit(cache.records, [key]):
             return cached[key]
-        call = Call(record, (replay.observe, trial.inputs), trial.content)
-        time_limit = self._trials.base_time_limit + TIME_LIMIT_FACTOR * trial.seconds
-        job = Job(key, call, time_limit, partial(self._save, key))
-        recording: str = await self._jobs.run(job, client, Priority.VISITOR)
+        seconds = 2 * trial.seconds + FRAMES_SECONDS
+        call = Call(record, (replay.observe, trial.inputs), trial.content, seconds, PATIENCE)
+        job = single_call(key, call, partial(self._save, key))
+        recording: str = await self._jobs.run(job, client, priority_of(client))
         return recording
 
+    async def pin(self, run: Snapshot, until: float) -> None:
+        """Keep the run's cached recordings until this Unix time, before anything else."""
+        if run.experiment.training and run.experiment.training.replay:
+            keys = [_stored_replay(run, row)[1] for row in range(len(run.trial_specs))]
+            await self._trials.cache.submit(self._trials.cache.mark_used, keys, until)
+
     async def _save(self, key: str, recording: str) -> None:
-        cache = self._trials.cache
-        await cache.submit(cache.put, key, TrialResult(recording, weights=b"", seconds=0))
+        await self._trials.cache.submit(self._trials.cache.put, {key: Entry(recording)})
+
+
+def _stored_replay(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
+    trial, trial_key = stored_trial(run, row)
+    return trial, digest("replay", trial_key)

@@ -25,6 +25,7 @@ class Run:
         self._changed = asyncio.Event()
         self._subscribed_until: dict[str, float] = {}
         self._listening: Counter[str] = Counter()
+        self._streams = 0
 
     @property
     def id(self) -> str:
@@ -73,6 +74,20 @@ class Run:
             self._listening -= Counter([client])
             if client in self._subscribed_until:
                 self._subscribed_until[client] = time.monotonic() + linger
+
+    @contextmanager
+    def streaming(self, client: str) -> Iterator[None]:
+        """Like `listening`, for a client that is sent every state of the run."""
+        self._streams += 1
+        try:
+            with self.listening(client, AFTER_STREAM):
+                yield
+        finally:
+            self._streams -= 1
+
+    @property
+    def is_streamed(self) -> bool:
+        return self._streams > 0
 
     def expired_clients(self) -> list[str]:
         now = time.monotonic()

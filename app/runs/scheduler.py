@@ -1,28 +1,26 @@
-"""The queue: which job a free worker gets, and what happens when a worker fails.
-
-A free worker goes to the client with the fewest jobs running. Among equals it goes to the one that
-has had the least work, counted in whole time slices of `QUANTUM_SECONDS`, and then to the one that
-came first. So a crowd is served in order of arrival, everyone soon sees a first chart, and a large
-run cannot hold up a small one.
-"""
+"""Sending queued jobs to workers in batches, and what happens when a worker fails."""
 
 import asyncio
 import logging
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import IntEnum
+from functools import partial
 from typing import Any
 
 from ..errors import Refusal
 from ..i18n import phrase
+from .fair_queue import Client, FairQueue
+from .jobs import LONG_SECONDS, Job, JobGroup, Priority, Task
 from .metrics import Metrics
 from .pool import CallFailed, Fetch, Pool, WorkerLost
 from .worker import Call
 
-QUANTUM_SECONDS = 3.0
+# A batch's estimated time lies between these, unless one job is longer or too few are left.
+MIN_BATCH_SECONDS, MAX_BATCH_SECONDS = 0.04, 0.25
 ATTEMPTS = 3
+# The pace is measured over about this many estimated seconds of the latest work.
+PACE_MEMORY_SECONDS = 10.0
 
 LOST = phrase("trial.lost", "A worker died each time it tried one of the models. Please try again.")
 LATE = phrase(
@@ -35,65 +33,44 @@ FAILED = phrase("trial.failed", "One of the models kept failing: {reason}")
 log = logging.getLogger(__name__)
 
 
-class Priority(IntEnum):
-    PROBE = 0  # Probes go first, because someone is waiting with a finger on a slider.
-    VISITOR = 1
-    BACKGROUND = 2
-
-
-@dataclass(frozen=True)
-class Job:
-    """Jobs with equal keys are the same work. `save` stores the value before it is announced."""
-
-    key: str
-    call: Call
-    time_limit: float
-    save: Callable[[Any], Awaitable[None]] | None = None
+class _BatchFailed(Exception):
+    """A call for several jobs failed, and any one of them may be the cause."""
 
 
 @dataclass(eq=False)
-class JobGroup:
-    """Jobs that are needed together, such as a run's trials. The first failure ends the group."""
+class _Batch:
+    tasks: list[Task]
+    client: Client
+    started: float = field(default_factory=time.monotonic)
 
-    on_value: Callable[[str, Any], None]
-    on_failure: Callable[[Refusal], None]
-    on_start: Callable[[], None] = lambda: None
-    tasks: deque["_Task"] = field(default_factory=deque)
-    clients: set["_Client"] = field(default_factory=set)
+    @property
+    def seconds(self) -> float:
+        return sum(task.job.seconds for task in self.tasks)
 
-    def has_waiting(self) -> bool:
-        """Say whether a job has yet to start. If so, that job is ``tasks[0]`` afterwards."""
-        while self.tasks and self.tasks[0].started:
-            self.tasks.popleft()
-        return bool(self.tasks)
+    @property
+    def groups(self) -> set[JobGroup]:
+        return {group for task in self.tasks for group in task.groups}
 
-
-@dataclass(eq=False)
-class _Task:
-    job: Job
-    groups: set[JobGroup] = field(default_factory=set)
-    started: bool = False
-
-
-@dataclass(eq=False)
-class _Client:
-    name: str
-    priority: Priority
-    groups: list[JobGroup] = field(default_factory=list)
-    running: int = 0
-    served: float = 0
+    @property
+    def is_long(self) -> bool:
+        return self.tasks[0].job.is_long
 
 
 class Scheduler:
-    def __init__(self, pool: Pool, fetch: Fetch, metrics: Metrics) -> None:
+    """`pace` is the seconds that a worker has lately needed for one estimated second of work."""
+
+    def __init__(self, pool: Pool, fetch: Fetch, metrics: Metrics, base_time_limit: float) -> None:
+        """A call may take `base_time_limit` seconds plus a multiple of its estimated time."""
+        self.queue = FairQueue()
+        self.pace = 1.0
         self._pool = pool
         self._fetch = fetch
         self._metrics = metrics
-        self._tasks: dict[str, _Task] = {}
-        # The clients are kept in order of arrival, which breaks ties between them.
-        self._clients: dict[tuple[Priority, str], _Client] = {}
-        self._running: set[asyncio.Task[None]] = set()
-        self._busy = 0
+        self._base_time_limit = base_time_limit
+        self._tasks: dict[str, Task] = {}
+        self._unfinished: dict[_Batch, asyncio.Task[None]] = {}
+        # An unfinished batch leaves its worker before its values are saved.
+        self._on_workers: set[_Batch] = set()
         self._stopped = False
         metrics.queue_depth.set_function(lambda: sum(not t.started for t in self._tasks.values()))
 
@@ -103,124 +80,153 @@ class Scheduler:
     def add(self, group: JobGroup, jobs: Iterable[Job]) -> None:
         """Queue `jobs` in order, sharing those that are queued or running already."""
         for job in jobs:
-            task = self._tasks.setdefault(job.key, _Task(job))
+            task = self._tasks.setdefault(job.key, Task(job))
             task.groups.add(group)
             group.tasks.append(task)
+            group.count(task.job, +1)
         self.dispatch()
 
     def join(self, group: JobGroup, name: str, priority: Priority) -> None:
         """Let the group's jobs use this client's share of the workers."""
-        client = self._clients.setdefault((priority, name), _Client(name, priority))
-        if client not in group.clients:
-            group.clients.add(client)
-            client.groups.append(group)
-            self.dispatch()
-
-    def leave(self, group: JobGroup, name: str) -> None:
-        for client in [client for client in group.clients if client.name == name]:
-            group.clients.remove(client)
-            client.groups.remove(group)
-            self._forget_if_idle(client)
+        self.queue.join(group, name, priority)
+        self.dispatch()
 
     def withdraw(self, group: JobGroup) -> None:
-        """Drop the queued jobs that no other group needs. Running jobs finish and are saved."""
-        for name in {client.name for client in group.clients}:
-            self.leave(group, name)
-        for task in group.tasks:
+        """Drop the jobs that no other group needs. One that will soon end finishes and is saved."""
+        self.queue.leave(group)
+        for task in [*group.tasks, *(task for batch in self._unfinished for task in batch.tasks)]:
             task.groups.discard(group)
             if not task.groups and not task.started:
                 self._tasks.pop(task.job.key, None)
         group.tasks.clear()
-
-    def count(self, name: str, priority: Priority) -> int:
-        client = self._clients.get((priority, name))
-        return len(client.groups) if client else 0
-
-    def queue_order(self) -> list[JobGroup]:
-        """List the groups that wait for a worker, in about the order in which they will get one."""
-        places = [
-            (client.priority, turn, client.served // QUANTUM_SECONDS, arrival, group)
-            for arrival, client in enumerate(self._clients.values())
-            for turn, group in enumerate(filter(JobGroup.has_waiting, client.groups))
-        ]
-        return list(dict.fromkeys(place[-1] for place in sorted(places, key=lambda p: p[:-1])))
+        for batch in list(self._on_workers) if self._pool.is_local else []:
+            left = batch.seconds * max(self.pace, 1) - (time.monotonic() - batch.started)
+            if batch.is_long and left > LONG_SECONDS and not batch.groups:
+                self._unfinished[batch].cancel()
+                self._tasks.pop(batch.tasks[0].job.key)
+                self._leave_worker(batch)
 
     def dispatch(self) -> None:
-        while self._busy < self._pool.size and not self._stopped:
-            waiting = (c for c in self._clients.values() if any(g.has_waiting() for g in c.groups))
-            client = min(
-                waiting,
-                key=lambda c: (c.priority, c.running, c.served // QUANTUM_SECONDS),
-                default=None,
-            )
-            if client is None:
-                return
-            task = next(filter(JobGroup.has_waiting, client.groups)).tasks.popleft()
-            task.started = True
-            self._busy += 1
+        while not self._stopped and (turn := self.queue.next_turn(self._may_start)):
+            client, group = turn
+            batch = _Batch(self._take(group), client)
+            self._on_workers.add(batch)
             client.running += 1
-            for group in task.groups:
-                group.on_start()
-            running = asyncio.create_task(self._execute(task, client))
-            self._running.add(running)
-            running.add_done_callback(self._running.discard)
+            for served in batch.groups:
+                served.on_start()
+            self._unfinished[batch] = running = asyncio.create_task(self._execute(batch))
+            running.add_done_callback(partial(self._forget, batch))
 
     async def stop(self) -> None:
         self._stopped = True
-        for running in self._running:
+        for running in self._unfinished.values():
             running.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        await asyncio.gather(*self._unfinished.values(), return_exceptions=True)
 
-    async def _execute(self, task: _Task, client: _Client) -> None:
-        job = task.job
+    def _may_start(self, client: Client, job: Job) -> bool:
+        """Say whether a worker is free, or whether this job may share a core with a slower one."""
+        running, size = self._on_workers, self._pool.size
+        if len(running) < size:
+            return True
+        if not self._pool.is_local:
+            return False
+        if client.priority == Priority.PROBE:
+            return all(batch.client.priority != Priority.PROBE for batch in running)
+        long = [batch.client for batch in running if batch.is_long]
+        quick_visitor = client.priority == Priority.VISITOR and not job.is_long
+        return quick_visitor and client not in long and len(running) - len(long) < size
+
+    def _take(self, group: JobGroup) -> list[Task]:
+        """Start the group's next jobs. Batches shrink towards the end, so workers end together."""
+        running = sum(batch.seconds for batch in self._unfinished if group in batch.groups)
+        share = (group.seconds - running) / (2 * self._pool.size) * self.queue.groups
+        room = min(max(share, MIN_BATCH_SECONDS), MAX_BATCH_SECONDS)
+        tasks: list[Task] = []
+        while task := group.next_task():
+            room -= task.job.seconds
+            if tasks and (room < 0 or not _go_together(tasks[0], task)):
+                break
+            task.started = True
+            tasks.append(task)
+        return tasks
+
+    async def _execute(self, batch: _Batch) -> None:
+        jobs = [task.job for task in batch.tasks]
         try:
-            value = await self._occupy_worker(job, client)
-            if job.save:
-                await job.save(value)
+            values = await jobs[0].handler([job.item for job in jobs], partial(self._call, batch))
+        except _BatchFailed:
+            self._queue_singly(batch.tasks)
+        except Refusal as refusal:
+            self._fail(batch, refusal)
         except Exception as error:
-            if not isinstance(error, Refusal):
-                log.exception("Job %s failed in the server.", job.key)
-                error = Refusal(500, FAILED(reason=type(error).__name__))
-            del self._tasks[job.key]
-            for group in list(task.groups):
-                self.withdraw(group)
-                group.on_failure(error)
+            log.exception("Job %s failed in the server.", jobs[0].key)
+            self._fail(batch, Refusal(500, FAILED(reason=type(error).__name__)))
         else:
-            del self._tasks[job.key]
-            for group in list(task.groups):
-                group.on_value(job.key, value)
+            for task, value in zip(batch.tasks, values, strict=True):
+                del self._tasks[task.job.key]
+                for group in list(task.groups):
+                    group.count(task.job, -1)
+                    group.on_value(task.job.key, value)
 
-    async def _occupy_worker(self, job: Job, client: _Client) -> Any:
-        started = time.monotonic()
-        try:
-            return await self._attempts(job)
-        finally:
-            self._busy -= 1
-            client.running -= 1
-            client.served += time.monotonic() - started
-            self._forget_if_idle(client)
-            # Dispatching is put off to the next turn of the event loop, so that a group whose job
-            # has just failed is withdrawn before another of its jobs can start.
-            asyncio.get_running_loop().call_soon(self.dispatch)
-
-    async def _attempts(self, job: Job) -> Any:
-        timed_out = False
-        for attempt in range(ATTEMPTS):
-            if attempt:
-                self._metrics.retries.inc()
+    async def _call(self, batch: _Batch, call: Call) -> Any:
+        time_limit, timed_out = self._base_time_limit + call.patience * call.seconds, False
+        for attempt in range(1, ATTEMPTS + 1):
             try:
-                return await self._pool.run(job.call, self._fetch, job.time_limit)
+                value = await self._pool.run(call, self._fetch, time_limit)
             except WorkerLost:
                 reason = LOST()
             except CallFailed as error:
                 reason = FAILED(reason=str(error))
             except TimeoutError:
-                reason = LATE(seconds=job.time_limit)
+                reason = LATE(seconds=time_limit)
                 if timed_out:
                     break
                 timed_out = True
+            else:
+                self._measure_pace(batch)
+                self._leave_worker(batch)
+                self.dispatch()
+                return value
+            if attempt < ATTEMPTS:
+                self._metrics.retries.inc()
+            if len(batch.tasks) > 1:
+                raise _BatchFailed
         raise Refusal(500, reason)
 
-    def _forget_if_idle(self, client: _Client) -> None:
-        if not client.groups and not client.running:
-            self._clients.pop((client.priority, client.name), None)
+    def _measure_pace(self, batch: _Batch) -> None:
+        spent, remembered = time.monotonic() - batch.started, PACE_MEMORY_SECONDS
+        self.pace = (self.pace * remembered + spent) / (remembered + batch.seconds)
+
+    def _queue_singly(self, tasks: list[Task]) -> None:
+        for task in reversed(tasks):
+            task.started, task.alone = False, True
+            for group in task.groups:
+                group.tasks.appendleft(task)
+            if not task.groups:
+                del self._tasks[task.job.key]
+
+    def _fail(self, batch: _Batch, refusal: Refusal) -> None:
+        self._leave_worker(batch)
+        for task in batch.tasks:
+            del self._tasks[task.job.key]
+        for group in batch.groups:
+            self.withdraw(group)
+            group.on_failure(refusal)
+
+    def _leave_worker(self, batch: _Batch) -> None:
+        if batch in self._on_workers:
+            self._on_workers.remove(batch)
+            batch.client.running -= 1
+            batch.client.served += time.monotonic() - batch.started
+            self.queue.forget_if_idle(batch.client)
+
+    def _forget(self, batch: _Batch, running: asyncio.Task[None]) -> None:
+        del self._unfinished[batch]
+        self._leave_worker(batch)
+        self.dispatch()
+
+
+def _go_together(first: Task, other: Task) -> bool:
+    """A first picture's batch holds nothing else, so that the picture comes soon."""
+    alike = first.job.first_picture == other.job.first_picture
+    return alike and first.job.handler == other.job.handler and not (first.alone or other.alone)

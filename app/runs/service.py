@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -14,25 +15,30 @@ from ..data.content import Content
 from ..errors import Refusal, SettingsError
 from ..i18n import phrase
 from ..labkit.experiment import Experiment
-from ..labs.request import request, resolved, run_id
+from ..labs.request import missing_downloads, request, resolved, run_id
+from .analyser import Analyser
 from .execution import Execution
+from .jobs import BACKGROUND, Priority, priority_of
 from .metrics import Metrics
 from .on_demand import OnDemandJobs
 from .pool import Pool
 from .probes import Probes
 from .replays import Replays
 from .run import AFTER_REQUEST, Run
-from .scheduler import Priority, Scheduler
+from .scheduler import Scheduler
 from .snapshot import Failure, Snapshot
 from .storage import Storage
+from .store import stored_body
 from .trials import Trials
 
 MAX_UNFINISHED, MAX_UNFINISHED_PER_CLIENT = 400, 40
 RETRY_AFTER = 5
-# Runs that have ended stay in memory up to this total size, measured as JSON.
-ENDED_BYTES = 12_000_000
-# The server warms up and resumes runs under this client name. No visitor's starts with a space.
-BACKGROUND = " server"
+# Runs that have ended stay in memory up to this total size.
+ENDED_BYTES = 64_000_000
+# A waiting run's place and wait are published again when they have changed by this share. In a
+# hall, telling everyone of every change would cost more than the training.
+NOTICEABLE_CHANGE = 0.2
+NOT_WAITING = {"position": None, "expected_seconds": None}
 
 BUSY = phrase("queue.full", "The queue is full. Try again in {seconds} seconds.")
 OUTDATED = phrase(
@@ -53,10 +59,14 @@ class _Unfinished:
     task: asyncio.Task[None]
 
 
-@dataclass(frozen=True)
-class _Ended:
-    run: Run
-    size: int
+def _memory(run: Run) -> int:
+    """Estimate an ended run's bytes, but so that the largest cannot push out all the others."""
+    size = 5000 + len(run.snapshot.analysis_json or b"") + 1000 * len(run.snapshot.trial_specs)
+    return min(size, ENDED_BYTES // 4)
+
+
+def _noticeably_differs(told: int | None, now: int, slack: int = 0) -> bool:
+    return told is None or abs(now - told) > slack + NOTICEABLE_CHANGE * told
 
 
 class Runs:
@@ -64,14 +74,14 @@ class Runs:
         self.storage, self.pool = storage, pool
         self.metrics = Metrics()
         self.closing = False
-        self._scheduler = Scheduler(pool, self._content, self.metrics)
-        self._trials = Trials(storage.trials, self.metrics, base_time_limit)
+        self.analyser = Analyser(storage.datasets)
+        self._scheduler = Scheduler(pool, self._content, self.metrics, base_time_limit)
+        self._trials = Trials(storage.trials, self.metrics)
         on_demand = OnDemandJobs(self._scheduler)
         self.probes = Probes(on_demand, self._trials)
         self.replays = Replays(on_demand, self._trials)
         self._unfinished: dict[str, _Unfinished] = {}
-        # An oversized run counts as filling the cache, because LRUCache would refuse it.
-        self._ended = LRUCache[str, _Ended](ENDED_BYTES, lambda ended: min(ended.size, ENDED_BYTES))
+        self._ended = LRUCache[str, Run](ENDED_BYTES, _memory)
         self._downloads: dict[str, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         # This lock is held while a run is loaded or accepted, so that neither happens twice.
@@ -93,6 +103,7 @@ class Runs:
             await asyncio.gather(*self._tasks, return_exceptions=True)
             await self._scheduler.stop()
             await self.pool.stop()
+            self.analyser.stop()
 
     def close(self) -> None:
         """Wake every request that waits for a run, since open requests would stall the shutdown."""
@@ -137,17 +148,16 @@ class Runs:
         """Note that this client waits for the run, which then uses its share of the workers."""
         if unfinished := self._unfinished.get(run.id):
             unfinished.run.add_client(client)
-            priority = Priority.BACKGROUND if client == BACKGROUND else Priority.VISITOR
-            self._scheduler.join(unfinished.execution.group, client, priority)
+            self._scheduler.join(unfinished.execution.group, client, priority_of(client))
             if unfinished.run.status == "queued" and unfinished.run.snapshot.position is None:
-                self._publish_queue_positions()
+                self._publish_waits()
 
     def unsubscribe(self, run: Run, client: str) -> None:
         """Note that this client has stopped waiting. A run with no client left is cancelled."""
         unfinished = self._unfinished.get(run.id)
         if unfinished and client in unfinished.run.clients:
             unfinished.run.remove_client(client)
-            self._scheduler.leave(unfinished.execution.group, client)
+            self._scheduler.queue.leave(unfinished.execution.group, client)
             if not unfinished.run.clients:
                 unfinished.task.cancel()
                 self._end_early(unfinished.run, "cancelled")
@@ -161,25 +171,37 @@ class Runs:
                 while not run.snapshot.ended and not self.closing:
                     await run.next_change()
 
+    async def latest(self, run: Run) -> Snapshot:
+        """Return the run's state for sending. Partial results are analysed only when asked for."""
+        if unfinished := self._unfinished.get(run.id):
+            with suppress(Refusal):  # The final analysis meets the same refusal, and ends the run.
+                await unfinished.execution.update()
+        return run.snapshot
+
+    async def pin(self, run: Snapshot, until: float) -> None:
+        """Keep a finished run's replays until this Unix time. The run itself is never evicted."""
+        await self.replays.pin(run, until)
+
     def _in_memory(self, id: str) -> Run | None:
-        found = self._unfinished.get(id) or self._ended.get(id)
-        return found.run if found else None
+        unfinished = self._unfinished.get(id)
+        return unfinished.run if unfinished else self._ended.get(id)
 
     async def _stored(self, id: str) -> Run | None:
-        found = await self.storage.runs.submit(self.storage.runs.get, id)
-        if found is None:
+        snapshot = await self.storage.runs.submit(self.storage.runs.get, id)
+        if snapshot is None:
             return None
-        snapshot, size = found
         run = Run(snapshot)
         if run.snapshot.ended:
-            self._ended[id] = _Ended(run, size)
+            self._ended[id] = run
         return run
 
     def _plan(self, experiment: Experiment[Any], given: Mapping[str, Any]) -> Execution:
-        return Execution(request(experiment, given, self.storage.datasets), self.storage.datasets)
+        planned = request(experiment, given, self.storage.datasets)
+        downloads = missing_downloads(experiment, planned.resolved.params, self.storage.datasets)
+        return Execution(planned, downloads, self.analyser)
 
     def _check_queue(self, client: str) -> None:
-        pending = self._scheduler.count(client, Priority.VISITOR)
+        pending = self._scheduler.queue.count(client, Priority.VISITOR)
         if len(self._unfinished) >= MAX_UNFINISHED or pending >= MAX_UNFINISHED_PER_CLIENT:
             raise Refusal(429, BUSY(seconds=RETRY_AFTER), retry_after=RETRY_AFTER)
 
@@ -187,6 +209,7 @@ class Runs:
         planned = execution.request
         experiment, total = planned.experiment, len(execution.keys)
         run = Run(Snapshot(id, experiment, experiment.revision, planned.params, "queued", total))
+        execution.run = run
         await self.storage.runs.submit(self.storage.runs.put, run.snapshot)
         if not execution.downloads:
             await self._queue(run, execution)
@@ -197,10 +220,9 @@ class Runs:
         return run
 
     async def _queue(self, run: Run, execution: Execution) -> None:
-        execution.records = await self._trials.cached(set(execution.keys))
-        cached = sum(key in execution.records or key in self._scheduler for key in execution.keys)
-        run.publish(cached=cached)
-        self._scheduler.add(execution.group, execution.jobs(self._trials))
+        records = await self._trials.cached(set(execution.keys))
+        run.publish(cached=sum(key in records or key in self._scheduler for key in execution.keys))
+        self._scheduler.add(execution.group, execution.jobs(self._trials, records))
 
     async def _resume(self, stored: Run) -> Run:
         with suppress(SettingsError):
@@ -218,18 +240,19 @@ class Runs:
                 for name in execution.downloads:
                     await self._download(name)
                 await self._queue(run, execution)
-            analysis = await execution.finish(run)
+            analysis, rows = await execution.finish(self._crowding)
             changes: dict[str, Any] = {
                 "status": "done",
-                "done": len(analysis.rows),
-                "total": len(analysis.rows),
-                "cached": run.snapshot.cached if execution.keys else len(analysis.rows),
-                "position": None,
-                "analysis": analysis,
+                "done": rows,
+                "total": rows,
+                "cached": run.snapshot.cached if execution.keys else rows,
+                "analysis_json": analysis,
                 "trial_specs": execution.trial_specs,
+                **NOT_WAITING,
             }
-            store = self.storage.runs
-            size = await store.submit(store.put, replace(run.snapshot, **changes))
+            finished = replace(run.snapshot, **changes)
+            body = await asyncio.to_thread(stored_body, finished)
+            await self.storage.runs.submit(self.storage.runs.put, finished, body)
         except Refusal as refusal:
             self._end_early(run, "failed", Failure(refusal.status, refusal.message))
         except Exception as error:
@@ -237,19 +260,19 @@ class Runs:
             self._end_early(run, "failed", Failure(500, BROKEN(reason=type(error).__name__)))
         else:
             run.publish(**changes)
-            self._mark_ended(run, size)
+            self._mark_ended(run)
 
     def _end_early(self, run: Run, status: str, failure: Failure | None = None) -> None:
-        run.publish(status=status, failure=failure, position=None, analysis=None)
-        self._mark_ended(run, 10_000)
+        run.publish(status=status, failure=failure, analysis_json=None, **NOT_WAITING)
+        self._mark_ended(run)
         written = self.storage.runs.submit(self.storage.runs.put, run.snapshot)
         # If even this cannot be stored, the run stays unfinished there and is resumed later.
         written.add_done_callback(lambda future: future.cancelled() or future.exception())
 
-    def _mark_ended(self, run: Run, size: int) -> None:
+    def _mark_ended(self, run: Run) -> None:
         if unfinished := self._unfinished.pop(run.id, None):
             self._scheduler.withdraw(unfinished.execution.group)
-        self._ended[run.id] = _Ended(run, size)
+        self._ended[run.id] = run
 
     async def _download(self, name: str) -> None:
         """Download a public data set. Runs that need it at the same time share one attempt."""
@@ -265,12 +288,20 @@ class Runs:
             raise Refusal(409, DATA_GONE()) if refusal.status == 404 else refusal from None
         return content
 
-    def _publish_queue_positions(self) -> None:
-        places = {group: place for place, group in enumerate(self._scheduler.queue_order(), 1)}
+    def _crowding(self) -> float:
+        return max(self._scheduler.queue.groups / self.pool.size, 1)
+
+    def _publish_waits(self) -> None:
+        waits = self._scheduler.queue.waits()
         for unfinished in self._unfinished.values():
-            run, place = unfinished.run, places.get(unfinished.execution.group, 1)
-            if run.status == "queued" and run.snapshot.position != place:
-                run.publish(position=place)
+            run, group = unfinished.run, unfinished.execution.group
+            place, work = waits.get(group, (1, group.seconds))
+            seconds = math.ceil(work * self._scheduler.pace / self.pool.size)
+            position = place if run.status == "queued" else None
+            if _noticeably_differs(run.snapshot.expected_seconds, seconds, slack=1) or (
+                position and _noticeably_differs(run.snapshot.position, position)
+            ):
+                run.publish(position=position, expected_seconds=seconds)
 
     async def _maintain(self) -> None:
         """Every second, drop clients that have left and catch up with changes made elsewhere."""
@@ -279,7 +310,7 @@ class Runs:
             for unfinished in list(self._unfinished.values()):
                 for client in unfinished.run.expired_clients():
                     self.unsubscribe(unfinished.run, client)
-            self._publish_queue_positions()
+            self._publish_waits()
             self._scheduler.dispatch()  # A cluster may have gained workers.
             if await self.storage.runs.submit(self.storage.runs.changed_elsewhere):
                 self._ended.clear()

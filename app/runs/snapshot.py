@@ -1,6 +1,8 @@
 """A run at one moment."""
 
+import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -11,7 +13,17 @@ from ..labkit.experiment import Analysis, Experiment, Result
 from ..labkit.trial import Json
 from .documents import Status
 
+# Reading a run with a larger analysis than this takes long enough to hold up other requests.
+LARGE_BYTES = 1_500_000
+
 _serials = count()
+
+
+def _parse(analysis_json: bytes) -> Analysis:
+    return Analysis(**json.loads(analysis_json))
+
+
+_parse_recent = lru_cache(maxsize=16)(_parse)
 
 
 @dataclass(frozen=True)
@@ -38,7 +50,7 @@ class Snapshot:
     """The state of a run, which never changes once it is made.
 
     analysis_revision: the `Experiment.revision` under which the run was, or will be, analysed.
-    serial: differs for every snapshot, so it is the cache key of whatever is made from one.
+    analysis_json: the analysis as it is stored, which takes a fifth of the memory of its objects.
     """
 
     id: str
@@ -50,15 +62,33 @@ class Snapshot:
     done: int = 0
     cached: int = 0
     position: int | None = None
+    expected_seconds: int | None = None
     failure: Failure | None = None
-    analysis: Analysis | None = None
+    analysis_json: bytes | None = None
     trial_specs: list[TrialSpec] = field(default_factory=list)
-    serial: int = field(init=False, default_factory=lambda: next(_serials))
+    _number: int = field(init=False, default_factory=lambda: next(_serials))
+
+    @property
+    def serial(self) -> int | str:
+        """The cache key of whatever is made from this state. A finished run's lasts for good."""
+        return self.id if self.status == "done" else self._number
 
     @property
     def ended(self) -> bool:
         return self.status not in ("queued", "running")
 
     @property
+    def is_large(self) -> bool:
+        return len(self.analysis_json or b"") > LARGE_BYTES
+
+    @property
+    def analysis(self) -> Analysis | None:
+        """A large run is parsed at every use, so take this once, and not in the web process."""
+        if self.analysis_json is None:
+            return None
+        return (_parse if self.is_large else _parse_recent)(self.analysis_json)
+
+    @property
     def result(self) -> Result[Any] | None:
-        return result(self.experiment, self.params, self.analysis) if self.analysis else None
+        analysis = self.analysis
+        return result(self.experiment, self.params, analysis) if analysis else None

@@ -4,14 +4,14 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ..errors import Refusal
 from ..i18n import phrase
-from ..labkit.experiment import Analysis, Experiment
+from ..labkit.experiment import Experiment
 from .database import Database
 from .snapshot import Failure, Snapshot, TrialSpec
 
@@ -29,6 +29,7 @@ MIGRATIONS = [
     CREATE INDEX unfinished_runs ON runs (stored) WHERE status IN ('queued', 'running')
     """
 ]
+ID_IN_LIST = "id IN (SELECT value FROM json_each(?))"
 # Small transactions keep the log small, which matters on a disk that is nearly full.
 PRUNED_AT_ONCE = 25
 
@@ -47,6 +48,20 @@ def _writing() -> Iterator[None]:
         raise Refusal(507, UNWRITABLE(reason=str(error))) from error
 
 
+def stored_body(run: Snapshot) -> bytes:
+    """Return a run as compressed JSON. Only a finished run keeps its analysis."""
+    rest = {
+        "analysis_revision": run.analysis_revision,
+        "params": run.params,
+        "progress": {"total": run.total, "done": run.done, "cached": run.cached},
+        "failure": run.failure and vars(run.failure),
+        "recipes": [vars(spec) for spec in run.trial_specs],
+    }
+    members = json.dumps(rest, allow_nan=False, separators=(",", ":")).encode()[1:]
+    analysis = run.analysis_json if run.status == "done" else None
+    return zlib.compress(b'{"analysis":%s,%s' % (analysis or b"null", members))
+
+
 class RunStore(Database):
     def __init__(self, folder: Path, experiments: Mapping[str, Experiment[Any]]) -> None:
         super().__init__(folder / "runs.db", MIGRATIONS, durable=True)
@@ -55,29 +70,18 @@ class RunStore(Database):
         self._experiments = experiments
         self._data_version = self.pragma("data_version")
 
-    def put(self, run: Snapshot) -> int:
-        """Store `run` and return its size as JSON. A finished run is never overwritten."""
-        finished = run.status == "done" and run.analysis
-        body = {
-            "analysis_revision": run.analysis_revision,
-            "params": run.params,
-            "progress": {"total": run.total, "done": run.done, "cached": run.cached},
-            "failure": run.failure and vars(run.failure),
-            "analysis": vars(run.analysis) if finished else None,
-            "recipes": [vars(spec) for spec in run.trial_specs],
-        }
-        text = json.dumps(body, allow_nan=False, separators=(",", ":")).encode()
+    def put(self, run: Snapshot, body: bytes | None = None) -> None:
+        """Store `run`, whose `body` may have been made already. A finished run is never changed."""
+        row = run.id, run.experiment.id, run.status, time.time(), FORMAT, body or stored_body(run)
         with _writing():
             self.db.execute(
                 "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
                 "SET status = excluded.status, stored = excluded.stored, "
                 "format = excluded.format, body = excluded.body WHERE runs.status != 'done'",
-                (run.id, run.experiment.id, run.status, time.time(), FORMAT, zlib.compress(text)),
+                row,
             )
-        return len(text)
 
-    def get(self, id: str) -> tuple[Snapshot, int] | None:
-        """Return a stored run and its size as JSON."""
+    def get(self, id: str) -> Snapshot | None:
         query = "SELECT experiment, status, body FROM runs WHERE id = ?"
         row = self.db.execute(query, [id]).fetchone()
         if row is None:
@@ -85,9 +89,14 @@ class RunStore(Database):
         experiment, status, compressed = row
         if experiment not in self._experiments:
             return None
-        text = zlib.decompress(compressed)
-        body = json.loads(text)
-        run = Snapshot(
+        # SQLite takes the analysis out while other threads run, which Python's parser would stop.
+        rest, analysis = self.db.execute(
+            "SELECT json_remove(run, '$.analysis'), CAST(json_extract(run, '$.analysis') AS BLOB) "
+            "FROM (SELECT CAST(? AS TEXT) AS run)",
+            [zlib.decompress(compressed)],
+        ).fetchone()
+        body = json.loads(rest)
+        return Snapshot(
             id,
             self._experiments[experiment],
             # Version 0.1.0 stored no revision, and all of its experiments were at revision 1.
@@ -96,10 +105,14 @@ class RunStore(Database):
             status,
             **body["progress"],
             failure=body["failure"] and Failure(**body["failure"]),
-            analysis=body["analysis"] and Analysis(**body["analysis"]),
+            analysis_json=analysis,
             trial_specs=[TrialSpec(**spec) for spec in body["recipes"]],
         )
-        return run, len(text)
+
+    def finished(self, ids: Collection[str]) -> set[str]:
+        """Return those of these ids whose runs are stored as done."""
+        query = f"SELECT id FROM runs WHERE status = 'done' AND {ID_IN_LIST}"
+        return {id for (id,) in self.db.execute(query, [json.dumps(list(ids))])}
 
     def unfinished(self) -> list[str]:
         query = "SELECT id FROM runs WHERE status IN ('queued', 'running') ORDER BY stored"
@@ -118,6 +131,6 @@ class RunStore(Database):
             self.empty_log()
             for start in range(0, len(ids), PRUNED_AT_ONCE):
                 some = json.dumps(ids[start : start + PRUNED_AT_ONCE])
-                listed = "id IN (SELECT value FROM json_each(?))"
-                self.db.execute(f"DELETE FROM runs WHERE {unwanted} AND {listed}", [before, some])
+                delete = f"DELETE FROM runs WHERE {unwanted} AND {ID_IN_LIST}"
+                self.db.execute(delete, [before, some])
         return len(ids)

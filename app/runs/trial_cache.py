@@ -1,15 +1,15 @@
-"""Trained models by their trial's key. Anything here can be trained again, so it may be evicted."""
+"""Scores, models and replays by key. All of them can be made again, so they may be evicted."""
 
 import json
 import logging
 import sqlite3
 import time
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from .database import Database
-from .worker import TrialResult
 
 FILE = "trials.db"
 MIGRATIONS = [
@@ -21,8 +21,24 @@ MIGRATIONS = [
     """
 ]
 KEY_IN_LIST = "key IN (SELECT value FROM json_each(?))"
+COUNT_MODELS = "SELECT count(*) FROM trials WHERE length(weights)"
 
 log = logging.getLogger(__name__)
+
+
+class Entry(NamedTuple):
+    """A trial's scores or a replay is a JSON `record`, and a model is its `weights`."""
+
+    record: str = ""
+    weights: bytes = b""
+
+
+@contextmanager
+def _tolerating_full_disk() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        log.warning("The trial cache could not be written: %s", error)
 
 
 class TrialCache(Database):
@@ -31,37 +47,33 @@ class TrialCache(Database):
         self._capacity = capacity
 
     def records(self, keys: Collection[str]) -> dict[str, str]:
-        key_list = json.dumps(list(keys))
-        found = dict(
-            self.db.execute(f"SELECT key, record FROM trials WHERE {KEY_IN_LIST}", [key_list])
-        )
-        try:
-            self.db.execute(
-                f"UPDATE uses SET used = ? WHERE {KEY_IN_LIST}", [time.time(), key_list]
-            )
-        except sqlite3.OperationalError as error:
-            log.warning("The trial cache could not be written: %s", error)
+        return self._read("record", keys)
+
+    def weights(self, keys: Collection[str]) -> dict[str, bytes]:
+        return self._read("weights", keys)
+
+    def _read(self, column: str, keys: Collection[str]) -> dict[str, Any]:
+        query = f"SELECT key, {column} FROM trials WHERE {KEY_IN_LIST}"
+        if found := dict(self.db.execute(query, [json.dumps(list(keys))])):
+            self.mark_used(found, time.time())
         return found
 
-    def get(self, key: str) -> TrialResult | None:
-        """Return a cached result. Its `seconds` are zero, since nothing had to be trained."""
-        query = "SELECT record, weights FROM trials WHERE key = ?"
-        row = self.db.execute(query, [key]).fetchone()
-        return TrialResult(row[0], row[1], seconds=0) if row else None
+    def mark_used(self, keys: Collection[str], when: float) -> None:
+        """Note a use at this Unix time. One in the future keeps an entry until that time."""
+        update = f"UPDATE uses SET used = max(used, ?) WHERE {KEY_IN_LIST}"
+        with _tolerating_full_disk():
+            self.db.execute(update, [when, json.dumps(list(keys))])
 
-    def put(self, key: str, result: TrialResult) -> None:
-        """Cache a result. On a full disk it is left out, which does its run no harm."""
-        try:
-            with self.db:
-                self.db.execute("BEGIN IMMEDIATE")
-                self.db.execute(
-                    "REPLACE INTO trials VALUES (?, ?, ?)", [key, result.record, result.weights]
-                )
-                self.db.execute("REPLACE INTO uses VALUES (?, ?)", [key, time.time()])
-                while self.size() > self._capacity and self._evict_oldest():
-                    pass
-        except sqlite3.OperationalError as error:
-            log.warning("The trial cache could not be written: %s", error)
+    def put(self, entries: Mapping[str, Entry]) -> None:
+        """Cache these entries. On a full disk they are left out, which does their runs no harm."""
+        with _tolerating_full_disk(), self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            rows = [(key, *entry) for key, entry in entries.items()]
+            self.db.executemany("REPLACE INTO trials VALUES (?, ?, ?)", rows)
+            uses = [(key, time.time()) for key in entries]
+            self.db.executemany("REPLACE INTO uses VALUES (?, ?)", uses)
+            while self.size() > self._capacity and self._evict_oldest():
+                pass
 
     def _evict_oldest(self) -> bool:
         oldest = self.db.execute("SELECT key FROM uses ORDER BY used LIMIT 1").fetchone()
@@ -71,7 +83,7 @@ class TrialCache(Database):
         return bool(oldest)
 
     def count(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM uses").fetchone()[0])
+        return int(self.db.execute(COUNT_MODELS).fetchone()[0])
 
     def clear(self) -> None:
         # A checkpoint before `shrink` would spend the last free room on models that are deleted.
@@ -97,7 +109,7 @@ def delete_unused_cache(folder: Path) -> int:
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
             if db.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
                 return 0
-            (count,) = db.execute("SELECT count(*) FROM uses").fetchone()
+            (count,) = db.execute(COUNT_MODELS).fetchone()
         for suffix in ("", "-wal", "-shm"):
             Path(f"{path}{suffix}").unlink(missing_ok=True)
     except (sqlite3.Error, OSError):

@@ -1,16 +1,22 @@
-"""Trials as jobs: keyed by content, looked up in the cache, and saved there once trained."""
+"""Trials as jobs: keyed by content, looked up in the cache, and saved there once they are done.
 
-from functools import partial
-from typing import Any
+The cache holds a trial's scores under a key of all its inputs, and its model under a key of only
+those that training sees. A trial that differs in its test alone therefore trains nothing.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from ..labkit.experiment import Experiment, Trial
 from ..labs.request import digest
+from .jobs import Job, OnWorker
 from .metrics import Metrics
-from .scheduler import Job
 from .snapshot import TrialSpec
 from .source import code_version, library_versions
-from .trial_cache import TrialCache
-from .worker import Call, TrialResult, train_model
+from .trial_cache import Entry, TrialCache
+from .worker import Call, TrialResult, run_trials
 
 
 def trial_spec(experiment: Experiment[Any], trial: Trial[Any]) -> TrialSpec:
@@ -32,34 +38,97 @@ def trial_key(experiment: Experiment[Any], spec: TrialSpec) -> str:
     return digest(code, experiment.training.name, spec.revision, spec.content, spec.inputs)
 
 
+def model_key(experiment: Experiment[Any], trial: Trial[Any]) -> str:
+    """Hash everything that decides a trial's weights."""
+    training_only = replace(trial, inputs=trial.inputs.for_training())
+    return f"model {trial_key(experiment, trial_spec(experiment, training_only))}"
+
+
+class _Item(NamedTuple):
+    key: str
+    trial: Trial[Any]
+    experiment: Experiment[Any]
+
+
 class Trials:
-    def __init__(self, cache: TrialCache, metrics: Metrics, base_time_limit: float) -> None:
-        """A trial may take `base_time_limit` seconds plus six times its estimated time."""
+    def __init__(self, cache: TrialCache, metrics: Metrics) -> None:
         # Both values are read and cached now, while the files match the loaded code.
         code_version()
         library_versions()
         self.cache = cache
-        self._metrics = metrics
-        self.base_time_limit = base_time_limit
+        self.metrics = metrics
+        self._training: dict[str, asyncio.Event] = {}
 
-    def job(self, experiment: Experiment[Any], key: str, trial: Trial[Any]) -> Job:
-        assert experiment.training
-        call = Call(train_model, (experiment.training.train, trial.inputs), trial.content)
-        save = partial(self._save, experiment.id, key)
-        return Job(key, call, self.base_time_limit + 6 * trial.seconds, save)
-
-    async def _save(self, experiment: str, key: str, result: TrialResult) -> None:
-        self._metrics.trial_seconds.labels(experiment).observe(result.seconds)
-        await self.cache.submit(self.cache.put, key, result)
+    def job(
+        self, experiment: Experiment[Any], key: str, trial: Trial[Any], *, first: bool = False
+    ) -> Job:
+        """Make a job whose value is a `TrialResult`. `first` marks it as part of a first repeat."""
+        handler = _Handler(experiment.id, trial.content, self)
+        return Job(key, handler, _Item(key, trial, experiment), trial.seconds, first)
 
     async def cached(self, keys: set[str]) -> dict[str, str]:
         """Return the cached record of each key that has one.
 
         The caller must queue the missing trials before it awaits anything else. A job stays in the
         scheduler until its result is in the cache, so each trial is then found in one place or the
-        other, and is trained only once.
+        other, and is done only once.
         """
         records = await self.cache.submit(self.cache.records, keys)
-        self._metrics.cache_hits.inc(len(records))
-        self._metrics.cache_misses.inc(len(keys) - len(records))
+        self.metrics.cache_hits.inc(len(records))
+        self.metrics.cache_misses.inc(len(keys) - len(records))
         return records
+
+    async def run(self, items: Sequence[_Item], on_worker: OnWorker) -> list[TrialResult]:
+        """Score a batch of trials on a worker, which trains the models that the cache lacks."""
+        experiment, trials = items[0].experiment, [item.trial for item in items]
+        assert experiment.training
+        models = [model_key(experiment, trial) for trial in trials]
+        # Another batch may be training one of these models for another test.
+        while busy := next(filter(None, map(self._training.get, models)), None):
+            await busy.wait()
+        self._training |= dict.fromkeys(models, ours := asyncio.Event())
+        try:
+            weights = await self.cache.submit(self.cache.weights, models)
+            self._release(ours, list(weights))
+            planned = [(trial.inputs, model) for trial, model in zip(trials, models, strict=True)]
+            args = experiment.training.train, experiment.training.score, planned, weights
+            seconds = sum(trial.seconds for trial in trials)
+            results: list[TrialResult] = await on_worker(
+                Call(run_trials, args, trials[0].content, seconds)
+            )
+            await self._save(items, models, results)
+        finally:
+            self._release(ours, models)
+        pairs = list(zip(results, models, strict=True))
+        weights |= {model: result.weights for result, model in pairs if result.weights}
+        return [replace(result, weights=weights[model]) for result, model in pairs]
+
+    def _release(self, ours: asyncio.Event, models: list[str]) -> None:
+        for model in models:
+            if self._training.get(model) is ours:
+                del self._training[model]
+        if ours not in self._training.values():
+            ours.set()
+
+    async def _save(
+        self, items: Sequence[_Item], models: list[str], results: list[TrialResult]
+    ) -> None:
+        entries = {}
+        for item, model, result in zip(items, models, results, strict=True):
+            entries[item.key] = Entry(result.record)
+            if result.weights:
+                entries[model] = Entry(weights=result.weights)
+                self.metrics.trial_seconds.labels(item.experiment.id).observe(result.seconds)
+        await self.cache.submit(self.cache.put, entries)
+
+
+@dataclass(frozen=True)
+class _Handler:
+    """Trials of one experiment on one data set have equal handlers, and so can share a batch."""
+
+    experiment: str
+    content: str | None
+    trials: Trials = field(repr=False)
+
+    async def __call__(self, items: Sequence[_Item], on_worker: OnWorker) -> list[TrialResult]:
+        return await self.trials.run(items, on_worker)

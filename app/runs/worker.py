@@ -1,13 +1,13 @@
 """The code that runs inside any worker. It imports neither FastAPI nor Plotly."""
 
-import io
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 from cachetools import LRUCache
 
 from ..data.content import Content
@@ -25,16 +25,22 @@ class ContentNeeded(Exception):
 
 @dataclass(frozen=True)
 class Call:
-    """A request to compute ``function(data, *args)``, where `content` names the data, if any."""
+    """A request to compute ``function(data, *args)``, where `content` names the data, if any.
+
+    seconds: the estimated time on one core.
+    patience: how many times that estimate the call may take, on top of the base time limit.
+    """
 
     function: Callable[..., Any]
     args: tuple[Any, ...]
     content: str | None = None
+    seconds: float = 0.01
+    patience: float = 6
 
 
 @dataclass(frozen=True)
 class TrialResult:
-    """A trial's outcome as it is cached: `record` is JSON and `weights` is an ``.npz`` file."""
+    """A trial's outcome as it is cached: `record` is JSON, and `weights` is a safetensors file."""
 
     record: str
     weights: bytes
@@ -54,20 +60,27 @@ def execute(call: Call) -> Any:
         return call.function(content, *call.args)
 
 
-def train_model(
-    content: Content | None, train: Callable[[Any, Content | None], Outcome], inputs: Inputs
-) -> TrialResult:
-    started = time.perf_counter()
-    outcome = train(inputs, content)
-    record = {
-        "scores": {**outcome.scores, "diverged": outcome.diverged},
-        "details": outcome.details,
-    }
-    weights = io.BytesIO()
-    np.savez(weights, allow_pickle=False, **outcome.weights)
-    return TrialResult(
-        json.dumps(record, allow_nan=False), weights.getvalue(), time.perf_counter() - started
-    )
+def run_trials(
+    content: Content | None,
+    train: Callable[[Any, Content | None], Outcome],
+    score: Callable[[Any, Content | None, Weights], Outcome] | None,
+    trials: Sequence[tuple[Inputs, str]],
+    models: Mapping[str, bytes],
+) -> list[TrialResult]:
+    """Each trial comes with its model's key. Only a model that was trained now is sent back."""
+    models, results = dict(models), []
+    for inputs, model in trials:
+        started, weights = time.perf_counter(), b""
+        if score and model in models:
+            outcome = score(inputs, content, safetensors.numpy.load(models[model]))
+        else:
+            outcome = train(inputs, content)
+            arrays = {name: np.asarray(array, order="C") for name, array in outcome.weights.items()}
+            models[model] = weights = safetensors.numpy.save(arrays)
+        scores = {**outcome.scores, "diverged": outcome.diverged}
+        record = json.dumps({"scores": scores, "details": outcome.details}, allow_nan=False)
+        results.append(TrialResult(record, weights, time.perf_counter() - started))
+    return results
 
 
 def ask_model(
@@ -77,5 +90,5 @@ def ask_model(
     weights: bytes,
     question: Any,
 ) -> str:
-    with np.load(io.BytesIO(weights), allow_pickle=False) as arrays:
-        return json.dumps(ask(inputs, content, dict(arrays), question), allow_nan=False)
+    answer = ask(inputs, content, safetensors.numpy.load(weights), question)
+    return json.dumps(answer, allow_nan=False)

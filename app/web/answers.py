@@ -8,10 +8,10 @@ from ..i18n import say
 from ..labkit.charts import Chart, brought_forward
 from ..labkit.claims import claims
 from ..labkit.trial import Row
-from ..labs.comparing import with_pinned
+from ..labs.comparing import sweep, with_pinned
 from ..runs.documents import Claim, Progress, RunDocument, RunResult
 from ..runs.snapshot import Snapshot
-from ..runs.table import to_csv
+from ..runs.table import swept_rows, to_csv
 from .problems import problem
 from .schemas import Figure, View
 
@@ -20,12 +20,12 @@ _FIGURES = TypeAdapter(list[Figure])
 
 def document(run: Snapshot, base: str) -> bytes:
     result = None
-    if run.analysis:
+    if analysis := run.analysis:
         result = RunResult.model_construct(
-            rows=run.analysis.rows,
-            summary=run.analysis.summary,
-            findings=[say(finding) for finding in run.analysis.findings],
-            claims=[Claim(**claim) for claim in claims(run.analysis.findings)],
+            rows=analysis.rows,
+            summary=analysis.summary,
+            findings=[say(finding) for finding in analysis.findings],
+            claims=[Claim(**claim) for claim in claims(analysis.findings)],
             partial=run.status != "done",
         )
     whole = RunDocument(
@@ -35,6 +35,7 @@ def document(run: Snapshot, base: str) -> bytes:
         status=run.status,
         progress=Progress(done=run.done, total=run.total, cached=run.cached),
         queue_position=run.position,
+        expected_seconds=run.expected_seconds,
         url=f"{base}/r/{run.id}",
         error=problem(run.failure.status, say(run.failure.message)) if run.failure else None,
         result=result,
@@ -63,6 +64,15 @@ def run_figures(run: Snapshot, pinned: Snapshot | None) -> bytes:
     return figures(with_pinned(charts(run), charts(pinned)) if pinned else charts(run))
 
 
+def sweep_charts(setting: str, runs: Sequence[Snapshot]) -> list[Chart]:
+    results = {run.params[setting]: result for run in runs if (result := run.result)}
+    return [sweep(runs[0].experiment, setting, results)] if results else []
+
+
+def sweep_figures(setting: str, runs: Sequence[Snapshot]) -> bytes:
+    return figures(sweep_charts(setting, runs))
+
+
 def view(run: Snapshot) -> bytes:
     experiment, result = run.experiment, run.result
     probe = experiment.training and experiment.training.probe
@@ -76,6 +86,19 @@ def view(run: Snapshot) -> bytes:
         .model_dump_json()
         .encode()
     )
+
+
+def run_table(run: Snapshot) -> bytes:
+    return spreadsheet(_rows(run))
+
+
+def sweep_table(setting: str, runs: Sequence[Snapshot]) -> bytes:
+    return spreadsheet(swept_rows(setting, [(run.params[setting], _rows(run)) for run in runs]))
+
+
+def _rows(run: Snapshot) -> list[Row]:
+    analysis = run.analysis
+    return analysis.rows if analysis else []
 
 
 def spreadsheet(rows: Sequence[Row]) -> bytes:

@@ -3,7 +3,8 @@
 import asyncio
 import struct
 import zlib
-from collections.abc import AsyncIterator, Callable, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -14,6 +15,11 @@ from ..i18n import language
 CACHE_BYTES = 48_000_000
 GZIP_HEADER = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 LAST_BLOCK = b"\x03\x00"
+
+
+Forms = tuple[bytes, bytes]
+# This calls a function that blocks, without holding up the event loop.
+Offload = Callable[[Callable[[], Forms]], Awaitable[Forms]]
 
 
 class Body(NamedTuple):
@@ -63,32 +69,40 @@ async def stream_chunks(chunks: AsyncIterator[Chunk], *, gzip: bool) -> AsyncIte
         yield LAST_BLOCK + struct.pack("<II", checksum, length % 2**32)
 
 
-def _cached_size(forms: tuple[bytes, bytes]) -> int:
-    """Add 500 bytes for the key. An oversized body counts as filling the cache, so it is kept."""
-    return min(500 + sum(map(len, forms)), CACHE_BYTES)
+def _forms(kind: type[Body] | type[Chunk], make: Callable[[], bytes]) -> Forms:
+    return kind.of(make())
+
+
+def _cached_size(forms: Forms) -> int:
+    """Add 500 bytes for the key. A huge body counts as less, so it cannot push out the rest."""
+    return min(500 + sum(map(len, forms)), CACHE_BYTES // 4)
 
 
 class BodyCache:
-    """Makes each body once for a key and a language, in a thread, and caches it."""
+    """Makes each body once for a key and a language, by default in a thread, and caches it."""
 
     def __init__(self) -> None:
-        self._cache = LRUCache[Hashable, tuple[bytes, bytes]](CACHE_BYTES, _cached_size)
-        self._making: dict[Hashable, asyncio.Future[tuple[bytes, bytes]]] = {}
+        self._cache = LRUCache[Hashable, Forms](CACHE_BYTES, _cached_size)
+        self._making: dict[Hashable, asyncio.Future[Forms]] = {}
 
-    async def body(self, key: Hashable, make: Callable[[], bytes]) -> Body:
-        return Body(*await self._get_or_make(key, lambda: Body.of(make())))
+    async def body(
+        self, key: Hashable, make: Callable[[], bytes], offload: Offload = asyncio.to_thread
+    ) -> Body:
+        return Body(*await self._get_or_make(key, partial(_forms, Body, make), offload))
 
-    async def chunk(self, key: Hashable, make: Callable[[], bytes]) -> Chunk:
-        return Chunk(*await self._get_or_make(key, lambda: Chunk.of(make())))
+    async def chunk(
+        self, key: Hashable, make: Callable[[], bytes], offload: Offload = asyncio.to_thread
+    ) -> Chunk:
+        return Chunk(*await self._get_or_make(key, partial(_forms, Chunk, make), offload))
 
     async def _get_or_make(
-        self, key: Hashable, make: Callable[[], tuple[bytes, bytes]]
-    ) -> tuple[bytes, bytes]:
+        self, key: Hashable, make: Callable[[], Forms], offload: Offload
+    ) -> Forms:
         key = key, language()
         if cached := self._cache.get(key):
             return cached
         if key not in self._making:
-            self._making[key] = making = asyncio.ensure_future(asyncio.to_thread(make))
+            self._making[key] = making = asyncio.ensure_future(offload(make))
             making.add_done_callback(lambda _: self._save(key))
         return await asyncio.shield(self._making[key])
 

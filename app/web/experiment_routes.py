@@ -67,7 +67,7 @@ async def start_run(request: Request, experiment: Lab, wait: Wait = 0) -> Respon
     service, name = runs(request), client(request)
     run = await service.start(experiment, await json_object(request), name)
     await service.wait(run, name, wait)
-    snapshot = run.snapshot
+    snapshot = await service.latest(run)
     response = await run_response(request, snapshot)
     if not snapshot.ended:
         response.status_code = 202

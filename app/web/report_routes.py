@@ -1,16 +1,18 @@
 """Downloading a run or a sweep as a report."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
 from ..labs.comparing import with_pinned
+from ..runs.snapshot import Snapshot
 from . import answers
 from .lookups import FoundRun
 from .openapi import media, problems
 from .report import SERVED_POLICY, report
 from .run_routes import Pin, download, finished, pinned_run
-from .sweep_routes import Swept, found_sweep, serials, sweep_charts
+from .sweep_routes import Swept, found_sweep, serials
 
 router = APIRouter(responses=media("text/html") | problems(404, 409, 422))
 
@@ -34,24 +36,34 @@ async def get_report(
     snapshot = finished(run)
     pinned = await pinned_run(request, snapshot, pin)
     swept = [*map(finished, (await found_sweep(request, setting, runs)).runs)] if runs else []
-
-    def make() -> bytes:
-        charts = answers.charts(snapshot)
-        if pinned:
-            charts = with_pinned(charts, answers.charts(pinned))
-        charts = [*charts[:1], *sweep_charts(setting, swept), *charts[1:]]
-        return report([snapshot], charts, pinned=pinned, heading=title, question=question)
-
+    make = partial(_run_report, snapshot, pinned, setting, swept, title, question)
     key = snapshot.serial, pinned and pinned.serial, setting, serials(swept), title, question
-    return _sandboxed(await download(request, key, f"{run.experiment.id}-{run.id[:8]}.html", make))
+    name = f"{run.experiment.id}-{run.id[:8]}.html"
+    return _sandboxed(await download(request, key, name, make, [snapshot, pinned, *swept]))
 
 
 @router.get("/sweeps/report.html", response_class=Response, tags=["Sweeps"])
 async def get_sweep_report(request: Request, swept: Swept) -> Response:
     """One page with the curve and each run's headline, which opens with no server or network."""
     runs = [finished(run) for run in swept.runs]
+    make = partial(_sweep_report, swept.setting, runs)
+    return _sandboxed(await download(request, serials(runs), swept.file_name("html"), make, runs))
 
-    def make() -> bytes:
-        return report(runs, sweep_charts(swept.setting, runs), swept.setting)
 
-    return _sandboxed(await download(request, serials(runs), swept.file_name("html"), make))
+def _run_report(
+    run: Snapshot,
+    pinned: Snapshot | None,
+    setting: str,
+    swept: list[Snapshot],
+    title: str,
+    question: str,
+) -> bytes:
+    charts = answers.charts(run)
+    if pinned:
+        charts = with_pinned(charts, answers.charts(pinned))
+    charts = [*charts[:1], *answers.sweep_charts(setting, swept), *charts[1:]]
+    return report([run], charts, pinned=pinned, heading=title, question=question)
+
+
+def _sweep_report(setting: str, runs: list[Snapshot]) -> bytes:
+    return report(runs, answers.sweep_charts(setting, runs), setting)

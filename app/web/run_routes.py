@@ -1,7 +1,7 @@
 """Reading, following, exporting, probing and dropping a run."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated
@@ -13,11 +13,11 @@ from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labs.validation import validated
 from ..runs.documents import RunDocument
-from ..runs.run import AFTER_STREAM, Run
+from ..runs.run import Run
 from ..runs.snapshot import Snapshot
 from . import answers
 from .addresses import public_base
-from .bodies import BodyCache, Chunk, accepts_gzip, stream_chunks
+from .bodies import BodyCache, Chunk, Offload, accepts_gzip, stream_chunks
 from .lookups import FoundRun, client, found_run, json_object, runs
 from .openapi import PROBE_BODY, media, problems
 from .schemas import Figure, ProbeAnswer, ProbeQuestion, View
@@ -36,33 +36,47 @@ Pin = Annotated[str, Query(description="Another run to draw into the same charts
 router = APIRouter(tags=["Runs"], responses=problems(404))
 
 
+def _offload(request: Request, of: Iterable[Snapshot | None]) -> Offload:
+    is_large = any(run and run.is_large for run in of)
+    return runs(request).analyser.in_process if is_large else asyncio.to_thread
+
+
 async def cached_response(
-    request: Request, key: Hashable, make: Callable[[], bytes], media_type: str = "application/json"
+    request: Request,
+    key: Hashable,
+    make: Callable[[], bytes],
+    media_type: str = "application/json",
+    *,
+    of: Iterable[Snapshot | None] = (),
 ) -> Response:
+    """Name the runs that the body is made `of` if they may be large. `make` must then pickle."""
     bodies: BodyCache = request.app.state.bodies
-    return (await bodies.body(key, make)).response(request, media_type)
+    return (await bodies.body(key, make, _offload(request, of))).response(request, media_type)
 
 
 async def run_response(request: Request, run: Snapshot) -> Response:
     base = public_base(request)
-    return await cached_response(
-        request, ("run", run.serial, base), partial(answers.document, run, base)
-    )
+    make = partial(answers.document, run, base)
+    return await cached_response(request, ("run", run.serial, base), make, of=[run])
 
 
 async def download(
-    request: Request, key: Hashable, name: str, make: Callable[[], bytes]
+    request: Request,
+    key: Hashable,
+    name: str,
+    make: Callable[[], bytes],
+    of: Iterable[Snapshot | None],
 ) -> Response:
     """Answer with a file to save. `name` goes into a header, so it must hold no user's text."""
     media_type = "text/html" if name.endswith(".html") else "text/csv"
-    response = await cached_response(request, (name, key), make, media_type)
+    response = await cached_response(request, (name, key), make, media_type, of=of)
     response.headers["content-disposition"] = f'attachment; filename="shiftlab-{name}"'
     return response
 
 
 async def pinned_run(request: Request, run: Snapshot, pin: str) -> Snapshot | None:
     """Return the run whose id is `pin`, if one is given, to be drawn together with `run`."""
-    pinned = (await found_run(request, pin)).snapshot if pin else None
+    pinned = await runs(request).latest(await found_run(request, pin)) if pin else None
     if pinned and pinned.experiment is not run.experiment:
         raise SettingsError({"pin": _("pin must be a run of the same experiment.")})
     return pinned
@@ -80,7 +94,7 @@ async def get_run(request: Request, run: FoundRun, wait: Wait = 0) -> Response:
     service, name = runs(request), client(request)
     service.subscribe(run, name)
     await service.wait(run, name, wait)
-    return await run_response(request, run.snapshot)
+    return await run_response(request, await service.latest(run))
 
 
 @router.delete("/runs/{run}", status_code=204)
@@ -102,12 +116,12 @@ async def _events(request: Request, run: Run) -> AsyncIterator[Chunk]:
     service, name, base = runs(request), client(request), public_base(request)
     bodies: BodyCache = request.app.state.bodies
     service.subscribe(run, name)
-    with run.listening(name, AFTER_STREAM):
+    with run.streaming(name):
+        await service.latest(run)
         while not service.closing:
             sent = run.snapshot
-            yield await bodies.chunk(
-                ("event", sent.serial, base), partial(answers.event, sent, base)
-            )
+            make = partial(answers.event, sent, base)
+            yield await bodies.chunk(("event", sent.serial, base), make, _offload(request, [sent]))
             if sent.ended:
                 return
             while run.snapshot is sent and not service.closing:
@@ -121,18 +135,19 @@ async def _events(request: Request, run: Run) -> AsyncIterator[Chunk]:
 @router.get("/runs/{run}/figures", response_model=list[Figure], responses=problems(422))
 async def get_figures(request: Request, run: FoundRun, pin: Pin = "") -> Response:
     """The run's charts as Plotly JSON, partial while it is running."""
-    snapshot = run.snapshot
+    snapshot = await runs(request).latest(run)
     pinned = await pinned_run(request, snapshot, pin)
     key = "figures", snapshot.serial, pinned and pinned.serial
-    return await cached_response(request, key, partial(answers.run_figures, snapshot, pinned))
+    make = partial(answers.run_figures, snapshot, pinned)
+    return await cached_response(request, key, make, of=[snapshot, pinned])
 
 
 @router.get("/runs/{run}/view", response_model=View)
 async def get_view(request: Request, run: FoundRun) -> Response:
     """Examples of the run's data, its headline accuracies, and what can be probed."""
-    return await cached_response(
-        request, ("view", run.snapshot.serial), partial(answers.view, run.snapshot)
-    )
+    snapshot = await runs(request).latest(run)
+    make = partial(answers.view, snapshot)
+    return await cached_response(request, ("view", snapshot.serial), make, of=[snapshot])
 
 
 @router.get(
@@ -141,10 +156,9 @@ async def get_view(request: Request, run: FoundRun) -> Response:
 async def get_rows(request: Request, run: FoundRun) -> Response:
     """The rows of a finished run."""
     snapshot = finished(run)
-    assert snapshot.analysis
     name = f"{run.experiment.id}-{run.id[:8]}.csv"
-    make = partial(answers.spreadsheet, snapshot.analysis.rows)
-    return await download(request, snapshot.serial, name, make)
+    make = partial(answers.run_table, snapshot)
+    return await download(request, snapshot.serial, name, make, [snapshot])
 
 
 @router.post(

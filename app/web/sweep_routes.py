@@ -1,20 +1,19 @@
 """Runs that differ in one numeric setting, as one curve or one table."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ..errors import SettingsError
 from ..i18n import _
-from ..labkit.charts import Chart
 from ..labkit.reasons import Name, reason
-from ..labs.comparing import check_sweep, sweep
+from ..labs.comparing import check_sweep
 from ..labs.schema import form_label, schema
 from ..runs.run import Run
 from ..runs.snapshot import Snapshot
-from ..runs.table import swept_rows
-from . import answers
+from . import answers, lookups
 from .lookups import found_run
 from .openapi import media, problems
 from .run_routes import cached_response, download, finished
@@ -52,33 +51,21 @@ async def found_sweep(
 Swept = Annotated[Sweep, Depends(found_sweep)]
 
 
-def sweep_charts(setting: str, runs: list[Snapshot]) -> list[Chart]:
-    results = {run.params[setting]: result for run in runs if (result := run.result)}
-    return [sweep(runs[0].experiment, setting, results)] if results else []
-
-
-def serials(runs: list[Snapshot]) -> tuple[int, ...]:
+def serials(runs: list[Snapshot]) -> tuple[int | str, ...]:
     return tuple(run.serial for run in runs)
 
 
 @router.get("/figures", response_model=list[Figure])
 async def get_sweep_figures(request: Request, swept: Swept) -> Response:
     """The headline accuracies against the setting, partial while any run is running."""
-    runs = [run.snapshot for run in swept.runs]
-    key = "sweep", swept.setting, serials(runs)
-    return await cached_response(
-        request, key, lambda: answers.figures(sweep_charts(swept.setting, runs))
-    )
+    runs = [await lookups.runs(request).latest(run) for run in swept.runs]
+    make = partial(answers.sweep_figures, swept.setting, runs)
+    return await cached_response(request, ("sweep", swept.setting, serials(runs)), make, of=runs)
 
 
 @router.get("/rows.csv", response_class=Response, responses=media("text/csv") | problems(409))
 async def get_sweep_rows(request: Request, swept: Swept) -> Response:
     """The rows of all the runs, with the setting as the first column."""
     runs = [finished(run) for run in swept.runs]
-    tables = [(run.params[swept.setting], run.analysis.rows) for run in runs if run.analysis]
-    return await download(
-        request,
-        serials(runs),
-        swept.file_name("csv"),
-        lambda: answers.spreadsheet(swept_rows(swept.setting, tables)),
-    )
+    make = partial(answers.sweep_table, swept.setting, runs)
+    return await download(request, serials(runs), swept.file_name("csv"), make, runs)

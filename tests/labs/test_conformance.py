@@ -28,6 +28,8 @@ from shiftlab.labs.comparing import sweep, with_pinned
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import request
 from shiftlab.labs.schema import allowed, schema
+from shiftlab.runs.trials import model_key
+from shiftlab.runs.worker import run_trials
 from shiftlab.web.rendering import environment
 from tests.labs.cases import CASES
 from tests.labs.compute import NO_DATASETS, compute, content_of
@@ -233,6 +235,35 @@ def test_a_trial_depends_on_nothing_but_its_stored_inputs(lab, variant, short_ru
         np.testing.assert_equal(asdict(again), asdict(first))
         assert mismatches(first.details, declared_details(training.train)) == []
         assert not any(array.dtype.hasobject for array in first.weights.values())
+
+
+@each_variant(TRAINED)
+def test_a_cached_model_scores_as_it_did_when_it_was_trained(lab, variant, short_run):
+    run, training = short_run(lab, variant, repeats=1), lab.training
+    for trial in run.request.trials[0], run.request.trials[-1]:
+        args = content_of(trial, run.datasets), training.train, training.score, [(trial.inputs, "")]
+        [trained] = run_trials(*args, {})
+        [cached] = run_trials(*args, {"": trained.weights})
+        assert cached.record == trained.record
+        assert bool(cached.weights) == (training.score is None)
+
+
+@pytest.mark.parametrize(
+    ("id", "settings", "change"),
+    [
+        ("line", {}, {"unseen_share": 0.9, "test_size": 50}),
+        ("line", {}, {"test_source": "D", "mixtures": [{"A": 1}, {"C": 1}]}),
+        ("sample-size", {}, {"test_shift": 2, "test_flips": 3}),
+        ("adversarial", {"methods": ["standard"]}, {"epsilon": 0.3}),
+    ],
+)
+def test_a_change_that_only_the_test_sees_needs_no_new_model(id, settings, change):
+    lab = EXPERIMENTS[id]
+    before, after = (
+        request(lab, given, NO_DATASETS).trials for given in (settings, settings | change)
+    )
+    assert not {trial.inputs for trial in before} & {trial.inputs for trial in after}
+    assert {model_key(lab, trial) for trial in after} <= {model_key(lab, trial) for trial in before}
 
 
 def test_a_worker_imports_nothing_heavy_for_any_lab():

@@ -11,7 +11,7 @@ from shiftlab.errors import Refusal, ShiftlabError
 from shiftlab.runs.pruning import RESERVE_BYTES, RESERVE_FILE, prune, set_reserve_aside
 from shiftlab.runs.snapshot import Snapshot
 from shiftlab.runs.storage import Storage
-from shiftlab.runs.worker import TrialResult
+from shiftlab.runs.trial_cache import Entry
 from shiftlab.settings import ServerSettings
 from tests.runs.rigged import declare
 
@@ -28,7 +28,7 @@ def put_run(storage, id, status="done"):
 
 def put_models(storage, count):
     for _ in range(count):
-        storage.trials.put(os.urandom(8).hex(), TrialResult("{}", bytes(100_000), 0))
+        storage.trials.put({os.urandom(8).hex(): Entry("{}", bytes(100_000))})
 
 
 def fill(settings):

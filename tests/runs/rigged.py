@@ -23,12 +23,18 @@ class RiggedSettings(Settings):
     folder: str = ""
     acts: list[str] = setting(["ok"], "Acts", "", costly=True)
     repeats: int = 1
+    seconds: float = 0.3  # This is too long for two trials to share a batch.
+    test: int = 0
 
 
 class Act(Inputs):
     folder: str
     act: str
     repeat: int
+    test: int = 0
+
+    def for_training(self):
+        return self.model_copy(update={"test": 0})
 
 
 def _die(*_):
@@ -54,7 +60,11 @@ def train(inputs, content):
         raise ValueError("no good")
     while verb == "hang" or (verb == "gate" and not (folder / "open").exists()):
         time.sleep(0.01)
-    return Outcome({"score": len(inputs.act)}, {}, weights={"w": np.full(1000, len(inputs.act))})
+    return score(inputs, content, {"w": np.full(1000, len(inputs.act))})
+
+
+def score(inputs, content, weights):
+    return Outcome({"score": int(weights["w"][0]) + inputs.test}, {}, weights)
 
 
 def ask(inputs, content, weights, question):
@@ -72,7 +82,11 @@ def started(folder):
 
 def plan(params, datasets):
     return [
-        Trial({"act": act, "repeat": r}, Act(folder=params.folder, act=act, repeat=r), 0.001)
+        Trial(
+            {"act": act, "repeat": r},
+            Act(folder=params.folder, act=act, repeat=r, test=params.test),
+            params.seconds,
+        )
         for act in params.acts
         for r in range(params.repeats)
     ]
@@ -87,7 +101,7 @@ def declare(revision=1):
         blurb="",
         settings=RiggedSettings,
         resolve=lambda settings, datasets: Resolved(settings),
-        training=Training("rigged", Act, plan, train, revision, probe),
+        training=Training("rigged", Act, plan, train, revision, probe, score=score),
         summarise=lambda params, trained, datasets: Analysis([t.row for t in trained], {}, [], {}),
         revision=1,
         figures=lambda result: [],

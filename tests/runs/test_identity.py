@@ -16,7 +16,7 @@ from shiftlab.local import local_client
 from shiftlab.runs import source, worker
 from shiftlab.runs.snapshot import Snapshot, TrialSpec
 from shiftlab.runs.store import RunStore
-from shiftlab.runs.trial_cache import TrialCache
+from shiftlab.runs.trial_cache import Entry, TrialCache
 from shiftlab.runs.trials import trial_key
 from shiftlab.settings import ServerSettings
 from tests.released.record import HERE
@@ -78,7 +78,7 @@ def test_a_stored_run_keeps_the_revision_that_analysed_it(tmp_path):
     experiment = declare()
     with closing(RunStore(tmp_path, {"rigged": replace(experiment, revision=8)})) as store:
         store.put(Snapshot("id", experiment, 7, {}, "queued", 1))
-        assert store.get("id")[0].analysis_revision == 7
+        assert store.get("id").analysis_revision == 7
 
 
 def test_runs_stored_by_the_first_release_read_as_revision_one(tmp_path):
@@ -86,7 +86,7 @@ def test_runs_stored_by_the_first_release_read_as_revision_one(tmp_path):
         archive.extractall(tmp_path)
     ids = [run["id"] for run in json.loads((tmp_path / "answers.json").read_text())["runs"]]
     with closing(RunStore(tmp_path, EXPERIMENTS)) as store:
-        assert {store.get(id)[0].analysis_revision for id in ids} == {1}
+        assert {store.get(id).analysis_revision for id in ids} == {1}
 
 
 def test_a_trial_cache_of_the_first_release_opens_and_its_entries_age_out(tmp_path):
@@ -103,7 +103,7 @@ def test_a_trial_cache_of_the_first_release_opens_and_its_entries_age_out(tmp_pa
         )
     with closing(TrialCache(tmp_path, 150_000)) as cache:
         assert cache.count() == 1
-        cache.put("new", worker.TrialResult("{}", bytes(100_000), 0))
+        cache.put({"new": Entry("{}", bytes(100_000))})
         assert cache.records(["old", "new"]) == {"new": "{}"}
 
 
@@ -112,7 +112,7 @@ async def test_a_probe_trains_again_if_its_model_is_cached_under_an_older_key(tm
     async with rigged(tmp_path) as rig:
         run = await rig.run("ok:four")
         cache = rig.runs.storage.trials
-        await cache.submit(cache.db.execute, "UPDATE trials SET key = 'older'")
+        await cache.submit(cache.db.execute, "UPDATE trials SET key = 'older ' || key")
         assert await rig.runs.probes.ask(run, 0, {}, "ann") == {"weight": 7}
         assert rig.started == ["ok:four"] * 2
 

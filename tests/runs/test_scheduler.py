@@ -1,11 +1,13 @@
 import asyncio
 
+import psutil
 import pytest
 
 from shiftlab.errors import Refusal
+from shiftlab.runs import fair_queue, service
 from shiftlab.runs import run as run_module
-from shiftlab.runs import scheduler, service
-from shiftlab.runs.service import BACKGROUND
+from shiftlab.runs.execution import MIN_UPDATE_SECONDS
+from shiftlab.runs.jobs import BACKGROUND
 from tests.runs.rigged import log, rigged
 
 pytestmark = pytest.mark.anyio
@@ -57,11 +59,11 @@ async def test_a_free_worker_goes_to_the_client_with_the_fewest_running(tmp_path
 async def test_on_one_worker_a_newcomer_passes_a_client_that_has_had_its_turn(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(scheduler, "QUANTUM_SECONDS", 0.2)
+    monkeypatch.setattr(fair_queue, "TIME_SLICE_SECONDS", 0.2)
     async with rigged(tmp_path) as rig:
         large = await rig.start("gate", *acts("large", 5))
         await rig.start("ok:small", client="bo")
-        await asyncio.sleep(0.3)  # the first trial uses up a quantum
+        await asyncio.sleep(0.3)  # the first trial uses up a time slice
         rig.open_gate()
         await rig.end(large)
     assert rig.started[:2] == ["gate", "ok:small"]
@@ -141,9 +143,104 @@ async def test_a_full_queue_says_when_to_retry_but_still_lets_people_join(tmp_pa
         assert await rig.start("gate:1", client="cy") is first
 
 
-async def test_partial_results_are_published_while_the_run_goes_on(tmp_path):
+async def test_partial_results_are_published_to_a_stream_while_the_run_goes_on(tmp_path):
     async with rigged(tmp_path) as rig:
         run = await rig.start("ok", "gate")
-        await rig.until(lambda: run.snapshot.analysis)
+        with run.streaming("ann"):
+            await rig.until(lambda: run.snapshot.analysis)
         assert (run.status, run.snapshot.done, run.snapshot.total) == ("running", 1, 2)
         assert [row["act"] for row in run.snapshot.analysis.rows] == ["ok"]
+
+
+async def test_partial_results_are_analysed_only_when_someone_asks(tmp_path):
+    async with rigged(tmp_path) as rig:
+        run = await rig.start("ok", "gate")
+        await rig.until(lambda: "gate" in rig.started)
+        await asyncio.sleep(2 * MIN_UPDATE_SECONDS)
+        assert run.snapshot.analysis is None
+        latest = await rig.runs.latest(run)
+        assert (latest.done, len(latest.analysis.rows)) == (1, 1)
+        assert await rig.runs.latest(run) is latest
+
+
+async def test_everyone_gets_a_first_repeat_before_anyone_gets_a_second(tmp_path):
+    async with rigged(tmp_path) as rig:
+        await rig.start("gate")
+        runs = [await rig.start(*acts(n, 2), client=n, repeats=2, seconds=0.01) for n in "abc"]
+        rig.open_gate()
+        for run in runs:
+            await rig.end(run)
+    first, second = [[(act, r) for n in "abc" for act in acts(n, 2)] for r in "01"]
+    assert [tuple(entry[:2]) for entry in log(tmp_path)[1:]] == first + second
+
+
+async def test_a_costly_first_repeat_does_not_jump_the_queue(tmp_path):
+    async with rigged(tmp_path) as rig:
+        await rig.start("gate")
+        small = await rig.start("ok:small", client="bo", repeats=2)
+        await rig.start(*acts("large", 40), client="cy")
+        rig.open_gate()
+        await rig.end(small)
+    assert rig.started[:3] == ["gate", "ok:small", "ok:small"]
+
+
+async def test_the_expected_wait_counts_the_first_repeats_that_are_ahead(tmp_path):
+    async with rigged(tmp_path) as rig:
+        await rig.start("gate")
+        runs = [await rig.start(*acts(n, 8), client=n, repeats=3, seconds=0.5) for n in "abc"]
+        assert [run.snapshot.expected_seconds for run in runs] == [4, 8, 12]
+        rig.open_gate()
+        assert (await rig.end(runs[-1])).expected_seconds is None
+
+
+async def test_a_changed_test_trains_nothing_again_even_in_a_crowd(tmp_path):
+    async with rigged(tmp_path, 2) as rig:
+        models = acts("m", 30)
+        crowd = [rig.run(*models, client=f"c{n}", test=n, seconds=0.01) for n in range(20)]
+        for n, run in enumerate(await asyncio.gather(*crowd)):
+            assert [row["score"] for row in run.analysis.rows] == [len(m) + n for m in models]
+        assert await rig.runs.probes.ask(run, 0, {}, "ann") == {"weight": len(models[0])}
+    assert sorted(rig.started) == sorted(models)
+
+
+async def test_short_trials_go_to_a_worker_together(tmp_path, monkeypatch):
+    async with rigged(tmp_path) as rig:
+        calls, send = [], rig.runs.pool.run
+        monkeypatch.setattr(rig.runs.pool, "run", lambda *args: calls.append(1) or send(*args))
+        assert len((await rig.run(*acts("m", 100), seconds=0.001)).analysis.rows) == 100
+    assert len(calls) == 3
+
+
+@pytest.mark.parametrize("act", ["die", "raise"])
+async def test_a_trial_that_fails_its_batch_does_not_fail_those_who_share_the_rest(tmp_path, act):
+    async with rigged(tmp_path) as rig:
+        bad = await rig.start(act, "ok:shared", seconds=0.001)
+        good = await rig.start("ok:shared", client="bo", seconds=0.001)
+        assert good.snapshot.cached == 1
+        assert [(await rig.end(run)).status for run in (bad, good)] == ["failed", "done"]
+
+
+async def test_a_long_trial_that_nobody_wants_is_stopped_half_way(tmp_path):
+    async with rigged(tmp_path) as rig:
+        run = await rig.start("hang", seconds=9)
+        assert await rig.start("hang", client="bo", seconds=9) is run
+        await rig.until(lambda: rig.started)
+        worker = int(log(tmp_path)[0][2])
+        rig.runs.unsubscribe(run, "ann")
+        await rig.run("ok:meanwhile", client="cy")
+        assert psutil.pid_exists(worker)
+        rig.runs.unsubscribe(run, "bo")
+        await rig.until(lambda: not psutil.pid_exists(worker))
+        await rig.start("hang", seconds=9)
+        await rig.until(lambda: rig.started.count("hang") == 2)
+
+
+async def test_a_quick_run_and_a_probe_pass_long_trials_on_the_only_worker(tmp_path):
+    async with rigged(tmp_path) as rig:
+        await rig.start("hang:1", seconds=9)
+        await rig.start("hang:2", client="bo", seconds=9)
+        quick = await rig.run("ok:quick", client="cy")
+        await rig.start("hang:short", client="di")
+        await rig.until(lambda: "hang:short" in rig.started)
+        assert await rig.runs.probes.ask(quick, 0, {}, "cy") == {"weight": 8}
+        assert sorted(rig.started) == ["hang:1", "hang:short", "ok:quick"]

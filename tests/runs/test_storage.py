@@ -1,15 +1,16 @@
+import json
 import sqlite3
 import time
 from contextlib import closing
 
 import pytest
+import safetensors.numpy
 
 from shiftlab.errors import Refusal, ShiftlabError
 from shiftlab.i18n import say
 from shiftlab.runs.database import Database
 from shiftlab.runs.store import RunStore
-from shiftlab.runs.trial_cache import TrialCache
-from shiftlab.runs.worker import TrialResult
+from shiftlab.runs.trial_cache import Entry, TrialCache
 from tests.runs.rigged import rigged
 
 pytestmark = pytest.mark.anyio
@@ -25,14 +26,17 @@ def many(count):
 
 
 def test_the_trial_cache_evicts_what_was_used_longest_ago(tmp_path):
-    model = TrialResult("{}", bytes(100_000), 0)
+    model = Entry("{}", bytes(100_000))
     with closing(TrialCache(tmp_path, 1_000_000)) as cache:
+        cache.put({"pinned": model})
+        cache.mark_used(["pinned"], time.time() + 3600)
+        assert cache.records(["pinned"])
         for n in range(50):
-            cache.put(str(n), model)
+            cache.put({str(n): model})
             assert cache.records(["0"])
             assert cache.size() <= 1_000_000
-        assert cache.get("49") == cache.get("0") == model
-        assert cache.get("1") is None
+        kept = cache.weights(["pinned", "0", "1", "49"])
+        assert kept == dict.fromkeys(["pinned", "0", "49"], model.weights)
     assert (tmp_path / "trials.db").stat().st_size < 1_300_000
 
 
@@ -49,7 +53,7 @@ def test_migrations_run_once_each_and_a_failed_one_changes_nothing(tmp_path):
 async def test_an_interrupted_run_resumes_from_its_cached_trials(tmp_path):
     async with rigged(tmp_path) as rig:
         run = await rig.start("ok", "gate")
-        await rig.until(lambda: run.snapshot.done == 1)
+        await rig.until(lambda: "gate" in rig.started)
     async with rigged(tmp_path) as rig:
         rig.open_gate()
         resumed = await rig.end(await rig.runs.find(run.id))
@@ -98,14 +102,14 @@ async def test_at_the_quota_new_runs_are_refused_and_old_ones_stay(tmp_path):
 async def test_on_a_full_disk_a_run_is_refused_or_fails_clearly_and_nothing_is_lost(tmp_path):
     async with rigged(tmp_path) as rig:
         kept = await rig.run("ok")
-        running = await rig.start("gate", *many(150), repeats=5)
+        running = await rig.start("gate", *many(150), repeats=5, seconds=0.001)
         store = rig.runs.storage.runs
         await store.submit(fill_disk, store)
         with pytest.raises(Refusal, match=r"disk is full.*shiftlab prune"):
-            await rig.start(*many(1400))
+            await rig.start(*many(1400), seconds=0.001)
         rig.open_gate()
         assert (await rig.end(running)).failure.status == 507
-        assert (await store.submit(store.get, kept.id))[0].analysis == kept.analysis
+        assert (await store.submit(store.get, kept.id)).analysis == kept.analysis
 
 
 async def test_a_run_finishes_even_if_its_models_cannot_be_cached(tmp_path):
@@ -127,10 +131,10 @@ async def test_a_server_notices_that_a_run_was_pruned(tmp_path):
         assert await rig.runs.find(run.id) is None
 
 
-async def test_the_store_holds_json_and_npz_only(tmp_path):
+async def test_the_store_holds_json_and_safetensors_only(tmp_path):
     async with rigged(tmp_path) as rig:
         await rig.run("ok")
     with closing(sqlite3.connect(tmp_path / "data" / "trials.db")) as db:
-        valid, weights = db.execute("SELECT json_valid(record), weights FROM trials").fetchone()
-    assert valid
-    assert weights.startswith(b"PK")
+        (_, weights), (record, _) = db.execute("SELECT record, weights FROM trials ORDER BY record")
+    assert json.loads(record)["scores"] == {"score": 2, "diverged": False}
+    assert safetensors.numpy.load(weights)["w"].tolist() == [2] * 1000

@@ -17,7 +17,7 @@ from .probe import PROBE
 from .replay import REPLAY
 from .settings import AdversarialSettings
 from .tasks import AdversarialInputs
-from .trial import train
+from .trial import score, train
 
 _PAIR = ["standard", "pgd"]
 _TEXT = {"dataset": "toy_reviews"}
@@ -120,7 +120,14 @@ ADVERSARIAL = Experiment(
     settings=AdversarialSettings,
     resolve=resolve,
     training=Training(
-        "adversarial", AdversarialInputs, plan, train, revision=1, probe=PROBE, replay=REPLAY
+        "adversarial",
+        AdversarialInputs,
+        plan,
+        train,
+        revision=1,
+        probe=PROBE,
+        replay=REPLAY,
+        score=score,
     ),
     summarise=summarise,
     revision=2,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -42,6 +43,10 @@ class AdversarialInputs(Inputs):
     label_noise: float = 0.0
     normalize_embeddings: bool = True
     perturb_table: bool = False
+
+    def for_training(self) -> Self:
+        """Standard training perturbs nothing, so there only the attack sees ε."""
+        return self.model_copy(update={"epsilon": 0.0}) if self.method == "standard" else self
 
     def stream(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, self.repeat, "adversarial", purpose)

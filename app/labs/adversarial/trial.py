@@ -6,7 +6,7 @@ from math import log
 
 import numpy as np
 
-from ...labkit.trial import Outcome, diverged, rounded
+from ...labkit.trial import Outcome, Weights, diverged, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.ball import Ball, TableBall
 from ...ml.adversarial.batch import PassCounts
@@ -21,6 +21,7 @@ from .tasks import TASKS, AdversarialInputs, split, untrained
 CHECKPOINTS = 10
 WATCHED = 100  # This many test examples are attacked at each checkpoint.
 EARLY = 3  # Weights that explode do so within this many updates, and may be dead by a checkpoint.
+PASSES = ("forward_passes", "backward_passes", "first_layer_steps")
 
 
 def hyperparameters(inputs: AdversarialInputs) -> Hyperparameters:
@@ -51,29 +52,42 @@ def training_states(
     return train_with_defence(untrained(inputs), rows, labels, hyperparameters(inputs), rng, passes)
 
 
+def _watched_steps(updates: int) -> list[int]:
+    return sorted({*checkpoints(updates), min(EARLY, updates)})
+
+
 def train(inputs: AdversarialInputs, content: object = None) -> Outcome[TrialDetails]:
-    rows, labels = split(inputs)[1]
-    when, passes, watched = checkpoints(inputs.updates), PassCounts(), {}
-    for state in training_states(inputs, passes):
-        if state.step in when or state.step == EARLY:
-            target = Target(state.model, rows[:WATCHED], labels[:WATCHED])
-            watched[state.step] = attack(inputs, target)
-    model = state.model
+    return score(inputs, content, _fit(inputs.for_training()))
+
+
+def _fit(inputs: AdversarialInputs) -> Weights:
+    """Keep the model at every watched step, so that another attack can draw its own curve."""
+    steps, passes = _watched_steps(inputs.updates), PassCounts()
+    thetas = [s.snapshot().theta for s in training_states(inputs, passes) if s.step in steps]
+    counts = np.array([passes.forward, passes.backward, passes.first_layer])
+    return {"theta": thetas[-1], "checkpoints": np.stack(thetas), "passes": counts}
+
+
+def score(inputs: AdversarialInputs, content: object, weights: Weights) -> Outcome[TrialDetails]:
+    (rows, labels), start, watched = split(inputs)[1], untrained(inputs), {}
+    for step, theta in zip(_watched_steps(inputs.updates), weights["checkpoints"], strict=True):
+        model = start.with_theta(theta)
+        watched[step] = attack(inputs, Target(model, rows[:WATCHED], labels[:WATCHED]))
     spent = {
         "updates": inputs.updates,
-        "forward_passes": passes.forward,
-        "backward_passes": passes.backward,
-        "first_layer_steps": passes.first_layer,
+        **dict(zip(PASSES, weights["passes"].tolist(), strict=True)),
     }
 
     clean_losses = [seen.clean_loss for seen in watched.values()]
     overflowed = not np.isfinite([seen.adversarial_loss for seen in watched.values()]).all()
     if overflowed or diverged(clean_losses, guessing=log(model.net.sizes[-1])):
         scores = dict.fromkeys(score_columns(inputs.dataset)) | spent
-        return Outcome(scores, TrialDetails(curves={}, examples=[], plane=None), diverged=True)
+        details = TrialDetails(curves={}, examples=[], plane=None)
+        return Outcome(scores, details, weights, diverged=True)
     scores, details = evaluate(inputs, model)
+    when = checkpoints(inputs.updates)
     details["curves"] |= {
         "clean_history": rounded([watched[step].clean_loss for step in when]),
         "adversarial_history": rounded([watched[step].adversarial_loss for step in when]),
     }
-    return Outcome(scores | spent, details, {"theta": model.theta})
+    return Outcome(scores | spent, details, weights)

@@ -20,7 +20,7 @@ from . import analysis, examples, figures, plan, probe, settings
 from .findings import augmentation, label_noise, sample_size
 from .replay import layout, observe
 from .tasks import DigitInputs
-from .trial import TrialDetails, train
+from .trial import TrialDetails, score, train
 
 S = TypeVar("S", bound=settings.DigitSettings)
 
@@ -38,7 +38,9 @@ def _training(
 ) -> Training[S, DigitInputs, TrialDetails]:
     drawing = Probe(probe.Drawing, probe.ask, probe.show, form)
     replay = Replay[S, DigitInputs](observe, layout, start=("repeat", "hidden"))
-    return Training("digits", DigitInputs, trials, train, revision=1, probe=drawing, replay=replay)
+    return Training(
+        "digits", DigitInputs, trials, train, revision=1, probe=drawing, replay=replay, score=score
+    )
 
 
 SAMPLE_SIZE = Experiment(

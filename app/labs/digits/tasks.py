@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 from pydantic import AliasChoices, Field
@@ -46,6 +47,10 @@ class DigitInputs(Inputs):
     flips: int = 0
     rate: float = 0.0
     threshold: float | None = None
+
+    def for_training(self) -> Self:
+        draw = self.draw.model_copy(update={"test_shift": 0, "test_flips": 0})
+        return self.model_copy(update={"draw": draw})
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import log
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, TEST_SIZE, Digits
 from ...data.streams import stream
-from ...labkit.trial import Folds, Outcome, Row, by_fold, diverged, rounded
+from ...labkit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml import cleaning
 from ...ml.arrays import Array
 from ...ml.full_batch import full_batch
@@ -95,8 +95,33 @@ def training_states(inputs: DigitInputs, kept: Digits) -> Iterator[TrainingState
 
 
 def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]:
-    data, test = training_set(inputs), drawn(inputs.draw)[1]
+    return score(inputs, content, _fit(inputs.for_training()))
+
+
+def _fit(inputs: DigitInputs) -> Weights:
+    """Keep the network at every checkpoint, so that another test can draw its own curve."""
+    data = training_set(inputs)
     flagged, judged = cleaned(inputs, data)
+    weights: dict[str, NDArray[Any]] = {"flagged": flagged}
+    if judged is not None:
+        weights["judged"] = judged
+    if flagged.all():  # Only judges that have themselves diverged reject every label.
+        return weights
+    kept, watched = Digits(data.images[~flagged], data.given[~flagged]), checkpoints(inputs.steps)
+    nets = [state.snapshot() for state in training_states(inputs, kept) if state.step in watched]
+    logits = [forward(net, kept.images)[-1] for net in nets]
+    if diverged([float(cross_entropy(z, kept.labels).mean()) for z in logits], log(CLASSES)):
+        return weights
+    return weights | {
+        "theta": nets[-1].theta,
+        "checkpoints": np.stack([net.theta for net in nets]),
+        "train_accuracy": np.array([accuracy(z, kept.labels) for z in logits]),
+    }
+
+
+def score(inputs: DigitInputs, content: Content | None, weights: Weights) -> Outcome[TrialDetails]:
+    data, test = training_set(inputs), drawn(inputs.draw)[1]
+    flagged, judged = weights["flagged"], weights.get("judged")
     kept, wrong = Digits(data.images[~flagged], data.given[~flagged]), data.given != data.truth
     details = _data_pictures(inputs, data, test)
     if judged is not None:
@@ -104,12 +129,12 @@ def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]
 
     scores: Row = {"n_train": len(kept.labels), "train_accuracy": None, "test_accuracy": None}
     scores |= {"flag_precision": None, "flag_recall": None}
-    if not len(kept.labels):  # Only judges that have themselves diverged reject every label.
-        return Outcome(scores, details, diverged=True)
-    net, losses, history = _watch(inputs, kept, test)
-    if diverged(losses, guessing=log(CLASSES)):
-        return Outcome(scores, details, diverged=True)
+    if "theta" not in weights:
+        return Outcome(scores, details, weights, diverged=True)
 
+    nets = [Network.of(widths(inputs.hidden), theta) for theta in weights["checkpoints"]]
+    tested = [accuracy(forward(net, test.images)[-1], test.labels) for net in nets]
+    net, history = nets[-1], History(train=weights["train_accuracy"].tolist(), test=tested)
     scores |= {"train_accuracy": history["train"][-1], "test_accuracy": history["test"][-1]}
     if judged is not None:
         scores |= {"flag_precision": _share(wrong[flagged]), "flag_recall": _share(flagged[wrong])}
@@ -125,19 +150,7 @@ def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]
     if inputs.draw.dataset == "handwritten":
         correct = predict(net, test.images) == test.labels
         details["folds"] = {"test_accuracy": by_fold(correct, held_out_keys(inputs.draw))}
-    return Outcome(scores, details, {"theta": net.theta})
-
-
-def _watch(inputs: DigitInputs, kept: Digits, test: Digits) -> tuple[Network, list[float], History]:
-    """Train a network, noting its loss and both accuracies at each checkpoint."""
-    watched, losses, history = checkpoints(inputs.steps), [], History(train=[], test=[])
-    for state in training_states(inputs, kept):
-        if state.step in watched:
-            z = forward(state.model, kept.images)[-1]
-            losses.append(float(cross_entropy(z, kept.labels).mean()))
-            history["train"].append(accuracy(z, kept.labels))
-            history["test"].append(accuracy(forward(state.model, test.images)[-1], test.labels))
-    return state.model, losses, history
+    return Outcome(scores, details, weights)
 
 
 def _share(hits: NDArray[np.bool_]) -> float | None:

@@ -12,7 +12,7 @@ from .plan import plan, resolve
 from .probe import PROBE
 from .settings import MODEL_NAMES, LineSettings
 from .tasks import REAL
-from .trial import LineInputs, train
+from .trial import LineInputs, score, train
 
 PRESETS = (
     Preset(
@@ -66,7 +66,7 @@ LINE = Experiment(
     ),
     settings=LineSettings,
     resolve=resolve,
-    training=Training("line", LineInputs, plan, train, revision=1, probe=PROBE),
+    training=Training("line", LineInputs, plan, train, revision=1, probe=PROBE, score=score),
     summarise=summarise,
     revision=2,
     figures=figures,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...data import toy_reviews
 from ...data.content import Content
 from ...data.streams import stream
 from ...data.tables import Texts
-from ...labkit.trial import Inputs
+from ...labkit.trial import Inputs, Json
 from ...ml.arrays import Array, Labels
 from ...ml.text import Counts, count, tally, words
 
@@ -32,6 +33,19 @@ class Draw(Inputs):
     test_size: int
     label_noise: float | None = None
     unseen_share: float | None = None
+
+    def for_training_on(self, sources: Sequence[str]) -> Self:
+        """This draw without what a training set from these sources does not depend on.
+
+        The toy draws its tests afresh. A table's tests take rows away from the tested sources, so
+        there their size matters.
+        """
+        if self.dataset == TOY:
+            fixed: Json = {"train_source": "", "test_source": "", "test_size": 0}
+            fixed |= {} if "B" in sources else {"unseen_share": None}
+        else:
+            fixed = {} if self.test_source in sources else {"test_source": self.train_source}
+        return self.model_copy(update=fixed)
 
 
 @dataclass(frozen=True)

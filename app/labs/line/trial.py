@@ -27,6 +27,10 @@ class LineInputs(Inputs):
     parts: Parts
     model: ModelName
 
+    def for_training(self) -> Self:
+        draw = self.draw.for_training_on([source for source, _ in self.parts])
+        return self.model_copy(update={"draw": draw})
+
 
 class TrialDetails(TypedDict):
     """classes: the number of classes that the training texts held.
@@ -107,7 +111,11 @@ def fit_model(inputs: LineInputs, content: Content | None) -> TextClassifier:
 
 def train(inputs: LineInputs, content: Content | None) -> Outcome[TrialDetails]:
     """Nothing here can diverge: there is no rate to set, and Newton's steps are checked."""
-    model, draw = fit_model(inputs, content), inputs.draw
+    return score(inputs, content, fit_model(inputs.for_training(), content).weights())
+
+
+def score(inputs: LineInputs, content: Content | None, weights: Weights) -> Outcome[TrialDetails]:
+    model, draw = TextClassifier.of(weights), inputs.draw
     scores, details = {}, TrialDetails(classes=len(model.classes), chance={}, folds={})
     for column, source in ("id_accuracy", draw.train_source), ("ood_accuracy", draw.test_source):
         test = held_out(draw, source, content)
@@ -115,4 +123,4 @@ def train(inputs: LineInputs, content: Content | None) -> Outcome[TrialDetails]:
         scores[column] = float(correct.mean())
         details["chance"][column] = float(np.bincount(test.labels).max() / len(correct))
         details["folds"][column] = by_fold(correct, test.rows)
-    return Outcome(scores, details, model.weights())
+    return Outcome(scores, details, weights)
