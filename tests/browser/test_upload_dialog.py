@@ -73,7 +73,9 @@ def test_a_dialog_that_is_closed_while_it_reads_finishes_when_it_is_opened_again
     expect(lecturer.button("Use this data")).to_be_enabled()
 
 
-def test_too_few_texts_are_refused_and_one_small_source_does_not_shrink_the_tests(lecturer):
+def test_too_few_texts_are_refused_and_one_small_source_does_not_shrink_the_tests(visit, origin):
+    # A test size that the link chose would be kept, and this is about the default.
+    lecturer = open_dialog(visit(origin + LINE.replace("&test_size=400", "")).until())
     choose_file(lecturer, texts(A=12, B=12))
     expect(lecturer("#upload-error")).to_contain_text("“A” with 12 and “B” with 12")
     expect(lecturer("#upload-warnings")).to_be_hidden()
