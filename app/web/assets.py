@@ -4,6 +4,8 @@ Pages name them under a folder that is a hash of their content, so browsers keep
 """
 
 import hashlib
+import posixpath
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import distribution
@@ -23,6 +25,12 @@ MEDIA_TYPES = {
     ".csv": "text/csv",
 }
 PLOTLY = "plotly.min.js"
+# A page's style sheets are also served joined, since each request costs a round trip.
+JOINED_SHEETS = {
+    "css/lab-page.css": ("base", "workbench", "lab", "controls", "cards", "reading", "dialogs"),
+    "css/lesson-page.css": ("base", "cards", "dialogs", "lesson", "lesson-picture"),
+}
+STATIC_IMPORT = re.compile(r'^(?:import|export) (?:[^";]* from )?"(\.[^"]+)";', re.MULTILINE)
 
 router = APIRouter(include_in_schema=False)
 
@@ -37,7 +45,25 @@ def _sources() -> Iterator[tuple[str, Path]]:
 
 @cache
 def assets() -> dict[str, Body]:
-    return {name: Body.of(path.read_bytes()) for name, path in _sources()}
+    contents = {name: path.read_bytes() for name, path in _sources()}
+    for name, sheets in JOINED_SHEETS.items():
+        contents[name] = b"\n".join(contents[f"css/{sheet}.css"] for sheet in sheets)
+    return {name: Body.of(content) for name, content in contents.items()}
+
+
+@cache
+def imported_by(module: str) -> tuple[str, ...]:
+    """List the modules that must arrive before `module` can run.
+
+    A page names them all, or the browser would find them one round trip after another.
+    """
+    found = [module]
+    for name in found:  # The list grows as it is read.
+        for path in STATIC_IMPORT.findall(assets()[name].plain.decode()):
+            imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), path))
+            if imported not in found:
+                found.append(imported)
+    return tuple(found[1:])
 
 
 @cache

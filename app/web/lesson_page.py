@@ -1,6 +1,7 @@
 """A lesson's page."""
 
 from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from markupsafe import Markup
@@ -24,15 +25,23 @@ router = APIRouter(include_in_schema=False)
 async def lesson_page(request: Request, id: str, file: FoundLesson, step: str = "1") -> Response:
     """A step that the lesson does not have opens its first."""
     numbers = {str(number): number for number in range(1, len(file.lesson.steps) + 1)}
-    make = partial(_page, request, id, file.lesson, numbers.get(step, 1))
+    make = partial(lesson_html, request, id, file.lesson, numbers.get(step, 1))
     key = "lesson", id, tuple(request.query_params.multi_items()), public_base(request)
     return await cached_response(request, key, make, "text/html")
 
 
-def _page(request: Request, id: str, lesson: Lesson, number: int) -> bytes:
+def lesson_html(
+    request: Request,
+    id: str,
+    lesson: Lesson,
+    number: int,
+    template: str = "lesson.html",
+    **data: Any,
+) -> bytes:
+    """Render the page at step `number`. `data` adds to what its scripts get, or replaces it."""
     return render(
         request,
-        "lesson.html",
+        template,
         id=id,
         lesson=lesson,
         number=number,
@@ -46,6 +55,7 @@ def _page(request: Request, id: str, lesson: Lesson, number: int) -> bytes:
             "base": public_base(request),
             "loopback": loopback_only(request),
             "key": request.app.state.settings.access_key,
+            **data,
         },
     ).encode()
 

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..i18n import LANGUAGES, _, catalogues, language
 from ..labs.registry import EXPERIMENTS
 from .addresses import root
-from .assets import asset_url
+from .assets import asset_url, imported_by
 
 environment = Environment(
     loader=FileSystemLoader(str(files("shiftlab.templates"))),
@@ -21,6 +21,7 @@ environment = Environment(
 )
 environment.install_gettext_callables(_, None, newstyle=True)  # type: ignore[attr-defined]
 environment.policies["ext.i18n.trimmed"] = True
+environment.globals["imported_by"] = imported_by
 # A schema's order is the order of its controls, so keys stay as they are.
 environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 
