@@ -107,6 +107,7 @@ declare namespace Api {
     status: "queued" | "running" | "done" | "failed" | "cancelled";
     progress: { done: number; total: number; cached: number };
     queue_position: number | null;
+    expected_seconds: number | null;
     error: Problem | null;
     result: Result | null;
   }

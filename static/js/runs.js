@@ -1,6 +1,6 @@
 // This module follows a run to its end, through queues, hidden tabs and a server that restarts.
 
-import { Refusal, Unreachable, apiWithRetry, request } from "./api.js";
+import { Refusal, Unreachable, api, apiWithRetry, request } from "./api.js";
 import { _ } from "./page.js";
 import { sleep, untilVisible } from "./timing.js";
 
@@ -11,6 +11,8 @@ const SILENCE = 40_000;
 
 /** @type {Set<string>} */
 const unfinished = new Set();
+/** @type {string | null} This run was started before anybody asked to see it. */
+let ahead = null;
 
 /**
  * Tells the server that this page no longer wants its unfinished runs, except `kept`.
@@ -18,14 +20,32 @@ const unfinished = new Set();
  */
 export function abandonAllBut(...kept) {
   for (const id of unfinished) {
-    if (kept.includes(id)) continue;
+    if (id === ahead || kept.includes(id)) continue;
     unfinished.delete(id);
     // If this is lost, the server drops the run by itself a minute later.
     request(`runs/${id}`, { method: "DELETE", keepalive: true }).catch(() => {});
   }
 }
 
-addEventListener("pagehide", () => abandonAllBut());
+// If the page comes back from the browser's history, `follow` asks for its run again.
+addEventListener("pagehide", () => {
+  ahead = null;
+  abandonAllBut();
+});
+
+/**
+ * Starts the run that will probably be wanted next. A failure is explained if it ever is wanted.
+ * @param {string} experiment
+ * @param {Api.Settings} settings
+ */
+export async function startAhead(experiment, settings) {
+  /** @type {Api.Run | null} */
+  const run = await api(`experiments/${experiment}/runs`, { json: settings }).catch(() => null);
+  if (run && isGoing(run)) unfinished.add((ahead = run.id));
+}
+
+/** @param {Api.Run} run */
+const isGoing = ({ status }) => status === "queued" || status === "running";
 
 /**
  * @param {string} experiment
@@ -44,12 +64,13 @@ export const resolveSettings = (experiment, given, options) =>
  */
 export async function follow({ experiment, settings, id, stored }, { onRun, ...options }) {
   const start = () => apiWithRetry(`experiments/${experiment}/runs`, { ...options, json: settings });
+  if (id === ahead) ahead = null;
   unfinished.add(id);
   /** @type {Api.Run} */
   let run = await (stored ? apiWithRetry(`runs/${id}`, options) : start());
   for (;;) {
     unfinished.add(run.id);
-    if (run.status === "queued" || run.status === "running") {
+    if (isGoing(run)) {
       onRun(run);
       run = (await listen(run.id, onRun, options.signal)) ?? run;
     }
@@ -57,6 +78,7 @@ export async function follow({ experiment, settings, id, stored }, { onRun, ...o
     // The stream broke or the run was dropped. Asking again picks it up from its cached trials.
     await sleep(500, options.signal);
     await untilVisible(options.signal);
+    unfinished.add(run.id);
     run = await start();
   }
   unfinished.delete(run.id);
@@ -118,6 +140,18 @@ async function* events(response, onSilence) {
       yield { event: field("event: "), data: field("data: ") ?? "" };
     }
   }
+}
+
+/**
+ * Says how long the wait will be, `elapsed` seconds after the server gave its estimate.
+ * @param {Api.Run} run
+ */
+export function waitText({ expected_seconds: expected, params: { repeats = 1 }, progress }, elapsed = 0) {
+  if (typeof expected !== "number") return "";
+  const seconds = Math.max(expected - elapsed, 1);
+  // Until one repeat is whole, the estimate is for that repeat.
+  const isFirst = repeats > 1 && progress.done * repeats < Math.max(progress.total, 1);
+  return isFirst ? _("A first result in about {seconds} s.", { seconds }) : _("Done in about {seconds} s.", { seconds });
 }
 
 /** @param {Api.Run} run */

@@ -2,7 +2,7 @@
 
 import { Unreachable } from "../api.js";
 import { el } from "../dom.js";
-import { page } from "../page.js";
+import { _, page } from "../page.js";
 import { paced } from "../timing.js";
 import { colours, styledFigure } from "./theme.js";
 
@@ -78,6 +78,7 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
   let isFocused = false;
   let legend = { drawnFor: "", height: 0 };
   let drawnFor = "";
+  if (!("Plotly" in window)) box.dataset.awaiting = _("Loading the chart…");
 
   function measure() {
     const style = getComputedStyle(box);
@@ -88,7 +89,7 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
 
   const draw = paced(async () => {
     if (!figure) return;
-    const Plotly = await loadPlotly();
+    const Plotly = await loadPlotly().finally(() => delete box.dataset.awaiting);
     const space = measure();
     if (!space.width || !figure) return;
     drawnFor = JSON.stringify(space);

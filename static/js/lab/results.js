@@ -3,9 +3,10 @@
 import { apiWithRetry } from "../api.js";
 import { gallery } from "../cards.js";
 import { createFigures } from "../charts/figures.js";
-import { $, el, setText } from "../dom.js";
+import { $, $$, el, setText } from "../dom.js";
+import { createDrafts } from "../drafts.js";
 import { _ } from "../page.js";
-import { paced } from "../timing.js";
+import { untilVisible } from "../timing.js";
 import { judgeGuess } from "./guess.js";
 import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
@@ -47,6 +48,17 @@ function showFindings({ findings: [headline = "", ...others], partial }) {
 }
 
 /**
+ * A finding changes together with its chart, but the first does not wait for one: on a slow network
+ * Plotly comes several seconds later.
+ * @param {Api.Run} run
+ */
+function showBeforeChart({ result }) {
+  if (!result || $$("#lead .main-svg").length) return;
+  showFindings(result);
+  setState(result.partial ? "partial" : "charting");
+}
+
+/**
  * Shows the rows. A search that found some of the old rows and finds none of these is dropped.
  * @param {Api.Result} result
  * @param {Api.View | null} view
@@ -78,21 +90,20 @@ function showView(run, { examples, bench }) {
  * @param {Waiting} options
  */
 export function createDrawing(pinnedId, options) {
-  /** @type {Api.Run | null} */
-  let latest = null;
-  /** @type {Api.View | null} */
-  let view = null;
-
-  async function draw() {
-    const run = latest;
-    if (!run?.result) return;
+  /**
+   * @param {Api.Run} run
+   * @param {Waiting} waiting
+   * @param {Api.View | null} [view] Only a finished run has one.
+   */
+  async function draw(run, waiting, view = null) {
+    if (!run.result) return;
     const query = pinnedId && pinnedId !== run.id ? { pin: pinnedId } : undefined;
     /** @type {Api.Chart[]} */
-    const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...options, query });
+    const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...waiting, query });
     const { partial } = run.result;
     showFindings(run.result);
     showRows(run.result, view);
-    if (view && !partial) {
+    if (view) {
       showView(run, view);
     } else {
       setState("partial");
@@ -105,31 +116,33 @@ export function createDrawing(pinnedId, options) {
     if (!partial) $("#mark-hint").hidden = !points.some((row) => probeForm && row in probeForm.models);
     $("#further").hidden = charts.length < 2;
     await lead.show(charts.slice(0, 1), run.id);
-    options.signal.throwIfAborted();
+    waiting.signal.throwIfAborted();
     if (!partial) setState("drawn");
     // Charts in a closed tab have no size, so they wait until they are seen.
     showFurther = () => further.show(charts.slice(1), run.id, partial || !isTabOpen("charts"));
     await showFurther();
-    options.signal.throwIfAborted();
+    waiting.signal.throwIfAborted();
   }
 
-  const refresh = paced(draw, 1000);
+  const drafts = createDrafts(draw, options);
   const awaitsGuess = document.documentElement.classList.contains("guess");
 
   return {
     /** @param {Api.Run} run */
     update(run) {
-      if (awaitsGuess || !run.result || run.progress.done === latest?.progress.done) return;
-      latest = run;
-      // A draft that cannot be drawn is skipped, since `finish` reports any fault that lasts.
-      refresh().catch(() => {});
+      if (awaitsGuess) return;
+      showBeforeChart(run);
+      drafts.update(run);
     },
     /** @param {Api.Run} run */
     async finish(run) {
-      view = await apiWithRetry(`runs/${run.id}/view`, options);
-      await judgeGuess(run.id, view?.measures[0], options.signal);
-      latest = run;
-      await refresh({ urgent: true });
+      drafts.stop();
+      if (!awaitsGuess) showBeforeChart(run);
+      /** @type {Api.View} */
+      const view = await apiWithRetry(`runs/${run.id}/view`, options);
+      await judgeGuess(run.id, view.measures[0], options.signal);
+      await untilVisible(options.signal);
+      await draw(run, options, view);
     },
   };
 }

@@ -163,6 +163,7 @@ async function compute({ screen: { given, pin, sweep, run: storedId }, resolutio
  */
 function changeSetting(name, value) {
   asked = { ...withoutDependents(asked, [name]), [name]: value };
+  abandonAllBut();
   go(async (options) => {
     await sleep(PAUSE, options.signal);
     const { screen, resolution: before } = shown;

@@ -9,7 +9,7 @@ import { numberText, typedNumbers } from "../format.js";
 import { _ } from "../page.js";
 import { follow, progressText, resolveSettings } from "../runs.js";
 import { save } from "../save.js";
-import { paced } from "../timing.js";
+import { paced, untilVisible } from "../timing.js";
 import { isOffered } from "./address.js";
 import { lab } from "./page.js";
 
@@ -157,6 +157,7 @@ export async function runSweep(sweep, given, signal) {
   const ids = [];
   const query = () => ({ setting: sweep.name, runs: ids.join(",") });
   const refresh = paced(async () => {
+    await untilVisible(signal);
     await figures.show(await apiWithRetry("sweeps/figures", { ...options, query: query() }), sweep.name);
     signal.throwIfAborted();
     section.ariaBusy = "false";
