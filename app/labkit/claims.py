@@ -4,7 +4,7 @@ A lab declares each sentence with the function that names its verdict. A sentenc
 depends on the run is declared as a `note`, and takes `verdict_on` a comparison as its {verdict}.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -14,6 +14,7 @@ from .comparisons import Comparison, Verdict
 from .series import Series
 
 Sentence = Callable[..., Message]
+Findings = Iterator[Message]
 
 _GAIN, _LOSS = N_("a clear gain"), N_("a clear loss")
 _NONE = N_("no difference that matters")
@@ -69,11 +70,11 @@ def qualified(finding: Message, *qualifications: Message) -> Message:
     return Message(code=finding["code"], args={**finding["args"], "also": list(qualifications)})
 
 
-def spoken_of(headline: Message, named: Iterable[tuple[Argument, Series]]) -> list[int]:
+def spoken_of(headline: Message, named: Iterable[tuple[Argument, Iterable[int]]]) -> list[int]:
     """The rows of the series that a headline names. Crowded charts bring those forward."""
     values = headline["args"].values()
     words = [word for value in values for word in (value if isinstance(value, list) else [value])]
-    return [index for name, series in named if name in words for index in series.rows]
+    return [index for name, rows in named if name in words for index in rows]
 
 
 def claims(findings: Iterable[Message]) -> list[Claim]:

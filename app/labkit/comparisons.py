@@ -7,14 +7,14 @@ measured error rates are in docs/findings.md.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import inf
 from statistics import fmean
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .intervals import Estimate
+from .intervals import Estimate, margin_of_error, sample_variance
 
 Key = TypeVar("Key")
 Verdict = Literal["effect", "none", "unclear", "note"]
@@ -23,9 +23,7 @@ Verdict = Literal["effect", "none", "unclear", "note"]
 Differences = NDArray[np.float64]
 
 SMALLEST_EFFECT = 0.01  # A smaller difference of accuracies is never called an effect.
-NEGLIGIBLE = (
-    0.02  # An interval that stays within this of zero rules out any difference that matters.
-)
+NEGLIGIBLE = 0.02  # An interval within this of zero rules out any difference that matters.
 # One or two repeats cannot show their own spread, so it is taken to be at least this.
 FEWEST_REPEATS, ASSUMED_SPREAD = 3, 0.05
 
@@ -56,15 +54,8 @@ class Comparison:
         return "none" if abs(self.mean) + self.margin < max(self.least, NEGLIGIBLE) else "unclear"
 
 
-def margin_of_error(variance: float, degrees_of_freedom: float, comparisons: int = 1) -> float:
-    """Half of Student's 95% interval, widened by Bonferroni's rule to hold for several at once."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(degrees_of_freedom, 1 - 0.025 / comparisons)) * sqrt(variance)
-
-
 def _repeat_variance(differences: Differences) -> float:
-    return float(differences.mean(axis=1).var(ddof=1)) if len(differences) > 1 else 0.0
+    return sample_variance([fmean(folds) for folds in differences.tolist()])
 
 
 def _table_variance(differences: Differences) -> float:
@@ -82,13 +73,17 @@ def _table_variance(differences: Differences) -> float:
     return 2 * max(0.0, float(by_fold.var(ddof=1) - residual / repeats) / folds)
 
 
-def _margin(differences: Differences, of_repeats: float, freedom: float, count: int = 1) -> float:
-    """Add the table's variance to that of the mean `of_repeats`, by Welch and Satterthwaite."""
-    of_table = _table_variance(differences)
-    if of_table:
+def _margin(
+    differences: Differences, of_repeats: float, freedom: float, count: int = 1
+) -> tuple[float, bool]:
+    """Add the table's variance to that of the mean `of_repeats`, by Welch and Satterthwaite.
+
+    Returns the margin of error, and whether most of it comes from the repeats.
+    """
+    if of_table := _table_variance(differences):
         spread = of_repeats**2 / freedom + of_table**2 / (differences.shape[1] - 1)
         freedom = (of_repeats + of_table) ** 2 / spread
-    return margin_of_error(of_repeats + of_table, freedom, count)
+    return margin_of_error(of_repeats + of_table, freedom, count), of_repeats >= of_table
 
 
 def interval(differences: Differences) -> Estimate | None:
@@ -96,7 +91,7 @@ def interval(differences: Differences) -> Estimate | None:
     if (repeats := len(differences)) < 2:
         return Estimate(float(differences.mean())) if repeats else None
     mean = float(differences.mean())
-    margin = _margin(differences, _repeat_variance(differences) / repeats, repeats - 1)
+    margin, _ = _margin(differences, _repeat_variance(differences) / repeats, repeats - 1)
     return Estimate(mean, mean - margin, mean + margin)
 
 
@@ -119,8 +114,7 @@ def compare(
         floor = ASSUMED_SPREAD**2 if few else fmean(variances)
         variance = max(_repeat_variance(differences), floor) / repeats
         freedom = inf if few else (repeats - 1) * worth
-        margin = _margin(differences, variance, freedom, len(family))
-        repeats_help = variance >= _table_variance(differences)
+        margin, repeats_help = _margin(differences, variance, freedom, len(family))
         return Comparison(float(differences.mean()), margin, least, repeats_help)
 
     return {key: judged(differences) for key, differences in family.items()}

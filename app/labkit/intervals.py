@@ -1,9 +1,10 @@
 """Means over repeats, and their 95% intervals."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from math import sqrt
-from statistics import fmean, stdev
+from statistics import fmean
 
 from .trial import Json
 
@@ -23,18 +24,34 @@ class Estimate:
         return Estimate(100 * self.mean, 100 * self.low, 100 * self.high)
 
 
-def estimate(values: Iterable[float | None]) -> Estimate | None:
-    """The mean with Student's interval, or None where every value is missing."""
+@lru_cache(maxsize=256)
+def _t_quantile(degrees_of_freedom: float, share: float) -> float:
     from scipy.special import stdtrit
 
+    return float(stdtrit(degrees_of_freedom, share))
+
+
+def margin_of_error(variance: float, degrees_of_freedom: float, comparisons: int = 1) -> float:
+    """Half of Student's 95% interval, widened by Bonferroni's rule to hold for several at once."""
+    return _t_quantile(degrees_of_freedom, 1 - 0.025 / comparisons) * sqrt(variance)
+
+
+def sample_variance(values: Sequence[float]) -> float:
+    """For a handful of values this is many times faster than `statistics` or NumPy."""
+    mean = fmean(values)
+    return sum([(value - mean) ** 2 for value in values]) / max(len(values) - 1, 1)
+
+
+def estimate(values: Iterable[float | None]) -> Estimate | None:
+    """The mean with Student's interval, or None where every value is missing."""
     known = [value for value in values if value is not None]
     if len(known) < 2:
         return Estimate(known[0]) if known else None
     mean = fmean(known)
-    margin = float(stdtrit(len(known) - 1, 0.975)) * stdev(known) / sqrt(len(known))
+    margin = margin_of_error(sample_variance(known) / len(known), len(known) - 1)
     return Estimate(mean, mean - margin, mean + margin)
 
 
 def as_json(value: Estimate | None) -> Json | None:
     """An estimate as a run's summary holds it."""
-    return asdict(value) if value else None
+    return {"mean": value.mean, "low": value.low, "high": value.high} if value else None

@@ -1,13 +1,13 @@
 """What `line` and `model-table` share: the fit as it is stored, and the scatter around it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
 
 from ..data.streams import stream
 from ..i18n import N_, _
-from ..ml.line_fit import Axis, Line, Scale, band, fit
+from ..ml.line_fit import Axis, Scale, Vector, band, fit
 from .charts import (
     GREY,
     REFERENCE,
@@ -84,34 +84,35 @@ def scale_setting() -> Any:
 
 
 def fit_and_score(
-    scale: Axis, points: Sequence[tuple[float, float]], rows: Sequence[Row]
-) -> tuple[list[Row], Json, FitDetails]:
-    """Fit the (ID, OOD) `points`. Returns the rows with their effective robustness, the line's
-    part of the summary, and the details that `scatter` reads.
+    scale: Axis, points: Vector, models: Vector
+) -> tuple[Json, FitDetails, list[Any]]:
+    """Fit the line to `points`, and measure `models` against it. Both are (ID, OOD) pairs.
+
+    Returns the line's part of the summary, the details that `scatter` reads, and each model's
+    effective robustness, which is None where there is no line.
     """
-    ids, oods = np.array(points, np.float64).reshape(-1, 2).T
-    line = fit(scale, ids, oods)
+    line = fit(scale, *points.T)
     summary = {name: getattr(line, name, None) for name in ("slope", "intercept", "r2")}
-    details = FitDetails(margin=scale.margin, band=None)
     if line is None:
-        return [{**row, ROBUSTNESS: None} for row in rows], summary, details
-    every_id = [row[ID] for row in rows]
-    above = line.effective_robustness(every_id, [row[OOD] for row in rows])
-    details["band"] = _band(line, scale.position(ids), scale.position(oods), every_id)
-    scored = zip(rows, above.round(10).tolist(), strict=True)
-    return [{**row, ROBUSTNESS: value} for row, value in scored], summary, details
-
-
-def _band(line: Line, x: Any, y: Any, every_id: Sequence[float]) -> Band:
-    reach = line.axis.position(every_id)
+        return summary, FitDetails(margin=scale.margin, band=None), [None] * len(models)
+    reach = scale.position(models[:, 0])
     at = np.linspace(reach.min(), reach.max(), 41)
+    x, y = scale.position(points[:, 0]), scale.position(points[:, 1])
     low, high = band(x, y, at, stream(0, 0, "band"))
-    return {"x": rounded(at), "low": rounded(low), "high": rounded(high)}
+    edges = Band(x=rounded(at), low=rounded(low), high=rounded(high))
+    heights = line.effective_robustness(*models.T).round(10).tolist()
+    return summary, FitDetails(margin=scale.margin, band=edges), heights
 
 
-def drawn_axis(scale: Scale, margin: float, accuracies: Iterable[float]) -> Axis:
-    """An axis on which 0% and 100% lie beyond all of the other `accuracies`."""
-    nearest = min((min(p, 1 - p) for p in accuracies if 0 < p < 1), default=1)
+def accuracies(rows: Sequence[Row]) -> Vector:
+    """The (ID, OOD) pair of each row."""
+    return np.column_stack([[row[column] for row in rows] for column in (ID, OOD)])
+
+
+def drawn_axis(scale: Scale, margin: float, drawn: Vector) -> Axis:
+    """An axis on which 0% and 100% lie beyond all of the other accuracies that are `drawn`."""
+    gaps = np.minimum(drawn, 1 - drawn)
+    nearest = float(gaps.min(initial=1, where=gaps > 0))
     return Axis(scale, 0 if scale == "linear" else min(margin, nearest / 2))
 
 
@@ -214,13 +215,13 @@ def _percent_axis(title: str, scale: Axis, drawn: Sequence[float], gap: float) -
     """Ticks go on past the data, for error bars and for a pinned run."""
     if scale.scale == "linear":
         return axis(title, SHARE, zeroline=False)
-    wanted = _TICKS if gap > 0.15 else _TICKS + _FINE_TICKS
+    wanted, gap = _TICKS if gap > 0.15 else _TICKS + _FINE_TICKS, max(float(gap), 0.03)
     # 0% and 100% have no true place here. Where a mark stands for one, the labels end there.
     low, high = rounded(scale.position([0, 1]))
     ticks = {at: text for at, text in ((low, "0%"), (high, "100%")) if at in drawn}
     for percent, at in zip(wanted, rounded(scale.position(np.divide(wanted, 100))), strict=True):
         beyond = (at < low and low in ticks) or (at > high and high in ticks)
-        if not beyond and all(abs(at - other) >= max(gap, 0.03) for other in ticks):
+        if not beyond and all(abs(at - other) >= gap for other in ticks):
             ticks[at] = f"{percent:g}%"
     places = sorted(ticks)
     texts = [ticks[at] for at in places]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, TypeVar
 
@@ -46,22 +47,27 @@ class Series:
         return self.rows[self.index]
 
     def where(self, **values: Any) -> "Series":
-        return Series({i: row for i, row in self.rows.items() if values.items() <= row.items()})
+        key = itemgetter(*values)
+        wanted = key(values)
+        return Series({index: row for index, row in self.rows.items() if key(row) == wanted})
 
     def by(self, *columns: str) -> dict[Any, "Series"]:
         """One series for each value of a column, or each tuple of values of several columns."""
         groups: dict[Any, dict[int, Row]] = defaultdict(dict)
+        key = itemgetter(*columns)
         for index, row in self.rows.items():
-            values = tuple(row[column] for column in columns)
-            groups[values if len(values) > 1 else values[0]][index] = row
+            groups[key(row)][index] = row
         return {values: Series(rows) for values, rows in groups.items()}
 
     def select(self, items: Sequence[Item]) -> list[Item]:
         """From a list that runs parallel to the run's rows, the items of this series."""
         return [items[index] for index in self.rows]
 
+    def column(self, name: str) -> list[Any]:
+        return [row[name] for row in self]
+
     def mean(self, column: str) -> float:
-        return fmean(row[column] for row in self)
+        return fmean(self.column(column))
 
     def by_repeat(self, column: str) -> dict[int, float]:
         """Rows of one repeat share their data, so they are averaged and count as one value."""
@@ -79,13 +85,17 @@ class Series:
         return {column: as_json(self.estimate(column)) for column in columns}
 
     def _by_repeat_and_fold(self, column: str) -> dict[int, NDArray[np.float64]]:
+        folds = defaultdict(list)
+        for row in self:
+            if column in row.get("folds", ()):
+                folds[row["repeat"]].append(row["folds"][column])
         found = {}
         for repeat, mean in self.by_repeat(column).items():
-            rows = [
-                row for row in self if row["repeat"] == repeat and column in row.get("folds", ())
-            ]
-            folds = np.mean([row["folds"][column] for row in rows], axis=0) if rows else np.zeros(1)
-            found[repeat] = mean + folds - folds.mean()
+            if shared := folds[repeat]:
+                by_fold = np.add.reduce(shared) / len(shared)
+                found[repeat] = mean + by_fold - by_fold.sum() / len(by_fold)
+            else:  # Fresh data is a single fold.
+                found[repeat] = np.array([mean])
         return found
 
     def values(self, column: str) -> Differences:
@@ -106,9 +116,9 @@ class Series:
 
     def curve(self, name: str, x: str, y: str, look: Style) -> Json:
         """A trace of column `y` against column `x`."""
-        groups = {at: one for at, one in sorted(self.by(x).items()) if one.by_repeat(y)}
-        points = {at: one.estimate(y) for at, one in groups.items()}
-        return curve(name, points, look, **of_rows([one.index for one in groups.values()]))
+        groups = sorted(self.by(x).items())
+        points = {at: one.estimate(y) for at, one in groups}
+        return curve(name, points, look, **of_rows([one.index for at, one in groups if points[at]]))
 
     def measure(self, id: str, label: str, column: str) -> list[Measure]:
         """A column as a headline accuracy. The list is empty until a row has finished."""

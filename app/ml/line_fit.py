@@ -73,10 +73,11 @@ def band(x: Vector, y: Vector, at: Vector, rng: np.random.Generator) -> tuple[Ve
     for chunk in np.array_split(range(RESAMPLES), min(RESAMPLES, 1 + len(x) // 1000)):
         chosen = rng.integers(len(x), size=(len(chunk), len(x)))
         xs, ys = x[chosen], y[chosen]
-        sloped = np.ptp(xs, axis=1) > 1e-9
-        xs, ys = xs[sloped], ys[sloped]
         x_mean, y_mean = xs.mean(axis=1, keepdims=True), ys.mean(axis=1, keepdims=True)
-        slopes = ((xs - x_mean) * ys).sum(axis=1) / ((xs - x_mean) ** 2).sum(axis=1)
-        lines.append(y_mean + slopes[:, None] * (at - x_mean))
+        dx = xs - x_mean
+        dx_dx, dx_dy = np.einsum("ij,ij->i", dx, dx), np.einsum("ij,ij->i", dx, ys)
+        sloped = dx_dx > 1e-18  # A resample may hold one ID accuracy only.
+        slopes = dx_dy[sloped] / dx_dx[sloped]
+        lines.append(y_mean[sloped] + slopes[:, None] * (at - x_mean[sloped]))
     low, high = np.quantile(np.concatenate(lines), [0.025, 0.975], axis=0)
     return low, high

@@ -421,6 +421,6 @@ def summarise(
     arms = defences(params, with_folds(rows, trained))
     findings = _findings(params, arms) if arms else []
     kept = details(arms, trained)
-    if findings and (named := spoken_of(findings[0], [(_name(arm), arm) for arm in arms])):
+    if findings and (named := spoken_of(findings[0], [(_name(arm), arm.rows) for arm in arms])):
         kept["highlight"] = [*Series.of(rows).where(method="standard").rows, *named]
     return Analysis(rows, summary(params, arms), findings, kept)

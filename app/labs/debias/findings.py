@@ -337,6 +337,8 @@ def summarise(
     means = summary(params, arms, repeats)
     findings = _findings(params, arms, means["bias_only"])
     kept = details(params, arms, repeats, trained)
-    if findings and (named := spoken_of(findings[0], [(term(arm.label), arm) for arm in arms])):
+    if findings and (
+        named := spoken_of(findings[0], [(term(arm.label), arm.rows) for arm in arms])
+    ):
         kept["highlight"] = [*Series.of(rows).where(method="none").rows, *named]
     return Analysis(rows, means, findings, kept)

@@ -1,7 +1,9 @@
 """What is stored of a run: the line, each model measured against it, and a look at the data."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 from statistics import fmean
 from typing import NotRequired, TypedDict
 
@@ -16,7 +18,7 @@ from ...i18n import _
 from ...labkit.comparisons import FEWEST_REPEATS, Differences, interval, samples_differ
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score
+from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, accuracies, fit_and_score
 from ...labkit.series import Series, with_folds
 from ...labkit.trial import Json, Row
 from ...ml.arrays import Labels
@@ -30,6 +32,7 @@ from .trial import TrialDetails
 
 EXAMPLES, EXAMPLE_LENGTH, SOURCES_SHOWN = 4, 200, 6
 TELLING_WORDS, CHARACTERS_READ = 8, 200_000
+_SETUP = itemgetter("repeat", "model", "n_train")
 
 
 class Example(TypedDict):
@@ -73,6 +76,7 @@ class Details(FitDetails, Preview):
 
 
 LineResult = Result[LineSettings, Details]
+Models = Sequence[Trained[TrialDetails]]
 
 
 def baseline(rows: Sequence[Row]) -> Series:
@@ -102,23 +106,23 @@ def ceiling(params: LineSettings) -> float | None:
     return (1 - unseen) * (1 - params.label_noise) + unseen / 2 if unseen else None
 
 
-def controls(params: LineSettings, rows: Sequence[Row]) -> Series:
+def _controls(params: LineSettings, scored: Series) -> Series:
     """For each mixed row, the model on the training source alone that is most like it.
 
     That is the same kind of model, at the same size and in the same repeat, if the run has one.
     """
-    unmixed = Series.of(rows).where(shares=shares({params.train_source: 1}))
-    same = {(row["repeat"], row["model"], row["n_train"]): row for row in unmixed}
+    unmixed = scored.where(shares=shares({params.train_source: 1}))
+    same, by_repeat = {_SETUP(row): row for row in unmixed}, unmixed.by("repeat")
 
     def control(row: Row) -> Row | None:
         def unlikeness(other: Row) -> tuple[bool, bool, int]:
             surplus = other["n_train"] - row["n_train"]
             return other["model"] != row["model"], surplus < 0, abs(surplus)
 
-        exact = same.get((row["repeat"], row["model"], row["n_train"]))
-        return exact or min(unmixed.where(repeat=row["repeat"]), key=unlikeness, default=None)
+        others = by_repeat.get(row["repeat"], ())
+        return same.get(_SETUP(row)) or min(others, key=unlikeness, default=None)
 
-    mixed = Series.of(rows).where(baseline=False).rows.items()
+    mixed = scored.where(baseline=False).rows.items()
     return Series({index: found for index, row in mixed if (found := control(row))})
 
 
@@ -129,50 +133,35 @@ def gains(mixture: Series, controls: Series, column: str) -> Differences:
     return ours.minus(theirs, column)
 
 
-def _exact(rows: Sequence[Row], controls: Series) -> Series:
-    """The controls that have their mixed row's own kind of model and size."""
-    return Series(
-        {
-            index: control
-            for index, control in controls.rows.items()
-            if (control["model"], control["n_train"])
-            == (rows[index]["model"], rows[index]["n_train"])
-        }
-    )
+@dataclass(frozen=True)
+class Evidence:
+    """A run's rows, grouped once for the summary and the findings.
+
+    usual: the models that make the line.
+    mixed: the others, by mixture.
+    controls: under the index of each mixed row, the unmixed model to compare it with.
+    """
+
+    usual: Series
+    mixed: dict[str, Series]
+    controls: Series
 
 
-def _with_gains(rows: Sequence[Row], controls: Series) -> list[Row]:
-    def gain(index: int, column: str) -> float | None:
-        control = controls.rows.get(index)
-        return round(rows[index][column] - control[column], 12) if control else None
-
-    return [{**row, "ood_gain": gain(i, OOD), "id_gain": gain(i, ID)} for i, row in enumerate(rows)]
-
-
-def evidence(
-    params: LineSettings,
-    rows: Sequence[Row],
-    trained: Sequence[Trained[TrialDetails]],
-    slope: float | None,
-) -> list[Row]:
-    """The rows with what comparisons need besides: each test's chance level, and the folds."""
-    rows = [
-        {**row, "chance": model.details["chance"][ID]}
-        for row, model in zip(rows, trained, strict=True)
-    ]
-    if params.dataset == TOY and params.repeats >= FEWEST_REPEATS:
-        return rows  # Every repeat draws fresh reviews, so their spread holds all the luck.
-    rows = with_folds(rows, trained)
-    # The line is fitted to the same tests, so what a fold does to all its models moves it too.
-    heights = np.array([row["folds"][OOD] for row in rows]) - (slope or 0) * np.array(
-        [row["folds"][ID] for row in rows]
-    )
-    if fitted := list(baseline(rows).rows):
-        heights -= heights[fitted].mean(axis=0)
-    return [
-        {**row, "folds": {**row["folds"], ROBUSTNESS: h}}
-        for row, h in zip(rows, heights, strict=True)
-    ]
+def _evidence(params: LineSettings, rows: Sequence[Row], trained: Models, slope: float) -> Evidence:
+    """Its rows have what comparisons need besides: the chance level, and the folds."""
+    pairs = zip(rows, trained, strict=True)
+    rows = [{**row, "chance": model.details["chance"][ID]} for row, model in pairs]
+    # Enough repeats on fresh reviews hold all the luck in their spread, and need no folds.
+    if params.dataset != TOY or params.repeats < FEWEST_REPEATS:
+        rows = with_folds(rows, trained)
+        ids, oods = (np.array([row["folds"][column] for row in rows]) for column in (ID, OOD))
+        heights = oods - slope * ids
+        # The line is fitted to the same tests, so what a fold does to all its models moves it too.
+        if fitted := list(baseline(rows).rows):
+            heights -= heights[fitted].mean(axis=0)
+        for row, height in zip(rows, heights, strict=True):
+            row["folds"] = {**row["folds"], ROBUSTNESS: height}
+    return Evidence(baseline(rows), by_mixture(rows), _controls(params, Series.of(rows)))
 
 
 def _intervals(groups: Mapping[str, Differences]) -> Json:
@@ -180,20 +169,28 @@ def _intervals(groups: Mapping[str, Differences]) -> Json:
 
 
 def measured(
-    params: LineSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
-) -> tuple[list[Row], Json, Details]:
-    """Fit the line. Returns the rows with their further columns, the summary and the details."""
+    params: LineSettings, trained: Models, datasets: Datasets
+) -> tuple[list[Row], Json, Details, Evidence]:
+    """Fit the line. Returns the rows with their further columns, and what follows from them."""
     rows = [model.row for model in trained]
-    points = [(one.mean(ID), one.mean(OOD)) for one in configurations(baseline(rows))]
-    rows, line, fit = fit_and_score(Axis(params.scale, 0.5 / params.test_size), points, rows)
-    folded = evidence(params, rows, trained, line["slope"])
-    usual, mixed = baseline(folded), by_mixture(folded)
-    exact = _exact(rows, controls(params, folded))
+    points = [{c: one.mean(c) for c in (ID, OOD)} for one in configurations(baseline(rows))]
+    scale = Axis(params.scale, 0.5 / params.test_size)
+    line, fit, heights = fit_and_score(scale, accuracies(points), accuracies(rows))
+    rows = [{**row, ROBUSTNESS: height} for row, height in zip(rows, heights, strict=True)]
+    evidence = _evidence(params, rows, trained, line["slope"] or 0)
+    usual, mixed = evidence.usual, evidence.mixed
+    # A gain is reported only against a control of the row's own kind of model and size.
+    controls = evidence.controls.rows.items()
+    exact = Series({i: control for i, control in controls if _SETUP(control) == _SETUP(rows[i])})
+    for index, row in enumerate(rows):
+        control = exact.rows.get(index)
+        for gain, column in ("ood_gain", OOD), ("id_gain", ID):
+            row[gain] = round(row[column] - control[column], 12) if control else None
     summary = {
         **line,
         "ceiling": ceiling(params),
         "chance": {
-            test: fmean(model.details["chance"][column] for model in trained)
+            test: fmean([model.details["chance"][column] for model in trained])
             for test, column in (("id", ID), ("ood", OOD))
         },
         "shift": as_json(interval(usual.minus(usual, ID, OOD))),
@@ -203,7 +200,7 @@ def measured(
         "id_gain": _intervals({name: gains(one, exact, ID) for name, one in mixed.items()}),
         "not_ood": [label(m, params) for m in params.mixtures if params.test_source in m],
     }
-    return _with_gains(rows, exact), summary, {**fit, **_preview(params, datasets), "highlight": []}
+    return rows, summary, {**fit, **_preview(params, datasets), "highlight": []}, evidence
 
 
 def _preview(params: LineSettings, datasets: Datasets) -> Preview:
@@ -322,8 +319,8 @@ def measures(result: LineResult) -> list[Measure]:
     shifted = _("Accuracy on {test} with the most training data from {train}").format(**names)
     at_home = _("Accuracy on {train} with the most training data from {train}").format(**names)
     found = largest.measure(OOD, shifted, OOD) + largest.measure(ID, at_home, ID)
+    mixed, mixtures = _("Accuracy on {test} after training on {mixture}"), mixture_texts(params)
     for mixture, one in by_mixture(result.rows).items():
-        text = _("Accuracy on {test} after training on {mixture}")
-        text = text.format(mixture=mixture_texts(params)[mixture], **names)
+        text = mixed.format(mixture=mixtures[mixture], **names)
         found += one.measure(f"mixture:{one.first['shares']}", text, OOD)
     return found

@@ -3,6 +3,8 @@
 from collections import Counter
 from math import log2
 
+import numpy as np
+
 from ...i18n import _
 from ...labkit.charts import (
     GREY,
@@ -27,6 +29,7 @@ from ...labkit.on_the_line import (
     ID,
     OOD,
     ROBUSTNESS,
+    accuracies,
     dots,
     drawn_axis,
     hover_lines,
@@ -37,16 +40,32 @@ from ...labkit.on_the_line import (
 )
 from ...labkit.series import Series
 from ...labkit.trial import Json, rounded
-from ...ml.line_fit import Axis
 from . import mixtures
 from .analysis import LineResult, baseline, by_mixture, configurations
 from .names import marked_texts, source_text
 from .settings import MODEL_NAMES, MODELS, LineSettings
 from .tasks import TOY
 
+# The name, the look and the rows of one kind of model, or of one mixture.
+Group = tuple[str, Style, Series]
+
 
 def figures(result: LineResult) -> list[Chart]:
-    charts = (chart(result) for chart in (_scatter, _robustness, _coverage, _gains, _words))
+    texts = marked_texts(result.params, result.summary)
+    names = dict(zip(texts, shortened([*texts.values()], 56), strict=True))
+    models, mixed = baseline(result.rows).by("model"), by_mixture(result.rows)
+    looks = _mixture_looks(result.params).items()
+    groups = [
+        *((_(MODEL_NAMES[m]), style(i), models[m]) for i, m in enumerate(MODELS) if m in models),
+        *((names[label], look, mixed[label]) for label, look in looks if label in mixed),
+    ]
+    charts = [
+        _scatter(result, groups, names),
+        _robustness(groups),
+        _coverage(result),
+        _gains(result.params, mixed, names),
+        _words(result),
+    ]
     return [chart for chart in charts if chart]
 
 
@@ -65,47 +84,33 @@ def _mixture_looks(params: LineSettings) -> dict[str, Style]:
     return looks
 
 
-def _series(result: LineResult) -> list[tuple[str, Style, Series]]:
-    """The name, the look and the rows of each kind of model, and then of each mixture."""
-    models, looks = baseline(result.rows).by("model"), _mixture_looks(result.params)
-    mixed, names = by_mixture(result.rows), _mixture_names(result)
-    return [
-        *((_(MODEL_NAMES[m]), style(i), models[m]) for i, m in enumerate(MODELS) if m in models),
-        *((names[name], look, mixed[name]) for name, look in looks.items() if name in mixed),
+def _scatter(result: LineResult, groups: list[Group], names: dict[str, str]) -> Chart:
+    params, rows = result.params, result.rows
+    points = [configurations(series) for _name, _look, series in groups]
+    means = [[(point.mean(ID), point.mean(OOD)) for point in some] for some in points]
+    scale = drawn_axis(params.scale, result.details["margin"], np.concatenate(means))
+    # The intervals are worked out on the axis's own scale, where they cannot pass 100%.
+    across, up = rounded(scale.position(accuracies(rows)).T)
+    within = SHARE if scale.scale == "linear" else UNBOUNDED
+
+    def spread(repeats: list[Series], positions: list[float], look: Style) -> Json:
+        estimates = filter(None, (estimate(point.select(positions)) for point in repeats))
+        return error_bars(list(estimates), look.tint(0.25), within)
+
+    traces = [
+        trace(
+            "markers",
+            name,
+            *rounded(scale.position(at).T),
+            marker=marker(look, [round(6.5 + 0.7 * log2(p.first["n_train"]), 1) for p in some]),
+            error_x=spread(some, across, look),
+            error_y=spread(some, up, look),
+            text=[_hover(point, *mean, names) for point, mean in zip(some, at, strict=True)],
+            hovertemplate="%{text}<extra></extra>",
+            **of_rows([point.index for point in some]),
+        )
+        for (name, look, _series), some, at in zip(groups, points, means, strict=True)
     ]
-
-
-def _mixture_names(result: LineResult) -> dict[str, str]:
-    texts = marked_texts(result.params, result.summary)
-    return dict(zip(texts, shortened([*texts.values()], 56), strict=True))
-
-
-def _marks(name: str, look: Style, series: Series, scale: Axis, names: dict[str, str]) -> Json:
-    """A mark for each configuration, at its mean over the repeats."""
-    points = configurations(series)
-    marks = trace(
-        "markers",
-        name,
-        rounded(scale.position([point.mean(ID) for point in points])),
-        rounded(scale.position([point.mean(OOD) for point in points])),
-        marker=marker(look, [round(6.5 + 0.7 * log2(p.first["n_train"]), 1) for p in points]),
-        text=[_hover(point, names) for point in points],
-        hovertemplate="%{text}<extra></extra>",
-        **of_rows([point.index for point in points]),
-    )
-    for side, column in ("error_x", ID), ("error_y", OOD):
-        # The intervals are worked out on the axis's own scale, where they cannot pass 100%.
-        means = [estimate(rounded(scale.position([row[column] for row in p]))) for p in points]
-        within = SHARE if scale.scale == "linear" else UNBOUNDED
-        marks[side] = error_bars([mean for mean in means if mean], look.tint(0.25), within)
-    return marks
-
-
-def _scatter(result: LineResult) -> Chart:
-    params, points = result.params, configurations(Series.of(result.rows))
-    means = (point.mean(column) for point in points for column in (ID, OOD))
-    scale = drawn_axis(params.scale, result.details["margin"], means)
-    traces = [_marks(*series, scale, _mixture_names(result)) for series in _series(result)]
     tests = [_source(params, params.train_source), _source(params, params.test_source)]
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
@@ -125,21 +130,22 @@ def _scatter(result: LineResult) -> Chart:
     return scatter(scale, result.summary, result.details, traces, tests, " ".join(captions), guides)
 
 
-def _hover(repeats: Series, names: dict[str, str]) -> str:
-    first, above = repeats.first, repeats.estimate(ROBUSTNESS)
+def _hover(repeats: Series, id: float, ood: float, names: dict[str, str]) -> str:
+    first = repeats.first
+    above = None if first[ROBUSTNESS] is None else repeats.mean(ROBUSTNESS)
     texts = _("{count:,} texts of {mixture}")
     lines = [
         f"<b>{_(MODEL_NAMES[first['model']])}</b>",
         texts.format(count=first["n_train"], mixture=names[first["mixture"]]),
-        *hover_lines(repeats.mean(ID), repeats.mean(OOD), above.mean if above else None),
+        *hover_lines(id, ood, above),
     ]
     return "<br>".join(lines)
 
 
-def _robustness(result: LineResult) -> Chart | None:
+def _robustness(groups: list[Group]) -> Chart | None:
     traces = [
         dots(name, look, {name: value}, showlegend=False, **of_rows([series.index]))
-        for name, look, series in _series(result)
+        for name, look, series in groups
         if (value := series.estimate(ROBUSTNESS))
     ]
     title = _("Effective robustness by model and by mixture")
@@ -185,16 +191,15 @@ def _coverage(result: LineResult) -> Chart | None:
     )
 
 
-def _gains(result: LineResult) -> Chart | None:
-    params, traces = result.params, []
-    alone, names = params.named(params.train_source), _mixture_names(result)
+def _gains(params: LineSettings, mixed: dict[str, Series], names: dict[str, str]) -> Chart | None:
+    alone, traces = params.named(params.train_source), []
     for column, source, look in (
         ("ood_gain", params.test_source, style(1)),
         ("id_gain", params.train_source, style(0)),
     ):
         gains = {
             names[name]: value
-            for name, one in by_mixture(result.rows).items()
+            for name, one in mixed.items()
             if name != alone and (value := one.estimate(column))
         }
         name = _("Tested on {source}").format(source=_source(params, source))

@@ -7,15 +7,14 @@ from ...data.datasets import Datasets
 from ...i18n import Argument, Message, term
 from ...labkit.claims import effect, no_effect, note, spoken_of, verdict_on
 from ...labkit.comparisons import Comparison, compare
-from ...labkit.experiment import Analysis, Trained
+from ...labkit.experiment import Analysis
 from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTNESS
 from ...labkit.series import Series
-from ...labkit.trial import Json, Row
-from .analysis import Details, baseline, by_mixture, controls, evidence, gains, measured
+from ...labkit.trial import Json
+from .analysis import Details, Evidence, Models, gains, measured
 from .names import mixture_terms, source_term
 from .settings import MODEL_NAMES, LineSettings
 from .tasks import TOY
-from .trial import TrialDetails
 
 SMALL_TEST = 100
 # Models have skill if they are clearly the first of these above chance, or the second in any case.
@@ -161,10 +160,9 @@ class Mixture:
 
 
 def _mixtures(
-    params: LineSettings, rows: Sequence[Row], groups: Mapping[str, Series]
+    groups: Mapping[str, Series], unmixed: Series, names: Mapping[str, Argument]
 ) -> list[Mixture]:
     """Judge these mixtures as one family, and rank them by their gain in OOD accuracy."""
-    unmixed, names = controls(params, rows), mixture_terms(params)
     ood, id = (
         compare({label: gains(one, unmixed, column) for label, one in groups.items()})
         for column in (OOD, ID)
@@ -230,13 +228,13 @@ def _other_mixtures(mixtures: Sequence[Mixture], slope: float, names: Json) -> F
         yield HOLLOW(mixture=one.name, points=100 * one.height, **names)
 
 
-def _shift(params: LineSettings, rows: Sequence[Row], summary: Json, names: Json) -> Findings:
+def _shift(params: LineSettings, evidence: Evidence, summary: Json, names: Json) -> Findings:
     """What models with some skill show about two sources that differ."""
-    r2, by_size = summary["r2"], dict(sorted(baseline(rows).by("n_train").items()))
-    groups = by_mixture(rows)
+    r2, by_size = summary["r2"], dict(sorted(evidence.usual.by("n_train").items()))
+    groups, terms = dict(evidence.mixed), mixture_terms(params)
     groups.pop(params.named(params.train_source), None)
     trained_on_test = {label: groups.pop(label) for label in summary["not_ood"] if label in groups}
-    mixtures = _mixtures(params, rows, groups)
+    mixtures = _mixtures(groups, evidence.controls, terms)
     rising = r2 is not None and r2 >= LOOSE and summary["slope"] > 0
 
     if rising and mixtures:
@@ -251,29 +249,29 @@ def _shift(params: LineSettings, rows: Sequence[Row], summary: Json, names: Json
 
     if by_size and (mixtures or not rising):
         yield DROP(size=max(by_size), **_accuracies(by_size[max(by_size)]), **names)
-    for best in _mixtures(params, rows, trained_on_test)[:1]:
+    for best in _mixtures(trained_on_test, evidence.controls, terms)[:1]:
         yield NOT_OOD(mixture=best.name, points=best.points, **names)
     if summary["ceiling"] is not None:
         yield CEILING(ceiling=summary["ceiling"], **names)
     if rising:
-        yield from _models(baseline(rows))
+        yield from _models(evidence.usual)
         yield from _other_mixtures(mixtures, summary["slope"], names)
     if compared := [one for one in groups if one in summary["ood_gain"]]:
         label = max(compared, key=lambda one: summary["ood_gain"][one]["mean"])
         ood, id = (100 * summary[gain][label]["mean"] for gain in ("ood_gain", "id_gain"))
-        yield GAIN(mixture=mixture_terms(params)[label], ood=ood, id=id, **names)
+        yield GAIN(mixture=terms[label], ood=ood, id=id, **names)
         if rising and mixtures[0].lifts and mixtures[0].id_gain.sign < 0:
             yield BOUGHT(**names)
 
 
 def _findings(
-    params: LineSettings, rows: Sequence[Row], summary: Json, details: Details
+    params: LineSettings, evidence: Evidence, summary: Json, details: Details
 ) -> Findings:
     """Lessons are drawn only from models that beat chance, and from sources that differ."""
     sources = {"train": params.train_source, "test": params.test_source}
     names = {role: source_term(params.dataset, source) for role, source in sources.items()}
-    usual = baseline(rows)
-    largest = usual.where(n_train=max((row["n_train"] for row in usual), default=0))
+    usual = evidence.usual
+    largest = usual.where(n_train=max(usual.column("n_train"), default=0))
     kinds = largest.by("model")
     leads = {model: one.minus(one, ID, "chance") for model, one in kinds.items()}
     skills = compare(leads, LEAST_SKILL).values()
@@ -292,23 +290,19 @@ def _findings(
         yield SOURCES_ALIKE(**names)
         yield DROP(size=largest.first["n_train"], **_accuracies(largest), **names)
     elif not noisy:
-        yield from _shift(params, rows, summary, names)
+        yield from _shift(params, evidence, summary, names)
     if noisy:
         yield GUESSING(noise=params.label_noise)
 
 
-def summarise(
-    params: LineSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
-) -> Analysis[Details]:
-    rows, summary, details = measured(params, trained, datasets)
-    found = list(
-        _findings(params, evidence(params, rows, trained, summary["slope"]), summary, details)
-    )
+def summarise(params: LineSettings, trained: Models, datasets: Datasets) -> Analysis[Details]:
+    rows, summary, details, evidence = measured(params, trained, datasets)
+    found = list(_findings(params, evidence, summary, details))
     if one_class := sum(model.details["classes"] == 1 for model in trained):
         found.append(ONE_CLASS(count=one_class, total=len(rows)))
     if params.test_size < SMALL_TEST:
         found.append(SMALL(size=params.test_size, points=100 / params.test_size))
     names = mixture_terms(params)
-    mixtures = [(names[label], one) for label, one in by_mixture(rows).items()]
-    details["highlight"] = [*baseline(rows).rows, *spoken_of(found[0], mixtures)]
+    mixtures = [(names[label], one.rows) for label, one in evidence.mixed.items()]
+    details["highlight"] = [*evidence.usual.rows, *spoken_of(found[0], mixtures)]
     return Analysis(rows, summary, found, details)

@@ -1,17 +1,21 @@
 """What is stored of a run: the line through one group, and every model measured against it."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import NotRequired
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress, repeat
+from typing import Any, NotRequired
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ...data.tables import Accuracies
 from ...i18n import _
 from ...labkit.experiment import Measure, Result
-from ...labkit.intervals import Estimate, estimate
+from ...labkit.intervals import Estimate, as_json, estimate
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score
-from ...labkit.series import Series
 from ...labkit.trial import Json, Row
-from ...ml.line_fit import Axis
+from ...ml.line_fit import Axis, Vector
 from .settings import TableSettings
 
 # A table does not say how large its tests were. This is half an example in a thousand.
@@ -28,46 +32,66 @@ class Details(FitDetails):
 TableResult = Result[TableSettings, Details]
 
 
+@dataclass(frozen=True)
+class Models:
+    """The models that have both accuracies, held by column, since there may be 100,000.
+
+    fitted: whether each helps to make the line.
+    groups: the places of each group's models.
+    """
+
+    ids: Vector
+    oods: Vector
+    heights: Vector
+    fitted: NDArray[np.bool_]
+    groups: dict[str, list[int]]
+
+
+def places(values: Iterable[str]) -> dict[str, list[int]]:
+    """Where each value occurs."""
+    found = defaultdict(list)
+    for place, value in enumerate(values):
+        found[value].append(place)
+    return dict(found)
+
+
 def complete(params: TableSettings, table: Accuracies) -> list[bool]:
     """Whether each of the table's models has both accuracies."""
     pairs = zip(table.accuracy[params.id_column], table.accuracy[params.ood_column], strict=True)
     return [None not in pair for pair in pairs]
 
 
-def _robustness(rows: Sequence[Row], column: str) -> dict[str, tuple[Estimate, int]]:
-    """For each value of a column, the mean effective robustness of its models, and their number."""
-    return {
-        value: (mean, len(members))
-        for value, members in Series.of(rows).by(column).items()
-        if (mean := estimate(row[ROBUSTNESS] for row in members))
-    }
+def measured(
+    params: TableSettings, table: Accuracies, kept: Sequence[bool]
+) -> tuple[list[Row], Json, Details, Models]:
+    """Fit the line. Returns the `kept` rows, and what follows from them."""
 
+    def column(values: Iterable[Any]) -> list[Any]:
+        return list(compress(values, kept))
 
-def measured(params: TableSettings, table: Accuracies) -> tuple[list[Row], Json, Details]:
-    """Fit the line. Returns the rows, the summary and the details."""
-    groups = table.text[params.group_column] if params.group_column else [""] * table.row_count
-    kept = [place for place, whole in enumerate(complete(params, table)) if whole]
-    rows: list[Row] = [
-        {
-            "model": table.text[params.name_column][place],
-            "group": groups[place],
-            "baseline": params.baseline_group in ("", groups[place]),
-            ID: table.accuracy[params.id_column][place],
-            OOD: table.accuracy[params.ood_column][place],
-        }
-        for place in kept
+    names = column(table.text[params.name_column])
+    groups = column(table.text[params.group_column] if params.group_column else repeat(""))
+    ids, oods = column(table.accuracy[params.id_column]), column(table.accuracy[params.ood_column])
+    baseline = [params.baseline_group in ("", group) for group in groups]
+    pairs, fitted = np.column_stack([ids, oods]), np.array(baseline, bool)
+    line, fit, heights = fit_and_score(Axis(params.scale, MARGIN), pairs[fitted], pairs)
+    models = Models(pairs[:, 0], pairs[:, 1], np.array(heights, float), fitted, places(groups))
+    summary = {**line, "by_model": {}, "by_mixture": {}}
+    if fit["band"]:
+        # The keys are those of `line`, where a group is a mixture of training data.
+        for name, own in places(names).items():
+            summary["by_model"][name] = as_json(estimate([heights[place] for place in own]))
+        for group, own in models.groups.items():
+            mean = as_json(estimate(models.heights[own].tolist())) or {}
+            summary["by_mixture"][group] = {**mean, "count": len(own)}
+    rows = [
+        {"model": name, "group": group, "baseline": makes, ID: id, OOD: ood, ROBUSTNESS: height}
+        for name, group, makes, id, ood, height in zip(
+            names, groups, baseline, ids, oods, heights, strict=True
+        )
     ]
-    points = [(row[ID], row[OOD]) for row in rows if row["baseline"]]
-    rows, line, fit = fit_and_score(Axis(params.scale, MARGIN), points, rows)
-    # The keys are those of `line`, where a group is a mixture of training data.
-    by_model, by_group = _robustness(rows, "model"), _robustness(rows, "group")
-    summary = {
-        **line,
-        "by_model": {model: asdict(mean) for model, (mean, _count) in by_model.items()},
-        "by_mixture": {g: {**asdict(mean), "count": n} for g, (mean, n) in by_group.items()},
-    }
-    facts = {name: [values[place] for place in kept] for name, values in table.details.items()}
-    return rows, summary, Details(margin=fit["margin"], band=fit["band"], facts=facts)
+    facts = {name: column(values) for name, values in table.details.items()}
+    return rows, summary, Details(margin=fit["margin"], band=fit["band"], facts=facts), models
 
 
 def group_means(summary: Json) -> dict[str, Estimate]:
@@ -76,13 +100,11 @@ def group_means(summary: Json) -> dict[str, Estimate]:
 
 def measures(result: TableResult) -> list[Measure]:
     """Each group's mean OOD accuracy, starting with the group that makes the line."""
-    params, found = result.params, []
-    groups = Series.of(result.rows).by("group")
-    for group in sorted(groups, key=lambda group: not groups[group].first["baseline"]):
+    params, found, oods = result.params, [], [row[OOD] for row in result.rows]
+    groups, test = places(row["group"] for row in result.rows), params.test_name(params.ood_column)
+    for group in sorted(groups, key=lambda group: params.baseline_group not in ("", group)):
         label = _("Mean accuracy of “{group}” on {test}") if group else _("Mean accuracy on {test}")
-        label = label.format(
-            group=params.group_name(group), test=params.test_name(params.ood_column)
-        )
-        if mean := estimate(row[OOD] for row in groups[group]):
+        label = label.format(group=params.group_name(group), test=test)
+        if mean := estimate([oods[place] for place in groups[group]]):
             found.append(Measure(f"group:{group}", label, mean))
     return found

@@ -1,5 +1,8 @@
 """The models furthest from the line, and where the ImageNet table comes from."""
 
+from heapq import nlargest
+from operator import itemgetter
+
 from ...i18n import _
 from ...labkit.cards import Bars, Card, Gallery, Span, Text
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, distance
@@ -11,8 +14,9 @@ from .settings import IMAGENET, TESTS, TableSettings
 def examples(result: TableResult) -> list[Gallery]:
     galleries = []
     if result.summary["slope"] is not None:
-        ranked = sorted(result.rows, key=lambda row: -row[ROBUSTNESS])
-        cards = [_card(result.params, row) for row in [*ranked[:2], ranked[-1]]]
+        height = itemgetter(ROBUSTNESS)
+        furthest = [*nlargest(2, result.rows, height), min(reversed(result.rows), key=height)]
+        cards = [_card(result.params, row) for row in furthest]
         galleries.append(Gallery(_("Furthest above and below the line"), cards))
     if result.params.dataset == IMAGENET:
         galleries.append(_about())

@@ -9,16 +9,16 @@ from ...labkit.on_the_line import (
     ID,
     OOD,
     ROBUSTNESS,
+    accuracies,
     dots,
     drawn_axis,
     hover_lines,
     robustness_chart,
     scatter,
 )
-from ...labkit.series import Series
 from ...labkit.trial import Json, rounded
 from ...ml.line_fit import Vector
-from .analysis import TableResult, group_means
+from .analysis import TableResult, group_means, places
 from .settings import IMAGENET, TableSettings
 
 MOST_POINTS, MOST_SERIES = 5000, 10  # beyond these a browser crawls, and a legend fills the screen
@@ -33,7 +33,7 @@ _FACTS = {
 def figures(result: TableResult) -> list[Chart]:
     if not result.rows:
         return []
-    members = {group: list(one.rows) for group, one in Series.of(result.rows).by("group").items()}
+    members = places(row["group"] for row in result.rows)
     params = result.params
     if params.dataset == IMAGENET and params.group_column:
         order = list(GROUPS)
@@ -60,8 +60,8 @@ def _labels(params: TableSettings, groups: list[str]) -> list[str]:
 
 def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str, Style]) -> Chart:
     params, rows = result.params, result.rows
-    accuracies = (row[column] for row in rows for column in (ID, OOD))
-    scale = drawn_axis(params.scale, result.details["margin"], accuracies)
+    pairs = accuracies(rows)
+    scale = drawn_axis(params.scale, result.details["margin"], pairs)
     names = _labels(params, list(members))
     series = list(zip(names, looks.values(), members.values(), strict=True))
     if len(series) > MOST_SERIES:
@@ -77,8 +77,7 @@ def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str
         marks = trace(
             "markers",
             name,
-            rounded(scale.position([rows[index][ID] for index in shown])),
-            rounded(scale.position([rows[index][OOD] for index in shown])),
+            *rounded(scale.position(pairs[shown]).T),
             marker={**look.marker(7 if crowded else 12), "opacity": 0.6 if crowded else 0.9},
             text=[_hover(result, index) for index in shown],
             hovertemplate="%{text}<extra></extra>",

@@ -1,20 +1,19 @@
 """What a table shows, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
 
 from ...data.datasets import Datasets
-from ...i18n import Message
-from ...labkit.claims import effect, no_effect, note, spoken_of, unclear
-from ...labkit.comparisons import Comparison, margin_of_error
+from ...labkit.claims import Findings, effect, no_effect, note, spoken_of, unclear
+from ...labkit.comparisons import Comparison
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTNESS
-from ...labkit.series import Series
-from ...labkit.trial import Json, Row
+from ...labkit.intervals import margin_of_error
+from ...labkit.on_the_line import FALLING_LINE, LOOSE, NOTABLE
+from ...labkit.trial import Json
 from ...ml.line_fit import Axis
-from .analysis import MARGIN, Details, complete, measured
+from .analysis import MARGIN, Details, Models, complete, measured
 from .settings import IMAGENET, TableSettings
 
 GROUPS_TOLD = 4
@@ -76,24 +75,22 @@ ON_THE_LINE = no_effect(
 )
 
 
-def _heights(params: TableSettings, rows: Sequence[Row]) -> dict[str, Comparison]:
+def _heights(params: TableSettings, models: Models) -> dict[str, Comparison]:
     """Judge the other groups' mean heights above the line, as one family.
 
     A height is uncertain because the group holds only some models, and so does the line. Models
     are often near relatives, which flatters both, so the family is held to 2.5% instead of 5%.
     """
-    scale, everything = Axis(params.scale, MARGIN), Series.of(rows)
-    fitted, groups = everything.where(baseline=True), everything.by("group")
+    groups, fitted = models.groups, models.fitted
     others = {g: one for g, one in groups.items() if g != params.baseline_group and len(groups) > 1}
-    x = scale.position([row[ID] for row in fitted])
-    residuals = sum(row[ROBUSTNESS] ** 2 for row in fitted)
+    x = Axis(params.scale, MARGIN).position(models.ids)
+    count, x_mean, x_variance = int(fitted.sum()), x[fitted].mean(), x[fitted].var()
+    residuals = np.square(models.heights[fitted]).sum()
 
-    def height(members: Series) -> Comparison:
-        heights = np.array([row[ROBUSTNESS] for row in members])
-        freedom = len(fitted) + len(members) - 3
+    def height(members: list[int]) -> Comparison:
+        heights, freedom = models.heights[members], count + len(members) - 3
         scatter = (residuals + heights.var() * len(members)) / freedom
-        centre = scale.position([row[ID] for row in members]).mean()
-        leverage = (1 + (centre - x.mean()) ** 2 / x.var()) / len(x)
+        leverage = (1 + (x[members].mean() - x_mean) ** 2 / x_variance) / count
         variance = max(heights.var(), scatter) / len(members) + scatter * leverage
         margin = margin_of_error(variance, freedom, 2 * len(others))
         return Comparison(float(heights.mean()), margin, NOTABLE)
@@ -101,20 +98,17 @@ def _heights(params: TableSettings, rows: Sequence[Row]) -> dict[str, Comparison
     return {group: height(members) for group, members in others.items()}
 
 
-def _findings(
-    params: TableSettings, rows: Sequence[Row], summary: Json, tests: dict[str, str]
-) -> Iterator[Message]:
-    fitted = [row for row in rows if row["baseline"]]
-    reach = {row[ID] for row in fitted}
+def _findings(params: TableSettings, models: Models, summary: Json, tests: Json) -> Findings:
+    ids, oods = models.ids[models.fitted], models.oods[models.fitted]
     if params.id_column == params.ood_column:
         yield SAME_COLUMN(id=tests["id"])
         return
     if summary["r2"] is None:
-        yield NO_LINE(id=tests["id"], count=len(reach))
+        yield NO_LINE(id=tests["id"], count=len(set(ids)))
         return
-    heights = _heights(params, rows)
+    heights = _heights(params, models)
     others = sorted(heights, key=lambda g: (heights[g].sign <= 0, -abs(heights[g].mean)))
-    line = {"count": len(fitted), "r2": summary["r2"], **tests}
+    line = {"count": len(ids), "r2": summary["r2"], **tests}
     if summary["r2"] < LOOSE:
         yield LOOSE_LINE(**line)
     elif summary["slope"] < 0:
@@ -129,14 +123,8 @@ def _findings(
         level = ON_THE_LINE if height.verdict == "none" else LEVEL
         say = {1: ABOVE, 0: level, -1: BELOW}[height.sign]
         yield say(group=params.group_term(group), points=100 * height.mean * (height.sign or 1))
-    yield DROP(
-        at_home=fmean(row[ID] for row in fitted),
-        shifted=fmean(row[OOD] for row in fitted),
-        **tests,
-    )
-    lowest, highest = min(reach), max(reach)
-    below = sum(row[ID] < lowest for row in rows)
-    above = sum(row[ID] > highest for row in rows)
+    yield DROP(at_home=fmean(ids), shifted=fmean(oods), **tests)
+    below, above = int(np.sum(models.ids < ids.min())), int(np.sum(models.ids > ids.max()))
     if below or above:
         yield EXTRAPOLATED(below=below, above=above, id=tests["id"])
     if params.dataset == IMAGENET:
@@ -150,13 +138,14 @@ def summarise(
     params: TableSettings, trained: Sequence[Trained], datasets: Datasets
 ) -> Analysis[Details]:
     table = datasets.accuracies(params.dataset)
-    rows, summary, details = measured(params, table)
+    kept = complete(params, table)
+    rows, summary, details, models = measured(params, table, kept)
     tests = {"id": params.test_name(params.id_column), "ood": params.test_name(params.ood_column)}
-    findings = list(_findings(params, rows, summary, tests)) if rows else [NO_ROWS(**tests)]
-    models = zip(table.text[params.name_column], complete(params, table), strict=True)
-    if missing := [name[:60] for name, whole in models if not whole]:
+    findings = list(_findings(params, models, summary, tests)) if rows else [NO_ROWS(**tests)]
+    names = zip(table.text[params.name_column], kept, strict=True)
+    if missing := [name[:60] for name, whole in names if not whole]:
         findings.append(LEFT_OUT(count=len(missing), names=missing[:5], **tests))
-    groups = Series.of(rows).by("group")
+    groups = models.groups
     if named := spoken_of(findings[0], [(params.group_term(g), groups[g]) for g in groups]):
-        details["highlight"] = [*named, *groups.get(params.baseline_group, Series({})).rows]
+        details["highlight"] = [*named, *groups.get(params.baseline_group, ())]
     return Analysis(rows, summary, findings, details)
