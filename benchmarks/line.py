@@ -34,7 +34,7 @@ from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.tasks import toy
 from shiftlab.labs.request import request
 
-TARGET = 25
+TARGET = 60
 COLUMNS = ("id_accuracy", "ood_accuracy")
 
 

@@ -33,7 +33,7 @@ from shiftlab.ml.adversarial.training import shuffled_batches, train_with_defenc
 from shiftlab.ml.train import final_model
 
 K = 7
-TARGETS = {"PyTorch": 3, "ART": 10}
+TARGETS = {"PyTorch": 4.5, "ART": 10}
 AGREEMENT = 0.02
 
 

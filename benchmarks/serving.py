@@ -9,10 +9,14 @@ from tests.serving import serve as serve_from
 
 
 @contextmanager
-def serve(*flags: str, warm: bool = False) -> Iterator[Server]:
-    """Two workers unless `flags` say otherwise. The server has `.url` and `.http()`."""
+def serve(*flags: str, warm: bool = False, python: str | None = None) -> Iterator[Server]:
+    """Two workers unless `flags` say otherwise. The server has `.url` and `.http()`.
+
+    `python` is the interpreter of another checkout's environment, whose server is then started.
+    """
+    command = [python, "-m", "shiftlab"] if python else COMMAND
     with (
         tempfile.TemporaryDirectory() as folder,
-        serve_from(folder, *flags, warm=warm, command=COMMAND) as server,
+        serve_from(folder, *flags, warm=warm, command=command) as server,
     ):
         yield server

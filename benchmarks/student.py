@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import time
+import zlib
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
@@ -26,7 +27,10 @@ def page_assets(http, experiment):
 
 @dataclass
 class Outcome:
+    """`first_picture` is when a chart of a whole repeat had come, and `seconds` when all had."""
+
     run: dict
+    first_picture: float
     seconds: float
     queued: bool
     retries: int
@@ -46,30 +50,41 @@ async def visit(port, name, experiment, settings, assets=None):
             await asyncio.sleep(int(answer.headers["retry-after"]))
         run = answer.json()
         place, queued = f"/api/v1/runs/{run['id']}", run["queue_position"] is not None
+        pictures = []
         if run["status"] != "done":
-            run = await _follow(connection, port, name, place)
+            run = await _follow(connection, port, name, run, pictures)
         if run["status"] != "done":
             raise RuntimeError(f"{place} ended as {run['status']}: {run['error']}")
     # The first connection may have idled out meanwhile, as a browser's does.
     async with Connection(port, name) as connection:
         await connection.ask(f"{place}/view")
         await connection.ask(f"{place}/figures")
-    return Outcome(run, time.perf_counter() - started, queued, retries)
+    pictures.append(time.perf_counter())
+    return Outcome(run, pictures[0] - started, pictures[-1] - started, queued, retries)
 
 
-async def _follow(connection, port, name, place):
-    rows_came = asyncio.Event()
+async def _follow(connection, port, name, run, pictures):
+    """Return the run once it has ended. The time of each whole picture is added to `pictures`."""
+    place, rows_came, inflate = f"/api/v1/runs/{run['id']}", asyncio.Event(), zlib.decompressobj(31)
+    one_repeat, rows, read = run["progress"]["total"] / run["params"].get("repeats", 1), 0, 0
 
     def on_data(answer):
-        # An event without rows is a few hundred bytes; unpacking each would load this process.
-        if answer.chunks and len(answer.chunks[-1]) > 700:
+        # Parsing every event would load this process, which shares its cores with the server.
+        nonlocal rows, read
+        text, read = inflate.decompress(b"".join(answer.chunks[read:])), len(answer.chunks)
+        done = max(map(int, re.findall(rb'"progress":{"done":(\d+)', text)), default=0)
+        if done > rows:
+            rows = done
             rows_came.set()
 
     async def redraw():
         while await rows_came.wait():
             rows_came.clear()
+            is_whole = rows >= one_repeat
             async with Connection(port, name) as other:
                 await other.ask(f"{place}/figures")
+            if is_whole:
+                pictures.append(time.perf_counter())
             await asyncio.sleep(REDRAW)
 
     async with asyncio.TaskGroup() as group:
