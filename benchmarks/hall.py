@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from benchmarks import crowds, heavy_users
+from benchmarks.first_visit import first_visit
 from benchmarks.serving import serve
 from shiftlab.web.listening import allow_many_connections
 
@@ -35,6 +36,7 @@ SCENARIOS = {
         heavy_users.fairness,
         heavy_users.probe,
         heavy_users.large_tables,
+        first_visit,
     )
 }
 SHARES = {"different-seeds": 1 / 2, "different-tests": 1 / 4}
