@@ -21,7 +21,7 @@ from ..labkit.trial import Row
 from ..labs.request import Request
 from ..labs.schema import schema
 from .local_pool import WorkerProcess
-from .pool import CallFailed
+from .pool import CallFailed, WorkerLost
 
 LARGE_UPLOAD_ROWS = 5000
 IDLE_SECONDS = 10
@@ -64,7 +64,10 @@ class Analyser:
         async with self._one_at_a_time:
             if self._idle:
                 self._idle.cancel()
-            outcome, value = await self._process.call(operator.call, function)
+            try:
+                outcome, value = await self._process.call(operator.call, function)
+            except WorkerLost:
+                outcome, value = await self._process.call(operator.call, function)
             self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._process.retire)
         if outcome != "done":
             raise CallFailed(value)
