@@ -71,12 +71,15 @@ def _lab_page(
 ) -> str:
     datasets, query = request.app.state.datasets, request.query_params
     info = describe(experiment, datasets)
-    pin = None
+    pin, unusable = None, _labelled(ignored, info.settings_schema)
     if "view.pin" in query:
         pairs = parse_qsl(query["view.pin"], keep_blank_values=True)
         given, dropped = links.read(experiment, pairs, datasets)
         pin = {"given": given, "query": links.write(given)}
-        ignored = {**ignored, **{f"view.pin: {name}": why for name, why in dropped.items()}}
+        unusable += [
+            (_("{setting}, in the pinned run").format(setting=label), why)
+            for label, why in _labelled(dropped, info.settings_schema)
+        ]
     presets, explanation = _fragments(
         experiment.id, root(request), language(), chosen_language(request)
     )
@@ -87,7 +90,7 @@ def _lab_page(
         experiment=info,
         view=view,
         modes=[mode for mode in ("guess", "embed", "present") if _is_on(view.get(mode))],
-        ignored=ignored,
+        ignored=unusable,
         presets=presets,
         explanation=explanation,
         data={
@@ -100,6 +103,12 @@ def _lab_page(
             **data,
         },
     )
+
+
+def _labelled(ignored: dict[str, str], schema: Json) -> list[tuple[str, str]]:
+    """Name each ignored setting as its control does. An unknown one keeps the link's name."""
+    fields = schema["properties"]
+    return [(fields.get(name, {}).get("title", name), why) for name, why in ignored.items()]
 
 
 def _is_on(flag: str | None) -> bool:

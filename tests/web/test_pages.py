@@ -67,21 +67,21 @@ def test_a_presets_link_opens_with_all_its_settings(http, lab):
 @pytest.mark.parametrize(
     ("query", "named"),
     [
-        ("hidden=lots", "hidden"),
-        ("hidden=99999", "hidden"),
-        ("learning_rate=NaN", "learning_rate"),
-        ("learning_rate=1e999", "learning_rate"),
-        ("sizes=", "sizes"),
-        ("sizes=[20,", "sizes"),
-        ("dataset=%FF%00", "dataset"),
+        ("hidden=lots", "Hidden units"),
+        ("hidden=99999", "Hidden units"),
+        ("learning_rate=NaN", "Learning rate"),
+        ("learning_rate=1e999", "Learning rate"),
+        ("sizes=", "Training set sizes"),
+        ("sizes=[20,", "Training set sizes"),
+        ("dataset=%FF%00", "Digits"),
         ("fbclid=abc", "fbclid"),
-        ("view.pin=hidden%3Dlots", "view.pin: hidden"),
+        ("view.pin=hidden%3Dlots", "Hidden units, in the pinned run"),
     ],
 )
 def test_a_mangled_link_keeps_its_other_settings_and_names_the_one_ignored(http, query, named):
     page = http.get(f"/lab/sample-size?repeats=2&{query}")
     assert data_of(page)["resolution"]["overrides"] == {"repeats": 2}
-    assert re.findall("<li><code>(.*?)</code> — .", page.text) == [named]
+    assert re.findall("<li><b>(.*?)</b> — .", page.text) == [named]
 
 
 def test_a_pin_keeps_only_what_can_be_run(http):
