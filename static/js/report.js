@@ -9,11 +9,19 @@ const template = {
     yaxis: lines,
   },
 };
-const boxes = document.querySelectorAll(".chart");
+const [boxes, offers] = [document.querySelectorAll(".chart"), document.querySelectorAll(".faded")];
 /** @type {Plotly.Figure[]} */
 const figures = JSON.parse(document.getElementById("figures")?.textContent ?? "");
 figures.forEach(({ data, layout }, place) => {
   const height = (layout.height ?? 460) + 80;
   const config = { responsive: true, displaylogo: false, showSendToCloud: false };
-  Plotly.newPlot(boxes[place], data, { ...layout, height, template }, config);
+  const [offer, tick] = [offers[place], offers[place].querySelector("input")];
+  const draw = () => {
+    // As on the lab's page, the series that the finding does not speak of are faded.
+    const shown = data.map((trace) => (trace.meta?.recedes && !tick?.checked ? { ...trace, opacity: 0.25, showlegend: false } : trace));
+    Plotly.newPlot(boxes[place], shown, { ...layout, height, template }, config);
+  };
+  offer.toggleAttribute("hidden", !data.some(({ meta }) => meta?.recedes));
+  offer.addEventListener("change", draw);
+  draw();
 });

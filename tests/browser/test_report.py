@@ -17,6 +17,11 @@ def test_a_report_draws_every_chart_with_no_server_and_no_network(http, visit, t
     expect(reader("main")).to_contain_text(run["result"]["findings"][0])
     expect(reader("table")).to_contain_text("repeats=1")
     assert [request.url for request in reader.requests] == [file.as_uri()]
+    plot = reader(".js-plotly-plot").first
+    faded = "plot => plot.data.filter(trace => trace.opacity === 0.25).length"
+    assert plot.evaluate(faded) > 0
+    reader(".faded input").first.check()
+    assert plot.evaluate(faded) == 0
     assert not reader.scrolls_sideways()
     violations = Axe().run(reader.page).response["violations"]
     assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
