@@ -151,7 +151,7 @@ export function waitText({ expected_seconds: expected, params: { repeats = 1 }, 
   const seconds = Math.max(expected - elapsed, 1);
   // Until one repeat is whole, the estimate is for that repeat.
   const isFirst = repeats > 1 && progress.done * repeats < Math.max(progress.total, 1);
-  return isFirst ? _("A first result in about {seconds} s.", { seconds }) : _("Done in about {seconds} s.", { seconds });
+  return isFirst ? _("A whole picture in about {seconds} s.", { seconds }) : _("Done in about {seconds} s.", { seconds });
 }
 
 /** @param {Api.Run} run */

@@ -1,5 +1,6 @@
 """Queues, failures, hidden tabs, and a server that dies."""
 
+import json
 import re
 import time
 from itertools import pairwise
@@ -33,13 +34,13 @@ def amended(**changes):
 
 def test_charts_fill_in_while_models_train_and_a_run_left_behind_is_dropped(visit, origin, server):
     student = visit(origin + SLOW + "101").until("partial")
-    expect(student("#status")).to_contain_text(re.compile(r"Training: \d+ of 40 models"))
+    expect(student("#status")).to_contain_text(re.compile(r"^\s*Provisional. Training: \d+ of 40"))
     expect(student("#lead .point").first).to_be_visible()
 
     with student.page.expect_response(lambda answer: answer.request.method == "DELETE") as dropped:
         student.type("repeats", "1")
 
-    student.until()
+    expect(student.until()("#status")).not_to_contain_text("Provisional")
     assert httpx.get(server.url + urlsplit(dropped.value.url).path).json()["status"] == "cancelled"
 
 
@@ -50,6 +51,67 @@ def test_a_hidden_tab_closes_its_stream_and_catches_up_when_shown(visit, origin)
     with student.page.expect_request("**/events?*"):
         student.page.evaluate(TURN, False)
     student.type("repeats", "1").until()
+
+
+def test_a_page_that_is_left_drops_its_run_and_asks_again_when_it_comes_back(visit, origin, http):
+    student = visit(origin + SLOW + "103").until("partial")
+    # These are the events of a page that goes into the back/forward cache and out of it.
+    with student.page.expect_response(lambda answer: answer.request.method == "DELETE") as dropped:
+        student.page.evaluate(TURN, True)
+        student.page.evaluate("dispatchEvent(new PageTransitionEvent('pagehide'))")
+    place = urlsplit(dropped.value.url).path
+    assert http.get(place).json()["status"] == "cancelled"
+
+    with student.page.expect_response(RUNS) as resumed:
+        student.page.evaluate(TURN, False)
+    assert resumed.value.json()["status"] != "cancelled"
+    student.type("repeats", "1").until()
+
+
+def test_figures_are_fetched_only_for_new_rows_and_only_while_they_can_be_seen(visit, origin, http):
+    settings = {"repeats": 1, "steps": 60, "sizes": [20, 80]}
+    done = http.post("/api/v1/experiments/sample-size/runs?wait=60", json=settings).json()
+    draft = done["result"] | {"rows": done["result"]["rows"][:1], "partial": True}
+    going = done | {"status": "running", "result": draft}
+    student, streams = visit(), []
+    student.page.route(RUNS, lambda route: route.fulfill(status=202, json=going))
+    student.page.route("**/events?*", lambda route: streams.append(route))
+
+    def fetched():
+        student.page.wait_for_timeout(1200)  # This is longer than the gap between two drafts.
+        return sum("/figures?" in request.url for request in student.requests)
+
+    expect(student.open(origin + DIGITS)("#lead .point").first).to_be_visible()
+    # The stream ends without news, so the page asks again and gets the same rows.
+    with student.page.expect_request("**/events?*"):
+        streams[0].fulfill(body="")
+    assert fetched() == 1
+
+    student.page.evaluate("Object.defineProperty(document, 'hidden', {value: 1, configurable: 1})")
+    streams[1].fulfill(body=f"event: end\ndata: {json.dumps(done)}\n\n")
+    assert fetched() == 1
+    student.page.evaluate(TURN, False)
+    student.until()
+    assert fetched() == 2
+
+
+def test_the_finding_and_the_controls_do_not_wait_for_plotly(visit, origin):
+    student, held = visit(), []
+    student.page.route("**/plotly.min.js", lambda route: held.append(route))
+    student.allow_origin(origin)
+    student.page.goto(origin + DIGITS, wait_until="commit")
+    expect(student("#lead [data-awaiting]")).to_be_visible()
+    first = student.until("charting")("#finding").inner_text()
+    assert "%" in first
+
+    expect(student.type("test_flips", "6").until("charting")("#finding")).not_to_have_text(first)
+    (plotly,) = held
+    plotly.continue_()
+    expect(student.until()("#lead .point").first).to_be_visible()
+    expect(student("[data-awaiting]")).to_have_count(0)
+    # A module that the page does not name would cost a slow network another round trip.
+    named = student("link, script").evaluate_all("all => all.map(one => one.href ?? one.src)")
+    assert {asked.url for asked in student.requests if asked.url.endswith(".js")} <= set(named)
 
 
 def test_a_full_queue_is_explained_and_retry_after_is_obeyed(visit, origin):
@@ -74,14 +136,16 @@ def test_a_full_queue_is_explained_and_retry_after_is_obeyed(visit, origin):
     assert min(later - earlier for earlier, later in pairwise(asked)) >= 3
 
 
-def test_a_queued_run_shows_its_place(visit, origin):
+def test_a_queued_run_shows_its_place_and_counts_its_wait_down(visit, origin):
     student, held = visit(), []
-    student.page.route(RUNS, amended(status="queued", queue_position=17, result=None), times=1)
+    queued = amended(status="queued", queue_position=17, expected_seconds=900, result=None)
+    student.page.route(RUNS, queued, times=1)
     student.page.route("**/events?*", lambda route: held.append(route), times=1)
     with student.page.expect_request("**/events?*"):
         student.open(origin + DIGITS)
 
     expect(student("#status")).to_contain_text("number 17 in the queue")
+    expect(student("#status")).to_contain_text(re.compile(r"Done in about 8\d\d s"))
     held[0].continue_()
     student.until()
 
