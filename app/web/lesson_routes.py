@@ -1,7 +1,7 @@
 """Listing, reading and uploading lessons, and what a step makes of a run."""
 
 import asyncio
-from functools import partial
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
@@ -101,8 +101,14 @@ async def get_lesson_source(id: str, file: FoundLesson) -> Response:
     return Response(file.source, headers=headers, media_type="text/markdown")
 
 
-async def _run_of(request: Request, step: Step, id: str) -> tuple[Snapshot, Result[Any]]:
-    snapshot = finished(await found_run(request, id))
+async def _run_of(
+    request: Request, step: Step, id: str, *, partly: bool = False
+) -> tuple[Snapshot, Result[Any]]:
+    """With `partly`, a run that is still going will do, once it has rows."""
+    run = await found_run(request, id)
+    snapshot = run.snapshot
+    if not (partly and snapshot.analysis and not snapshot.ended):
+        snapshot = finished(run)
     experiment: Experiment[Any] = snapshot.experiment
     if not is_run_of(step, experiment, snapshot.params, request.app.state.datasets):
         problem = _("run must have this step's settings, changed only by its controls and seed.")
@@ -117,12 +123,17 @@ async def _run_of(request: Request, step: Step, id: str) -> tuple[Snapshot, Resu
 async def get_step_picture(
     request: Request,
     found: FoundStep,
-    run: Annotated[str, Query(description="A finished run of this step.")],
+    run: Annotated[str, Query(description="A run of this step that has rows.")],
     answered: Annotated[bool, Query(description="Also show what gives the answer away.")] = False,
 ) -> Response:
-    """What the step shows of a run, and the numbers in its texts."""
-    snapshot, result = await _run_of(request, found, run)
-    draw = partial(picture, found, snapshot.experiment, result, answered=answered)
+    """What the step shows of a run, and the numbers in its texts; provisional until it is done."""
+    snapshot, result = await _run_of(request, found, run, partly=True)
+
+    def draw() -> Picture:
+        drawn = picture(found, snapshot.experiment, result, answered=answered)
+        # What a run that is still going lacks is no mistake of the lesson's.
+        return drawn if snapshot.ended else replace(drawn, mistakes=[])
+
     key = "lesson picture", request.scope["path"], snapshot.serial, answered
     return await cached_response(request, key, lambda: _PICTURE.dump_json(draw()))
 

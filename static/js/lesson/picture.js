@@ -4,7 +4,6 @@ import { gallery } from "../cards.js";
 import { createPlot } from "../charts/plot.js";
 import { $, $$, el, setText } from "../dom.js";
 import { _ } from "../page.js";
-import { mountReplay } from "../replay/player.js";
 import { fillNumbers, rendered } from "./page.js";
 
 /**
@@ -45,13 +44,14 @@ const DRAWINGS = {
     show: (picture) => picture.gallery && box.replaceChildren(gallery({ ...picture.gallery, title: "", note: null })),
   }),
   replay(box) {
-    const player = mountReplay(box);
+    // The player is ten scripts, which the other steps should not wait for.
+    const player = import("../replay/player.js").then(({ mountReplay }) => mountReplay(box));
     return {
-      show({ replay }, run) {
+      async show({ replay }, run) {
         box.classList.toggle("with-panels", Boolean(replay?.panels.length));
-        player.show(run, { ...replay, choose: false });
+        (await player).show(run, { ...replay, choose: false });
       },
-      remove: player.destroy,
+      remove: async () => (await player).destroy(),
     };
   },
   covered: (box) => ({

@@ -1,10 +1,12 @@
 // This module shows one step, and keeps its picture, question and controls in line with its run.
 
-import { api, failureMessage } from "../api.js";
+import { failureMessage } from "../api.js";
 import { loadPlotly } from "../charts/plot.js";
 import { $, $$ } from "../dom.js";
+import { createDrafts } from "../drafts.js";
 import { say, setState, showFailure, showProgress } from "../lab/status.js";
-import { unlessAborted } from "../timing.js";
+import { startAhead } from "../runs.js";
+import { unlessAborted, untilVisible } from "../timing.js";
 import { controls } from "./controls.js";
 import { addressOf, fillNumbers, lesson, remember, work } from "./page.js";
 import { clearPicture, markGuess, showPicture } from "./picture.js";
@@ -69,11 +71,29 @@ async function update({ byStudent = false } = {}) {
     signal.throwIfAborted();
     setState("done");
     prepare(lesson.steps[index + 1]);
+    if (lesson.steps.some(({ shows }) => shows === "chart")) fetchPlotly();
   } catch (error) {
     if (signal.aborted) return unlessAborted(/** @type {Error} */ (error));
     setState("failed");
     showFailure(failureMessage(error), update);
   }
+}
+
+/** Drawing a chart asks for Plotly again, and reports a failure then. */
+const fetchPlotly = () => loadPlotly().catch(() => {});
+
+/**
+ * Shows the picture of a run that is still going. No answer is judged by it.
+ * @param {Api.Run} run
+ * @param {Waiting} waiting
+ */
+async function drawDraft({ id: run }, waiting) {
+  const step = lesson.steps[index];
+  const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
+  if (!picture[step.shows]) return;
+  setState("partial");
+  fillNumbers(sections[index], picture.numbers);
+  await showPicture(step, picture, run);
 }
 
 /**
@@ -90,7 +110,15 @@ async function draw(waiting, byStudent) {
     const isUnnamed = step.controls.some((name) => labels[name] && step.stops[name].some(({ label }) => !label));
     if (isUnnamed && !panel.contains(document.activeElement)) drawControls(labels);
   };
-  const [run] = await Promise.all([runStep(step, chosen, { ...following, onResolved }), step.shows === "chart" && loadPlotly()]);
+  if (step.shows === "chart") fetchPlotly();
+  const drafts = createDrafts(drawDraft, waiting, step.shows === "chart");
+  /** @param {Api.Run} going */
+  const onRun = (going) => {
+    showProgress(going);
+    if (step.shows !== "replay") drafts.update(going);
+  };
+  const run = await runStep(step, chosen, { ...waiting, onRun, onResolved }).finally(drafts.stop);
+  await untilVisible(waiting.signal);
   const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
   const isMoved = Object.keys(chosen).length > 0;
 
@@ -110,6 +138,7 @@ async function draw(waiting, byStudent) {
   }
   if (!isAsking()) markGuess(step.question?.kind === "guess" && !isMoved ? (answer?.value ?? null) : null);
   for (const part of [sections[index], question]) fillNumbers(part, picture.numbers);
+  setState("charting");
   await showPicture(step, picture, run);
 }
 
@@ -129,6 +158,5 @@ function showVerdict(card, bringIntoView) {
 function prepare(step) {
   if (!step || prepared.has(step)) return;
   prepared.add(step);
-  // If this fails, the step says why when it is opened.
-  api(`experiments/${step.experiment}/runs`, { json: step.settings }).catch(() => {});
+  startAhead(step.experiment, step.settings);
 }
