@@ -135,6 +135,45 @@ class Client:
         query = {"kind": kind, "filename": Path(path).name, **options}
         return dict(self._request("POST", "/datasets", Path(path).read_bytes(), query).json())
 
+    def estimate(
+        self, target: str | os.PathLike[str], *, minutes: float | None = None
+    ) -> dict[str, Any]:
+        """Return what `prepare` would compute, and its cost, without training."""
+        asked = self._target(target, minutes)
+        return dict(self._request("POST", "/preparations/estimate", asked).json())
+
+    def prepare(
+        self,
+        target: str | os.PathLike[str],
+        *,
+        minutes: float | None = None,
+        progress: OnProgress | None = None,
+    ) -> dict[str, Any]:
+        """Compute the runs that a class can reach from a lesson or a link, and wait for them.
+
+        target: a lesson's id or address, the path of its file, or a /lab/ or /r/ link.
+        minutes: the most estimated time on one core to spend, nearest settings first.
+        progress: called with (runs done, runs in all) about twice a second.
+        """
+        state = self._request("POST", "/preparations", self._target(target, minutes)).json()
+        while True:
+            if progress:
+                progress(state["done"], state["runs"])
+            if state["status"] == "done":
+                return dict(state)
+            if state["status"] != "running":
+                stopped = {"detail": "The preparation was stopped. Start it again to carry on."}
+                raise RunFailed(state["error"] if state["status"] == "failed" else stopped)
+            query = {"wait": 0.5 if progress else 20}
+            state = self._request("GET", f"/preparations/{state['id']}", query=query).json()
+
+    def _target(self, target: str | os.PathLike[str], minutes: float | None) -> dict[str, Any]:
+        """A lesson's file is uploaded first, which changes nothing if the server has it."""
+        is_file = not isinstance(target, str) or (target.endswith(".md") and "?" not in target)
+        if is_file:
+            target = self._request("POST", "/lessons", Path(target).read_bytes()).json()["id"]
+        return {"target": target} | ({} if minutes is None else {"minutes": minutes})
+
     def _run_all(
         self,
         experiment: str,

@@ -53,6 +53,18 @@ declare namespace Lessons {
     mistakes: string[];
   }
 
+  /** This is the shape of app/web/preparation_schemas.py. */
+  interface Preparation {
+    id: string;
+    status: "planned" | "running" | "done" | "stopped" | "failed";
+    combinations: number;
+    runs: number;
+    stored: number;
+    done: number;
+    error: Api.Problem | null;
+    summary: string;
+  }
+
   interface Verdict {
     correct: boolean;
     answer: number | null;

@@ -7,7 +7,7 @@ from importlib.metadata import version
 import typer
 
 from ..errors import ShiftlabError
-from . import data, prune, run, serve
+from . import data, prepare, prune, run, serve
 
 app = typer.Typer(
     help="Train small models on demand, to teach when accuracy survives a change in the data. "
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command("serve")(serve.serve)
 app.command("list")(run.list_experiments)
 app.command("run")(run.run)
+app.command("prepare")(prepare.prepare)
 app.command("prune")(prune.prune)
 app.add_typer(data.app, name="data")
 

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -16,3 +16,7 @@ AccessKey = Annotated[str | None, Option(metavar="KEY", help="The key that visit
 Scheduler = Annotated[
     str | None, Option(metavar="tcp://HOST:PORT", help="Train on this Dask cluster instead.")
 ]
+Server = Annotated[
+    str | None, Option(metavar="URL", help="Use this server instead of training here.")
+]
+Language = Annotated[Literal["en", "zh"], Option()]

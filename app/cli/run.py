@@ -2,19 +2,15 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
 from typing import Annotated, Any, Literal
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from typer import Argument, Option
 
-from ..client import Client, OnProgress
 from ..errors import ShiftlabError
 from ..results import Run, Sweep
 from ..settings import server_settings
-from .options import AccessKey, DataDir, Scheduler, Workers
+from .connection import connect, progress_bar
+from .options import AccessKey, DataDir, Language, Scheduler, Server, Workers
 from .tables import print_experiments, print_rows, print_settings
 
 
@@ -44,14 +40,6 @@ def _pair(flag: str, text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
-@contextmanager
-def _progress_bar() -> Iterator[OnProgress]:
-    columns = "Training", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None, visible=False)
-        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
-
-
 def run(
     experiment: Annotated[str, Argument(help="See “shiftlab list”.")],
     sets: Annotated[
@@ -62,10 +50,8 @@ def run(
         str | None, Option(metavar="NAME=V1,V2,...", help="Run once for each value.")
     ] = None,
     format: Annotated[Literal["table", "json", "csv", "html"], Option()] = "table",
-    server: Annotated[
-        str | None, Option(metavar="URL", help="Use this server instead of training here.")
-    ] = None,
-    lang: Annotated[Literal["en", "zh"], Option()] = "en",
+    server: Server = None,
+    lang: Language = "en",
     access_key: AccessKey = None,
     workers: Workers = None,
     data_dir: DataDir = None,
@@ -76,15 +62,7 @@ def run(
 
     pairs = [_pair("--set", text) for text in sets or []]
     swept = _pair("--sweep", sweep) if sweep else None
-    connection: AbstractContextManager[Client]
-    if server:
-        connection = Client(server, access_key, lang=lang)
-    else:
-        from ..local import local_client
-
-        local = server_settings(workers=workers, data_dir=data_dir, scheduler=scheduler)
-        connection = local_client(local, lang)
-    with connection as client:
+    with connect(server, access_key, lang, workers, data_dir, scheduler) as client:
         info = client.experiment(experiment)
         settings = parse(pairs, info["schema"])
         # Let the server refuse unknown names now. Otherwise a name such as "timeout" would be taken
@@ -92,7 +70,7 @@ def run(
         if unknown := settings.keys() - info["schema"]["properties"].keys():
             client.resolve(experiment, **{name: settings[name] for name in unknown})
         result: Run | Sweep
-        with _progress_bar() as progress:
+        with progress_bar("Training") as progress:
             if swept:
                 field = info["schema"]["properties"].get(swept[0], {})
                 values = [from_text(text, field) for text in swept[1].split(",") if text.strip()]

@@ -21,7 +21,7 @@ def serve(
     data_dir: DataDir = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Open no browser.")] = False,
     no_warm: Annotated[
-        bool, Option("--no-warm", help="Do not compute the defaults and presets at start.")
+        bool, Option("--no-warm", help="Do not compute the defaults, lessons and presets.")
     ] = False,
     public_url: Annotated[
         str | None, Option(metavar="URL", help="The address in links, with any path prefix.")

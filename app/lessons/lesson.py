@@ -203,7 +203,8 @@ class BarsView:
 
 @dataclass(frozen=True)
 class ReplayView:
-    """The training of one model or two. Each is the first row that passes its filter.
+    """The training of one model or two. Each is the first row that passes its filter. With no
+    filter, they are the models that the lab shows first.
 
     panels: the names of the replay's pictures to show. With none, its curves are shown.
     """

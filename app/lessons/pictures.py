@@ -122,10 +122,14 @@ def _gallery(view: GalleryView, galleries: Sequence[Gallery]) -> Gallery:
 def _replay(view: ReplayView, experiment: Experiment[Any], run: Result[Any]) -> DrawnReplay:
     assert experiment.training
     assert experiment.training.replay
-    known = experiment.training.replay.layout(run.params, run.rows).panels
+    layout = experiment.training.replay.layout(run.params, run.rows)
     for name in view.panels:
-        if name not in known:
-            raise not_among(view.line, name, known)
+        if name not in layout.panels:
+            raise not_among(view.line, name, layout.panels)
+    if not view.models:
+        form = experiment.training.probe and experiment.training.probe.form(run)
+        first = layout.rows or (form.rows if form else ()) or [0]
+        return DrawnReplay(list(first[:2]), view.panels)
     rows = []
     for where in view.models:
         passing = [index for index, row in enumerate(run.rows) if passes(row, where)]

@@ -21,16 +21,16 @@ def step_source(url: str, experiments: Mapping[str, Experiment[Any]], datasets: 
     """The link's title, question, controls and guess carry over from its ``view.*`` options."""
     try:
         link = read_link(Line(1, url), experiments, datasets)
-        controls = _control_lines(link, options := _options(url))
+        controls = _control_lines(link, options := view_options(url))
     except Mistake as mistake:
         raise SettingsError({"url": mistake.reason}) from None
     title = options.get("title") or _(link.experiment.question)
     text = options.get("question") or _("Say here what students should look for.")
-    guess = options.get("guess", "0").lower() not in ("0", "false")
+    guess = asks_guess(options)
     block = [f"link: /lab/{link.experiment.id}?{links.write(link.given)}".rstrip("?"), *controls]
     if guess:
         block.append("number: score = headline")
-    parts = [f"## {' '.join(title.split())[:MAX_TITLE]}", _as_text(text)]
+    parts = [f"## {' '.join(title.split())[:MAX_TITLE]}", as_text(text)]
     parts.append("\n".join(["```step", *block, "```"]))
     if guess:
         prompt = _("What accuracy do you expect?")
@@ -38,9 +38,13 @@ def step_source(url: str, experiments: Mapping[str, Experiment[Any]], datasets: 
     return "\n\n".join(parts) + "\n"
 
 
-def _options(url: str) -> dict[str, str]:
+def view_options(url: str) -> dict[str, str]:
     pairs = parse_qsl(url.partition("#")[0].partition("?")[2], keep_blank_values=True)
     return {name.removeprefix("view."): text for name, text in pairs if name.startswith("view.")}
+
+
+def asks_guess(options: Mapping[str, str]) -> bool:
+    return options.get("guess", "0").lower() not in ("0", "false")
 
 
 def _control_lines(link: Link, options: Mapping[str, str]) -> list[str]:
@@ -68,6 +72,6 @@ def _suit_each_other(link: Link, controls: Mapping[str, list[Any]]) -> bool:
     return link.refusal(every) is None
 
 
-def _as_text(words: str) -> str:
+def as_text(words: str) -> str:
     """One paragraph in which nothing is taken for Markdown or for a number."""
     return re.sub(r"([\\`*_{<\[&]|^[#>~=+-])", r"\\\1", " ".join(words.split()))

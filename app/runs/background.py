@@ -1,14 +1,20 @@
 """Work that the server starts by itself, at a lower priority than any visitor's."""
 
+import asyncio
 import logging
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
 
-from ..errors import ShiftlabError
+from ..errors import Refusal, ShiftlabError
 from ..labkit.experiment import Experiment
+from ..labkit.trial import Json
 from ..labs.request import missing_downloads, resolved
 from .jobs import BACKGROUND
+from .run import Run
 from .service import Runs
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -22,17 +28,44 @@ async def resume(runs: Runs) -> None:
             log.warning("Run %s was not resumed: %s", id, error)
 
 
-async def warm(runs: Runs, experiments: Iterable[Experiment[Any]]) -> None:
-    """Compute the defaults and then the presets, except those that would need a download."""
+async def warm(runs: Runs, wanted: Iterable[tuple[Experiment[Any], Json]]) -> None:
+    """Compute these runs one by one, except those that would need a download."""
     datasets = runs.storage.datasets
-    defaults: list[tuple[Experiment[Any], dict[str, Any]]] = [(e, {}) for e in experiments]
-    presets = [(e, preset.settings) for e, _ in defaults for preset in e.presets]
-    for experiment, settings in defaults + presets:
+    for experiment, settings in wanted:
         try:
             params = resolved(experiment, settings, datasets).params
             if not missing_downloads(experiment, params, datasets):
-                run = await runs.start(experiment, settings, BACKGROUND)
-                await runs.wait(run, BACKGROUND, None)
+                await compute(runs, experiment, settings)
         except ShiftlabError as error:
             log.warning("Warming up %s stopped: %s", experiment.id, error)
             return
+
+
+async def compute(runs: Runs, experiment: Experiment[Any], settings: Json) -> Run:
+    """Return the run once it is done, or raise its `Refusal`. Cancelling this withdraws it."""
+    while not runs.closing:
+        run = await patiently(partial(runs.start, experiment, settings, BACKGROUND))
+        try:
+            await runs.wait(run, BACKGROUND, None)
+        except asyncio.CancelledError:
+            # A run that the shutdown interrupts stays in the store, to be resumed.
+            if not runs.closing:
+                runs.unsubscribe(run, BACKGROUND)
+            raise
+        if run.snapshot.failure:
+            raise run.snapshot.failure.refusal()
+        # Otherwise other background work has withdrawn the run, and it is started again.
+        if run.status == "done":
+            return run
+    raise asyncio.CancelledError
+
+
+async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Wait out a full queue, which visitors may fill at any time."""
+    while True:
+        try:
+            return await attempt()
+        except Refusal as refusal:
+            if not refusal.retry_after:
+                raise
+            await asyncio.sleep(refusal.retry_after)

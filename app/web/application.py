@@ -26,6 +26,7 @@ from . import (
     lesson_routes,
     openapi,
     pages,
+    preparation_routes,
     problems,
     reference,
     replay_routes,
@@ -37,6 +38,7 @@ from . import (
 from .bodies import BodyCache
 from .guard import Guard
 from .lookups import runs
+from .preparations import Preparations
 from .schemas import Health
 
 # This limit applies to every request except an upload.
@@ -83,9 +85,11 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.lessons = LessonStore(EXPERIMENTS, service.storage.datasets)
     app.state.reading_lesson = asyncio.Lock()
     app.state.bodies = BodyCache()
+    app.state.preparations = Preparations(app)
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
-    app.include_router(lesson_routes.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
+    for api in (lesson_routes, preparation_routes):
+        app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(dataset_routes.router, prefix="/api/v1")
     for page in (home_page, lesson_page):
         app.include_router(page.router)

@@ -2,14 +2,14 @@
 
 import asyncio
 from dataclasses import replace
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import TypeAdapter
 
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
-from ..labkit.experiment import Experiment, Result
 from ..labs.registry import EXPERIMENTS
 from ..lessons.checking import Verdict, check, is_run_of
 from ..lessons.lesson import Step
@@ -21,7 +21,7 @@ from ..lessons.writing import step_source
 from ..runs.snapshot import Snapshot
 from .addresses import public_base
 from .lesson_schemas import Answer, LessonDocument, LessonTitle, SharedLink, StepSource
-from .lookups import found_run
+from .lookups import found_run, runs
 from .openapi import media, problems
 from .run_routes import cached_response, finished
 
@@ -29,7 +29,7 @@ NO_STEP = phrase("lesson.no-step", "This lesson has the steps 1 to {last}.")
 NO_QUESTION = phrase("lesson.no-question", "This step asks no question.")
 
 router = APIRouter(tags=["Lessons"])
-_PICTURE = TypeAdapter(Picture)
+_PICTURE, _VERDICT = TypeAdapter(Picture), TypeAdapter(Verdict)
 
 
 def lesson_store(request: Request) -> LessonStore:
@@ -101,20 +101,32 @@ async def get_lesson_source(id: str, file: FoundLesson) -> Response:
     return Response(file.source, headers=headers, media_type="text/markdown")
 
 
-async def _run_of(
-    request: Request, step: Step, id: str, *, partly: bool = False
-) -> tuple[Snapshot, Result[Any]]:
+async def _run_of(request: Request, step: Step, id: str, *, partly: bool = False) -> Snapshot:
     """With `partly`, a run that is still going will do, once it has rows."""
     run = await found_run(request, id)
-    snapshot = run.snapshot
-    if not (partly and snapshot.analysis and not snapshot.ended):
+    snapshot = await runs(request).latest(run)
+    if not (partly and snapshot.analysis_json and not snapshot.ended):
         snapshot = finished(run)
-    experiment: Experiment[Any] = snapshot.experiment
-    if not is_run_of(step, experiment, snapshot.params, request.app.state.datasets):
+    if not is_run_of(step, snapshot.experiment, snapshot.params, request.app.state.datasets):
         problem = _("run must have this step's settings, changed only by its controls and seed.")
         raise SettingsError({"run": problem})
-    assert snapshot.result
-    return snapshot, snapshot.result
+    return snapshot
+
+
+def _picture(step: Step, run: Snapshot, answered: bool) -> bytes:
+    result = run.result
+    assert result
+    drawn = picture(step, run.experiment, result, answered=answered)
+    # What a run that is still going lacks is no mistake of the lesson's.
+    return _PICTURE.dump_json(drawn if run.ended else replace(drawn, mistakes=[]))
+
+
+async def picture_response(
+    request: Request, place: tuple[str, int], step: Step, run: Snapshot, *, answered: bool
+) -> Response:
+    """`place` is the lesson's id and the step's number."""
+    key = "lesson picture", place, run.serial, answered
+    return await cached_response(request, key, partial(_picture, step, run, answered), of=[run])
 
 
 @router.get(
@@ -122,30 +134,39 @@ async def _run_of(
 )
 async def get_step_picture(
     request: Request,
+    id: str,
+    step: int,
     found: FoundStep,
     run: Annotated[str, Query(description="A run of this step that has rows.")],
     answered: Annotated[bool, Query(description="Also show what gives the answer away.")] = False,
 ) -> Response:
     """What the step shows of a run, and the numbers in its texts; provisional until it is done."""
-    snapshot, result = await _run_of(request, found, run, partly=True)
-
-    def draw() -> Picture:
-        drawn = picture(found, snapshot.experiment, result, answered=answered)
-        # What a run that is still going lacks is no mistake of the lesson's.
-        return drawn if snapshot.ended else replace(drawn, mistakes=[])
-
-    key = "lesson picture", request.scope["path"], snapshot.serial, answered
-    return await cached_response(request, key, lambda: _PICTURE.dump_json(draw()))
+    snapshot = await _run_of(request, found, run, partly=True)
+    return await picture_response(request, (id, step), found, snapshot, answered=answered)
 
 
-@router.post("/lessons/{id}/steps/{step}/check", responses=problems(404, 409, 413, 422))
-async def check_answer(request: Request, found: FoundStep, answer: Answer) -> Verdict:
+def _verdict(step: Step, run: Snapshot, answer: float | None) -> bytes:
+    result = run.result
+    assert result
+    assert step.question
+    values = values_of(step.numbers, run.experiment, result)
+    return _VERDICT.dump_json(check(step.question, step.numbers, values, answer))
+
+
+@router.post(
+    "/lessons/{id}/steps/{step}/check",
+    response_model=Verdict,
+    responses=problems(404, 409, 413, 422),
+)
+async def check_answer(
+    request: Request, id: str, step: int, found: FoundStep, answer: Answer
+) -> Response:
     """Check an answer against a run, and give the reason. Nothing is stored."""
     if found.question is None:
         raise Refusal(404, NO_QUESTION())
-    snapshot, result = await _run_of(request, found, answer.run)
-    values = await asyncio.to_thread(values_of, found.numbers, snapshot.experiment, result)
-    return check(found.question, found.numbers, values, answer.value)
+    snapshot = await _run_of(request, found, answer.run)
+    key = "lesson verdict", id, step, snapshot.serial, answer.value
+    return await cached_response(request, key, partial(_verdict, found, snapshot, answer.value))
 
 
 @router.post("/lesson-step", responses=problems(413, 422))

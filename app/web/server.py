@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
+from fastapi import FastAPI
 
 from ..labs.registry import EXPERIMENTS
 from ..runs.background import resume, warm
@@ -48,10 +49,13 @@ class _Server(uvicorn.Server):
         self._captured_signals.clear()
 
 
-async def _in_background(runs: Runs, settings: ServerSettings) -> None:
+async def _in_background(app: FastAPI, settings: ServerSettings) -> None:
+    runs, experiments = app.state.runs, EXPERIMENTS.values()
     await resume(runs)
     if not settings.no_warm:
-        await warm(runs, EXPERIMENTS.values())
+        await warm(runs, [(experiment, {}) for experiment in experiments])
+        await app.state.preparations.warm_lessons()
+        await warm(runs, [(e, preset.settings) for e in experiments for preset in e.presets])
 
 
 async def _serve(
@@ -70,7 +74,7 @@ async def _serve(
             timeout_keep_alive=30,
             timeout_graceful_shutdown=3,
         )
-        app.state.runs.spawn(_in_background(app.state.runs, settings))
+        app.state.runs.spawn(_in_background(app, settings))
         await _Server(config, app.state.runs, on_ready).serve(listeners)
 
 

@@ -89,6 +89,10 @@ addEventListener("popstate", () => {
 });
 $("#present").addEventListener("click", () => present(!modes.contains("present")));
 $("#share-open").addEventListener("click", () => openShare(index));
+$("#prepare-open").addEventListener("click", async () => {
+  $("dialog#prepare").showModal();
+  (await import("./lesson/prepare.js")).offerToPrepare(lesson.id);
+});
 $("#restart").addEventListener("click", () => {
   work.forEach((_work, place) => (work[place] = { chosen: {} }));
   remember();

@@ -4,6 +4,7 @@ import { apiFile, failureMessage } from "../api.js";
 import { copy } from "../clipboard.js";
 import { $, $$, el, setText } from "../dom.js";
 import { writeStep } from "../lesson/paste.js";
+import { offerToPrepare } from "../lesson/prepare.js";
 import { _ } from "../page.js";
 import { paced } from "../timing.js";
 import { shareLink, view } from "./address.js";
@@ -14,7 +15,7 @@ const dialog = $("dialog#share");
 const form = $("#share-options");
 const [heading, question] = [$("input[name=heading]", form), $("textarea[name=question]", form)];
 const [guess, restrict] = [$("input[name=guess]", form), $("input[name=restrict]", form)];
-const enlarge = $("#qr-size");
+const [enlarge, preparing] = [$("#qr-size"), $("details#prepare-fold")];
 /** @type {import("./screen.js").Shown} */
 let shown;
 /** @type {string | null} The QR code holds this link. */
@@ -69,6 +70,11 @@ function refresh() {
   $("#qr").classList.toggle("stale", new URL(chosenLink()).href !== encoded);
   drawCode();
   writeStep();
+  showCost();
+}
+
+function showCost() {
+  if (preparing.open) offerToPrepare($("input#share-lab").value);
 }
 
 /** @param {boolean} on */
@@ -90,6 +96,7 @@ $("#share-controls").append(
 
 form.addEventListener("input", refresh);
 form.addEventListener("submit", (event) => event.preventDefault());
+preparing.addEventListener("toggle", showCost);
 $("#qr-target").addEventListener("change", refresh);
 enlarge.addEventListener("click", () => fillScreen(!dialog.classList.contains("hall")));
 dialog.addEventListener("close", () => fillScreen(false));

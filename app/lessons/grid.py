@@ -1,0 +1,160 @@
+"""The runs that a class can reach from a lesson or a link: which to prepare, and at what cost."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
+from typing import Any
+
+from ..data.datasets import Datasets
+from ..i18n import LANGUAGES, use_language
+from ..labkit.experiment import Experiment
+from ..labkit.trial import Json
+from ..labs.request import Request, digest, request, resolved, run_id
+from ..runs.replays import FRAMES_SECONDS
+from .lesson import Lesson, ReplayView, Step
+from .shared_link import SharedLink
+
+DEFAULT_MINUTES, MAX_MINUTES, MAX_RUNS = 10, 60, 500
+# The search from a link ends after this many gestures, even if few of them gave a new run.
+MAX_GESTURES = 5000
+# Analysing, storing and drawing a run take about this long, and more for each row of an upload.
+RUN_SECONDS, UPLOADED_ROW_SECONDS = 0.05, 5e-5
+
+
+@dataclass(frozen=True)
+class Point:
+    """One run of a grid.
+
+    steps: the indices of the steps that show it.
+    seconds: its estimated time on one core, without the models that nearer points train.
+    is_start: whether a step opens with it.
+    """
+
+    run: str
+    experiment: Experiment[Any]
+    params: Json
+    steps: Sequence[int]
+    seconds: float
+    is_start: bool
+
+
+@dataclass(frozen=True)
+class Grid:
+    """lesson_id: None for a link.
+    lessons: the lesson in each language.
+    points: the runs to prepare, nearest first.
+    combinations: how many runs the controls can reach, prepared or not.
+    """
+
+    id: str
+    lesson_id: str | None
+    lessons: Mapping[str, Lesson]
+    points: Sequence[Point]
+    combinations: int
+
+
+class _Budget:
+    """Takes runs until their estimated time or their number is at the limit."""
+
+    def __init__(self, minutes: float, datasets: Datasets) -> None:
+        self._datasets = datasets
+        self._points: dict[str, Point] = {}
+        self._left = 60 * minutes
+        self._trained: set[Hashable] = set()
+
+    @property
+    def points(self) -> list[Point]:
+        return list(self._points.values())
+
+    def take(self, planned: Request, steps: Sequence[int], replays: int, *, is_start: bool) -> bool:
+        """Say whether the run was taken. One that a step opens with always is."""
+        times = {trial.inputs: trial.seconds for trial in planned.trials}
+        seconds = RUN_SECONDS + sum(times[inputs] for inputs in times.keys() - self._trained)
+        seconds += replays * (2 * fmean(times.values()) + FRAMES_SECONDS) if replays else 0
+        named = (value for value in planned.params.values() if isinstance(value, str))
+        uploads = filter(None, map(self._datasets.describe, named))
+        seconds += UPLOADED_ROW_SECONDS * sum(upload.row_count for upload in uploads)
+        if not is_start and (seconds > self._left or len(self._points) >= MAX_RUNS):
+            return False
+        self._left -= seconds
+        self._trained |= times.keys()
+        id = run_id(planned.experiment, planned.resolved.params)
+        seconds += self._points[id].seconds if id in self._points else 0
+        self._points[id] = Point(id, planned.experiment, planned.params, steps, seconds, is_start)
+        return True
+
+
+def lesson_grid(
+    id: str,
+    lessons: Mapping[str, Lesson],
+    minutes: float,
+    experiments: Mapping[str, Experiment[Any]],
+    datasets: Datasets,
+) -> Grid:
+    """The versions of a lesson differ only in their words, so the first stands for all."""
+    steps = next(iter(lessons.values())).steps
+    reachable = [
+        (_distance(step, settings), index, settings)
+        for index, step in enumerate(steps)
+        for settings in step.reachable_settings()
+    ]
+    nearest: dict[str, tuple[int, Experiment[Any], Json]] = {}
+    shown_by: dict[str, list[int]] = {}
+    for distance, index, settings in sorted(reachable, key=lambda entry: entry[:2]):
+        experiment = experiments[steps[index].experiment]
+        run = run_id(experiment, resolved(experiment, settings, datasets).params)
+        nearest.setdefault(run, (distance, experiment, settings))
+        shown_by.setdefault(run, []).append(index)
+    budget = _Budget(minutes, datasets)
+    for run, (distance, experiment, settings) in nearest.items():
+        showing = sorted(set(shown_by[run]))
+        replays = _count_replays(steps[index] for index in showing)
+        planned = request(experiment, settings, datasets)
+        if not budget.take(planned, showing, replays, is_start=distance == 0):
+            break
+    return Grid(digest(id, len(budget.points)), id, lessons, budget.points, len(nearest))
+
+
+def _distance(step: Step, settings: Json) -> int:
+    """How many stops the controls stand from their start, together."""
+    places = [
+        [values.index(at[control.setting]) for at in (step.settings, settings)]
+        for control in step.controls
+        for values in [[stop.value for stop in control.stops]]
+    ]
+    return sum(abs(start - there) for start, there in places)
+
+
+def _count_replays(steps: Iterable[Step]) -> int:
+    views = (step.view for step in steps if isinstance(step.view, ReplayView))
+    return max((len(view.models) or 2 for view in views), default=0)
+
+
+def link_grid(link: SharedLink, minutes: float) -> Grid:
+    steps = link.lesson([]).steps
+    showing, replays = range(len(steps)), _count_replays(steps)
+    budget, search = _Budget(minutes, link.datasets), link.nearest_first()
+    budget.take(link.start, showing, replays, is_start=True)
+    companions = {run_id(link.experiment, one.resolved.params): one for one in link.companions()}
+    reached, is_whole = {budget.points[0].run}, False
+    # The pin and the sweep are on the first screen. No control leads to them, and no step has them.
+    for run, planned in companions.items():
+        if run not in reached:
+            budget.take(planned, (), 0, is_start=False)
+    for found in filter(None, islice(search, MAX_GESTURES)):
+        reached.add(run_id(link.experiment, found.resolved.params))
+        if not link.needs_another_download(found) and not budget.take(
+            found, showing, replays, is_start=False
+        ):
+            break
+    else:
+        is_whole = not list(islice(search, 1))
+    combinations = len(reached) if is_whole else max(len(reached), link.count_combinations())
+    combinations += len(companions.keys() - reached)
+    lessons = {}
+    for code in LANGUAGES:
+        with use_language(code):
+            lessons[code] = link.lesson([point.params for point in budget.points if point.steps])
+    id = digest(dict(link.options), [point.run for point in budget.points])
+    return Grid(id, None, lessons, budget.points, combinations)

@@ -1,0 +1,167 @@
+"""Computing a grid's runs, with their pictures and replays, before a class asks for them.
+
+Nothing is stored about a preparation itself. Its runs are stored and its replays are cached, so to
+resume one is to start it again.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+from cachetools import LRUCache
+
+from ..errors import Refusal
+from ..i18n import phrase
+from ..runs import background
+from ..runs.jobs import BACKGROUND
+from ..runs.run import Run
+from ..runs.service import Runs
+from ..runs.snapshot import Failure, Snapshot
+from .grid import Grid, Point
+from .lesson import ReplayView, Step
+from .pictures import picture
+
+MAX_AT_ONCE, MAX_HOURS, KEPT_DAYS = 3, 2, 14
+# The rest of the quota is left to visitors' own runs and uploads.
+QUOTA_SHARE = 0.75
+# One preparation has a run under way for each worker, up to this many.
+MAX_LANES = 8
+
+BUSY = phrase(
+    "preparation.busy",
+    "The server is already preparing {count} lessons or links. Try again when one has ended.",
+)
+NO_ROOM = phrase(
+    "preparation.no-room",
+    "Preparing stopped, because stored runs and uploads take {share:.0%} of the server's quota and "
+    "the rest is kept for visitors. Whoever runs it can make room with “shiftlab prune "
+    "--older-than DAYS”, or raise --quota-mb.",
+)
+LATE = phrase(
+    "preparation.late", "Preparing stopped after {hours} hours. Start it again to carry on."
+)
+BROKEN = phrase("preparation.broken", "Preparing failed ({reason}). This is a bug.")
+
+log = logging.getLogger(__name__)
+
+PreparationStatus = Literal["planned", "running", "done", "stopped", "failed"]
+Draw = Callable[[Grid, Point, Run], Awaitable[None]]
+
+
+@dataclass(eq=False)
+class Preparation:
+    """done, failed: the ids of the runs that the latest attempt has prepared, or given up.
+    failure: why the preparation failed, or else why the last of `failed` did.
+    kept_until: the Unix time until which its replays are protected. None until it has been done.
+    """
+
+    grid: Grid
+    status: PreparationStatus = "planned"
+    done: set[str] = field(default_factory=set)
+    failed: set[str] = field(default_factory=set)
+    failure: Failure | None = None
+    kept_until: float | None = None
+    task: asyncio.Task[None] | None = None
+
+    async def wait(self, seconds: float | None = None) -> None:
+        if self.task and seconds != 0:
+            await asyncio.wait([self.task], timeout=seconds)
+
+    async def stop(self) -> None:
+        if self.task and self.status == "running":
+            self.status = "stopped"
+            self.task.cancel()
+            await self.wait()
+
+
+class Preparer:
+    def __init__(self, runs: Runs, quota_bytes: float, draw: Draw) -> None:
+        """`draw` makes the responses that a page will ask for once it has a run."""
+        self._runs, self._room, self._draw = runs, QUOTA_SHARE * quota_bytes, draw
+        self._started = LRUCache[str, Preparation](64)
+        self._running: dict[str, Preparation] = {}
+
+    def find(self, id: str) -> Preparation | None:
+        return self._running.get(id) or self._started.get(id)
+
+    def start(self, grid: Grid) -> Preparation:
+        """Start the preparation, or join it. One that has ended goes over its runs again."""
+        if grid.id in self._running:
+            return self._running[grid.id]
+        if len(self._running) >= MAX_AT_ONCE:
+            raise Refusal(429, BUSY(count=MAX_AT_ONCE), retry_after=10)
+        earlier = self._started.get(grid.id)
+        kept_until = earlier.kept_until if earlier else None
+        preparation = Preparation(grid, "running", kept_until=kept_until)
+        self._started[grid.id] = self._running[grid.id] = preparation
+        preparation.task = self._runs.spawn(self._prepare(preparation))
+        preparation.task.add_done_callback(lambda _task: self._running.pop(grid.id))
+        return preparation
+
+    async def _prepare(self, preparation: Preparation) -> None:
+        until = time.time() + KEPT_DAYS * 24 * 3600
+        points = iter(preparation.grid.points)
+        try:
+            async with asyncio.timeout(MAX_HOURS * 3600), asyncio.TaskGroup() as lanes:
+                for _lane in range(min(max(self._runs.pool.size, 1), MAX_LANES)):
+                    lanes.create_task(self._prepare_each(preparation, points, until))
+        except TimeoutError:
+            preparation.status, preparation.failure = "failed", Failure(503, LATE(hours=MAX_HOURS))
+        except ExceptionGroup as errors:
+            error = errors.exceptions[0]
+            if not isinstance(error, Refusal):
+                log.exception("Preparation %s failed.", preparation.grid.id)
+                error = Refusal(500, BROKEN(reason=type(error).__name__))
+            preparation.status, preparation.failure = "failed", Failure(error.status, error.message)
+        else:
+            preparation.status, preparation.kept_until = "done", until
+
+    async def _prepare_each(
+        self, preparation: Preparation, points: Iterator[Point], until: float
+    ) -> None:
+        for point in points:
+            try:
+                await self._prepare_one(preparation.grid, point, until)
+            except Refusal as refusal:
+                # One setting that fails should not cost the class all those behind it.
+                if point.is_start or refusal.status == 507:
+                    raise
+                preparation.failed.add(point.run)
+                preparation.failure = Failure(refusal.status, refusal.message)
+            else:
+                preparation.done.add(point.run)
+
+    async def _prepare_one(self, grid: Grid, point: Point, until: float) -> None:
+        runs, storage = self._runs, self._runs.storage
+        is_new = not await storage.runs.submit(storage.runs.finished, [point.run])
+        if is_new and await storage.runs.submit(storage.used) >= self._room:
+            raise Refusal(507, NO_ROOM(share=QUOTA_SHARE))
+        run = await background.compute(runs, point.experiment, point.params)
+        steps = next(iter(grid.lessons.values())).steps
+        for index in point.steps:
+            await recordings(runs, steps[index], run.snapshot)
+        await runs.pin(run.snapshot, until)
+        await self._draw(grid, point, run)
+
+
+async def recordings(runs: Runs, step: Step, run: Snapshot) -> dict[int, str | Refusal]:
+    """The recording of each row that a step plays, or the reason why that model has none."""
+    if not isinstance(step.view, ReplayView):
+        return {}
+    result = run.result
+    assert result
+    shown = await asyncio.to_thread(picture, step, run.experiment, result, answered=True)
+    found: dict[int, str | Refusal] = {}
+    for row in shown.replay.rows if shown.replay else []:
+        try:
+            record = partial(runs.replays.recording, run, row, BACKGROUND)
+            found[row] = await background.patiently(record)
+        except Refusal as refusal:
+            if refusal.status != 409:
+                raise
+            found[row] = refusal
+    return found

@@ -1,0 +1,93 @@
+"""Preparing a lesson or a link for a class, and exporting it as a static site."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from ..errors import Refusal
+from ..i18n import phrase
+from ..lessons.preparing import Preparation
+from .addresses import root
+from .lookups import runs
+from .openapi import problems
+from .preparation_schemas import PreparationDocument, PreparationRequest
+from .preparations import Preparations
+from .run_routes import Wait
+
+UNKNOWN = phrase(
+    "preparation.unknown",
+    "This server is not preparing that, perhaps because it was restarted. Start it again: what "
+    "was done is kept.",
+)
+
+router = APIRouter(tags=["Preparing"])
+
+
+def _preparations(request: Request) -> Preparations:
+    preparations: Preparations = request.app.state.preparations
+    return preparations
+
+
+async def _found(request: Request, preparation: str) -> Preparation:
+    if found := _preparations(request).preparer.find(preparation):
+        return found
+    raise Refusal(404, UNKNOWN())
+
+
+Found = Annotated[Preparation, Depends(_found)]
+
+
+async def _document(
+    request: Request, preparation: Preparation, wait: float = 0
+) -> PreparationDocument:
+    service = runs(request)
+    end = asyncio.get_running_loop().time() + wait
+    # The wait is taken a second at a time, so that it does not stall the server's shutdown.
+    while preparation.status == "running" and not service.closing:
+        if (left := end - asyncio.get_running_loop().time()) <= 0:
+            break
+        await preparation.wait(min(left, 1))
+    ids, store = [point.run for point in preparation.grid.points], service.storage.runs
+    stored = await store.submit(store.finished, ids)
+    return PreparationDocument.of(preparation, stored, service.pool.size)
+
+
+@router.post("/preparations/estimate", responses=problems(404, 413, 422))
+async def estimate_preparation(request: Request, asked: PreparationRequest) -> PreparationDocument:
+    """What preparing would cover and cost, or how far it has come. Trains nothing."""
+    preparations = _preparations(request)
+    grid = await preparations.grid(asked.target, asked.minutes)
+    return await _document(request, preparations.preparer.find(grid.id) or Preparation(grid))
+
+
+@router.post(
+    "/preparations",
+    response_description="It ended within `wait`.",
+    responses={202: {"model": PreparationDocument, "description": "It is under way."}}
+    | problems(404, 413, 422, 429),
+)
+async def start_preparation(
+    request: Request, response: Response, asked: PreparationRequest, wait: Wait = 0
+) -> PreparationDocument:
+    """Compute the runs that a class can reach, behind all visitors' work. Post again to resume."""
+    preparations = _preparations(request)
+    preparation = preparations.preparer.start(await preparations.grid(asked.target, asked.minutes))
+    document = await _document(request, preparation, wait)
+    if document.status == "running":
+        response.status_code = 202
+        response.headers["location"] = f"{root(request)}/api/v1/preparations/{document.id}"
+    return document
+
+
+@router.get("/preparations/{preparation}", responses=problems(404, 422))
+async def get_preparation(request: Request, found: Found, wait: Wait = 0) -> PreparationDocument:
+    """Its progress."""
+    return await _document(request, found, wait)
+
+
+@router.delete("/preparations/{preparation}", responses=problems(404))
+async def stop_preparation(request: Request, found: Found) -> PreparationDocument:
+    """Stop it. What is done is kept."""
+    await found.stop()
+    return await _document(request, found)

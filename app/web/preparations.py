@@ -1,0 +1,119 @@
+"""The server's preparations: finding what is to be prepared, and drawing it ahead."""
+
+import asyncio
+import logging
+import re
+from typing import Any
+
+from cachetools import LRUCache
+from fastapi import FastAPI, Request
+
+from ..errors import Refusal, SettingsError, ShiftlabError, quoted
+from ..i18n import LANGUAGES, _, use_language
+from ..labs import links
+from ..labs.registry import EXPERIMENTS
+from ..lessons.grid import DEFAULT_MINUTES, Grid, Point, lesson_grid, link_grid
+from ..lessons.lesson import Choice, Guess
+from ..lessons.preparing import Preparer
+from ..lessons.shared_link import SharedLink
+from ..lessons.store import BUILT_IN
+from ..runs.run import Run
+from ..settings import MEGABYTE
+from .lesson_routes import picture_response
+from .lookups import found_run
+from .run_routes import get_figures, get_view
+
+# Drawing more runs than this ahead would push the nearest ones out of the cache of responses.
+MAX_DRAWN = 64
+
+log = logging.getLogger(__name__)
+
+
+def own_request(app: FastAPI, root_path: str = "") -> Request:
+    """A request from the server itself, for the code that makes responses."""
+    scope: dict[str, Any] = {"type": "http", "app": app, "root_path": root_path, "path": "/"}
+    return Request(scope | {"headers": [], "query_string": b"", "server": ("localhost", 80)})
+
+
+class Preparations:
+    def __init__(self, app: FastAPI) -> None:
+        self._request, self._state = own_request(app), app.state
+        quota = app.state.settings.quota_mb * MEGABYTE
+        self.preparer = Preparer(app.state.runs, quota, self._draw)
+        self._grids = LRUCache[Any, Grid](16)
+        # Planning takes up to a few seconds. One at a time leaves the other threads to the class.
+        self._planning = asyncio.Lock()
+
+    async def grid(self, target: str, minutes: float) -> Grid:
+        """`target` is a lesson's id or address, or a lab's link. Its host is ignored."""
+        path, _mark, query = target.strip().partition("#")[0].partition("?")
+        if "/" not in path:
+            path = f"/lesson/{path}"
+        if not (found := re.search(r"(?:^|/)(lesson|lab|r)/([^/]+)/?$", path)):
+            raise _not_a_target(target)
+        kind, name = found.groups()
+        if kind == "r":
+            run = await found_run(self._request, name)
+            options = [pair for pair in query.split("&") if pair.startswith("view.")]
+            name, query = run.experiment.id, "&".join([links.write(run.params), *options])
+        link = None if kind == "lesson" else f"/lab/{name}?{query}"
+        key = link or name, minutes, self._state.datasets.cache_key(link or "")
+        if link is None:
+            await asyncio.to_thread(self._check_lesson, name)
+        if key not in self._grids:
+            async with self._planning:
+                if key not in self._grids:
+                    self._grids[key] = await asyncio.to_thread(self._plan, name, link, minutes)
+        return self._grids[key]
+
+    def _check_lesson(self, id: str) -> None:
+        try:
+            self._state.lessons.get(id)
+        except Refusal:
+            if re.fullmatch(r"[0-9a-f]{32}", id):
+                raise
+            raise _not_a_target(id) from None
+
+    def _plan(self, name: str, link: str | None, minutes: float) -> Grid:
+        datasets = self._state.datasets
+        if link:
+            return link_grid(SharedLink.read(link, EXPERIMENTS, datasets), minutes)
+        lessons = {}
+        for code in LANGUAGES:
+            with use_language(code):
+                lessons[code] = self._state.lessons.get(name).lesson
+        return lesson_grid(name, lessons, minutes, EXPERIMENTS, datasets)
+
+    async def warm_lessons(self) -> None:
+        for id in BUILT_IN:
+            try:
+                await self.preparer.start(await self.grid(id, DEFAULT_MINUTES)).wait()
+            except ShiftlabError as error:
+                log.warning("Warming up the lesson %s stopped: %s", id, error)
+
+    async def _draw(self, grid: Grid, point: Point, run: Run) -> None:
+        if not any(point is near for near in grid.points[:MAX_DRAWN]):
+            return
+        for code, lesson in grid.lessons.items():
+            with use_language(code):
+                if grid.lesson_id is None:
+                    await get_figures(self._request, run)
+                    await get_view(self._request, run)
+                    continue
+                for index in point.steps:
+                    step, place = lesson.steps[index], (grid.lesson_id, index + 1)
+                    is_asked = point.is_start and isinstance(step.question, Guess | Choice)
+                    for answered in (False, True) if is_asked else (True,):
+                        await picture_response(
+                            self._request, place, step, run.snapshot, answered=answered
+                        )
+
+
+def _not_a_target(target: str) -> SettingsError:
+    problem = _(
+        "“{target}” is neither a lesson nor a link. Give one of {names}, an uploaded lesson's "
+        "address, or a link with /lab/ or /r/ in it."
+    )
+    # The query is left out, since it may hold the access key.
+    shown = quoted(target.partition("?")[0])
+    return SettingsError({"target": problem.format(target=shown, names=", ".join(BUILT_IN))})

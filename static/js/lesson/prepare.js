@@ -1,0 +1,80 @@
+// This module prepares a lesson or a link for a class: it gives the cost, and then the progress.
+
+import { api, apiWithRetry, failureMessage } from "../api.js";
+import { $, setText } from "../dom.js";
+import { _ } from "../page.js";
+import { sleep } from "../timing.js";
+
+const part = $("#preparation");
+const [summary, problem, bar, minutes] = [$("[role=status]", part), $(".error", part), $("progress", part), $("select", part)];
+const start = $("button#prepare-start");
+const PAUSE = 400; // A link that is being edited gets this many milliseconds to change again.
+
+let target = "";
+/** @type {Lessons.Preparation | null} */
+let shown = null;
+let watching = new AbortController();
+
+const asked = () => ({ target, minutes: Number(minutes.value) });
+
+/** @param {Lessons.Preparation | null} state This is null while the cost is not known. */
+function show(state) {
+  shown = state;
+  const isRunning = state?.status === "running";
+  setText(summary, state?.summary ?? _("Working out the cost…"));
+  setText(problem, (state?.status === "failed" && state.error?.detail) || "");
+  // A screen reader should not say every step of the progress.
+  summary.ariaLive = isRunning ? "off" : "polite";
+  start.disabled = !state;
+  minutes.disabled = isRunning;
+  bar.hidden = !isRunning;
+  if (!state) return;
+  bar.value = state.done / state.runs;
+  start.classList.toggle("primary", !isRunning && state.status !== "done");
+  const again = state.status === "done" ? _("Prepare again") : _("Resume");
+  setText(start, isRunning ? _("Stop") : state.status === "planned" ? _("Prepare") : again);
+  if (state.runs < state.combinations) $("label", part).hidden = false;
+}
+
+/**
+ * Shows the preparation that `first` gives until it ends, or until something else is watched.
+ * @param {(signal: AbortSignal) => Promise<Lessons.Preparation>} first
+ */
+async function watch(first) {
+  watching.abort();
+  const { signal } = (watching = new AbortController());
+  /** @param {string} sentence */
+  const onWait = (sentence) => setText(problem, sentence);
+  try {
+    let state = await first(signal);
+    for (show(state); state.status === "running"; show(state)) {
+      state = await apiWithRetry(`preparations/${state.id}`, { query: { wait: "1" }, signal, onWait });
+    }
+  } catch (error) {
+    if (signal.aborted) return;
+    if (shown) show({ ...shown, status: shown.status === "running" ? "stopped" : shown.status });
+    else setText(summary, "");
+    setText(problem, failureMessage(error));
+  }
+}
+
+/**
+ * Shows what it would cost to prepare a lesson or a link.
+ * @param {string} lessonOrLink
+ */
+export function offerToPrepare(lessonOrLink) {
+  const isEdit = Boolean(target) && target !== lessonOrLink;
+  target = lessonOrLink;
+  show(null);
+  watch(async (signal) => {
+    await sleep(isEdit ? PAUSE : 0, signal);
+    return api("preparations/estimate", { json: asked(), signal });
+  });
+}
+
+minutes.addEventListener("change", () => offerToPrepare(target));
+start.addEventListener("click", () => {
+  const running = shown?.status === "running" && shown.id;
+  watch((signal) => (running ? api(`preparations/${running}`, { method: "DELETE", signal }) : api("preparations", { json: asked(), signal })));
+});
+part.closest("dialog")?.addEventListener("close", () => watching.abort());
