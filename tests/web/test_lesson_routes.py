@@ -2,8 +2,8 @@
 
 import pytest
 
-from shiftlab.lessons.library import BUILT_IN
 from shiftlab.lessons.reading.file import MAX_BYTES
+from shiftlab.lessons.store import BUILT_IN
 from tests.commands import run_command
 from tests.lessons.sample import SAMPLE, edited, line_of
 from tests.serving import serve
