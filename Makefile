@@ -15,7 +15,8 @@ APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
 	apt-get install -y -qq --no-install-recommends
 
 # A test file stays in one process, so its fixtures are made once. tests/conftest.py sets the order.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra \
+# The tests start hundreds of processes, which would each compile the source if none could save it.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra \
 	-n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # The linters use one core, so they run beside the tests instead of before them.
 LINT_AND_PYTEST := --no-print-directory -j 2 lint pytest

@@ -14,7 +14,7 @@ from tests.serving import eventually, serve
 
 RUNS = "/api/v1/experiments/sample-size/runs"
 SMALL = {"repeats": 1, "sizes": [20], "steps": 10}
-LONG = {"repeats": 6, "steps": 1500}
+LONG = {"repeats": 6, "steps": 1500, "sizes": [100, 200]}
 
 
 def alive(processes):
