@@ -215,9 +215,10 @@ def dumbbells(
     marks: Sequence[Marks],
     *,
     within: Bounds = SHARE,
-    label_format: str = ".1%",
+    label_format: str = "",
 ) -> list[Json]:
     """Traces with a row for each name, in which a grey bar joins that row's marks."""
+    written = ".1%" if within == SHARE else ".2f"
     spans = zip(*([e.mean for e in some.values] for some in marks if some.joined), strict=True)
     traces: list[Json] = [
         {
@@ -238,11 +239,11 @@ def dumbbells(
             rows,
             error_x=error_bars(some.values, some.look.colour, within),
             marker=some.look.marker(13),
-            **hover("%{y}: %{x:.1%}" if within == SHARE else "%{y}: %{x:.2f}"),
+            **hover(f"%{{y}}: %{{x:{written}}}"),
             **of_rows(indices),
         )
         if some.label:
-            drawn["texttemplate"] = f"%{{x:{label_format}}}"
+            drawn["texttemplate"] = f"%{{x:{label_format or written}}}"
             drawn |= {"textposition": some.label, "textfont": {"size": 13}}
         traces.append(drawn)
     return traces

@@ -1,17 +1,17 @@
 """The sentences that findings are made of, and what each one claims.
 
 A lab declares each sentence with the function that names its verdict. A sentence whose verdict
-depends on the run is declared as a `note`, and takes `verdict_on` a comparison as its {verdict}.
+depends on the run is declared as a `note`, and takes a `Comparison` as its {verdict}.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from typing_extensions import TypedDict
 
 from ..i18n import N_, Argument, Message, phrase, term
 from .comparisons import Comparison, Verdict
-from .series import Series
+from .series import Arm, Series
 
 Sentence = Callable[..., Message]
 Findings = Iterator[Message]
@@ -38,10 +38,19 @@ class Claim(TypedDict):
     verdict: Verdict
 
 
+def _stored(value: Any) -> Any:
+    """An argument as JSON. An arm stands for its name, and a comparison for its verdict."""
+    if isinstance(value, list):
+        return [_stored(item) for item in value]
+    if isinstance(value, Arm):
+        return term(value.label)
+    return verdict_on(value) if isinstance(value, Comparison) else value
+
+
 def _declaring(verdict: Verdict) -> Callable[[str, str], Sentence]:
     def declare(code: str, text: str) -> Sentence:
-        _VERDICTS[code] = verdict
-        return phrase(code, text)
+        _VERDICTS[code], message = verdict, phrase(code, text)
+        return lambda **args: message(**{name: _stored(value) for name, value in args.items()})
 
     return declare
 
@@ -62,7 +71,7 @@ def verdict_on(*comparisons: Comparison) -> dict[str, str]:
 
 def versus(ours: Series, theirs: Series, column: str, judged: Comparison) -> dict[str, Any]:
     """The arguments of a sentence that gives two means and a verdict on their difference."""
-    return {"ours": ours.mean(column), "theirs": theirs.mean(column), "verdict": verdict_on(judged)}
+    return {"ours": ours.mean(column), "theirs": theirs.mean(column), "verdict": judged}
 
 
 def qualified(finding: Message, *qualifications: Message) -> Message:
@@ -75,6 +84,13 @@ def spoken_of(headline: Message, named: Iterable[tuple[Argument, Iterable[int]]]
     values = headline["args"].values()
     words = [word for value in values for word in (value if isinstance(value, list) else [value])]
     return [index for name, rows in named if name in words for index in rows]
+
+
+def arms_spoken_of(findings: Sequence[Message], arms: Sequence[Arm], reference: str) -> list[int]:
+    """The rows of the arms that the headline names, if any, with the `reference` method's."""
+    named = spoken_of(findings[0], [(term(a.label), a.rows) for a in arms]) if findings else []
+    usual = [index for arm in arms if arm.first["method"] == reference for index in arm.rows]
+    return sorted(usual) + named if named else []
 
 
 def claims(findings: Iterable[Message]) -> list[Claim]:

@@ -53,6 +53,41 @@ def setting(
     return Field(default, title=label, description=help, json_schema_extra=extra, **limits)
 
 
+def share(default: float, label: str, help: str, **more: Any) -> Any:
+    """A number that is shown as a percentage."""
+    more = {"step": 0.01, "ge": 0, "le": 1, **more}
+    return setting(default, label, help, scale="percent", **more)
+
+
+def count(default: int, label: str, help: str, *, ge: int = 1, **more: Any) -> Any:
+    """A whole number with which the cost of a run grows."""
+    return setting(default, label, help, costly=True, ge=ge, **more)
+
+
+def several(default: list[Any], label: str, help: str, **more: Any) -> Any:
+    """A list whose every item adds models to a run. A list of `labels` may hold them all."""
+    if "labels" in more:
+        more["max_length"] = len(more["labels"])
+    return setting(default, label, help, costly=True, min_length=1, **more)
+
+
+def focus_setting(default: str, labels: Mapping[str, str]) -> Any:
+    help = N_("Chooses the headline and the first chart. It trains nothing.")
+    return setting(default, N_("Look at"), help, main=True, labels=labels)
+
+
+def label_noise_setting(group: str) -> Any:
+    help = N_("The share of reviews with the wrong label, in the tests too.")
+    return share(0.03, N_("Flipped labels"), help, group=group, le=0.5)
+
+
+def learning_rate_setting(default: float, group: str) -> Any:
+    help = N_(
+        "Adam's first rate, which then falls to zero. Too high a rate makes training diverge."
+    )
+    return setting(default, N_("Learning rate"), help, group=group, scale="log", ge=0.0001, le=100)
+
+
 class Settings(BaseModel):
     """Fields hold plain JSON values (nest with ``TypedDict``), since stored settings are read back
     without validation.
@@ -79,13 +114,11 @@ CHANCE = N_("Chance")
 
 
 class TrainingSettings(Settings):
-    repeats: int = setting(
+    repeats: int = count(
         3,
         N_("Repeats"),
         N_("Each repeat draws its own data and weights. More repeats give tighter intervals."),
         group=CHANCE,
-        costly=True,
-        ge=1,
         le=20,
     )
     seed: int = setting(

@@ -1,9 +1,10 @@
 """What `line` and `model-table` share: the fit as it is stored, and the scatter around it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..data.streams import stream
 from ..i18n import N_, _
@@ -114,6 +115,15 @@ def drawn_axis(scale: Scale, margin: float, drawn: Vector) -> Axis:
     gaps = np.minimum(drawn, 1 - drawn)
     nearest = float(gaps.min(initial=1, where=gaps > 0))
     return Axis(scale, 0 if scale == "linear" else min(margin, nearest / 2))
+
+
+def scatter_marks(
+    name: str, scale: Axis, pairs: ArrayLike, hovers: Iterable[list[str]], **more: Any
+) -> Json:
+    """A trace for `scatter`: (ID, OOD) `pairs`, each with some lines to show under the pointer."""
+    x, y = rounded(scale.position(pairs).T)
+    text = ["<br>".join(lines) for lines in hovers]
+    return trace("markers", name, x, y, text=text, hovertemplate="%{text}<extra></extra>", **more)
 
 
 def scatter(

@@ -20,9 +20,12 @@ from .trial import Json, Row
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Series:
-    """Some of a run's rows, by their index in the run. None of them diverged."""
+    """Some of a run's rows, by their index in the run. None of them diverged.
+
+    A series equals only itself, so it can be the key of what is found out about it.
+    """
 
     rows: Mapping[int, Row]
 
@@ -68,6 +71,10 @@ class Series:
 
     def mean(self, column: str) -> float:
         return fmean(self.column(column))
+
+    def means(self, **columns: str) -> dict[str, float]:
+        """Several means at once, under the names that a sentence has for them."""
+        return {name: self.mean(column) for name, column in columns.items()}
 
     def by_repeat(self, column: str) -> dict[int, float]:
         """Rows of one repeat share their data, so they are averaged and count as one value."""
@@ -126,17 +133,36 @@ class Series:
         return [Measure(id, label, value)] if value else []
 
 
+AnySeries = TypeVar("AnySeries", bound=Series)
+
+
+def highest(some: Iterable[AnySeries], column: str) -> AnySeries:
+    return max(some, key=lambda one: one.mean(column))
+
+
+def each_against(
+    family: Iterable[AnySeries], reference: Series, column: str, least: float = SMALLEST_EFFECT
+) -> dict[AnySeries, Comparison]:
+    """Judge every series against one reference, so that a sentence may pick any of them."""
+    return compare({one: one.minus(reference, column) for one in family}, least)
+
+
 def with_folds(rows: Sequence[Row], trained: Sequence[Trained]) -> list[Row]:
     """Rows with their trials' `Folds`, which comparisons need and stored runs leave out."""
     pairs = zip(rows, trained, strict=True)
     return [{**row, "folds": model.details.get("folds", {})} for row, model in pairs]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arm(Series):
-    """The repeats of one of the methods that a run compares. `name` is translated."""
+    """The repeats of one of the methods that a run compares.
+
+    label: what a stored sentence calls it, before translation.
+    name: what a chart calls it, translated.
+    """
 
     id: str
+    label: str
     name: str
     look: Style
 
@@ -145,23 +171,17 @@ class Arm(Series):
         assert found is not None, f"{self.id} has no {column}"
         return found
 
+    def mark(self, name: str, x: float, y: str, **more: Any) -> Json:
+        """A trace of a single mark, at the mean of column `y`."""
+        look = {"mode": "markers", "marker": self.look.marker(14), **of_rows([self.index])}
+        return curve(name, {x: self.estimate(y)}, self.look) | look | more
+
 
 AnyArm = TypeVar("AnyArm", bound=Arm)
 
 
 def find(arms: Iterable[AnyArm], method: str) -> AnyArm | None:
     return next((arm for arm in arms if arm.first["method"] == method), None)
-
-
-def highest(arms: Iterable[AnyArm], column: str) -> AnyArm:
-    return max(arms, key=lambda arm: arm.mean(column))
-
-
-def each_against(
-    arms: Iterable[Arm], reference: Series, column: str, least: float = SMALLEST_EFFECT
-) -> dict[str, Comparison]:
-    """Judge every arm against one reference, as a family. The result is keyed by the arms' ids."""
-    return compare({arm.id: arm.minus(reference, column) for arm in arms}, least)
 
 
 def in_first_repeat(arms: Sequence[AnyArm]) -> list[AnyArm]:

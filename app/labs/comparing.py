@@ -22,31 +22,19 @@ def _pinned(name: str) -> str:
 
 def _ghost(trace: Json) -> Json:
     """The trace faint, with hollow markers and dotted lines, under one entry in the legend."""
-    ghost = {key: value for key, value in trace.items() if key not in ("meta", "uid", "text")}
+    ghost = {key: value for key, value in trace.items() if key not in ("meta", "text")}
     ghost |= {"opacity": 0.5, "showlegend": False, "legendgroup": "pinned"}
-    ghost["name"] = _pinned(trace.get("name", ""))
-    ghost.pop("legendgrouptitle", None)
-    marker = trace.get("marker", {})
-    if "text" in trace and "%{text" in str(trace.get("hovertemplate")):
+    ghost["name"], marker = _pinned(trace.get("name", "")), trace.get("marker", {})
+    if "%{text" in trace.get("hovertemplate", ""):
         ghost["text"] = trace["text"]
-    if trace.get("type") == "bar":
-        ghost["marker"] = {**marker, "pattern": {"shape": "/"}}
-        ghost["textposition"] = "none"
-        if "offsetgroup" in trace:
-            ghost["offsetgroup"] = f"pinned {trace['offsetgroup']}"
-    elif trace.get("type", "scatter") in ("scatter", "scattergl"):
-        ghost["marker"] = {**marker, "symbol": _hollow(marker.get("symbol", "circle"))}
-        ghost["marker"]["line"] = {"width": 1.5}
-        ghost["line"] = {**trace.get("line", {}), "dash": "dot"}
-        if "text" in trace.get("mode", ""):
-            ghost["mode"] = "+".join(m for m in trace["mode"].split("+") if m != "text") or "none"
-    return ghost
-
-
-def _hollow(symbol: Any) -> Any:
-    if isinstance(symbol, list):
-        return [_hollow(one) for one in symbol]
-    return symbol if "-open" in symbol else f"{symbol}-open"
+    if trace["type"] == "bar":
+        return ghost | {"marker": {**marker, "pattern": {"shape": "/"}}, "textposition": "none"}
+    hollow = marker.get("symbol", "circle").removesuffix("-open") + "-open"
+    return ghost | {
+        "marker": {**marker, "symbol": hollow, "line": {"width": 1.5}},
+        "line": {**trace.get("line", {}), "dash": "dot"},
+        "mode": trace["mode"].removesuffix("+text"),
+    }
 
 
 def _axis_for_both(ours: Json, theirs: Json) -> Json:

@@ -2,8 +2,11 @@ import pytest
 
 from shiftlab.i18n import Message, say, term, use_language
 from shiftlab.labkit.analysis import DIVERGED, ONE_REPEAT
-from shiftlab.labkit.claims import claims, qualified, verdict_on
+from shiftlab.labkit.charts import style
+from shiftlab.labkit.claims import arms_spoken_of, claims, qualified, verdict_on
 from shiftlab.labkit.comparisons import Comparison
+from shiftlab.labkit.series import Arm
+from shiftlab.labs.debias.findings import COST, TIED
 from tests.released.record import recorded
 
 LABS = (
@@ -55,3 +58,21 @@ def test_a_qualification_is_read_as_part_of_its_finding(language, between):
     first, second = DIVERGED(count=1, total=2), ONE_REPEAT()
     with use_language(language):
         assert say(qualified(first, second)) == say(first) + between + say(second)
+
+
+def arm(method, *rows):
+    return Arm({index: {"method": method} for index in rows}, method, method.title(), "", style(0))
+
+
+def test_a_sentence_stores_an_arm_as_its_name_and_a_comparison_as_its_verdict():
+    cost = COST(method=arm("first", 0), ours=0.5, plain=0.7, verdict=Comparison(-0.2, 0.05))
+    assert say(cost).endswith("First scores 50.0% against 70.0% for plain training: a clear loss.")
+    assert claims([cost])[0]["verdict"] == "effect"
+    assert TIED(method="A", others=[arm("b"), arm("c")])["args"]["others"] == [term("B"), term("C")]
+
+
+def test_the_reference_is_brought_forward_only_beside_an_arm_that_the_headline_names():
+    arms = plain, named, _other = arm("plain", 0, 3), arm("named", 1, 4), arm("other", 2, 5)
+    headline = TIED(method=named, others=[])
+    assert arms_spoken_of([headline], arms, plain.id) == [0, 3, 1, 4]
+    assert arms_spoken_of([ONE_REPEAT(), headline], arms, plain.id) == []

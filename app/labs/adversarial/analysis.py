@@ -58,7 +58,7 @@ class Details(TypedDict, total=False):
 AdversarialResult = Result[AdversarialSettings, Details]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Defence(Arm):
     """The repeats of one method, or of one variant of it.
 
@@ -96,10 +96,9 @@ def _defence(params: AdversarialSettings, series: Series) -> Defence:
             return name
         return _("{method}, {variant}").format(method=name, variant=_(VARIANT_NAMES[variant]))
 
-    id, name = f"{key}.{variant}" if variant else key, in_full(_(method.name))
-    return Defence(
-        series.rows, id, name, look, key, variant, twin, counted, in_full(_(counted)), borrows_l2
-    )
+    id = f"{key}.{variant}" if variant else key
+    arm = series.rows, id, method.name, in_full(_(method.name)), look
+    return Defence(*arm, key, variant, twin, counted, in_full(_(counted)), borrows_l2)
 
 
 def defences(params: AdversarialSettings, rows: Sequence[Row]) -> list[Defence]:
@@ -113,10 +112,14 @@ def without_twins(arms: Sequence[Defence]) -> list[Defence]:
     return [arm for arm in arms if not arm.twin] or list(arms)
 
 
-def best(arms: Sequence[Defence], column: str) -> Defence | None:
-    """The best method that perturbs its inputs. Random noise counts only when it is alone."""
-    others = [arm for arm in arms if arm.method != "standard"]
-    return max(others, key=lambda arm: (arm.method != "noise", arm.mean(column)), default=None)
+def rivals(arms: Sequence[Defence]) -> list[Defence]:
+    """The methods that perturb their inputs."""
+    return [arm for arm in arms if arm.method != "standard"]
+
+
+def best(arms: Sequence[Defence], column: str) -> Defence:
+    """The best rival. Random noise counts only when it is alone, and so does standard training."""
+    return max(rivals(arms) or arms, key=lambda arm: (arm.method != "noise", arm.mean(column)))
 
 
 def summary(params: AdversarialSettings, arms: Sequence[Defence]) -> Json:
@@ -150,7 +153,7 @@ def _single_models(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetai
     """Pick the test example on which the fragile and the robust model differ most."""
     models = {arm.id: trained[arm.index].details for arm in arms}
     main = without_twins(arms)
-    robust = best(main, ROBUST) or main[0]
+    robust = best(main, ROBUST)
     fragile = find(main, "standard") or min(arms, key=lambda arm: arm.mean(ROBUST))
     pairs = list(zip(models[fragile.id]["examples"], models[robust.id]["examples"], strict=True))
 

@@ -81,11 +81,7 @@ def _surroundings(example: AttackedExample, epsilon: float) -> list[Block]:
     return [Scene(shapes, _("● clean, ▲ attacked"))]
 
 
-DRAW = {
-    "handwritten": _pictures,
-    "toy_reviews": _sentence,
-    "moons": _surroundings,
-}
+DRAW = {"handwritten": _pictures, "toy_reviews": _sentence, "moons": _surroundings}
 COLOURS = {"toy_reviews": class_colours(2), "moons": [look.colour for look in MOONS]}
 
 

@@ -1,6 +1,6 @@
 """The charts. The one that answers `focus` comes first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 from typing import Any
@@ -27,7 +27,7 @@ from ...labkit.charts import (
 )
 from ...labkit.intervals import Estimate
 from ...labkit.trial import Json, rounded
-from .analysis import AdversarialResult, Boundaries, Defence, defences
+from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences
 from .evaluation import ALONG, PLANE_X, PLANE_Y, RADII, RESCALING
 from .settings import AdversarialSettings
 from .trial import checkpoints
@@ -46,46 +46,42 @@ def _by_method(
 ) -> Json:
     """A dumbbell for each method. The last mark shows its value."""
     names = [arm.name.replace(", ", ",<br>").replace("，", "，<br>") for arm in arms]
-    traces = dumbbells(
-        names,
-        [arm.index for arm in arms],
-        [*marks[:-1], replace(marks[-1], label="top center")],
-        within=within,
-        label_format=".1%" if within == SHARE else ".2f",
-    )
+    labelled = [*marks[:-1], replace(marks[-1], label="top center")]
+    traces = dumbbells(names, [arm.index for arm in arms], labelled, within=within)
     x = axis(title, within)
     return figure(traces, x, rows_axis(len(names), showgrid=False), height=100 + 42 * len(names))
 
 
 def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Chart]:
-    def scores(columns: Mapping[str, tuple[str, Style]], within: Bounds = SHARE) -> Json:
-        marks = [
-            Marks(name, look, [arm.estimate(column) for arm in arms])
-            for column, (name, look) in columns.items()
-        ]
-        title = _("Test accuracy") if within == SHARE else _("Test loss (cross-entropy)")
-        return _by_method(arms, marks, title, within)
+    def marks(column: str, name: str, look: Style) -> Marks:
+        return Marks(name, look, [arm.estimate(column) for arm in arms])
 
-    clean = {"clean_accuracy": (_("Clean"), CLEAN)}
-    attacked = {"robust_accuracy": (_("Under attack"), ATTACKED)}
-    losses = {"clean_loss": (_("Clean"), CLEAN), "adversarial_loss": (_("Under attack"), ATTACKED)}
+    def accuracies(*shown: Marks) -> Json:
+        return _by_method(arms, shown, _("Test accuracy"))
+
+    clean = marks("clean_accuracy", _("Clean"), CLEAN)
+    attacked = marks(ROBUST, _("Under attack"), ATTACKED)
+    losses = (
+        marks("clean_loss", clean.name, CLEAN),
+        marks("adversarial_loss", attacked.name, ATTACKED),
+    )
     charts = [
         Chart(
             "losses",
             _("Loss on clean and on attacked examples"),
-            scores(losses, POSITIVE),
+            _by_method(arms, losses, _("Test loss (cross-entropy)"), POSITIVE),
             _("The shorter the grey bar, the less harm done. Thin lines are 95% intervals."),
         ),
         Chart(
             "accuracies",
             _("Accuracy on clean and on attacked examples"),
-            scores(clean | {"fgsm_accuracy": (_("One-step attack"), OTHER)} | attacked),
+            accuracies(clean, marks("fgsm_accuracy", _("One-step attack"), OTHER), attacked),
             _("The one-step attack is FGSM. The full attack is PGD: 20 steps from a random start."),
         ),
     ]
     if params.focus == "clean":
         caption = _("Nothing is attacked here: this is ordinary test accuracy.")
-        charts.append(Chart("clean", _("Clean accuracy"), scores(clean), caption))
+        charts.append(Chart("clean", _("Clean accuracy"), accuracies(clean), caption))
     if params.dataset != "toy_reviews":
         return charts
     rescaled = _("Attacked, table × {factor}").format(factor=RESCALING)
@@ -94,19 +90,19 @@ def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[C
         Chart(
             "swaps",
             _("Accuracy when one word is swapped"),
-            scores(clean | {"swap_accuracy": (_("Worst swap"), OTHER)}),
+            accuracies(clean, marks("swap_accuracy", _("Worst swap"), OTHER)),
             _("A review counts only if no swap of one neutral word for another fools the model."),
         ),
         Chart(
             "shift",
             _("Robust to attack, or robust to shift?"),
-            scores(attacked | {"source_b_accuracy": (_("Foodie reviews"), OTHER)}),
+            accuracies(attacked, marks("source_b_accuracy", _("Foodie reviews"), OTHER)),
             _("Foodie reviews are worded differently, and half of them use a new adjective."),
         ),
         Chart(
             "rescale",
             _("Accuracy under attack after rescaling the embeddings"),
-            scores(attacked | {"rescaled_robust_accuracy": (rescaled, OTHER)}),
+            accuracies(attacked, marks("rescaled_robust_accuracy", rescaled, OTHER)),
             _("Both models make the same predictions, so a gap between the marks is an illusion."),
         ),
     ]
@@ -178,13 +174,8 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
 
 def _cost(arms: Sequence[Defence]) -> Chart:
     traces = [
-        curve(
-            arm.counted_name,
-            {arm.passes: arm.estimate("robust_accuracy")},
-            arm.look,
-            mode="markers",
-            marker=arm.look.marker(14) | {"opacity": 0.8},
-            **of_rows([arm.index]),
+        arm.mark(
+            arm.counted_name, arm.passes, ROBUST, marker=arm.look.marker(14) | {"opacity": 0.8}
         )
         for arm in arms
     ]
@@ -234,14 +225,12 @@ def _points_and_balls(plane: Boundaries, epsilon: float) -> list[Json]:
         if len(xy)
     ]
     angles = np.linspace(0, 2 * np.pi, 25)
-    outlines = {
-        name: [v for centre in labelled[:BALLS, i] for v in [*rounded(centre + offsets, 3), None]]
-        for i, (name, offsets) in enumerate(
-            [("x", epsilon * np.cos(angles)), ("y", epsilon * np.sin(angles))]
-        )
-    }
+    ball = epsilon * np.column_stack([np.cos(angles), np.sin(angles)])
+    gap = [None, None]  # It keeps one outline from being joined to the next.
+    outlines = [xy for centre in labelled[:BALLS] for xy in [*rounded(centre + ball, 3), gap]]
+    x, y = ([point[side] for point in outlines] for side in (0, 1))
     line = {"color": GREY, "width": 1.2}
-    return [*traces, {"mode": "lines", "name": _("ε ball"), "line": line, **outlines}]
+    return [*traces, {"mode": "lines", "name": _("ε ball"), "line": line, "x": x, "y": y}]
 
 
 def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:

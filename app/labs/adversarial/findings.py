@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ...data.datasets import Datasets
-from ...i18n import N_, Message, term
-from ...labkit.claims import effect, no_effect, note, spoken_of, unclear, versus
+from ...i18n import N_, term
+from ...labkit.claims import Findings, arms_spoken_of, effect, no_effect, note, unclear, versus
 from ...labkit.comparisons import compare
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.series import Series, each_against, find, highest, with_folds
+from ...labkit.series import each_against, find, highest, with_folds
 from .analysis import (
     CLEAN,
     FOCUS_COLUMNS,
@@ -18,23 +18,27 @@ from .analysis import (
     best,
     defences,
     details,
+    rivals,
     summary,
     without_twins,
 )
 from .evaluation import RESCALING, TrialDetails
-from .methods import NAMES, VARIANT_NAMES
+from .methods import VARIANT_NAMES
 from .settings import SWITCHES, AdversarialSettings
 from .tasks import TASKS
 
 # A model has collapsed if its clean accuracy is this close to guessing, or if it keeps less than
 # this share of what the best model gains over guessing.
 GUESSING_MARGIN, COLLAPSED_SHARE = 0.1, 1 / 3
+LOSS = "adversarial_loss"
 QUANTITIES = {
-    "robust_accuracy": N_("accuracy under attack"),
-    "clean_accuracy": N_("clean accuracy"),
-    "swap_accuracy": N_("accuracy under word swaps"),
-    "source_b_accuracy": N_("accuracy on Foodie reviews"),
+    "robust_accuracy": term(N_("accuracy under attack")),
+    "clean_accuracy": term(N_("clean accuracy")),
+    "swap_accuracy": term(N_("accuracy under word swaps")),
+    "source_b_accuracy": term(N_("accuracy on Foodie reviews")),
 }
+
+Arms = Sequence[Defence]
 
 HELD = effect(
     "adversarial.held",
@@ -183,235 +187,178 @@ COLLAPSED = note(
 WITH_VARIANT = note("adversarial.with-variant", "{method} with {variant}")
 
 
-def _name(arm: Defence) -> dict[str, str]:
-    return term(NAMES[arm.method])
-
-
 def _variant(arm: Defence) -> dict[str, str]:
     return term(VARIANT_NAMES[str(arm.variant)])
 
 
-def _twin(arm: Defence, arms: Sequence[Defence]) -> Defence | None:
+def _twin(arm: Defence, arms: Arms) -> Defence | None:
     return next((t for t in arms if t.method == arm.method and t is not arm), None)
 
 
-def _rivals(arms: Sequence[Defence]) -> list[Defence]:
-    return [arm for arm in arms if arm.method != "standard"]
+def _attack(params: AdversarialSettings, main: Arms) -> Findings:
+    base, others = find(main, "standard"), rivals(main)
+    shown = base or best(main, ROBUST)
+    fall = shown.means(clean=CLEAN, robust=ROBUST, clean_loss="clean_loss", attacked_loss=LOSS)
+    if not (base and others):
+        yield ATTACKED(**fall, method=shown)
+        return
+    top, gains = highest(others, ROBUST), each_against(others, base, ROBUST)
+    numbers = {**fall, "method": top, "best": top.mean(ROBUST)}
+    if gains[top].sign <= 0:
+        yield NOT_HELD(**numbers)
+        return
 
-
-def _attack(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Message]:
-    main = without_twins(arms)
-    base, top = find(main, "standard"), best(main, ROBUST)
-    shown = base or top or main[0]
-    fall = {
-        "clean": shown.mean(CLEAN),
-        "robust": shown.mean(ROBUST),
-        "clean_loss": shown.mean("clean_loss"),
-        "attacked_loss": shown.mean("adversarial_loss"),
-    }
-    if not (base and top):
-        return [ATTACKED(**fall, method=_name(shown))]
-    top = highest(_rivals(main), ROBUST)
-    numbers = {**fall, "method": _name(top), "best": top.mean(ROBUST)}
-    gains = each_against(_rivals(main), base, ROBUST)
-    if gains[top.id].sign <= 0:
-        return [NOT_HELD(**numbers)]
-
-    others = [arm for arm in _rivals(main) if arm is not top]
-    behind = each_against(others, top, ROBUST)
-    tied = [arm for arm in others if behind[arm.id].sign == 0 and gains[arm.id].sign > 0]
-    leaders = sorted([top, *tied], key=lambda arm: -arm.mean(ROBUST))
+    behind = each_against([arm for arm in others if arm is not top], top, ROBUST)
+    tied = [arm for arm in behind if behind[arm].sign == 0 and gains[arm].sign > 0]
     if params.focus == "boundary" and top.method != "noise":
-        found = [BOUNDARY(**numbers)]
+        yield BOUNDARY(**numbers)
     elif tied:
-        least = leaders[-1].mean(ROBUST)
-        found = [HELD_TOGETHER(**numbers, methods=list(map(_name, leaders)), least=least)]
+        leaders = sorted([top, *tied], key=lambda arm: -arm.mean(ROBUST))
+        yield HELD_TOGETHER(**numbers, methods=leaders, least=leaders[-1].mean(ROBUST))
     else:
-        found = [HELD(**numbers, best_loss=top.mean("adversarial_loss"))]
-    if (noise := find(others, "noise")) and behind[noise.id].sign < 0:
-        found.append(CONTROL(noise=noise.mean(ROBUST), **numbers))
-    if (price := each_against(_rivals(main), base, CLEAN)[top.id]).sign < 0:
-        scores = versus(top, base, CLEAN, price)
-        found.append(GAIN(method=_name(top), quantity=term(QUANTITIES[CLEAN]), **scores))
-    return found
+        yield HELD(**numbers, best_loss=top.mean(LOSS))
+    if (noise := find(behind, "noise")) and behind[noise].sign < 0:
+        yield CONTROL(noise=noise.mean(ROBUST), **numbers)
+    if (price := each_against(others, base, CLEAN)[top]).sign < 0:
+        yield GAIN(method=top, quantity=QUANTITIES[CLEAN], **versus(top, base, CLEAN, price))
 
 
-def _gain(arms: Sequence[Defence], column: str) -> list[Message]:
+def _gain(main: Arms, arms: Arms, column: str) -> Findings:
     """The best method against standard training, and then the control."""
-    main, quantity = without_twins(arms), term(QUANTITIES[column])
-    base, top = find(main, "standard"), best(main, column)
-    if not (base and top):
-        only = base or top or main[0]
-        return [ALONE(method=_name(only), ours=only.mean(column), quantity=quantity)]
-    shown = [top, *(arm for arm in main if arm.method == "noise" and arm is not top)]
-    gains = each_against(_rivals(main), base, column)
-    found = [
-        GAIN(method=_name(arm), quantity=quantity, **versus(arm, base, column, gains[arm.id]))
-        for arm in shown
-    ]
+    base, top, quantity = find(main, "standard"), best(main, column), QUANTITIES[column]
+    if not base or base is top:
+        yield ALONE(method=top, ours=top.mean(column), quantity=quantity)
+        return
+    gains = each_against(rivals(main), base, column)
+    said = {"method": top, "quantity": quantity, **versus(top, base, column, gains[top])}
     if (other_top := _twin(top, arms)) and (other_base := _twin(base, arms)):
         scores = versus(other_top, other_base, column, other_top.against(other_base, column))
         others = {f"other_{name}": value for name, value in scores.items()}
-        found[0] = GAIN_BOTH_WAYS(
-            **found[0]["args"], **others, variant=_variant(top), other=_variant(other_top)
-        )
-    return found
+        yield GAIN_BOTH_WAYS(**said, **others, variant=_variant(top), other=_variant(other_top))
+    else:
+        yield GAIN(**said)
+    if (noise := find(main, "noise")) and noise is not top:
+        yield GAIN(method=noise, quantity=quantity, **versus(noise, base, column, gains[noise]))
 
 
-def _shift(arms: Sequence[Defence]) -> list[Message]:
-    main, column = without_twins(arms), FOCUS_COLUMNS["shift"]
-    base, top = find(main, "standard"), best(main, ROBUST)
-    if not (base and top):
-        return _gain(arms, column)
-    attacked = {"robust": top.mean(ROBUST), "fragile": base.mean(ROBUST)}
-    return [
-        SHIFT(method=_name(top), **attacked, **versus(top, base, column, top.against(base, column)))
-    ]
+def _shift(base: Defence, top: Defence) -> Findings:
+    column = FOCUS_COLUMNS["shift"]
+    scores = versus(top, base, column, top.against(base, column))
+    yield SHIFT(method=top, robust=top.mean(ROBUST), fragile=base.mean(ROBUST), **scores)
 
 
-def _cost(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Message]:
-    main = without_twins(arms)
-    pgd = next((arm for arm in main if arm.method == "pgd"), None)
-    rivals = [arm for arm in main if arm.method not in ("standard", "noise", "pgd")]
-    if not (pgd and rivals):
-        top = best(main, ROBUST) or main[0]
-        return [SPENT(method=term(top.counted), robust=top.mean(ROBUST), passes=top.passes)]
-    found, gains = [], each_against(rivals, pgd, ROBUST)
-    if dearer := [arm for arm in rivals if arm.passes >= pgd.passes]:
-        better = [arm for arm in dearer if gains[arm.id].sign > 0]
-        say, methods = (BEATEN, better) if better else (UNBEATEN, dearer)
-        names = [arm.counted for arm in methods]
-        found.append(
-            say(pgd=pgd.counted, robust=pgd.mean(ROBUST), passes=pgd.passes, methods=names)
-        )
-    # The cheapest, and the best of the cheaper ones.
-    cheaper = sorted((arm for arm in rivals if arm.passes < pgd.passes), key=lambda arm: arm.passes)
-    top_cheaper = best(cheaper, ROBUST)
+def _cost(params: AdversarialSettings, main: Arms) -> Findings:
+    pgd, others = find(main, "pgd"), [a for a in rivals(main) if a.method not in ("noise", "pgd")]
+    if not (pgd and others):
+        top = best(main, ROBUST)
+        yield SPENT(method=term(top.counted), robust=top.mean(ROBUST), passes=top.passes)
+        return
+    gains = each_against(others, pgd, ROBUST)
+    if dearer := [arm for arm in others if arm.passes >= pgd.passes]:
+        better = [arm for arm in dearer if gains[arm].sign > 0]
+        say, names = BEATEN if better else UNBEATEN, [arm.counted for arm in better or dearer]
+        yield say(pgd=pgd.counted, robust=pgd.mean(ROBUST), passes=pgd.passes, methods=names)
+    cheaper = sorted((arm for arm in others if arm not in dearer), key=lambda arm: arm.passes)
     for arm in cheaper:
-        if arm is cheaper[0] or arm is top_cheaper:
-            share, scores = arm.passes / pgd.passes, versus(arm, pgd, ROBUST, gains[arm.id])
-            found.append(CHEAPER(method=arm.counted, pgd=pgd.counted, share=share, **scores))
-    sizes = TASKS[params.dataset].sizes(params.hidden)
-    weights = [a * b for a, b in pairwise(sizes)]
-    return found + [
-        FIRST_LAYER(steps=steps, share=weights[0] / sum(weights))
-        for arm in rivals
-        if (steps := arm.first["first_layer_steps"])
-    ]
+        if arm in (cheaper[0], highest(cheaper, ROBUST)):
+            share, scores = arm.passes / pgd.passes, versus(arm, pgd, ROBUST, gains[arm])
+            yield CHEAPER(method=arm.counted, pgd=pgd.counted, share=share, **scores)
+    weights = [a * b for a, b in pairwise(TASKS[params.dataset].sizes(params.hidden))]
+    for arm in others:
+        if steps := arm.first["first_layer_steps"]:
+            yield FIRST_LAYER(steps=steps, share=weights[0] / sum(weights))
 
 
-def _one_step(arms: Sequence[Defence]) -> list[Message]:
-    main = without_twins(arms)
-    gaps = compare({arm.id: arm.minus(arm, "fgsm_accuracy", ROBUST) for arm in main})
-    arm = max(main, key=lambda arm: (gaps[arm.id].sign, gaps[arm.id].mean))
-    say = FLATTERED if gaps[arm.id].sign > 0 else NOT_FLATTERED
-    return [say(method=_name(arm), one=arm.mean("fgsm_accuracy"), many=arm.mean(ROBUST))]
+def _one_step(main: Arms) -> Findings:
+    gaps = compare({arm: arm.minus(arm, "fgsm_accuracy", ROBUST) for arm in main})
+    arm = max(main, key=lambda arm: (gaps[arm].sign, gaps[arm].mean))
+    say = FLATTERED if gaps[arm].sign > 0 else NOT_FLATTERED
+    yield say(method=arm, **arm.means(one="fgsm_accuracy", many=ROBUST))
 
 
-def _rescale(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Message]:
+def _rescale(params: AdversarialSettings, arms: Arms) -> Findings:
     """Speak of the first method, which is standard training if that was chosen."""
-    found = []
+    after = "rescaled_robust_accuracy"
     for arm in (arm for arm in arms if arm.method == arms[0].method):
         flipped = arm.twin and params.compare == "normalize_embeddings"
         normalised = params.normalize_embeddings != flipped
-        scores = {"before": arm.mean(ROBUST), "after": arm.mean("rescaled_robust_accuracy")}
-        if normalised or arm.against(arm, "rescaled_robust_accuracy", ROBUST).sign > 0:
+        if normalised or arm.against(arm, after, ROBUST).sign > 0:
             say = NORMALISED if normalised else RESCALED
-            found.append(say(factor=RESCALING, method=_name(arm), **scores))
-    return found
+            yield say(factor=RESCALING, method=arm, **arm.means(before=ROBUST, after=after))
 
 
-def _switched(arms: Sequence[Defence], column: str) -> list[Message]:
+def _switched(main: Arms, arms: Arms, column: str) -> Findings:
     """The three methods that the compared switch changes most."""
-    pairs = [(arm, twin) for arm in without_twins(arms) if (twin := _twin(arm, arms))]
+    pairs = [(arm, twin) for arm in main if (twin := _twin(arm, arms))]
     pairs.sort(key=lambda pair: -abs(pair[0].mean(column) - pair[1].mean(column)))
-    changes = compare({arm.id: arm.minus(twin, column) for arm, twin in pairs})
-    return [
-        SWITCHED(
-            method=_name(arm),
-            quantity=term(QUANTITIES[column]),
-            variant=_variant(arm),
-            other=_variant(twin),
-            **versus(arm, twin, column, changes[arm.id]),
-        )
-        for arm, twin in pairs[:3]
-    ]
+    changes = compare({arm: arm.minus(twin, column) for arm, twin in pairs})
+    for arm, twin in pairs[:3]:
+        ways = {"variant": _variant(arm), "other": _variant(twin)}
+        scores = versus(arm, twin, column, changes[arm])
+        yield SWITCHED(method=arm, quantity=QUANTITIES[column], **ways, **scores)
 
 
-def _warnings(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Message]:
+def _warnings(params: AdversarialSettings, arms: Arms) -> Findings:
     """What makes the comparison meaningless, and so goes before it."""
     if params.epsilon == 0:
-        return [NO_RADIUS(clean=max(arm.mean(CLEAN) for arm in arms))]
-    if params.dataset == "handwritten" and params.epsilon >= 0.5:
-        return [GREY()]
-    if params.dataset == "toy_reviews" and params.epsilon >= 1 and params.normalize_embeddings:
-        return [ERASED()]
-    return []
+        yield NO_RADIUS(clean=highest(arms, CLEAN).mean(CLEAN))
+    elif params.dataset == "handwritten" and params.epsilon >= 0.5:
+        yield GREY()
+    elif params.dataset == "toy_reviews" and params.epsilon >= 1 and params.normalize_embeddings:
+        yield ERASED()
 
 
-def _remarks(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Message]:
-    main, found = without_twins(arms), []
+def _remarks(params: AdversarialSettings, arms: Arms) -> Findings:
+    main = without_twins(arms)
     if params.compare != "none" and not any(arm.variant for arm in arms):
-        found.append(IDLE_SWITCH(switch=term(SWITCHES[params.compare])))
+        yield IDLE_SWITCH(switch=term(SWITCHES[params.compare]))
     if "vat" in params.methods and (unlabelled := params.train_size - params.labelled):
-        found.append(UNLABELLED(labelled=params.labelled, unlabelled=unlabelled))
+        yield UNLABELLED(labelled=params.labelled, unlabelled=unlabelled)
     if params.epsilon and (borrowers := [arm for arm in main if arm.borrows_l2]):
-        radius = borrowers[0].first["train_epsilon"]
-        found.append(BORROWED_L2(methods=list(map(_name, borrowers)), radius=radius))
-    if params.dataset == "toy_reviews" and not params.normalize_embeddings:
-        found += _rescale(params, main) if params.epsilon else []
-    return found
+        yield BORROWED_L2(methods=borrowers, radius=borrowers[0].first["train_epsilon"])
+    if params.epsilon and params.dataset == "toy_reviews" and not params.normalize_embeddings:
+        yield from _rescale(params, main)
 
 
-def _answer(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Message]:
+def _answer(params: AdversarialSettings, main: Arms, arms: Arms) -> Findings:
     """The findings that `focus` asks for."""
     match params.focus:
-        case "clean" | "swaps":
-            return _gain(arms, FOCUS_COLUMNS[params.focus])
-        case "shift":
-            return _shift(arms)
+        case "shift" if (base := find(main, "standard")) and rivals(main):
+            return _shift(base, best(main, ROBUST))
+        case "clean" | "swaps" | "shift":
+            return _gain(main, arms, FOCUS_COLUMNS[params.focus])
         case "cost":
-            return _cost(params, arms)
+            return _cost(params, main)
         case "one_step":
-            return _one_step(arms)
+            return _one_step(main)
         case "rescale":
             return _rescale(params, arms)
-    return _attack(params, arms)
+    return _attack(params, main)
 
 
-def _collapses(
-    params: AdversarialSettings, arms: Sequence[Defence]
-) -> tuple[list[Defence], list[Message]]:
-    """The arms that learnt the task, and a finding that names those that did not."""
-    chance, top = 1 / TASKS[params.dataset].sizes(params.hidden)[-1], highest(arms, CLEAN)
+def _findings(params: AdversarialSettings, every: Arms) -> Findings:
+    """Only the arms that learnt the task are compared. Those that did not are named first."""
+    chance, top = 1 / TASKS[params.dataset].sizes(params.hidden)[-1], highest(every, CLEAN)
     floor = chance + max(GUESSING_MARGIN, COLLAPSED_SHARE * (top.mean(CLEAN) - chance))
-    sound = [arm for arm in arms if arm.mean(CLEAN) >= floor]
-    if not (lost := [arm for arm in arms if arm not in sound]):
-        return sound, []
-    if not sound:
-        return [], [GUESSING(methods=[_name(arm) for arm in without_twins(lost)])]
-    names = [
-        WITH_VARIANT(method=_name(arm), variant=_variant(arm)) if arm.variant else _name(arm)
-        for arm in lost
-    ]
-    scores = {"clean": highest(lost, CLEAN).mean(CLEAN), "chance": chance, "best": top.mean(CLEAN)}
-    return sound, [COLLAPSED(methods=names, method=_name(top), **scores)]
-
-
-def _findings(params: AdversarialSettings, every: Sequence[Defence]) -> list[Message]:
-    arms, found = _collapses(params, every)
-    found += _warnings(params, every)
+    if not (arms := [arm for arm in every if arm.mean(CLEAN) >= floor]):
+        yield GUESSING(methods=without_twins(every))
+    elif lost := [arm for arm in every if arm not in arms]:
+        names = [WITH_VARIANT(method=a, variant=_variant(a)) if a.variant else a for a in lost]
+        scores = {"clean": highest(lost, CLEAN).mean(CLEAN), "best": top.mean(CLEAN)}
+        yield COLLAPSED(methods=names, method=top, chance=chance, **scores)
+    yield from _warnings(params, every)
     # With no radius there is no attack, so only clean accuracy is worth comparing.
     if arms and (params.epsilon or params.focus == "clean"):
-        asked = _answer(params, arms)
-        switched = _switched(arms, FOCUS_COLUMNS.get(params.focus, ROBUST))
+        main = without_twins(arms)
+        asked = list(_answer(params, main, arms))
+        switched = list(_switched(main, arms, FOCUS_COLUMNS.get(params.focus, ROBUST)))
         if params.focus in ("attack", "boundary"):
-            found += switched + asked
+            yield from switched + asked
         else:
-            found += asked + (switched if len(asked) < 2 else [])
-            found += _attack(params, arms)[:1] if params.epsilon else []
-    found += _remarks(params, every)
-    return [message for i, message in enumerate(found) if message not in found[:i]]
+            yield from asked + (switched if len(asked) < 2 else [])
+            if params.epsilon:
+                yield next(_attack(params, main))
+    yield from _remarks(params, every)
 
 
 def summarise(
@@ -419,8 +366,8 @@ def summarise(
 ) -> Analysis[Details]:
     rows = [model.row for model in trained]
     arms = defences(params, with_folds(rows, trained))
-    findings = _findings(params, arms) if arms else []
-    kept = details(arms, trained)
-    if findings and (named := spoken_of(findings[0], [(_name(arm), arm.rows) for arm in arms])):
-        kept["highlight"] = [*Series.of(rows).where(method="standard").rows, *named]
+    said, kept = list(_findings(params, arms)) if arms else [], details(arms, trained)
+    findings = [finding for place, finding in enumerate(said) if finding not in said[:place]]
+    if highlight := arms_spoken_of(findings, arms, "standard"):
+        kept["highlight"] = highlight
     return Analysis(rows, summary(params, arms), findings, kept)

@@ -3,7 +3,16 @@
 from typing import Any, Literal, Self
 
 from ...i18n import N_
-from ...labkit.fields import TrainingSettings, setting
+from ...labkit.fields import (
+    TrainingSettings,
+    count,
+    focus_setting,
+    label_noise_setting,
+    learning_rate_setting,
+    setting,
+    several,
+    share,
+)
 from .methods import DEFAULT_METHODS, NAMES, VARIANTS, MethodId
 from .tasks import MAX_TRAIN_SIZE
 
@@ -45,7 +54,7 @@ def _switch(name: str, help: str, group: str = _OWN, *, default: bool = False) -
 
 
 def _count(default: int, label: str, help: str, most: int) -> Any:
-    return setting(default, label, help, group=_OWN, costly=True, ge=1, le=most)
+    return count(default, label, help, group=_OWN, le=most)
 
 
 def _amount(default: float, label: str, help: str, most: float = 10) -> Any:
@@ -68,15 +77,12 @@ class AdversarialSettings(TrainingSettings):
             "updates", "hidden", "learning_rate", "warm_up",
         ),
     )  # fmt: skip
-    methods: list[MethodId] = setting(
+    methods: list[MethodId] = several(
         DEFAULT_METHODS,
         N_("Methods"),
         N_("Within a repeat, all of them get the same data and the same initial weights."),
         main=True,
-        costly=True,
         labels=NAMES,
-        min_length=1,
-        max_length=len(NAMES),
     )
     epsilon: float = setting(
         0.15,
@@ -87,13 +93,7 @@ class AdversarialSettings(TrainingSettings):
         ge=0,
         le=2,
     )
-    focus: Focus = setting(
-        "attack",
-        N_("Look at"),
-        N_("Chooses the headline and the first chart. It trains nothing."),
-        main=True,
-        labels=FOCUSES,
-    )
+    focus: Focus = focus_setting("attack", FOCUSES)
     compare: Switch = setting(
         "none",
         N_("Try both ways"),
@@ -121,63 +121,39 @@ class AdversarialSettings(TrainingSettings):
         ge=2,
         le=MAX_TRAIN_SIZE,
     )
-    label_noise: float = setting(
-        0.03,
-        N_("Flipped labels"),
-        N_("The share of reviews with the wrong label, in the tests too."),
-        group=_DATA,
-        scale="percent",
-        step=0.01,
-        ge=0,
-        le=0.5,
-    )
+    label_noise: float = label_noise_setting(_DATA)
 
-    updates: int = setting(
+    updates: int = count(
         1000,
         N_("Updates"),
         N_("Every method updates the weights this many times, however many passes that takes."),
         group=_TRAINING,
-        costly=True,
         scale="log",
         ge=10,
         le=5000,
     )
-    hidden: int = setting(
+    hidden: int = count(
         128,
         N_("Hidden units"),
         N_("The width of each hidden layer."),
         group=_TRAINING,
-        costly=True,
         ge=2,
         le=256,
     )
-    learning_rate: float = setting(
-        0.02,
-        N_("Learning rate"),
-        N_("Adam's first rate, which then falls to zero. Too high a rate makes training diverge."),
-        group=_TRAINING,
-        scale="log",
-        ge=0.0001,
-        le=100,
-    )
-    warm_up: float = setting(
+    learning_rate: float = learning_rate_setting(0.02, _TRAINING)
+    warm_up: float = share(
         0.0,
         N_("Warm-up"),
         N_("The share of training over which the radius rises from 0 to ε."),
         group=_TRAINING,
-        scale="percent",
         step=0.05,
-        ge=0,
-        le=1,
     )
-    dropout: float = setting(
+    dropout: float = share(
         0.0,
         N_("Dropout"),
         N_("The share of hidden units that each training pass switches off."),
         group=_TRAINING,
-        scale="percent",
         step=0.05,
-        ge=0,
         le=0.9,
     )
     shared_dropout_mask: bool = _switch(

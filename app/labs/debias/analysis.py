@@ -81,13 +81,12 @@ class Details(TypedDict):
 DebiasResult = Result[DebiasSettings, Details]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MethodArm(Arm):
-    """The repeats of one method, or of +H at one entropy `weight`. `label` is for a `term`."""
+    """The repeats of one method, or of +H at one entropy `weight`."""
 
     method: Method
     weight: float | None
-    label: str
 
     @cached_property
     def contrary(self) -> bool:
@@ -101,7 +100,7 @@ def _arm(params: DebiasSettings, series: Series) -> MethodArm:
     if weight is not None and len(weights := sorted(params.entropy_weights)) > 1:
         id, label = f"{key}@{weight}", f"+H (w = {weight:g})"
         look = _weight_look(weights.index(weight), len(weights) - 1)
-    return MethodArm(series.rows, id, _(label), look, METHODS[key], weight, label)
+    return MethodArm(series.rows, id, label, _(label), look, METHODS[key], weight)
 
 
 def _weight_look(place: int, last: int) -> Style:
@@ -117,13 +116,16 @@ def method_arms(params: DebiasSettings, rows: Sequence[Row]) -> list[MethodArm]:
     return sorted(arms, key=lambda arm: (list(METHODS).index(arm.first["method"]), arm.weight or 0))
 
 
+def debiased(arms: Sequence[MethodArm]) -> list[MethodArm]:
+    return [arm for arm in arms if arm.method.debiases]
+
+
 def best(arms: Sequence[MethodArm]) -> MethodArm | None:
     """The simplest debiased model that ties for the best OOD accuracy.
 
     A model that has learned the opposite shortcut counts only if there is no other.
     """
-    debiased = [arm for arm in arms if arm.method.debiases]
-    fair = [arm for arm in debiased if not arm.contrary] or debiased
+    fair = [arm for arm in debiased(arms) if not arm.contrary] or debiased(arms)
     top = max((arm.mean(OOD) for arm in fair), default=0)
     return next((arm for arm in fair if arm.mean(OOD) >= top - TIE), None)
 
@@ -234,14 +236,10 @@ def _featured(
     drawn = data(params, pair[0].first["repeat"])
     rows = drawn.draw("ood", CANDIDATES)
     labels = drawn.labels(rows)
-
     # The example goes the way that the balanced test does, whether that is a gain or a loss.
     sign = -1 if pair[1].mean(BALANCED) < pair[0].mean(BALANCED) else 1
-
-    def contrast(index: int) -> float:
-        return sign * float(top["main"][index][labels[index]] - base["main"][index][labels[index]])
-
-    index = max(range(CANDIDATES), key=contrast)
+    gains = np.subtract(top["main"], base["main"])[range(CANDIDATES), labels]
+    index = int(np.argmax(sign * gains))
     return {
         "pair": list(dict.fromkeys(arm.index for arm in pair)),
         "index": index,

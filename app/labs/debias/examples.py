@@ -93,13 +93,8 @@ def encoded(example: Example) -> list[Block]:
     blocks: list[Block] = []
     for place, (name, fact) in enumerate(zip(names, example["facts"], strict=True)):
         values = numbers[place * width : (place + 1) * width]
-        spans = [
-            Span(
-                f"{round(value, 1) + 0.0:.1f}\u2002".replace("-", "−"),
-                "signal" if i == fact else None,
-            )
-            for i, value in enumerate(values)
-        ]
+        texts = (f"{value:z.1f}\u2002".replace("-", "−") for value in values)
+        spans = [Span(text, "signal" if i == fact else None) for i, text in enumerate(texts)]
         blocks.append(Text(spans, name))
     exact = [f"{value:.0f}" for value in numbers[SIGNAL:]]
     shortcut = Span("\u2002".join(exact[:keys]), "shortcut")
@@ -143,13 +138,10 @@ def examples(result: DebiasResult) -> list[Gallery]:
             learnt += " " + _("In a flagged row it is random, even in training.")
         broken = _("The marker word is now drawn at random, so it says nothing.")
     first = samples["train"][0]
+    train, ood = ([_card(params, one) for one in samples[split]] for split in ("train", "ood"))
     return [
-        Gallery(
-            _("In training and in the ID test"),
-            [_card(params, one) for one in samples["train"]],
-            learnt,
-        ),
-        Gallery(_("In the OOD test"), [_card(params, one) for one in samples["ood"]], broken),
+        Gallery(_("In training and in the ID test"), train, learnt),
+        Gallery(_("In the OOD test"), ood, broken),
         Gallery(
             _("What the model really gets"),
             [Card(readable(first), _("You read")), Card(encoded(first), _("The model reads"))],

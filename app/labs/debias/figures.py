@@ -86,16 +86,8 @@ def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
 
 def _trade_off(arms: Sequence[MethodArm]) -> Chart:
     points = [
-        curve(
-            arm.name,
-            {arm.mean(ID): arm.estimate(OOD)},
-            arm.look,
-            mode="markers",
-            marker=arm.look.marker(14),
-            error_x=error_bars([arm.estimate(ID)], arm.look.colour, SHARE),
-            **hover("ID %{x:.1%}, OOD %{y:.1%}"),
-            **of_rows([arm.index]),
-        )
+        arm.mark(arm.name, arm.mean(ID), OOD, **hover("ID %{x:.1%}, OOD %{y:.1%}"))
+        | {"error_x": error_bars([arm.estimate(ID)], arm.look.colour, SHARE)}
         for arm in arms
     ]
     across, up = ([arm.mean(column) for arm in arms] for column in (ID, OOD))
@@ -163,11 +155,8 @@ def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
 def _bars(name: str, rows: Sequence[str], shares: Sequence[float], colour: str, hatch: str) -> Json:
     """Bars with their values written at their ends."""
     label = {"texttemplate": "%{x:.0%}", "textposition": "outside", "textfont": {"size": 12}}
-    return (
-        bars(name, rows, shares, colour, hatch)
-        | label
-        | {"constraintext": "none", "cliponaxis": False}
-    )
+    unclipped = {"constraintext": "none", "cliponaxis": False}
+    return bars(name, rows, shares, colour, hatch) | label | unclipped
 
 
 def _shares(title: str) -> Json:
@@ -200,34 +189,33 @@ def _priors(result: DebiasResult) -> Chart:
 
 def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     histograms = result.details["gates"]
-    edges = histograms["edges"]
-    gated = [arm for arm in arms if arm.method.gated]
-    groups = {"mean": "{method}"}
+    edges, gated = histograms["edges"], [arm for arm in arms if arm.method.gated]
+
+    def histogram(arm: MethodArm, group: str, name: str, look: Style) -> Json:
+        return trace(
+            "lines",
+            name.format(method=arm.name),
+            rounded([(left + right) / 2 for left, right in pairwise(edges)]),
+            histograms["shares"][arm.id][group],
+            line={**look.line(), "shape": "hvh"},
+            fill="tozeroy",
+            fillcolor=look.tint(0.15 if len(gated) < 4 else 0.05),
+            **hover("g ≈ %{x:.2f}: %{y:.1%}"),
+            **of_rows([arm.index] * (len(edges) - 1)),
+        )
+
     if result.params.task == "dependent":
-        groups = {"unflagged": _("{method}, ordinary rows"), "flagged": _("{method}, flagged rows")}
-    traces = []
-    for arm in gated:
-        for group, name in groups.items():
-            look = Style(arm.look.colour, dash=arm.look.dash)
-            if group != "mean":
-                colour = BREAKS.colour if group == "flagged" else HOLDS.colour
-                look = Style(
-                    colour if len(gated) == 1 else look.colour,
-                    dash="dot" if group == "flagged" else "solid",
-                )
-            traces.append(
-                trace(
-                    "lines",
-                    name.format(method=arm.name),
-                    rounded([(left + right) / 2 for left, right in pairwise(edges)]),
-                    histograms["shares"][arm.id][group],
-                    line={**look.line(), "shape": "hvh"},
-                    fill="tozeroy",
-                    fillcolor=look.tint(0.15 if len(gated) < 4 else 0.05),
-                    **hover("g ≈ %{x:.2f}: %{y:.1%}"),
-                    **of_rows([arm.index] * (len(edges) - 1)),
-                )
+        # With one model, colour is free to tell the two groups of rows apart.
+        traces = [
+            histogram(arm, group, name, replace(arm.look if gated[1:] else look, dash=dash))
+            for arm in gated
+            for group, name, look, dash in (
+                ("unflagged", _("{method}, ordinary rows"), HOLDS, "solid"),
+                ("flagged", _("{method}, flagged rows"), BREAKS, "dot"),
             )
+        ]
+    else:
+        traces = [histogram(arm, "mean", "{method}", arm.look) for arm in gated]
     return Chart(
         "gate",
         _("How far the gate opens"),
@@ -250,14 +238,10 @@ def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
     models = [next(arm for arm in arms if i in arm.rows) for i in featured["pair"]]
     names = answers(example["task"], example["key"], len(top["main"]))
     names[example["label"]] += " ✓"
+    main = _("Main model: {method}").format(method=models[-1].name)
     predictions = [
         (_("Bias-only model"), top.get("bias"), GREY, "/"),
-        (
-            _("Main model: {method}").format(method=models[-1].name),
-            top["main"],
-            models[-1].look.colour,
-            "",
-        ),
+        (main, top["main"], models[-1].look.colour, ""),
         (_("Both combined"), top.get("combined"), style(7).colour, "x"),
     ]
     if len(models) > 1:
@@ -276,15 +260,11 @@ def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
         "“{example}” Only the main model answers at test time. This OOD example was picked "
         "because it shows the difference between the models clearly."
     )
+    x, y = _shares(_("Probability")), rows_axis(showgrid=False)
     return Chart(
         "example",
         _("One example, and what each model believes"),
-        figure(
-            traces,
-            _shares(_("Probability")),
-            rows_axis(showgrid=False),
-            height=170 + 90 * len(kept),
-        ),
+        figure(traces, x, y, height=170 + 90 * len(kept)),
         caption.format(example=one_line(example)),
         axes=None,
     )
@@ -293,11 +273,7 @@ def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
 def figures(result: DebiasResult) -> list[Chart]:
     if not (arms := method_arms(result.params, result.rows)):
         return [_priors(result)]
-    charts = [
-        _accuracies(result, arms),
-        _trade_off(arms),
-        _priors(result),
-    ]
+    charts = [_accuracies(result, arms), _trade_off(arms), _priors(result)]
     if featured := result.details["featured"]:
         charts.append(_example(featured, arms))
     if result.details["gates"]:

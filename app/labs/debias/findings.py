@@ -1,13 +1,13 @@
 """What the numbers say. Each finding appears only where they bear it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ...data.datasets import Datasets
 from ...data.shortcuts import CHANCE
-from ...i18n import Message, term
-from ...labkit.claims import effect, note, qualified, spoken_of, unclear, verdict_on, versus
+from ...i18n import Message
+from ...labkit.claims import Findings, arms_spoken_of, effect, note, qualified, unclear, versus
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.series import Series, each_against, find, highest
+from ...labkit.series import each_against, find, highest
 from ...labkit.trial import Json
 from .analysis import (
     BALANCED,
@@ -17,6 +17,7 @@ from .analysis import (
     MethodArm,
     best,
     by_weight,
+    debiased,
     details,
     method_arms,
     summary,
@@ -25,13 +26,14 @@ from .methods import METHODS
 from .settings import PENALISED, DebiasSettings
 from .trial import TrialDetails
 
+MEAN_GATE = "mean_gate"
 FALL = 0.02  # A smaller fall from ID to OOD accuracy is not worth a headline.
 CLOSED = 0.5  # A gate below this is nearer to plain training than to the bias product.
 GATE_CHANGE = 0.2  # A smaller difference between two gates is no news.
 OFF_TOPIC = 0.1  # With more unsuited answers than this, a model has lost the useful prior.
 LITTLE_SKILL = 0.4  # Guessing scores a third on the balanced test.
 
-Findings = Iterator[Message]
+Arms = Sequence[MethodArm]
 
 RECOVERED = effect(
     "debias.recovered",
@@ -159,51 +161,45 @@ ONE_CHOICE = note(
 )
 
 
-def _names(arms: Sequence[MethodArm]) -> list[dict[str, str]]:
-    return [term(arm.label) for arm in arms]
-
-
-def _higher_marks(arms: Sequence[MethodArm], top: MethodArm) -> Findings:
+def _higher_marks(arms: Arms, top: MethodArm) -> Findings:
     """Account for every mark that the chart shows above the one that the headline names."""
     higher = [arm for arm in arms if round(arm.mean(OOD), 2) > round(top.mean(OOD), 2)]
-    if level := [arm for arm in higher if arm.method.debiases and not arm.contrary]:
-        yield LEVEL_WITH(methods=_names(level))
+    if level := [arm for arm in debiased(higher) if not arm.contrary]:
+        yield LEVEL_WITH(methods=level)
     if contrary := [arm for arm in higher if arm.contrary]:
-        yield SET_ASIDE(methods=_names(contrary), ood=highest(contrary, OOD).mean(OOD))
+        yield SET_ASIDE(methods=contrary, ood=highest(contrary, OOD).mean(OOD))
     if reference := find(higher, "unbiased"):
         yield NO_CONTENDER(ood=reference.mean(OOD))
 
 
-def _overview(arms: Sequence[MethodArm]) -> Findings:
+def _overview(arms: Arms) -> Findings:
     plain, top = find(arms, "none"), best(arms)
     first = plain or top or arms[0]
-    scores = {"id": first.mean(ID), "ood": first.mean(OOD)}
-    debiased = [arm for arm in arms if arm.method.debiases]
+    scores = first.means(id=ID, ood=OOD)
     if plain and (change := plain.against(plain, OOD, ID, FALL)).sign >= 0:
-        yield LITTLE_FALL(**scores, verdict=verdict_on(change))
+        yield LITTLE_FALL(**scores, verdict=change)
     elif plain and top:
-        say = RECOVERED if each_against(debiased, plain, OOD)[top.id].sign > 0 else NOT_RECOVERED
-        said = say(**scores, method=term(top.label), best=top.mean(OOD))
+        recovered = each_against(debiased(arms), plain, OOD)[top].sign > 0
+        said = (RECOVERED if recovered else NOT_RECOVERED)(**scores, method=top, best=top.mean(OOD))
         yield qualified(said, *_higher_marks(arms, top))
-        rivals = [arm for arm in debiased if arm is not top and not arm.contrary]
+        rivals = [arm for arm in debiased(arms) if arm is not top and not arm.contrary]
         behind = each_against(rivals, top, OOD)
-        if say is RECOVERED and (tied := [arm for arm in rivals if behind[arm.id].sign >= 0]):
-            yield TIED(method=term(top.label), others=_names(tied))
+        if recovered and (tied := [arm for arm in rivals if behind[arm].sign >= 0]):
+            yield TIED(method=top, others=tied)
     else:
-        said = SCORES(**scores, method=term(first.label))
+        said = SCORES(**scores, method=first)
         yield qualified(said, *_higher_marks(arms, top)) if top else said
 
 
-def _priors(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
+def _priors(params: DebiasSettings, arms: Arms) -> Findings:
     mixing = [arm for arm in arms if arm.method.mixes]
     if params.shared_answers and mixing:
         worst = highest(mixing, "off_topic")
-        off = worst.mean("off_topic")
-        say = GOOD_PRIOR if off > OFF_TOPIC else PRIOR_KEPT
-        yield say(method=term(worst.label), ood=worst.mean(OOD), off=off)
+        say = GOOD_PRIOR if worst.mean("off_topic") > OFF_TOPIC else PRIOR_KEPT
+        yield say(method=worst, **worst.means(ood=OOD, off="off_topic"))
 
 
-def _reweighting(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
+def _reweighting(params: DebiasSettings, arms: Arms) -> Findings:
     plain, ours, product = (find(arms, key) for key in ("none", "reweight", "bias_product"))
     if not (plain and ours and product) or params.task == "vqa" or params.bias_strength >= CHANCE:
         return
@@ -213,81 +209,61 @@ def _reweighting(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
         yield EVEN_WEIGHTS()
 
 
-def _too_good(arms: Sequence[MethodArm]) -> Findings:
+def _too_good(arms: Arms) -> Findings:
     reference, top = find(arms, "unbiased"), highest(arms, OOD)
     if not (reference and top.contrary):
         return
-    ahead, behind = (each_against(arms, reference, column)[top.id] for column in (OOD, BALANCED))
+    ahead, behind = (each_against(arms, reference, column)[top] for column in (OOD, BALANCED))
     if ahead.sign > 0 > behind.sign:
-        scores = {"ood": top.mean(OOD), "balanced": top.mean(BALANCED)}
-        yield TOO_GOOD(**scores, method=term(top.label), reference=reference.mean(OOD))
+        scores = top.means(ood=OOD, balanced=BALANCED)
+        yield TOO_GOOD(**scores, method=top, reference=reference.mean(OOD))
 
 
-def _gate(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
+def _gate(params: DebiasSettings, arms: Arms) -> Findings:
     if not (gated := by_weight(arms)):
         return
-    first = next(iter(gated.values()))
-    name, gate = term(first.label), first.mean("mean_gate")
-    opening = each_against([*gated.values()][1:], first, "mean_gate", GATE_CHANGE)
-    reopened = [
-        arm
-        for arm in [*gated.values()][1:]
-        if arm.mean("mean_gate") > CLOSED and opening[arm.id].sign > 0
-    ]
+    first, *others = gated.values()
+    opening = each_against(others, first, MEAN_GATE, GATE_CHANGE)
+    reopened = [arm for arm in others if arm.mean(MEAN_GATE) > CLOSED and opening[arm].sign > 0]
     if params.task == "dependent":
         apart = first.against(first, "unflagged_gate", "flagged_gate", GATE_CHANGE).sign > 0
-        yield (TRUSTS if apart else IGNORES_FLAG)(
-            method=name, flagged=first.mean("flagged_gate"), unflagged=first.mean("unflagged_gate")
-        )
-    if 0 in gated and gate < CLOSED and reopened:
-        after = highest(reopened, BALANCED)
-        yield REOPENED(
-            closed=gate,
-            closed_ood=first.mean(OOD),
-            open=after.mean("mean_gate"),
-            open_ood=after.mean(OOD),
-        )
+        gates = first.means(flagged="flagged_gate", unflagged="unflagged_gate")
+        yield (TRUSTS if apart else IGNORES_FLAG)(method=first, **gates)
+    if 0 in gated and first.mean(MEAN_GATE) < CLOSED and reopened:
+        after = highest(reopened, BALANCED).means(open=MEAN_GATE, open_ood=OOD)
+        yield REOPENED(**first.means(closed=MEAN_GATE, closed_ood=OOD), **after)
     elif params.focus == "gate":
-        yield GATE(method=name, gate=gate, ood=first.mean(OOD))
+        yield GATE(method=first, **first.means(gate=MEAN_GATE, ood=OOD))
 
 
-def _penalty(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findings:
+def _penalty(params: DebiasSettings, arms: Arms) -> Findings:
     gated = list(by_weight(arms).values())
     if len(gated) < 2 or (params.focus != "penalty" and len(params.entropy_weights) == 1):
         return
     by_id, by_ood, fairest = (highest(gated, column) for column in (ID, OOD, BALANCED))
-    heaviest = gated[-1]
-    less_fair = each_against([arm for arm in gated if arm is not heaviest], heaviest, BALANCED)
-    overshoots = heaviest.contrary and fairest is not heaviest and less_fair[fairest.id].sign > 0
-    if overshoots and heaviest.mean(OOD) >= fairest.mean(OOD):
-        yield OVERSHOOTS(
-            method=term(heaviest.label),
-            ood=heaviest.mean(OOD),
-            balanced=heaviest.mean(BALANCED),
-            fairest=term(fairest.label),
-            best=fairest.mean(BALANCED),
-        )
+    *lighter, heaviest = gated
+    lead = each_against(lighter, heaviest, BALANCED).get(fairest)
+    if heaviest.contrary and lead and lead.sign > 0 and heaviest.mean(OOD) >= fairest.mean(OOD):
+        scores = heaviest.means(ood=OOD, balanced=BALANCED)
+        yield OVERSHOOTS(method=heaviest, **scores, fairest=fairest, best=fairest.mean(BALANCED))
     if by_id is by_ood:
-        yield ONE_CHOICE(method=term(by_id.label), best=by_id.mean(OOD))
+        yield ONE_CHOICE(method=by_id, best=by_id.mean(OOD))
     else:
-        scores = {"modest": by_id.mean(OOD), "best": by_ood.mean(OOD)}
-        yield CHOICES(by_id=term(by_id.label), by_ood=term(by_ood.label), **scores)
+        yield CHOICES(by_id=by_id, by_ood=by_ood, modest=by_id.mean(OOD), best=by_ood.mean(OOD))
 
 
-def _prices(arms: Sequence[MethodArm]) -> Findings:
+def _prices(arms: Arms) -> Findings:
     if not (top := best(arms)):
         return
-    name, debiased = term(top.label), [arm for arm in arms if arm.method.debiases]
     if plain := find(arms, "none"):
-        cost = versus(top, plain, ID, each_against(debiased, plain, ID)[top.id])
-        yield COST(method=name, plain=cost.pop("theirs"), **cost)
+        cost = each_against(debiased(arms), plain, ID)[top]
+        yield COST(method=top, ours=top.mean(ID), plain=plain.mean(ID), verdict=cost)
     if reference := find(arms, "unbiased"):
-        judged = each_against(debiased, reference, OOD)[top.id]
-        yield REFERENCE(method=name, **versus(top, reference, OOD, judged))
+        judged = each_against(debiased(arms), reference, OOD)[top]
+        yield REFERENCE(method=top, **versus(top, reference, OOD, judged))
     if contrary := [arm for arm in arms if arm.contrary]:
         worst = min(contrary, key=lambda arm: arm.mean(ID))
-        scores = {"id": worst.mean(ID), "balanced": worst.mean(BALANCED)}
-        yield CONTRARY(method=term(worst.label), **scores)
+        yield CONTRARY(method=worst, **worst.means(id=ID, balanced=BALANCED))
 
 
 def _missing(params: DebiasSettings) -> Findings:
@@ -301,7 +277,7 @@ def _missing(params: DebiasSettings) -> Findings:
         yield NO_SWEEP()
 
 
-def _lessons(params: DebiasSettings, arms: Sequence[MethodArm]) -> list[Message]:
+def _lessons(params: DebiasSettings, arms: Arms) -> list[Message]:
     """What the models teach, starting with the topic that `focus` names."""
     topics = {
         "accuracy": [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)],
@@ -312,9 +288,7 @@ def _lessons(params: DebiasSettings, arms: Sequence[MethodArm]) -> list[Message]
     return [*first, *(finding for topic in topics.values() for finding in topic), *_prices(arms)]
 
 
-def _findings(params: DebiasSettings, arms: Sequence[MethodArm], bias_only: Json) -> list[Message]:
-    if not arms:
-        return []
+def _findings(params: DebiasSettings, arms: Arms, bias_only: Json) -> list[Message]:
     # A product that lost the useful prior is no better than a guess, and that is its lesson.
     said = [*_missing(params), *_priors(params, arms)]
     # Plain training may know nothing but the shortcut. Any other model has to do better than that.
@@ -325,7 +299,7 @@ def _findings(params: DebiasSettings, arms: Sequence[MethodArm], bias_only: Json
     if skilled := [arm for arm in arms if arm not in failed]:
         said += _lessons(params, skilled)
     if failed and len(unskilled) < len(arms) and not params.shared_answers:
-        said.insert(1, UNSKILLED(methods=_names(failed)))
+        said.insert(1, UNSKILLED(methods=failed))
     return [*said, BIAS_ONLY(id=bias_only[ID]["mean"], ood=bias_only[OOD]["mean"])]
 
 
@@ -335,10 +309,8 @@ def summarise(
     rows = [model.row for model in trained]
     arms, repeats = method_arms(params, rows), sorted({row["repeat"] for row in rows})
     means = summary(params, arms, repeats)
-    findings = _findings(params, arms, means["bias_only"])
+    findings = _findings(params, arms, means["bias_only"]) if arms else []
     kept = details(params, arms, repeats, trained)
-    if findings and (
-        named := spoken_of(findings[0], [(term(arm.label), arm.rows) for arm in arms])
-    ):
-        kept["highlight"] = [*Series.of(rows).where(method="none").rows, *named]
+    if highlight := arms_spoken_of(findings, arms, "none"):
+        kept["highlight"] = highlight
     return Analysis(rows, means, findings, kept)

@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ...i18n import N_
-from ...labkit.fields import TrainingSettings, setting
+from ...labkit.fields import (
+    TrainingSettings,
+    count,
+    focus_setting,
+    learning_rate_setting,
+    setting,
+    several,
+    share,
+)
 from .methods import DEFAULT_METHODS, NAMES, MethodId
 from .tasks import TASKS, TaskId
 
@@ -25,41 +33,29 @@ class DebiasSettings(TrainingSettings):
             "shared_answers", "bias_smoothing",
         ),
     )  # fmt: skip
-    methods: list[MethodId] = setting(
+    methods: list[MethodId] = several(
         DEFAULT_METHODS,
         N_("Methods"),
         N_("The unbiased reference trains on data without the shortcut, which real life lacks."),
         main=True,
-        costly=True,
         labels=NAMES,
-        min_length=1,
-        max_length=len(NAMES),
     )
-    bias_strength: float = setting(
+    bias_strength: float = share(
         0.8,
         N_("Shortcut points to the answer"),
         N_("How often, in training. At 33% it says nothing; below that it rules an answer out."),
         main=True,
-        scale="percent",
-        step=0.01,
-        ge=0,
-        le=1,
     )
-    entropy_weights: list[Annotated[float, Field(ge=0, le=10)]] = setting(
+    entropy_weights: list[Annotated[float, Field(ge=0, le=10)]] = several(
         [0.005],
         N_("Entropy weights w"),
         N_("How hard the penalty pushes the gate open. +H is trained once for each weight."),
         main=True,
-        costly=True,
-        min_length=1,
         max_length=8,
     )
-    focus: Literal["accuracy", "gate", "penalty"] = setting(
+    focus: Literal["accuracy", "gate", "penalty"] = focus_setting(
         "accuracy",
-        N_("Look at"),
-        N_("Chooses the headline and the first chart. It trains nothing."),
-        main=True,
-        labels={"accuracy": N_("Accuracy"), "gate": N_("The gate"), "penalty": N_("The penalty")},
+        {"accuracy": N_("Accuracy"), "gate": N_("The gate"), "penalty": N_("The penalty")},
     )
 
     signal_noise: float = setting(
@@ -88,15 +84,11 @@ class DebiasSettings(TrainingSettings):
         resets=("bias_model_noise",),
     )
 
-    bias_model_noise: float = setting(
+    bias_model_noise: float = share(
         0.0,
         N_("Misread shortcuts"),
         N_("The share of training rows in which the bias-only model sees a random shortcut."),
         group=_BIAS,
-        scale="percent",
-        step=0.01,
-        ge=0,
-        le=1,
     )
     bias_smoothing: float = setting(
         0.0,
@@ -108,34 +100,23 @@ class DebiasSettings(TrainingSettings):
         le=1,
     )
 
-    steps: int = setting(
+    steps: int = count(
         1500,
         N_("Training steps"),
         N_("Each step updates the weights from 128 rows."),
         group=_TRAINING,
-        costly=True,
         scale="log",
-        ge=1,
         le=10_000,
     )
-    hidden: int = setting(
+    hidden: int = count(
         32,
         N_("Hidden units"),
         N_("The width of the main model's hidden layer."),
         group=_TRAINING,
-        costly=True,
         ge=2,
         le=256,
     )
-    learning_rate: float = setting(
-        0.01,
-        N_("Learning rate"),
-        N_("Adam's first rate, which then falls to zero. Too high a rate makes training diverge."),
-        group=_TRAINING,
-        scale="log",
-        ge=0.0001,
-        le=100,
-    )
+    learning_rate: float = learning_rate_setting(0.01, _TRAINING)
     weight_decay: float = setting(
         0.001,
         N_("Weight decay"),

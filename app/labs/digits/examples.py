@@ -57,11 +57,8 @@ def augmentation_examples(result: AugmentationResult) -> list[Gallery]:
 
 def _flagged(picture: Picture) -> Card:
     caught = picture["given"] != picture["truth"]
-    caption = (
-        _("Judged {predicted}. Really {truth}.")
-        if caught
-        else _("Judged {predicted}. False alarm.")
-    )
+    right, alarm = _("Judged {predicted}. Really {truth}."), _("Judged {predicted}. False alarm.")
+    caption = right if caught else alarm
     title = _("Labelled {given}").format(**picture)
     return Card([_pixels(picture)], title, caption.format(**picture), "good" if caught else "bad")
 

@@ -32,6 +32,7 @@ from .trial import TrialDetails
 
 EXAMPLES, EXAMPLE_LENGTH, SOURCES_SHOWN = 4, 200, 6
 TELLING_WORDS, CHARACTERS_READ = 8, 200_000
+# Rows that agree in these differ only in the sources of their training texts.
 _SETUP = itemgetter("repeat", "model", "n_train")
 
 
@@ -76,7 +77,7 @@ class Details(FitDetails, Preview):
 
 
 LineResult = Result[LineSettings, Details]
-Models = Sequence[Trained[TrialDetails]]
+Classifiers = Sequence[Trained[TrialDetails]]
 
 
 def baseline(rows: Sequence[Row]) -> Series:
@@ -147,7 +148,9 @@ class Evidence:
     controls: Series
 
 
-def _evidence(params: LineSettings, rows: Sequence[Row], trained: Models, slope: float) -> Evidence:
+def _evidence(
+    params: LineSettings, rows: Sequence[Row], trained: Classifiers, slope: float
+) -> Evidence:
     """Its rows have what comparisons need besides: the chance level, and the folds."""
     pairs = zip(rows, trained, strict=True)
     rows = [{**row, "chance": model.details["chance"][ID]} for row, model in pairs]
@@ -169,7 +172,7 @@ def _intervals(groups: Mapping[str, Differences]) -> Json:
 
 
 def measured(
-    params: LineSettings, trained: Models, datasets: Datasets
+    params: LineSettings, trained: Classifiers, datasets: Datasets
 ) -> tuple[list[Row], Json, Details, Evidence]:
     """Fit the line. Returns the rows with their further columns, and what follows from them."""
     rows = [model.row for model in trained]
@@ -204,17 +207,15 @@ def measured(
 
 
 def _preview(params: LineSettings, datasets: Datasets) -> Preview:
+    tested = tuple(dict.fromkeys([params.train_source, params.test_source]))
     mixed = [source for mixture in params.mixtures for source in mixture]
-    sources = tuple(dict.fromkeys([params.train_source, params.test_source, *mixed]))
+    sources = tuple(dict.fromkeys([*tested, *mixed]))
     if params.dataset == TOY:
-        return _toy_preview(params, sources)
-    tested = (params.train_source, params.test_source)
-    return _table_preview(
-        datasets, params.dataset, sources[:SOURCES_SHOWN], tuple(dict.fromkeys(tested))
-    )
+        return _toy_preview(params, sources, tested)
+    return _table_preview(datasets, params.dataset, sources[:SOURCES_SHOWN], tested)
 
 
-def _toy_preview(params: LineSettings, sources: tuple[str, ...]) -> Preview:
+def _toy_preview(params: LineSettings, sources: Sequence[str], tested: Sequence[str]) -> Preview:
     examples: list[SourceExamples] = []
     for source in sorted(sources):
         drawn = toy_reviews.draw(
@@ -237,14 +238,11 @@ def _toy_preview(params: LineSettings, sources: tuple[str, ...]) -> Preview:
     bad, good = toy_reviews.ADJECTIVES
     shares: list[SourceShares] = [
         {"source": s, "shares": toy_reviews.adjective_shares(s, params.unseen_share).tolist()}
-        for s in dict.fromkeys([params.train_source, params.test_source])
+        for s in tested
     ]
     names = [f"{one} / {other}" for one, other in zip(good, bad, strict=True)]
-    return {
-        "examples": examples,
-        "words": {"names": names, "sources": shares},
-        "sources_differ": True,
-    }
+    adjectives = WordShares(names=names, sources=shares)
+    return Preview(examples=examples, words=adjectives, sources_differ=True)
 
 
 # Every update of a running chart asks again, and a table may take a second to read.
@@ -286,13 +284,9 @@ def _table_preview(
     ]
     both = [text for source in tested for text in held[source]]
     in_first = np.arange(len(both)) < len(held[tested[0]])
-    return {
-        "examples": examples,
-        "sources_differ": samples_differ(
-            count(map(list, both)).matrix, in_first, stream(0, 0, "split")
-        ),
-        "words": {"names": [names[i] for i in order], "sources": by_source},
-    }
+    differ = samples_differ(count(map(list, both)).matrix, in_first, stream(0, 0, "split"))
+    telling = WordShares(names=[names[i] for i in order], sources=by_source)
+    return Preview(examples=examples, words=telling, sources_differ=differ)
 
 
 def _cut(text: str) -> str:

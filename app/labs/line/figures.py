@@ -22,7 +22,6 @@ from ...labkit.charts import (
     rows_axis,
     shortened,
     style,
-    trace,
 )
 from ...labkit.intervals import estimate
 from ...labkit.on_the_line import (
@@ -37,9 +36,10 @@ from ...labkit.on_the_line import (
     points_axis,
     robustness_chart,
     scatter,
+    scatter_marks,
 )
 from ...labkit.series import Series
-from ...labkit.trial import Json, rounded
+from ...labkit.trial import rounded
 from . import mixtures
 from .analysis import LineResult, baseline, by_mixture, configurations
 from .names import marked_texts, source_text
@@ -92,25 +92,15 @@ def _scatter(result: LineResult, groups: list[Group], names: dict[str, str]) -> 
     # The intervals are worked out on the axis's own scale, where they cannot pass 100%.
     across, up = rounded(scale.position(accuracies(rows)).T)
     within = SHARE if scale.scale == "linear" else UNBOUNDED
-
-    def spread(repeats: list[Series], positions: list[float], look: Style) -> Json:
-        estimates = filter(None, (estimate(point.select(positions)) for point in repeats))
-        return error_bars(list(estimates), look.tint(0.25), within)
-
-    traces = [
-        trace(
-            "markers",
-            name,
-            *rounded(scale.position(at).T),
-            marker=marker(look, [round(6.5 + 0.7 * log2(p.first["n_train"]), 1) for p in some]),
-            error_x=spread(some, across, look),
-            error_y=spread(some, up, look),
-            text=[_hover(point, *mean, names) for point, mean in zip(some, at, strict=True)],
-            hovertemplate="%{text}<extra></extra>",
-            **of_rows([point.index for point in some]),
-        )
-        for (name, look, _series), some, at in zip(groups, points, means, strict=True)
-    ]
+    traces = []
+    for (name, look, _series), some, pairs in zip(groups, points, means, strict=True):
+        hovers = [_hover(point, *pair, names) for point, pair in zip(some, pairs, strict=True)]
+        sizes = [round(6.5 + 0.7 * log2(point.first["n_train"]), 1) for point in some]
+        drawn = scatter_marks(name, scale, pairs, hovers, marker=marker(look, sizes))
+        for side, positions in ("error_x", across), ("error_y", up):
+            spreads = filter(None, (estimate(point.select(positions)) for point in some))
+            drawn[side] = error_bars(list(spreads), look.tint(0.25), within)
+        traces.append(drawn | of_rows([point.index for point in some]))
     tests = [_source(params, params.train_source), _source(params, params.test_source)]
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
@@ -130,16 +120,15 @@ def _scatter(result: LineResult, groups: list[Group], names: dict[str, str]) -> 
     return scatter(scale, result.summary, result.details, traces, tests, " ".join(captions), guides)
 
 
-def _hover(repeats: Series, id: float, ood: float, names: dict[str, str]) -> str:
+def _hover(repeats: Series, id: float, ood: float, names: dict[str, str]) -> list[str]:
     first = repeats.first
     above = None if first[ROBUSTNESS] is None else repeats.mean(ROBUSTNESS)
     texts = _("{count:,} texts of {mixture}")
-    lines = [
+    return [
         f"<b>{_(MODEL_NAMES[first['model']])}</b>",
         texts.format(count=first["n_train"], mixture=names[first["mixture"]]),
         *hover_lines(id, ood, above),
     ]
-    return "<br>".join(lines)
 
 
 def _robustness(groups: list[Group]) -> Chart | None:
@@ -177,15 +166,11 @@ def _coverage(result: LineResult) -> Chart | None:
     if not any(len(drawn["x"]) > 1 for drawn in traces):
         return None
     share = _("Share of {source} in training").format(source=_source(params, source))
+    x, y = axis(share, SHARE, zeroline=False), points_axis(_("Points above the line"))
     return Chart(
         "coverage",
         _("How much of {source} does it take?").format(source=source_text(params.dataset, source)),
-        figure(
-            traces,
-            axis(share, SHARE, zeroline=False),
-            points_axis(_("Points above the line")),
-            showlegend=True,
-        ),
+        figure(traces, x, y, showlegend=True),
         _("Effective robustness as the share grows. Along a curve, the total stays the same."),
         axes=source,
     )
@@ -206,15 +191,11 @@ def _gains(params: LineSettings, mixed: dict[str, Series], names: dict[str, str]
         traces.append(dots(name, look, gains))
     if not traces[0]["x"]:
         return None
+    x = points_axis(_("Change in accuracy (points)"))
     return Chart(
         "gains",
         _("The raw gain from each mixture"),
-        figure(
-            traces,
-            points_axis(_("Change in accuracy (points)")),
-            rows_axis(dtick=1),
-            height=190 + 36 * len(traces[0]["x"]),
-        ),
+        figure(traces, x, rows_axis(dtick=1), height=190 + 36 * len(traces[0]["x"])),
         _(
             "Against the same model trained on as many texts of {source} alone. A fall in ID "
             "accuracy also raises effective robustness, but helps nobody."
@@ -244,16 +225,7 @@ def _words(result: LineResult) -> Chart | None:
         )
     else:
         caption = _("The words that say most about the label in either source.")
-    return Chart(
-        "words",
-        _("What shifted: the words that carry the label"),
-        figure(
-            traces,
-            axis(_("Share of texts with the word"), SHARE),
-            rows_axis(dtick=1),
-            barmode="group",
-            height=170 + 26 * len(words["names"]),
-        ),
-        caption,
-        axes=params.dataset,
-    )
+    x, y = axis(_("Share of texts with the word"), SHARE), rows_axis(dtick=1)
+    picture = figure(traces, x, y, barmode="group", height=170 + 26 * len(words["names"]))
+    title = _("What shifted: the words that carry the label")
+    return Chart("words", title, picture, caption, axes=params.dataset)

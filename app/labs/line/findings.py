@@ -1,17 +1,17 @@
 """What a run shows, in sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...data.datasets import Datasets
 from ...i18n import Argument, Message, term
-from ...labkit.claims import effect, no_effect, note, spoken_of, verdict_on
+from ...labkit.claims import Findings, effect, no_effect, note, spoken_of
 from ...labkit.comparisons import Comparison, compare
 from ...labkit.experiment import Analysis
 from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTNESS
 from ...labkit.series import Series
 from ...labkit.trial import Json
-from .analysis import Details, Evidence, Models, gains, measured
+from .analysis import Classifiers, Details, Evidence, gains, measured
 from .names import mixture_terms, source_term
 from .settings import MODEL_NAMES, LineSettings
 from .tasks import TOY
@@ -20,8 +20,6 @@ SMALL_TEST = 100
 # Models have skill if they are clearly the first of these above chance, or the second in any case.
 LEAST_SKILL, PLAIN_SKILL = 0.05, 0.1
 SMALLEST_SHIFT = 0.03  # Between sources with the same words, a smaller drop is put down to luck.
-
-Findings = Iterator[Message]
 
 NO_SHIFT = no_effect(
     "line.no_shift",
@@ -141,7 +139,7 @@ FURTHEST_MODEL = note(
 
 
 @dataclass(frozen=True)
-class Mixture:
+class MixtureEffect:
     """What one mixture does. `height` is its effective robustness, less that of unmixed models."""
 
     name: Argument
@@ -161,7 +159,7 @@ class Mixture:
 
 def _mixtures(
     groups: Mapping[str, Series], unmixed: Series, names: Mapping[str, Argument]
-) -> list[Mixture]:
+) -> list[MixtureEffect]:
     """Judge these mixtures as one family, and rank them by their gain in OOD accuracy."""
     ood, id = (
         compare({label: gains(one, unmixed, column) for label, one in groups.items()})
@@ -172,12 +170,8 @@ def _mixtures(
         # Where the line misses the unmixed models too, being above it is not the mixture's doing.
         above, over_control = one.values(ROBUSTNESS), gains(one, unmixed, ROBUSTNESS)
         height = float(min(above.mean(), over_control.mean())) if len(over_control) else 0.0
-        found.append(Mixture(names[label], ood[label], id[label], height))
+        found.append(MixtureEffect(names[label], ood[label], id[label], height))
     return sorted(found, key=lambda mixture: -mixture.points)
-
-
-def _accuracies(series: Series) -> dict[str, float]:
-    return {"id": series.mean(ID), "ood": series.mean(OOD)}
 
 
 def _without_mixtures(by_size: dict[int, Series], summary: Json, names: Json) -> Message:
@@ -189,14 +183,15 @@ def _without_mixtures(by_size: dict[int, Series], summary: Json, names: Json) ->
         level = smaller.pop()
     distance = 100 * max(abs(one["mean"]) for one in summary["by_model"].values())
     say = LINE_CLIMBS if level == max(by_size) else LINE_LEVELS_OFF
-    return say(distance=distance, r2=summary["r2"], size=level, **_accuracies(largest), **names)
+    return say(
+        distance=distance, r2=summary["r2"], size=level, **largest.means(id=ID, ood=OOD), **names
+    )
 
 
-def _mixture_headline(mixtures: Sequence[Mixture], line: Json) -> Message:
+def _mixture_headline(mixtures: Sequence[MixtureEffect], line: Json) -> Message:
     if not (lifted := [one for one in mixtures if one.lifts]):
         best = mixtures[0]
-        verdict = verdict_on(best.ood_gain)
-        return NOT_RAISED(mixture=best.name, points=best.points, verdict=verdict, **line)
+        return NOT_RAISED(mixture=best.name, points=best.points, verdict=best.ood_gain, **line)
     strongest, weakest = lifted[0], lifted[-1]
     if round(weakest.points) == round(strongest.points):
         return RAISED(mixture=[one.name for one in lifted], most=strongest.points, **line)
@@ -213,7 +208,7 @@ def _models(usual: Series) -> Findings:
         yield say(model=term(MODEL_NAMES[model]), points=100 * kinds[model].mean(ROBUSTNESS))
 
 
-def _other_mixtures(mixtures: Sequence[Mixture], slope: float, names: Json) -> Findings:
+def _other_mixtures(mixtures: Sequence[MixtureEffect], slope: float, names: Json) -> Findings:
     """What the mixtures that the headline passes over did, and where a height misleads."""
     if along := [one.name for one in mixtures if one.ood_gain.sign > 0 and not one.lifts]:
         yield ALONG_THE_LINE(mixtures=along, **names)
@@ -221,8 +216,8 @@ def _other_mixtures(mixtures: Sequence[Mixture], slope: float, names: Json) -> F
         yield BELOW(mixtures=below)
     idle = [one for one in mixtures if not one.ood_gain.sign]
     if idle and any(one.lifts for one in mixtures):
-        verdict = verdict_on(idle[0].ood_gain)
-        yield OTHER_MIXTURE(mixture=idle[0].name, points=idle[0].points, verdict=verdict, **names)
+        best = idle[0]
+        yield OTHER_MIXTURE(mixture=best.name, points=best.points, verdict=best.ood_gain, **names)
     hollow = [one for one in mixtures if one.ood_gain.sign <= 0 and one.id_gain.mean < 0 < slope]
     if hollow and (one := max(hollow, key=lambda one: one.height)).height >= NOTABLE:
         yield HOLLOW(mixture=one.name, points=100 * one.height, **names)
@@ -248,7 +243,7 @@ def _shift(params: LineSettings, evidence: Evidence, summary: Json, names: Json)
         yield FALLING_LINE(r2=r2, **tests) if r2 >= LOOSE else LOOSE_LINE(r2=r2, **names)
 
     if by_size and (mixtures or not rising):
-        yield DROP(size=max(by_size), **_accuracies(by_size[max(by_size)]), **names)
+        yield DROP(size=max(by_size), **by_size[max(by_size)].means(id=ID, ood=OOD), **names)
     for best in _mixtures(trained_on_test, evidence.controls, terms)[:1]:
         yield NOT_OOD(mixture=best.name, points=best.points, **names)
     if summary["ceiling"] is not None:
@@ -288,14 +283,14 @@ def _findings(
         and not usual.against(usual, ID, OOD, SMALLEST_SHIFT).sign
     ):
         yield SOURCES_ALIKE(**names)
-        yield DROP(size=largest.first["n_train"], **_accuracies(largest), **names)
+        yield DROP(size=largest.first["n_train"], **largest.means(id=ID, ood=OOD), **names)
     elif not noisy:
         yield from _shift(params, evidence, summary, names)
     if noisy:
         yield GUESSING(noise=params.label_noise)
 
 
-def summarise(params: LineSettings, trained: Models, datasets: Datasets) -> Analysis[Details]:
+def summarise(params: LineSettings, trained: Classifiers, datasets: Datasets) -> Analysis[Details]:
     rows, summary, details, evidence = measured(params, trained, datasets)
     found = list(_findings(params, evidence, summary, details))
     if one_class := sum(model.details["classes"] == 1 for model in trained):

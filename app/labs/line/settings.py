@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...data.tables import MAX_NAME
 from ...i18n import N_
-from ...labkit.fields import TrainingSettings, setting
+from ...labkit.fields import TrainingSettings, count, label_noise_setting, setting, several, share
 from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
 from .tasks import REAL, TOY
@@ -71,55 +71,37 @@ class LineSettings(TrainingSettings):
         main=True,
         max_length=MAX_NAME,
     )
-    models: list[ModelName] = setting(
+    models: list[ModelName] = several(
         list(MODELS),
         N_("Kinds of model"),
         N_("Each is trained at every size, on the training source alone. They make the line."),
         group=_LINE,
-        costly=True,
         labels=MODEL_NAMES,
-        min_length=1,
-        max_length=len(MODELS),
     )
-    sizes: list[Size] = setting(
+    sizes: list[Size] = several(
         [8, 16, 32, 64, 128, 256, 1024],
         N_("Training set sizes"),
         N_("How many texts each of those models learns from."),
         group=_LINE,
-        costly=True,
-        min_length=1,
         max_length=12,
     )
-    test_size: int = setting(
+    test_size: int = count(
         2000,
         N_("Texts in each test"),
         N_("Smaller tests give noisier points."),
         group=_DATA,
-        costly=True,
         ge=MIN_TEST_SIZE,
         le=MAX_TEST_SIZE,
     )
-    label_noise: float = setting(
-        0.03,
-        N_("Flipped labels"),
-        N_("The share of reviews with the wrong label, in the tests too."),
-        group=_DATA,
-        scale="percent",
-        step=0.01,
-        ge=0,
-        le=0.5,
-    )
-    unseen_share: float = setting(
+    label_noise: float = label_noise_setting(_DATA)
+    unseen_share: float = share(
         0.5,
         N_("New words in Foodie reviews"),
         N_("The share of Foodie reviews whose adjective never occurs in Everyday reviews."),
         main=True,
-        scale="percent",
         step=0.05,
-        ge=0,
-        le=1,
     )
-    mixtures: list[Mixture] = setting(
+    mixtures: list[Mixture] = several(
         [
             {"A": 1.0},
             {"A": 0.5, "D": 0.5},
@@ -131,28 +113,21 @@ class LineSettings(TrainingSettings):
         N_("Mixtures"),
         N_("Training sets that draw a share from each source. Do they leave the line?"),
         group=_MIXTURES,
-        costly=True,
-        min_length=1,
         max_length=10,
     )
-    mixture_sizes: list[Size] = setting(
+    mixture_sizes: list[Size] = several(
         [256, 1024, 4096],
         N_("Mixture sizes"),
         N_("How many texts a mixture holds in all."),
         group=_MIXTURES,
-        costly=True,
-        min_length=1,
         max_length=6,
     )
-    mixture_models: list[ModelName] = setting(
+    mixture_models: list[ModelName] = several(
         ["bow_logreg", "mlp"],
         N_("Models for mixtures"),
         N_("Each is trained on every mixture, at every mixture size."),
         group=_MIXTURES,
-        costly=True,
         labels=MODEL_NAMES,
-        min_length=1,
-        max_length=len(MODELS),
     )
     scale: Scale = scale_setting()
 

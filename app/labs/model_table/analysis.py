@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...data.tables import Accuracies
 from ...i18n import _
 from ...labkit.experiment import Measure, Result
-from ...labkit.intervals import Estimate, as_json, estimate
+from ...labkit.intervals import as_json, estimate
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score
 from ...labkit.trial import Json, Row
 from ...ml.line_fit import Axis, Vector
@@ -33,7 +33,7 @@ TableResult = Result[TableSettings, Details]
 
 
 @dataclass(frozen=True)
-class Models:
+class Columns:
     """The models that have both accuracies, held by column, since there may be 100,000.
 
     fitted: whether each helps to make the line.
@@ -63,7 +63,7 @@ def complete(params: TableSettings, table: Accuracies) -> list[bool]:
 
 def measured(
     params: TableSettings, table: Accuracies, kept: Sequence[bool]
-) -> tuple[list[Row], Json, Details, Models]:
+) -> tuple[list[Row], Json, Details, Columns]:
     """Fit the line. Returns the `kept` rows, and what follows from them."""
 
     def column(values: Iterable[Any]) -> list[Any]:
@@ -75,7 +75,7 @@ def measured(
     baseline = [params.baseline_group in ("", group) for group in groups]
     pairs, fitted = np.column_stack([ids, oods]), np.array(baseline, bool)
     line, fit, heights = fit_and_score(Axis(params.scale, MARGIN), pairs[fitted], pairs)
-    models = Models(pairs[:, 0], pairs[:, 1], np.array(heights, float), fitted, places(groups))
+    models = Columns(pairs[:, 0], pairs[:, 1], np.array(heights, float), fitted, places(groups))
     summary = {**line, "by_model": {}, "by_mixture": {}}
     if fit["band"]:
         # The keys are those of `line`, where a group is a mixture of training data.
@@ -92,10 +92,6 @@ def measured(
     ]
     facts = {name: column(values) for name, values in table.details.items()}
     return rows, summary, Details(margin=fit["margin"], band=fit["band"], facts=facts), models
-
-
-def group_means(summary: Json) -> dict[str, Estimate]:
-    return {g: Estimate(e["mean"], e["low"], e["high"]) for g, e in summary["by_mixture"].items()}
 
 
 def measures(result: TableResult) -> list[Measure]:

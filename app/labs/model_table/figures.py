@@ -4,7 +4,8 @@ import numpy as np
 
 from ...data.imagenet import GROUPS
 from ...i18n import N_, _
-from ...labkit.charts import GREY, Chart, Style, of_rows, plain, shortened, style, trace
+from ...labkit.charts import GREY, Chart, Style, of_rows, plain, shortened, style
+from ...labkit.intervals import Estimate
 from ...labkit.on_the_line import (
     ID,
     OOD,
@@ -15,10 +16,10 @@ from ...labkit.on_the_line import (
     hover_lines,
     robustness_chart,
     scatter,
+    scatter_marks,
 )
-from ...labkit.trial import Json, rounded
 from ...ml.line_fit import Vector
-from .analysis import TableResult, group_means, places
+from .analysis import TableResult, places
 from .settings import IMAGENET, TableSettings
 
 MOST_POINTS, MOST_SERIES = 5000, 10  # beyond these a browser crawls, and a legend fills the screen
@@ -42,7 +43,8 @@ def figures(result: TableResult) -> list[Chart]:
         order = sorted(members, key=lambda g: (g != params.baseline_group, -len(members[g])))
         looks = {group: style(index) for index, group in enumerate(order)}
     charts = [_scatter(result, {group: members[group] for group in order}, looks)]
-    means = group_means(result.summary)
+    stored = result.summary["by_mixture"].items()
+    means = {g: Estimate(e["mean"], e["low"], e["high"]) for g, e in stored}
     if len(means) > 1:
         traces = [
             dots(name, looks[group], {name: means[group]}, showlegend=False)
@@ -67,26 +69,19 @@ def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str
     if len(series) > MOST_SERIES:
         rest = [index for _name, _look, indices in series[MOST_SERIES - 1 :] for index in indices]
         series[MOST_SERIES - 1 :] = [(_("Other groups"), Style(GREY, "circle-open"), rest)]
-    traces: list[Json] = []
+    size, opacity = (7, 0.6) if len(rows) > 200 else (12, 0.9)
+    traces = []
     for name, look, indices in series:
         shown = indices
         if len(rows) > MOST_POINTS:
             count = min(len(indices), max(50, len(indices) * MOST_POINTS // len(rows)))
             shown = [indices[at] for at in np.linspace(0, len(indices) - 1, count, dtype=int)]
-        crowded = len(rows) > 200
-        marks = trace(
-            "markers",
-            name,
-            *rounded(scale.position(pairs[shown]).T),
-            marker={**look.marker(7 if crowded else 12), "opacity": 0.6 if crowded else 0.9},
-            text=[_hover(result, index) for index in shown],
-            hovertemplate="%{text}<extra></extra>",
-            zorder=int(rows[shown[0]]["baseline"]),
-            **of_rows(shown),
-        )
-        traces.append(marks)
+        hovers = (_hover(result, index) for index in shown)
+        layer = int(rows[shown[0]]["baseline"])  # The models that make the line are on top.
+        more = {"marker": {**look.marker(size), "opacity": opacity}, **of_rows(shown)}
+        traces.append(scatter_marks(name, scale, pairs[shown], hovers, zorder=layer, **more))
     tests = [shortened([params.test_name(c)])[0] for c in (params.id_column, params.ood_column)]
-    drawn = np.concatenate([marks["x"] for marks in traces])
+    drawn = np.concatenate([one["x"] for one in traces])
     captions = [_caption(result, len(drawn))]
     if (start := _start(drawn)) is not None:
         out_of_view = _("The weakest models ({count} of them) lie further left, out of view.")
@@ -118,7 +113,7 @@ def _caption(result: TableResult, drawn: int) -> str:
     return text.format(drawn=drawn, total=len(result.rows))
 
 
-def _hover(result: TableResult, index: int) -> str:
+def _hover(result: TableResult, index: int) -> list[str]:
     row = result.rows[index]
     lines = [f"<b>{plain(row['model'][:80])}</b>"]
     if row["group"]:
@@ -127,4 +122,4 @@ def _hover(result: TableResult, index: int) -> str:
     for name, values in result.details["facts"].items():
         if values[index] is not None:
             lines.append(_(_FACTS[name]).format(value=values[index]))
-    return "<br>".join(lines)
+    return lines

@@ -13,7 +13,7 @@ from ...labkit.intervals import margin_of_error
 from ...labkit.on_the_line import FALLING_LINE, LOOSE, NOTABLE
 from ...labkit.trial import Json
 from ...ml.line_fit import Axis
-from .analysis import MARGIN, Details, Models, complete, measured
+from .analysis import MARGIN, Columns, Details, complete, measured
 from .settings import IMAGENET, TableSettings
 
 GROUPS_TOLD = 4
@@ -75,7 +75,7 @@ ON_THE_LINE = no_effect(
 )
 
 
-def _heights(params: TableSettings, models: Models) -> dict[str, Comparison]:
+def _heights(params: TableSettings, models: Columns) -> dict[str, Comparison]:
     """Judge the other groups' mean heights above the line, as one family.
 
     A height is uncertain because the group holds only some models, and so does the line. Models
@@ -98,7 +98,7 @@ def _heights(params: TableSettings, models: Models) -> dict[str, Comparison]:
     return {group: height(members) for group, members in others.items()}
 
 
-def _findings(params: TableSettings, models: Models, summary: Json, tests: Json) -> Findings:
+def _findings(params: TableSettings, models: Columns, summary: Json, tests: Json) -> Findings:
     ids, oods = models.ids[models.fitted], models.oods[models.fitted]
     if params.id_column == params.ood_column:
         yield SAME_COLUMN(id=tests["id"])

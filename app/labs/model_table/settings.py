@@ -7,7 +7,7 @@ from pydantic import field_validator
 
 from ...data.imagenet import GROUPS, ROLES
 from ...data.tables import MAX_NAME
-from ...i18n import N_, _, term
+from ...i18n import N_, Argument, term, worded
 from ...labkit.fields import Settings, setting
 from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
@@ -32,6 +32,10 @@ _ACCURACY = re.compile(r"(?<![a-z])acc(uracy)?(?![a-z])( on )?|准确率", re.IG
 _COLUMNS = N_("Columns")
 
 
+def _column(role: str, label: str, help: str, **hints: Any) -> Any:
+    return setting(ROLES[role], label, help, max_length=MAX_NAME, **hints)
+
+
 class TableSettings(Settings):
     dataset: str = setting(
         IMAGENET,
@@ -43,34 +47,24 @@ class TableSettings(Settings):
         resets=(*ROLES, "baseline_group"),
         max_length=32,
     )
-    id_column: str = setting(
-        ROLES["id_column"],
+    id_column: str = _column(
+        "id_column",
         N_("ID test"),
         N_("The column of accuracies on the data that the models were made for."),
         main=True,
-        max_length=MAX_NAME,
     )
-    ood_column: str = setting(
-        ROLES["ood_column"],
-        N_("OOD test"),
-        N_("The column of accuracies on the shifted data."),
-        main=True,
-        max_length=MAX_NAME,
+    ood_column: str = _column(
+        "ood_column", N_("OOD test"), N_("The column of accuracies on the shifted data."), main=True
     )
-    name_column: str = setting(
-        ROLES["name_column"],
-        N_("Names"),
-        N_("The column that names each model."),
-        group=_COLUMNS,
-        max_length=MAX_NAME,
+    name_column: str = _column(
+        "name_column", N_("Names"), N_("The column that names each model."), group=_COLUMNS
     )
-    group_column: str = setting(
-        ROLES["group_column"],
+    group_column: str = _column(
+        "group_column",
         N_("Groups"),
         N_("The column that sorts the models into groups, if there is one."),
         group=_COLUMNS,
         resets=("baseline_group",),
-        max_length=MAX_NAME,
     )
     baseline_group: str = setting(
         GROUPS[0],
@@ -92,18 +86,14 @@ class TableSettings(Settings):
         if self.dataset == IMAGENET:
             return TESTS[column]
         short = {c: _ACCURACY.sub("", c).strip(" _-") for c in (self.id_column, self.ood_column)}
-        return (
-            short[column]
-            if all(short.values()) and len({*short.values()}) == len(short)
-            else column
-        )
+        distinct = all(short.values()) and len({*short.values()}) == len(short)
+        return short[column] if distinct else column
 
-    def group_term(self, group: str) -> str | dict[str, str]:
+    def group_term(self, group: str) -> Argument:
         """For a stored sentence. An upload's groups are its owner's words, and stay as they are."""
         if not group:
             return term(UNGROUPED)
         return term(GROUP_NAMES[group]) if self.dataset == IMAGENET else group
 
     def group_name(self, group: str) -> str:
-        name = self.group_term(group)
-        return name if isinstance(name, str) else _(name["term"])
+        return worded(self.group_term(group))

@@ -1,4 +1,5 @@
 import json
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -81,6 +82,17 @@ def test_an_upload_offers_its_columns_and_all_its_rows_make_the_line(datasets):
     x = special.logit([0.6, 0.7, 0.8, 0.9995, 0.75, 0.85, 0.5])
     y = special.logit([0.4, 0.52, 0.61, 0.9, 0.7, 0.81, 0.0005])
     assert run.summary["slope"] == pytest.approx(stats.linregress(x, y).slope)
+
+
+def test_settings_are_resolved_without_the_tables_rows(datasets):
+    dataset = upload(datasets, TABLE.replace("e,new", "only here,new"))
+    path = datasets.uploads.folder / f"{dataset}.zip"
+    with ZipFile(path) as archive:
+        about = archive.read("about.json")
+    with ZipFile(path, "w") as archive:
+        archive.writestr("about.json", about)
+    planned = request(MODEL_TABLE, {"dataset": dataset, "baseline_group": "new"}, datasets)
+    assert planned.params["ood_column"] == "ood accuracy"
 
 
 def test_a_baseline_group_makes_the_line_and_names_stay_text(datasets):

@@ -2,8 +2,7 @@
 
 from statistics import fmean
 
-from ....i18n import Message
-from ....labkit.claims import note
+from ....labkit.claims import Findings, note
 from ....labkit.series import Series
 from ..analysis import TRAIN, Networks
 
@@ -25,16 +24,15 @@ MISSING_CLASSES = note(
 )
 
 
-def caveats(trained: Networks) -> list[Message]:
+def caveats(trained: Networks) -> Findings:
     """Explanations for scores that would otherwise puzzle."""
-    scored, found = Series.of(model.row for model in trained), []
+    scored = Series.of(model.row for model in trained)
     if poor := sum(row[TRAIN] < 0.5 for row in scored):
-        found.append(UNDERFIT(count=poor, total=len(trained)))
+        yield UNDERFIT(count=poor, total=len(trained))
     if any(model.details["classes"] == 1 for model in scored.select(trained)):
-        found.append(ONE_CLASS())
+        yield ONE_CLASS()
     elif sizes := scored.by("n_train"):
         smallest = sizes[min(sizes)].select(trained)
         # One missing digit is usual among 20 images, and explains little of their low score.
         if (classes := fmean(model.details["classes"] for model in smallest)) < 8:
-            found.append(MISSING_CLASSES(classes=classes))
-    return found
+            yield MISSING_CLASSES(classes=classes)

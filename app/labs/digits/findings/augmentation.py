@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ....data.datasets import Datasets
 from ....i18n import Message
-from ....labkit.claims import effect, no_effect, note, unclear, verdict_on
+from ....labkit.claims import Findings, effect, no_effect, note, unclear, verdict_on
 from ....labkit.comparisons import Comparison, compare
 from ....labkit.experiment import Analysis
 from ....labkit.series import Series, with_folds
@@ -81,38 +81,31 @@ def _numbers(recipe: Recipe, made: Series, plain: Series) -> Json:
     return {**recipe._asdict(), "plain": plain.mean(TEST), "made": made.mean(TEST)}
 
 
-def _help(
-    scored: Series, ranked: dict[Recipe, Series], best: Recipe, plain: Series
-) -> list[Message]:
+def _help(scored: Series, ranked: dict[Recipe, Series], best: Recipe, plain: Series) -> Findings:
     """Say what the best recipe gains, whether a stronger one loses, and what the copies add."""
     numbers = _numbers(best, ranked[best], plain)
     others = compare({one: ranked[one].minus(ranked[best], TEST) for one in ranked if one != best})
     stronger = [one for one in others if one.shift >= best.shift and one.flips >= best.flips]
-    found = [HELPS(**numbers)]
     if worse := [one for one in stronger if others[one].sign < 0]:
         strong = {"strong_shift": worse[-1].shift, "strong_flips": worse[-1].flips}
-        found = [HELPS_IN_MEASURE(strong=ranked[worse[-1]].mean(TEST), **strong, **numbers)]
+        yield HELPS_IN_MEASURE(strong=ranked[worse[-1]].mean(TEST), **strong, **numbers)
+    else:
+        yield HELPS(**numbers)
     by_copies = scored.where(shift=best.shift, flips=best.flips).by("copies")
     before = by_copies[min(by_copies)]
     if ranked[best].against(before, TEST).sign > 0:
-        found.append(MORE_COPIES(fewer=min(by_copies), before=before.mean(TEST), **numbers))
-    return found
+        yield MORE_COPIES(fewer=min(by_copies), before=before.mean(TEST), **numbers)
 
 
-def _harm(
-    params: AugmentationSettings, hurting: dict[Recipe, Series], plain: Series
-) -> list[Message]:
+def _harm(params: AugmentationSettings, hurting: Sequence[Json]) -> Findings:
     """The shift is blamed only for a recipe that shifts too far and does nothing else."""
-    worst = list(hurting)[-1]
-    found = [HURTS(**_numbers(worst, hurting[worst], plain))]
-    reach = max(0, params.test_shift - params.train_shift)
-    if isolated := [one for one in hurting if one.shift > reach and not one.flips]:
-        shifted = hurting[isolated[-1]]
-        harm = [plain.mean(TEST) - one.mean(TEST) for one in (shifted, hurting[worst])]
-        if harm[0] > 0.75 * harm[1]:  # The worst recipe adds little to that story.
-            found.clear()
-        found.append(HURTS_BY_SHIFT(**_numbers(isolated[-1], shifted, plain)))
-    return found
+    worst, reach = hurting[-1], max(0, params.test_shift - params.train_shift)
+    shifted = [one for one in hurting if one["shift"] > reach and not one["flips"]][-1:]
+    # The worst recipe is left out where it adds little to the story of the shift.
+    harm = worst["plain"] - worst["made"]
+    if not any(one["plain"] - one["made"] > 0.75 * harm for one in shifted):
+        yield HURTS(**worst)
+    yield from (HURTS_BY_SHIFT(**one) for one in shifted)
 
 
 def _undecided(numbers: Json, best: Comparison, gains: Sequence[Comparison]) -> Message:
@@ -133,10 +126,10 @@ def _findings(params: AugmentationSettings, rows: Sequence[Row]) -> list[Message
     gains = compare({recipe: one.minus(plain, TEST) for recipe, one in ranked.items()})
     best = next(iter(ranked))
     helping = [recipe for recipe in ranked if gains[recipe].sign > 0]
-    found = _help(scored, ranked, helping[0], plain) if helping else []
-    if hurting := {recipe: one for recipe, one in ranked.items() if gains[recipe].sign < 0}:
-        found += _harm(params, hurting, plain)
-        if gains[best].mean < 0 and best != list(hurting)[-1]:
+    found = list(_help(scored, ranked, helping[0], plain)) if helping else []
+    if hurting := [recipe for recipe in ranked if gains[recipe].sign < 0]:
+        found += _harm(params, [numbers[recipe] for recipe in hurting])
+        if gains[best].mean < 0 and best != hurting[-1]:
             found.append(NONE_HELPS(**numbers[best]))
     return (found or [_undecided(numbers[best], gains[best], list(gains.values()))]) + identical
 
@@ -146,7 +139,6 @@ def summarise(
 ) -> Analysis[Details]:
     rows = uncleaned_rows(trained)
     folded = with_folds(rows, trained)
-    findings = _findings(params, folded) + caveats(trained)
-    return Analysis(
-        rows, augmentation_summary(folded), findings, augmentation_details(rows, trained)
-    )
+    findings = [*_findings(params, folded), *caveats(trained)]
+    details = augmentation_details(rows, trained)
+    return Analysis(rows, augmentation_summary(folded), findings, details)

@@ -8,7 +8,7 @@ import numpy as np
 from ....data.datasets import Datasets
 from ....data.digit_images import TRAIN_SIZE
 from ....i18n import Message
-from ....labkit.claims import effect, no_effect, note, verdict_on
+from ....labkit.claims import Findings, effect, no_effect, note
 from ....labkit.comparisons import Comparison, compare
 from ....labkit.experiment import Analysis
 from ....labkit.intervals import estimate
@@ -150,7 +150,7 @@ def _contest(top: dict[str, Series], numbers: Json) -> Message:
 def _cleaning(top: dict[str, Series], gain: Comparison, numbers: Json) -> Message:
     if top["cleaned"].mean("n_train") == TRAIN_SIZE:
         return NOTHING_DROPPED(**numbers)
-    return CLEANING[gain.sign](verdict=verdict_on(gain), **numbers)
+    return CLEANING[gain.sign](verdict=gain, **numbers)
 
 
 def _comparisons(
@@ -179,7 +179,7 @@ def _comparisons(
     damage, gain = top["noisy"].against(low["noisy"], TEST), gains[most]
     numbers |= {"least": least, "right": low["noisy"].mean(TEST)}
     if damage.sign >= 0:
-        return [*found, *cleaning, NOISIER(verdict=verdict_on(damage), **numbers), *needless]
+        return [*found, *cleaning, NOISIER(verdict=damage, **numbers), *needless]
     # One sentence tells of both the damage and the repair, where the size of the repair is known.
     if least == 0 and most > 0.5 and 0 < gain.mean < -damage.mean / 2 - gain.margin:
         return [*found, OVERWHELMED(**numbers), *needless]
@@ -190,34 +190,26 @@ def _comparisons(
 
 def _learning(
     params: LabelNoiseSettings, noisy: Series, trained: Networks, details: Details
-) -> list[Message]:
+) -> Findings:
     """What the plain network did with the wrong labels, if there were any."""
     networks = [model.details for model in noisy.select(trained)]
     if not (memorised := estimate(network["memorised"] for network in networks)):
-        return []
+        return
     numbers = {"rate": details["rate"], "noisy": noisy.mean(TEST)}
     distinct = fmean(network["distinct"] for network in networks)
     if memorised.mean >= 0.5:
-        found = [MEMORISED(memorised=memorised.mean, **numbers)]
+        yield MEMORISED(memorised=memorised.mean, **numbers)
     elif distinct < TRAIN_SIZE / 2:
-        found = [OUTVOTED(memorised=memorised.mean, distinct=distinct, **numbers)]
+        yield OUTVOTED(memorised=memorised.mean, distinct=distinct, **numbers)
     else:
-        found = [RESISTED(memorised=memorised.mean, **numbers)]
+        yield RESISTED(memorised=memorised.mean, **numbers)
     curve = details["history"]["noisy"]["test"]
     at = curve.index(max(curve))
     # The peak is picked from all the checkpoints, so they are judged as one family.
     histories = np.array([network["history"]["test"] for network in networks])
     falls = {place: histories[:, [place]] - histories[:, [-1]] for place in range(len(curve))}
     if curve[at] > LITTLE_SKILL and compare(falls, least=0.02)[at].sign > 0:
-        found.append(PEAK(peak=curve[at], step=checkpoints(params.steps)[at], **numbers))
-    return found
-
-
-def _flags(cleaned: Series) -> list[Message]:
-    precision, recall = map(cleaned.estimate, CLEANING_SCORES)
-    if precision is None or recall is None:
-        return []
-    return [FLAGS(rate=cleaned.first["rate"], precision=precision.mean, recall=recall.mean)]
+        yield PEAK(peak=curve[at], step=checkpoints(params.steps)[at], **numbers)
 
 
 def _findings(
@@ -227,15 +219,17 @@ def _findings(
         return []
     most = max(rates)
     compared = _comparisons(params, rates)
-    learning = _learning(params, rates[most]["noisy"], trained, details)
+    learning = list(_learning(params, rates[most]["noisy"], trained, details))
     # With no remedy to compare, what the network does by itself is the news.
     found = compared + learning if params.clean or params.widen > 1 else learning + compared
     found = found or [ALONE(rate=most, accuracy=Series.of(rows).where(rate=most).mean(TEST))]
-    found += _flags(rates[most]["cleaned"])
+    precision, recall = map(rates[most]["cleaned"].estimate, CLEANING_SCORES)
+    if precision and recall:
+        found.append(FLAGS(rate=most, precision=precision.mean, recall=recall.mean))
     if most == 1:
         found.insert(1, NO_SIGNAL())
     # Failing to fit many wrong labels is no fault.
-    return found + caveats([model for model in trained if model.row["rate"] <= 0.4])
+    return [*found, *caveats([model for model in trained if model.row["rate"] <= 0.4])]
 
 
 def summarise(

@@ -6,8 +6,7 @@ import numpy as np
 
 from ....data.datasets import Datasets
 from ....data.digit_images import CLASSES
-from ....i18n import Message
-from ....labkit.claims import effect, note, verdict_on
+from ....labkit.claims import Findings, effect, note
 from ....labkit.comparisons import NEGLIGIBLE
 from ....labkit.experiment import Analysis
 from ....labkit.series import Series, with_folds
@@ -78,9 +77,7 @@ CONFUSED = note(
 )
 
 
-def _growth(
-    params: SampleSizeSettings, ends: dict[int, Series], trained: Networks
-) -> list[Message]:
+def _growth(params: SampleSizeSettings, ends: dict[int, Series], trained: Networks) -> Findings:
     few, many = min(ends), max(ends)
     small, large = ends[few], ends[many]
     span = {"few": few, "many": many, "low": small.mean(TEST), "high": large.mean(TEST)}
@@ -89,31 +86,29 @@ def _growth(
     # The positions of the test images, as a multiple of those of the training images.
     overlap = ((2 * params.test_shift + 1) / (2 * params.train_shift + 1)) ** 2
 
-    found = []
     if params.test_flips == 0 and seen > 0.5 and large.mean(TEST) >= 0.9 * seen:
-        found.append(COPIES(seen=seen, **span))
+        yield COPIES(seen=seen, **span)
     if overlap < 1:
-        found.append(WIDER(useful=overlap, **span))
+        yield WIDER(useful=overlap, **span)
     if few == many:
-        found.append(ONE_SIZE(train=large.mean(TRAIN), **span))
+        yield ONE_SIZE(train=large.mean(TRAIN), **span)
     elif overlap > 1:
-        found.append(NARROWER(unseen=1 - 1 / overlap, **span))
+        yield NARROWER(unseen=1 - 1 / overlap, **span)
     else:
         gaps = {"wide": 100 * small.mean("gap"), "narrow": 100 * large.mean("gap")}
         growth = large.against(small, TEST, least=NEGLIGIBLE)
-        found.append(TREND[growth.sign](**span, **gaps, verdict=verdict_on(growth)))
+        yield TREND[growth.sign](**span, **gaps, verdict=growth)
     if small.mean(TRAIN) == 1 and small.mean(TEST) < 0.8:
-        found.append(PERFECT(**span))
+        yield PERFECT(**span)
     if distinct < many / 2:
-        found.append(LEVELS_OFF(distinct=distinct, many=many))
-    return found
+        yield LEVELS_OFF(distinct=distinct, many=many)
 
 
-def _confused(details: Details) -> list[Message]:
+def _confused(details: Details) -> Findings:
     errors = np.array(details["confusion"]) * (1 - np.eye(CLASSES))
     truth, predicted = divmod(int(errors.argmax()), CLASSES)
-    share = float(errors.max())
-    return [CONFUSED(truth=truth, predicted=predicted, share=share)] if share >= 0.01 else []
+    if (share := float(errors.max())) >= 0.01:
+        yield CONFUSED(truth=truth, predicted=predicted, share=share)
 
 
 def summarise(
