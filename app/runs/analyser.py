@@ -7,7 +7,7 @@ every other request, and the memory that it took would stay with the web process
 import asyncio
 import json
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,6 +22,7 @@ from ..labs.request import Request
 from ..labs.schema import schema
 from .local_pool import WorkerProcess
 from .pool import CallFailed, WorkerLost
+from .snapshot import Snapshot, compressed
 
 LARGE_UPLOAD_ROWS = 5000
 IDLE_SECONDS = 10
@@ -45,11 +46,15 @@ class Analyser:
     async def analyse(self, request: Request, done: Done) -> Analysed:
         """Analyse a run's finished trials."""
         work = partial(_analysis, request.experiment, request.resolved.params, done, self._datasets)
-        offload = self.in_process if self._reads_large_upload(request) else asyncio.to_thread
+        offload = self._in_process if self._reads_large_upload(request) else asyncio.to_thread
         return await offload(work)
 
-    async def in_process(self, function: Callable[[], T]) -> T:
-        """Call a function that can be pickled, in the request's language."""
+    def offload(self, *runs: Snapshot | None) -> Callable[[Callable[[], T]], Awaitable[T]]:
+        """Return what should call a function that reads these runs. The function must pickle."""
+        return self._in_process if any(run and run.is_large for run in runs) else asyncio.to_thread
+
+    async def _in_process(self, function: Callable[[], T]) -> T:
+        """Call a function in the separate process, in the request's language."""
         # A call that is cancelled goes on, so the lock is held until it has really ended.
         call = asyncio.ensure_future(self._call(partial(_in_language, language(), function)))
         result: T | Refusal = await asyncio.shield(call)
@@ -87,7 +92,7 @@ def _analysis(
     trained = [Trained({**labels, **one["scores"]}, one["details"]) for labels, one in records]
     analysis = analyse(experiment, params, trained, data)
     text = json.dumps(vars(analysis), allow_nan=False, separators=(",", ":"))
-    return Analysed(text.encode(), len(analysis.rows))
+    return Analysed(compressed(text.encode()), len(analysis.rows))
 
 
 def _in_language(code: str, function: Callable[[], T]) -> T | Refusal:

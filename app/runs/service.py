@@ -6,6 +6,7 @@ import math
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import anyio.to_thread
@@ -60,9 +61,9 @@ class _Unfinished:
 
 
 def _memory(run: Run) -> int:
-    """Estimate an ended run's bytes, but so that the largest cannot push out all the others."""
+    """Estimate an ended run's bytes. An oversized one counts as filling the cache, so it stays."""
     size = 5000 + len(run.snapshot.analysis_json or b"") + 1000 * len(run.snapshot.trial_specs)
-    return min(size, ENDED_BYTES // 4)
+    return min(size, ENDED_BYTES)
 
 
 def _noticeably_differs(told: int | None, now: int, slack: int = 0) -> bool:
@@ -251,7 +252,7 @@ class Runs:
                 **NOT_WAITING,
             }
             finished = replace(run.snapshot, **changes)
-            body = await asyncio.to_thread(stored_body, finished)
+            body = await self.analyser.offload(finished)(partial(stored_body, finished))
             await self.storage.runs.submit(self.storage.runs.put, finished, body)
         except Refusal as refusal:
             self._end_early(run, "failed", Failure(refusal.status, refusal.message))

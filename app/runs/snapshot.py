@@ -1,6 +1,7 @@
 """A run at one moment."""
 
 import json
+import zlib
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
@@ -13,14 +14,18 @@ from ..labkit.experiment import Analysis, Experiment, Result
 from ..labkit.trial import Json
 from .documents import Status
 
-# Reading a run with a larger analysis than this takes long enough to hold up other requests.
-LARGE_BYTES = 1_500_000
+# A compressed analysis that is larger than this takes long enough to read to hold up others.
+LARGE_BYTES = 250_000
 
 _serials = count()
 
 
+def compressed(text: bytes) -> bytes:
+    return zlib.compress(text, level=1)
+
+
 def _parse(analysis_json: bytes) -> Analysis:
-    return Analysis(**json.loads(analysis_json))
+    return Analysis(**json.loads(zlib.decompress(analysis_json)))
 
 
 _parse_recent = lru_cache(maxsize=16)(_parse)
@@ -50,7 +55,7 @@ class Snapshot:
     """The state of a run, which never changes once it is made.
 
     analysis_revision: the `Experiment.revision` under which the run was, or will be, analysed.
-    analysis_json: the analysis as it is stored, which takes a fifth of the memory of its objects.
+    analysis_json: the analysis as `compressed` JSON, which takes far less memory than its objects.
     """
 
     id: str

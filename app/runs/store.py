@@ -13,7 +13,7 @@ from ..errors import Refusal
 from ..i18n import phrase
 from ..labkit.experiment import Experiment
 from .database import Database
-from .snapshot import Failure, Snapshot, TrialSpec
+from .snapshot import Failure, Snapshot, TrialSpec, compressed
 
 FORMAT = 1
 MIGRATIONS = [
@@ -58,8 +58,9 @@ def stored_body(run: Snapshot) -> bytes:
         "recipes": [vars(spec) for spec in run.trial_specs],
     }
     members = json.dumps(rest, allow_nan=False, separators=(",", ":")).encode()[1:]
-    analysis = run.analysis_json if run.status == "done" else None
-    return zlib.compress(b'{"analysis":%s,%s' % (analysis or b"null", members))
+    finished = run.status == "done"
+    analysis = zlib.decompress(run.analysis_json) if finished and run.analysis_json else b"null"
+    return zlib.compress(b'{"analysis":%s,%s' % (analysis, members))
 
 
 class RunStore(Database):
@@ -86,14 +87,14 @@ class RunStore(Database):
         row = self.db.execute(query, [id]).fetchone()
         if row is None:
             return None
-        experiment, status, compressed = row
+        experiment, status, stored = row
         if experiment not in self._experiments:
             return None
         # SQLite takes the analysis out while other threads run, which Python's parser would stop.
         rest, analysis = self.db.execute(
             "SELECT json_remove(run, '$.analysis'), CAST(json_extract(run, '$.analysis') AS BLOB) "
             "FROM (SELECT CAST(? AS TEXT) AS run)",
-            [zlib.decompress(compressed)],
+            [zlib.decompress(stored)],
         ).fetchone()
         body = json.loads(rest)
         return Snapshot(
@@ -105,7 +106,7 @@ class RunStore(Database):
             status,
             **body["progress"],
             failure=body["failure"] and Failure(**body["failure"]),
-            analysis_json=analysis,
+            analysis_json=analysis and compressed(analysis),
             trial_specs=[TrialSpec(**spec) for spec in body["recipes"]],
         )
 

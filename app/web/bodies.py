@@ -3,53 +3,60 @@
 import asyncio
 import struct
 import zlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from cachetools import LRUCache
 from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
 
 from ..i18n import language
 
 CACHE_BYTES = 48_000_000
+# A long body is unpacked in pieces of this many compressed bytes, so that others are served too.
+PIECE_BYTES = 200_000
 GZIP_HEADER = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 LAST_BLOCK = b"\x03\x00"
 
 
-Forms = tuple[bytes, bytes]
-# This calls a function that blocks, without holding up the event loop.
-Offload = Callable[[Callable[[], Forms]], Awaitable[Forms]]
+def _gzip_trailer(checksum: int, length: int) -> bytes:
+    return LAST_BLOCK + struct.pack("<II", checksum, length % 2**32)
 
 
-class Body(NamedTuple):
-    plain: bytes
-    gzipped: bytes
+@dataclass(frozen=True)
+class Body:
+    """Bytes as deflate blocks, at about a tenth of their size, with the trailer that gzip adds.
+
+    The blocks refer to nothing before them, so they also fit into any viewer's gzip stream. An
+    event is therefore compressed once for all viewers.
+    """
+
+    blocks: bytes
+    trailer: bytes
 
     @classmethod
     def of(cls, plain: bytes) -> "Body":
-        return cls(plain, zlib.compress(plain, wbits=31))
+        compressor = zlib.compressobj(wbits=-15)
+        blocks = compressor.compress(plain) + compressor.flush(zlib.Z_FULL_FLUSH)
+        return cls(blocks, _gzip_trailer(zlib.crc32(plain), len(plain)))
+
+    def pieces(self) -> Iterator[bytes]:
+        decompressor = zlib.decompressobj(wbits=-15)
+        for start in range(0, len(self.blocks), PIECE_BYTES):
+            yield decompressor.decompress(self.blocks[start : start + PIECE_BYTES])
+
+    @property
+    def plain(self) -> bytes:
+        return b"".join(self.pieces())
 
     def response(self, request: Request, media_type: str, status: int = 200) -> Response:
         if accepts_gzip(request):
-            return Response(self.gzipped, status, {"content-encoding": "gzip"}, media_type)
+            gzipped = b"".join([GZIP_HEADER, self.blocks, self.trailer])
+            return Response(gzipped, status, {"content-encoding": "gzip"}, media_type)
+        if len(self.blocks) > PIECE_BYTES:
+            return StreamingResponse(self.pieces(), status, None, media_type)
         return Response(self.plain, status, None, media_type)
-
-
-class Chunk(NamedTuple):
-    """A part of an event stream, both plain and as deflate blocks.
-
-    The blocks refer to nothing before them, so they fit into any viewer's gzip stream. An event is
-    therefore compressed once for all viewers, to about a tenth of its size.
-    """
-
-    plain: bytes
-    blocks: bytes
-
-    @classmethod
-    def of(cls, plain: bytes) -> "Chunk":
-        compressor = zlib.compressobj(wbits=-15)
-        return cls(plain, compressor.compress(plain) + compressor.flush(zlib.Z_FULL_FLUSH))
 
 
 def accepts_gzip(request: Request) -> bool:
@@ -57,52 +64,51 @@ def accepts_gzip(request: Request) -> bool:
     return any(offer == "gzip" or offer.startswith(("gzip;q=1", "gzip;q=0.")) for offer in offers)
 
 
-async def stream_chunks(chunks: AsyncIterator[Chunk], *, gzip: bool) -> AsyncIterator[bytes]:
-    """Yield the chunks as they are, or as one gzip stream (RFC 1952)."""
+async def stream(bodies: AsyncIterator[Body], *, gzip: bool) -> AsyncIterator[bytes]:
+    """Yield the bodies one after another, plain or as one gzip stream (RFC 1952)."""
     checksum = length = 0
     if gzip:
         yield GZIP_HEADER
-    async for chunk in chunks:
-        checksum, length = zlib.crc32(chunk.plain, checksum), length + len(chunk.plain)
-        yield chunk.blocks if gzip else chunk.plain
+    async for body in bodies:
+        if gzip:
+            yield body.blocks
+        for piece in body.pieces():
+            checksum, length = zlib.crc32(piece, checksum), length + len(piece)
+            if not gzip:
+                yield piece
+            await asyncio.sleep(0)
     if gzip:
-        yield LAST_BLOCK + struct.pack("<II", checksum, length % 2**32)
+        yield _gzip_trailer(checksum, length)
 
 
-def _forms(kind: type[Body] | type[Chunk], make: Callable[[], bytes]) -> Forms:
-    return kind.of(make())
+# This calls a function that blocks, without holding up the event loop.
+Offload = Callable[[Callable[[], Body]], Awaitable[Body]]
 
 
-def _cached_size(forms: Forms) -> int:
-    """Add 500 bytes for the key. A huge body counts as less, so it cannot push out the rest."""
-    return min(500 + sum(map(len, forms)), CACHE_BYTES // 4)
+def _compressed(make: Callable[[], bytes]) -> Body:
+    return Body.of(make())
+
+
+def _cached_size(body: Body) -> int:
+    """Add 500 bytes for the key. An oversized body counts as filling the cache, so it is kept."""
+    return min(500 + len(body.blocks), CACHE_BYTES)
 
 
 class BodyCache:
     """Makes each body once for a key and a language, by default in a thread, and caches it."""
 
     def __init__(self) -> None:
-        self._cache = LRUCache[Hashable, Forms](CACHE_BYTES, _cached_size)
-        self._making: dict[Hashable, asyncio.Future[Forms]] = {}
+        self._cache = LRUCache[Hashable, Body](CACHE_BYTES, _cached_size)
+        self._making: dict[Hashable, asyncio.Future[Body]] = {}
 
     async def body(
         self, key: Hashable, make: Callable[[], bytes], offload: Offload = asyncio.to_thread
     ) -> Body:
-        return Body(*await self._get_or_make(key, partial(_forms, Body, make), offload))
-
-    async def chunk(
-        self, key: Hashable, make: Callable[[], bytes], offload: Offload = asyncio.to_thread
-    ) -> Chunk:
-        return Chunk(*await self._get_or_make(key, partial(_forms, Chunk, make), offload))
-
-    async def _get_or_make(
-        self, key: Hashable, make: Callable[[], Forms], offload: Offload
-    ) -> Forms:
         key = key, language()
         if cached := self._cache.get(key):
             return cached
         if key not in self._making:
-            self._making[key] = making = asyncio.ensure_future(offload(make))
+            self._making[key] = making = asyncio.ensure_future(offload(partial(_compressed, make)))
             making.add_done_callback(lambda _: self._save(key))
         return await asyncio.shield(self._making[key])
 

@@ -17,12 +17,12 @@ from ..runs.run import Run
 from ..runs.snapshot import Snapshot
 from . import answers
 from .addresses import public_base
-from .bodies import BodyCache, Chunk, Offload, accepts_gzip, stream_chunks
+from .bodies import Body, BodyCache, accepts_gzip, stream
 from .lookups import FoundRun, client, found_run, json_object, runs
 from .openapi import PROBE_BODY, media, problems
 from .schemas import Figure, ProbeAnswer, ProbeQuestion, View
 
-KEEP_ALIVE = Chunk.of(b": still working\n\n")
+KEEP_ALIVE = Body.of(b": still working\n\n")
 # Proxies close a stream that has been silent for a minute.
 KEEP_ALIVE_SECONDS = 15
 
@@ -36,11 +36,6 @@ Pin = Annotated[str, Query(description="Another run to draw into the same charts
 router = APIRouter(tags=["Runs"], responses=problems(404))
 
 
-def _offload(request: Request, of: Iterable[Snapshot | None]) -> Offload:
-    is_large = any(run and run.is_large for run in of)
-    return runs(request).analyser.in_process if is_large else asyncio.to_thread
-
-
 async def cached_response(
     request: Request,
     key: Hashable,
@@ -51,7 +46,8 @@ async def cached_response(
 ) -> Response:
     """Name the runs that the body is made `of` if they may be large. `make` must then pickle."""
     bodies: BodyCache = request.app.state.bodies
-    return (await bodies.body(key, make, _offload(request, of))).response(request, media_type)
+    body = await bodies.body(key, make, runs(request).analyser.offload(*of))
+    return body.response(request, media_type)
 
 
 async def run_response(request: Request, run: Snapshot) -> Response:
@@ -108,10 +104,10 @@ async def follow_run(request: Request, run: FoundRun) -> Response:
     """Server-sent `progress` events, a few a second at most, then one `end`. Each holds the run."""
     gzip = accepts_gzip(request)
     headers = {"x-accel-buffering": "no", **({"content-encoding": "gzip"} if gzip else {})}
-    return EventSourceResponse(stream_chunks(_events(request, run), gzip=gzip), headers=headers)
+    return EventSourceResponse(stream(_events(request, run), gzip=gzip), headers=headers)
 
 
-async def _events(request: Request, run: Run) -> AsyncIterator[Chunk]:
+async def _events(request: Request, run: Run) -> AsyncIterator[Body]:
     """Yield an event for each state of the run. A slow viewer skips to the latest state."""
     service, name, base = runs(request), client(request), public_base(request)
     bodies: BodyCache = request.app.state.bodies
@@ -120,8 +116,8 @@ async def _events(request: Request, run: Run) -> AsyncIterator[Chunk]:
         await service.latest(run)
         while not service.closing:
             sent = run.snapshot
-            make = partial(answers.event, sent, base)
-            yield await bodies.chunk(("event", sent.serial, base), make, _offload(request, [sent]))
+            key, make = ("event", sent.serial, base), partial(answers.event, sent, base)
+            yield await bodies.body(key, make, service.analyser.offload(sent))
             if sent.ended:
                 return
             while run.snapshot is sent and not service.closing:

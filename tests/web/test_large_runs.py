@@ -8,7 +8,7 @@ import numpy as np
 from shiftlab.runs.analyser import LARGE_UPLOAD_ROWS
 from tests.serving import serve
 
-ROWS = 2 * LARGE_UPLOAD_ROWS
+ROWS = 3 * LARGE_UPLOAD_ROWS
 
 
 def test_a_long_table_is_read_in_another_process_and_in_either_language(tmp_path):

@@ -1,6 +1,7 @@
 """Ask a trained model about one text, or for its mistakes."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import islice
 
 import numpy as np
@@ -127,17 +128,18 @@ def form(result: LineResult) -> ProbeForm:
     )
     mixed = [index for index in first if rows[index]["shares"] != rows[usual]["shares"]]
     best = sorted(mixed, key=lambda i: (rows[i]["model"] == kind, rows[i]["ood_accuracy"]))[-1:]
+    mixtures = mixture_texts(result.params)
     return ProbeForm(
         _("Look inside a model"),
         _("Type a review of your own, or leave it empty to see each model's mistakes."),
-        {index: _name(row, result.params) for index, row in enumerate(rows)},
+        {index: _name(row, mixtures) for index, row in enumerate(rows)},
         [usual, *best],
         {"text": ""},
     )
 
 
-def _name(row: Row, params: LineSettings) -> str:
-    model, mixture = _(MODEL_NAMES[row["model"]]), mixture_texts(params)[row["mixture"]]
+def _name(row: Row, mixtures: Mapping[str, str]) -> str:
+    model, mixture = _(MODEL_NAMES[row["model"]]), mixtures[row["mixture"]]
     name = _("{model}, {count:,} texts of {mixture}")
     name = name.format(model=model, count=row["n_train"], mixture=mixture)
     return _("{method}, repeat {repeat}").format(method=name, **row) if row["repeat"] else name
