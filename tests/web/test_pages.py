@@ -81,7 +81,8 @@ def test_a_presets_link_opens_with_all_its_settings(http, lab):
 def test_a_mangled_link_keeps_its_other_settings_and_names_the_one_ignored(http, query, named):
     page = http.get(f"/lab/sample-size?repeats=2&{query}")
     assert data_of(page)["resolution"]["overrides"] == {"repeats": 2}
-    assert re.findall("<li><b>(.*?)</b> — .", page.text) == [named]
+    (notice,) = re.findall("<li>(.*?)</li>", page.text.split('id="ignored"')[1].split("</ul>")[0])
+    assert notice.count(named) == 1
 
 
 def test_a_pin_keeps_only_what_can_be_run(http):

@@ -50,7 +50,7 @@ function template(size, colours) {
     linecolor: colours.edge,
     zerolinecolor: colours.edge,
     tickfont: { color: colours.muted, size: size * SMALL },
-    ticklabelstandoff: size * 0.55,
+    ticklabelstandoff: Math.round(size * 0.55), // Plotly ignores a fraction here.
     title: { font: { size }, standoff: size * 0.8 },
   };
   return {

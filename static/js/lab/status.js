@@ -12,8 +12,11 @@ const wait = el("span", { "aria-live": "off" });
 $("#status p").replaceChildren(mark, words, wait);
 let countdown = 0;
 
-/** The line has no padding while it says nothing. */
-const fit = () => $("#status p").classList.toggle("silent", !$("#status p").textContent);
+/** Tells the style sheet whether the line says nothing, and whether its words come with a wait. */
+function fit() {
+  $("#status p").classList.toggle("silent", !$("#status p").textContent);
+  words.classList.toggle("timed", Boolean(wait.textContent));
+}
 
 /**
  * A run goes through "working", "partial", "charting" (all is there but the chart), "drawn" (its
@@ -44,6 +47,7 @@ export function showProgress(run) {
   let elapsed = 0;
   const tick = () => setText(wait, ` ${waitText(run, elapsed++)}`.trimEnd());
   tick();
+  fit();
   // A run that waits its turn sends no news, so the page counts the seconds down by itself.
   countdown = setInterval(tick, 1000);
   if (run.progress.done) bar.value = run.progress.done / run.progress.total;
