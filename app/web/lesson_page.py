@@ -45,6 +45,7 @@ def lesson_html(
         id=id,
         lesson=lesson,
         number=number,
+        opens_with_chart=lesson.steps[number - 1].view.kind == "chart",
         markdown=lambda text: Markup(to_html(text)),
         lab_query=links.write(lesson.steps[number - 1].settings),
         present=request.query_params.get("view.present", "0").lower() not in ("0", "false"),
