@@ -22,9 +22,8 @@ from ..labs.request import Request
 from ..labs.schema import schema
 from .local_pool import WorkerProcess
 from .pool import CallFailed, WorkerLost
-from .snapshot import Snapshot, compressed
+from .snapshot import LARGE_ROWS, Snapshot, compressed
 
-LARGE_UPLOAD_ROWS = 5000
 IDLE_SECONDS = 10
 
 T = TypeVar("T")
@@ -82,7 +81,7 @@ class Analyser:
         fields = schema(request.experiment.settings)["properties"]
         names = [request.params[name] for name in fields if fields[name].get("x-upload")]
         uploads = map(self._datasets.describe, names)
-        return any(upload and upload.row_count > LARGE_UPLOAD_ROWS for upload in uploads)
+        return any(upload and upload.row_count > LARGE_ROWS for upload in uploads)
 
 
 def _analysis(

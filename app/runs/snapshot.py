@@ -14,8 +14,8 @@ from ..labkit.experiment import Analysis, Experiment, Result
 from ..labkit.trial import Json
 from .documents import Status
 
-# A compressed analysis that is larger than this takes long enough to read to hold up others.
-LARGE_BYTES = 250_000
+# A run or an upload with more rows than this takes long enough to read to hold up other requests.
+LARGE_ROWS = 5000
 
 _serials = count()
 
@@ -84,7 +84,7 @@ class Snapshot:
 
     @property
     def is_large(self) -> bool:
-        return len(self.analysis_json or b"") > LARGE_BYTES
+        return self.done > LARGE_ROWS
 
     @property
     def analysis(self) -> Analysis | None:

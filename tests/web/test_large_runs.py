@@ -5,10 +5,10 @@ import io
 
 import numpy as np
 
-from shiftlab.runs.analyser import LARGE_UPLOAD_ROWS
+from shiftlab.runs.snapshot import LARGE_ROWS
 from tests.serving import serve
 
-ROWS = 3 * LARGE_UPLOAD_ROWS
+ROWS = LARGE_ROWS + 1
 
 
 def test_a_long_table_is_read_in_another_process_and_in_either_language(tmp_path):
