@@ -35,7 +35,7 @@ class Job:
     """Jobs with equal keys are the same work. Neighbours with equal handlers can form a batch.
 
     seconds: the estimated time on one core.
-    first_picture: the job is part of a run's first repeat.
+    first_picture: someone has nothing to look at without it, as with a run's first repeat.
     """
 
     key: str
@@ -58,7 +58,7 @@ def single_call(key: str, call: Call, save: Callable[[Any], Awaitable[None]] | N
             await save(value)
         return [value]
 
-    return Job(key, handler, None, call.seconds)
+    return Job(key, handler, None, call.seconds, first_picture=True)
 
 
 @dataclass(eq=False)

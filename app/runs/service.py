@@ -66,8 +66,10 @@ def _memory(run: Run) -> int:
     return min(size, ENDED_BYTES)
 
 
-def _noticeably_differs(told: int | None, now: int, slack: int = 0) -> bool:
-    return told is None or abs(now - told) > slack + NOTICEABLE_CHANGE * told
+def _noticeably_differs(told: int | None, now: int | None, slack: int = 0) -> bool:
+    if told is None or now is None:
+        return told != now
+    return abs(now - told) > slack + NOTICEABLE_CHANGE * told
 
 
 class Runs:
@@ -297,11 +299,11 @@ class Runs:
         for unfinished in self._unfinished.values():
             run, group = unfinished.run, unfinished.execution.group
             place, work = waits.get(group, (1, group.seconds))
-            seconds = math.ceil(work * self._scheduler.pace / self.pool.size)
+            # A run that waits for a download or for its analysis has no trials to go by.
+            seconds = math.ceil(round(work, 6) * self._scheduler.pace / self.pool.size) or None
             position = place if run.status == "queued" else None
-            if _noticeably_differs(run.snapshot.expected_seconds, seconds, slack=1) or (
-                position and _noticeably_differs(run.snapshot.position, position)
-            ):
+            moved = _noticeably_differs(run.snapshot.position, position)
+            if moved or _noticeably_differs(run.snapshot.expected_seconds, seconds, slack=1):
                 run.publish(position=position, expected_seconds=seconds)
 
     async def _maintain(self) -> None:

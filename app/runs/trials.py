@@ -62,7 +62,7 @@ class Trials:
     def job(
         self, experiment: Experiment[Any], key: str, trial: Trial[Any], *, first: bool = False
     ) -> Job:
-        """Make a job whose value is a `TrialResult`. `first` marks it as part of a first repeat."""
+        """Make a job whose value is a `TrialResult`. `first` is its `first_picture`."""
         handler = _Handler(experiment.id, trial.content, self)
         return Job(key, handler, _Item(key, trial, experiment), trial.seconds, first)
 
