@@ -1,5 +1,6 @@
 """Talking to a Shiftlab server from Python."""
 
+import io
 import json
 import os
 import secrets
@@ -8,16 +9,19 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, Literal, Self
+from zipfile import ZipFile
 
 import httpx
 
-from .errors import ApiError, RunFailed, Unreachable
+from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
 from .network import CertificateFailure, ProxyFailure, SystemTransport
 from .results import Run, Sweep
 
 OnProgress = Callable[[int, int], None]
 
 DEFAULT_URL = "http://127.0.0.1:8000"
+# This file tells an exported site from any other folder, and says how many runs it holds.
+SITE_MARKER = "shiftlab-site.json"
 
 
 def _json_value(value: Any) -> Any:
@@ -166,6 +170,29 @@ class Client:
                 raise RunFailed(state["error"] if state["status"] == "failed" else stopped)
             query = {"wait": 0.5 if progress else 20}
             state = self._request("GET", f"/preparations/{state['id']}", query=query).json()
+
+    def export(
+        self,
+        target: str | os.PathLike[str],
+        folder: str | os.PathLike[str],
+        *,
+        minutes: float | None = None,
+        progress: OnProgress | None = None,
+    ) -> dict[str, Any]:
+        """Do as `prepare` does, and write a static site of the runs into `folder`.
+
+        The folder must be new, empty or an earlier export. Returns ``{runs, combinations}``: how
+        many runs the site holds, and how many its controls could reach.
+        """
+        folder = Path(folder)
+        if folder.exists() and any(folder.iterdir()) and not (folder / SITE_MARKER).exists():
+            raise ShiftlabError(f"{folder} holds other files. Export into a new or empty folder.")
+        prepared = self.prepare(target, minutes=minutes, progress=progress)
+        archive = self._request("GET", f"/preparations/{prepared['id']}/site.zip").content
+        with ZipFile(io.BytesIO(archive)) as site:
+            # The marker comes first, so that an export that is cut short can be repeated.
+            site.extractall(folder, [SITE_MARKER, *site.namelist()])
+            return dict(json.loads(site.read(SITE_MARKER)))
 
     def _target(self, target: str | os.PathLike[str], minutes: float | None) -> dict[str, Any]:
         """A lesson's file is uploaded first, which changes nothing if the server has it."""

@@ -65,9 +65,28 @@ declare namespace Lessons {
     summary: string;
   }
 
+  interface Position {
+    values: Api.Settings;
+    run: string;
+  }
+
+  /** What app/web/static_site.py gives a page in place of a server. The lists have an entry for each step. */
+  interface Export {
+    files: Record<string, string | Api.Problem | undefined>;
+    /** The first is the step's own. */
+    positions: Position[][];
+    labels: Record<string, Api.Labels>[];
+  }
+
   interface Verdict {
     correct: boolean;
     answer: number | null;
     reason: string | null;
+  }
+}
+
+declare namespace Api {
+  interface Page {
+    exported?: Lessons.Export;
   }
 }

@@ -19,6 +19,7 @@ app.command("serve")(serve.serve)
 app.command("list")(run.list_experiments)
 app.command("run")(run.run)
 app.command("prepare")(prepare.prepare)
+app.command("export")(prepare.export)
 app.command("prune")(prune.prune)
 app.add_typer(data.app, name="data")
 

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -39,9 +41,33 @@ def prepare(
 ) -> None:
     """Compute what a class can reach from a lesson or a link. Run it again to resume."""
     with _explained(server), connect(server, access_key, lang, workers, data_dir, scheduler) as to:
-        _prepare(to, target, minutes, dry_run)
+        _print_cost(to, target, minutes, dry_run)
+        with progress_bar("Preparing") as progress:
+            prepared = to.prepare(target, minutes=minutes, progress=progress)
+    print(prepared["summary"])
     if not server and "://" in target:
         print("The runs are in the data folder here. For the link's own server, add --server.")
+
+
+def export(
+    target: Target,
+    folder: Annotated[Path, Argument(help="A new or empty folder, or an earlier export.")],
+    minutes: Minutes = None,
+    dry_run: DryRun = False,
+    server: Server = None,
+    lang: Language = "en",
+    access_key: AccessKey = None,
+    workers: Workers = None,
+    data_dir: DataDir = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Prepare a lesson or a link, and write it as a static site that opens in --lang."""
+    with _explained(server), connect(server, access_key, lang, workers, data_dir, scheduler) as to:
+        _print_cost(to, target, minutes, dry_run)
+        with progress_bar("Preparing") as progress:
+            site = to.export(target, folder, minutes=minutes, progress=progress)
+    print(f"{folder} now holds a site with {site['runs']} of the {site['combinations']:,} runs.")
+    print(f"Put it on any web server. To try it: python3 -m http.server -d {quote(str(folder))}")
 
 
 @contextmanager
@@ -53,13 +79,10 @@ def _explained(server: str | None) -> Iterator[None]:
         print(f"{state} Run the same command to pick it up again.", file=sys.stderr)
         raise Exit(130) from None
     except OSError as error:
-        raise ShiftlabError(f"{error.filename}: {error.strerror}.") from None
+        raise ShiftlabError(f"{error.filename or 'Writing failed'}: {error.strerror}.") from None
 
 
-def _prepare(client: Client, target: str, minutes: float | None, dry_run: bool) -> None:
+def _print_cost(client: Client, target: str, minutes: float | None, dry_run: bool) -> None:
     print(client.estimate(target, minutes=minutes)["summary"], flush=True)
     if dry_run:
         raise Exit
-    with progress_bar("Preparing") as progress:
-        prepared = client.prepare(target, minutes=minutes, progress=progress)
-    print(prepared["summary"], flush=True)

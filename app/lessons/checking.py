@@ -61,17 +61,23 @@ def check(question: Question, numbers: Numbers, values: Values, answer: float | 
     match question:
         case Guess():
             right = _known(question.target, values)
-            tolerance = CLOSE * (question.high - question.low)
-            close = answer is not None and round(abs(answer - right), 9) <= tolerance
-            return Verdict(close, right, to_html(question.reason, shown))
+            reason = question.reason
         case Choice():
             right = _right_option(question, values)
-            return Verdict(answer == right, right, to_html(question.options[right].reason, shown))
+            reason = question.options[right].reason
         case Goal():
             # A run whose models diverged has simply not reached the goal.
             scored = all(values[name] is not None for name in compared(question.conditions))
             reached = scored and _hold(question.conditions, values)
             return Verdict(reached, None, to_html(question.reason, shown) if reached else None)
+    low, high = right_answers(question, right)
+    return Verdict(answer is not None and low <= answer <= high, right, to_html(reason, shown))
+
+
+def right_answers(question: Question, right: float) -> tuple[float, float]:
+    """The least and the most that count as right. An exported page compares answers with these."""
+    tolerance = CLOSE * (question.high - question.low) if isinstance(question, Guess) else 0
+    return round(right - tolerance, 9), round(right + tolerance, 9)
 
 
 def compared(conditions: Iterable[Condition]) -> set[str]:

@@ -40,10 +40,19 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Position:
+    """Where a step's controls stand, and the run that this gives."""
+
+    values: Json
+    run: str
+
+
+@dataclass(frozen=True)
 class Grid:
     """lesson_id: None for a link.
     lessons: the lesson in each language.
     points: the runs to prepare, nearest first.
+    positions: for each step, the positions of its controls, nearest first.
     combinations: how many runs the controls can reach, prepared or not.
     """
 
@@ -51,7 +60,13 @@ class Grid:
     lesson_id: str | None
     lessons: Mapping[str, Lesson]
     points: Sequence[Point]
+    positions: Sequence[Sequence[Position]]
     combinations: int
+
+    @property
+    def steps(self) -> list[Step]:
+        """The versions of a lesson differ only in their words, so the first stands for all."""
+        return next(iter(self.lessons.values())).steps
 
 
 class _Budget:
@@ -92,7 +107,6 @@ def lesson_grid(
     experiments: Mapping[str, Experiment[Any]],
     datasets: Datasets,
 ) -> Grid:
-    """The versions of a lesson differ only in their words, so the first stands for all."""
     steps = next(iter(lessons.values())).steps
     reachable = [
         (_distance(step, settings), index, settings)
@@ -101,11 +115,13 @@ def lesson_grid(
     ]
     nearest: dict[str, tuple[int, Experiment[Any], Json]] = {}
     shown_by: dict[str, list[int]] = {}
+    positions: list[list[Position]] = [[] for _step in steps]
     for distance, index, settings in sorted(reachable, key=lambda entry: entry[:2]):
         experiment = experiments[steps[index].experiment]
         run = run_id(experiment, resolved(experiment, settings, datasets).params)
         nearest.setdefault(run, (distance, experiment, settings))
         shown_by.setdefault(run, []).append(index)
+        positions[index].append(_position(steps[index], settings, run))
     budget = _Budget(minutes, datasets)
     for run, (distance, experiment, settings) in nearest.items():
         showing = sorted(set(shown_by[run]))
@@ -113,7 +129,12 @@ def lesson_grid(
         planned = request(experiment, settings, datasets)
         if not budget.take(planned, showing, replays, is_start=distance == 0):
             break
-    return Grid(digest(id, len(budget.points)), id, lessons, budget.points, len(nearest))
+    points = budget.points
+    return Grid(digest(id, len(points)), id, lessons, points, positions, len(nearest))
+
+
+def _position(step: Step, settings: Json, run: str) -> Position:
+    return Position({control.setting: settings[control.setting] for control in step.controls}, run)
 
 
 def _distance(step: Step, settings: Json) -> int:
@@ -152,9 +173,11 @@ def link_grid(link: SharedLink, minutes: float) -> Grid:
         is_whole = not list(islice(search, 1))
     combinations = len(reached) if is_whole else max(len(reached), link.count_combinations())
     combinations += len(companions.keys() - reached)
-    lessons = {}
+    shown, lessons = [point for point in budget.points if point.steps], {}
     for code in LANGUAGES:
         with use_language(code):
-            lessons[code] = link.lesson([point.params for point in budget.points if point.steps])
+            lessons[code] = link.lesson([point.params for point in shown])
+    steps = next(iter(lessons.values())).steps
+    positions = [[_position(step, point.params, point.run) for point in shown] for step in steps]
     id = digest(dict(link.options), [point.run for point in budget.points])
-    return Grid(id, None, lessons, budget.points, combinations)
+    return Grid(id, None, lessons, budget.points, positions, combinations)

@@ -141,9 +141,8 @@ class Preparer:
         if is_new and await storage.runs.submit(storage.used) >= self._room:
             raise Refusal(507, NO_ROOM(share=QUOTA_SHARE))
         run = await background.compute(runs, point.experiment, point.params)
-        steps = next(iter(grid.lessons.values())).steps
         for index in point.steps:
-            await recordings(runs, steps[index], run.snapshot)
+            await recordings(runs, grid.steps[index], run.snapshot)
         await runs.pin(run.snapshot, until)
         await self._draw(grid, point, run)
 

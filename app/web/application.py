@@ -40,6 +40,7 @@ from .guard import Guard
 from .lookups import runs
 from .preparations import Preparations
 from .schemas import Health
+from .static_site import Sites
 
 # This limit applies to every request except an upload.
 MAX_BODY_BYTES = 65_536
@@ -86,6 +87,7 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.reading_lesson = asyncio.Lock()
     app.state.bodies = BodyCache()
     app.state.preparations = Preparations(app)
+    app.state.sites = Sites(app)
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (lesson_routes, preparation_routes):

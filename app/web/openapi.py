@@ -19,7 +19,7 @@ MEANINGS = {
     403: "The request came from another site's page, or its host name is not allowed.",
     404: "There is no such thing on this server.",
     408: "The body did not arrive in time.",
-    409: "The run is not finished, or its model cannot be reproduced.",
+    409: "The run or the preparation is not finished, or a model cannot be reproduced.",
     413: "The body is too large.",
     422: "The input was refused; `errors` says what is allowed.",
     429: "The queue is full; `Retry-After` says when to try again.",

@@ -4,16 +4,18 @@ import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import StreamingResponse
 
 from ..errors import Refusal
 from ..i18n import phrase
 from ..lessons.preparing import Preparation
 from .addresses import root
 from .lookups import runs
-from .openapi import problems
+from .openapi import media, problems
 from .preparation_schemas import PreparationDocument, PreparationRequest
 from .preparations import Preparations
 from .run_routes import Wait
+from .static_site import Sites
 
 UNKNOWN = phrase(
     "preparation.unknown",
@@ -91,3 +93,19 @@ async def stop_preparation(request: Request, found: Found) -> PreparationDocumen
     """Stop it. What is done is kept."""
     await found.stop()
     return await _document(request, found)
+
+
+@router.get(
+    "/preparations/{preparation}/site.zip",
+    response_class=Response,
+    responses=media("application/zip") | problems(404, 409, 429),
+)
+async def export_site(request: Request, found: Found) -> Response:
+    """A static site of the prepared runs, which opens in the request's language and has both."""
+    sites: Sites = request.app.state.sites
+    site = await sites.site(found)
+    headers = {
+        "content-disposition": 'attachment; filename="shiftlab-site.zip"',
+        "content-length": str(len(site.archive)),
+    }
+    return StreamingResponse(site.chunks(), headers=headers, media_type="application/zip")

@@ -69,11 +69,24 @@ async function overNetwork(work, signal) {
 }
 
 /**
+ * A static site has no server. Its page lists what it can ask, each with a file or a refusal.
+ * @param {string | Api.Problem | undefined} answer
+ * @param {AbortSignal | null} [signal]
+ */
+async function fromFile(answer, signal) {
+  if (typeof answer !== "string") throw new Refusal(answer ?? { detail: _("This site does not hold that result. It needs a Shiftlab server.") });
+  const response = await overNetwork(fetch(answer, { signal }), signal);
+  if (!response.ok) throw new Refusal({ detail: _("The server answered with error {status}.", response) });
+  return response;
+}
+
+/**
  * Gives the Response, once it is known to be a success.
  * @param {string} path
  * @param {RequestOptions} [options]
  */
 export async function request(path, { query, json, ...options } = {}) {
+  if (page.exported) return fromFile(page.exported.files[`${path}?${new URLSearchParams(query)}`], options.signal);
   /** @type {Record<string, string>} */
   const headers = { "Shiftlab-Client": client };
   // An embedded page gets no cookie.

@@ -2,7 +2,6 @@
 
 import { $, $$ } from "./dom.js";
 import { addressOf, lesson, placeLinks, remember, work } from "./lesson/page.js";
-import { openShare } from "./lesson/share.js";
 import { sections, showStep } from "./lesson/step.js";
 import { _ } from "./page.js";
 
@@ -19,7 +18,7 @@ let index = 0;
 function stepAddress(place) {
   if (!lesson.steps[place]) return lesson.root + addressOf("/", "");
   const query = `step=${place + 1}${modes.contains("present") ? "&view.present=1" : ""}`;
-  return lesson.root + addressOf(`/lesson/${lesson.id}`, query);
+  return lesson.exported ? `?${query}` : lesson.root + addressOf(`/lesson/${lesson.id}`, query);
 }
 
 function showAddressedStep() {
@@ -29,6 +28,11 @@ function showAddressedStep() {
   marks.forEach((mark, place) => mark.setAttribute("aria-current", place === index ? "step" : "false"));
   [previous.href, next.href] = [stepAddress(index - 1), stepAddress(index + 1)];
   next.textContent = lesson.steps[index + 1] ? _("Next") : _("Finish");
+  if (lesson.exported) {
+    // A static site has no home page to go back to, and a page for each language.
+    [previous.hidden, next.hidden] = [!lesson.steps[index - 1], !lesson.steps[index + 1]];
+    for (const link of $$("a[data-translation]")) link.search = `step=${index + 1}`;
+  }
   showStep(index);
 }
 
@@ -59,9 +63,14 @@ function turnOnClick(link, place) {
 }
 
 /** @param {boolean} isOn */
-function present(isOn) {
+function markPresenting(isOn) {
   modes.toggle("present", isOn);
   $("#present").setAttribute("aria-pressed", String(isOn));
+}
+
+/** @param {boolean} isOn */
+function present(isOn) {
+  markPresenting(isOn);
   history.replaceState(null, "", stepAddress(index));
 }
 
@@ -88,11 +97,13 @@ addEventListener("popstate", () => {
   history.replaceState(null, "", stepAddress(index));
 });
 $("#present").addEventListener("click", () => present(!modes.contains("present")));
-$("#share-open").addEventListener("click", () => openShare(index));
-$("#prepare-open").addEventListener("click", async () => {
-  $("dialog#prepare").showModal();
-  (await import("./lesson/prepare.js")).offerToPrepare(lesson.id);
-});
+if (!lesson.exported) {
+  $("#share-open").addEventListener("click", async () => (await import("./lesson/share.js")).openShare(index));
+  $("#prepare-open").addEventListener("click", async () => {
+    $("dialog#prepare").showModal();
+    (await import("./lesson/prepare.js")).offerToPrepare(lesson.id);
+  });
+}
 $("#restart").addEventListener("click", () => {
   work.forEach((_work, place) => (work[place] = { chosen: {} }));
   remember();
@@ -100,4 +111,6 @@ $("#restart").addEventListener("click", () => {
 });
 
 placeLinks($("#words"));
+// A static site's page is the same for every address.
+if (lesson.exported && new URLSearchParams(location.search).get("view.present") === "1") markPresenting(true);
 showAddressedStep();

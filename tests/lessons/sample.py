@@ -82,6 +82,9 @@ def edited(old, new):
     return SAMPLE.replace(old, new, 1)
 
 
+WITH_REPLAY = edited("gallery: 1\ncard: 2 | The second image", "replay: repeat=0")
+
+
 def line_of(source, text):
     return source[: source.index(text)].count("\n") + 1
 

@@ -10,11 +10,10 @@ import pytest
 import shiftlab
 from shiftlab.lessons.preparing import KEPT_DAYS, MAX_AT_ONCE
 from tests.commands import run_command
-from tests.lessons.sample import edited
+from tests.lessons.sample import WITH_REPLAY
 from tests.serving import eventually, serve
 
 PREPARATIONS = "/api/v1/preparations"
-WITH_REPLAY = edited("gallery: 1\ncard: 2 | The second image", "replay: repeat=0")
 
 
 def slow_link(seed):

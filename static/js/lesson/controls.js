@@ -1,8 +1,48 @@
 // A lesson's control is a row of buttons, one for each stop. They are not radio buttons, which
-// would take the arrow keys that turn the steps.
+// would take the arrow keys that turn the steps. An exported link may have too many stops for that.
 
 import { $$, el } from "../dom.js";
 import { same, valueText } from "../format.js";
+
+const MOST_BUTTONS = 8;
+const MOST_LETTERS = 60; // Stops without labels of the author's must fit in a row this long.
+
+/**
+ * Each takes the names of the stops and the place of the present one, and reports a new place.
+ * @typedef {(names: string[], now: number, choose: (place: number) => unknown, title: string) => HTMLElement} Chooser
+ */
+
+/** @type {Chooser} */
+function buttons(names, now, choose) {
+  const row = el("div", { class: "stops" });
+  names.forEach((name, place) => {
+    const onclick = () => {
+      $$("button", row).forEach((stop, at) => stop.setAttribute("aria-pressed", String(at === place)));
+      choose(place);
+    };
+    row.append(el("button", { type: "button", "aria-pressed": String(place === now), onclick }, name));
+  });
+  return row;
+}
+
+/** @type {Chooser} */
+function slider(names, now, choose, title) {
+  const input = el("input", { type: "range", max: names.length - 1, value: now, "aria-label": title, "aria-valuetext": names[now] });
+  const shown = el("b", { "aria-hidden": "true" }, names[now]);
+  input.addEventListener("input", () => {
+    input.setAttribute("aria-valuetext", (shown.textContent = names[input.valueAsNumber]));
+    choose(input.valueAsNumber);
+  });
+  return el("div", { class: "sliding" }, input, shown);
+}
+
+/** @type {Chooser} */
+function menu(names, now, choose, title) {
+  const options = names.map((name, place) => el("option", { selected: place === now }, name));
+  const select = el("select", { "aria-label": title }, options);
+  select.addEventListener("change", () => choose(select.selectedIndex));
+  return select;
+}
 
 /**
  * @param {Lessons.PageStep} step
@@ -12,18 +52,12 @@ import { same, valueText } from "../format.js";
  */
 export function controls(step, chosen, labels, onChoose) {
   return step.controls.map((name) => {
-    const field = step.fields[name];
-    const now = { ...step.settings, ...chosen }[name];
-    const row = el("div", { class: "stops" });
-    for (const { value, label } of step.stops[name]) {
-      /** @param {MouseEvent} event */
-      const onclick = ({ currentTarget }) => {
-        for (const stop of $$("button", row)) stop.setAttribute("aria-pressed", String(stop === currentTarget));
-        onChoose(name, value);
-      };
-      const attributes = { type: "button", "aria-pressed": String(same(value, now)), onclick };
-      row.append(el("button", attributes, label ?? valueText(value, field, labels[name])));
-    }
-    return el("fieldset", { "data-setting": name }, el("legend", {}, field.title), row);
+    const [field, stops] = [step.fields[name], step.stops[name]];
+    const names = stops.map(({ value, label }) => label ?? valueText(value, field, labels[name]));
+    const now = stops.findIndex(({ value }) => same(value, { ...step.settings, ...chosen }[name]));
+    const fits = stops.length <= MOST_BUTTONS && (stops.some(({ label }) => label) || names.join("").length <= MOST_LETTERS);
+    const chooser = fits ? buttons : typeof stops[0].value === "number" ? slider : menu;
+    const drawn = chooser(names, now, (place) => onChoose(name, stops[place].value), field.title ?? name);
+    return el("fieldset", { "data-setting": name }, el("legend", {}, field.title), drawn);
   });
 }

@@ -45,13 +45,15 @@ export function addressOf(path, query) {
 
 /**
  * A lesson writes a link within Shiftlab from the root, but the server may stand under a prefix.
+ * A static site has nothing at such an address, so it keeps only the words.
  * @param {ParentNode} within
  */
 export function placeLinks(within) {
   for (const link of $$("a[href]", within)) {
     const written = link.getAttribute("href") ?? "";
     if (!/^\/(?!\/)/.test(written)) continue;
-    link.href = lesson.root + addressOf(link.pathname, link.search.slice(1)) + link.hash;
+    if (lesson.exported) link.replaceWith(...link.childNodes);
+    else link.href = lesson.root + addressOf(link.pathname, link.search.slice(1)) + link.hash;
   }
 }
 

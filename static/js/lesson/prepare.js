@@ -1,13 +1,14 @@
 // This module prepares a lesson or a link for a class: it gives the cost, and then the progress.
 
-import { api, apiWithRetry, failureMessage } from "../api.js";
+import { api, apiFile, apiWithRetry, failureMessage } from "../api.js";
 import { $, setText } from "../dom.js";
 import { _ } from "../page.js";
+import { save } from "../save.js";
 import { sleep } from "../timing.js";
 
 const part = $("#preparation");
 const [summary, problem, bar, minutes] = [$("[role=status]", part), $(".error", part), $("progress", part), $("select", part)];
-const start = $("button#prepare-start");
+const [start, download] = [$("button#prepare-start"), $("button#prepare-export")];
 const PAUSE = 400; // A link that is being edited gets this many milliseconds to change again.
 
 let target = "";
@@ -16,6 +17,8 @@ let shown = null;
 let watching = new AbortController();
 
 const asked = () => ({ target, minutes: Number(minutes.value) });
+/** @param {AbortSignal} signal */
+const begin = (signal) => api("preparations", { json: asked(), signal });
 
 /** @param {Lessons.Preparation | null} state This is null while the cost is not known. */
 function show(state) {
@@ -25,7 +28,7 @@ function show(state) {
   setText(problem, (state?.status === "failed" && state.error?.detail) || "");
   // A screen reader should not say every step of the progress.
   summary.ariaLive = isRunning ? "off" : "polite";
-  start.disabled = !state;
+  start.disabled = download.disabled = !state;
   minutes.disabled = isRunning;
   bar.hidden = !isRunning;
   if (!state) return;
@@ -39,8 +42,9 @@ function show(state) {
 /**
  * Shows the preparation that `first` gives until it ends, or until something else is watched.
  * @param {(signal: AbortSignal) => Promise<Lessons.Preparation>} first
+ * @param {boolean} [thenDownload]
  */
-async function watch(first) {
+async function watch(first, thenDownload = false) {
   watching.abort();
   const { signal } = (watching = new AbortController());
   /** @param {string} sentence */
@@ -49,6 +53,12 @@ async function watch(first) {
     let state = await first(signal);
     for (show(state); state.status === "running"; show(state)) {
       state = await apiWithRetry(`preparations/${state.id}`, { query: { wait: "1" }, signal, onWait });
+    }
+    if (thenDownload && state.status === "done") {
+      download.disabled = true;
+      setText(summary, _("Building the website…"));
+      save(await apiFile(`preparations/${state.id}/site.zip`, { signal }), "shiftlab-site.zip");
+      show(state);
     }
   } catch (error) {
     if (signal.aborted) return;
@@ -75,6 +85,7 @@ export function offerToPrepare(lessonOrLink) {
 minutes.addEventListener("change", () => offerToPrepare(target));
 start.addEventListener("click", () => {
   const running = shown?.status === "running" && shown.id;
-  watch((signal) => (running ? api(`preparations/${running}`, { method: "DELETE", signal }) : api("preparations", { json: asked(), signal })));
+  watch(running ? (signal) => api(`preparations/${running}`, { method: "DELETE", signal }) : begin);
 });
+download.addEventListener("click", () => watch(begin, true));
 part.closest("dialog")?.addEventListener("close", () => watching.abort());

@@ -2,9 +2,10 @@
 
 import { failureMessage } from "../api.js";
 import { loadPlotly } from "../charts/plot.js";
-import { $, $$ } from "../dom.js";
+import { $, $$, el } from "../dom.js";
 import { createDrafts } from "../drafts.js";
 import { say, setState, showFailure, showProgress } from "../lab/status.js";
+import { _ } from "../page.js";
 import { startAhead } from "../runs.js";
 import { unlessAborted, untilVisible } from "../timing.js";
 import { controls } from "./controls.js";
@@ -35,20 +36,49 @@ export function showStep(next) {
   words.scrollTop = 0;
   if (step.question?.kind === "goal") question.append(goalBanner(step));
   else if (step.question && isAsking()) question.append(questionForm(step, step.question, { onAnswer, onSlide: markGuess }));
-  drawControls({});
+  drawControls();
   update();
 }
 
-/** @param {Record<string, Api.Labels>} labels */
-function drawControls(labels) {
-  const drawn = controls(lesson.steps[index], work[index].chosen, labels, (name, value) => {
-    work[index].chosen[name] = value;
-    remember();
-    update({ byStudent: true });
-  });
+/**
+ * @param {string} name
+ * @param {Api.Value} value
+ */
+function onChoose(name, value) {
+  // The latest choice goes last.
+  delete work[index].chosen[name];
+  work[index].chosen[name] = value;
+  remember();
+  update({ byStudent: true });
+}
+
+function drawControls(labels = lesson.exported?.labels[index] ?? {}) {
+  const drawn = controls(lesson.steps[index], work[index].chosen, labels, onChoose);
   for (const control of drawn) control.disabled = isAsking();
   panel.replaceChildren(...drawn);
   $("#next").classList.toggle("primary", !isAsking());
+}
+
+/**
+ * Finds the controls' run in a static site, which may have to move other controls to have one.
+ * @param {Lessons.Export} site
+ * @param {Waiting} waiting
+ */
+async function exportedRun(site, { signal }) {
+  const { nearestRun } = await import("./exported.js");
+  signal.throwIfAborted();
+  const [step, { chosen }] = [lesson.steps[index], work[index]];
+  const { run, moved } = nearestRun(site, index, chosen);
+  Object.assign(chosen, moved);
+  remember();
+  // The control that is in the student's hand must stay in the page.
+  controls(step, chosen, site.labels[index], onChoose).forEach((control, place) => {
+    if (step.controls[place] in moved) panel.children[place].replaceWith(control);
+  });
+  $$(".note", panel)[0]?.remove();
+  const names = Object.keys(moved).map((name) => step.fields[name].title).join(_(", "));
+  if (names) panel.append(el("p", { class: "note", role: "status" }, _("This site lacks that combination, so this changed too: {names}.", { names })));
+  return run;
 }
 
 /** @param {number | null} value */
@@ -58,7 +88,7 @@ function onAnswer(value) {
   // The form is about to go, and the focus must not go with it.
   verdict.focus({ preventScroll: true });
   question.replaceChildren();
-  drawControls({});
+  drawControls();
   update({ byStudent: true });
 }
 
@@ -117,7 +147,8 @@ async function draw(waiting, byStudent) {
     showProgress(going);
     if (step.shows !== "replay") drafts.update(going);
   };
-  const run = await runStep(step, chosen, { ...waiting, onRun, onResolved }).finally(drafts.stop);
+  const site = lesson.exported;
+  const run = await (site ? exportedRun(site, waiting) : runStep(step, chosen, { ...waiting, onRun, onResolved })).finally(drafts.stop);
   await untilVisible(waiting.signal);
   const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
   const isMoved = Object.keys(chosen).length > 0;
@@ -130,7 +161,7 @@ async function draw(waiting, byStudent) {
     fillNumbers(verdict, picture.numbers);
   } else if (step.question && answer && !verdict.children.length) {
     // The verdict is on the run that the question was about, wherever the controls stand now.
-    const asked = isMoved ? await runStep(step, {}, following) : run;
+    const asked = isMoved ? (site?.positions[index][0].run ?? (await runStep(step, {}, following))) : run;
     const { numbers } = isMoved ? await fetchPicture(lesson.id, index, { run: asked, answered: true }, waiting) : picture;
     const found = await fetchVerdict(lesson.id, index, { run: asked, value: answer.value }, waiting);
     showVerdict(verdictCard(step, step.question, answer.value, found), byStudent);
@@ -156,7 +187,7 @@ function showVerdict(card, bringIntoView) {
  * @param {Lessons.Step | undefined} step
  */
 function prepare(step) {
-  if (!step || prepared.has(step)) return;
+  if (!step || prepared.has(step) || lesson.exported) return;
   prepared.add(step);
   startAhead(step.experiment, step.settings);
 }

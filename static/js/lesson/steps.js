@@ -1,6 +1,7 @@
 // These functions ask the server for a step's run, its picture and the verdict on an answer.
 
 import { apiWithRetry } from "../api.js";
+import { page } from "../page.js";
 import { abandonAllBut, follow, resolveSettings } from "../runs.js";
 
 /** @import { Waiting } from "../api.js" */
@@ -39,5 +40,8 @@ export const fetchPicture = (lesson, index, { run, answered }, waiting) =>
  * @param {Waiting} waiting
  * @returns {Promise<Lessons.Verdict>}
  */
-export const fetchVerdict = (lesson, index, answer, waiting) =>
-  apiWithRetry(`${pathOf(lesson, index)}/check`, { ...waiting, json: answer });
+export async function fetchVerdict(lesson, index, answer, waiting) {
+  const path = `${pathOf(lesson, index)}/check`;
+  if (page.exported) return (await import("./exported.js")).storedVerdict(path, answer, waiting);
+  return apiWithRetry(path, { ...waiting, json: answer });
+}

@@ -1,0 +1,207 @@
+"""A prepared lesson or link as a static site, in a zip archive.
+
+The site is the lesson's own page. In place of a server, the page is given a table of the requests
+that it can make, each with the file that answers it.
+"""
+
+import asyncio
+import hashlib
+import io
+import json
+import posixpath
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from fastapi import FastAPI
+
+from ..client import SITE_MARKER
+from ..errors import Refusal
+from ..i18n import LANGUAGES, language, phrase, use_language
+from ..labkit.trial import Json
+from ..labs.request import resolved
+from ..lessons.exporting import Answers, address, step_answers
+from ..lessons.grid import Grid, Point
+from ..lessons.lesson import Step
+from ..lessons.preparing import Preparation, recordings
+from ..runs.replays import ending_at
+from ..runs.run import Run
+from ..runs.service import Runs
+from ..settings import MEGABYTE
+from .assets import asset_url, assets
+from .lesson_page import lesson_html
+from .preparations import own_request
+from .replay_routes import list_replays
+
+# Once an archive is this large, it takes no further run except those that the steps open with.
+FULL_BYTES = 25 * MEGABYTE
+# An archive stays in memory while it is the latest, or while somebody is downloading it.
+MAX_IN_MEMORY = 3
+CHUNK_BYTES = 2**16
+
+NOT_PREPARED = phrase("site.not-prepared", "Prepare this first, and export it when that is done.")
+BUSY = phrase("site.busy", "The server is busy with another export. Try again in a moment.")
+
+
+@dataclass(frozen=True)
+class Site:
+    archive: bytes
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        """Sent whole, the archive would be copied into the buffer of every slow connection."""
+        for start in range(0, len(self.archive), CHUNK_BYTES):
+            yield self.archive[start : start + CHUNK_BYTES]
+
+
+class Sites:
+    """Builds one site at a time, and once for all who ask for it meanwhile."""
+
+    def __init__(self, app: FastAPI) -> None:
+        self._app = app
+        self._in_memory = WeakValueDictionary[Any, Site]()
+        self._latest: tuple[Any, asyncio.Task[Site]] | None = None
+
+    async def site(self, preparation: Preparation) -> Site:
+        """The site opens in the current language."""
+        grid, store = preparation.grid, self._app.state.runs.storage.runs
+        ids = {point.run for point in grid.points} - preparation.failed
+        stored = await store.submit(store.finished, ids)
+        starts = {point.run for point in grid.points if point.is_start}
+        if preparation.kept_until is None or not starts <= stored:
+            raise Refusal(409, NOT_PREPARED())
+        key = grid.id, language(), len(stored)
+        if found := self._in_memory.get(key):
+            return found
+        is_building = self._latest is not None and not self._latest[1].done()
+        if not (self._latest and is_building and self._latest[0] == key):
+            if is_building or len(self._in_memory) >= MAX_IN_MEMORY:
+                raise Refusal(429, BUSY(), retry_after=3)
+            points = [point for point in grid.points if point.run in stored]
+            self._latest = key, asyncio.create_task(_Builder(self._app, grid).build(points))
+        site = self._in_memory[key] = await asyncio.shield(self._latest[1])
+        return site
+
+
+class _Builder:
+    def __init__(self, app: FastAPI, grid: Grid) -> None:
+        self._grid = grid
+        self._runs: Runs = app.state.runs
+        # Under this root, every address in the page is relative to the page's own folder.
+        self._request = own_request(app, root_path=".")
+        self._buffer = io.BytesIO()
+        self._zip = ZipFile(self._buffer, "w")
+        self._files: dict[str, dict[str, str | Json]] = {code: {} for code in LANGUAGES}
+        self._written: set[str] = set()
+        self._taken: set[str] = set()
+
+    async def build(self, points: list[Point]) -> Site:
+        for point in points:
+            is_wanted = point.steps and (point.is_start or self._buffer.tell() < FULL_BYTES)
+            if is_wanted and (run := await self._runs.find(point.run)):
+                await asyncio.to_thread(self._add, await self._answers(point, run))
+                self._taken.add(point.run)
+        return Site(await asyncio.to_thread(self._finish))
+
+    async def _answers(self, point: Point, run: Run) -> dict[str, Answers]:
+        grid, snapshot = self._grid, run.snapshot
+        is_link = grid.lesson_id is None
+        make = partial(step_answers, grid.id, grid.lessons, point.steps, snapshot, is_link=is_link)
+        offload = self._runs.analyser.in_process if snapshot.is_large else asyncio.to_thread
+        answers = await offload(make)
+        replays: Answers = {}
+        for index in point.steps:
+            recorded = await recordings(self._runs, grid.steps[index], snapshot)
+            for row, recording in recorded.items():
+                body = await asyncio.to_thread(_replay, recording, run, row)
+                replays[address(f"runs/{run.id}/replay", row=row)] = body
+        for code in answers if replays else ():
+            with use_language(code):
+                offer = bytes((await list_replays(self._request, run)).body)
+            answers[code] |= replays | {address(f"runs/{run.id}/replays"): offer}
+        return answers
+
+    def _add(self, answers: dict[str, Answers]) -> None:
+        for code, each in answers.items():
+            for asked, body in each.items():
+                if isinstance(body, Refusal):
+                    with use_language(code):
+                        self._files[code][asked] = {"status": body.status, "detail": str(body)}
+                    continue
+                # Named by its content, an answer is stored once, and no cache can serve an old one.
+                name = f"data/{hashlib.sha256(body).hexdigest()[:20]}.json"
+                self._write(name, body)
+                self._files[code][asked] = name
+
+    def _write(self, name: str, body: bytes) -> None:
+        if name not in self._written:
+            self._written.add(name)
+            entry = ZipInfo(name, time.localtime()[:6])
+            # A web server runs as another user, and must be able to read the unpacked files.
+            entry.external_attr = 0o100644 << 16
+            self._zip.writestr(entry, body, ZIP_DEFLATED)
+
+    def _finish(self) -> bytes:
+        pages = {}
+        for code in LANGUAGES:
+            with use_language(code):
+                pages[f"{code}.html"] = self._page(code)
+        for name, page in {"index.html": pages[f"{language()}.html"], **pages}.items():
+            self._write(name, page)
+        for name, body in assets().items():
+            self._write(posixpath.normpath(asset_url(self._request, name)), body.plain)
+        about = {"runs": len(self._taken), "combinations": self._grid.combinations}
+        self._write(SITE_MARKER, json.dumps(about).encode())
+        self._zip.close()
+        return self._buffer.getvalue()
+
+    def _page(self, code: str) -> bytes:
+        lesson = self._grid.lessons[code]
+        held = [[at for at in each if at.run in self._taken] for each in self._grid.positions]
+        steps = [
+            _offering(step, [at.values for at in positions])
+            for step, positions in zip(lesson.steps, held, strict=True)
+        ]
+        exported = {
+            "files": self._files[code],
+            "positions": [[vars(at) for at in positions] for positions in held],
+            "labels": [self._labels(step) for step in steps],
+        }
+        # The site is public, so it holds neither the server's address nor its key.
+        data = {"base": "", "key": None, "loopback": False, "exported": exported}
+        lesson = replace(lesson, steps=steps)
+        return lesson_html(self._request, self._grid.id, lesson, 1, "exported.html", **data)
+
+    def _labels(self, step: Step) -> dict[str, dict[str, str]]:
+        """The names of values that depend on the data, which a server gives with each run."""
+        labels: dict[str, dict[str, str]] = {control.setting: {} for control in step.controls}
+        for point in self._grid.points:
+            if point.run in self._taken and point.experiment.id == step.experiment:
+                found = resolved(point.experiment, point.params, self._runs.storage.datasets)
+                for name in labels:
+                    labels[name] = {**found.choices.get(name, {}), **labels[name]}
+        return labels
+
+
+def _replay(recording: str | Refusal, run: Run, row: int) -> bytes | Refusal:
+    if isinstance(recording, Refusal):
+        return recording
+    analysis = run.snapshot.analysis
+    assert analysis
+    try:
+        return ending_at(recording, analysis.rows[row])
+    except Refusal as refusal:
+        return refusal
+
+
+def _offering(step: Step, positions: list[Json]) -> Step:
+    """The step with only those stops that lead to a run of the site."""
+    controls = []
+    for control in step.controls:
+        reached = [values[control.setting] for values in positions]
+        if len(stops := [stop for stop in control.stops if stop.value in reached]) > 1:
+            controls.append(replace(control, stops=stops))
+    return replace(step, controls=controls)

@@ -1,0 +1,85 @@
+"""The static site of a lesson or a link, as files. tests/browser/test_export.py uses one."""
+
+import io
+import json
+import re
+from zipfile import ZipFile
+
+import pytest
+
+import shiftlab
+from shiftlab.local import local_client
+from shiftlab.settings import server_settings
+from tests.commands import run_command
+from tests.lessons.sample import WITH_REPLAY
+from tests.serving import serve
+
+LINK = "/lab/sample-size?repeats=1&sizes=20&steps=10&view.controls=train_shift"
+
+
+def page_data(html):
+    return json.loads(re.search(r'id="page-data">(.*?)</script>', html)[1])
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_each_file_is_what_the_server_answers_and_judges_as_the_server_does(http, lang):
+    lesson = http.post("/api/v1/lessons", content=WITH_REPLAY).json()["id"]
+    id = http.post("/api/v1/preparations?wait=60", json={"target": lesson}).json()["id"]
+    download = http.get(f"/api/v1/preparations/{id}/site.zip", params={"lang": lang})
+    site = ZipFile(io.BytesIO(download.content))
+    assert site.read("index.html") == site.read(f"{lang}.html")
+
+    kinds = set()
+    for asked, name in page_data(site.read("index.html").decode())["exported"]["files"].items():
+        path, _mark, query = f"/api/v1/{asked.replace(id, lesson)}".partition("?")
+        kinds.add(kind := path.rpartition("/")[2])
+        stored = json.loads(site.read(name))
+        if kind != "check":
+            assert stored == http.get(f"{path}?{query}&lang={lang}").json()
+            continue
+        accepted, run = stored.pop("accepted"), query.removeprefix("run=")
+        assert stored == http.post(path, json={"run": run}, params={"lang": lang}).json()
+        low, high = accepted or (None, None)
+        tried = [] if low is None else [0, 1] if low == high else [low - 1, low, high, high + 1]
+        for value in tried:
+            verdict = http.post(path, json={"run": run, "value": value}).json()
+            assert verdict["correct"] == (low <= value <= high)
+    assert kinds == {"picture", "check", "replays", "replay"}
+
+
+def test_a_site_holds_neither_the_servers_key_nor_its_address(tmp_path):
+    key, folder = "the-secret-key", tmp_path / "site"
+    with serve(tmp_path / "data", "--workers", "1", "--access-key", key) as server:
+        link = f"{server.url}{LINK}&key={key}"
+        done = run_command("export", link, folder, "--server", server.url, "--access-key", key)
+    assert done.returncode == 0, done.stderr
+    assert "a site with 4 of the 4 runs" in done.stdout
+    for file in filter(lambda path: path.is_file(), folder.rglob("*")):
+        assert not re.search(f"{key}|:{server.port}\\b/".encode(), file.read_bytes()), file
+
+
+def test_a_folder_with_other_files_is_refused_and_an_earlier_export_is_renewed(server, tmp_path):
+    (tmp_path / "index.html").write_text("My course")
+    with shiftlab.Client(server.url) as client:
+        with pytest.raises(shiftlab.ShiftlabError, match="holds other files"):
+            client.export(LINK, tmp_path)
+        assert (tmp_path / "index.html").read_text() == "My course"
+        for title in "First", "Second":
+            client.export(f"{LINK}&view.title={title}", tmp_path / "site")
+            assert f"<title>{title}" in (tmp_path / "site" / "index.html").read_text()
+
+
+def test_there_is_no_site_before_its_preparation_is_done(http):
+    link = "/lab/adversarial?methods=pgd&seed=77&view.controls="
+    place = http.post("/api/v1/preparations", json={"target": link}).headers["location"]
+    assert http.delete(place).json()["status"] == "stopped"
+    refused = http.get(f"{place}/site.zip")
+    assert (refused.status_code, refused.json()["detail"][:18]) == (409, "Prepare this first")
+
+
+def test_a_full_site_keeps_its_first_run_and_offers_no_stop_that_it_lacks(tmp_path, monkeypatch):
+    monkeypatch.setattr("shiftlab.web.static_site.FULL_BYTES", 1)
+    with local_client(server_settings(data_dir=tmp_path / "data", workers=1)) as client:
+        assert client.export(LINK, tmp_path / "site") == {"runs": 1, "combinations": 4}
+    steps = page_data((tmp_path / "site" / "index.html").read_text())["steps"]
+    assert [step["controls"] for step in steps] == [[], []]
