@@ -28,7 +28,7 @@ from .run_routes import cached_response, finished
 NO_STEP = phrase("lesson.no-step", "This lesson has the steps 1 to {last}.")
 NO_QUESTION = phrase("lesson.no-question", "This step asks no question.")
 
-router = APIRouter(tags=["Lessons"])
+router = APIRouter(tags=["Lessons"], strict_content_type=False)
 _PICTURE, _VERDICT = TypeAdapter(Picture), TypeAdapter(Verdict)
 
 

@@ -9,6 +9,7 @@ from ..i18n import LANGUAGES, use_language
 from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..labs.schema import schema
+from .preparation_schemas import PreparationRequest
 from .problems import MEDIA_TYPE
 from .schemas import ProbeQuestion
 
@@ -56,6 +57,7 @@ def _body(shape: Json) -> Json:
 
 SETTINGS_BODY = _body({"anyOf": [_reference(settings_name(id)) for id in EXPERIMENTS]})
 PROBE_BODY = _body(_reference("ProbeQuestion"))
+PREPARATION_BODY = _body(_reference("PreparationRequest"))
 
 
 def problems(*statuses: int) -> Responses:
@@ -77,6 +79,7 @@ def document(app: FastAPI) -> Json:
         shapes.pop(unused, None)
     with use_language("en"):
         shapes["ProbeQuestion"] = schema(ProbeQuestion)
+        shapes["PreparationRequest"] = schema(PreparationRequest)
         for id, experiment in EXPERIMENTS.items():
             shapes[settings_name(id)] = {**schema(experiment.settings), "title": settings_name(id)}
     whole["components"]["securitySchemes"] = {"accessKey": {"type": "http", "scheme": "bearer"}}

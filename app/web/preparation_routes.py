@@ -8,10 +8,12 @@ from fastapi.responses import StreamingResponse
 
 from ..errors import Refusal
 from ..i18n import phrase
+from ..labs.validation import validated
+from ..lessons.grid import Grid
 from ..lessons.preparing import Preparation
 from .addresses import root
-from .lookups import runs
-from .openapi import media, problems
+from .lookups import json_object, runs
+from .openapi import PREPARATION_BODY, media, problems
 from .preparation_schemas import PreparationDocument, PreparationRequest
 from .preparations import Preparations
 from .run_routes import Wait
@@ -37,6 +39,12 @@ async def _found(request: Request, preparation: str) -> Preparation:
     raise Refusal(404, UNKNOWN())
 
 
+async def _grid(request: Request) -> Grid:
+    asked = validated(PreparationRequest, await json_object(request))
+    return await _preparations(request).grid(asked.target, asked.minutes)
+
+
+AskedGrid = Annotated[Grid, Depends(_grid)]
 Found = Annotated[Preparation, Depends(_found)]
 
 
@@ -55,12 +63,13 @@ async def _document(
     return PreparationDocument.of(preparation, stored, service.pool.size)
 
 
-@router.post("/preparations/estimate", responses=problems(404, 413, 422))
-async def estimate_preparation(request: Request, asked: PreparationRequest) -> PreparationDocument:
+@router.post(
+    "/preparations/estimate", responses=problems(404, 413, 422), openapi_extra=PREPARATION_BODY
+)
+async def estimate_preparation(request: Request, grid: AskedGrid) -> PreparationDocument:
     """What preparing would cover and cost, or how far it has come. Trains nothing."""
-    preparations = _preparations(request)
-    grid = await preparations.grid(asked.target, asked.minutes)
-    return await _document(request, preparations.preparer.find(grid.id) or Preparation(grid))
+    started = _preparations(request).preparer.find(grid.id)
+    return await _document(request, started or Preparation(grid))
 
 
 @router.post(
@@ -68,14 +77,13 @@ async def estimate_preparation(request: Request, asked: PreparationRequest) -> P
     response_description="It ended within `wait`.",
     responses={202: {"model": PreparationDocument, "description": "It is under way."}}
     | problems(404, 413, 422, 429),
+    openapi_extra=PREPARATION_BODY,
 )
 async def start_preparation(
-    request: Request, response: Response, asked: PreparationRequest, wait: Wait = 0
+    request: Request, response: Response, grid: AskedGrid, wait: Wait = 0
 ) -> PreparationDocument:
     """Compute the runs that a class can reach, behind all visitors' work. Post again to resume."""
-    preparations = _preparations(request)
-    preparation = preparations.preparer.start(await preparations.grid(asked.target, asked.minutes))
-    document = await _document(request, preparation, wait)
+    document = await _document(request, _preparations(request).preparer.start(grid), wait)
     if document.status == "running":
         response.status_code = 202
         response.headers["location"] = f"{root(request)}/api/v1/preparations/{document.id}"

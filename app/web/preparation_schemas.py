@@ -4,27 +4,24 @@ import math
 import time
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from ..i18n import _, language, say
+from ..labkit.fields import Settings
 from ..lessons.grid import DEFAULT_MINUTES, MAX_MINUTES
 from ..lessons.preparing import Preparation, PreparationStatus
 from ..runs.documents import Problem
 from .problems import problem
 
 
-class PreparationRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
+class PreparationRequest(Settings):
     target: str = Field(
-        min_length=1,
         max_length=16_000,
-        pattern=r"^[^\x00-\x1f]*$",
         description="A lesson's id or address, or a /lab/ or /r/ link. The host is ignored.",
     )
     minutes: float = Field(
         DEFAULT_MINUTES,
-        gt=0,
+        ge=0,
         le=MAX_MINUTES,
         description="The most work to do, as estimated for one core. The nearest runs come first.",
     )

@@ -69,7 +69,7 @@ def test_a_link_to_a_run_is_prepared_like_the_link_to_its_settings(http):
         ({"target": "https://example.edu/?key=secret"}, 422, "“https://example.edu/” is neither"),
         ({"target": "/lab/lime"}, 422, "sample-size"),
         ({"target": "/lab/line?repeats=0"}, 422, "repeats must be"),
-        ({"target": "line", "minutes": 61}, 422, "minutes"),
+        ({"target": "line", "minutes": 61}, 422, "minutes must be a number from 0 to 60"),
         ({"target": "/r/" + "0" * 32}, 404, "no run with that id"),
         ({"target": "0" * 32}, 404, "no such lesson"),
     ],
