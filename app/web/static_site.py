@@ -110,8 +110,7 @@ class _Builder:
         grid, snapshot = self._grid, run.snapshot
         is_link = grid.lesson_id is None
         make = partial(step_answers, grid.id, grid.lessons, point.steps, snapshot, is_link=is_link)
-        offload = self._runs.analyser.in_process if snapshot.is_large else asyncio.to_thread
-        answers = await offload(make)
+        answers = await self._runs.analyser.offload(snapshot)(make)
         replays: Answers = {}
         for index in point.steps:
             recorded = await recordings(self._runs, grid.steps[index], snapshot)
