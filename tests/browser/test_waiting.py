@@ -10,7 +10,8 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browser.visitor import DIGITS, in_class
-from tests.serving import serve
+from tests.lessons.sample import SAMPLE
+from tests.serving import eventually, serve
 
 # Long enough to be interrupted. Each test takes its own seed, so that nothing is cached.
 SLOW = "/lab/sample-size?repeats=20&steps=2000&hidden=64&sizes=160,320&seed="
@@ -42,6 +43,22 @@ def test_charts_fill_in_while_models_train_and_a_run_left_behind_is_dropped(visi
 
     expect(student.until()("#status")).not_to_contain_text("Provisional")
     assert httpx.get(server.url + urlsplit(dropped.value.url).path).json()["status"] == "cancelled"
+
+
+def test_a_lesson_shows_a_provisional_picture_and_drops_its_run_when_it_is_left(
+    visit, origin, http
+):
+    slow = SAMPLE.replace("sizes=20&repeats=1&steps=60", "sizes=20&repeats=20&steps=2000&hidden=64")
+    lesson = http.post("/api/v1/lessons", content=slow).raise_for_status().json()
+    student = visit(f"{origin}/lesson/{lesson['id']}").until("partial")
+    expect(student("#status")).to_contain_text("Provisional.")
+    expect(student(".as-bars b")).to_have_text([re.compile(r"\d+%"), "?"])
+
+    stream = next(request.url for request in student.requests if "/events?" in request.url)
+    student.page.goto("about:blank")
+    place = urlsplit(stream).path.removesuffix("/events")
+    # Asking after a run subscribes to it, so this client gives it up again each time.
+    eventually(lambda: http.delete(place) and http.get(place).json()["status"] == "cancelled", 20)
 
 
 def test_a_hidden_tab_closes_its_stream_and_catches_up_when_shown(visit, origin):

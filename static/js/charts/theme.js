@@ -117,7 +117,7 @@ function wrapRowNames(data, axis, space, size) {
 }
 
 /**
- * Puts the legend beside the plot on a slide, if it fits, and else under it.
+ * Puts the legend beside the plot on a slide that is wider than tall, if it fits, and else under it.
  * @param {Plotly.Trace[]} data
  * @param {Plotly.Layout} layout
  * @param {Pick<Space, "width" | "size" | "slide">} space
@@ -129,7 +129,7 @@ function placeLegend(data, layout, { width, size, slide }) {
   const column = lines.length * (1.3 * size + 6) + 10;
   setRuler(size * SMALL);
   const narrow = lines.every((line) => ruler.measureText(line).width < width * 0.38);
-  const under = !(slide && narrow && column < layout.height);
+  const under = !(slide && narrow && column < layout.height && layout.height < width);
   const place = under
     ? { orientation: "h", xref: "container", x: 0, yref: "container", y: 0, yanchor: "bottom" }
     : { orientation: "v", xref: "paper", x: 1.02, yref: "paper", y: 1, yanchor: "top" };
