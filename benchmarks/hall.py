@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from benchmarks import crowds, heavy_users
+from benchmarks import crowds, heavy_users, lesson_hall
 from benchmarks.first_visit import first_visit
 from benchmarks.serving import serve
 from shiftlab.web.listening import allow_many_connections
@@ -28,6 +28,8 @@ MOST_BYTES = 1e9
 SCENARIOS = {
     scenario.__name__.replace("_", "-"): scenario
     for scenario in (
+        lesson_hall.prepared_lesson,
+        lesson_hall.cold_lesson,
         crowds.one_link,
         crowds.different_seeds,
         crowds.different_tests,

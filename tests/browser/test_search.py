@@ -34,8 +34,8 @@ def test_a_model_is_found_as_people_write_it_and_comes_into_view(visit, origin):
 
 def test_search_matches_the_names_and_numbers_that_the_page_prints(visit, origin):
     student = visit(origin + LINE.replace("16,64,256", "16,64,1024")).until().tab("table")
-    assert ["100% Critics'" in row for row in found(student, "100% C")] == [True]
-    assert ["90% Everyday + 10% Critics'" in row for row in found(student, "90%everyday")] == [True]
+    assert ["100% Critics" in row for row in found(student, "100% C")] == [True]
+    assert ["90% Everyday + 10% Critics" in row for row in found(student, "90%everyday")] == [True]
     assert len(found(student, "1,024")) == 2
     assert len(found(student, "bayes 1,024")) == 1
     assert "A=1" not in "".join(found(student, ""))

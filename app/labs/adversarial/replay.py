@@ -106,8 +106,8 @@ def layout(params: AdversarialSettings, rows: Sequence[Row]) -> Layout:
         ],
         {
             "clean": Panel(_("Test digits, with the model's answer and how sure it is")),
-            "perturbation": Panel(_("+ the attack, magnified: blue adds ink, orange removes it")),
-            "attacked": Panel(_("= the attacked digits")),
+            "perturbation": Panel(_("The attack, magnified: blue adds ink, orange removes it")),
+            "attacked": Panel(_("The attacked digits")),
             "answers": Panel(
                 _("Probability given to the right answer"),
                 _("Each dot is a test review. Left of 50%, the model gets it wrong."),

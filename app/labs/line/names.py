@@ -13,7 +13,7 @@ from .tasks import TOY
 _TOY = {
     "A": (N_("Everyday reviews"), N_("Everyday")),
     "B": (N_("Foodie reviews"), N_("Foodie")),
-    "C": (N_("Critics' reviews"), N_("Critics'")),
+    "C": (N_("Critics' reviews"), N_("Critics")),
     "D": (N_("Texted reviews"), N_("Texted")),
 }
 _SHARE = phrase("line.share", "{percent:g}% {source}")
@@ -26,7 +26,7 @@ def source_term(dataset: str, source: str, *, short: bool = False) -> Argument:
 
 
 def mixture_term(params: LineSettings, mixture: Mixture) -> Argument:
-    """Such as "90% Everyday + 10% Critics'" or "100% Yelp"."""
+    """Such as "90% Everyday + 10% Critics" or "100% Yelp"."""
     blend, *others = (
         _SHARE(percent=100 * mixture[s], source=source_term(params.dataset, s, short=True))
         for s in mixtures.in_order(mixture, params.train_source)
