@@ -25,6 +25,8 @@ MEDIA_TYPES = {
     ".csv": "text/csv",
 }
 PLOTLY = "plotly.min.js"
+# This makes Chrome compile a script while it downloads, instead of piece by piece afterwards.
+COMPILE_EARLY = b"//# allFunctionsCalledOnLoad\n"
 # A page's style sheets are also served joined, since each request costs a round trip.
 JOINED_SHEETS = {
     "css/lab-page.css": ("base", "workbench", "lab", "controls", "cards", "reading", "dialogs"),
@@ -46,6 +48,7 @@ def _sources() -> Iterator[tuple[str, Path]]:
 @cache
 def assets() -> dict[str, Body]:
     contents = {name: path.read_bytes() for name, path in _sources()}
+    contents[PLOTLY] = COMPILE_EARLY + contents[PLOTLY]
     for name, sheets in JOINED_SHEETS.items():
         contents[name] = b"\n".join(contents[f"css/{sheet}.css"] for sheet in sheets)
     return {name: Body.of(content) for name, content in contents.items()}
