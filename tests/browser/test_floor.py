@@ -45,7 +45,12 @@ def test_no_script_needs_more_than_the_floor_and_its_polyfills():
     own_keys = set(re.findall(r"[{,;]\s*(\w+)\??: ", sources))
     # Without `inert`, the probe merely takes input while new models are being trained.
     allowed = POLYFILLED | own_keys | {"inert"}
-    assert by_file("*.js", too_new_in_script, lambda name: name.split(".")[-1] in allowed) == {}
+
+    def too_new(source):
+        # A file's ending in an address, as in `/site.zip`, is no member of an object.
+        return too_new_in_script(re.sub(r"/\w+\.\w+`", "`", source))
+
+    assert by_file("*.js", too_new, lambda name: name.split(".")[-1] in allowed) == {}
 
 
 def test_no_style_sheet_needs_more_than_the_floor():
