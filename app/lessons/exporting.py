@@ -14,7 +14,7 @@ from .checking import check, right_answers
 from .lesson import Choice, Goal, Guess, Lesson
 from .numbers import values_of
 from .pictures import picture
-from .shared_link import FINDING
+from .shared_link import FINDING, MEASURE
 
 # Each request, as its path under /api/v1 with its query, has a body or is refused.
 Answers = dict[str, bytes | Refusal]
@@ -51,7 +51,9 @@ def _in_one_language(
         for answered in (False, True) if is_asked else (True,):
             drawn = picture(step, run.experiment, found, answered=answered)
             if is_link:
-                drawn = replace(drawn, numbers={FINDING: finding if answered else ""}, mistakes=[])
+                measure = next((one.label for one in run.experiment.measures(found)), "")
+                words = {FINDING: finding if answered else "", MEASURE: measure}
+                drawn = replace(drawn, numbers=words, mistakes=[])
             query = {"run": run.id, "answered": str(answered).lower()}
             yield address(f"{path}/picture", **query), to_json(drawn)
         if step.question and (is_asked or isinstance(step.question, Goal)):

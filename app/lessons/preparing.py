@@ -82,7 +82,7 @@ class Preparer:
     def __init__(self, runs: Runs, quota_bytes: float, draw: Draw) -> None:
         """`draw` makes the responses that a page will ask for once it has a run."""
         self._runs, self._room, self._draw = runs, QUOTA_SHARE * quota_bytes, draw
-        self._started = LRUCache[str, Preparation](64)
+        self._started = LRUCache[str, Preparation](32)
         self._running: dict[str, Preparation] = {}
 
     def find(self, id: str) -> Preparation | None:

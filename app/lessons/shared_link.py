@@ -26,8 +26,8 @@ from .reading.outline import Line
 from .reading.settings import read_link
 from .writing import as_text, asks_guess, view_options
 
-# In the lesson that a link amounts to, this name stands for the run's first finding.
-FINDING = "finding"
+# In the lesson that a link amounts to, these stand for a run's first finding and first measure.
+FINDING, MEASURE = "finding", "measure"
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,8 @@ class SharedLink:
         """
         title = self.options.get("title", "").strip()[:MAX_TITLE] or _(self.experiment.question)
         controls = [_control(name, reached) for name in self.controls]
-        guess = Guess(_("What accuracy do you expect?"), "score", 0, 100, "")
+        prompt = f"{_('What accuracy do you expect?')} ({{{MEASURE}}})"
+        guess = Guess(prompt, "score", 0, 100, "")
         chart = Step(
             title=title,
             text=f"{as_text(self.options.get('question', ''))}\n\n{{{FINDING}}}",

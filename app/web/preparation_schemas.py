@@ -97,8 +97,10 @@ class PreparationDocument(BaseModel):
             return [ready]
         if self.stored == self.runs:
             return [_("Every run is stored already, so only replays and figures may be left.")]
-        cost = _("{left} of them are still to be computed, which will take about {wait}.")
-        return [cost.format(left=self.runs - self.stored, wait=wait)]
+        if not self.stored:
+            return [_("It will take about {wait}.").format(wait=wait)]
+        cost = _("The server has {stored} already, and the rest will take about {wait}.")
+        return [cost.format(stored=self.stored, wait=wait)]
 
 
 def _duration(seconds: float) -> str:

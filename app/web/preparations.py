@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from fastapi import FastAPI, Request
 
 from ..errors import Refusal, SettingsError, ShiftlabError, quoted
-from ..i18n import LANGUAGES, _, use_language
+from ..i18n import LANGUAGES, _, phrase, use_language
 from ..labs import links
 from ..labs.registry import EXPERIMENTS
 from ..lessons.grid import DEFAULT_MINUTES, Grid, Point, lesson_grid, link_grid
@@ -25,6 +25,11 @@ from .run_routes import get_figures, get_view
 
 # Drawing more runs than this ahead would push the nearest ones out of the cache of responses.
 MAX_DRAWN = 64
+MAX_WAITING = 4
+
+BUSY = phrase(
+    "preparation.costing", "The server is working out other costs. Try again in a moment."
+)
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +48,7 @@ class Preparations:
         self._grids = LRUCache[Any, Grid](16)
         # Planning takes up to a few seconds. One at a time leaves the other threads to the class.
         self._planning = asyncio.Lock()
+        self._waiting = 0
 
     async def grid(self, target: str, minutes: float) -> Grid:
         """`target` is a lesson's id or address, or a lab's link. Its host is ignored."""
@@ -61,10 +67,19 @@ class Preparations:
         if link is None:
             await asyncio.to_thread(self._check_lesson, name)
         if key not in self._grids:
-            async with self._planning:
-                if key not in self._grids:
-                    self._grids[key] = await asyncio.to_thread(self._plan, name, link, minutes)
+            self._grids[key] = await self._plan_in_turn(key, name, link, minutes)
         return self._grids[key]
+
+    async def _plan_in_turn(self, key: Any, name: str, link: str | None, minutes: float) -> Grid:
+        if self._waiting >= MAX_WAITING:
+            raise Refusal(429, BUSY(), retry_after=2)
+        self._waiting += 1
+        try:
+            async with self._planning:
+                planned = self._grids.get(key)
+                return planned or await asyncio.to_thread(self._plan, name, link, minutes)
+        finally:
+            self._waiting -= 1
 
     def _check_lesson(self, id: str) -> None:
         try:

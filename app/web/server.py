@@ -49,7 +49,8 @@ class _Server(uvicorn.Server):
         self._captured_signals.clear()
 
 
-async def _in_background(app: FastAPI, settings: ServerSettings) -> None:
+async def in_background(app: FastAPI, settings: ServerSettings) -> None:
+    """Resume unfinished runs, and warm up: the defaults, then the lessons, then the presets."""
     runs, experiments = app.state.runs, EXPERIMENTS.values()
     await resume(runs)
     if not settings.no_warm:
@@ -74,7 +75,7 @@ async def _serve(
             timeout_keep_alive=30,
             timeout_graceful_shutdown=3,
         )
-        app.state.runs.spawn(_in_background(app, settings))
+        app.state.runs.spawn(in_background(app, settings))
         await _Server(config, app.state.runs, on_ready).serve(listeners)
 
 

@@ -170,8 +170,8 @@ class _Builder:
             "labels": [self._labels(step) for step in steps],
         }
         # The site is public, so it holds neither the server's address nor its key.
-        data = {"base": "", "key": None, "loopback": False, "exported": exported}
-        lesson = replace(lesson, steps=steps)
+        data: Json = {"base": "", "key": None, "loopback": False, "exported": exported}
+        data["is_link"], lesson = self._grid.lesson_id is None, replace(lesson, steps=steps)
         return lesson_html(self._request, self._grid.id, lesson, 1, "exported.html", **data)
 
     def _labels(self, step: Step) -> dict[str, dict[str, str]]:

@@ -47,7 +47,9 @@ def test_share_prepares_the_runs_that_the_links_controls_then_ask_for(visit, ori
     lecturer = visit(link).until().tool("Share")
     lecturer("#prepare-fold summary").click()
     summary = lecturer("#preparation [role=status]")
-    expect(summary).to_contain_text("all 12 runs that the controls can reach (100%). 11 of them")
+    expect(summary).to_contain_text(
+        "all 12 runs that the controls can reach (100%). The server has 1 "
+    )
     lecturer.button("Prepare").click()
     expect(summary).to_contain_text("Ready for a class")
     lecturer.button("Close").click()

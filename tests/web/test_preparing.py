@@ -9,6 +9,9 @@ import pytest
 
 import shiftlab
 from shiftlab.lessons.preparing import KEPT_DAYS, MAX_AT_ONCE
+from shiftlab.settings import server_settings
+from shiftlab.web.application import running
+from shiftlab.web.server import in_background
 from tests.commands import run_command
 from tests.lessons.sample import WITH_REPLAY
 from tests.serving import eventually, serve
@@ -122,7 +125,7 @@ def test_the_command_prepares_a_file_in_the_data_folder_and_protects_its_replays
     flags = "--data-dir", data, "--workers", "1"
     cost = run_command("prepare", file, "--dry-run", *flags)
     assert cost.returncode == 0
-    assert "3 of them are still to be computed" in cost.stdout
+    assert "all 3 runs that the controls can reach (100%). It will take about" in cost.stdout
     assert "Ready" not in cost.stdout
 
     done = run_command("prepare", file, *flags)
@@ -135,3 +138,14 @@ def test_the_command_prepares_a_file_in_the_data_folder_and_protects_its_replays
     missing = run_command("prepare", tmp_path / "gone.md", *flags)
     assert missing.returncode == 1
     assert "gone.md: No such file" in missing.stderr
+
+
+@pytest.mark.anyio
+async def test_warming_up_prepares_the_built_in_lessons(tmp_path, monkeypatch):
+    monkeypatch.setattr("shiftlab.web.server.EXPERIMENTS", {})
+    monkeypatch.setattr("shiftlab.web.preparations.BUILT_IN", ["line"])
+    settings = server_settings(data_dir=tmp_path, workers=1, no_warm=False)
+    async with running(settings) as app:
+        await in_background(app, settings)
+        runs = [point.run for point in (await app.state.preparations.grid("line", 60)).points]
+        assert app.state.runs.storage.runs.finished(runs) == set(runs)

@@ -8,6 +8,12 @@ const MOST_BUTTONS = 8;
 const MOST_LETTERS = 60; // Stops without labels of the author's must fit in a row this long.
 
 /**
+ * A Chinese character is as wide as two letters.
+ * @param {string[]} names
+ */
+const width = (names) => names.join("").replace(/\p{Script=Han}/gu, "..").length;
+
+/**
  * Each takes the names of the stops and the place of the present one, and reports a new place.
  * @typedef {(names: string[], now: number, choose: (place: number) => unknown, title: string) => HTMLElement} Chooser
  */
@@ -55,7 +61,7 @@ export function controls(step, chosen, labels, onChoose) {
     const [field, stops] = [step.fields[name], step.stops[name]];
     const names = stops.map(({ value, label }) => label ?? valueText(value, field, labels[name]));
     const now = stops.findIndex(({ value }) => same(value, { ...step.settings, ...chosen }[name]));
-    const fits = stops.length <= MOST_BUTTONS && (stops.some(({ label }) => label) || names.join("").length <= MOST_LETTERS);
+    const fits = stops.length <= MOST_BUTTONS && (stops.some(({ label }) => label) || width(names) <= MOST_LETTERS);
     const chooser = fits ? buttons : typeof stops[0].value === "number" ? slider : menu;
     const drawn = chooser(names, now, (place) => onChoose(name, stops[place].value), field.title ?? name);
     return el("fieldset", { "data-setting": name }, el("legend", {}, field.title), drawn);

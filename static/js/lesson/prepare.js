@@ -16,6 +16,8 @@ let target = "";
 let shown = null;
 let watching = new AbortController();
 
+/** @param {string} sentence */
+const onWait = (sentence) => setText(problem, sentence);
 const asked = () => ({ target, minutes: Number(minutes.value) });
 /** @param {AbortSignal} signal */
 const begin = (signal) => api("preparations", { json: asked(), signal });
@@ -47,8 +49,6 @@ function show(state) {
 async function watch(first, thenDownload = false) {
   watching.abort();
   const { signal } = (watching = new AbortController());
-  /** @param {string} sentence */
-  const onWait = (sentence) => setText(problem, sentence);
   try {
     let state = await first(signal);
     for (show(state); state.status === "running"; show(state)) {
@@ -78,7 +78,7 @@ export function offerToPrepare(lessonOrLink) {
   show(null);
   watch(async (signal) => {
     await sleep(isEdit ? PAUSE : 0, signal);
-    return api("preparations/estimate", { json: asked(), signal });
+    return apiWithRetry("preparations/estimate", { json: asked(), signal, onWait });
   });
 }
 
