@@ -32,7 +32,7 @@ class Point:
     """
 
     run: str
-    experiment: Experiment[Any]
+    experiment: str
     params: Json
     steps: Sequence[int]
     seconds: float
@@ -96,7 +96,8 @@ class _Budget:
         self._trained |= times.keys()
         id = run_id(planned.experiment, planned.resolved.params)
         seconds += self._points[id].seconds if id in self._points else 0
-        self._points[id] = Point(id, planned.experiment, planned.params, steps, seconds, is_start)
+        lab = planned.experiment.id
+        self._points[id] = Point(id, lab, planned.params, steps, seconds, is_start)
         return True
 
 

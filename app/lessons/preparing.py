@@ -7,15 +7,16 @@ resume one is to start it again.
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from cachetools import LRUCache
 
 from ..errors import Refusal
 from ..i18n import phrase
+from ..labkit.experiment import Experiment
 from ..runs import background
 from ..runs.jobs import BACKGROUND
 from ..runs.run import Run
@@ -49,7 +50,6 @@ BROKEN = phrase("preparation.broken", "Preparing failed ({reason}). This is a bu
 log = logging.getLogger(__name__)
 
 PreparationStatus = Literal["planned", "running", "done", "stopped", "failed"]
-Draw = Callable[[Grid, Point, Run], Awaitable[None]]
 
 
 @dataclass(eq=False)
@@ -79,9 +79,18 @@ class Preparation:
 
 
 class Preparer:
-    def __init__(self, runs: Runs, quota_bytes: float, draw: Draw) -> None:
-        """`draw` makes the responses that a page will ask for once it has a run."""
-        self._runs, self._room, self._draw = runs, QUOTA_SHARE * quota_bytes, draw
+    def __init__(
+        self,
+        runs: Runs,
+        experiments: Mapping[str, Experiment[Any]],
+        quota_bytes: float,
+        *,
+        give_way: Callable[[], Awaitable[None]],
+        draw: Callable[[Grid, Point, Run], Awaitable[None]],
+    ) -> None:
+        """`give_way` is awaited before each run. `draw` then makes what a page will ask for."""
+        self._runs, self._experiments = runs, experiments
+        self._room, self._give_way, self._draw = QUOTA_SHARE * quota_bytes, give_way, draw
         self._started = LRUCache[str, Preparation](32)
         self._running: dict[str, Preparation] = {}
 
@@ -124,6 +133,7 @@ class Preparer:
         self, preparation: Preparation, points: Iterator[Point], until: float
     ) -> None:
         for point in points:
+            await self._give_way()
             try:
                 await self._prepare_one(preparation.grid, point, until)
             except Refusal as refusal:
@@ -140,7 +150,7 @@ class Preparer:
         is_new = not await storage.runs.submit(storage.runs.finished, [point.run])
         if is_new and await storage.runs.submit(storage.used) >= self._room:
             raise Refusal(507, NO_ROOM(share=QUOTA_SHARE))
-        run = await background.compute(runs, point.experiment, point.params)
+        run = await background.compute(runs, self._experiments[point.experiment], point.params)
         for index in point.steps:
             await recordings(runs, grid.steps[index], run.snapshot)
         await runs.pin(run.snapshot, until)

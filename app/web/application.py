@@ -41,6 +41,7 @@ from .lookups import runs
 from .preparations import Preparations
 from .schemas import Health
 from .static_site import Sites
+from .traffic import Traffic
 
 # This limit applies to every request except an upload.
 MAX_BODY_BYTES = 65_536
@@ -86,7 +87,8 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.lessons = LessonStore(EXPERIMENTS, service.storage.datasets)
     app.state.reading_lesson = asyncio.Lock()
     app.state.bodies = BodyCache()
-    app.state.preparations = Preparations(app)
+    traffic = Traffic()
+    app.state.preparations = Preparations(app, traffic)
     app.state.sites = Sites(app)
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
@@ -99,6 +101,7 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
         app.include_router(other)
     app.openapi = cache(lambda: openapi.document(app))  # type: ignore[method-assign]
     problems.install(app)
+    app.add_middleware(traffic.watch)
     app.add_middleware(Guard, settings=settings)
     return app
 

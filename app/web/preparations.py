@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import re
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 from cachetools import LRUCache
 from fastapi import FastAPI, Request
@@ -18,18 +20,24 @@ from ..lessons.preparing import Preparer
 from ..lessons.shared_link import SharedLink
 from ..lessons.store import BUILT_IN
 from ..runs.run import Run
+from ..runs.service import Runs
 from ..settings import MEGABYTE
 from .lesson_routes import picture_response
 from .lookups import found_run
 from .run_routes import get_figures, get_view
+from .traffic import Traffic
 
 # Drawing more runs than this ahead would push the nearest ones out of the cache of responses.
 MAX_DRAWN = 64
 MAX_WAITING = 4
+# A grid of more runs than this is planned in a separate process.
+MAX_PLANNED_HERE = 50
 
 BUSY = phrase(
     "preparation.costing", "The server is working out other costs. Try again in a moment."
 )
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -40,13 +48,20 @@ def own_request(app: FastAPI, root_path: str = "") -> Request:
     return Request(scope | {"headers": [], "query_string": b"", "server": ("localhost", 80)})
 
 
+async def offload(runs: Runs, work: Callable[[], T], *, is_long: bool) -> T:
+    """Long work in a thread would slow every request down. In a process, `work` must pickle."""
+    return await (runs.analyser._in_process(work) if is_long else asyncio.to_thread(work))
+
+
 class Preparations:
-    def __init__(self, app: FastAPI) -> None:
+    def __init__(self, app: FastAPI, traffic: Traffic) -> None:
         self._request, self._state = own_request(app), app.state
         quota = app.state.settings.quota_mb * MEGABYTE
-        self.preparer = Preparer(app.state.runs, quota, self._draw)
+        self.preparer = Preparer(
+            app.state.runs, EXPERIMENTS, quota, give_way=traffic.give_way, draw=self._draw
+        )
         self._grids = LRUCache[Any, Grid](16)
-        # Planning takes up to a few seconds. One at a time leaves the other threads to the class.
+        # Planning takes up to a few seconds. One at a time leaves the other cores to the class.
         self._planning = asyncio.Lock()
         self._waiting = 0
 
@@ -77,7 +92,7 @@ class Preparations:
         try:
             async with self._planning:
                 planned = self._grids.get(key)
-                return planned or await asyncio.to_thread(self._plan, name, link, minutes)
+                return planned or await self._plan(name, link, minutes)
         finally:
             self._waiting -= 1
 
@@ -89,15 +104,19 @@ class Preparations:
                 raise
             raise _not_a_target(id) from None
 
-    def _plan(self, name: str, link: str | None, minutes: float) -> Grid:
+    async def _plan(self, name: str, link: str | None, minutes: float) -> Grid:
         datasets = self._state.datasets
         if link:
-            return link_grid(SharedLink.read(link, EXPERIMENTS, datasets), minutes)
-        lessons = {}
-        for code in LANGUAGES:
-            with use_language(code):
-                lessons[code] = self._state.lessons.get(name).lesson
-        return lesson_grid(name, lessons, minutes, EXPERIMENTS, datasets)
+            shared = await asyncio.to_thread(SharedLink.read, link, EXPERIMENTS, datasets)
+            work, size = partial(link_grid, shared, minutes), shared.count_combinations()
+        else:
+            lessons = {}
+            for code in LANGUAGES:
+                with use_language(code):
+                    lessons[code] = (await asyncio.to_thread(self._state.lessons.get, name)).lesson
+            work = partial(lesson_grid, name, lessons, minutes, EXPERIMENTS, datasets)
+            size = sum(len(step.reachable_settings()) for step in lessons[code].steps)
+        return await offload(self._state.runs, work, is_long=size > MAX_PLANNED_HERE)
 
     async def warm_lessons(self) -> None:
         for id in BUILT_IN:

@@ -23,6 +23,7 @@ from ..client import SITE_MARKER
 from ..errors import Refusal
 from ..i18n import LANGUAGES, language, phrase, use_language
 from ..labkit.trial import Json
+from ..labs.registry import EXPERIMENTS
 from ..labs.request import resolved
 from ..lessons.exporting import Answers, address, step_answers
 from ..lessons.grid import Grid, Point
@@ -34,7 +35,7 @@ from ..runs.service import Runs
 from ..settings import MEGABYTE
 from .assets import asset_url, assets
 from .lesson_page import lesson_html
-from .preparations import own_request
+from .preparations import offload, own_request
 from .replay_routes import list_replays
 
 # Once an archive is this large, it takes no further run except those that the steps open with.
@@ -42,6 +43,8 @@ FULL_BYTES = 25 * MEGABYTE
 # An archive stays in memory while it is the latest, or while somebody is downloading it.
 MAX_IN_MEMORY = 3
 CHUNK_BYTES = 2**16
+# A site of more runs than this is drawn in a separate process.
+MAX_DRAWN_HERE = 8
 
 NOT_PREPARED = phrase("site.not-prepared", "Prepare this first, and export it when that is done.")
 BUSY = phrase("site.busy", "The server is busy with another export. Try again in a moment.")
@@ -110,7 +113,8 @@ class _Builder:
         grid, snapshot = self._grid, run.snapshot
         is_link = grid.lesson_id is None
         make = partial(step_answers, grid.id, grid.lessons, point.steps, snapshot, is_link=is_link)
-        answers = await self._runs.analyser.offload(snapshot)(make)
+        is_long = snapshot.is_large or len(grid.points) > MAX_DRAWN_HERE
+        answers = await offload(self._runs, make, is_long=is_long)
         replays: Answers = {}
         for index in point.steps:
             recorded = await recordings(self._runs, grid.steps[index], snapshot)
@@ -177,9 +181,10 @@ class _Builder:
     def _labels(self, step: Step) -> dict[str, dict[str, str]]:
         """The names of values that depend on the data, which a server gives with each run."""
         labels: dict[str, dict[str, str]] = {control.setting: {} for control in step.controls}
+        lab = EXPERIMENTS[step.experiment]
         for point in self._grid.points:
-            if point.run in self._taken and point.experiment.id == step.experiment:
-                found = resolved(point.experiment, point.params, self._runs.storage.datasets)
+            if point.run in self._taken and point.experiment == step.experiment:
+                found = resolved(lab, point.params, self._runs.storage.datasets)
                 for name in labels:
                     labels[name] = {**found.choices.get(name, {}), **labels[name]}
         return labels
