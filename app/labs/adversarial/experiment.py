@@ -28,7 +28,7 @@ _REGULARISING = {
     "focus": "clean",
     "repeats": 10,
 }
-_DROPOUT = {"methods": ["freelb"], "compare": "shared_dropout_mask", "repeats": 5}
+_DROPOUT = {"methods": ["freelb"], "compare": "shared_dropout_mask", "repeats": 10}
 
 PRESETS = (
     Preset("text", N_("Does it work on words?"), _TEXT),

@@ -121,7 +121,11 @@ def test_two_steps_of_pgd_match_yopo_and_freelb_at_the_same_cost():
 
 
 # These are cut down to the models that the other tests train, since the rest take minutes.
-SHORTENED = {"all-digits": {"repeats": 5}, "one-step": {"methods": ["fgsm"]}}
+SHORTENED = {
+    "all-digits": {"repeats": 5},
+    "dropout": {"repeats": 5},
+    "one-step": {"methods": ["fgsm"]},
+}
 
 
 @pytest.mark.parametrize("preset", PRESETS)
