@@ -45,14 +45,14 @@ class Analyser:
     async def analyse(self, request: Request, done: Done) -> Analysed:
         """Analyse a run's finished trials."""
         work = partial(_analysis, request.experiment, request.resolved.params, done, self._datasets)
-        offload = self._in_process if self._reads_large_upload(request) else asyncio.to_thread
+        offload = self.in_process if self._reads_large_upload(request) else asyncio.to_thread
         return await offload(work)
 
     def offload(self, *runs: Snapshot | None) -> Callable[[Callable[[], T]], Awaitable[T]]:
         """Return what should call a function that reads these runs. The function must pickle."""
-        return self._in_process if any(run and run.is_large for run in runs) else asyncio.to_thread
+        return self.in_process if any(run and run.is_large for run in runs) else asyncio.to_thread
 
-    async def _in_process(self, function: Callable[[], T]) -> T:
+    async def in_process(self, function: Callable[[], T]) -> T:
         """Call a function in the separate process, in the request's language."""
         # A call that is cancelled goes on, so the lock is held until it has really ended.
         call = asyncio.ensure_future(self._call(partial(_in_language, language(), function)))

@@ -50,7 +50,7 @@ def own_request(app: FastAPI, root_path: str = "") -> Request:
 
 async def offload(runs: Runs, work: Callable[[], T], *, is_long: bool) -> T:
     """Long work in a thread would slow every request down. In a process, `work` must pickle."""
-    return await (runs.analyser._in_process(work) if is_long else asyncio.to_thread(work))
+    return await (runs.analyser.in_process(work) if is_long else asyncio.to_thread(work))
 
 
 class Preparations:
