@@ -189,10 +189,12 @@ class Client:
             raise ShiftlabError(f"{folder} holds other files. Export into a new or empty folder.")
         prepared = self.prepare(target, minutes=minutes, progress=progress)
         archive = self._request("GET", f"/preparations/{prepared['id']}/site.zip").content
+        _remove_earlier_export(folder)
         with ZipFile(io.BytesIO(archive)) as site:
             # The marker comes first, so that an export that is cut short can be repeated.
             site.extractall(folder, [SITE_MARKER, *site.namelist()])
-            return dict(json.loads(site.read(SITE_MARKER)))
+            about = json.loads(site.read(SITE_MARKER))
+        return {name: about[name] for name in ("runs", "combinations")}
 
     def _target(self, target: str | os.PathLike[str], minutes: float | None) -> dict[str, Any]:
         """A lesson's file is uploaded first, which changes nothing if the server has it."""
@@ -283,3 +285,12 @@ def _problem(response: httpx.Response) -> dict[str, Any]:
         return dict(response.json())
     detail = f"{response.url.host} answered {response.status_code} {response.reason_phrase}."
     return {"status": response.status_code, "detail": detail}
+
+
+def _remove_earlier_export(folder: Path) -> None:
+    """Its examples and answers must not stay published. Files that it did not write are kept."""
+    if (marker := folder / SITE_MARKER).exists():
+        written = set(json.loads(marker.read_bytes())["files"])
+        for path in list(folder.rglob("*")):
+            if path.relative_to(folder).as_posix() in written:
+                path.unlink()

@@ -127,7 +127,10 @@ class Preparer:
                 error = Refusal(500, BROKEN(reason=type(error).__name__))
             preparation.status, preparation.failure = "failed", Failure(error.status, error.message)
         else:
-            preparation.status, preparation.kept_until = "done", until
+            if self._runs.closing:  # The shutdown cancels the lanes, which the group ignores.
+                preparation.status = "stopped"
+            else:
+                preparation.status, preparation.kept_until = "done", until
 
     async def _prepare_each(
         self, preparation: Preparation, points: Iterator[Point], until: float

@@ -54,8 +54,10 @@ class Analyser:
 
     async def in_process(self, function: Callable[[], T]) -> T:
         """Call a function in the separate process, in the request's language."""
-        # A call that is cancelled goes on, so the lock is held until it has really ended.
+        # A call can be cancelled while it waits. After that it goes on, and keeps the lock.
+        await self._one_at_a_time.acquire()
         call = asyncio.ensure_future(self._call(partial(_in_language, language(), function)))
+        call.add_done_callback(lambda _: self._one_at_a_time.release())
         result: T | Refusal = await asyncio.shield(call)
         if isinstance(result, Refusal):
             raise result
@@ -65,14 +67,13 @@ class Analyser:
         self._process.stop()
 
     async def _call(self, function: Callable[[], Any]) -> Any:
-        async with self._one_at_a_time:
-            if self._idle:
-                self._idle.cancel()
-            try:
-                outcome, value = await self._process.call(operator.call, function)
-            except WorkerLost:
-                outcome, value = await self._process.call(operator.call, function)
-            self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._process.retire)
+        if self._idle:
+            self._idle.cancel()
+        try:
+            outcome, value = await self._process.call(operator.call, function)
+        except WorkerLost:
+            outcome, value = await self._process.call(operator.call, function)
+        self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._process.retire)
         if outcome != "done":
             raise CallFailed(value)
         return value

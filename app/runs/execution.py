@@ -11,7 +11,7 @@ from .analyser import Analysed, Analyser
 from .jobs import Job, JobGroup
 from .run import Run
 from .scheduler import MAX_BATCH_SECONDS
-from .trials import Trials, trial_key, trial_spec
+from .trials import Trials, model_key, trial_key, trial_spec
 from .worker import TrialResult
 
 MIN_UPDATE_SECONDS = 0.35
@@ -27,6 +27,7 @@ class Execution:
         self.request, self.downloads = request, downloads
         self.trial_specs = [trial_spec(request.experiment, trial) for trial in request.trials]
         self.keys = [trial_key(request.experiment, spec) for spec in self.trial_specs]
+        self.model_keys = [model_key(request.experiment, trial) for trial in request.trials]
         self.group = JobGroup(self._received, self._failed, self._started)
         self._analyser = analyser
         self._records: dict[str, str] = {}
@@ -37,7 +38,8 @@ class Execution:
         # This cuts a pause short, for a first whole repeat and for the end.
         self._urgent = asyncio.Event()
         self._pause = MIN_UPDATE_SECONDS
-        self._update_due = False
+        self._rows_are_new = False
+        self._last_update = time.monotonic()
         self._updating = asyncio.Lock()
 
     def jobs(self, trials: Trials, cached: dict[str, str]) -> list[Job]:
@@ -64,7 +66,7 @@ class Execution:
     async def finish(self, crowding: Callable[[], float]) -> Analysed:
         """Wait until every trial is done, and return their analysis.
 
-        Partial results come less often by the factor `crowding`, as they cost the crowd its time.
+        Streams get partial results less often by the factor `crowding`, to spare a crowd's time.
         """
         while self._missing:
             await self._changed.wait()
@@ -74,18 +76,22 @@ class Execution:
             self._urgent.clear()
             if self._failure:
                 raise self._failure
-            self._update_due = True
             if self.run.is_streamed:
-                await self.update()
+                await self._publish_rows()
         return await self._analyse()
 
     async def update(self) -> None:
-        """Analyse and publish the rows so far if that is due. Call it only if they will be sent."""
+        """Publish the rows so far for someone who asks, unless that has only just been done."""
+        new_stream = self.run.is_streamed and not self.run.snapshot.done
+        if new_stream or time.monotonic() > self._last_update + self._pause:
+            await self._publish_rows()
+
+    async def _publish_rows(self) -> None:
         async with self._updating:
-            if not (self._update_due and self._missing):
+            if not (self._rows_are_new and self._missing):
                 return
-            self._update_due = False
-            started = time.monotonic()
+            self._rows_are_new = False
+            started = self._last_update = time.monotonic()
             analysis, rows = await self._analyse()
             # A slow analysis is repeated less often, so that the server has time for requests.
             self._pause = max(MIN_UPDATE_SECONDS, 4 * (time.monotonic() - started))
@@ -112,6 +118,7 @@ class Execution:
     def _record(self, key: str, record: str) -> None:
         self._records[key] = record
         self._missing.discard(key)
+        self._rows_are_new = True
         self._changed.set()
 
     def _failed(self, failure: Refusal) -> None:

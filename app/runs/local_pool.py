@@ -129,7 +129,7 @@ class LocalPool:
 
     async def run(self, call: Call, fetch: Fetch, time_limit: float) -> Any:
         worker = self._free.pop() if self._free else self._new_worker()
-        if not self._free and call.seconds > SLOW_SECONDS:
+        if not self._free and call.seconds > SLOW_SECONDS and len(self._workers) <= 2 * self.size:
             # Someone who comes meanwhile should not wait for a process to start.
             self._free.append(self._new_worker())
             self._free[0].start_soon()

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import Refusal
 from ..i18n import phrase
 from .fair_queue import Client, FairQueue
-from .jobs import LONG_SECONDS, Job, JobGroup, Priority, Task
+from .jobs import Job, JobGroup, Priority, Task
 from .metrics import Metrics
 from .pool import CallFailed, Fetch, Pool, WorkerLost
 from .worker import Call
@@ -92,7 +92,7 @@ class Scheduler:
         self.dispatch()
 
     def withdraw(self, group: JobGroup) -> None:
-        """Drop the jobs that no other group needs. One that will soon end finishes and is saved."""
+        """Drop the jobs that no other group needs. A short one that has started is still saved."""
         self.queue.leave(group)
         for task in [*group.tasks, *(task for batch in self._unfinished for task in batch.tasks)]:
             task.groups.discard(group)
@@ -100,8 +100,7 @@ class Scheduler:
                 self._tasks.pop(task.job.key, None)
         group.tasks.clear()
         for batch in list(self._on_workers) if self._pool.is_local else []:
-            left = batch.seconds * max(self.pace, 1) - (time.monotonic() - batch.started)
-            if batch.is_long and left > LONG_SECONDS and not batch.groups:
+            if batch.is_long and not batch.groups:
                 self._unfinished[batch].cancel()
                 self._tasks.pop(batch.tasks[0].job.key)
                 self._leave_worker(batch)

@@ -66,8 +66,8 @@ def _memory(run: Run) -> int:
     return min(size, ENDED_BYTES)
 
 
-def _noticeably_differs(told: int | None, now: int | None, slack: int = 0) -> bool:
-    if told is None or now is None:
+def _noticeably_differs(told: int | None, now: int | None, slack: int) -> bool:
+    if told is None or now is None or told == now:
         return told != now
     return abs(now - told) > slack + NOTICEABLE_CHANGE * told
 
@@ -223,8 +223,12 @@ class Runs:
         return run
 
     async def _queue(self, run: Run, execution: Execution) -> None:
+        cache = self.storage.trials
+        models = await cache.submit(cache.records, execution.model_keys)
         records = await self._trials.cached(set(execution.keys))
-        run.publish(cached=sum(key in records or key in self._scheduler for key in execution.keys))
+        pairs = zip(execution.keys, execution.model_keys, strict=True)
+        known = [k in records or k in self._scheduler or model in models for k, model in pairs]
+        run.publish(cached=sum(known))
         self._scheduler.add(execution.group, execution.jobs(self._trials, records))
 
     async def _resume(self, stored: Run) -> Run:
@@ -302,7 +306,7 @@ class Runs:
             # A run that waits for a download or for its analysis has no trials to go by.
             seconds = math.ceil(round(work, 6) * self._scheduler.pace / self.pool.size) or None
             position = place if run.status == "queued" else None
-            moved = _noticeably_differs(run.snapshot.position, position)
+            moved = _noticeably_differs(run.snapshot.position, position, slack=-1)
             if moved or _noticeably_differs(run.snapshot.expected_seconds, seconds, slack=1):
                 run.publish(position=position, expected_seconds=seconds)
 

@@ -166,7 +166,8 @@ async def check_answer(
         raise Refusal(404, NO_QUESTION())
     snapshot = await _run_of(request, found, answer.run)
     key = "lesson verdict", id, step, snapshot.serial, answer.value
-    return await cached_response(request, key, partial(_verdict, found, snapshot, answer.value))
+    make = partial(_verdict, found, snapshot, answer.value)
+    return await cached_response(request, key, make, of=[snapshot])
 
 
 @router.post("/lesson-step", responses=problems(413, 422))

@@ -157,7 +157,7 @@ class _Builder:
         for name, body in assets().items():
             self._write(posixpath.normpath(asset_url(self._request, name)), body.plain)
         about = {"runs": len(self._taken), "combinations": self._grid.combinations}
-        self._write(SITE_MARKER, json.dumps(about).encode())
+        self._write(SITE_MARKER, json.dumps(about | {"files": sorted(self._written)}).encode())
         self._zip.close()
         return self._buffer.getvalue()
 

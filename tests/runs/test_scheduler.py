@@ -200,6 +200,7 @@ async def test_a_changed_test_trains_nothing_again_even_in_a_crowd(tmp_path):
         for n, run in enumerate(await asyncio.gather(*crowd)):
             assert [row["score"] for row in run.analysis.rows] == [len(m) + n for m in models]
         assert await rig.runs.probes.ask(run, 0, {}, "ann") == {"weight": len(models[0])}
+        assert (await rig.run(*models, test=99, seconds=0.01)).cached == len(models)
     assert sorted(rig.started) == sorted(models)
 
 

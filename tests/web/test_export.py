@@ -64,9 +64,15 @@ def test_a_folder_with_other_files_is_refused_and_an_earlier_export_is_renewed(s
         with pytest.raises(shiftlab.ShiftlabError, match="holds other files"):
             client.export(LINK, tmp_path)
         assert (tmp_path / "index.html").read_text() == "My course"
-        for title in "First", "Second":
-            client.export(f"{LINK}&view.title={title}", tmp_path / "site")
-            assert f"<title>{title}" in (tmp_path / "site" / "index.html").read_text()
+        site, data = tmp_path / "site", []
+        for title, seed in ("First", 1), ("Second", 2):
+            client.export(f"{LINK}&view.title={title}&seed={seed}", site)
+            assert f"<title>{title}" in (site / "index.html").read_text()
+            data.append({path.name for path in site.glob("data/*")})
+            if seed == 1:
+                (site / "data" / "notes.txt").write_text("Mine")
+        assert data[0] - data[1], "the first export's answers are gone"
+        assert "notes.txt" in data[1]
 
 
 def test_there_is_no_site_before_its_preparation_is_done(http):

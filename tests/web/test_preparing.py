@@ -1,8 +1,10 @@
 """Preparing a lesson or a link, on a real server and on a data folder."""
 
 import re
+import signal
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -107,6 +109,12 @@ def test_preparations_are_few_yield_to_a_visitor_stop_and_resume_after_a_restart
         resumed = http.post(PREPARATIONS, json={"target": slow_link(0)}).json()
         assert (resumed["id"], resumed["stored"]) == (stopped["id"], stopped["stored"])
         assert resumed["seconds"] == stopped["seconds"]
+
+        with ThreadPoolExecutor() as threads:
+            watching = threads.submit(http.get, first, params={"wait": 60})
+            eventually(lambda: http.get(first).json()["stored"] > resumed["stored"])
+            server.process.send_signal(signal.SIGTERM)
+            assert watching.result().json()["status"] == "stopped"
 
 
 def test_preparing_leaves_a_part_of_the_quota_to_visitors(tmp_path):
