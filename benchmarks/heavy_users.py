@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import psutil
@@ -24,7 +24,12 @@ def largest_run(http):
 
 
 def _cpu_seconds(server):
-    return sum(sum(child.cpu_times()[:2]) for child in server.workers())
+    """A worker that has just been stopped counts for nothing."""
+    seconds = 0
+    for child in server.children():
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(child.cpu_times()[:2])
+    return seconds
 
 
 @contextmanager
