@@ -116,7 +116,7 @@ class Preparer:
         points = iter(preparation.grid.points)
         try:
             async with asyncio.timeout(MAX_HOURS * 3600), asyncio.TaskGroup() as lanes:
-                for _lane in range(min(max(self._runs.pool.size, 1), MAX_LANES)):
+                for _lane in range(min(self._runs.pool.size, MAX_LANES)):
                     lanes.create_task(self._prepare_each(preparation, points, until))
         except TimeoutError:
             preparation.status, preparation.failure = "failed", Failure(503, LATE(hours=MAX_HOURS))
@@ -156,7 +156,7 @@ class Preparer:
         run = await background.compute(runs, self._experiments[point.experiment], point.params)
         for index in point.steps:
             await recordings(runs, grid.steps[index], run.snapshot)
-        await runs.pin(run.snapshot, until)
+        await runs.replays.pin(run.snapshot, until)
         await self._draw(grid, point, run)
 
 
@@ -171,7 +171,7 @@ async def recordings(runs: Runs, step: Step, run: Snapshot) -> dict[int, str | R
     for row in shown.replay.rows if shown.replay else []:
         try:
             record = partial(runs.replays.recording, run, row, BACKGROUND)
-            found[row] = await background.patiently(record)
+            found[row] = await background.retry_when_busy(record)
         except Refusal as refusal:
             if refusal.status != 409:
                 raise

@@ -44,7 +44,7 @@ async def warm(runs: Runs, wanted: Iterable[tuple[Experiment[Any], Json]]) -> No
 async def compute(runs: Runs, experiment: Experiment[Any], settings: Json) -> Run:
     """Return the run once it is done, or raise its `Refusal`. Cancelling this withdraws it."""
     while not runs.closing:
-        run = await patiently(partial(runs.start, experiment, settings, BACKGROUND))
+        run = await retry_when_busy(partial(runs.start, experiment, settings, BACKGROUND))
         try:
             await runs.wait(run, BACKGROUND, None)
         except asyncio.CancelledError:
@@ -60,7 +60,7 @@ async def compute(runs: Runs, experiment: Experiment[Any], settings: Json) -> Ru
     raise asyncio.CancelledError
 
 
-async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
+async def retry_when_busy(attempt: Callable[[], Awaitable[T]]) -> T:
     """Wait out a full queue, which visitors may fill at any time."""
     while True:
         try:

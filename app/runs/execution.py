@@ -53,8 +53,10 @@ class Execution:
             zip(self.keys, self.request.trials, strict=True),
             key=lambda p: (p[1].labels.get("repeat", 0), -(p[1].seconds // MAX_BATCH_SECONDS)),
         )
+        experiment = self.request.experiment
+        models = dict(zip(self.keys, self.model_keys, strict=True))
         jobs = [
-            trials.job(self.request.experiment, key, trial, first=not trial.labels.get("repeat"))
+            trials.job(experiment, key, models[key], trial, first=not trial.labels.get("repeat"))
             for key, trial in dict(pairs).items()
             if key in self._missing
         ]

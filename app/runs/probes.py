@@ -42,7 +42,7 @@ class Probes:
         weights = (await cache.submit(cache.weights, [model])).get(model)
         record = (await cache.submit(cache.records, [key])).get(key)
         if weights is None or record is None:
-            job = self._trials.job(run.experiment, key, trial, first=True)
+            job = self._trials.job(run.experiment, key, model, trial, first=True)
             result: TrialResult = await self._jobs.run(job, client, Priority.VISITOR)
             weights, record = result.weights, result.record
         scores = json.loads(record)["scores"]

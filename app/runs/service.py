@@ -181,10 +181,6 @@ class Runs:
                 await unfinished.execution.update()
         return run.snapshot
 
-    async def pin(self, run: Snapshot, until: float) -> None:
-        """Keep a finished run's replays until this Unix time. The run itself is never evicted."""
-        await self.replays.pin(run, until)
-
     def _in_memory(self, id: str) -> Run | None:
         unfinished = self._unfinished.get(id)
         return unfinished.run if unfinished else self._ended.get(id)

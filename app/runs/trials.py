@@ -46,6 +46,7 @@ def model_key(experiment: Experiment[Any], trial: Trial[Any]) -> str:
 
 class _Item(NamedTuple):
     key: str
+    model: str
     trial: Trial[Any]
     experiment: Experiment[Any]
 
@@ -60,11 +61,11 @@ class Trials:
         self._training: dict[str, asyncio.Event] = {}
 
     def job(
-        self, experiment: Experiment[Any], key: str, trial: Trial[Any], *, first: bool = False
+        self, experiment: Experiment[Any], key: str, model: str, trial: Trial[Any], *, first: bool
     ) -> Job:
-        """Make a job whose value is a `TrialResult`. `first` is its `first_picture`."""
+        """Make a job whose value is a `TrialResult`. `model` is the trial's `model_key`."""
         handler = _Handler(experiment.id, trial.content, self)
-        return Job(key, handler, _Item(key, trial, experiment), trial.seconds, first)
+        return Job(key, handler, _Item(key, model, trial, experiment), trial.seconds, first)
 
     async def cached(self, keys: set[str]) -> dict[str, str]:
         """Return the cached record of each key that has one.
@@ -82,7 +83,7 @@ class Trials:
         """Score a batch of trials on a worker, which trains the models that the cache lacks."""
         experiment, trials = items[0].experiment, [item.trial for item in items]
         assert experiment.training
-        models = [model_key(experiment, trial) for trial in trials]
+        models = [item.model for item in items]
         # Another batch may be training one of these models for another test.
         while busy := next(filter(None, map(self._training.get, models)), None):
             await busy.wait()
@@ -90,13 +91,13 @@ class Trials:
         try:
             weights = await self.cache.submit(self.cache.weights, models)
             self._release(ours, list(weights))
-            planned = [(trial.inputs, model) for trial, model in zip(trials, models, strict=True)]
+            planned = [(item.trial.inputs, item.model) for item in items]
             args = experiment.training.train, experiment.training.score, planned, weights
             seconds = sum(trial.seconds for trial in trials)
             results: list[TrialResult] = await on_worker(
                 Call(run_trials, args, trials[0].content, seconds)
             )
-            await self._save(items, models, results)
+            await self._save(items, results)
         finally:
             self._release(ours, models)
         pairs = list(zip(results, models, strict=True))
@@ -110,14 +111,12 @@ class Trials:
         if ours not in self._training.values():
             ours.set()
 
-    async def _save(
-        self, items: Sequence[_Item], models: list[str], results: list[TrialResult]
-    ) -> None:
+    async def _save(self, items: Sequence[_Item], results: list[TrialResult]) -> None:
         entries = {}
-        for item, model, result in zip(items, models, results, strict=True):
+        for item, result in zip(items, results, strict=True):
             entries[item.key] = Entry(result.record)
             if result.weights:
-                entries[model] = Entry(weights=result.weights)
+                entries[item.model] = Entry(weights=result.weights)
                 self.metrics.trial_seconds.labels(item.experiment.id).observe(result.seconds)
         await self.cache.submit(self.cache.put, entries)
 
