@@ -9,6 +9,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
 BIN := .venv/bin
+EXTRAS := parquet,pretrained
 PINS := constraints.txt pyproject.toml
 CAN_APT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
@@ -48,15 +49,15 @@ $(BIN)/pip:
 	$(or $(PYTHON),$(error Shiftlab needs Python 3.11 or later; name one with PYTHON=...)) -m venv .venv
 
 .venv/run.installed: $(PINS) | $(BIN)/pip
-	$(BIN)/python -m pip install -c constraints.txt -e .
+	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS)]"
 	@touch $@
 
 .venv/cluster.installed: $(PINS) | $(BIN)/pip
-	$(BIN)/python -m pip install -c constraints.txt -e ".[cluster]"
+	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS),cluster]"
 	@touch $@ .venv/run.installed
 
 .venv/test.installed: $(PINS) | $(BIN)/pip
-	$(BIN)/python -m pip install -c constraints.txt -e ".[test,cluster]"
+	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS),cluster,test]"
 	@touch $@ .venv/run.installed .venv/cluster.installed
 
 # Node comes from a Python wheel, so the machine needs none of its own.
