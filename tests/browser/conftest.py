@@ -16,6 +16,8 @@ FLAGS = [
     "--disable-background-networking",
     # Without a graphics card, Chromium would spend processor time on emulating one.
     "--disable-gpu",
+    # To give a driver its stack traces, V8 would otherwise parse Plotly several times a page.
+    "--js-flags=--no-enable-lazy-source-positions",
     "--no-proxy-server",
     # Any other name fails to resolve, so a page that asked for one would reach nothing.
     "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

@@ -1,5 +1,7 @@
 """Touching trained models, in each lab."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -77,13 +79,14 @@ def test_a_digit_can_be_drawn_by_finger(visit, origin):
     student(".pad").scroll_into_view_if_needed()
     stroke = [14, 22, 30, 38, 46, 54]
     points = [centre(student(".pad button").nth(place)) for place in stroke]
-    screen = student.page.context.new_cdp_session(student.page)
+    screen, start = student.page.context.new_cdp_session(student.page), time.time()
 
     with student.page.expect_request(asks_about(stroke)):
-        for step, point in enumerate(points):
-            kind = "touchMove" if step else "touchStart"
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        kinds = ["touchStart", *["touchMove"] * (len(stroke) - 1), "touchEnd"]
+        for step, kind in enumerate(kinds):
+            # The times make it a flick, however slow the machine. The next tap must still count.
+            touch = {"touchPoints": points[step : step + 1], "timestamp": start + step / 100}
+            screen.send("Input.dispatchTouchEvent", {"type": kind, **touch})
     expect(student(".answer .bars").last).not_to_have_text(before, use_inner_text=True)
 
     student.button("Erase").tap()

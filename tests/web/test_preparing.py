@@ -107,8 +107,10 @@ def test_preparations_are_few_yield_to_a_visitor_stop_and_resume_after_a_restart
     with serve(tmp_path, "--workers", "1") as server, server.http() as http:
         assert "restarted" in http.get(first).json()["detail"]
         resumed = http.post(PREPARATIONS, json={"target": slow_link(0)}).json()
-        assert (resumed["id"], resumed["stored"]) == (stopped["id"], stopped["stored"])
-        assert resumed["seconds"] == stopped["seconds"]
+        # A run may finish as it is stopped, or between the start and the reply.
+        assert resumed["id"] == stopped["id"]
+        assert stopped["stored"] <= resumed["stored"] < resumed["runs"]
+        assert resumed["seconds"] <= stopped["seconds"] < started[0].json()["seconds"]
 
         with ThreadPoolExecutor() as threads:
             watching = threads.submit(http.get, first, params={"wait": 60})

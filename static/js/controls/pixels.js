@@ -84,6 +84,8 @@ export function pixels({ change }) {
   pad.addEventListener("pointermove", (event) => event.isPrimary && paint(event));
   pad.addEventListener("pointerup", (event) => event.isPrimary && paint(event));
   pad.addEventListener("lostpointercapture", () => (reached = null));
+  // Chrome takes a quick stroke for a fling, even here, and then spends the next tap on stopping it.
+  pad.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
 
   // Space, Enter and screen readers click without a pointer.
   pad.addEventListener("click", ({ target, pointerType, detail }) => {
