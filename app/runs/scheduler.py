@@ -18,6 +18,8 @@ from .worker import Call
 
 # A batch's estimated time lies between these, unless one job is longer or too few are left.
 MIN_BATCH_SECONDS, MAX_BATCH_SECONDS = 0.04, 0.25
+# Each call through Dask costs both its scheduler and this process several milliseconds.
+MIN_CLUSTER_BATCH_SECONDS = 0.15
 ATTEMPTS = 3
 # The pace is measured over about this many estimated seconds of the latest work.
 PACE_MEMORY_SECONDS = 10.0
@@ -139,7 +141,8 @@ class Scheduler:
         """Start the group's next jobs. Batches shrink towards the end, so workers end together."""
         running = sum(batch.seconds for batch in self._unfinished if group in batch.groups)
         share = (group.seconds - running) / (2 * self._pool.size) * self.queue.groups
-        room = min(max(share, MIN_BATCH_SECONDS), MAX_BATCH_SECONDS)
+        least = MIN_BATCH_SECONDS if self._pool.is_local else MIN_CLUSTER_BATCH_SECONDS
+        room = min(max(share, least), MAX_BATCH_SECONDS)
         tasks: list[Task] = []
         while task := group.next_task():
             room -= task.job.seconds
