@@ -5,16 +5,12 @@ import re
 from ...data.toy_reviews import NOVEL
 from ...i18n import N_, _
 from ...labkit.cards import Card, Gallery, Span, Text, sentence
+from ...labkit.corpus import REAL_CLASSES
 from .analysis import Example, LineResult, novel_share
 from .settings import DATASETS, SOURCE_LABELS, LineSettings
 from .tasks import REAL, TOY
 
-_CLASSES = {
-    "bad": N_("Bad food"),
-    "good": N_("Good food"),
-    "negative": N_("Negative review"),
-    "positive": N_("Positive review"),
-}
+_CLASSES = {"bad": N_("Bad food"), "good": N_("Good food"), **REAL_CLASSES}
 
 
 def class_label(dataset: str, name: str) -> str:

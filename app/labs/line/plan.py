@@ -1,16 +1,14 @@
 """From settings to the models to train: the data's sources, the sizes it can fill, and the cost."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from ...data import reviews, toy_reviews
+from ...data import toy_reviews
 from ...data.datasets import Datasets
-from ...data.tables import MIN_SOURCE_TEXTS, usable_sources
 from ...errors import SettingsError
 from ...i18n import _, worded
+from ...labkit.corpus import Corpus, checked_sources, table_corpus, with_sources
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import Name, choice_names, no_such_table, reason, setting_name
-from ...ml.text import words
+from ...labkit.reasons import Name, no_such_table, reason, setting_name
 from . import mixtures
 from .names import mixture_term, source_text
 from .settings import (
@@ -23,11 +21,9 @@ from .settings import (
     LineSettings,
     Mixture,
 )
-from .tasks import MOST_WORDS, REAL, TOY, TOY_CLASSES, Draw
+from .tasks import MOST_WORDS, TOY, TOY_CLASSES, Draw
 from .trial import LineInputs, ModelName
 
-# Every site keeps at least this many of each class once duplicates are gone.
-REAL_PER_CLASS = 490
 HELD_OUT = 2 / 7
 # Words in one training set and in one test, which bound a worker's memory.
 MOST_TRAINING_WORDS, MOST_TEST_WORDS = 1_000_000, 250_000
@@ -39,60 +35,24 @@ _TOY = {"bow_logreg": (1500, 0.7), "char3_logreg": (2300, 1.2), "mlp": (3500, 10
 _TOY_COUNTING = (200, 0.1)
 
 
-@dataclass(frozen=True)
-class Corpus:
-    """What is known about a data set before any of it is read, drawn or downloaded.
-
-    counts: for each source, the number of texts of each class.
-    words: the mean number of words in a text.
-    """
-
-    title: str
-    labels: Mapping[str, str]
-    counts: Mapping[str, list[int]]
-    words: float
-
-    @property
-    def classes(self) -> int:
-        return len(next(iter(self.counts.values())))
-
-    def total(self, source: str) -> int:
-        return sum(self.counts[source])
-
-    def most_held_out(self, source: str) -> int:
-        return sum(count // 2 for count in self.counts[source])
-
-
 def corpus(dataset: str, datasets: Datasets) -> Corpus:
-    if dataset in DATASETS:
-        labels = {source: _(label) for source, label in SOURCE_LABELS[dataset].items()}
-        counts = {
-            TOY: dict.fromkeys(toy_reviews.SOURCES, [MAX_SIZE + MAX_TEST_SIZE] * len(TOY_CLASSES)),
-            REAL: dict.fromkeys(reviews.SITES, [REAL_PER_CLASS] * len(reviews.CLASSES)),
-        }
-        return Corpus(_(DATASETS[dataset]), labels, counts[dataset], 12)
-    upload = datasets.describe(dataset)
-    if upload is None or upload.kind != "texts":
-        problem = _(
-            "dataset must be toy_reviews, real_reviews or the id of a table of texts on this "
-            "server. If it was one, upload the file again."
-        )
-        raise SettingsError({"dataset": no_such_table(problem)})
-    # Chinese has ten times as many words to the character as English.
-    sample = " ".join(str(row[str(upload.roles["text_column"])])[:100] for row in upload.preview)
-    density = max(len(words(sample)) / max(len(sample), 1), 0.15)
-    return Corpus(
-        upload.filename,
-        {source: source for source in upload.counts},
-        {source: list(by_class.values()) for source, by_class in upload.counts.items()},
-        max(upload.mean_length * density, 1),
+    if dataset == TOY:
+        labels = {source: _(label) for source, label in SOURCE_LABELS[TOY].items()}
+        counts = dict.fromkeys(toy_reviews.SOURCES, [MAX_SIZE + MAX_TEST_SIZE] * len(TOY_CLASSES))
+        return Corpus(_(DATASETS[TOY]), labels, counts, 12)
+    if found := table_corpus(dataset, datasets):
+        return found
+    problem = _(
+        "dataset must be toy_reviews, real_reviews or the id of a table of texts on this "
+        "server. If it was one, upload the file again."
     )
+    raise SettingsError({"dataset": no_such_table(problem)})
 
 
 def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
     data = corpus(given.dataset, datasets)
-    sources = {source: data.labels[source] for source in _checked_sources(data)}
-    params = _with_sources(given, sources)
+    sources = checked_sources(data)
+    params = with_sources(given, sources)
     tested = (params.train_source, params.test_source)
     most_tested = min(
         MAX_TEST_SIZE, int(MOST_TEST_WORDS / data.words), *map(data.most_held_out, tested)
@@ -139,44 +99,6 @@ def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
             "sizes": (2, available[params.train_source]),
             "mixture_sizes": (2, most_mixed),
         },
-    )
-
-
-def _checked_sources(data: Corpus) -> list[str]:
-    usable = usable_sources(data.counts)
-    if len(usable) >= 2:
-        return usable
-    if len(data.counts) == 1:
-        problem = _(
-            "Every text in this dataset comes from one source, {source}, so there is no shift to "
-            "test. Its source column needs at least two different values."
-        ).format(source=next(iter(data.counts)))
-    else:
-        largest = sorted(data.counts, key=data.total, reverse=True)[:2]
-        problem = _(
-            "This dataset has too few rows. Two sources need at least {fewest} different texts "
-            "each, with several of a class, but the largest are {sources}."
-        ).format(
-            fewest=MIN_SOURCE_TEXTS, sources=", ".join(f"{s} ({data.total(s)})" for s in largest)
-        )
-    raise SettingsError({"dataset": problem})
-
-
-def _with_sources(params: LineSettings, usable: Mapping[str, str]) -> LineSettings:
-    """Train on the first source and test on the second, unless the other setting has taken it."""
-    names = ("train_source", "test_source")
-    given = {name: getattr(params, name) for name in names if name in params.model_fields_set}
-    problem = _("{name} must be a source with enough texts: one of {sources}.")
-    if errors := {
-        name: reason(problem, name=setting_name(params, name), sources=choice_names(usable))
-        for name, source in given.items()
-        if source not in usable
-    }:
-        raise SettingsError(errors)
-    first, second = list(usable)[:2]
-    return params.with_defaults(
-        train_source=second if given.get("test_source") == first else first,
-        test_source=first if given.get("train_source") == second else second,
     )
 
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ...data.tables import MAX_NAME
 from ...i18n import N_
+from ...labkit.corpus import REAL_TITLE, SITE_LABELS, SITE_NAMES
 from ...labkit.fields import TrainingSettings, count, label_noise_setting, setting, several, share
 from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
@@ -20,7 +21,7 @@ MODEL_NAMES = {
     "centroid": N_("Nearest centroid"),
     "mlp": N_("Neural network"),
 }
-DATASETS = {TOY: N_("Made-up reviews"), REAL: N_("Real reviews")}
+DATASETS = {TOY: N_("Made-up reviews"), REAL: REAL_TITLE}
 SOURCE_LABELS = {
     TOY: {
         "A": N_("Everyday reviews: common words"),
@@ -28,13 +29,8 @@ SOURCE_LABELS = {
         "C": N_("Critics' reviews: every word"),
         "D": N_("Texted reviews: common words, terse"),
     },
-    REAL: {
-        "imdb": N_("IMDb: films"),
-        "yelp": N_("Yelp: restaurants"),
-        "amazon": N_("Amazon: phones"),
-    },
+    REAL: SITE_LABELS,
 }
-_SITES = {"imdb": "IMDb", "yelp": "Yelp", "amazon": "Amazon"}
 
 MAX_SIZE = 50_000
 MIN_TEST_SIZE, MAX_TEST_SIZE = 4, 10_000
@@ -137,4 +133,4 @@ class LineSettings(TrainingSettings):
 
 def source_name(dataset: str, source: str) -> str:
     """A source as rows and summaries name it, in every language."""
-    return _SITES[source] if dataset == REAL else source
+    return SITE_NAMES[source] if dataset == REAL else source

@@ -9,9 +9,9 @@ from shiftlab.data.duplicates import folded
 from shiftlab.data.reviews import presentable
 from shiftlab.data.tables import Texts
 from shiftlab.errors import SettingsError
+from shiftlab.labkit.corpus import REAL_PER_CLASS
 from shiftlab.labs.line import probe, tasks
 from shiftlab.labs.line.experiment import LINE
-from shiftlab.labs.line.plan import REAL_PER_CLASS
 from shiftlab.labs.request import request
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
