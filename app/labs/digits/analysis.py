@@ -11,7 +11,12 @@ from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
 from ...labkit.series import Series
 from ...labkit.trial import Json, Row, rounded
-from .settings import AugmentationSettings, LabelNoiseSettings, SampleSizeSettings
+from .settings import (
+    AugmentationSettings,
+    LabelNoiseSettings,
+    OneRecipeSettings,
+    SampleSizeSettings,
+)
 from .trial import History, Picture, TrialDetails
 
 TEST, TRAIN = "test_accuracy", "train_accuracy"
@@ -134,6 +139,11 @@ class Recipe(NamedTuple):
     copies: int = 1
     shift: int = 0
     flips: int = 0
+
+
+def recipe_of(params: OneRecipeSettings) -> Recipe:
+    copied = Recipe(params.copies, params.copy_shift, params.copy_flips)
+    return copied if params.copies else Recipe()
 
 
 def unaugmented(rows: Sequence[Row]) -> Series:

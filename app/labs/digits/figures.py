@@ -49,7 +49,9 @@ def _accuracy_axis(title: str) -> Json:
 
 
 def _doubling_axis(title: str, values: Iterable[int]) -> Json:
-    return axis(title, type="log", tickvals=sorted(set(values)))
+    """Ticks go on doubling past the last value, for a lesson that holds the axis wider."""
+    ticks = sorted(set(values))
+    return axis(title, type="log", tickvals=[*ticks, *(ticks[-1] * 2**k for k in range(1, 6))])
 
 
 def _during_training(

@@ -1,5 +1,6 @@
 """From settings to the networks that each digit experiment trains, and their cost."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -11,12 +12,13 @@ from ...labkit.experiment import Resolved, Trial
 from ...labkit.reasons import reason, setting_name
 from ...labkit.trial import Row
 from ...ml import cleaning
-from .analysis import Recipe
+from .analysis import Recipe, recipe_of
 from .settings import (
     MAX_HIDDEN,
     AugmentationSettings,
     DigitSettings,
     LabelNoiseSettings,
+    OneRecipeSettings,
     SampleSizeSettings,
 )
 from .tasks import DigitInputs, Draw
@@ -29,7 +31,8 @@ def resolve(params: S, datasets: Datasets) -> Resolved[S]:
     """Handwriting varies by itself, so it is left as it was written unless someone asks."""
     if params.dataset == "handwritten":
         params = params.with_defaults(train_shift=0, test_shift=0, test_flips=0)
-    return Resolved(params)
+    uncopied = isinstance(params, OneRecipeSettings) and not params.copies
+    return Resolved(params, unused=["copy_shift", "copy_flips"] if uncopied else [])
 
 
 def resolve_label_noise(
@@ -43,16 +46,20 @@ def resolve_label_noise(
             limit=MAX_HIDDEN,
         )
         raise SettingsError(dict.fromkeys(["hidden", "widen"], too_wide))
-    return Resolved(resolve(params, datasets).params, unused=() if params.clean else ["threshold"])
+    fitted = resolve(params, datasets)
+    return fitted if params.clean else replace(fitted, unused=[*fitted.unused, "threshold"])
 
 
 def seconds(inputs: DigitInputs) -> float:
     weights = sum((a + 1) * b for a, b in pairwise(widths(inputs.hidden)))
     rows = inputs.size * inputs.copies
     per_row = 3e-7 + 8e-11 * weights
-    steps = inputs.steps + (0 if inputs.threshold is None else cleaning.FOLDS * cleaning.STEPS)
+    per_step = 9e-5 + 9e-9 * weights
+    judging = 0 if inputs.threshold is None else cleaning.FOLDS * cleaning.STEPS
+    training = inputs.steps * (per_step + rows * per_row)
+    training += judging * (per_step + inputs.size * per_row)
     watching = len(checkpoints(inputs.steps)) * (rows + TEST_SIZE) * per_row / 3
-    return 0.002 + 3e-6 * rows + watching + steps * (9e-5 + 9e-9 * weights + rows * per_row)
+    return 0.002 + 3e-6 * rows + watching + training
 
 
 def _trials(
@@ -70,13 +77,15 @@ def _trials(
 
 
 def sample_size(params: SampleSizeSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
-    return _trials(params, [({"n_train": size}, {"size": size}) for size in params.sizes])
+    held = {"rate": params.label_noise, **recipe_of(params)._asdict()}
+    return _trials(params, [({"n_train": size}, {"size": size, **held}) for size in params.sizes])
 
 
 def augmentation(params: AugmentationSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
     made = [Recipe(copies, **one) for one in params.transforms for copies in params.copies]
     recipes = [recipe._asdict() for recipe in dict.fromkeys([Recipe(), *made])]
-    return _trials(params, [(recipe, {**recipe, "size": params.base_size}) for recipe in recipes])
+    held = {"size": params.base_size, "rate": params.label_noise}
+    return _trials(params, [(recipe, recipe | held) for recipe in recipes])
 
 
 def label_noise(params: LabelNoiseSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
@@ -85,10 +94,11 @@ def label_noise(params: LabelNoiseSettings, datasets: Datasets) -> list[Trial[Di
         remedies.append((params.hidden, params.threshold))
     if params.widen > 1:
         remedies.append((params.hidden * params.widen, None))
+    held = {"size": params.train_size, **recipe_of(params)._asdict()}
     models = [
         (
             {"rate": rate, "cleaned": threshold is not None, "hidden": hidden},
-            {"rate": rate, "threshold": threshold, "hidden": hidden},
+            {"rate": rate, "threshold": threshold, "hidden": hidden, **held},
         )
         for rate in params.rates
         for hidden, threshold in remedies

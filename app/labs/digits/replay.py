@@ -27,7 +27,7 @@ SHOWN = 8
 
 def observe(inputs: DigitInputs, content: Content | None) -> Iterator[Observation]:
     data, test = training_set(inputs), drawn(inputs.draw)[1]
-    flagged, wrong = cleaned(inputs, data)[0], data.given != data.truth
+    flagged, wrong = cleaned(inputs)[0], data.given != data.truth
     kept = Digits(data.images[~flagged], data.given[~flagged])
     # These include images that cleaning dropped, so a cleaned network shows the same ones.
     shown = np.flatnonzero(wrong)[:SHOWN] if wrong.any() else np.arange(len(wrong))[:SHOWN]

@@ -10,8 +10,12 @@ from ...data.digit_images import TRAIN_SIZE, Dataset
 from ...i18n import N_
 from ...labkit.fields import TrainingSettings, count, setting, several, share
 
-MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS = 256, 3, 16
-IMAGES, NETWORK = N_("Images"), N_("Network")
+MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS, MAX_COPIES = 256, 3, 16, 32
+IMAGES, NETWORK, TRAINING_SET = N_("Images"), N_("Network"), N_("Training set")
+_REDRAWN = (
+    N_("Labels redrawn"),
+    N_("The share of training labels replaced by a random digit. A tenth of those stay right."),
+)
 
 # Each experiment chooses which of these three are `main`.
 _pixels = partial(setting, 1, group=IMAGES, ge=0)
@@ -32,6 +36,25 @@ _test_flips = partial(
     N_("Flipped pixels in test images"),
     N_("This many pixels of each test image are inverted."),
     le=MAX_FLIPS,
+)
+
+
+# Every experiment takes a training size, label noise and augmentation. It varies at most one of
+# them, as a list of its own, and holds the others at these settings.
+_train_size = partial(
+    count,
+    label=N_("Real images"),
+    help=N_("The training images, before any are copied or dropped."),
+    ge=10,
+    le=TRAIN_SIZE,
+)
+_label_noise = partial(share, 0.0, *_REDRAWN, group=TRAINING_SET)
+_copies = partial(
+    count,
+    label=N_("Copies of each image"),
+    help=N_("Train on this many altered copies in place of each image. 0 is no augmentation."),
+    ge=0,
+    le=MAX_COPIES,
 )
 
 
@@ -81,7 +104,30 @@ class DigitSettings(TrainingSettings):
     )
 
 
-class SampleSizeSettings(DigitSettings):
+class OneRecipeSettings(DigitSettings):
+    """For the experiments that augment in one way, if at all."""
+
+    copies: int = _copies(0, group=TRAINING_SET)
+    copy_shift: int = setting(
+        1,
+        N_("Shift of copies"),
+        N_("Each copy is moved by up to this many pixels each way."),
+        group=TRAINING_SET,
+        ge=0,
+        le=MAX_SHIFT,
+    )
+    copy_flips: int = setting(
+        0,
+        N_("Flipped pixels in copies"),
+        N_("This many pixels of each copy are inverted."),
+        group=TRAINING_SET,
+        ge=0,
+        le=MAX_FLIPS,
+    )
+
+
+class SampleSizeSettings(OneRecipeSettings):
+    label_noise: float = _label_noise()
     train_shift: int = _train_shift(main=True)
     test_flips: int = _test_flips(main=True)
     sizes: list[Annotated[int, Field(ge=1, le=TRAIN_SIZE)]] = several(
@@ -101,6 +147,7 @@ class Transform(TypedDict):
 
 class AugmentationSettings(DigitSettings):
     test_shift: int = _test_shift(main=True)
+    label_noise: float = _label_noise()
     base_size: int = count(
         40,
         N_("Real images"),
@@ -108,7 +155,7 @@ class AugmentationSettings(DigitSettings):
         main=True,
         le=TRAIN_SIZE,
     )
-    copies: list[Annotated[int, Field(ge=1, le=32)]] = several(
+    copies: list[Annotated[int, Field(ge=1, le=MAX_COPIES)]] = several(
         [1, 2, 4, 8],
         N_("Copies of each image"),
         N_("Every copy is transformed. The original is not added."),
@@ -124,11 +171,11 @@ class AugmentationSettings(DigitSettings):
     )
 
 
-class LabelNoiseSettings(DigitSettings):
+class LabelNoiseSettings(OneRecipeSettings):
+    train_size: int = _train_size(TRAIN_SIZE, group=TRAINING_SET)
     rates: list[Annotated[float, Field(ge=0, le=1)]] = several(
         [0.0, 0.05, 0.1, 0.2, 0.4],
-        N_("Labels redrawn"),
-        N_("The share of training labels replaced by a random digit. A tenth of those stay right."),
+        *_REDRAWN,
         main=True,
         scale="percent",
         max_length=10,

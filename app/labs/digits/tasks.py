@@ -80,19 +80,20 @@ def held_out_keys(draw: Draw) -> list[int]:
     return image_keys(split(draw.dataset, draw.seed, draw.repeat)[1].images)
 
 
+def originals(inputs: DigitInputs) -> LabelledImages:
+    """The real training images. A larger set has the same wrong labels, and more besides."""
+    pool, size = drawn(inputs.draw)[0], inputs.size
+    noise = stream(inputs.draw.seed, inputs.draw.repeat, "label noise")
+    given = add_label_noise(pool.labels, inputs.rate, noise)
+    return LabelledImages(pool.images[:size], given[:size], pool.labels[:size])
+
+
 def training_set(inputs: DigitInputs) -> LabelledImages:
     """Copy k of every image comes before copy k + 1, so more copies only add rows."""
-    seed, repeat, size = inputs.draw.seed, inputs.draw.repeat, inputs.size
-    pool = drawn(inputs.draw)[0]
-    given = add_label_noise(pool.labels, inputs.rate, stream(seed, repeat, "label noise"))
+    seed, repeat, real = inputs.draw.seed, inputs.draw.repeat, originals(inputs)
     copies = [
-        shift_and_flip(
-            pool.images[:size], inputs.shift, inputs.flips, stream(seed, repeat, "copy", k)
-        )
+        shift_and_flip(real.images, inputs.shift, inputs.flips, stream(seed, repeat, "copy", k))
         for k in range(inputs.copies)
     ]
-    return LabelledImages(
-        np.concatenate(copies),
-        np.tile(given[:size], inputs.copies),
-        np.tile(pool.labels[:size], inputs.copies),
-    )
+    given, truth = np.tile(real.given, inputs.copies), np.tile(real.truth, inputs.copies)
+    return LabelledImages(np.concatenate(copies), given, truth)

@@ -18,7 +18,7 @@ from ...ml.losses import accuracy, cross_entropy
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
 from ...ml.train import train as training_loop
-from .tasks import DigitInputs, LabelledImages, drawn, held_out_keys, training_set
+from .tasks import DigitInputs, LabelledImages, drawn, held_out_keys, originals, training_set
 
 SHADES = 16  # Both data sets hold whole sixteenths, so images are stored exactly as integers.
 SHOWN, COPIES_SHOWN, FLAGGED_SHOWN = 8, 4, 12
@@ -78,14 +78,21 @@ def untrained(inputs: DigitInputs) -> Network:
     return Network.random(widths(inputs.hidden), weights)
 
 
-def cleaned(inputs: DigitInputs, data: LabelledImages) -> tuple[NDArray[np.bool_], Array | None]:
-    """Which rows cleaning drops, and the held-out probabilities that it judged them by."""
+def cleaned(inputs: DigitInputs) -> tuple[NDArray[np.bool_], Array | None]:
+    """Which rows cleaning drops, and the held-out probabilities that it judged the originals by.
+
+    It comes before the copying, since a judge that has seen a copy knows the image's label.
+    """
     if inputs.threshold is None:
-        return np.zeros(len(data.given), bool), None
+        return np.zeros(inputs.size * inputs.copies, bool), None
+    real = originals(inputs)
     p = cleaning.held_out_probabilities(
-        untrained(inputs), data.images, data.given, learning_rate=inputs.learning_rate
+        untrained(inputs), real.images, real.given, learning_rate=inputs.learning_rate
     )
-    return cleaning.doubtful(p, data.given, inputs.threshold), p
+    flagged = cleaning.doubtful(p, real.given, inputs.threshold)
+    if flagged.all():  # Judges of very few images may doubt them all, which leaves no network.
+        flagged[p[np.arange(inputs.size), real.given].argmax()] = False
+    return np.tile(flagged, inputs.copies), p
 
 
 def training_states(inputs: DigitInputs, kept: Digits) -> Iterator[TrainingState[Network]]:
@@ -101,12 +108,10 @@ def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]
 def _fit(inputs: DigitInputs) -> Weights:
     """Keep the network at every checkpoint, so that another test can draw its own curve."""
     data = training_set(inputs)
-    flagged, judged = cleaned(inputs, data)
+    flagged, judged = cleaned(inputs)
     weights: dict[str, NDArray[Any]] = {"flagged": flagged}
     if judged is not None:
         weights["judged"] = judged
-    if flagged.all():  # Only judges that have themselves diverged reject every label.
-        return weights
     kept, watched = Digits(data.images[~flagged], data.given[~flagged]), checkpoints(inputs.steps)
     nets = [state.snapshot() for state in training_states(inputs, kept) if state.step in watched]
     logits = [forward(net, kept.images)[-1] for net in nets]
@@ -125,7 +130,8 @@ def score(inputs: DigitInputs, content: Content | None, weights: Weights) -> Out
     kept, wrong = Digits(data.images[~flagged], data.given[~flagged]), data.given != data.truth
     details = _data_pictures(inputs, data, test)
     if judged is not None:
-        details["flagged"] = _pictures(data, np.flatnonzero(flagged)[:FLAGGED_SHOWN], judged)
+        dropped = np.flatnonzero(flagged[: inputs.size])[:FLAGGED_SHOWN]
+        details["flagged"] = _pictures(originals(inputs), dropped, judged)
 
     scores: Row = {"n_train": len(kept.labels), "train_accuracy": None, "test_accuracy": None}
     scores |= {"flag_precision": None, "flag_recall": None}
@@ -170,11 +176,9 @@ def _pictures(
 
 
 def _data_pictures(inputs: DigitInputs, data: LabelledImages, test: Digits) -> TrialDetails:
-    pool, first = drawn(inputs.draw)[0], np.arange(SHOWN)
+    first = np.arange(SHOWN)
     return {
-        "train": _pictures(
-            LabelledImages(pool.images, data.given, pool.labels), first[: inputs.size]
-        ),
+        "train": _pictures(originals(inputs), first[: inputs.size]),
         "test": _pictures(LabelledImages(test.images, test.labels, test.labels), first),
         "made": _pictures(data, np.arange(min(inputs.copies, COPIES_SHOWN)) * inputs.size),
     }

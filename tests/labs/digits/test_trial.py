@@ -58,9 +58,8 @@ def test_more_copies_only_add_rows_and_the_originals_are_not_among_them():
 def test_cleaning_never_sees_the_true_labels(monkeypatch):
     cleaned = inputs(LABEL_NOISE, rates=[0.4], steps=20)[1]
     honest, taught = trial.train(cleaned, None), trial.training_set(cleaned)
-    monkeypatch.setattr(
-        trial, "training_set", lambda _: replace(taught, truth=(taught.truth + 1) % 10)
-    )
+    for name in ("originals", "training_set"):
+        monkeypatch.setattr(trial, name, lambda _: replace(taught, truth=(taught.truth + 1) % 10))
     misled = trial.train(cleaned, None)
     np.testing.assert_array_equal(misled.weights["theta"], honest.weights["theta"])
     assert misled.scores["n_train"] == honest.scores["n_train"] < 400

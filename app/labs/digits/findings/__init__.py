@@ -1,10 +1,14 @@
-"""What the numbers say, in a module for each experiment. The caveats here apply to all three."""
+"""What the numbers say, in a module for each experiment. The caveats here apply to them all."""
 
 from statistics import fmean
 
 from ....labkit.claims import Findings, note
 from ....labkit.series import Series
 from ..analysis import TRAIN, Networks
+from ..settings import OneRecipeSettings
+
+LITTLE_SKILL = 0.2  # Guessing scores a tenth, and no lesson is drawn from a score this low.
+MOSTLY_RIGHT = 0.4  # Failing to fit labels that are noisier than this is no fault.
 
 UNDERFIT = note(
     "digits.underfit",
@@ -22,12 +26,29 @@ MISSING_CLASSES = note(
     "The smallest training sets hold only {classes:.0f} of the ten digits on average, and a "
     "network cannot name a digit that it never saw.",
 )
+NOISY = note(
+    "digits.noisy-labels",
+    "About {rate:.0%} of the training labels were redrawn, and a copy keeps its image's label. "
+    "Training accuracy counts agreement with those labels, right or wrong.",
+)
+COPIED = note(
+    "digits.copied",
+    "Every network trains on altered copies of its real images (shift {shift}, flips {flips}, "
+    "copies {copies}).",
+)
 
 
-def caveats(trained: Networks) -> Findings:
+def copying(params: OneRecipeSettings) -> Findings:
+    if params.copies:
+        yield COPIED(copies=params.copies, shift=params.copy_shift, flips=params.copy_flips)
+
+
+def caveats(trained: Networks, label_noise: float = 0) -> Findings:
     """Explanations for scores that would otherwise puzzle."""
     scored = Series.of(model.row for model in trained)
-    if poor := sum(row[TRAIN] < 0.5 for row in scored):
+    if label_noise:
+        yield NOISY(rate=label_noise)
+    if label_noise <= MOSTLY_RIGHT and (poor := sum(row[TRAIN] < 0.5 for row in scored)):
         yield UNDERFIT(count=poor, total=len(trained))
     if any(model.details["classes"] == 1 for model in scored.select(trained)):
         yield ONE_CLASS()

@@ -139,6 +139,6 @@ def summarise(
 ) -> Analysis[Details]:
     rows = uncleaned_rows(trained)
     folded = with_folds(rows, trained)
-    findings = [*_findings(params, folded), *caveats(trained)]
+    findings = [*_findings(params, folded), *caveats(trained, params.label_noise)]
     details = augmentation_details(rows, trained)
     return Analysis(rows, augmentation_summary(folded), findings, details)

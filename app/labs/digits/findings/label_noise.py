@@ -6,7 +6,6 @@ from statistics import fmean
 import numpy as np
 
 from ....data.datasets import Datasets
-from ....data.digit_images import TRAIN_SIZE
 from ....i18n import Message
 from ....labkit.claims import Findings, effect, no_effect, note
 from ....labkit.comparisons import Comparison, compare
@@ -22,12 +21,11 @@ from ..analysis import (
     by_rate,
     label_noise_details,
     label_noise_summary,
+    recipe_of,
 )
 from ..settings import LabelNoiseSettings
 from ..trial import checkpoints
-from . import caveats
-
-LITTLE_SKILL = 0.2  # Guessing scores a tenth, and no lesson is drawn from a score this low.
+from . import LITTLE_SKILL, MOSTLY_RIGHT, caveats, copying
 
 RECOVERS = effect(
     "label-noise.recovers",
@@ -60,7 +58,7 @@ CLEANING = {
 NEEDLESS = effect(
     "label-noise.needless",
     "Cleaning labels that were all right costs {cost:.1f} points of test accuracy. It drops about "
-    "{dropped:.0f} of the 400 images, whose only fault is to be unusual.",
+    "{dropped:.0f} of the images, whose only fault is to be unusual.",
 )
 DAMAGE = effect(
     "label-noise.damage",
@@ -80,7 +78,7 @@ RESISTED = note(
 OUTVOTED = note(
     "label-noise.outvoted",
     "With {rate:.0%} of the labels redrawn, the network repeats only {memorised:.0%} of the wrong "
-    "ones, and scores {noisy:.0%} on the test. But only about {distinct:.0f} of these 400 images "
+    "ones, and scores {noisy:.0%} on the test. But only about {distinct:.0f} of these images "
     "differ, so a wrong label is often outvoted by identical images.",
 )
 ALONE = note(
@@ -147,8 +145,15 @@ def _contest(top: dict[str, Series], numbers: Json) -> Message:
     return CONTEST[lead if helps else 0](**numbers)
 
 
-def _cleaning(top: dict[str, Series], gain: Comparison, numbers: Json) -> Message:
-    if top["cleaned"].mean("n_train") == TRAIN_SIZE:
+def _dropped(params: LabelNoiseSettings, cleaned: Series) -> float:
+    """How many real images cleaning drops, on average."""
+    return params.train_size - cleaned.mean("n_train") / recipe_of(params).copies
+
+
+def _cleaning(
+    params: LabelNoiseSettings, cleaned: Series, gain: Comparison, numbers: Json
+) -> Message:
+    if not _dropped(params, cleaned):
         return NOTHING_DROPPED(**numbers)
     return CLEANING[gain.sign](verdict=gain, **numbers)
 
@@ -168,12 +173,12 @@ def _comparisons(
 
     needless = []
     if least == 0 and gains[0].sign < 0 and low["noisy"].mean(TEST) > LITTLE_SKILL:
-        dropped = TRAIN_SIZE - low["cleaned"].mean("n_train")
-        needless = [NEEDLESS(cost=-100 * gains[0].mean, dropped=dropped)]
+        needless = [NEEDLESS(cost=-100 * gains[0].mean, dropped=_dropped(params, low["cleaned"]))]
     if most == 0 and needless:
         return found + needless
 
-    cleaning = [_cleaning(top, gains[most], numbers)] if skilled and top["cleaned"] else []
+    cleaned = top["cleaned"]
+    cleaning = [_cleaning(params, cleaned, gains[most], numbers)] if skilled and cleaned else []
     if least == most or not low["noisy"]:
         return found + cleaning + needless
     damage, gain = top["noisy"].against(low["noisy"], TEST), gains[most]
@@ -199,7 +204,7 @@ def _learning(
     distinct = fmean(network["distinct"] for network in networks)
     if memorised.mean >= 0.5:
         yield MEMORISED(memorised=memorised.mean, **numbers)
-    elif distinct < TRAIN_SIZE / 2:
+    elif distinct < params.train_size / 2:
         yield OUTVOTED(memorised=memorised.mean, distinct=distinct, **numbers)
     else:
         yield RESISTED(memorised=memorised.mean, **numbers)
@@ -228,8 +233,8 @@ def _findings(
         found.append(FLAGS(rate=most, precision=precision.mean, recall=recall.mean))
     if most == 1:
         found.insert(1, NO_SIGNAL())
-    # Failing to fit many wrong labels is no fault.
-    return [*found, *caveats([model for model in trained if model.row["rate"] <= 0.4])]
+    fittable = [model for model in trained if model.row["rate"] <= MOSTLY_RIGHT]
+    return [*found, *copying(params), *caveats(fittable)]
 
 
 def summarise(

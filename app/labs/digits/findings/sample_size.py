@@ -16,12 +16,13 @@ from ..analysis import (
     Details,
     Networks,
     extreme_sizes,
+    recipe_of,
     sample_size_details,
     sample_size_summary,
     uncleaned_rows,
 )
 from ..settings import SampleSizeSettings
-from . import caveats
+from . import caveats, copying
 
 ONE_SIZE = note(
     "sample-size.one-size",
@@ -84,11 +85,12 @@ def _growth(params: SampleSizeSettings, ends: dict[int, Series], trained: Networ
     seen = fmean(model.details["seen"] for model in large.select(trained))
     distinct = fmean(model.details["distinct"] for model in large.select(trained))
     # The positions of the test images, as a multiple of those of the training images.
-    overlap = ((2 * params.test_shift + 1) / (2 * params.train_shift + 1)) ** 2
+    moved = recipe_of(params).shift
+    overlap = ((2 * params.test_shift + 1) / (2 * (params.train_shift + moved) + 1)) ** 2
 
     if params.test_flips == 0 and seen > 0.5 and large.mean(TEST) >= 0.9 * seen:
         yield COPIES(seen=seen, **span)
-    if overlap < 1:
+    if overlap < 1 and not moved:  # Moved copies do not spread evenly over their positions.
         yield WIDER(useful=overlap, **span)
     if few == many:
         yield ONE_SIZE(train=large.mean(TRAIN), **span)
@@ -98,9 +100,10 @@ def _growth(params: SampleSizeSettings, ends: dict[int, Series], trained: Networ
         gaps = {"wide": 100 * small.mean("gap"), "narrow": 100 * large.mean("gap")}
         growth = large.against(small, TEST, least=NEGLIGIBLE)
         yield TREND[growth.sign](**span, **gaps, verdict=growth)
-    if small.mean(TRAIN) == 1 and small.mean(TEST) < 0.8:
+    if not params.label_noise and small.mean(TRAIN) == 1 and small.mean(TEST) < 0.8:
         yield PERFECT(**span)
-    if distinct < many / 2:
+    # A repeat does teach something if it outvotes a wrong label, or is copied in another way.
+    if distinct < many / 2 and not params.label_noise and not params.copies:
         yield LEVELS_OFF(distinct=distinct, many=many)
 
 
@@ -114,12 +117,16 @@ def _confused(details: Details) -> Findings:
 def summarise(
     params: SampleSizeSettings, trained: Networks, datasets: Datasets
 ) -> Analysis[Details]:
+    # A size here counts real images, however many copies are made of them.
     rows = [
-        {**row, "gap": None if row["diverged"] else row[TRAIN] - row[TEST]}
+        row
+        | {"n_train": row["n_train"] // recipe_of(params).copies}
+        | {"gap": None if row["diverged"] else row[TRAIN] - row[TEST]}
         for row in uncleaned_rows(trained)
     ]
     details, findings = sample_size_details(rows, trained), []
     if ends := extreme_sizes(with_folds(rows, trained)):
         headline, *others = _growth(params, ends, trained)
-        findings = [headline, *caveats(trained), *others, *_confused(details)]
+        findings = [headline, *copying(params), *caveats(trained, params.label_noise), *others]
+        findings += _confused(details)
     return Analysis(rows, sample_size_summary(rows), findings, details)
