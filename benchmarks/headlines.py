@@ -25,6 +25,7 @@ HEADLINES = {
         "wider-shift": ("wider-shift", NOTE),
         "no-shift": ("narrower-shift", NOTE),
         "levelling-off": ("level", NONE),
+        "noisy-labels": ("rises", EFFECT),
     },
     "augmentation": {
         "default": HELPS,
@@ -34,6 +35,7 @@ HEADLINES = {
         "wider-shift": HELPS,
         "noiseless-test": HELPS,
         "identical": ("identical", NONE),
+        "noisy-labels": HELPS,
     },
     "label-noise": {
         "default": ("recovers", EFFECT),
@@ -42,6 +44,15 @@ HEADLINES = {
         "wider-network": ("cleaning-beats-width", EFFECT),
         "already-clean": ("needless", EFFECT),
         "mostly-wrong": ("overwhelmed", EFFECT),
+        "all-three": ("recovers", EFFECT),
+    },
+    "preprocessing": {
+        "default": ("remove", EFFECT),
+        # Deskewing gains about four points, which five repeats seldom settle.
+        "handwritten": ("best remove", EFFECT | NO_EFFECT_CLAIMED),
+        "rescaling": ("teach", EFFECT),
+        "speed": ("speed", EFFECT),
+        "forgotten": ("forgotten", EFFECT),
     },
     "debias": {
         "default": ("recovered", EFFECT),

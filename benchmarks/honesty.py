@@ -86,6 +86,7 @@ NULLS = {
     "sample-size": {"one more image": {**HANDWRITTEN, "sizes": [39, 40]}},
     "augmentation": {"identical copies": {"transforms": [{"shift": 0, "flips": 0}]}},
     "label-noise": {"random labels": {**HANDWRITTEN, "rates": [1.0], "widen": 2}},
+    "preprocessing": {"random labels": {"label_noise": 1.0, "copies": 2, "steps": 50}},
     "debias": {"a shortcut that says nothing": {"bias_strength": 1 / 3, "steps": 300}},
     "adversarial": {
         "epsilon 0": {

@@ -7,7 +7,7 @@ from ..labkit.experiment import Experiment
 from . import retired  # noqa: F401  (It declares sentences that stored runs hold.)
 from .adversarial.experiment import ADVERSARIAL
 from .debias.experiment import DEBIAS
-from .digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
+from .digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
 from .line.experiment import LINE
 from .model_table.experiment import MODEL_TABLE
 
@@ -17,6 +17,7 @@ _ALL: list[Experiment[Any]] = [
     SAMPLE_SIZE,
     AUGMENTATION,
     LABEL_NOISE,
+    PREPROCESSING,
     DEBIAS,
     ADVERSARIAL,
 ]

@@ -15,6 +15,7 @@ NARROW = {
     "sample-size": DIGITS,
     "augmentation": "/lab/augmentation?repeats=2&steps=60&copies=1,2",
     "label-noise": "/lab/label-noise?repeats=2&steps=60&rates=0",
+    "preprocessing": "/lab/preprocessing?repeats=2&steps=60&copies=0&methods=none,whiten",
     "debias": "/lab/debias?repeats=2&steps=100&methods=none,learned_mixin_h&entropy_weights=0.1,1",
     "adversarial": ATTACKS + "&focus=clean",
 }

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from shiftlab.labs.adversarial.methods import METHODS as DEFENCES
 from shiftlab.labs.debias.methods import METHODS as DEBIASING_METHODS
 from shiftlab.labs.debias.tasks import TASKS
+from shiftlab.labs.digits.methods import METHODS as PREPROCESSORS
 from shiftlab.labs.line.settings import MODELS
 
 
@@ -105,10 +106,13 @@ CASES = {
             baseline_group=one_of(None, "imagenet_only", "zero_shot"),
         ),
     ),
-    "sample-size": _digits({}, sizes=some_of(1, 2, 30, 400)),
+    "sample-size": _digits(
+        {}, sizes=some_of(1, 2, 30, 400), label_noise=one_of(0, 1), copies=one_of(0, 2)
+    ),
     "augmentation": _digits(
         {"copies": [1, 4]},
         base_size=one_of(1, 40),
+        label_noise=one_of(0, 1),
         copies=some_of(1, 2, 5),
         transforms=some_of(*({"shift": s, "flips": f} for s in (0, 3) for f in (0, 16))),
     ),
@@ -118,6 +122,16 @@ CASES = {
         clean=st.booleans(),
         threshold=one_of(0, 0.25, 1),
         widen=st.integers(1, 2),
+        train_size=one_of(10, 101, 400),
+        copies=one_of(0, 2),
+    ),
+    "preprocessing": _digits(
+        {"copies": 2, "train_size": 40},
+        methods=some_of(*PREPROCESSORS),
+        train_size=one_of(10, 40),
+        copies=one_of(0, 2),
+        label_noise=one_of(0, 1),
+        focus=one_of("accuracy", "speed", "mistake"),
     ),
     "debias": Case(
         short={"steps": 50},

@@ -16,6 +16,7 @@ RUNS = {
     "sample-size": ("sample-size", {"steps": 30, "sizes": [20, 80]}),
     "augmentation": ("augmentation", {"steps": 10, "copies": [2]}),
     "label-noise": ("label-noise", {"steps": 30, "rates": [0.0, 0.3], "widen": 2}),
+    "preprocessing": ("preprocessing", {"steps": 10, "copies": 2, "label_noise": 0.2}),
     "dependent": ("debias", {"task": "dependent", "steps": 10}),
     "shared answers": ("debias", {"task": "vqa", "shared_answers": True, "steps": 10}),
     "digits": ("adversarial", {**FEW, "methods": ["standard", "free_at", "llr"], "dropout": 0.2}),

@@ -17,7 +17,10 @@ WORDS = {"title", "summary", "text", "caption", "label", "highlight", "prompt", 
 # These are the terms that each lesson must explain.
 TERMS = {
     "line": ["model", "shift", "train", "accuracy", "ID", "OOD", "robust", "mixture", "cover"],
-    "digits": ["label", "network", "accuracy", "overfitting", "augmentation", "noise", "judge"],
+    "digits": [
+        *["label", "network", "accuracy", "overfitting"],
+        *["augmentation", "preprocessing", "noise", "judge"],
+    ],
     "debias": ["model", "shortcut", "bias", "accuracy", "ID", "OOD", "debiasing", "gate"],
     "adversarial": ["attack", "accuracy", "clean", "ε", "robust", "boundary", "PGD", "pass"],
 }

@@ -23,6 +23,7 @@ SHORT = {
     "sample-size": ("sample-size", {"steps": 20, "sizes": [20, 80]}),
     "augmentation": ("augmentation", {"steps": 20, "copies": [2], "dataset": "handwritten"}),
     "label-noise": ("label-noise", {"steps": 20, "rates": [0.2]}),
+    "preprocessing": ("preprocessing", {"steps": 20, "copies": 2, "label_noise": 0.1}),
     **{
         f"debias {task}": ("debias", {"task": task, "steps": 50})
         for task in ("indicator", "excluder", "dependent", "vqa")

@@ -1,1 +1,1 @@
-"""More data, made data, cleaner data: three experiments on one small digit classifier."""
+"""More, made, cleaner and prepared data: four experiments on one small digit classifier."""

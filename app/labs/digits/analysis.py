@@ -5,21 +5,25 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ...i18n import _
+from ...i18n import N_, _
+from ...labkit.charts import style
 from ...labkit.comparisons import interval
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
-from ...labkit.series import Series
+from ...labkit.series import Arm, Series, arm_measures, highest
 from ...labkit.trial import Json, Row, rounded
+from .methods import NAMES
 from .settings import (
     AugmentationSettings,
     LabelNoiseSettings,
     OneRecipeSettings,
+    PreprocessingSettings,
     SampleSizeSettings,
 )
 from .trial import History, Picture, TrialDetails
 
 TEST, TRAIN = "test_accuracy", "train_accuracy"
+RAW, STEPS = "raw_test_accuracy", "steps_to_learn"
 CLEANING_SCORES = ("flag_precision", "flag_recall")
 
 Networks = Sequence[Trained[TrialDetails]]
@@ -41,6 +45,7 @@ class Details(TypedDict, total=False):
     confusion, mistakes: those of the largest training set, in `sample-size`.
     made: the copies, in `augmentation`.
     rate, flagged: the highest rate of label noise and what cleaning dropped, in `label-noise`.
+    processed: for each method, the `test` images as its network sees them, in `preprocessing`.
     """
 
     train: list[Picture]
@@ -52,11 +57,13 @@ class Details(TypedDict, total=False):
     made: list[Copies]
     rate: float
     flagged: list[Picture]
+    processed: dict[str, list[list[float]]]
 
 
 SampleSizeResult = Result[SampleSizeSettings, Details]
 AugmentationResult = Result[AugmentationSettings, Details]
 LabelNoiseResult = Result[LabelNoiseSettings, Details]
+PreprocessingResult = Result[PreprocessingSettings, Details]
 
 
 def uncleaned_rows(trained: Networks) -> list[Row]:
@@ -256,3 +263,70 @@ def label_noise_measures(result: LabelNoiseResult) -> list[Measure]:
     noisiest = Series.of(result.rows).where(rate=max(result.params.rates))
     remedies = by_remedy(result.params, noisiest).items()
     return [found for name, one in remedies for found in one.measure(name, labels[name], TEST)]
+
+
+# preprocessing
+
+
+def by_method(rows: Sequence[Row], *, augmented: bool) -> dict[str, Arm]:
+    """The methods that have a score with copies, or those that have one without."""
+    scored, name = Series.of(rows), _("{method}, with copies") if augmented else "{method}"
+    return {
+        id: Arm(
+            one.rows,
+            f"{id}-copies" if augmented else id,
+            label,
+            name.format(method=_(label)),
+            style(k),
+        )
+        for k, (id, label) in enumerate(NAMES.items())
+        if (one := scored.where(method=id, augmented=augmented))
+    }
+
+
+def all_arms(rows: Sequence[Row]) -> list[Arm]:
+    return [arm for on in (False, True) for arm in by_method(rows, augmented=on).values()]
+
+
+def first_and_best(rows: Sequence[Row]) -> list[Arm]:
+    """The plainest network, and the most accurate of the others."""
+    arms = all_arms(rows)
+    return [arms[0], highest(arms[1:], TEST)] if arms[1:] else arms
+
+
+def always_learns(arm: Arm) -> bool:
+    """A mean of the steps would flatter a method if it left out the repeats that never learnt."""
+    return None not in arm.column(STEPS)
+
+
+def preprocessing_summary(rows: Sequence[Row]) -> Json:
+    plain = Series.of(rows).where(method="none", augmented=False)
+    entries = [
+        {
+            **{column: arm.first[column] for column in ("method", "augmented")},
+            **arm.summary(TRAIN, TEST, RAW),
+            STEPS: as_json(arm.estimate(STEPS) if always_learns(arm) else None),
+            "gain": None if arm.id == "none" else _gain(arm, plain),
+        }
+        for arm in all_arms(rows)
+    ]
+    return {"by_method": entries}
+
+
+def preprocessing_details(rows: Sequence[Row], trained: Networks) -> Details:
+    # A method's pictures are those of its earliest network, which has no copies if it has finished.
+    first_repeat = [model for model in trained if model.row["repeat"] == rows[0]["repeat"]]
+    details = _images(trained[0])
+    details["processed"] = {m.row["method"]: m.details["processed"] for m in first_repeat[::-1]}
+    if compared := first_and_best(rows):
+        details["drawing"] = _telling_image(compared, trained)
+    return details
+
+
+def preprocessing_measures(result: PreprocessingResult) -> list[Measure]:
+    """Students guess the first, so plain training does not come first."""
+    arms = sorted(all_arms(result.rows), key=lambda arm: (arm.id != "centre", arm.id == "none"))
+    labels = {TEST: N_("{method}: test accuracy")}
+    if result.params.focus == "mistake":
+        labels = {RAW: N_("{method}: accuracy on raw test images")} | labels
+    return arm_measures(arms, labels)

@@ -1,8 +1,17 @@
 """Digits as cards."""
 
+from dataclasses import replace
+
 from ...i18n import _
 from ...labkit.cards import Card, Gallery, Pixels, nonempty
-from .analysis import AugmentationResult, Details, LabelNoiseResult, SampleSizeResult
+from .analysis import (
+    AugmentationResult,
+    Details,
+    LabelNoiseResult,
+    PreprocessingResult,
+    SampleSizeResult,
+)
+from .methods import NAMES
 from .trial import SHADES, Picture
 
 
@@ -70,3 +79,26 @@ def label_noise_examples(result: LabelNoiseResult) -> list[Gallery]:
         _("The first few on the noisiest labels. You see the true digit; the judges never do."),
     )
     return nonempty(flagged, *_training_and_test(result.details))
+
+
+def processed_pixels(values: list[float], label: str) -> Pixels:
+    """Standardised pixels have a sign and no bound, so the strongest is drawn at full strength."""
+    strongest = max(1, *map(abs, values))
+    return Pixels([round(v / strongest, 2) for v in values], label, signed=min(values) < 0)
+
+
+def preprocessing_examples(result: PreprocessingResult) -> list[Gallery]:
+    processed, tests = result.details["processed"], result.details["test"][:4]
+    pairs = [
+        Gallery(
+            _("{method}: before and after").format(method=_(name)),
+            [
+                Card([replace(_pixels(one), label=_("Before")), processed_pixels(new, _("After"))])
+                for one, new in zip(tests, processed[id], strict=False)
+            ],
+            _("Blue is above zero, and orange below.") if min(processed[id][0]) < 0 else None,
+        )
+        for id, name in NAMES.items()
+        if id in processed and id != "none"
+    ]
+    return nonempty(*pairs, *_training_and_test(result.details))

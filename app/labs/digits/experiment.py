@@ -1,4 +1,4 @@
-"""The declarations of the three digit experiments."""
+"""The declarations of the digit experiments."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -17,7 +17,8 @@ from ...labkit.experiment import (
 )
 from ...labkit.replay import Replay
 from . import analysis, examples, figures, plan, probe, settings
-from .findings import augmentation, label_noise, sample_size
+from .findings import augmentation, label_noise, preprocessing, sample_size
+from .methods import NAMES
 from .replay import layout, observe
 from .tasks import DigitInputs
 from .trial import TrialDetails, score, train
@@ -35,8 +36,9 @@ HANDWRITTEN = {"dataset": "handwritten"}
 def _training(
     trials: Callable[[S, Datasets], Sequence[Trial[DigitInputs]]],
     form: Callable[[Result[S, analysis.Details]], ProbeForm | None],
+    question: type[probe.Drawing] = probe.Drawing,
 ) -> Training[S, DigitInputs, TrialDetails]:
-    drawing = Probe(probe.Drawing, probe.ask, probe.show, form)
+    drawing = Probe(question, probe.ask, probe.show, form)
     replay = Replay[S, DigitInputs](observe, layout, start=("repeat", "hidden"))
     return Training(
         "digits", DigitInputs, trials, train, revision=1, probe=drawing, replay=replay, score=score
@@ -70,6 +72,11 @@ SAMPLE_SIZE = Experiment(
             "levelling-off",
             N_("Do the last fifty images still help?"),
             {"sizes": [350, 400], "repeats": 20},
+        ),
+        Preset(
+            "noisy-labels",
+            N_("Does more data help when labels are wrong?"),
+            {**HANDWRITTEN, "label_noise": 0.3, "repeats": 5},
         ),
     ],
 )
@@ -118,6 +125,7 @@ AUGMENTATION = Experiment(
             N_("Do identical copies help?"),
             {"transforms": [{"shift": 0, "flips": 0}]},
         ),
+        Preset("noisy-labels", N_("Do copies help when labels are wrong?"), {"label_noise": 0.2}),
     ],
 )
 
@@ -163,6 +171,58 @@ LABEL_NOISE = Experiment(
             "mostly-wrong",
             N_("Can cleaning cope when most labels are wrong?"),
             {**HANDWRITTEN, "rates": [0.0, 0.2, 0.4, 0.6, 0.8]},
+        ),
+        Preset(
+            "all-three",
+            N_("Does cleaning still help once the images are copied?"),
+            {
+                **HANDWRITTEN,
+                "train_size": 200,
+                "copies": 4,
+                "copy_shift": 0,
+                "copy_flips": 2,
+                "rates": [0.0, 0.4],
+            },
+        ),
+    ],
+)
+
+PREPROCESSING = Experiment(
+    id="preprocessing",
+    title=N_("Prepared data"),
+    question=N_("Is it better to remove a variation, or to teach it?"),
+    blurb=N_("Centre, straighten or rescale every image before the network sees it."),
+    settings=settings.PreprocessingSettings,
+    resolve=plan.resolve,
+    training=_training(plan.preprocessing, probe.preprocessing_form, probe.PreprocessedDrawing),
+    summarise=preprocessing.summarise,
+    revision=1,
+    figures=figures.preprocessing_figures,
+    examples=examples.preprocessing_examples,
+    measures=analysis.preprocessing_measures,
+    columns={
+        "method": Column(N_("Method"), labels=NAMES),
+        "augmented": Column(N_("With copies"), "boolean"),
+        **SCORES,
+        "raw_test_accuracy": Column(N_("Accuracy on raw test images"), "percent"),
+        "steps_to_learn": Column(N_("Steps to learn"), "integer"),
+    },
+    presets=[
+        Preset("handwritten", N_("Does it help on handwriting, which is centred?"), HANDWRITTEN),
+        Preset(
+            "rescaling",
+            N_("Can rescaling the pixels stand in for copies?"),
+            {"methods": ["none", "standardise", "whiten"]},
+        ),
+        Preset(
+            "speed",
+            N_("Which method learns in the fewest steps?"),
+            {**HANDWRITTEN, "train_size": 400, "copies": 0, "focus": "speed"},
+        ),
+        Preset(
+            "forgotten",
+            N_("What if we forget to preprocess the test?"),
+            {"copies": 0, "focus": "mistake"},
         ),
     ],
 )

@@ -1,4 +1,4 @@
-"""The charts of the three digit experiments."""
+"""The charts of the digit experiments."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ from ...labkit.charts import (
     POSITIVE,
     REFERENCE,
     SHARE,
+    Bounds,
     Chart,
     Marks,
     Style,
@@ -23,22 +24,28 @@ from ...labkit.charts import (
     trace,
 )
 from ...labkit.intervals import Estimate
-from ...labkit.series import Series
+from ...labkit.series import Arm, Series
 from ...labkit.trial import Json
 from .analysis import (
+    RAW,
+    STEPS,
     TEST,
     TRAIN,
     AugmentationResult,
     LabelNoiseResult,
+    PreprocessingResult,
     Recipe,
     SampleSizeResult,
+    always_learns,
+    by_method,
     by_remedy,
     extreme_sizes,
     fullest_recipes,
     unaugmented,
 )
+from .methods import NAMES
 from .settings import AugmentationSettings
-from .trial import History, checkpoints
+from .trial import LEARNT, History, checkpoints
 
 REMEDY_NAMES = {"noisy": N_("Not cleaned"), "cleaned": N_("Cleaned"), "wider": N_("Wider network")}
 REMEDY_LOOKS = {"noisy": style(1), "cleaned": style(0), "wider": style(2)}
@@ -273,3 +280,65 @@ def label_noise_figures(result: LabelNoiseResult) -> list[Chart]:
         "labels as they were given, wrong ones included."
     ).format(rate=result.details.get("rate", 0))
     return charts + _during_training(result.params.steps, runs, caption)
+
+
+# preprocessing
+
+Side = tuple[str, Mapping[str, Arm], str]  # A name, the networks by their method, and a column.
+
+
+def _by_method(sides: Sequence[Side], x: Json, within: Bounds = SHARE) -> Json:
+    """A row for each method, with a mark for each side that it has, and a bar if it has both."""
+    traces, means = [], {}
+    for k, (name, arms, column) in enumerate(sides):
+        values = [arm.estimate(column) for arm in arms.values()]
+        marks = Marks(name, style(k), values, ("top center", "bottom center")[k])
+        names, rows = [_(NAMES[id]) for id in arms], [arm.index for arm in arms.values()]
+        written = ".0%" if within == SHARE else ".0f"
+        traces += dumbbells(names, rows, [marks], within=within, label_format=written)[1:]
+        means[name] = dict(zip(arms, values, strict=True))
+    methods = [id for id in NAMES if any(id in side for side in means.values())]
+    paired = [id for id in methods if all(id in side for side in means.values())]
+    ends = [Marks("", REFERENCE, [side[id] for id in paired]) for side in means.values()]
+    joins = dumbbells([_(NAMES[id]) for id in paired], [], ends)[0]
+    y = rows_axis(len(methods), categoryarray=[_(NAMES[id]) for id in methods])
+    return figure([joins, *(one for one in traces if one["x"])], x, y)
+
+
+def preprocessing_figures(result: PreprocessingResult) -> list[Chart]:
+    plain, copied = (by_method(result.rows, augmented=on) for on in (False, True))
+    both = {_("No augmentation"): plain, _("With copies"): copied}
+    tested = [(name, arms, TEST) for name, arms in both.items()]
+    timed = [
+        (name, {id: arm for id, arm in arms.items() if always_learns(arm)}, STEPS)
+        for name, arms in both.items()
+    ]
+    processed = {id: arm for id, arm in plain.items() if id != "none"}
+    forgotten = [
+        (_("Test preprocessed too"), processed, TEST),
+        (_("Raw test images"), processed, RAW),
+    ]
+    charts = {
+        "accuracy": Chart(
+            "accuracy",
+            _("Remove the variation, or teach it?"),
+            _by_method(tested, _accuracy_axis(_("Test accuracy"))),
+            _("Copies are made first and preprocessed afterwards. Bars are 95% intervals."),
+        )
+    }
+    if any(arms for name, arms, column in timed):
+        caption = _(
+            "Steps until {learnt:.0%} of the training images are right. A mark is left out if any "
+            "repeat never got there. Bars are 95% intervals."
+        ).format(learnt=LEARNT)
+        picture = _by_method(timed, axis(_("Steps to learn"), POSITIVE), POSITIVE)
+        charts["speed"] = Chart("speed", _("How soon does it learn?"), picture, caption)
+    if processed:
+        caption = _(
+            "Each network, trained without copies, is tested twice. Bars are 95% intervals."
+        )
+        picture = _by_method(forgotten, _accuracy_axis(_("Test accuracy")))
+        charts["mistake"] = Chart(
+            "mistake", _("Forgetting to preprocess the test"), picture, caption
+        )
+    return sorted(charts.values(), key=lambda chart: chart.id != result.params.focus)

@@ -19,6 +19,7 @@ from .settings import (
     DigitSettings,
     LabelNoiseSettings,
     OneRecipeSettings,
+    PreprocessingSettings,
     SampleSizeSettings,
 )
 from .tasks import DigitInputs, Draw
@@ -59,6 +60,8 @@ def seconds(inputs: DigitInputs) -> float:
     training = inputs.steps * (per_step + rows * per_row)
     training += judging * (per_step + inputs.size * per_row)
     watching = len(checkpoints(inputs.steps)) * (rows + TEST_SIZE) * per_row / 3
+    if inputs.method:  # It is also scored at every step, until it has learnt.
+        watching += min(inputs.steps, 100) * (per_step + rows * per_row) / 3 + 3e-5 * rows
     return 0.002 + 3e-6 * rows + watching + training
 
 
@@ -102,5 +105,16 @@ def label_noise(params: LabelNoiseSettings, datasets: Datasets) -> list[Trial[Di
         )
         for rate in params.rates
         for hidden, threshold in remedies
+    ]
+    return _trials(params, models)
+
+
+def preprocessing(params: PreprocessingSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
+    held = {"size": params.train_size, "rate": params.label_noise}
+    recipes = [Recipe(), recipe_of(params)] if params.copies else [Recipe()]
+    models = [
+        ({"method": method, "augmented": bool(k)}, {"method": method, **recipe._asdict(), **held})
+        for k, recipe in enumerate(recipes)
+        for method in params.methods
     ]
     return _trials(params, models)

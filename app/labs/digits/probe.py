@@ -1,6 +1,7 @@
 """Draw a digit, and see what a trained network makes of it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,24 +11,28 @@ from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, glyphs
 from ...data.drawings import like_handwriting
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Block, Card, Gallery, Pixels
+from ...labkit.cards import Bars, Block, Card, Gallery
 from ...labkit.experiment import ProbeForm, Result
 from ...labkit.fields import Settings, setting
 from ...labkit.series import Series
-from ...labkit.trial import Json, Weights
+from ...labkit.trial import Json, Weights, rounded
 from ...ml.losses import softmax
 from ...ml.network import Network, forward
 from .analysis import (
     AugmentationResult,
     LabelNoiseResult,
+    PreprocessingResult,
     Recipe,
     SampleSizeResult,
+    all_arms,
     by_remedy,
     extreme_sizes,
+    first_and_best,
     with_and_without_copies,
 )
+from .examples import processed_pixels
 from .figures import REMEDY_NAMES
-from .tasks import DigitInputs
+from .tasks import DigitInputs, preprocessing, training_set
 from .trial import SHADES, widths
 
 
@@ -47,12 +52,23 @@ class Drawing(Settings):
     )
 
 
+class PreprocessedDrawing(Drawing):
+    preprocess: bool = setting(
+        True,
+        N_("Preprocess it"),
+        N_("Turn this off to make the classic mistake: the network then gets the raw pixels."),
+    )
+
+
 def ask(inputs: DigitInputs, content: Content | None, weights: Weights, drawing: Drawing) -> Json:
     net = Network.of(widths(inputs.hidden), weights["theta"])
     image, both = np.array(drawing.pixels), {}
     if drawing.like_data and set(drawing.pixels) == {0, 1}:
         image = like_handwriting(image)
         both = {"drawn": drawing.pixels, "read": image.tolist()}
+    if isinstance(drawing, PreprocessedDrawing) and drawing.preprocess and inputs.method != "none":
+        image = preprocessing(inputs, training_set(inputs))(image[None])[0]
+        both = {"drawn": drawing.pixels, "read": rounded(image)}
     p = softmax(forward(net, image[None])[-1])[0]
     return {"prediction": int(p.argmax()), "probabilities": p.round(6).tolist(), **both}
 
@@ -60,7 +76,9 @@ def ask(inputs: DigitInputs, content: Content | None, weights: Weights, drawing:
 def show(answer: Json) -> list[Gallery]:
     digit, p = answer["prediction"], answer["probabilities"]
     pictures = {"drawn": _("You drew"), "read": _("It reads")}
-    blocks: list[Block] = [Pixels(answer[k], name) for k, name in pictures.items() if k in answer]
+    blocks: list[Block] = [
+        processed_pixels(answer[k], name) for k, name in pictures.items() if k in answer
+    ]
     blocks.append(Bars([str(name) for name in range(CLASSES)], p, _("Probability of each digit")))
     title = _("Reads it as {digit}, {p:.0%} sure").format(digit=digit, p=p[digit])
     return [Gallery("", [Card(blocks, title)])]
@@ -111,3 +129,9 @@ def label_noise_form(result: LabelNoiseResult) -> ProbeForm | None:
     }
     noisiest = by_remedy(result.params, scored.where(rate=result.details.get("rate")))
     return _form(result, named, noisiest.values())
+
+
+def preprocessing_form(result: PreprocessingResult) -> ProbeForm | None:
+    named = {arm.name: arm for arm in all_arms(result.rows)}
+    form = _form(result, named, first_and_best(result.rows))
+    return form and replace(form, input=form.input | {"preprocess": True})

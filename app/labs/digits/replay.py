@@ -18,8 +18,8 @@ from ...labkit.replay import (
 from ...labkit.trial import Row
 from ...ml.losses import accuracy, cross_entropy
 from ...ml.network import forward
-from .settings import DigitSettings
-from .tasks import DigitInputs, drawn, training_set
+from .settings import DigitSettings, PreprocessingSettings
+from .tasks import DigitInputs, drawn, preprocessing, training_set
 from .trial import cleaned, training_states
 
 SHOWN = 8
@@ -28,13 +28,15 @@ SHOWN = 8
 def observe(inputs: DigitInputs, content: Content | None) -> Iterator[Observation]:
     data, test = training_set(inputs), drawn(inputs.draw)[1]
     flagged, wrong = cleaned(inputs)[0], data.given != data.truth
-    kept = Digits(data.images[~flagged], data.given[~flagged])
+    preprocess = preprocessing(inputs, data)
+    x, x_test = preprocess(data.images), preprocess(test.images)
+    kept = Digits(x[~flagged], data.given[~flagged])
     # These include images that cleaning dropped, so a cleaned network shows the same ones.
     shown = np.flatnonzero(wrong)[:SHOWN] if wrong.any() else np.arange(len(wrong))[:SHOWN]
 
     for state in sampled(training_states(inputs, kept), inputs.steps):
         on_train, on_test, on_shown = (
-            forward(state.model, x)[-1] for x in (kept.images, test.images, data.images[shown])
+            forward(state.model, some)[-1] for some in (kept.images, x_test, x[shown])
         )
         scores = {
             "train_accuracy": accuracy(on_train, kept.labels),
@@ -42,12 +44,15 @@ def observe(inputs: DigitInputs, content: Content | None) -> Iterator[Observatio
             "train_loss": round(float(cross_entropy(on_train, kept.labels).mean()), 4),
             "test_loss": round(float(cross_entropy(on_test, test.labels).mean()), 4),
         }
+        if inputs.method:
+            on_raw = forward(state.model, test.images)[-1]
+            scores["raw_test_accuracy"] = accuracy(on_raw, test.labels)
         frame = {"test": classified(test.images[:SHOWN], test.labels[:SHOWN], on_test[:SHOWN])}
         given = data.given[shown] if wrong.any() else None
         part = classified(data.images[shown], data.truth[shown], on_shown, given)
         frame["mislabelled" if wrong.any() else "train"] = part
         if wrong.any():
-            on_wrong = forward(state.model, data.images[wrong])[-1]
+            on_wrong = forward(state.model, x[wrong])[-1]
             scores["wrong_labels_repeated"] = accuracy(on_wrong, data.given[wrong])
         yield Observation(state.step, scores, frame)
 
@@ -56,8 +61,11 @@ def layout(params: DigitSettings, rows: Sequence[Row]) -> Layout:
     accuracies = {
         "test_accuracy": _("Test accuracy"),
         "train_accuracy": _("Training accuracy"),
-        "wrong_labels_repeated": _("Wrong labels repeated"),
     }
+    if isinstance(params, PreprocessingSettings):
+        accuracies["raw_test_accuracy"] = _("Accuracy on raw test images")
+    else:
+        accuracies["wrong_labels_repeated"] = _("Wrong labels repeated")
     losses = {"test_loss": _("Test loss"), "train_loss": _("Training loss")}
     return Layout(
         [

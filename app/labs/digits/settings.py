@@ -1,14 +1,15 @@
-"""The settings of the three digit experiments."""
+"""The settings of the digit experiments."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from ...data.digit_images import TRAIN_SIZE, Dataset
 from ...i18n import N_
-from ...labkit.fields import TrainingSettings, count, setting, several, share
+from ...labkit.fields import CHANCE, TrainingSettings, count, focus_setting, setting, several, share
+from .methods import NAMES, MethodId
 
 MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS, MAX_COPIES = 256, 3, 16, 32
 IMAGES, NETWORK, TRAINING_SET = N_("Images"), N_("Network"), N_("Training set")
@@ -198,4 +199,33 @@ class LabelNoiseSettings(OneRecipeSettings):
         N_("Above 1, also train a network this many times as wide on the uncleaned labels."),
         main=True,
         le=8,
+    )
+
+
+class PreprocessingSettings(OneRecipeSettings):
+    methods: list[MethodId] = several(
+        list(NAMES),
+        N_("Methods"),
+        N_("Each is fitted to the training images, and applied to the test images too."),
+        main=True,
+        labels=NAMES,
+    )
+    train_size: int = _train_size(40, main=True)
+    copies: int = _copies(8, main=True)
+    label_noise: float = _label_noise()
+    focus: Literal["accuracy", "speed", "mistake"] = focus_setting(
+        "accuracy",
+        {
+            "accuracy": N_("Accuracy"),
+            "speed": N_("Steps to learn"),
+            "mistake": N_("Raw test images"),
+        },
+    )
+    # With the usual three, one run in five cannot tell the two roads apart.
+    repeats: int = count(
+        5,
+        N_("Repeats"),
+        N_("Each repeat draws its own data and weights. More repeats give tighter intervals."),
+        group=CHANCE,
+        le=20,
     )

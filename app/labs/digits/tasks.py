@@ -19,6 +19,7 @@ from ...data.digit_images import (
 )
 from ...data.streams import stream
 from ...labkit.trial import Inputs, image_keys
+from .methods import METHODS, MethodId, Preprocess
 
 
 class Draw(Inputs):
@@ -33,7 +34,10 @@ class Draw(Inputs):
 
 
 class DigitInputs(Inputs):
-    """`size` images, each made into `copies`; `threshold` is None where labels are not cleaned."""
+    """`size` images, each made into `copies`; `threshold` is None where labels are not cleaned.
+
+    `method` is None outside `preprocessing`.
+    """
 
     # Runs that version 0.1.0 stored call this "source", and their models must still be found.
     draw: Draw = Field(validation_alias=AliasChoices("draw", "source"))
@@ -47,6 +51,7 @@ class DigitInputs(Inputs):
     flips: int = 0
     rate: float = 0.0
     threshold: float | None = None
+    method: MethodId | None = None
 
     def for_training(self) -> Self:
         draw = self.draw.model_copy(update={"test_shift": 0, "test_flips": 0})
@@ -97,3 +102,8 @@ def training_set(inputs: DigitInputs) -> LabelledImages:
     ]
     given, truth = np.tile(real.given, inputs.copies), np.tile(real.truth, inputs.copies)
     return LabelledImages(np.concatenate(copies), given, truth)
+
+
+def preprocessing(inputs: DigitInputs, train: LabelledImages) -> Preprocess:
+    """What the network's images go through. It is fitted to the training set alone."""
+    return METHODS[inputs.method or "none"].fit(train.images)

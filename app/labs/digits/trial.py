@@ -1,4 +1,4 @@
-"""Train one digit classifier. All three experiments share this, and so share cached models."""
+"""Train one digit classifier. All the experiments share this, and so share cached models."""
 
 from collections.abc import Iterator
 from math import log
@@ -18,10 +18,19 @@ from ...ml.losses import accuracy, cross_entropy
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
 from ...ml.train import train as training_loop
-from .tasks import DigitInputs, LabelledImages, drawn, held_out_keys, originals, training_set
+from .tasks import (
+    DigitInputs,
+    LabelledImages,
+    drawn,
+    held_out_keys,
+    originals,
+    preprocessing,
+    training_set,
+)
 
 SHADES = 16  # Both data sets hold whole sixteenths, so images are stored exactly as integers.
 SHOWN, COPIES_SHOWN, FLAGGED_SHOWN = 8, 4, 12
+LEARNT = 0.95  # A network has learnt its training images once it gets this share of them right.
 
 
 class Picture(TypedDict):
@@ -48,6 +57,7 @@ class TrialDetails(TypedDict, total=False):
     memorised: the share of the wrong labels that the network repeats.
     classes, distinct: how many different digits, and different images, it was trained on.
     seen: the share of the test images that are also training images.
+    processed: the `test` pictures after preprocessing.
     """
 
     train: list[Picture]
@@ -61,6 +71,7 @@ class TrialDetails(TypedDict, total=False):
     classes: int
     distinct: int
     seen: float
+    processed: list[list[float]]
     folds: Folds
 
 
@@ -112,8 +123,14 @@ def _fit(inputs: DigitInputs) -> Weights:
     weights: dict[str, NDArray[Any]] = {"flagged": flagged}
     if judged is not None:
         weights["judged"] = judged
-    kept, watched = Digits(data.images[~flagged], data.given[~flagged]), checkpoints(inputs.steps)
-    nets = [state.snapshot() for state in training_states(inputs, kept) if state.step in watched]
+    kept = Digits(preprocessing(inputs, data)(data.images[~flagged]), data.given[~flagged])
+    nets, watched = [], checkpoints(inputs.steps)
+    for state in training_states(inputs, kept):
+        if state.step in watched:
+            nets.append(state.snapshot())
+        timing = inputs.method and "learnt" not in weights
+        if timing and accuracy(forward(state.model, kept.images)[-1], kept.labels) >= LEARNT:
+            weights["learnt"] = np.array([state.step])
     logits = [forward(net, kept.images)[-1] for net in nets]
     if diverged([float(cross_entropy(z, kept.labels).mean()) for z in logits], log(CLASSES)):
         return weights
@@ -135,27 +152,38 @@ def score(inputs: DigitInputs, content: Content | None, weights: Weights) -> Out
 
     scores: Row = {"n_train": len(kept.labels), "train_accuracy": None, "test_accuracy": None}
     scores |= {"flag_precision": None, "flag_recall": None}
+    preprocess = preprocessing(inputs, data)
+    x = preprocess(test.images)
+    if inputs.method:
+        scores |= {"raw_test_accuracy": None, "steps_to_learn": None}
+        details["processed"] = rounded(x[:SHOWN], 2)
     if "theta" not in weights:
         return Outcome(scores, details, weights, diverged=True)
 
     nets = [Network.of(widths(inputs.hidden), theta) for theta in weights["checkpoints"]]
-    tested = [accuracy(forward(net, test.images)[-1], test.labels) for net in nets]
+    tested = [accuracy(forward(net, x)[-1], test.labels) for net in nets]
     net, history = nets[-1], History(train=weights["train_accuracy"].tolist(), test=tested)
     scores |= {"train_accuracy": history["train"][-1], "test_accuracy": history["test"][-1]}
     if judged is not None:
         scores |= {"flag_precision": _share(wrong[flagged]), "flag_recall": _share(flagged[wrong])}
+    correct = {"test_accuracy": predict(net, x) == test.labels}
+    if inputs.method:
+        raw = correct["raw_test_accuracy"] = predict(net, test.images) == test.labels
+        scores["raw_test_accuracy"] = float(raw.mean())
+        scores["steps_to_learn"] = weights["learnt"].item() if "learnt" in weights else None
     still_wrong, known = wrong & ~flagged, {image.tobytes() for image in kept.images}
-    details |= _mistakes(net, test)
+    details |= _mistakes(forward(net, x)[-1], test)
+    repeated = predict(net, preprocess(data.images)) == data.given
     details |= TrialDetails(
         history=History(train=rounded(history["train"], 3), test=rounded(history["test"], 3)),
-        memorised=_share(predict(net, data.images[still_wrong]) == data.given[still_wrong]),
+        memorised=_share(repeated[still_wrong]),
         classes=len(set(kept.labels.tolist())),
         distinct=len(known),
         seen=sum(image.tobytes() in known for image in test.images) / TEST_SIZE,
     )
     if inputs.draw.dataset == "handwritten":
-        correct = predict(net, test.images) == test.labels
-        details["folds"] = {"test_accuracy": by_fold(correct, held_out_keys(inputs.draw))}
+        keys = held_out_keys(inputs.draw)
+        details["folds"] = {column: by_fold(hits, keys) for column, hits in correct.items()}
     return Outcome(scores, details, weights)
 
 
@@ -184,8 +212,7 @@ def _data_pictures(inputs: DigitInputs, data: LabelledImages, test: Digits) -> T
     }
 
 
-def _mistakes(net: Network, test: Digits) -> TrialDetails:
-    z = forward(net, test.images)[-1]
+def _mistakes(z: Array, test: Digits) -> TrialDetails:
     predicted = z.argmax(axis=1)
     counts = np.bincount(test.labels * CLASSES + predicted, minlength=CLASSES**2)
     missed = np.flatnonzero(predicted != test.labels)[:SHOWN]

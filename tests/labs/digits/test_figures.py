@@ -53,3 +53,8 @@ def test_cleaned_and_uncleaned_curves_are_not_mixed_up():
     for name, cleaned in [("Not cleaned", False), ("Cleaned", True)]:
         means = [run.mean("test_accuracy", rate=r, cleaned=cleaned) for r in curves[name]["x"]]
         assert curves[name]["y"] == pytest.approx(means)
+
+
+def test_an_axis_that_a_lesson_holds_wider_than_the_run_has_ticks_all_along():
+    chart = drawn(compute(SAMPLE_SIZE, sizes=[10, 20], steps=20, repeats=1))["accuracy"]
+    assert chart.figure["layout"]["xaxis"]["tickvals"][:6] == [10, 20, 40, 80, 160, 320]

@@ -1,0 +1,149 @@
+"""`preprocessing`: whether a variation is better removed or taught, and what removing it costs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....data.datasets import Datasets
+from ....i18n import Message
+from ....labkit.claims import Findings, effect, note, versus
+from ....labkit.comparisons import compare
+from ....labkit.experiment import Analysis
+from ....labkit.series import Arm, each_against, highest, with_folds
+from ....labkit.trial import Row
+from ..analysis import (
+    RAW,
+    STEPS,
+    TEST,
+    Details,
+    Networks,
+    all_arms,
+    always_learns,
+    by_method,
+    preprocessing_details,
+    preprocessing_summary,
+    uncleaned_rows,
+)
+from ..settings import PreprocessingSettings
+from ..trial import LEARNT
+from . import LITTLE_SKILL, caveats
+
+REMOVE = effect(
+    "preprocessing.remove",
+    "Removing the variation beats teaching it. {method} raises test accuracy from {plain:.0%} to "
+    "{removed:.0%}, and altered copies reach {taught:.0%}.",
+)
+TEACH = effect(
+    "preprocessing.teach",
+    "Teaching the variation beats these methods. Altered copies raise test accuracy from "
+    "{plain:.0%} to {taught:.0%}, and the best method ({method}) reaches {removed:.0%}.",
+)
+BEST = note(
+    "preprocessing.best",
+    "The best method ({method}) scores {ours:.0%}, against {theirs:.0%} with no preprocessing: "
+    "{verdict}.",
+)
+COPIES = note(
+    "preprocessing.copies",
+    "{method}: test accuracy is {ours:.0%} with altered copies and {theirs:.0%} without: "
+    "{verdict}.",
+)
+HURTS = effect(
+    "preprocessing.hurts",
+    "Preprocessing can hurt. {method} lowers test accuracy from {theirs:.0%} to {ours:.0%}.",
+)
+SPEED = note(
+    "preprocessing.speed",
+    "The quickest method ({method}) gets {learnt:.0%} of its training images right in {ours:.0f} "
+    "steps, against {theirs:.0f} with no preprocessing: {verdict}. It scores {accuracy:.0%} on "
+    "the test, against {plain:.0%}.",
+)
+SLOW = note(
+    "preprocessing.slow",
+    "{count} of {total} networks never get {learnt:.0%} of their training images right, so they "
+    "have no number of steps.",
+)
+FORGOTTEN = note(
+    "preprocessing.forgotten",
+    "{method} only the training images is a shift of our own making. The network scores "
+    "{ours:.0%} on raw test images, against {theirs:.0%} on preprocessed ones: {verdict}.",
+)
+ALONE = note("preprocessing.alone", "The highest test accuracy is {accuracy:.0%} ({method}).")
+
+
+def _accuracy(plain: Arm | None, methods: Sequence[Arm], copied: dict[str, Arm]) -> Findings:
+    best = highest(methods, TEST) if methods else None
+    uncopied = [plain, *methods] if plain else methods
+    pairs = {arm: copied[arm.id] for arm in uncopied if arm.id in copied}
+    from_copies = compare({arm: other.minus(arm, TEST) for arm, other in pairs.items()})
+    gains = each_against(methods, plain, TEST) if plain else {}
+    told = None
+    if plain and best:
+        # A road wins only if it beats both the other road and doing nothing.
+        if taught := pairs.get(plain):
+            leads = each_against(methods, taught, TEST)
+            means = {"plain": plain, "removed": best, "taught": taught}
+            numbers = {name: arm.mean(TEST) for name, arm in means.items()}
+            if leads[best].sign > 0 and gains[best].sign > 0:
+                yield (told := REMOVE(method=best, **numbers))
+            elif from_copies[plain].sign > 0 and all(lead.sign < 0 for lead in leads.values()):
+                yield (told := TEACH(method=best, **numbers))
+        if not told:
+            yield BEST(method=best, **versus(best, plain, TEST, gains[best]))
+    for arm in [best] if told else [plain, best]:
+        if arm and arm in pairs:
+            yield COPIES(method=arm, **versus(pairs[arm], arm, TEST, from_copies[arm]))
+    if plain and (harmed := [arm for arm in gains if gains[arm].sign < 0 and arm is not best]):
+        worst = min(harmed, key=lambda arm: arm.mean(TEST))
+        yield HURTS(method=worst, ours=worst.mean(TEST), theirs=plain.mean(TEST))
+
+
+def _speed(plain: Arm | None, methods: Sequence[Arm]) -> Findings:
+    if not (plain and always_learns(plain) and (timed := list(filter(always_learns, methods)))):
+        return
+    # Steps are compared by their ratio. In logarithms to base 100, the thresholds that suit
+    # accuracies suit them too: 0.01 is 5% more steps, and 0.02 is 10%.
+    before, saved = plain.by_repeat(STEPS), {}
+    for arm in timed:
+        after = arm.by_repeat(STEPS)
+        ratios = [[max(before[k], 1) / max(after[k], 1)] for k in after if k in before]
+        saved[arm] = np.log10(ratios) / 2
+    quickest = min(timed, key=lambda arm: arm.mean(STEPS))
+    scores = {"accuracy": quickest.mean(TEST), "plain": plain.mean(TEST), "learnt": LEARNT}
+    judged = compare(saved)[quickest]
+    yield SPEED(method=quickest, **versus(quickest, plain, STEPS, judged), **scores)
+
+
+def _mistake(methods: Sequence[Arm]) -> Findings:
+    if losses := compare({arm: arm.minus(arm, RAW, TEST) for arm in methods}):
+        worst = min(methods, key=lambda arm: losses[arm].mean)
+        yield FORGOTTEN(method=worst, verdict=losses[worst], **worst.means(ours=RAW, theirs=TEST))
+
+
+def _findings(params: PreprocessingSettings, rows: Sequence[Row]) -> list[Message]:
+    if not (arms := all_arms(rows)):
+        return []
+    top, uncopied = highest(arms, TEST), by_method(rows, augmented=False)
+    plain, methods = uncopied.pop("none", None), list(uncopied.values())
+    found: list[Message] = []
+    if top.mean(TEST) > LITTLE_SKILL:
+        topics = {
+            "accuracy": _accuracy(plain, methods, by_method(rows, augmented=True)),
+            "speed": _speed(plain, methods),
+            "mistake": _mistake(methods),
+        }
+        found = [*topics.pop(params.focus), *(one for rest in topics.values() for one in rest)]
+    found = found or [ALONE(method=top, accuracy=top.mean(TEST))]
+    if slow := sum(arm.column(STEPS).count(None) for arm in arms):
+        found.append(SLOW(count=slow, total=len(rows), learnt=LEARNT))
+    return found
+
+
+def summarise(
+    params: PreprocessingSettings, trained: Networks, datasets: Datasets
+) -> Analysis[Details]:
+    rows = uncleaned_rows(trained)
+    folded = with_folds(rows, trained)
+    findings = [*_findings(params, folded), *caveats(trained, params.label_noise)]
+    details = preprocessing_details(rows, trained)
+    return Analysis(rows, preprocessing_summary(folded), findings, details)
