@@ -49,8 +49,9 @@ def _equal_shares(chosen):
     return [dict.fromkeys(sorted(sources), 1 / len(sources)) for sources in chosen]
 
 
-def _digits(short, **extremes):
+def _digits(short, tries=40, **extremes):
     return Case(
+        tries=tries,
         short={"steps": 20, **short},
         variants=each("dataset", "seven_segment", "handwritten"),
         diverging={"learning_rate": 10, "steps": 200},
@@ -127,6 +128,7 @@ CASES = {
     ),
     "preprocessing": _digits(
         {"copies": 2, "train_size": 40},
+        tries=15,
         methods=some_of(*PREPROCESSORS),
         train_size=one_of(10, 40),
         copies=one_of(0, 2),
