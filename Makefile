@@ -56,8 +56,9 @@ $(BIN)/pip:
 	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS),cluster]"
 	@touch $@ .venv/run.installed
 
+# The tests import a small part of what this installs, and compile that part as they go.
 .venv/test.installed: $(PINS) | $(BIN)/pip
-	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS),cluster,test]"
+	$(BIN)/python -m pip install --no-compile -c constraints.txt -e ".[$(EXTRAS),cluster,test]"
 	@touch $@ .venv/run.installed .venv/cluster.installed
 
 # Node comes from a Python wheel, so the machine needs none of its own.

@@ -1,7 +1,6 @@
 """Every page, for everyone: axe-core, a phone's width, and the keyboard."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from shiftlab.labs.registry import EXPERIMENTS
@@ -22,14 +21,7 @@ def check(visitor):
     ]:
         visitor.page.emulate_media(color_scheme=scheme)
         visitor.page.set_viewport_size(viewport)
-        violations = Axe().run(visitor.page).response["violations"]
-        grave = [
-            (violation["id"], node["target"], node["failureSummary"])
-            for violation in violations
-            if violation["impact"] in ("serious", "critical")
-            for node in violation["nodes"]
-        ]
-        assert grave == [], scheme
+        assert visitor.violations(grave=True) == [], scheme
         assert not visitor.scrolls_sideways()
 
 

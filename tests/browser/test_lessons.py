@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from shiftlab.lessons.store import BUILT_IN
@@ -185,8 +184,7 @@ def test_every_kind_of_picture_and_question_passes_axe(visit, address_of, scheme
 
     def assert_accessible():
         settle(student)
-        violations = Axe().run(student.page).response["violations"]
-        assert [(v["id"], node["target"]) for v in violations for node in v["nodes"]] == []
+        assert student.violations() == []
 
     for answer in ("Check", "Yes", "320"):
         assert_accessible()

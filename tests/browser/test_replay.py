@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.visitor import DIGITS, LINE
@@ -106,8 +105,7 @@ def test_it_passes_axe_in_both_themes_and_fits_a_small_phone(visit, origin, lab)
         student.page.emulate_media(color_scheme=scheme)
         student.page.set_viewport_size({"width": width, "height": height})
         student("#replay").evaluate("section => section.scrollIntoView()")
-        violations = Axe().run(student.page, context="#replay").response["violations"]
-        assert [(one["id"], one["nodes"][0]["failureSummary"]) for one in violations] == []
+        assert student.violations("#replay") == []
         assert not student.scrolls_sideways()
         expect(student(".replay-transport")).to_be_in_viewport(ratio=0.99)
         student(".replay-transport .primary").click(trial=True)

@@ -1,5 +1,4 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE
@@ -23,5 +22,4 @@ def test_a_report_draws_every_chart_with_no_server_and_no_network(http, visit, t
     reader(".faded input").first.check()
     assert plot.evaluate(faded) == 0
     assert not reader.scrolls_sideways()
-    violations = Axe().run(reader.page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
+    assert reader.violations(grave=True) == []

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
+from axe_playwright_python.sync_playwright import Axe
+
 PATIENCE = 120_000  # milliseconds; CI machines are slow and busy
 
 DIGITS = "/lab/sample-size?repeats=1&steps=60&sizes=20,80"
@@ -11,6 +13,8 @@ LINE = (
     "&mixture_sizes=256&mixture_models=bow_logreg"
 )
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+# This reporter spares axe describing the thousands of elements that pass.
+VIOLATIONS = "async within => (await axe.run(within, { reporter: 'no-passes' })).violations"
 
 
 def in_class(url):
@@ -122,6 +126,17 @@ class Visitor:
         with self.page.expect_download() as started:
             button.click()
         return started.value.path().read_bytes()
+
+    def violations(self, within="html", *, grave=False):
+        """What axe-core finds wrong, or with `grave` only what is serious or critical."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(Axe().axe_script)
+        return [
+            (rule["id"], node["target"], node["failureSummary"])
+            for rule in self.page.evaluate(VIOLATIONS, within)
+            if not grave or rule["impact"] in ("serious", "critical")
+            for node in rule["nodes"]
+        ]
 
     def scrolls_sideways(self):
         return (
