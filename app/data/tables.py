@@ -37,6 +37,8 @@ MAX_TEXT = 32_767  # A cell in Excel holds this many characters.
 MIN_SOURCE_TEXTS = 20
 # A test takes at most half of each class, and needs this many texts.
 MIN_TEST_TEXTS = 4
+# This stands for the label of each text in a source that has no labels.
+UNLABELLED = -1
 
 ONE_SOURCE = phrase(
     "upload.one_source",
@@ -61,9 +63,10 @@ def usable_sources(counts: Mapping[str, Collection[int]]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    """Labelled texts in the file's order, no two alike (ignoring case and spacing).
+    """Texts in the file's order, no two alike (ignoring case and spacing).
 
     labels, sources: for each text, an index into `class_names` and into `source_names`.
+        A source has a label for every text, or else all of its labels are `UNLABELLED`.
     class_names: two or more, sorted.
     source_names: one or more; the first two are the lab's defaults. A source may lack a class.
     """
@@ -97,13 +100,20 @@ class Texts:
         return json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode()
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """Counts the texts by source and then by class, zeros included."""
+        """Counts the texts by labelled source and then by class, zeros included."""
         table = np.zeros((len(self.source_names), len(self.class_names)), dtype=np.int64)
         np.add.at(table, (self.sources, self.labels), 1)
+        unlabelled = self.unlabelled()
         return {
             source: dict(zip(self.class_names, row, strict=True))
             for source, row in zip(self.source_names, table.tolist(), strict=True)
+            if source not in unlabelled
         }
+
+    def unlabelled(self) -> dict[str, int]:
+        """Counts the texts of each source that has no labels."""
+        sizes = np.bincount(self.sources[self.labels == UNLABELLED]).tolist()
+        return {self.source_names[source]: size for source, size in enumerate(sizes) if size}
 
 
 @dataclass(frozen=True)
@@ -135,7 +145,8 @@ class Upload:
     preview: the first rows that were kept, by column; accuracies are fractions.
 
     Texts only:
-    counts: texts by source and then by class, in the order of `Texts`, zeros included.
+    counts: texts by labelled source and then by class, in the order of `Texts`, zeros included.
+    unlabelled: the number of texts in each source that has no labels.
     mean_length: characters in a text.
 
     Accuracies only:
@@ -154,6 +165,7 @@ class Upload:
     preview: list[dict[str, str | float | None]]
     warnings: list[Message]
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    unlabelled: dict[str, int] = field(default_factory=dict)
     mean_length: float = 0.0
     accuracy_columns: list[str] = field(default_factory=list)
     units: dict[str, Unit] = field(default_factory=dict)
@@ -163,9 +175,9 @@ class Upload:
     def unusable(self) -> Message | None:
         """Says why no lab can run on the table, although it was read. It is None if one can."""
         sizes = {source: by_class.values() for source, by_class in self.counts.items()}
-        if self.kind != "texts" or len(usable_sources(sizes)) >= 2:
+        if self.kind != "texts" or len(usable_sources(sizes)) + bool(self.unlabelled) >= 2:
             return None
-        totals = Counter({source: sum(sizes[source]) for source in sizes})
+        totals = Counter({source: sum(sizes[source]) for source in sizes} | self.unlabelled)
         if len(totals) == 1:
             return ONE_SOURCE(source=next(iter(totals)))
         (first, first_count), (second, second_count) = totals.most_common(2)

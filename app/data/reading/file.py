@@ -16,7 +16,7 @@ from .workbook import is_workbook, workbook_rows
 
 # This number is part of an upload's id. Raise it when a file would be read differently, so that
 # uploading the file again gives the new reading while old links keep the old one.
-REVISION = 2
+REVISION = 3
 
 
 def read_file(id: str, data: bytes, options: Options) -> bytes:

@@ -1,14 +1,14 @@
-"""A table of texts, each with a label and a source."""
+"""A table of texts, each with a source and, unless that source has none, a label."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...i18n import N_, phrase
 from ..duplicates import fingerprint, folded
-from ..tables import MAX_CLASSES, MAX_GROUPS, MAX_TEXT, ROLES, Texts
+from ..tables import MAX_CLASSES, MAX_GROUPS, MAX_TEXT, MIN_SOURCE_TEXTS, ROLES, UNLABELLED, Texts
 from .cells import categories, is_missing
 from .grid import NO_ROWS, Grid
 from .label_checks import classes_differ, several_labels
@@ -36,6 +36,16 @@ TOO_MANY_SOURCES = phrase(
     "The column “{column}” holds {count:,} different sources, and the limit is {limit}. "
     "Is it the right column?",
 )
+UNLABELLED_SOURCE = phrase(
+    "upload.unlabelled_source",
+    "The source “{source}” has no labels. Its {count:,} texts are kept, and accuracy on them can "
+    "only be estimated.",
+)
+FEW_LABELS = phrase(
+    "upload.few_labels",
+    "The source “{source}” has too few labels to test on, so they are ignored. Its {count:,} texts "
+    "are kept, and accuracy on them can only be estimated.",
+)
 NO_TEXT = N_("no text")
 NO_LABEL = N_("no label")
 NO_SOURCE = N_("no source")
@@ -48,7 +58,7 @@ LONE_LABEL = N_("a label that no other row has")
 class _Text(NamedTuple):
     place: int
     text: str
-    label: str
+    label: str | None
     source: str
 
 
@@ -56,13 +66,17 @@ def read_texts(grid: Grid, roles: Roles, notes: Notes) -> ParsedTable:
     """Fills in `roles`."""
     choose_roles(grid, roles, notes)
     columns = [str(roles[role]) for role in ROLES["texts"]]
-    rows = list(_usable(grid, columns, notes))
-    combined = several_labels(list(dict.fromkeys(row.label for row in rows)), columns[1])
+    unlabelled = _unlabelled_sources(grid, columns)
+    usable = list(_usable(grid, columns, unlabelled, notes))
+    rows = [row for row in usable if row.label is not None]
+    combined = several_labels(list(dict.fromkeys(str(row.label) for row in rows)), columns[1])
     rows = _without_lone_labels(rows, grid, notes)
     if not rows:
         raise Unreadable(NO_ROWS(), *notes.omissions())
-    classes = sorted({row.label for row in rows}, key=folded)
-    sources = _ordered_sources(rows)
+    classes = sorted({str(row.label) for row in rows}, key=folded)
+    without_label = [row for row in usable if row.label is None]
+    sources = [*_ordered_sources(rows), *dict.fromkeys(row.source for row in without_label)]
+    rows = sorted(rows + without_label)
     if len(classes) > MAX_CLASSES:
         message = TOO_MANY_CLASSES(column=columns[1], count=len(classes), limit=MAX_CLASSES)
         raise Unreadable(message, *filter(None, [combined]), settings=["label_column"])
@@ -74,41 +88,74 @@ def read_texts(grid: Grid, roles: Roles, notes: Notes) -> ParsedTable:
         raise Unreadable(message, settings=["source_column"])
     texts = Texts(
         [row.text for row in rows],
-        np.array([classes.index(row.label) for row in rows]),
+        np.array([UNLABELLED if row.label is None else classes.index(row.label) for row in rows]),
         np.array([sources.index(row.source) for row in rows]),
         tuple(classes),
         tuple(sources),
     )
     for warning in filter(None, [combined, classes_differ(texts.counts())]):
         notes.add(warning)
+    for source, count in texts.unlabelled().items():
+        say = FEW_LABELS if unlabelled[source] else UNLABELLED_SOURCE
+        notes.add(say(source=excerpt(source), count=count))
     preview = first_rows(grid, [row.place for row in rows])
     for shown, row in zip(preview, rows, strict=False):
         shown |= {columns[1]: row.label, columns[2]: row.source}
     fields: dict[str, Any] = {
         "counts": texts.counts(),
+        "unlabelled": texts.unlabelled(),
         "mean_length": round(sum(map(len, texts.texts)) / len(rows), 1),
     }
     return ParsedTable(len(rows), preview, fields, [("texts.json", texts.encode())])
 
 
-def _usable(grid: Grid, columns: list[str], notes: Notes) -> Iterable[_Text]:
+def _unlabelled_sources(grid: Grid, columns: list[str]) -> dict[str, int]:
+    """The sources that can be tested on only without labels, with the few labels that each has."""
+    texts, labels, sources = map(grid.cells, columns)
+    origins = categories(sources)
+    lacking: defaultdict[str, set[str]] = defaultdict(set)
+    labelled: Counter[str] = Counter()
+    for text, label, source in zip(texts, labels, sources, strict=True):
+        if is_missing(text) or is_missing(source):
+            continue
+        if is_missing(label):
+            lacking[origins[source]].add(text)
+        else:
+            labelled[origins[source]] += 1
+    # Some other source must be left to train on.
+    if max(labelled.values(), default=0) < MIN_SOURCE_TEXTS:
+        return {}
+    return {
+        source: labelled[source]
+        for source, its_texts in lacking.items()
+        if labelled[source] < MIN_SOURCE_TEXTS <= len(its_texts)
+    }
+
+
+def _usable(
+    grid: Grid, columns: list[str], unlabelled: Collection[str], notes: Notes
+) -> Iterable[_Text]:
+    """The `unlabelled` sources go last, so that a text which has a label elsewhere keeps it."""
     texts, labels, sources = map(grid.cells, columns)
     classes, origins = categories(labels), categories(sources)
-    seen: dict[bytes, str] = {}
-    for place, (text, label, source) in enumerate(zip(texts, labels, sources, strict=True)):
+    is_bare = [not is_missing(source) and origins[source] in unlabelled for source in sources]
+    seen: dict[bytes, str | None] = {}
+    for place in sorted(range(len(texts)), key=is_bare.__getitem__):
+        text, source = texts[place], sources[place]
+        label = None if is_bare[place] or is_missing(labels[place]) else classes[labels[place]]
         if is_missing(text):
             reason = NO_TEXT
-        elif is_missing(label):
+        elif label is None and not is_bare[place]:
             reason = NO_LABEL
         elif is_missing(source):
             reason = NO_SOURCE
         elif len(text) > MAX_TEXT:
             reason = TOO_LONG
         elif (key := fingerprint(text)) in seen:
-            reason = REPEATED if seen[key] == classes[label] else CONTRADICTED
+            reason = REPEATED if label in (seen[key], None) else CONTRADICTED
         else:
-            seen[key] = classes[label]
-            yield _Text(place, text, classes[label], origins[source])
+            seen[key] = label
+            yield _Text(place, text, label, origins[source])
             continue
         notes.leave_out(grid.numbers[place], reason)
 
