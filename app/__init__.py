@@ -7,14 +7,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .classes import Class
     from .client import Client
     from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
     from .local import run
     from .results import Run, Sweep
 
-__all__ = ["ApiError", "Client", "Run", "RunFailed", "ShiftlabError", "Sweep", "Unreachable", "run"]
+__all__ = [
+    "ApiError",
+    "Class",
+    "Client",
+    "Run",
+    "RunFailed",
+    "ShiftlabError",
+    "Sweep",
+    "Unreachable",
+    "run",
+]
 
-_MODULES = {"Client": "client", "Run": "results", "Sweep": "results", "run": "local"}
+_MODULES = {
+    "Class": "classes",
+    "Client": "client",
+    "Run": "results",
+    "Sweep": "results",
+    "run": "local",
+}
 
 
 def __getattr__(name: str) -> Any:

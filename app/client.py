@@ -7,12 +7,14 @@ import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 from zipfile import ZipFile
 
 import httpx
 
+from .classes import Class, as_deadline
 from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
 from .network import CertificateFailure, ProxyFailure, SystemTransport
 from .results import Run, Sweep
@@ -196,6 +198,28 @@ class Client:
             about = json.loads(site.read(SITE_MARKER))
         return {name: about[name] for name in ("runs", "combinations")}
 
+    def start_class(
+        self,
+        lesson: str | os.PathLike[str],
+        mode: Literal["live", "homework"] = "live",
+        *,
+        ask: Literal["nothing", "name", "number"] = "nothing",
+        deadline: datetime | str | None = None,
+    ) -> Class:
+        """Start a class. Keep its `host_url` or `host_key`, which the server cannot give again.
+
+        lesson: a lesson's id or address, the path of its file, or a /lab/ or /r/ link.
+        ask: what a student types to join.
+        deadline: a time without a zone is in this computer's.
+        """
+        asked = {"mode": mode, "ask": ask, "deadline": as_deadline(deadline)}
+        asked["lesson"] = self._target(lesson, None)["target"]
+        return Class(**self._request("POST", "/classes", asked).json(), _request=self._request)
+
+    def open_class(self, host_url: str) -> Class:
+        """Return the class that this secret link leads to."""
+        return Class.at(host_url, self._request)
+
     def _target(self, target: str | os.PathLike[str], minutes: float | None) -> dict[str, Any]:
         """A lesson's file is uploaded first, which changes nothing if the server has it."""
         is_file = not isinstance(target, str) or (target.endswith(".md") and "?" not in target)
@@ -249,9 +273,10 @@ class Client:
         body: Mapping[str, Any] | bytes | None = None,
         query: Mapping[str, Any] | None = None,
         deadline: float = float("inf"),
+        headers: Mapping[str, str] | None = None,
     ) -> httpx.Response:
         """Send a request. While the server is busy, wait as its Retry-After says and try again."""
-        headers = {}
+        headers = dict(headers or {})
         if isinstance(body, Mapping):
             body = json.dumps(body, default=_json_value).encode()
             headers["Content-Type"] = "application/json"

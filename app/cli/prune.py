@@ -3,7 +3,7 @@
 import time
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from ..settings import MEGABYTE, server_settings
 from .options import DataDir
@@ -15,19 +15,43 @@ def prune(
         Option(
             metavar="DAYS",
             min=0,
-            help="Also remove finished runs and uploads this old. Their links stop working.",
+            help="Also remove finished runs and uploads this old, unless a class or a lesson needs "
+            "them. Their links stop working.",
         ),
     ] = None,
+    classes: Annotated[
+        bool,
+        Option(
+            "--classes",
+            help="With --older-than, also remove classes that have been idle that long, with "
+            "their students and answers.",
+        ),
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would go.")] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Make room: empty the trial cache and remove failed runs. Safe while a server is running."""
+    from ..classroom.keeping import Keeper
+    from ..data.datasets import Datasets
+    from ..labs.registry import EXPERIMENTS
     from ..runs import pruning
 
+    if classes and older_than is None:
+        raise BadParameter("it needs --older-than DAYS", param_hint="--classes")
     before = 0 if older_than is None else time.time() - older_than * 24 * 3600
-    pruned = pruning.prune(server_settings(data_dir=data_dir), before, dry_run=dry_run)
+    settings = server_settings(data_dir=data_dir)
+    keeper = Keeper(Datasets(settings.data_dir), EXPERIMENTS, before)
+
+    def spare() -> set[str]:
+        if classes:
+            keeper.prune_classes(dry_run=dry_run)
+        return set() if older_than is None else keeper.needed()
+
+    pruned = pruning.prune(settings, before, dry_run=dry_run, spare=spare)
     verb = "Would remove" if dry_run else "Removed"
     print(f"{verb} {pruned.models} cached models, {pruned.runs} runs and {pruned.uploads} uploads.")
+    if classes:
+        print(f"{verb} {len(keeper.removed)} classes.")
     print(f"Stored runs and uploads take {pruned.bytes_used / MEGABYTE:.1f} MB.")
     if not pruned.shrunk:
         print("The disk is too full to shrink runs.db. New runs will use the room inside it.")

@@ -1,7 +1,7 @@
 """The data that a server holds: public downloads and uploaded tables."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
@@ -109,9 +109,11 @@ class Datasets:
         """Returns the bytes that uploads take up."""
         return self.uploads.size()
 
-    def prune(self, before: float, dry_run: bool = False) -> tuple[int, int]:
-        """Remove the uploads stored before a Unix time. Returns their number and bytes."""
-        return self.uploads.prune(before, dry_run)
+    def prune(
+        self, before: float, dry_run: bool = False, spared: Collection[str] = ()
+    ) -> tuple[int, int]:
+        """Remove uploads from before a Unix time, unless `spared`. Returns how many, and bytes."""
+        return self.uploads.prune(before, dry_run, spared)
 
     @cached_property
     def _imagenet(self) -> Accuracies:

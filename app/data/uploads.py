@@ -14,7 +14,7 @@ import re
 import secrets
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
 from functools import lru_cache
@@ -115,8 +115,9 @@ class UploadStore:
     def size(self) -> int:
         return sum(status.st_size for _, status in self._files())
 
-    def prune(self, before: float, dry_run: bool) -> tuple[int, int]:
+    def prune(self, before: float, dry_run: bool, spared: Collection[str] = ()) -> tuple[int, int]:
         old = [(path, status) for path, status in self._files() if status.st_mtime < before]
+        old = [(path, status) for path, status in old if path.stem not in spared]
         if not dry_run:
             for path, _ in old:
                 path.unlink(missing_ok=True)

@@ -56,7 +56,7 @@ def check(question: Question, numbers: Numbers, values: Values, answer: float | 
     """`answer` is a guess in the unit shown, or the index of an option. None asks to be told, and
     is all that a goal takes, since the run itself is the answer to a goal.
     """
-    _check_form(question, answer)
+    check_form(question, answer)
     shown = written(numbers, values)
     match question:
         case Guess():
@@ -86,7 +86,21 @@ def compared(conditions: Iterable[Condition]) -> set[str]:
     return {side for side in sides if isinstance(side, str)}
 
 
-def _check_form(question: Question, answer: float | None) -> None:
+def margin(conditions: Iterable[Condition], values: Values) -> float | None:
+    """How far a run is past the condition that it meets least well. Short of it, this is negative.
+
+    It is None if the run lacks one of the numbers.
+    """
+    if any(values[name] is None for name in compared(conditions)):
+        return None
+    return min(
+        (_known(one.number, values) - _known(one.bound, values))
+        * (1 if ">" in one.relation else -1)
+        for one in conditions
+    )
+
+
+def check_form(question: Question, answer: float | None) -> None:
     match question:
         case _ if answer is None:
             return

@@ -1,20 +1,20 @@
 """What a lesson's page would ask a server about one run, answered beforehand for a static site."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from urllib.parse import urlencode
 
 from pydantic_core import to_json
 
 from ..errors import Refusal
-from ..i18n import say, use_language
+from ..i18n import use_language
 from ..labkit.analysis import result
 from ..runs.snapshot import Snapshot
 from .checking import check, right_answers
 from .lesson import Choice, Goal, Guess, Lesson
 from .numbers import values_of
 from .pictures import picture
-from .shared_link import FINDING, MEASURE
+from .shared_link import with_link_words
 
 # Each request, as its path under /api/v1 with its query, has a body or is refused.
 Answers = dict[str, bytes | Refusal]
@@ -42,7 +42,6 @@ def _in_one_language(
     analysis = run.analysis
     assert analysis
     found = result(run.experiment, run.params, analysis)
-    finding = say(analysis.findings[0]) if analysis.findings else ""
     for index in steps:
         step, path = lesson.steps[index], f"lessons/{id}/steps/{index + 1}"
         # A guess or a choice is about the step's own settings, and locks the controls meanwhile.
@@ -51,9 +50,7 @@ def _in_one_language(
         for answered in (False, True) if is_asked else (True,):
             drawn = picture(step, run.experiment, found, answered=answered)
             if is_link:
-                measure = next((one.label for one in run.experiment.measures(found)), "")
-                words = {FINDING: finding if answered else "", MEASURE: measure}
-                drawn = replace(drawn, numbers=words, mistakes=[])
+                drawn = with_link_words(drawn, run, answered=answered)
             query = {"run": run.id, "answered": str(answered).lower()}
             yield address(f"{path}/picture", **query), to_json(drawn)
         if step.question and (is_asked or isinstance(step.question, Goal)):

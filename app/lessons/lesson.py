@@ -223,6 +223,8 @@ class Step:
     """Texts are Markdown, in which ``{name}`` stands for one of `numbers`.
 
     settings: those of the step's link, and the first value of each control.
+    written: the prompt of a question that is answered in words. No run can check such an answer,
+        so the step then has no `question`.
     """
 
     title: str
@@ -234,6 +236,11 @@ class Step:
     view: View
     caption: str | None
     question: Question | None
+    written: str | None = None
+
+    @property
+    def prompt(self) -> str | None:
+        return self.question.prompt if self.question else self.written
 
     def reachable_settings(self) -> list[Json]:
         """Every set of settings that the controls can give, beginning with the step's own."""
@@ -244,7 +251,7 @@ class Step:
 
     def opening_texts(self) -> list[str]:
         """Everything that a student reads before answering."""
-        texts = [self.text, self.caption or "", self.question.prompt if self.question else ""]
+        texts = [self.text, self.caption or "", self.prompt or ""]
         options = self.question.options if isinstance(self.question, Choice) else []
         return [*texts, *(option.text for option in options)]
 

@@ -11,20 +11,22 @@ from urllib.parse import parse_qsl
 
 from ..data.datasets import Datasets
 from ..errors import SettingsError
-from ..i18n import _
+from ..i18n import _, say
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
 from ..labs import links
 from ..labs.comparing import MAX_SWEEP
 from ..labs.request import Request, missing_downloads, overrides, request, resolved, run_id
 from ..labs.schema import schema
+from ..runs.snapshot import Snapshot
 from .gestures import count_stops, gestures
 from .lesson import AxisChange, ChartView, Control, Guess, Headline, Lesson, ReplayView, Step, Stop
 from .mistakes import Mistake
+from .pictures import Picture
 from .reading.file import MAX_TITLE
 from .reading.outline import Line
-from .reading.settings import read_link
-from .writing import as_text, asks_guess, view_options
+from .reading.settings import Link, read_link
+from .writing import as_text, asks_guess, link_controls, view_options
 
 # In the lesson that a link amounts to, these stand for a run's first finding and first measure.
 FINDING, MEASURE = "finding", "measure"
@@ -136,8 +138,6 @@ class SharedLink:
         """
         title = self.options.get("title", "").strip()[:MAX_TITLE] or _(self.experiment.question)
         controls = [_control(name, reached) for name in self.controls]
-        prompt = f"{_('What accuracy do you expect?')} ({{{MEASURE}}})"
-        guess = Guess(prompt, "score", 0, 100, "")
         chart = Step(
             title=title,
             text=f"{as_text(self.options.get('question', ''))}\n\n{{{FINDING}}}",
@@ -147,7 +147,7 @@ class SharedLink:
             numbers={"score": Headline(1)} if asks_guess(self.options) else {},
             view=ChartView(None, [], AxisChange(), AxisChange(), None, [], 1),
             caption=None,
-            question=guess if asks_guess(self.options) else None,
+            question=_guess() if asks_guess(self.options) else None,
         )
         steps, training = [chart], self.experiment.training
         if training and training.replay:
@@ -155,6 +155,40 @@ class SharedLink:
             view = ReplayView([], [], 1)
             steps.append(replace(chart, title=heading, text=text, view=view, question=None))
         return Lesson(_(self.experiment.title), "", steps)
+
+    def one_step(self) -> Lesson:
+        """The link as a class's lesson in the current language, with two controls of a few stops.
+
+        A class needs something to answer. That is the link's guess, or else its question in words,
+        or else a guess all the same.
+        """
+        given = overrides(self.experiment, self.start.params, self.datasets)
+        stops = link_controls(Link(self.experiment, given, self.datasets), self.options)
+        step = replace(
+            self.lesson([]).steps[0],
+            settings=given | {name: self.start.params[name] for name in stops},
+            controls=[Control(name, None, [*map(Stop, values)]) for name, values in stops.items()],
+        )
+        words = as_text(self.options.get("question", ""))
+        if words and not step.question:
+            step = replace(step, text=f"{{{FINDING}}}", written=words)
+        else:
+            step = replace(step, numbers={"score": Headline(1)}, question=_guess())
+        return Lesson(_(self.experiment.title), "", [step])
+
+
+def _guess() -> Guess:
+    return Guess(f"{_('What accuracy do you expect?')} ({{{MEASURE}}})", "score", 0, 100, "")
+
+
+def with_link_words(drawn: Picture, run: Snapshot, *, answered: bool) -> Picture:
+    """The picture of a link's step, with the words that its texts leave places for."""
+    analysis, result = run.analysis, run.result
+    assert analysis
+    assert result
+    finding = say(analysis.findings[0]) if analysis.findings and answered else ""
+    measure = next((one.label for one in run.experiment.measures(result)), "")
+    return replace(drawn, numbers={FINDING: finding, MEASURE: measure}, mistakes=[])
 
 
 def _control(name: str, reached: Sequence[Json]) -> Control:

@@ -48,6 +48,14 @@ def asks_guess(options: Mapping[str, str]) -> bool:
 
 
 def _control_lines(link: Link, options: Mapping[str, str]) -> list[str]:
+    return [
+        line
+        for name, values in link_controls(link, options).items()
+        for line in [f"control: {name}", *(f"stop: {links.to_text(value)}" for value in values)]
+    ]
+
+
+def link_controls(link: Link, options: Mapping[str, str]) -> dict[str, list[Any]]:
     """The first of the link's controls that have several values to offer, and suit each other."""
     start = link.planned(1)
     main = [name for name, field in link.fields.items() if field.get("x-main")]
@@ -60,11 +68,7 @@ def _control_lines(link: Link, options: Mapping[str, str]) -> list[str]:
                 controls[name] = values
         if len(controls) == MAX_CONTROLS:
             break
-    return [
-        line
-        for name, values in controls.items()
-        for line in [f"control: {name}", *(f"stop: {links.to_text(value)}" for value in values)]
-    ]
+    return controls
 
 
 def _suit_each_other(link: Link, controls: Mapping[str, list[Any]]) -> bool:

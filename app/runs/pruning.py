@@ -7,6 +7,7 @@ is opened. A server therefore sets a small reserve file aside, which pruning del
 import os
 import shutil
 import sqlite3
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from .trial_cache import delete_unused_cache
 RESERVE_FILE = "reserve"
 # Emptying the trial cache writes about a thousandth of its size to the log.
 RESERVE_BYTES = MEGABYTE
+
+Spare = Callable[[], Collection[str]]
 
 
 @dataclass(frozen=True)
@@ -44,14 +47,20 @@ def set_reserve_aside(folder: Path, leaving: int = RESERVE_BYTES) -> None:
         reserve.write(os.urandom(max(size, 0)))
 
 
-def prune(settings: ServerSettings, before: float, *, dry_run: bool = False) -> Pruned:
-    """Remove cached models, failed runs, and runs and uploads stored before a Unix time."""
+def prune(
+    settings: ServerSettings, before: float, *, dry_run: bool = False, spare: Spare = set
+) -> Pruned:
+    """Remove cached models, failed runs, and runs and uploads stored before a Unix time.
+
+    spare: gives the ids of the runs and uploads that stay whatever their age. It is called once
+        there is room to open a database.
+    """
     folder, had_reserve = settings.data_dir, False
     with suppress(OSError):
         (folder / RESERVE_FILE).unlink()
         had_reserve = True
     try:
-        return _prune(settings, before, dry_run)
+        return _prune(settings, before, dry_run, spare)
     except (DiskFull, sqlite3.OperationalError) as error:
         raise ShiftlabError(
             f"Cannot prune {folder} ({error.__cause__ or error}). If its disk is full, stop the "
@@ -63,14 +72,15 @@ def prune(settings: ServerSettings, before: float, *, dry_run: bool = False) -> 
             set_reserve_aside(folder, leaving=0 if dry_run else RESERVE_BYTES)
 
 
-def _prune(settings: ServerSettings, before: float, dry_run: bool) -> Pruned:
+def _prune(settings: ServerSettings, before: float, dry_run: bool, spare: Spare) -> Pruned:
     # Each step makes room for the next, which needs more.
     models = 0 if dry_run else delete_unused_cache(settings.data_dir)
     with closing(Storage(settings, {})) as storage:
-        uploads, _bytes = storage.datasets.prune(before, dry_run)
+        spared = spare()
+        uploads, _bytes = storage.datasets.prune(before, dry_run, spared)
         models += storage.trials.count()
         if not dry_run:
             storage.trials.clear()
-        runs = storage.runs.prune(before, dry_run=dry_run)
+        runs = storage.runs.prune(before, dry_run=dry_run, spared=spared)
         shrunk = dry_run or storage.runs.shrink()
         return Pruned(models, runs, uploads, storage.used(), shrunk)

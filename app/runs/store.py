@@ -124,10 +124,11 @@ class RunStore(Database):
         before, self._data_version = self._data_version, self.pragma("data_version")
         return before != self._data_version
 
-    def prune(self, before: float, *, dry_run: bool = False) -> int:
-        """Remove failed and cancelled runs, and any stored before that Unix time."""
+    def prune(self, before: float, *, dry_run: bool = False, spared: Collection[str] = ()) -> int:
+        """Remove failed and cancelled runs, and any not `spared` from before that Unix time."""
         unwanted = "(status IN ('failed', 'cancelled') OR stored < ?)"
-        ids = [id for (id,) in self.db.execute(f"SELECT id FROM runs WHERE {unwanted}", [before])]
+        found = self.db.execute(f"SELECT id, status FROM runs WHERE {unwanted}", [before])
+        ids = [id for id, status in found if id not in spared or status in ("failed", "cancelled")]
         if not dry_run:
             self.empty_log()
             for start in range(0, len(ids), PRUNED_AT_ONCE):

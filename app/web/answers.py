@@ -102,6 +102,9 @@ def _rows(run: Snapshot) -> list[Row]:
 
 
 def spreadsheet(rows: Sequence[Row]) -> bytes:
-    """Encode rows as CSV. Unless it is all ASCII, it gets the byte order mark that Excel needs."""
-    text = to_csv(rows)
+    return for_excel(to_csv(rows))
+
+
+def for_excel(text: str) -> bytes:
+    """Encode CSV. Unless it is all ASCII, it gets the byte order mark that Excel needs."""
     return text.encode("ascii" if text.isascii() else "utf-8-sig")

@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from functools import cache
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from ..classroom.service import Classes
+from ..classroom.store import ClassStore
 from ..labs.registry import EXPERIMENTS
 from ..lessons.store import LessonStore
 from ..runs.local_pool import LocalPool
@@ -19,6 +21,9 @@ from ..runs.storage import Storage
 from ..settings import ServerSettings
 from . import (
     assets,
+    class_pages,
+    class_routes,
+    class_student_routes,
     dataset_routes,
     experiment_routes,
     home_page,
@@ -70,7 +75,7 @@ def _pool(settings: ServerSettings) -> Pool:
     return LocalPool(settings.workers, {training.train.__module__ for training in trainings})
 
 
-def _application(settings: ServerSettings, service: Runs) -> FastAPI:
+def _application(settings: ServerSettings, service: Runs, classes: Classes) -> FastAPI:
     app = FastAPI(
         title="Shiftlab",
         version=version("shiftlab"),
@@ -82,6 +87,7 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     )
     app.state.settings = settings
     app.state.runs = service
+    app.state.classes = classes
     app.state.datasets = service.storage.datasets
     app.state.check_quota = service.storage.check_quota
     app.state.lessons = LessonStore(EXPERIMENTS, service.storage.datasets)
@@ -92,10 +98,10 @@ def _application(settings: ServerSettings, service: Runs) -> FastAPI:
     app.state.sites = Sites(app)
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
-    for api in (lesson_routes, preparation_routes):
+    for api in (lesson_routes, preparation_routes, class_routes, class_student_routes):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(dataset_routes.router, prefix="/api/v1")
-    for page in (home_page, lesson_page):
+    for page in (home_page, lesson_page, class_pages):
         app.include_router(page.router)
     for other in (router, assets.router, pages.router, reference.router):
         app.include_router(other)
@@ -113,7 +119,10 @@ async def running(settings: ServerSettings) -> AsyncIterator[FastAPI]:
     try:
         set_reserve_aside(settings.data_dir)
         service = Runs(storage, _pool(settings))
-        async with service.serving():
-            yield _application(settings, service)
+        with closing(ClassStore(settings.data_dir)) as class_store:
+            async with service.serving():
+                classes = Classes(class_store, service, EXPERIMENTS)
+                service.spawn(classes.maintain())
+                yield _application(settings, service, classes)
     finally:
         storage.close()

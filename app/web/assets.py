@@ -29,8 +29,26 @@ PLOTLY = "plotly.min.js"
 COMPILE_EARLY = b"//# allFunctionsCalledOnLoad\n"
 # A page's style sheets are also served joined, since each request costs a round trip.
 JOINED_SHEETS = {
-    "css/lab-page.css": ("base", "workbench", "lab", "controls", "cards", "reading", "dialogs"),
-    "css/lesson-page.css": ("base", "cards", "dialogs", "lesson", "lesson-picture"),
+    "css/lab-page.css": (
+        "base",
+        "workbench",
+        "lab",
+        "controls",
+        "cards",
+        "reading",
+        "dialogs",
+        "class-start",
+    ),
+    "css/lesson-page.css": ("base", "cards", "dialogs", "lesson", "lesson-picture", "class-start"),
+    "css/class-page.css": (
+        "base",
+        "cards",
+        "dialogs",
+        "lesson",
+        "lesson-picture",
+        "class-start",
+        "class",
+    ),
 }
 STATIC_IMPORT = re.compile(r'^(?:import|export) (?:[^";]* from )?"(\.[^"]+)";', re.MULTILINE)
 

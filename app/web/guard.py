@@ -16,6 +16,8 @@ from .hosts import answers_to, host_name
 from .problems import problem, respond, too_large
 
 COOKIE = "shiftlab_key"
+# A class's code and its members' own secrets guard these, so students never get the access key.
+IN_A_CLASS = re.compile(r"/join(/[^/]*)?$|/host/[^/]+$|/api/v1/classes/[\w-]{8,9}(/|$)")
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors "
@@ -125,6 +127,8 @@ class Guard:
 
     def _check_key(self, request: Request, path: str, embed: bool) -> Response | None:
         if self._key is None or path == "/healthz" or path.startswith("/static/"):
+            return None
+        if IN_A_CLASS.match(path):
             return None
         scheme, _space, token = request.headers.get("authorization", "").partition(" ")
         in_link = request.query_params.get("key", "").strip()

@@ -36,12 +36,14 @@ def lesson_html(
     lesson: Lesson,
     number: int,
     template: str = "lesson.html",
+    sheet: str = "css/lesson-page.css",
     **data: Any,
 ) -> bytes:
     """Render the page at step `number`. `data` adds to what its scripts get, or replaces it."""
     return render(
         request,
         template,
+        sheet=sheet,
         id=id,
         lesson=lesson,
         number=number,
@@ -52,7 +54,7 @@ def lesson_html(
         data={
             "id": id,
             "title": lesson.title,
-            "steps": [_step_data(step) for step in lesson.steps],
+            "steps": [step_data(step) for step in lesson.steps],
             "base": public_base(request),
             "loopback": loopback_only(request),
             "key": request.app.state.settings.access_key,
@@ -61,7 +63,7 @@ def lesson_html(
     ).encode()
 
 
-def _step_data(step: Step) -> Json:
+def step_data(step: Step) -> Json:
     """The step as the API gives it, with what its controls are called and its words as HTML."""
     fields = schema(EXPERIMENTS[step.experiment].settings)["properties"]
     options = step.question.options if isinstance(step.question, Choice) else []
@@ -75,7 +77,7 @@ def _step_data(step: Step) -> Json:
         },
         "html": {
             "caption": step.caption and line_to_html(step.caption),
-            "prompt": step.question and line_to_html(step.question.prompt),
+            "prompt": step.prompt and line_to_html(step.prompt),
             "options": [line_to_html(option.text) for option in options],
         },
     }

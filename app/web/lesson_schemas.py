@@ -42,6 +42,11 @@ class StepDocument(BaseModel):
     controls: list[str] = Field(description="The settings that a student can change.")
     stops: dict[str, list[Stop]] = Field(description="The values that each control offers.")
     question: QuestionDocument | None
+    written: str | None = Field(
+        None,
+        description="The prompt of a question to be answered in words, if the step has one.",
+        exclude_if=lambda prompt: prompt is None,
+    )
 
     @classmethod
     def of(cls, step: Step) -> Self:
@@ -53,6 +58,7 @@ class StepDocument(BaseModel):
             controls=[control.setting for control in step.controls],
             stops={control.setting: control.stops for control in step.controls},
             question=QuestionDocument.of(step),
+            written=step.written,
         )
 
 

@@ -17,13 +17,13 @@ Responses = dict[int | str, dict[str, Any]]
 
 MEANINGS = {
     401: "The server has an access key, and it was not given.",
-    403: "The request came from another site's page, or its host name is not allowed.",
+    403: "It came from another site's page or a refused host name, or lacks a class's secret.",
     404: "There is no such thing on this server.",
     408: "The body did not arrive in time.",
-    409: "The run or the preparation is not finished, or a model cannot be reproduced.",
+    409: "The work is unfinished, a model cannot be reproduced, or a class does not allow it now.",
     413: "The body is too large.",
     422: "The input was refused; `errors` says what is allowed.",
-    429: "The queue is full; `Retry-After` says when to try again.",
+    429: "The queue is full, or requests come too fast; `Retry-After` says when to try again.",
     503: "Public data or the cluster cannot be reached.",
     507: "The quota is used up, or the disk is full.",
 }

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -10,9 +9,8 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 from fastapi import FastAPI, Request
 
-from ..errors import Refusal, SettingsError, ShiftlabError, quoted
-from ..i18n import LANGUAGES, _, phrase, use_language
-from ..labs import links
+from ..errors import Refusal, ShiftlabError
+from ..i18n import phrase, use_language
 from ..labs.registry import EXPERIMENTS
 from ..lessons.grid import DEFAULT_MINUTES, Grid, Point, lesson_grid, link_grid
 from ..lessons.lesson import Choice, Guess
@@ -23,8 +21,8 @@ from ..runs.run import Run
 from ..runs.service import Runs
 from ..settings import MEGABYTE
 from .lesson_routes import picture_response
-from .lookups import found_run
 from .run_routes import get_figures, get_view
+from .targets import in_each_language, read_target
 from .traffic import Traffic
 
 # Drawing more runs than this ahead would push the nearest ones out of the cache of responses.
@@ -67,20 +65,8 @@ class Preparations:
 
     async def grid(self, target: str, minutes: float) -> Grid:
         """`target` is a lesson's id or address, or a lab's link. Its host is ignored."""
-        path, _mark, query = target.strip().partition("#")[0].partition("?")
-        if "/" not in path:
-            path = f"/lesson/{path}"
-        if not (found := re.search(r"(?:^|/)(lesson|lab|r)/([^/]+)/?$", path)):
-            raise _not_a_target(target)
-        kind, name = found.groups()
-        if kind == "r":
-            run = await found_run(self._request, name)
-            options = [pair for pair in query.split("&") if pair.startswith("view.")]
-            name, query = run.experiment.id, "&".join([links.write(run.params), *options])
-        link = None if kind == "lesson" else f"/lab/{name}?{query}"
+        name, link = await read_target(self._request, target)
         key = link or name, minutes, self._state.datasets.cache_key(link or "")
-        if link is None:
-            await asyncio.to_thread(self._check_lesson, name)
         if key not in self._grids:
             self._grids[key] = await self._plan_in_turn(key, name, link, minutes)
         return self._grids[key]
@@ -96,26 +82,15 @@ class Preparations:
         finally:
             self._waiting -= 1
 
-    def _check_lesson(self, id: str) -> None:
-        try:
-            self._state.lessons.get(id)
-        except Refusal:
-            if re.fullmatch(r"[0-9a-f]{32}", id):
-                raise
-            raise _not_a_target(id) from None
-
     async def _plan(self, name: str, link: str | None, minutes: float) -> Grid:
         datasets = self._state.datasets
         if link:
             shared = await asyncio.to_thread(SharedLink.read, link, EXPERIMENTS, datasets)
             work, size = partial(link_grid, shared, minutes), shared.count_combinations()
         else:
-            lessons = {}
-            for code in LANGUAGES:
-                with use_language(code):
-                    lessons[code] = (await asyncio.to_thread(self._state.lessons.get, name)).lesson
+            lessons = await in_each_language(lambda: self._state.lessons.get(name).lesson)
             work = partial(lesson_grid, name, lessons, minutes, EXPERIMENTS, datasets)
-            size = sum(len(step.reachable_settings()) for step in lessons[code].steps)
+            size = sum(len(step.reachable_settings()) for step in lessons["en"].steps)
         return await offload(self._state.runs, work, is_long=size > MAX_PLANNED_HERE)
 
     async def warm_lessons(self) -> None:
@@ -141,13 +116,3 @@ class Preparations:
                         await picture_response(
                             self._request, place, step, run.snapshot, answered=answered
                         )
-
-
-def _not_a_target(target: str) -> SettingsError:
-    problem = _(
-        "“{target}” is neither a lesson nor a link. Give one of {names}, an uploaded lesson's "
-        "address, or a link with /lab/ or /r/ in it."
-    )
-    # The query is left out, since it may hold the access key.
-    shown = quoted(target.partition("?")[0])
-    return SettingsError({"target": problem.format(target=shown, names=", ".join(BUILT_IN))})

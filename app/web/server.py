@@ -10,7 +10,6 @@ from fastapi import FastAPI
 
 from ..labs.registry import EXPERIMENTS
 from ..runs.background import resume, warm
-from ..runs.service import Runs
 from ..settings import ServerSettings
 from .application import running
 from .assets import assets
@@ -20,9 +19,9 @@ from .listening import accept_connections, allow_many_connections, listening
 class _Server(uvicorn.Server):
     """A uvicorn server that is given its connections by `accept_connections`."""
 
-    def __init__(self, config: uvicorn.Config, runs: Runs, on_ready: Callable[[], None]) -> None:
+    def __init__(self, config: uvicorn.Config, app: FastAPI, on_ready: Callable[[], None]) -> None:
         super().__init__(config)
-        self._runs = runs
+        self._state = app.state
         self._on_ready = on_ready
         self._accepting: list[asyncio.Task[None]] = []
 
@@ -43,7 +42,8 @@ class _Server(uvicorn.Server):
         for task in self._accepting:
             task.cancel()
         await asyncio.wait(self._accepting)
-        self._runs.close()
+        self._state.runs.close()
+        self._state.classes.close()
         await super().shutdown(sockets)
         # uvicorn would raise the signal again now, before the workers and the store are closed.
         self._captured_signals.clear()
@@ -76,7 +76,7 @@ async def _serve(
             timeout_graceful_shutdown=3,
         )
         app.state.runs.spawn(in_background(app, settings))
-        await _Server(config, app.state.runs, on_ready).serve(listeners)
+        await _Server(config, app, on_ready).serve(listeners)
 
 
 def serve(settings: ServerSettings, on_ready: Callable[[int], None]) -> None:

@@ -25,7 +25,11 @@ class Link(BaseModel):
 @router.post("/qr", response_class=Response, responses={200: {"content": {SVG: {}}}})
 def draw_qr_code(link: Link) -> Response:
     """Draw a link as a QR code. The link travels in the body because it may hold the access key."""
+    return Response(qr_code(link.url), media_type=SVG)
+
+
+def qr_code(url: str) -> bytes:
     image = BytesIO()
     # The least error correction gives the largest modules, which scan from furthest away.
-    segno.make_qr(link.url, error="L").save(image, kind="svg", light="#fff", omitsize=True)
-    return Response(image.getvalue(), media_type=SVG)
+    segno.make_qr(url, error="L").save(image, kind="svg", light="#fff", omitsize=True)
+    return image.getvalue()

@@ -4,7 +4,7 @@ import { _, page } from "./page.js";
 import { sleep } from "./timing.js";
 
 /**
- * `query` is added to the address. `json` becomes the body of a POST.
+ * `query` is added to the address. `json` becomes the body, by default of a POST.
  * @typedef {RequestInit & {query?: Record<string, string>, json?: unknown}} RequestOptions
  */
 
@@ -15,6 +15,9 @@ import { sleep } from "./timing.js";
 
 // crypto.randomUUID is missing on plain http, which is how a class reaches a laptop.
 const client = crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** @type {Record<string, string>} A class's page puts its member's secret here, as a header. */
+export const credentials = {};
 
 /** The server said no. `errors` maps each refused setting to what is wrong with it. */
 export class Refusal extends Error {
@@ -88,12 +91,12 @@ async function fromFile(answer, signal) {
 export async function request(path, { query, json, ...options } = {}) {
   if (page.exported) return fromFile(page.exported.files[`${path}?${new URLSearchParams(query)}`], options.signal);
   /** @type {Record<string, string>} */
-  const headers = { "Shiftlab-Client": client };
+  const headers = { "Shiftlab-Client": client, ...credentials };
   // An embedded page gets no cookie.
   if (page.key) headers.Authorization = `Bearer ${page.key}`;
   if (json !== undefined) {
     headers["Content-Type"] = "application/json";
-    Object.assign(options, { method: "POST", body: JSON.stringify(json) });
+    Object.assign(options, { method: options.method ?? "POST", body: JSON.stringify(json) });
   }
   const url = `${page.root}/api/v1/${path}?${new URLSearchParams({ ...query, lang: page.lang })}`;
   const response = await overNetwork(fetch(url, { headers, ...options }), options.signal);

@@ -2,16 +2,12 @@
 
 import { $, $$ } from "./dom.js";
 import { addressOf, lesson, placeLinks, remember, work } from "./lesson/page.js";
-import { sections, showStep } from "./lesson/step.js";
+import { focusStep } from "./lesson/stage.js";
+import { showStep } from "./lesson/step.js";
+import { isForThePage, listenForTurns, markStep, next, previous } from "./lesson/turning.js";
 import { _ } from "./page.js";
 
-// A presenter's clicker sends either the arrows or the page keys.
-/** @type {Record<string, number | undefined>} */
-const TURNS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
-
 const modes = document.documentElement.classList;
-const marks = $$("#progress a");
-const [previous, next] = [$("a#previous"), $("a#next")];
 let index = 0;
 
 /** @param {number} place */
@@ -24,8 +20,7 @@ function stepAddress(place) {
 function showAddressedStep() {
   const asked = Number(new URLSearchParams(location.search).get("step")) - 1;
   index = lesson.steps[asked] ? asked : 0;
-  document.title = `${lesson.steps[index].title} · ${lesson.title} · Shiftlab`;
-  marks.forEach((mark, place) => mark.setAttribute("aria-current", place === index ? "step" : "false"));
+  markStep(index);
   [previous.href, next.href] = [stepAddress(index - 1), stepAddress(index + 1)];
   next.textContent = lesson.steps[index + 1] ? _("Next") : _("Finish");
   if (lesson.exported) {
@@ -38,9 +33,7 @@ function showAddressedStep() {
 
 function arrive() {
   showAddressedStep();
-  // A screen reader starts on the new step, and the focus is not left on a control that has gone.
-  $("h2", sections[index]).focus({ preventScroll: true });
-  scrollTo({ top: 0, behavior: "instant" });
+  focusStep(index);
 }
 
 /** @param {number} place */
@@ -48,18 +41,6 @@ function turnTo(place) {
   if (!lesson.steps[place] || place === index) return;
   history.pushState(null, "", stepAddress(place));
   arrive();
-}
-
-/**
- * @param {HTMLElement} link
- * @param {() => number} place
- */
-function turnOnClick(link, place) {
-  link.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey || !lesson.steps[place()]) return;
-    event.preventDefault();
-    turnTo(place());
-  });
 }
 
 /** @param {boolean} isOn */
@@ -75,22 +56,12 @@ function present(isOn) {
 }
 
 /** @param {KeyboardEvent} event */
-function onKey(event) {
-  const { key, target } = event;
-  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || $$("dialog[open]").length) return;
-  if (key === "Escape" && modes.contains("present") && !$$(".menu[open]").length) present(false);
-  const turn = TURNS[key];
-  // A slider keeps its arrows, but a clicker that sends the page keys works wherever the focus is.
-  if (!turn || (key.startsWith("Arrow") && target instanceof Element && target.matches("input, select"))) return;
-  event.preventDefault();
-  event.stopPropagation();
-  turnTo(index + turn);
+function leaveOnEscape(event) {
+  if (event.key === "Escape" && isForThePage(event) && modes.contains("present") && !$$(".menu[open]").length) present(false);
 }
 
-marks.forEach((mark, place) => turnOnClick(mark, () => place));
-turnOnClick(previous, () => index - 1);
-turnOnClick(next, () => index + 1);
-document.addEventListener("keydown", onKey, { capture: true });
+listenForTurns(turnTo);
+document.addEventListener("keydown", leaveOnEscape, { capture: true });
 addEventListener("popstate", () => {
   arrive();
   // Back turns the step, and leaves the presentation mode as it is.
@@ -99,6 +70,12 @@ addEventListener("popstate", () => {
 $("#present").addEventListener("click", () => present(!modes.contains("present")));
 if (!lesson.exported) {
   $("#share-open").addEventListener("click", async () => (await import("./lesson/share.js")).openShare(index));
+  for (const opener of $$(".class-open")) {
+    opener.addEventListener("click", async () => {
+      $("dialog#start").showModal();
+      (await import("./class/start.js")).offerToStart(lesson.id);
+    });
+  }
   $("#prepare-open").addEventListener("click", async () => {
     $("dialog#prepare").showModal();
     (await import("./lesson/prepare.js")).offerToPrepare(lesson.id);

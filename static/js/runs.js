@@ -123,7 +123,7 @@ async function listen(id, onRun, signal) {
  * @param {Response} response
  * @param {() => void} onSilence
  */
-async function* events(response, onSilence) {
+export async function* events(response, onSilence) {
   if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ; ) {

@@ -11,7 +11,7 @@ from ..lesson import Choice, Goal, Guess, Lesson, Step
 from ..mistakes import Mistake, Mistakes, wrong_form
 from .numbers import read_numbers, used_numbers
 from .outline import Line, Section, fields, sections
-from .questions import read_question
+from .questions import read_question, read_written
 from .settings import read_controls, read_link
 from .views import VIEW_FIELDS, read_view
 
@@ -84,7 +84,8 @@ def _step(
     texts = [head.prose, *lines.get("caption", [])]
     for text in texts:
         used_numbers(text, numbers)
-    question = read_question(under, numbers, texts)
+    written = read_written(under, numbers)
+    question = None if written else read_question(under, numbers, texts)
     if isinstance(question, Goal) and not controls:
         raise Mistake(under[0].heading.number, _("A goal needs a control to reach it with."))
     if "reveal" in lines and not isinstance(question, Guess | Choice):
@@ -101,6 +102,7 @@ def _step(
         view=read_view(in_order, block, numbers, link.experiment),
         caption=lines["caption"][0].text if "caption" in lines else None,
         question=question,
+        written=written,
     )
     # Two stops that each suit the link may still not suit each other.
     if len(controls) > 1 and (refusal := link.refusal(step.reachable_settings())):

@@ -20,7 +20,7 @@ MAX_OPTIONS = 6
 _VALUE = r"(-?\d{1,9}(?:\.\d{1,9})?)%?"
 _GUESS = re.compile(rf"guess ({NAME})(?: from {_VALUE} to {_VALUE})?")
 _CONDITION = re.compile(rf"({NAME}) ?([<>]=?) ?(?:({NAME})|{_VALUE})")
-_RULES = "### … `guess score` | `choose` | `reach score >= 80`"
+_RULES = "### … `guess score` | `choose` | `reach score >= 80` | `write`"
 
 
 def read_question(
@@ -47,6 +47,17 @@ def read_question(
     shown = [*texts, *(Line(one.heading.number, _split(one)[0]) for one in sections)]
     _check_secrecy(question, numbers, shown)
     return question
+
+
+def read_written(sections: Sequence[Section], numbers: Numbers) -> str | None:
+    """The prompt, if the step's one question is to be answered in words."""
+    if len(sections) != 1 or sections[0].level != 3 or _split(sections[0])[1] != "write":
+        return None
+    head, (prompt, _rule) = sections[0], _split(sections[0])
+    if head.prose.text:
+        raise Mistake(head.prose.number, _("A written answer is not checked, so it has no reason."))
+    used_numbers(Line(head.heading.number, prompt), numbers)
+    return prompt
 
 
 def _split(section: Section) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 // This module runs the Share dialog. Every choice in it lives in the link, and none changes this page.
 
 import { apiFile, failureMessage } from "../api.js";
+import { offerToStart } from "../class/start.js";
 import { copy } from "../clipboard.js";
 import { $, $$, el, setText } from "../dom.js";
 import { writeStep } from "../lesson/paste.js";
@@ -70,6 +71,7 @@ function refresh() {
   $("#qr").classList.toggle("stale", new URL(chosenLink()).href !== encoded);
   drawCode();
   writeStep();
+  offerToStart($("input#share-lab").value);
   showCost();
 }
 

@@ -9,6 +9,7 @@ export const lesson = /** @type {Lessons.Page} */ (page);
  * @typedef {object} Work
  * @property {Api.Settings} chosen These are the values of the controls that have been moved.
  * @property {{value: number | null}} [answer] The value is null if the student asked to be told.
+ * @property {number} [opening] In a class, this numbers the lecturer's settings that were last taken over.
  */
 
 const KEY = `shiftlab lesson ${lesson.id}`;

@@ -3,7 +3,7 @@
 import { gallery } from "../cards.js";
 import { createPlot } from "../charts/plot.js";
 import { $, $$, el, setText } from "../dom.js";
-import { _ } from "../page.js";
+import { _, page } from "../page.js";
 import { fillNumbers, rendered } from "./page.js";
 
 /**
@@ -13,6 +13,7 @@ import { fillNumbers, rendered } from "./page.js";
  * @property {() => unknown} [remove]
  */
 
+const COVER = page.mode === "live" ? _("The result stays hidden until it is revealed.") : _("Answer the question to see the result.");
 const frame = $("#picture");
 const caption = $(".picture figcaption");
 /** @type {{kind: string, drawing: Drawing} | null} */
@@ -55,7 +56,7 @@ const DRAWINGS = {
     };
   },
   covered: (box) => ({
-    show: ({ mistakes }) => box.replaceChildren(mistakes.length ? "" : el("p", {}, _("Answer the question to see the result."))),
+    show: ({ mistakes }) => box.replaceChildren(mistakes.length ? "" : el("p", {}, COVER)),
   }),
 };
 

@@ -6,18 +6,19 @@ import { _ } from "../page.js";
 import { rendered } from "./page.js";
 
 /** @type {(value: number, question: Lessons.Question) => string} */
-const amount = (value, { unit }) => `${value.toLocaleString("en").replace("-", "−")}${unit === "percent" ? "%" : ""}`;
+export const amount = (value, { unit }) => `${value.toLocaleString("en").replace("-", "−")}${unit === "percent" ? "%" : ""}`;
 
 /** @type {(step: Lessons.PageStep, ...before: (HTMLElement | string)[]) => HTMLElement} */
 const prompt = (step, ...before) => el("p", { id: "prompt", class: "prompt" }, before, rendered("span", step.html.prompt));
 
 /**
- * Gives the form for a guess or a choice.
+ * Gives the form for a guess or a choice. In a class, nobody can ask to be told, and a guess is sent
+ * instead of checked. `start` is where the slider stands at first.
  * @param {Lessons.PageStep} step
  * @param {Lessons.Question} question
- * @param {{onAnswer: (value: number | null) => unknown, onSlide: (value: number) => unknown}} listeners
+ * @param {{onAnswer: (value: number | null) => unknown, onSlide: (value: number) => unknown, inClass?: boolean, start?: number}} listeners
  */
-export function questionForm(step, question, { onAnswer, onSlide }) {
+export function questionForm(step, question, { onAnswer, onSlide, inClass = false, start }) {
   const options = step.html.options.map((html, index) =>
     el("button", { type: "button", onclick: () => onAnswer(index) }, rendered("span", html)),
   );
@@ -25,17 +26,19 @@ export function questionForm(step, question, { onAnswer, onSlide }) {
     "div",
     { class: "asking", role: "group", "aria-labelledby": "prompt" },
     prompt(step),
-    question.kind === "guess" ? slider(question, onAnswer, onSlide) : el("div", { class: "options" }, options),
-    button(_("Just show me"), () => onAnswer(null)),
+    question.kind === "guess" ? slider(question, inClass ? _("Send") : _("Check"), start, onAnswer, onSlide) : el("div", { class: "options" }, options),
+    !inClass && button(_("Just show me"), () => onAnswer(null)),
   );
 }
 
 /**
  * @param {Lessons.Question} question
+ * @param {string} action
+ * @param {number | undefined} start
  * @param {(value: number) => unknown} onAnswer
  * @param {(value: number) => unknown} onSlide
  */
-function slider(question, onAnswer, onSlide) {
+function slider(question, action, start, onAnswer, onSlide) {
   const { low, high, unit } = question;
   // Percentages and points are whole numbers. Any other slider gets 20 to 200 notches.
   const step = unit === "number" ? tidy(10 ** Math.floor(Math.log10((high - low) / 20))) : 1;
@@ -46,16 +49,22 @@ function slider(question, onAnswer, onSlide) {
     input.setAttribute("aria-valuetext", shown.textContent);
     onSlide(input.valueAsNumber);
   }
-  input.value = String((low + high) / 2);
+  input.value = String(start ?? (low + high) / 2);
   input.addEventListener("input", slide);
   input.addEventListener("keydown", ({ key }) => key === "Enter" && onAnswer(input.valueAsNumber));
   slide();
-  const check = button(_("Check"), () => onAnswer(input.valueAsNumber), { class: "primary" });
+  const check = button(action, () => onAnswer(input.valueAsNumber), { class: "primary" });
   return el("div", { class: "guess" }, input, shown, check);
 }
 
 /** @param {Lessons.PageStep} step */
 export const goalBanner = (step) => el("div", { class: "asking goal" }, prompt(step, el("b", {}, _("Goal")), " "));
+
+/**
+ * @param {Lessons.PageStep} step
+ * @param {HTMLElement | false} [below]
+ */
+export const writtenBanner = (step, below) => el("div", { class: "asking" }, prompt(step), below);
 
 /**
  * @param {Lessons.PageStep} step

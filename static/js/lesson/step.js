@@ -1,27 +1,23 @@
 // This module shows one step, and keeps its picture, question and controls in line with its run.
 
-import { failureMessage } from "../api.js";
-import { loadPlotly } from "../charts/plot.js";
 import { $, $$, el } from "../dom.js";
 import { createDrafts } from "../drafts.js";
-import { say, setState, showFailure, showProgress } from "../lab/status.js";
+import { setState, showProgress } from "../lab/status.js";
 import { _ } from "../page.js";
 import { startAhead } from "../runs.js";
-import { unlessAborted, untilVisible } from "../timing.js";
+import { untilVisible } from "../timing.js";
 import { controls } from "./controls.js";
 import { addressOf, fillNumbers, lesson, remember, work } from "./page.js";
-import { clearPicture, markGuess, showPicture } from "./picture.js";
-import { goalBanner, questionForm, verdictCard } from "./question.js";
+import { markGuess, showPicture } from "./picture.js";
+import { goalBanner, questionForm, verdictCard, writtenBanner } from "./question.js";
+import { attempt, fetchPlotly, openStep, panel, question, sections, showVerdict, verdict } from "./stage.js";
 import { fetchPicture, fetchVerdict, runStep } from "./steps.js";
 
 /** @import { Waiting } from "../api.js" */
 
-const [words, question, verdict, panel] = [$("#words"), $("#question"), $("#verdict"), $("#controls")];
-export const sections = $$("#words > section");
 /** @type {Set<Lessons.Step>} */
 const prepared = new Set();
 let index = 0;
-let updating = new AbortController();
 
 /** A guess or a choice is about the step's own settings, so the controls wait for the answer. */
 const isAsking = () => ["guess", "choice"].includes(lesson.steps[index].question?.kind ?? "") && !work[index].answer;
@@ -30,12 +26,10 @@ const isAsking = () => ["guess", "choice"].includes(lesson.steps[index].question
 export function showStep(next) {
   index = next;
   const step = lesson.steps[index];
-  sections.forEach((section, place) => (section.hidden = place !== index));
-  clearPicture(step.shows);
-  for (const part of [question, verdict]) part.replaceChildren();
-  words.scrollTop = 0;
+  openStep(index);
   if (step.question?.kind === "goal") question.append(goalBanner(step));
   else if (step.question && isAsking()) question.append(questionForm(step, step.question, { onAnswer, onSlide: markGuess }));
+  else if (step.written) question.append(writtenBanner(step));
   drawControls();
   update();
 }
@@ -93,24 +87,8 @@ function onAnswer(value) {
 }
 
 async function update({ byStudent = false } = {}) {
-  updating.abort();
-  const { signal } = (updating = new AbortController());
-  setState("working");
-  try {
-    await draw({ signal, onWait: say }, byStudent);
-    signal.throwIfAborted();
-    setState("done");
-    prepare(lesson.steps[index + 1]);
-    if (lesson.steps.some(({ shows }) => shows === "chart")) fetchPlotly();
-  } catch (error) {
-    if (signal.aborted) return unlessAborted(/** @type {Error} */ (error));
-    setState("failed");
-    showFailure(failureMessage(error), update);
-  }
+  if (await attempt((waiting) => draw(waiting, byStudent), update)) prepare(lesson.steps[index + 1]);
 }
-
-/** Drawing a chart asks for Plotly again, and reports a failure then. */
-const fetchPlotly = () => loadPlotly().catch(() => {});
 
 /**
  * Shows the picture of a run that is still going. No answer is judged by it.
@@ -171,15 +149,6 @@ async function draw(waiting, byStudent) {
   for (const part of [sections[index], question]) fillNumbers(part, picture.numbers);
   setState("charting");
   await showPicture(step, picture, run);
-}
-
-/**
- * @param {HTMLElement} card
- * @param {boolean} bringIntoView
- */
-function showVerdict(card, bringIntoView) {
-  verdict.replaceChildren(card);
-  if (bringIntoView) requestAnimationFrame(() => card.scrollIntoView({ block: "nearest" }));
 }
 
 /**

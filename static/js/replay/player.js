@@ -2,7 +2,7 @@
 
 import { apiWithRetry, failureMessage } from "../api.js";
 import { button, el, setText } from "../dom.js";
-import { _ } from "../page.js";
+import { _, page } from "../page.js";
 import { modelHeads, modelName } from "./models.js";
 import { createScreen } from "./screen.js";
 
@@ -73,7 +73,7 @@ export function mountReplay(container) {
   async function load() {
     rest();
     if (!wanted.run) return;
-    const [{ signal }, run] = [loading, `runs/${wanted.run}`];
+    const [{ signal }, run] = [loading, `${page.runs ?? "runs"}/${wanted.run}`];
     const options = { signal, onWait: (/** @type {string} */ text) => setText(status, text) };
 
     /** @param {number} row */

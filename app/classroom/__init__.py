@@ -1,0 +1,1 @@
+"""Classes: a lesson, its students and their answers. This adds people and time, and no models."""

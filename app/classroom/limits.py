@@ -1,0 +1,31 @@
+"""How much a class may hold, and how often its members may ask."""
+
+import math
+import time
+
+MAX_STUDENTS = 2000
+MAX_NAME, MAX_WRITTEN = 60, 1000  # characters
+MAX_ROUNDS = 3
+# One student may hold this many streams, which is more tabs than anyone has in view.
+MAX_STREAMS = 8
+# Each is a number that can be spent at once, and how many come back every second.
+STUDENT_REQUESTS = 100, 5
+WRONG_CODES = 50, 0.5
+
+
+class Allowance:
+    """A token bucket."""
+
+    def __init__(self, burst: int, per_second: float) -> None:
+        self._burst, self._per_second = burst, per_second
+        self._left, self._counted = float(burst), time.monotonic()
+
+    def wait(self) -> int:
+        """The seconds until one can be spent, rounded up. It is 0 if one can be spent now."""
+        now = time.monotonic()
+        self._left = min(self._burst, self._left + (now - self._counted) * self._per_second)
+        self._counted = now
+        return max(math.ceil((1 - self._left) / self._per_second), 0)
+
+    def spend(self, count: int = 1) -> None:
+        self._left -= count

@@ -1,0 +1,180 @@
+"""Classes on disk. See docs/classes.md for the format."""
+
+import asyncio
+import json
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from ..errors import Refusal
+from ..i18n import phrase
+from ..lessons.lesson import Lesson
+from ..runs.database import Database
+from .records import Answer, Course, Mark, State, Student
+
+FILE = "classes.db"
+MIGRATIONS = [
+    """
+    CREATE TABLE classes (
+        code TEXT PRIMARY KEY,
+        host_hash TEXT NOT NULL,
+        lesson_id TEXT,
+        mode TEXT NOT NULL,
+        ask TEXT NOT NULL,
+        changed REAL NOT NULL,
+        state TEXT NOT NULL,
+        lessons TEXT NOT NULL
+    );
+    CREATE TABLE students (
+        code TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        id INTEGER NOT NULL,
+        token_hash TEXT NOT NULL,
+        name TEXT,
+        seed INTEGER,
+        PRIMARY KEY (code, id)
+    );
+    CREATE TABLE answers (
+        code TEXT NOT NULL,
+        student INTEGER NOT NULL,
+        step INTEGER NOT NULL,
+        round INTEGER NOT NULL,
+        value TEXT NOT NULL,
+        sent REAL NOT NULL,
+        final INTEGER NOT NULL,
+        mark TEXT,
+        PRIMARY KEY (code, student, step, round),
+        FOREIGN KEY (code, student) REFERENCES students ON DELETE CASCADE
+    )
+    """
+]
+_LESSONS, _STATE = TypeAdapter(dict[str, Lesson]), TypeAdapter(State)
+
+UNWRITABLE = phrase(
+    "class.unwritable",
+    "This was not saved, because the server's disk is full or cannot be written ({reason}). "
+    "Everything that was saved earlier is safe. Whoever runs the server can make room with "
+    "“shiftlab prune”.",
+)
+GONE = phrase("class.gone", "The lecturer has removed you from this class, or deleted the class.")
+
+
+class ClassStore(Database):
+    """The methods that write are awaited, and return once the disk has the change. The others
+    block, so the server calls them through `submit`.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / FILE, MIGRATIONS, durable=True)
+        self.db.execute("PRAGMA foreign_keys = ON")
+        # What a student wrote must not stay readable in the file after it has been removed.
+        self.db.execute("PRAGMA secure_delete = ON")
+        self._pending: deque[tuple[str, Sequence[Any], Future[None]]] = deque()
+
+    async def add_class(self, course: Course, state: State) -> None:
+        about = course.code, course.host_hash, course.lesson_id, course.mode, course.ask
+        bodies = _STATE.dump_json(state).decode(), _LESSONS.dump_json(course.lessons).decode()
+        row = *about, time.time(), *bodies
+        await self._write("INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    async def put_state(self, code: str, state: State) -> None:
+        row = _STATE.dump_json(state).decode(), time.time(), code
+        await self._write("UPDATE classes SET state = ?, changed = ? WHERE code = ?", row)
+
+    async def add_student(self, code: str, student: Student) -> None:
+        row = code, student.id, student.token_hash, student.name, student.seed
+        await self._write("INSERT INTO students VALUES (?, ?, ?, ?, ?)", row)
+
+    async def put_answer(
+        self, code: str, student: int, place: tuple[int, int], answer: Answer
+    ) -> None:
+        value = json.dumps(answer.value, ensure_ascii=False)
+        mark = answer.mark and json.dumps(vars(answer.mark))
+        row = code, student, *place, value, answer.sent, answer.final, mark
+        await self._write("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    async def remove_name(self, code: str, student: int) -> None:
+        await self._erase(
+            "UPDATE students SET name = NULL WHERE code = ? AND id = ?", code, student
+        )
+
+    async def remove_student(self, code: str, student: int) -> None:
+        await self._erase("DELETE FROM students WHERE code = ? AND id = ?", code, student)
+
+    async def remove_class(self, code: str) -> None:
+        await self._erase("DELETE FROM classes WHERE code = ?", code)
+
+    def get(self, code: str) -> tuple[Course, State, list[Student]] | None:
+        columns = "host_hash, lesson_id, lessons, mode, ask, state"
+        found = self.db.execute(f"SELECT {columns} FROM classes WHERE code = ?", [code]).fetchone()
+        if found is None:
+            return None
+        host_hash, lesson_id, lessons, mode, ask, state = found
+        query = "SELECT id, token_hash, name, seed FROM students WHERE code = ? ORDER BY id"
+        students = {row[0]: Student(*row) for row in self.db.execute(query, [code]).fetchall()}
+        query = "SELECT student, step, round, value, sent, final, mark FROM answers WHERE code = ?"
+        rows = self.db.execute(query, [code]).fetchall()
+        for student, step, round, value, sent, final, mark in rows:
+            answer = Answer(json.loads(value), sent, bool(final), mark and Mark(**json.loads(mark)))
+            students[student].answers[step, round] = answer
+        course = Course(code, host_hash, lesson_id, _LESSONS.validate_json(lessons), mode, ask)
+        return course, _STATE.validate_json(state), list(students.values())
+
+    def codes(self) -> set[str]:
+        return {code for (code,) in self.db.execute("SELECT code FROM classes")}
+
+    def prune(self, before: float, *, dry_run: bool) -> set[str]:
+        """Remove the classes whose last change, last answer and deadline all lie before a Unix
+        time, and return their codes.
+        """
+        query = (
+            "SELECT code FROM classes WHERE changed < ?1 "
+            "AND coalesce(json_extract(state, '$.deadline'), 0) < ?1 "
+            "AND NOT EXISTS (SELECT 1 FROM answers WHERE code = classes.code AND sent >= ?1)"
+        )
+        codes = {code for (code,) in self.db.execute(query, [before])}
+        for code in () if dry_run else codes:
+            self.db.execute("DELETE FROM classes WHERE code = ?", [code])
+            self.empty_log()
+        return codes
+
+    async def _erase(self, statement: str, *values: Any) -> None:
+        """The log holds earlier copies of the pages, so it is emptied as well."""
+        await self._write(statement, values)
+        with suppress(sqlite3.OperationalError):
+            await self.submit(self.empty_log)
+
+    async def _write(self, statement: str, values: Sequence[Any]) -> None:
+        written = Future[None]()
+        # A future that is running cannot be cancelled, so the database's thread can always end it.
+        written.set_running_or_notify_cancel()
+        self._pending.append((statement, values, written))
+        self._thread.submit(self._commit)
+        await asyncio.wrap_future(written)
+
+    def _commit(self) -> None:
+        """Write all that is pending in one transaction, so a hall shares each wait for the disk."""
+        batch = [self._pending.popleft() for _write in range(len(self._pending))]
+        if not batch:
+            return
+        failure: Exception | None = None
+        try:
+            with self.db:
+                self.db.execute("BEGIN IMMEDIATE")
+                for statement, values, written in batch:
+                    try:
+                        self.db.execute(statement, values)
+                    except sqlite3.IntegrityError:  # The student or the class has just gone.
+                        written.set_exception(Refusal(403, GONE()))
+        except Exception as error:
+            is_disk = isinstance(error, sqlite3.OperationalError)
+            failure = Refusal(507, UNWRITABLE(reason=str(error))) if is_disk else error
+        for _statement, _values, written in batch:
+            if not written.done():
+                written.set_exception(failure) if failure else written.set_result(None)

@@ -1,0 +1,82 @@
+"""Who is asking a class: its lecturer, a student, or someone who has only its code."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Header, Path, Request
+
+from ..classroom.codes import as_code
+from ..classroom.records import Student
+from ..classroom.room import Room
+from ..classroom.service import UNKNOWN, Classes
+from ..errors import Refusal
+from ..i18n import phrase
+
+STRANGER = phrase(
+    "class.stranger",
+    "This needs a student's token or the lecturer's key for this class. A student who was removed "
+    "has to join again.",
+)
+NOT_HOST = phrase("class.not-host", "Only the lecturer can do this, with the class's secret link.")
+NOT_STUDENT = phrase("class.not-student", "Only a student can answer. Join the class first.")
+
+Code = Annotated[str, Path(description="The class's code. Case and a hyphen do not matter.")]
+
+
+@dataclass(frozen=True)
+class Member:
+    """`student` is None for the lecturer."""
+
+    room: Room
+    student: Student | None
+
+
+def classes(request: Request) -> Classes:
+    service: Classes = request.app.state.classes
+    return service
+
+
+def address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+async def by_code(request: Request, code: Code) -> Room:
+    service, code = classes(request), as_code(code)
+    room = await service.find(code)
+    service.gate.admit(address(request), code, exists=room is not None)
+    if room is None:
+        raise Refusal(404, UNKNOWN())
+    return room
+
+
+async def _member(
+    request: Request,
+    code: Code,
+    shiftlab_host: Annotated[str, Header(description="The lecturer's `host_key`.")] = "",
+    shiftlab_student: Annotated[str, Header(description="A student's `token`.")] = "",
+) -> Member:
+    room = await classes(request).find(as_code(code))
+    student = room.student(shiftlab_student) if room else None
+    if not room or not (student or room.is_host(shiftlab_host)):
+        # The refusal tells whether the code exists, so it counts as trying one.
+        await by_code(request, code)
+        raise Refusal(403, STRANGER())
+    classes(request).gate.remember(address(request), room.code)
+    if room.is_host(shiftlab_host):
+        return Member(room, None)
+    assert student
+    room.count_request(student)
+    return Member(room, student)
+
+
+FoundMember = Annotated[Member, Depends(_member)]
+
+
+async def _hosted(member: FoundMember) -> Room:
+    if member.student:
+        raise Refusal(403, NOT_HOST())
+    return member.room
+
+
+FoundRoom = Annotated[Room, Depends(by_code)]
+Hosted = Annotated[Room, Depends(_hosted)]

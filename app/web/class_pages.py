@@ -1,0 +1,103 @@
+"""A class's pages: typing its code, a student's, and the lecturer's.
+
+Anyone who has the code can fetch either of the last two, so they hold no secret and no result.
+"""
+
+from base64 import b64encode
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from ..classroom.limits import MAX_NAME, MAX_ROUNDS, MAX_WRITTEN
+from ..classroom.records import Course
+from ..errors import Refusal, ShiftlabError
+from ..labkit.trial import Json
+from ..labs.registry import EXPERIMENTS
+from ..labs.request import resolved
+from ..lessons.lesson import Step
+from .addresses import public_base, root
+from .class_members import FoundRoom, by_code
+from .lesson_page import lesson_html, step_data
+from .rendering import chosen_language, page_link, render
+from .run_routes import cached_response
+from .share import qr_code
+
+SHEET = "css/class-page.css"
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/join")
+async def code_page(request: Request, code: str | None = None) -> Response:
+    if code is None:
+        return HTMLResponse(render(request, "join.html", typed="", refusal=None))
+    try:
+        room = await by_code(request, code)
+    except Refusal as refusal:
+        return _refused(request, code, refusal)
+    link = page_link(root(request), f"/join/{room.code}", chosen_language(request))
+    return RedirectResponse(link, 303)
+
+
+def _refused(request: Request, typed: str, refusal: Refusal) -> Response:
+    page = render(request, "join.html", typed=typed[:20], refusal=str(refusal))
+    return HTMLResponse(page, refusal.status)
+
+
+@router.get("/join/{code}")
+async def student_page(request: Request, code: str) -> Response:
+    try:
+        course = (await by_code(request, code)).course
+    except Refusal as refusal:
+        return _refused(request, code, refusal)
+    return await _once(request, course, partial(_page, request, course, "class_student.html"))
+
+
+@router.get("/host/{code}")
+async def host_page(request: Request, room: FoundRoom) -> Response:
+    template = "class_projector.html" if room.is_live else "class_homework.html"
+
+    def make() -> bytes:
+        join_url = f"{public_base(request)}/join/{room.code}"
+        qr = f"data:image/svg+xml;base64,{b64encode(qr_code(join_url)).decode()}"
+        return _page(request, room.course, template, join_url=join_url, qr=qr)
+
+    return await _once(request, room.course, make)
+
+
+async def _once(request: Request, course: Course, make: Callable[[], bytes]) -> Response:
+    place = request.scope["path"], chosen_language(request), public_base(request)
+    return await cached_response(request, ("class page", course.code, place), make, "text/html")
+
+
+def _page(request: Request, course: Course, template: str, **more: Any) -> bytes:
+    data = {
+        "key": None,
+        "code": course.code,
+        "mode": course.mode,
+        "ask": course.ask,
+        "runs": f"classes/{course.code}/runs",
+        "limits": {"name": MAX_NAME, "written": MAX_WRITTEN, "rounds": MAX_ROUNDS},
+        "steps": [_step(step) for step in course.lesson.steps],
+        "labels": [_labels(request, step) for step in course.lesson.steps],
+    }
+    # The lesson's own id would lead to its source, which holds the reasons.
+    return lesson_html(request, course.code, course.lesson, 1, template, SHEET, **data, **more)
+
+
+def _step(step: Step) -> Json:
+    """Of the settings, the page needs only where the controls start."""
+    starts = {control.setting: step.settings[control.setting] for control in step.controls}
+    return step_data(step) | {"settings": starts}
+
+
+def _labels(request: Request, step: Step) -> dict[str, dict[str, str]]:
+    """The names of values that depend on the data, such as an upload's sources."""
+    with suppress(ShiftlabError):
+        found = resolved(EXPERIMENTS[step.experiment], step.settings, request.app.state.datasets)
+        return {one.setting: dict(found.choices.get(one.setting, {})) for one in step.controls}
+    return {}

@@ -1,0 +1,150 @@
+// This module runs the lecturer's page of a live class, which is made to be projected.
+
+import { api, request } from "../api.js";
+import { $, $$, el, setText } from "../dom.js";
+import { placeLinks, rendered } from "../lesson/page.js";
+import { goalBanner, writtenBanner } from "../lesson/question.js";
+import { focusStep, openStep, question, verdict } from "../lesson/stage.js";
+import { listenForTurns, markStep, next, previous } from "../lesson/turning.js";
+import { _ } from "../page.js";
+import { paced } from "../timing.js";
+import { goalChart } from "./goal.js";
+import { act, change, host } from "./host.js";
+import { course, pathOf, showScene } from "./member.js";
+import { showStudents } from "./roster.js";
+import { adoptShown, drawStep, isAsked } from "./step.js";
+import { histogram, votes, writings } from "./tally.js";
+
+const [tally, reveal, again, roam] = [$("#tally"), $("button#reveal"), $("button#ask-again"), $("input#roam")];
+/** @type {Classes.HostState} */
+let state;
+let drawn = { index: -1, key: "", tally: "" };
+/** @type {number | null} This is the right answer, once it has been revealed and fetched. */
+let result = null;
+/** @type {ReturnType<typeof goalChart> | null} */
+let chart = null;
+/** The code can be shown to latecomers while the class stays at its step. */
+let isInviting = false;
+
+/** @param {Lessons.PageStep} step */
+function banner(step) {
+  if (step.question?.kind === "goal") return goalBanner(step);
+  if (!step.html.prompt) return "";
+  const options = step.html.options.map((html) => el("li", {}, rendered("span", html)));
+  return writtenBanner(step, options.length > 0 && el("ul", { class: "offered" }, options));
+}
+
+function drawTally() {
+  const { rounds, target, shown } = state;
+  const step = course.steps[drawn.index];
+  const now = JSON.stringify([drawn.key, rounds, result]);
+  if (now === drawn.tally) return;
+  drawn.tally = now;
+  if (rounds && target) {
+    chart ??= goalChart(step, course.labels[drawn.index], (show) => change({ show }));
+    if (!tally.contains(chart.node)) tally.replaceChildren(chart.node);
+    chart.show(rounds, target, shown?.step === state.step ? shown.settings : undefined);
+  } else if (rounds && !step.question) {
+    tally.replaceChildren(writings(rounds));
+  } else if (rounds && step.question && result !== null) {
+    tally.replaceChildren(step.question.kind === "guess" ? histogram(step.question, rounds, result) : votes(step, rounds, result));
+  } else {
+    tally.replaceChildren();
+  }
+  $(".lesson").classList.toggle("tallied", tally.children.length > 0);
+}
+
+/** @param {number} index */
+function showStep(index) {
+  const [step, { round, revealed }] = [course.steps[index], state.steps[index]];
+  const key = [index, round, revealed, state.shown?.step === index + 1 && state.shown.serial].join();
+  if (key === drawn.key) return;
+  adoptShown(state);
+  if (index !== drawn.index) {
+    markStep(index);
+    openStep(index);
+    focusStep(index);
+    chart = null;
+  }
+  [drawn, result] = [{ index, key, tally: "" }, null];
+  const asks = Boolean(step.html.prompt);
+  verdict.replaceChildren();
+  question.replaceChildren(banner(step));
+  [reveal.hidden, again.hidden] = [!asks || revealed, !asks || round >= course.limits.rounds];
+  setText(reveal, step.question?.kind === "goal" ? _("Stop taking runs") : _("Reveal"));
+  reveal.classList.toggle("primary", step.question?.kind !== "goal");
+  next.classList.toggle("primary", !isWaiting());
+  previous.classList.toggle("absent", !course.steps[index - 1]);
+  next.classList.toggle("absent", !course.steps[index + 1]);
+  $("#meter").hidden = !asks;
+  /** @param {Lessons.Verdict} found */
+  const onVerdict = ({ answer }) => {
+    result = answer;
+    drawTally();
+  };
+  drawStep({ index, covered: isAsked(step) && !revealed, onVerdict });
+}
+
+/** Tells whether the step on screen has answers that are still hidden. */
+const isWaiting = () => !reveal.hidden && course.steps[drawn.index].question?.kind !== "goal";
+
+const refreshStudents = paced(async () => {
+  if ($$("dialog#students[open]").length) await act(async () => showStudents($("#students tbody"), await api(pathOf("students"))));
+}, 1000);
+
+function render() {
+  const { step, present, joined, answered } = state;
+  for (const place of $$(".present-count")) setText(place, `${present}`);
+  setText($("#joined"), _("{present} here, of {joined} who have joined", { present, joined }));
+  roam.checked = state.roam;
+  setText($("#begin"), step ? _("Back to the lesson") : _("Begin"));
+  showScene(step && !isInviting ? "step" : "lobby");
+  refreshStudents();
+  if (!step) return;
+  showStep(step - 1);
+  // Someone who has answered and then locked their phone is still one of the class.
+  const [count, { round }] = [answered[step - 1], state.steps[step - 1]];
+  const of = Math.max(present, count);
+  setText($("#meter b"), `${count}`);
+  setText($("#meter span"), `${_("of {count} have answered", { count: of })}${round > 1 ? ` · ${_("Round {number}", { number: round })}` : ""}`);
+  $("#meter i").style.width = `${(100 * count) / (of || 1)}%`;
+  again.disabled = !count && !reveal.hidden;
+  drawTally();
+}
+
+/** @param {"reveal" | "again"} what */
+const tellStep = (what) => act(() => request(pathOf(`steps/${state.step}/${what}`), { method: "POST" }));
+
+/** @param {number} place */
+const turnTo = (place) => course.steps[place] && change({ step: place + 1 });
+
+/** @param {boolean} isOn */
+function invite(isOn) {
+  isInviting = isOn && state.step > 0;
+  if (!isOn && !state.step) turnTo(0);
+  render();
+}
+
+// A clicker has only two buttons, so going forward does whatever comes next.
+listenForTurns(turnTo, (place) => {
+  if (!state) return;
+  if (isInviting || !state.step) invite(false);
+  else if (place > drawn.index && isWaiting()) tellStep("reveal");
+  else turnTo(place);
+});
+reveal.addEventListener("click", () => tellStep("reveal"));
+again.addEventListener("click", () => tellStep("again"));
+roam.addEventListener("change", () => change({ roam: roam.checked }));
+$("#begin").addEventListener("click", () => invite(false));
+$("#invite").addEventListener("click", () => invite(true));
+for (const opener of $$(".students-open")) {
+  opener.addEventListener("click", () => {
+    $("dialog#students").showModal();
+    refreshStudents({ urgent: true });
+  });
+}
+placeLinks($("#words"));
+host((now) => {
+  state = now;
+  render();
+});

@@ -1,0 +1,177 @@
+"""A projector and two phones, on plain http and a server whose access key the phones lack."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from shiftlab.i18n import _, use_language
+from tests.browser.visitor import DIGITS, PHONE, in_class
+from tests.classroom.hall import LESSON, accuracy, own_run, start, upload
+from tests.serving import serve
+
+KEY = "the-access-key"
+MARKUP = "<img src=x onerror=alert(1)>"
+# Bars in place of the chart, since loading Plotly in every page would be most of the test's time.
+WITH_BARS = re.sub(
+    r"chart: accuracy.*?0 to 1", "bar: few | Few\nreveal: many | Many", LESSON, flags=re.S
+)
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("locked"), "--workers", 1, "--access-key", KEY) as server:
+        yield server
+        assert "Traceback" not in server.log
+
+
+@pytest.fixture
+def http(locked):
+    with locked.http(headers={"authorization": f"Bearer {KEY}"}) as client:
+        yield client
+
+
+def guess(phone, value):
+    phone("#question input[type=range]").fill(str(value))
+    phone("#question .guess button").tap()
+    expect(phone(".receipt[data-tone=saved]")).to_contain_text(f"{value}%")
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
+    def say(text, **values):
+        with use_language(lang):
+            return _(text).format(**values)
+
+    origin, run = in_class(locked.url), own_run(http)
+    projector = visit(f"{origin}/lesson/{upload(http, WITH_BARS)}?key={KEY}", locale=lang)
+    projector.page.on("dialog", lambda question: question.accept())
+    projector(".lesson-bar > .class-open").click()
+    projector("#class-form select").select_option("name")
+    projector.button(say("Start the class")).click()
+    code = projector("#lobby .class-code").inner_text()
+    assert "#" not in projector.page.url
+
+    # One student types the code, and the other follows the link in the QR code.
+    first, second = visit(f"{origin}/join", locale=lang, **PHONE), visit(locale=lang, **PHONE)
+    first("input[name=code]").fill(code.lower())
+    first.button(say("Go on")).tap()
+    link = projector.page.evaluate("JSON.parse(document.getElementById('page-data').text).join_url")
+    second.open(in_class(link))
+    for phone, name in (first, "Ada"), (second, MARKUP):
+        phone("#door input").fill(name)
+        phone.button(say("Join")).tap()
+        expect(phone("#lobby h1")).to_have_text(name)
+    expect(projector("#lobby .present-count")).to_have_text("2")
+
+    projector.button(say("Begin")).click()
+    guess(first, 20)
+    guess(second, 30)
+    expect(projector("#meter b")).to_have_text("2")
+    projector.button(say("Ask again")).click()
+    expect(first(".receipt span")).to_have_text(say("Asked again. What do you think now?"))
+    guess(first, accuracy(run))
+    for screen in first, projector:
+        screen.page.reload()
+        expect(screen(".as-bars .held-back b")).to_have_text("?")
+    expect(first("#question input")).to_have_value(str(accuracy(run)))
+    expect(projector("#meter b")).to_have_text("1")
+    expect(projector("#tally > *")).to_have_count(0)
+    asked = [request.url for phone in (first, second) for request in phone.requests]
+    assert {url.split("/")[5] for url in asked if "/api/" in url} == {"classes"}
+    assert run["id"] not in str(asked)
+
+    # A clicker's forward button reveals before it turns.
+    projector.page.keyboard.press("PageDown")
+    expect(projector(".histogram .result")).to_contain_text(f"{accuracy(run)}%")
+    expect(projector(".earlier [data-count]")).to_have_count(2)
+    expect(projector(".latest [data-count]")).to_have_count(1)
+    expect(first(".verdict.right")).to_be_visible()
+    expect(second(".verdict.told")).to_be_visible()
+
+    # An answer given without a connection is sent when it returns.
+    projector.page.keyboard.press("PageDown")
+    first.button("Yes").tap()
+    expect(second.until()("h2:visible")).to_have_text("Choose")
+    second.expect_error("ERR_INTERNET_DISCONNECTED").page.context.set_offline(True)
+    second.button("No").tap()
+    expect(second(".receipt")).to_contain_text(say("Not saved yet."))
+    second.page.context.set_offline(False)
+    expect(projector("#meter b")).to_have_text("2")
+    projector.button(say("Reveal")).click()
+    expect(projector(".votes b")).to_have_text(["50%", "50%"])
+    expect(projector(".votes .right p")).to_have_text("✓ Yes")
+
+    projector("#next").click()
+    expect(first("h2:visible")).to_have_text("Reach")
+    first("#controls button").last.tap()
+    projector(".goal-chart .reached").click()
+    expect(second(".verdict.right")).to_contain_text(say("Goal reached"))
+    expect(projector(".goal-chart circle")).to_have_count(1)
+
+    projector("#next").click()
+    second("#question textarea").fill(MARKUP)
+    second.button(say("Send")).tap()
+    expect(second(".receipt[data-tone=saved]")).to_be_visible()
+    expect(projector("h2:visible")).to_have_text("Explain")
+    projector.button(say("Reveal")).click()
+    expect(projector(".writings li")).to_have_text([MARKUP])
+    projector("#roam").click()
+    first("#next").tap()
+    expect(first(".replay-transport")).to_be_visible()
+    assert not any(screen.scrolls_sideways() for screen in (projector, first, second))
+
+    projector(".lesson-bar .headcount").click()
+    expect(projector(".roster th")).to_have_text(["Ada", MARKUP])
+    projector.button(say("Remove the name")).last.click()
+    expect(second("#standing")).to_have_text(f"{say('Falcon')} 2")
+    expect(projector(".roster th").last).to_have_text(f"{say('Falcon')} 2")
+    second.expect_error("403")
+    projector.button(say("Remove")).last.click()
+    expect(second("#ended p")).to_have_text(say("The lecturer has removed you from this class."))
+    projector.page.keyboard.press("Escape")
+    projector(".lesson-bar summary").click()
+    assert b"\r\nAda,3,3,3," in projector.download(projector("#grades"))
+    projector(".lesson-bar summary").click()
+    first.expect_error("404")
+    projector.expect_error("404")("#delete").click()
+    expect(first("#ended p")).to_have_text(say("The lecturer has deleted this class."))
+
+
+def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked, http, visit):
+    host = start(http, upload(http, WITH_BARS), "homework", ask="number")
+    lecturer = visit(in_class(host.about["host_url"]))
+    phone = visit(in_class(host.about["join_url"]), **PHONE)
+    phone("#door input").fill("007")
+    phone.button("Join").tap()
+    expect(lecturer(".roster tbody th")).to_have_text("007")
+    assert host.about["host_key"] not in lecturer.page.url + lecturer("body").inner_text()
+    guess(phone, accuracy(own_run(http, seed=host.get("/students")[0]["seed"])))
+    phone.button("Show the result").tap()
+    expect(phone(".verdict.right")).to_be_visible()
+
+    laptop = visit(in_class(phone("#own-link").input_value()))
+    expect(laptop(".verdict.right")).to_be_visible()
+    laptop("#progress a").nth(3).click()
+    laptop("#question textarea").fill(MARKUP)
+    laptop.button("Send").click()
+    expect(phone("#standing")).to_have_text("2 of 4 answered")
+    expect(lecturer(".roster tbody .mark")).to_have_text(["✓", "–", "–", "Written", "1 / 3"])
+    expect(lecturer("#questions ul p")).to_have_text([MARKUP])
+
+    lecturer("#deadline").fill("2001-01-01T00:00")
+    lecturer.button("Save").click()
+    expect(laptop(".receipt")).to_contain_text("The deadline has passed.")
+    expect(laptop("#question textarea")).to_be_disabled()
+
+
+def test_a_labs_link_starts_a_class_of_one_step(locked, visit):
+    lecturer = visit(f"{in_class(locked.url)}{DIGITS}&key={KEY}").until().tool("Share")
+    lecturer("#share-options [name=heading]").fill(MARKUP)
+    lecturer("#class-fold summary").click()
+    lecturer.button("Start the class").click()
+    lecturer.button("Begin").click()
+    expect(lecturer("h2:visible")).to_have_text(MARKUP)
+    lecturer.button("Reveal").click()
+    expect(lecturer(".histogram .result")).to_be_visible()
+    expect(lecturer("#picture .main-svg").first).to_be_visible()

@@ -1,0 +1,74 @@
+"""Stored classes keep opening.
+
+Each ``classes-format-N.zip`` holds a ``classes.db`` in format N, with a live class and a homework
+that use every kind of question, and what their members were told then. Add one for each new format
+with ``python -m tests.released.test_classes``, and change none.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+
+from shiftlab.classroom.store import FILE, MIGRATIONS
+from tests.classroom.hall import CHOICE, GOAL, GUESS, WRITE, Member, start
+from tests.released.record import HERE
+from tests.serving import serve
+
+ARCHIVES = sorted(HERE.glob("classes-format-*.zip"))
+TODAYS = HERE / f"classes-format-{len(MIGRATIONS)}.zip"
+
+
+def holds(now, then):
+    """Whether `now` has all of `then`. It may have gained members."""
+    if isinstance(then, dict):
+        return all(holds(now[name], part) for name, part in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def test_todays_format_is_on_record():
+    assert TODAYS in ARCHIVES
+
+
+@pytest.mark.parametrize("path", ARCHIVES, ids=lambda path: path.stem)
+def test_a_stored_class_opens_whole_and_goes_on(tmp_path, path):
+    with ZipFile(path) as archive:
+        archive.extract(FILE, tmp_path)
+        told = json.loads(archive.read("told.json"))
+    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+        for code, headers, route, then in told:
+            assert holds(Member(http, code, headers, {}).get(route), then), route
+        for code in {code for code, *_rest in told}:
+            assert "Why do more images help?" in http.get(f"/join/{code}").text
+            late = Member(http, code, {}, {}).join(name="Late")
+            assert late.answer(WRITE, "Still open").status_code == 200
+
+
+def record():
+    told = []
+    with tempfile.TemporaryDirectory() as folder:
+        with serve(folder) as server, server.http() as http:
+            for mode, ask in ("live", "name"), ("homework", "number"):
+                host = start(http, mode=mode, ask=ask, deadline="2999-01-01T00:00:00Z")
+                student = host.join(name="张伟 007")
+                for answer in (GUESS, 60), (CHOICE, 1), (GOAL, {"sizes": [320]}), (WRITE, "因为"):
+                    student.answer(*answer)
+                if mode == "live":
+                    host.do("POST", f"/steps/{GUESS}/again")
+                    student.answer(GUESS, 70.5)
+                    host.do("POST", f"/steps/{GUESS}/reveal")
+                    host.do("PATCH", body={"step": GOAL, "roam": True, "show": {"sizes": [320]}})
+                student.do("POST", f"/steps/{GUESS}/check")
+                for member, route in (host, "/answers"), (host, "/students"), (student, ""):
+                    told.append([host.code, member.headers, route, member.get(route)])
+        with ZipFile(TODAYS, "x", ZIP_DEFLATED) as archive:
+            archive.write(Path(folder) / FILE, FILE)
+            archive.writestr("told.json", json.dumps(told, ensure_ascii=False))
+
+
+if __name__ == "__main__":
+    record()
