@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from benchmarks import crowds, heavy_users, lesson_hall
+from benchmarks import class_hall, crowds, heavy_users, lesson_hall
 from benchmarks.first_visit import first_visit
 from benchmarks.serving import serve
 from shiftlab.web.listening import allow_many_connections
@@ -30,6 +30,7 @@ SCENARIOS = {
     for scenario in (
         lesson_hall.prepared_lesson,
         lesson_hall.cold_lesson,
+        class_hall.live_class,
         crowds.one_link,
         crowds.different_seeds,
         crowds.different_tests,
@@ -43,7 +44,7 @@ SCENARIOS = {
 }
 SHARES = {"different-seeds": 1 / 2, "different-tests": 1 / 4}
 FLAGS = {"probe": ["--workers", "1"]}
-NEED_LESSONS = {"prepared-lesson", "cold-lesson"}
+NEED_LESSONS = {"prepared-lesson", "cold-lesson", "live-class"}
 
 
 @contextmanager

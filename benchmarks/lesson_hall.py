@@ -107,10 +107,13 @@ class Student:
             await asyncio.sleep(int(answer.headers["retry-after"]))
 
 
+def page_assets(page):
+    return list(dict.fromkeys(re.findall(r'"(/static/[^"]+\.(?:js|css|svg))"', page)))
+
+
 async def attend(server, http, students, lesson, seconds, allowed):
     """Say whether 95% of the changes were drawn within `allowed` seconds."""
-    page = http.get(f"/lesson/{lesson}").text
-    assets = list(dict.fromkeys(re.findall(r'"(/static/[^"]+\.(?:js|css|svg))"', page)))
+    assets = page_assets(http.get(f"/lesson/{lesson}").text)
     document = http.get(f"{API}/lessons/{lesson}").json()
     hall = [Student(server.port, f"student-{n}", document) for n in range(students)]
     web = psutil.Process(server.process.pid)
@@ -122,19 +125,18 @@ async def attend(server, http, students, lesson, seconds, allowed):
     for name, waits in ("changes", changes), ("steps opened and questions answered", others):
         print(
             f"  {lesson}: {len(waits)} {name}, drawn in {median(waits):.3f} s at the median, "
-            f"{_most(waits):.3f} s for 95%, and {max(waits):.1f} s at worst"
+            f"{most(waits):.3f} s for 95%, and {max(waits):.1f} s at worst"
         )
     each = 1000 * busy / (len(changes) + len(others))
     print(f"  the web process used {busy / elapsed:.0%} of a core, or {each:.1f} ms for each")
-    return _most(changes) <= allowed
+    return most(changes) <= allowed
 
 
-def _most(waits):
+def most(waits):
     return quantiles(waits, n=20, method="inclusive")[-1]
 
 
-async def prepared_lesson(server, http, students, seconds=180, lesson="line"):
-    """Everyone changes controls of a prepared lesson: the one with the largest responses."""
+def prepare(http, lesson):
     started = time.perf_counter()
     state = http.post(f"{API}/preparations", json={"target": lesson}).json()
     estimate = state["seconds"]
@@ -144,6 +146,11 @@ async def prepared_lesson(server, http, students, seconds=180, lesson="line"):
         f"  {state['done']} of {state['combinations']} runs prepared in "
         f"{time.perf_counter() - started:.1f} s; the estimate was {estimate:.0f} s on one core"
     )
+
+
+async def prepared_lesson(server, http, students, seconds=180, lesson="line"):
+    """Everyone changes controls of a prepared lesson: the one with the largest responses."""
+    prepare(http, lesson)
     return await attend(server, http, students, lesson, seconds, allowed=1)
 
 

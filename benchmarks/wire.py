@@ -42,8 +42,9 @@ class Answer:
 
 
 class Connection:
-    def __init__(self, port, client):
+    def __init__(self, port, client, headers=None):
         self._port, self._client = port, client
+        self._more = "".join(f"{name}: {value}\r\n" for name, value in (headers or {}).items())
 
     async def __aenter__(self):
         self._reader, self._writer = await asyncio.open_connection(
@@ -59,7 +60,7 @@ class Connection:
         body = b"" if settings is None else json.dumps(settings).encode()
         self._writer.write(
             f"{method or ('POST' if body else 'GET')} {path} HTTP/1.1\r\n"
-            f"Host: 127.0.0.1:{self._port}\r\nAccept-Encoding: gzip\r\n"
+            f"Host: 127.0.0.1:{self._port}\r\nAccept-Encoding: gzip\r\n{self._more}"
             f"Shiftlab-Client: {self._client}\r\nContent-Length: {len(body)}\r\n\r\n".encode()
             + body
         )

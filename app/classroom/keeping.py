@@ -68,9 +68,8 @@ class Keeper:
             reachable, experiment = step.reachable_settings(), self._experiments[step.experiment]
             yield from re.findall(UPLOAD_ID, json.dumps(reachable))
             for seed in seeds:
-                own = own_settings(step, experiment, seed)
                 for settings in reachable:
-                    chosen = {one.setting: settings[one.setting] for one in step.controls}
+                    own = own_settings(step, experiment, seed, settings)
                     with suppress(ShiftlabError):  # Its upload has gone already.
-                        params = resolved(experiment, own | chosen, self._datasets).params
+                        params = resolved(experiment, own, self._datasets).params
                         yield run_id(experiment, params)

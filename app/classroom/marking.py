@@ -34,12 +34,15 @@ COVERED = phrase("class.covered", "The result of this step has not been revealed
 UNANSWERED = phrase("class.unanswered", "Answer this question to see its result.")
 
 
-def own_settings(step: Step, experiment: Experiment[Any], seed: int | None) -> Json:
-    """The step's settings with a student's seed, unless the lab has none or it is a control."""
-    is_free = "seed" in experiment.settings.model_fields and all(
-        control.setting != "seed" for control in step.controls
-    )
-    return step.settings | ({"seed": seed} if seed is not None and is_free else {})
+def own_settings(step: Step, experiment: Experiment[Any], seed: int | None, chosen: Json) -> Json:
+    """The settings of a student's run. Their seed takes the place of the step's own, also where
+    that is one stop of a control.
+    """
+    settings = step.settings | chosen
+    has_place = "seed" in experiment.settings.model_fields
+    if seed is not None and has_place and settings.get("seed") == step.settings.get("seed"):
+        settings["seed"] = seed
+    return settings
 
 
 def controls_at(step: Step, chosen: Any, name: str) -> Json:
@@ -106,8 +109,11 @@ class Marker:
         if isinstance(value, str) and (run := await self._runs.find(value)):
             chosen = {one.setting: run.params.get(one.setting) for one in step.controls}
             experiment, datasets = self._experiments[step.experiment], self._runs.storage.datasets
-            settings = own_settings(step, experiment, student.seed)
-            settings |= controls_at(step, chosen, "value")
+            if student.seed is not None and chosen.get("seed") == student.seed:
+                del chosen["seed"]
+            settings = own_settings(
+                step, experiment, student.seed, controls_at(step, chosen, "value")
+            )
             if run.id != run_id(experiment, resolved(experiment, settings, datasets).params):
                 raise SettingsError({"value": _("That run is not one of yours for this step.")})
             value = chosen
@@ -132,7 +138,7 @@ class Marker:
     ) -> Snapshot:
         """The run after at most `seconds`. The one that the client watched before is dropped."""
         experiment = self._experiments[step.experiment]
-        settings = own_settings(step, experiment, seed) | chosen
+        settings = own_settings(step, experiment, seed, chosen)
         run = await self._runs.start(experiment, settings, client)
         if (earlier := self._watched.pop(client, None)) and earlier.id != run.id:
             self._runs.unsubscribe(earlier, client)
@@ -189,7 +195,7 @@ class Marker:
         self, room: Room, student: Student | None, step: Step, chosen: Json
     ) -> Snapshot:
         experiment = self._experiments[step.experiment]
-        settings = own_settings(step, experiment, student.seed if student else None) | chosen
+        settings = own_settings(step, experiment, student.seed if student else None, chosen)
         client = f"class {room.code} {student.id if student else ''}"
         while not self._runs.closing:
             run = await retry_when_busy(partial(self._runs.start, experiment, settings, client))

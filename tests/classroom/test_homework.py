@@ -18,6 +18,7 @@ from tests.classroom.hall import (
     own_run,
     refusal,
     start,
+    upload,
 )
 
 
@@ -37,6 +38,17 @@ def test_each_student_is_checked_against_the_run_with_their_own_seed(http):
         assert student.picture(GUESS)["run"] == run["id"]
     assert host.sent("correct") == [(True,), (False,)]
     assert "not one of yours" in refusal(students[0].answer(GOAL, runs[1]["id"]), 422)
+
+
+def test_where_the_seed_is_a_control_its_first_stop_is_the_students_own(http):
+    drawn_afresh = LESSON.replace(
+        "sizes | Images\nstop: 20\nstop: 320 | Many", "seed\nstop: 0\nstop: 1"
+    )
+    student = start(http, upload(http, drawn_afresh), "homework").join()
+    student.answer(GUESS, 50)
+    student.do("POST", f"/steps/{GUESS}/check")
+    assert student.picture(GUESS, seed=0)["run"] == own_run(http, seed=student.about["seed"])["id"]
+    assert student.picture(GUESS, seed=1)["run"] == own_run(http, seed=1)["id"]
 
 
 def test_an_answer_can_change_until_its_result_has_been_seen(http):

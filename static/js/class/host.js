@@ -9,6 +9,9 @@ import { course, followClass, ownSecret, pathOf, showEnd } from "./member.js";
 import { forget, noteStarted } from "./secrets.js";
 import { openClass } from "./start.js";
 
+const NOTICE_MILLISECONDS = 8000;
+let hiding = 0;
+
 /**
  * Does something as the lecturer, and shows the reason if it is refused.
  * @param {() => Promise<unknown>} work
@@ -17,10 +20,11 @@ export async function act(work) {
   const notice = $("#refused");
   try {
     await work();
-    notice.hidden = true;
   } catch (error) {
     setText(notice, failureMessage(error));
     notice.hidden = false;
+    clearTimeout(hiding);
+    hiding = setTimeout(() => (notice.hidden = true), NOTICE_MILLISECONDS);
   }
 }
 

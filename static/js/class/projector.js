@@ -71,7 +71,7 @@ function showStep(index) {
   verdict.replaceChildren();
   question.replaceChildren(banner(step));
   [reveal.hidden, again.hidden] = [!asks || revealed, !asks || round >= course.limits.rounds];
-  setText(reveal, step.question?.kind === "goal" ? _("Stop taking runs") : _("Reveal"));
+  setText(reveal, step.question?.kind === "goal" ? _("End this") : _("Reveal"));
   reveal.classList.toggle("primary", step.question?.kind !== "goal");
   next.classList.toggle("primary", !isWaiting());
   previous.classList.toggle("absent", !course.steps[index - 1]);

@@ -46,7 +46,7 @@ function render() {
   marks.forEach((mark, at) => mark.classList.toggle("unanswered", questions.includes(at + 1) && !done.includes(at + 1)));
   const due = deadline && new Date(deadline).toLocaleString(course.lang, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
   const progress = questions.length && _("{done} of {count} answered", { done: done.length, count: questions.length });
-  setText($("#standing"), course.mode === "live" ? student : [progress, due && _("Due {time}", { time: due })].filter(Boolean).join(" · "));
+  setText($("#standing"), course.mode === "live" ? student : [progress, due && _("Due {time}", { time: due })].filter(Boolean).join("\n"));
 
   const key = [index, asked.round, covered, asked.closed, shown?.step === index + 1 && shown.serial].join();
   if (key !== drawn.key) {

@@ -42,7 +42,7 @@ export function listenForTurns(onClick, onKey = onClick) {
     const turn = TURNS[key];
     if (!turn || !isForThePage(event)) return;
     // A slider keeps its arrows, but a clicker that sends the page keys works wherever the focus is.
-    if (key.startsWith("Arrow") && target instanceof Element && target.matches("input, select, textarea")) return;
+    if (key.startsWith("Arrow") && target instanceof Element && target.matches("input:not([type=checkbox]), select, textarea")) return;
     event.preventDefault();
     event.stopPropagation();
     onKey(index + turn);

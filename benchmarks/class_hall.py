@@ -1,0 +1,176 @@
+"""A hall follows a live class through a prepared lesson, asking for what static/js/class asks for.
+
+Students join within 5 s, and fetch the page with its scripts. The lecturer then moves through every
+step. On a question, all answer at random moments within 5 s, and the lecturer reveals it.
+
+A phone has a step, or a result, once its picture and any verdict have come. That is timed from when
+the lecturer's request left. An answer is timed from when it left until the projector's count covers
+every answer that had left when this one was acknowledged, which can only overstate its delay.
+"""
+
+import asyncio
+import json
+import random
+import time
+from bisect import bisect_right
+from statistics import median
+from urllib.parse import urlencode
+
+import psutil
+
+from benchmarks.lesson_hall import API, most, page_assets, prepare
+from benchmarks.wire import Connection
+
+SPREAD, ALLOWED = 5, 1  # seconds
+
+
+class Screen:
+    """A phone or the projector."""
+
+    def __init__(self, port, code, name):
+        self._port, self._code, self._name = port, code, name
+        self._lang = random.Random(name).choice(["en", "zh"])
+        self.secret = {}
+        self.states = []  # Each with the time at which it came.
+        self._changed = asyncio.Event()
+
+    async def ask(self, path, body=None, *, query=None, **options):
+        """A new connection for each request costs the server more than a browser's would."""
+        parameters = urlencode({"lang": self._lang} | (query or {}))
+        address = f"{API}/classes/{self._code}{path}?{parameters}"
+        async with Connection(self._port, self._name, self.secret) as connection:
+            answer = await connection.ask(address, body, **options)
+        if answer.status == 429:
+            raise RuntimeError(f"{path}: an honest student was told to wait")
+        return answer
+
+    async def join(self, assets):
+        await asyncio.sleep(random.uniform(0, SPREAD))
+        async with Connection(self._port, self._name) as connection:
+            for path in [f"/join/{self._code}?lang={self._lang}", *assets]:
+                await connection.ask(path)
+        self.secret = {"Shiftlab-Student": (await self.ask("/students", {})).json()["token"]}
+
+    async def listen(self):
+        rest = b""
+
+        def on_data(stream):
+            nonlocal rest
+            *events, rest = (rest + b"".join(stream.chunks)).split(b"\n\n")
+            stream.chunks.clear()
+            for event in events:
+                if event.startswith(b"event: state"):
+                    self.states.append(
+                        (time.perf_counter(), json.loads(event.partition(b"data: ")[2]))
+                    )
+                    self._changed.set()
+
+        while True:
+            await self.ask("/events", on_data=on_data)
+
+    async def until(self, holds):
+        while not (self.states and holds(self.states[-1][1])):
+            self._changed.clear()
+            await self._changed.wait()
+
+    async def picture(self, number, controls=None):
+        query = {"wait": 1, "controls": json.dumps(controls or {})}
+        while (answer := await self.ask(f"/steps/{number}/picture", query=query)).status == 202:
+            pass
+        return answer
+
+    async def follow(self, number, *, to_result):
+        """Return the time at which the step, or its result, is on this screen."""
+        await self.until(
+            lambda s: s["step"] == number and s["steps"][number - 1]["revealed"] == to_result
+        )
+        shown = (await self.picture(number)).json()
+        if to_result:
+            await self.ask(f"/steps/{number}/check", method="POST")
+        if replay := shown["picture"]["replay"]:
+            await self.ask(f"/runs/{shown['run']}/replays")
+            for row in replay["rows"]:
+                await self.ask(f"/runs/{shown['run']}/replay", query={"row": row})
+        return time.perf_counter()
+
+    async def answer(self, number, step):
+        """Return when the answer left, and when it was acknowledged."""
+        await asyncio.sleep(random.uniform(0, SPREAD))
+        question = step["question"]
+        if question["kind"] == "goal":
+            value = {name: random.choice(stops)["value"] for name, stops in step["stops"].items()}
+            await self.picture(number, value)
+        elif question["kind"] == "choice":
+            value = random.randrange(len(question["options"]))
+        else:
+            value = random.uniform(question["low"], question["high"])
+        left = time.perf_counter()
+        await self.ask(f"/answers/{number}", {"value": value}, method="PUT")
+        return left, time.perf_counter()
+
+
+async def _lead(projector, phones, number, *, to_result=False):
+    following = [screen.follow(number, to_result=to_result) for screen in [projector, *phones]]
+    arrivals, started = asyncio.gather(*following), time.perf_counter()
+    if to_result:
+        await projector.ask(f"/steps/{number}/reveal", method="POST")
+    else:
+        await projector.ask("", {"step": number}, method="PATCH")
+    return [arrival - started for arrival in (await arrivals)[1:]]
+
+
+async def _collect(projector, phones, number, step):
+    times = await asyncio.gather(*(phone.answer(number, step) for phone in phones))
+    await projector.until(lambda state: state["answered"][number - 1] == len(phones))
+    counts = [(came, state["answered"][number - 1]) for came, state in projector.states]
+    departures = sorted(left for left, _acknowledged in times)
+
+    def shown(acknowledged):
+        needed = bisect_right(departures, acknowledged)
+        return next(came for came, count in counts if count >= needed)
+
+    return [shown(acknowledged) - left for left, acknowledged in times]
+
+
+async def live_class(server, http, students, lesson="line"):
+    """Everyone follows a live class through a prepared lesson, and answers within 5 s."""
+    prepare(http, lesson)
+    started = http.post(f"{API}/classes", json={"lesson": lesson, "mode": "live"}).json()
+    code, steps = started["code"], http.get(f"{API}/lessons/{lesson}").json()["steps"]
+    projector = Screen(server.port, code, "projector")
+    projector.secret = {"Shiftlab-Host": started["host_key"]}
+    phones = [Screen(server.port, code, f"student-{n}") for n in range(students)]
+    assets = page_assets(http.get(f"/join/{code}").text)
+    await asyncio.gather(*(phone.join(assets) for phone in phones))
+
+    answers, turns, results = [], [], []
+    web = psutil.Process(server.process.pid)
+    busy, began = sum(web.cpu_times()[:2]), time.perf_counter()
+    async with asyncio.TaskGroup() as group:
+        streams = [group.create_task(screen.listen()) for screen in [projector, *phones]]
+        await projector.until(lambda state: state["present"] == students)
+        for number, step in enumerate(steps, 1):
+            turns += await _lead(projector, phones, number)
+            if step["question"]:
+                answers += await _collect(projector, phones, number, step)
+            if step["question"] and step["question"]["kind"] != "goal":
+                results += await _lead(projector, phones, number, to_result=True)
+        counted = [state["present"] for _came, state in projector.states if state["step"]]
+        for stream in streams:
+            stream.cancel()
+    busy, elapsed = sum(web.cpu_times()[:2]) - busy, time.perf_counter() - began
+
+    stored = len(http.get(f"{API}/classes/{code}/answers", headers=projector.secret).json())
+    for name, waits in [
+        ("answers on the projector", answers),
+        ("new steps on a phone", turns),
+        ("revealed results on a phone", results),
+    ]:
+        print(
+            f"  {len(waits)} {name} in {median(waits):.3f} s at the median, "
+            f"{most(waits):.3f} s for 95%, and {max(waits):.2f} s at worst"
+        )
+    print(f"  {stored} answers stored, and a head count of {min(counted)} to {max(counted)}")
+    print(f"  the web process used {busy / elapsed:.0%} of a core for {elapsed:.0f} s")
+    is_whole = stored == len(answers) and set(counted) == {students}
+    return is_whole and max(most(answers), most(turns)) <= ALLOWED
