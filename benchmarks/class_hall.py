@@ -12,6 +12,7 @@ import asyncio
 import json
 import random
 import time
+import zlib
 from bisect import bisect_right
 from statistics import median
 from urllib.parse import urlencode
@@ -32,6 +33,7 @@ class Screen:
         self._lang = random.Random(name).choice(["en", "zh"])
         self.secret = {}
         self.states = []  # Each with the time at which it came.
+        self._sent = None  # The picture that last came with the stream.
         self._changed = asyncio.Event()
 
     async def ask(self, path, body=None, *, query=None, **options):
@@ -52,21 +54,24 @@ class Screen:
         self.secret = {"Shiftlab-Student": (await self.ask("/students", {})).json()["token"]}
 
     async def listen(self):
-        rest = b""
+        while True:
+            await self._listen_once()
+
+    async def _listen_once(self):
+        inflate, rest = zlib.decompressobj(31), b""
 
         def on_data(stream):
             nonlocal rest
-            *events, rest = (rest + b"".join(stream.chunks)).split(b"\n\n")
+            *events, rest = (rest + inflate.decompress(b"".join(stream.chunks))).split(b"\n\n")
             stream.chunks.clear()
-            for event in events:
-                if event.startswith(b"event: state"):
-                    self.states.append(
-                        (time.perf_counter(), json.loads(event.partition(b"data: ")[2]))
-                    )
+            for name, _mark, data in (event.partition(b"\ndata: ") for event in events):
+                if name == b"event: picture":
+                    self._sent = json.loads(data)
+                elif name == b"event: state":
+                    self.states.append((time.perf_counter(), json.loads(data)))
                     self._changed.set()
 
-        while True:
-            await self.ask("/events", on_data=on_data)
+        await self.ask("/events", on_data=on_data)
 
     async def until(self, holds):
         while not (self.states and holds(self.states[-1][1])):
@@ -84,7 +89,9 @@ class Screen:
         await self.until(
             lambda s: s["step"] == number and s["steps"][number - 1]["revealed"] == to_result
         )
-        shown = (await self.picture(number)).json()
+        shown, self._sent = self._sent, None
+        if not shown or shown["step"] != number:
+            shown = (await self.picture(number)).json()
         if to_result:
             await self.ask(f"/steps/{number}/check", method="POST")
         if replay := shown["picture"]["replay"]:

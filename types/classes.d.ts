@@ -65,6 +65,8 @@ declare namespace Classes {
   }
 
   interface StepPicture {
+    step: number;
+    covered: boolean;
     picture: Lessons.Picture;
     run: string | null;
     goal: Lessons.Verdict | null;

@@ -67,6 +67,7 @@ class Marker:
         self._values = LRUCache[tuple[str, int, str], Values](4096)
         self._marking: dict[tuple[str, int, tuple[int, int]], asyncio.Task[None]] = {}
         self._lanes = asyncio.Semaphore(MAX_MARKING)
+        self._step_runs = LRUCache[tuple[str, int], str](1024)
         self._watched = LRUCache[str, Run](4096)
 
     async def answer(
@@ -108,13 +109,13 @@ class Marker:
         """The id of a run that the student's controls can give stands for their values."""
         if isinstance(value, str) and (run := await self._runs.find(value)):
             chosen = {one.setting: run.params.get(one.setting) for one in step.controls}
-            experiment, datasets = self._experiments[step.experiment], self._runs.storage.datasets
+            experiment = self._experiments[step.experiment]
             if student.seed is not None and chosen.get("seed") == student.seed:
                 del chosen["seed"]
             settings = own_settings(
                 step, experiment, student.seed, controls_at(step, chosen, "value")
             )
-            if run.id != run_id(experiment, resolved(experiment, settings, datasets).params):
+            if run.id != self._run_id(step, settings):
                 raise SettingsError({"value": _("That run is not one of yours for this step.")})
             value = chosen
         return controls_at(step, value, "value")
@@ -148,6 +149,20 @@ class Marker:
         if run.snapshot.failure:
             raise run.snapshot.failure.refusal()
         return run.snapshot
+
+    async def ready(self, room: Room, number: int) -> Snapshot | None:
+        """The run of a step's own settings, if it is done. This starts nothing."""
+        if (key := (room.code, number)) not in self._step_runs:
+            step = room.step(number)
+            self._step_runs[key] = self._run_id(step, step.settings)
+        run = await self._runs.find(self._step_runs[key])
+        return run.snapshot if run and run.status == "done" else None
+
+    def _run_id(self, step: Step, settings: Json) -> str:
+        experiment = self._experiments[step.experiment]
+        return run_id(
+            experiment, resolved(experiment, settings, self._runs.storage.datasets).params
+        )
 
     async def catch_up(self, room: Room, seconds: float) -> None:
         """Mark what is unmarked, perhaps since a restart, and wait this long for it at most."""

@@ -3,7 +3,8 @@
 import asyncio
 import struct
 import zlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Hashable, Iterator
+from contextlib import aclosing
 from dataclasses import dataclass
 from functools import partial
 
@@ -64,19 +65,21 @@ def accepts_gzip(request: Request) -> bool:
     return any(offer == "gzip" or offer.startswith(("gzip;q=1", "gzip;q=0.")) for offer in offers)
 
 
-async def stream(bodies: AsyncIterator[Body], *, gzip: bool) -> AsyncIterator[bytes]:
+async def stream(bodies: AsyncGenerator[Body], *, gzip: bool) -> AsyncIterator[bytes]:
     """Yield the bodies one after another, plain or as one gzip stream (RFC 1952)."""
     checksum = length = 0
     if gzip:
         yield GZIP_HEADER
-    async for body in bodies:
-        if gzip:
-            yield body.blocks
-        for piece in body.pieces():
-            checksum, length = zlib.crc32(piece, checksum), length + len(piece)
-            if not gzip:
-                yield piece
-            await asyncio.sleep(0)
+    # When a viewer leaves, `bodies` must hear of it now, and not from the garbage collector.
+    async with aclosing(bodies):
+        async for body in bodies:
+            if gzip:
+                yield body.blocks
+            for piece in body.pieces():
+                checksum, length = zlib.crc32(piece, checksum), length + len(piece)
+                if not gzip:
+                    yield piece
+                await asyncio.sleep(0)
     if gzip:
         yield _gzip_trailer(checksum, length)
 

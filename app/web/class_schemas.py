@@ -156,6 +156,7 @@ class HostView(ClassState):
 
 
 class StepPicture(BaseModel):
+    step: int
     picture: Picture
     covered: bool = Field(description="Whether the result is left out.")
     run: str | None = Field(description="Null while the result is left out.")

@@ -5,12 +5,10 @@ step's result is covered.
 """
 
 import json
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
-from fastapi.sse import EventSourceResponse
 
 from ..classroom.audience import HOST
 from ..classroom.codes import new_secret
@@ -20,16 +18,13 @@ from ..classroom.names import name_of
 from ..errors import Refusal
 from ..i18n import phrase
 from ..labkit.replay import Recording
-from ..lessons.checking import Verdict, check, is_run_of
-from ..lessons.lesson import Choice, Goal, Guess, ReplayView, Step
-from ..lessons.numbers import values_of
-from ..lessons.pictures import picture
-from ..lessons.sealing import sealed
-from ..lessons.shared_link import with_link_words
+from ..lessons.checking import Verdict, is_run_of
+from ..lessons.lesson import Choice, Guess, ReplayView, Step
 from ..runs.documents import Progress
 from ..runs.run import Run
-from ..runs.snapshot import Snapshot
+from .class_events import events
 from .class_members import NOT_STUDENT, FoundMember, FoundRoom, Member, classes
+from .class_pictures import picture_body
 from .class_schemas import (
     Answering,
     HostView,
@@ -40,12 +35,12 @@ from .class_schemas import (
     StudentView,
     Waiting,
 )
-from .class_views import events, own_answer, view
+from .class_views import own_answer, view
 from .lesson_routes import NO_QUESTION
-from .lookups import NO_RUN, client, found_run, runs
+from .lookups import NO_RUN, client, found_run
 from .openapi import media, problems
 from .replay_routes import ReplayOffer, get_replay, list_replays
-from .run_routes import Wait, cached_response
+from .run_routes import Wait, event_stream
 
 AHEAD = phrase("class.ahead", "The class has not come to this step yet.")
 TOO_MANY_TABS = phrase("class.too-many-tabs", "You have this class open in too many tabs.")
@@ -77,11 +72,12 @@ async def get_class(member: FoundMember) -> HostView | StudentView:
 async def follow_class(request: Request, member: FoundMember) -> Response:
     """A `state` event for each change, and after half a minute `again`, which asks to reconnect.
 
-    A student counts as present while they listen.
+    A student counts as present while they listen. When the lecturer turns or reveals the step,
+    its `picture` comes just before the `state`, if its run is ready.
     """
     if member.student and member.room.audience.count_streams(member.student.id) >= MAX_STREAMS:
         raise Refusal(429, TOO_MANY_TABS(), retry_after=5)
-    return EventSourceResponse(events(member, runs(request)), headers={"x-accel-buffering": "no"})
+    return event_stream(request, events(request, member))
 
 
 @router.put("/classes/{code}/answers/{step}", responses=problems(409, 413, 503, 507))
@@ -105,20 +101,6 @@ def _step(member: Member, number: int) -> Step:
     if member.student and room.is_live and not room.state.roam and number > room.state.step:
         raise Refusal(409, AHEAD())
     return step
-
-
-def _picture(step: Step, run: Snapshot, covered: bool, is_link: bool) -> bytes:
-    result = run.result
-    assert result
-    drawn, goal = picture(step, run.experiment, result, answered=not covered), None
-    if is_link:
-        drawn = with_link_words(drawn, run, answered=not covered)
-    if isinstance(step.question, Goal):
-        values = values_of(step.numbers, run.experiment, result)
-        goal = check(step.question, step.numbers, values, None)
-    drawn, id = (sealed(step, drawn), None) if covered else (drawn, run.id)
-    reply = StepPicture.model_construct(picture=drawn, covered=covered, run=id, goal=goal)
-    return reply.model_dump_json().encode()
 
 
 def _parsed(text: str) -> Any:
@@ -159,9 +141,8 @@ async def get_class_picture(
         return JSONResponse(going.model_dump(), 202)
     # The step may have been asked again during the wait.
     covered = was_covered or room.is_covered(step, student)
-    make = partial(_picture, found, run, covered, room.course.lesson_id is None)
-    key = "class picture", room.code, step, run.serial, covered
-    return await cached_response(request, key, make, of=[run])
+    body = await picture_body(request, room, step, run, covered=covered)
+    return body.response(request, "application/json")
 
 
 @router.post("/classes/{code}/steps/{step}/check", responses=problems(409, 503, 507))

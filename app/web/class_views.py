@@ -1,27 +1,14 @@
-"""What each member sees of a class now, and the stream that keeps it up to date."""
+"""What each member sees of a class now."""
 
-import asyncio
-import random
-import time
-from collections.abc import AsyncIterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from ..classroom.audience import HOST
 from ..classroom.names import name_of
 from ..classroom.records import Answer, Student
 from ..classroom.room import Room
 from ..lessons.lesson import Goal
-from ..runs.service import Runs
 from .class_members import Member
 from .class_schemas import Entry, HostView, OwnAnswer, StudentView, Target
-
-# A phone that drops off the network does not close its stream. So the server ends each one after
-# about this long, and whoever does not come back within `RETURN_SECONDS` has left.
-STREAM_SECONDS, RETURN_SECONDS = 25, 5
-# The projector is told of a hall's answers together, this often at most.
-HOST_GAP_SECONDS = 0.2
 
 
 def view(member: Member) -> HostView | StudentView:
@@ -90,24 +77,3 @@ def _state(room: Room) -> dict[str, Any]:
         "steps": [{"round": room.place(n)[1], "revealed": n in state.revealed} for n in numbers],
         "shown": state.shown,
     }
-
-
-async def events(member: Member, runs: Runs) -> AsyncIterator[bytes]:
-    """Yield the member's view whenever it has changed. A slow reader skips to the latest."""
-    room, id = member.room, member.student.id if member.student else HOST
-    # A hall that joined together should not come back together.
-    end, sent = time.time() + STREAM_SECONDS * random.uniform(0.8, 1.2), ""
-    with room.audience.listening(id) as changed:
-        while room.has(member.student) and not runs.closing:
-            changed.clear()
-            if (now := view(member).model_dump_json()) != sent:
-                yield f"event: state\ndata: {(sent := now)}\n\n".encode()
-                await asyncio.sleep(0 if member.student else HOST_GAP_SECONDS)
-            if time.time() >= end:
-                room.audience.expect_back(id, RETURN_SECONDS)
-                yield b"event: again\ndata: {}\n\n"
-                return
-            deadline = None if room.is_late else room.state.deadline
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(end, deadline or end) - time.time()):
-                    await changed.wait()

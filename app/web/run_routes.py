@@ -1,7 +1,7 @@
 """Reading, following, exporting, probing and dropping a run."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Hashable, Iterable
+from collections.abc import AsyncGenerator, Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated
@@ -102,12 +102,16 @@ async def drop_run(request: Request, run: FoundRun) -> None:
 @router.get("/runs/{run}/events", response_class=Response, responses=media("text/event-stream"))
 async def follow_run(request: Request, run: FoundRun) -> Response:
     """Server-sent `progress` events, a few a second at most, then one `end`. Each holds the run."""
+    return event_stream(request, _events(request, run))
+
+
+def event_stream(request: Request, events: AsyncGenerator[Body]) -> Response:
     gzip = accepts_gzip(request)
     headers = {"x-accel-buffering": "no", **({"content-encoding": "gzip"} if gzip else {})}
-    return EventSourceResponse(stream(_events(request, run), gzip=gzip), headers=headers)
+    return EventSourceResponse(stream(events, gzip=gzip), headers=headers)
 
 
-async def _events(request: Request, run: Run) -> AsyncIterator[Body]:
+async def _events(request: Request, run: Run) -> AsyncGenerator[Body]:
     """Yield an event for each state of the run. A slow viewer skips to the latest state."""
     service, name, base = runs(request), client(request), public_base(request)
     bodies: BodyCache = request.app.state.bodies

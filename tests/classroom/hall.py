@@ -2,7 +2,8 @@
 
 import json
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import httpx
 
@@ -40,6 +41,7 @@ class Member:
     code: str
     headers: dict
     about: dict
+    heard: list = field(default_factory=list)
 
     def ask(self, method, path="", body=None, **query):
         url = f"{API}/classes/{self.code}{path}"
@@ -78,8 +80,10 @@ class Member:
         def states(first):
             reply = first
             while True:
-                events = (line for line in reply.iter_lines() if line.startswith('data: {"'))
-                yield from (json.loads(line.removeprefix("data: ")) for line in events)
+                for before, line in pairwise(reply.iter_lines()):
+                    self.heard.append(line)
+                    if before == "event: state":
+                        yield json.loads(line.removeprefix("data: "))
                 opened.append(reply := connect())  # The server ends each stream after a while.
 
         def connect():

@@ -60,8 +60,8 @@ def test_an_answer_of_the_wrong_form_is_refused_with_the_right_form(host, step, 
 def test_until_the_reveal_no_reply_holds_the_result_or_another_answer(http, host):
     run, student, other = own_run(http), host.join(), host.join()
     other.answer(GUESS, 12.345)
-    host.do("PATCH", body={"step": GUESS})
     with student.listening() as until:
+        host.do("PATCH", body={"step": GUESS})
         replies = [
             student.answer(GUESS, 1).json(),
             until(step=GUESS),
@@ -73,7 +73,8 @@ def test_until_the_reveal_no_reply_holds_the_result_or_another_answer(http, host
             host.get(),
             host.picture(GUESS),
         ]
-    assert replies[3] == replies[4]
+    sent = student.heard[student.heard.index("event: picture") + 1]
+    assert replies[3] == replies[4] == json.loads(sent.removeprefix("data: "))
     assert [bar["value"] for bar in replies[3]["picture"]["bars"]] == [100, None]
     page = http.get(f"/join/{host.code}").text
     for secret in run["id"], "12.345", upload(http), "Only ", '"correct"':

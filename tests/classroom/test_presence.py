@@ -10,23 +10,25 @@ from shiftlab.classroom.audience import HOST
 from shiftlab.classroom.records import Course, State, Student
 from shiftlab.classroom.room import Room
 from shiftlab.classroom.store import ClassStore
-from shiftlab.web import class_views
+from shiftlab.web import class_events
 from shiftlab.web.class_members import Member
 from tests.lessons.sample import read
 
 
 @pytest.mark.anyio
 async def test_a_stream_ends_by_itself_and_a_student_who_stays_away_has_left(tmp_path, monkeypatch):
-    monkeypatch.setattr(class_views, "STREAM_SECONDS", 0)
-    monkeypatch.setattr(class_views, "RETURN_SECONDS", 0.01)
+    monkeypatch.setattr(class_events, "STREAM_SECONDS", 0)
+    monkeypatch.setattr(class_events, "RETURN_SECONDS", 0.01)
     course, student = (
         Course("CODE", "", None, {"en": read()}, "live", "nothing"),
         Student(1, "", None, None),
     )
+    server = SimpleNamespace(state=SimpleNamespace(runs=SimpleNamespace(closing=False)))
+    request = SimpleNamespace(app=server)
     with closing(ClassStore(tmp_path)) as store:
         room = Room(store, course, State(), [student])
-        stream = class_views.events(Member(room, student), SimpleNamespace(closing=False))
-        assert [event.split()[1] async for event in stream] == [b"state", b"again"]
+        stream = class_events.events(request, Member(room, student))
+        assert [event.plain.split()[1] async for event in stream] == [b"state", b"again"]
         assert room.audience.present == {1}
         with room.audience.listening(HOST) as changed:
             changed.clear()

@@ -9,6 +9,9 @@ import { keep, kept } from "./secrets.js";
 
 export const course = /** @type {Classes.Page} */ (page);
 
+/** @type {{picture?: Classes.StepPicture}} The server sends a step's own picture as the lecturer turns to it. */
+export const sent = {};
+
 /** @param {string} [rest] */
 export const pathOf = (rest) => `classes/${course.code}${rest ? `/${rest}` : ""}`;
 
@@ -62,6 +65,7 @@ export async function followClass(secret, onState) {
     try {
       for await (const { event, data } of events(await request(pathOf("events"), { signal: stream.signal }), close)) {
         [failures, $("#offline").hidden] = [0, true];
+        if (event === "picture") sent.picture = JSON.parse(data);
         if (event === "state") onState(JSON.parse(data));
         isLost = event !== "again";
       }

@@ -10,7 +10,7 @@ import { markGuess, showPicture } from "../lesson/picture.js";
 import { verdictCard } from "../lesson/question.js";
 import { attempt, fetchPlotly, panel, question, sections, showVerdict, verdict } from "../lesson/stage.js";
 import { untilVisible } from "../timing.js";
-import { course, pathOf } from "./member.js";
+import { course, pathOf, sent } from "./member.js";
 
 /** @import { Waiting } from "../api.js" */
 
@@ -76,7 +76,9 @@ async function fetchPicture(index, chosen, waiting) {
  */
 async function draw({ index, covered, answer = null, onVerdict, onTried }, isChosen, waiting) {
   const [step, chosen] = [course.steps[index], { ...work[index].chosen }];
-  const { picture, run, goal } = await fetchPicture(index, chosen, waiting);
+  const isMoved = Object.keys(chosen).length > 0;
+  const atHand = sent.picture?.step === index + 1 && sent.picture.covered === covered && !isMoved ? sent.picture : null;
+  const { picture, run, goal } = atHand ?? (await fetchPicture(index, chosen, waiting));
   if (step.question && goal) {
     if (goal.correct) showVerdict(verdictCard(step, step.question, null, goal), isChosen);
     else verdict.replaceChildren();
@@ -86,7 +88,6 @@ async function draw({ index, covered, answer = null, onVerdict, onTried }, isCho
     showVerdict(verdictCard(step, step.question, answer, found), true);
     onVerdict?.(found);
   }
-  const isMoved = Object.keys(chosen).length > 0;
   if (!covered) markGuess(step.question?.kind === "guess" && !isMoved ? answer : null);
   for (const part of [sections[index], question]) fillNumbers(part, picture.numbers);
   // A verdict is on the run that the question was about, so it keeps the numbers that it came with.
