@@ -93,7 +93,7 @@ def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
     projector.page.keyboard.press("PageDown")
     first.button("Yes").tap()
     expect(second.until()("h2:visible")).to_have_text("Choose")
-    second.expect_error("ERR_INTERNET_DISCONNECTED").page.context.set_offline(True)
+    second.expect_error("net::ERR_").page.context.set_offline(True)
     second.button("No").tap()
     expect(second(".receipt")).to_contain_text(say("Not saved yet."))
     second.page.context.set_offline(False)

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import httpx
 
-from tests.lessons.sample import SAMPLE
+from tests.lessons.sample import edited
 
 GUESS, CHOICE, GOAL, WRITE, REPLAY = range(1, 6)
-LESSON = f"""{SAMPLE}
+# Homework draws seeds at random, so the right option must not depend on the size of the gain.
+LESSON = f"""{edited("gain > 10", "gain > 0")}
 ## Explain
 
 Think it over.

@@ -1,7 +1,10 @@
 """Who may do what, on a server with an access key and a proxy's word for each address."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
+from http.client import HTTPConnection
 from itertools import count
 
 import pytest
@@ -112,13 +115,23 @@ def test_trying_codes_is_stopped_while_the_hall_at_that_address_still_joins(phon
     assert unknown_here.get()["joined"] == 0
 
 
-def test_a_class_takes_students_up_to_its_limit_and_no_more(phones, new_class):
+def test_a_class_takes_students_up_to_its_limit_and_no_more(locked, phones, new_class):
     host = new_class()
     url = f"{API}/classes/{host.code}/students"
+
+    def join(times):
+        """httpx would spend more time on each request than the server does."""
+        with closing(HTTPConnection("127.0.0.1", locked.port)) as connection:
+            for _student in range(times):
+                connection.request("POST", url)
+                with connection.getresponse() as reply:
+                    reply.read()
+                    yield reply.status
+
     with ThreadPoolExecutor(8) as hall:
-        replies = list(hall.map(lambda _seat: phones.post(url), range(MAX_STUDENTS + 5)))
-    refused = [refusal(reply, 409) for reply in replies if reply.status_code != 201]
-    assert refused == ["This class is full: it has 2,000 students."] * 5
+        statuses = hall.map(Counter, [join(MAX_STUDENTS // 8 + 1) for _row in range(8)])
+    assert sum(statuses, Counter()) == {201: MAX_STUDENTS, 409: 8}
+    assert refusal(phones.post(url), 409) == "This class is full: it has 2,000 students."
     assert len({one["student"] for one in host.get("/students")}) == MAX_STUDENTS
 
 
