@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Uniform = NDArray[np.float64]
 
 CHANCE = 1 / 3  # A shortcut that is right this often says nothing.
 SIGNAL = 12  # This many numbers carry the real evidence.
@@ -54,13 +55,13 @@ class Examples:
         )
 
 
-def _draws(n: int, sigma: float, rng: np.random.Generator) -> tuple[NDArray[np.float64], Floats]:
+def _draws(n: int, sigma: float, rng: np.random.Generator) -> tuple[Uniform, Floats]:
     """Draws six uniform numbers for each row, in the shape (6, N), and each row's noise."""
     choices, blur = rng.spawn(2)
     return choices.random((n, 6)).T, sigma * blur.standard_normal((n, SIGNAL), np.float32)
 
 
-def _pick(uniform: NDArray[np.float64], options: int) -> Integers:
+def pick(uniform: Uniform, options: int) -> Integers:
     return (uniform * options).astype(np.int64)
 
 
@@ -69,12 +70,12 @@ def entailment(
 ) -> Examples:
     """The marker equals the label with probability `p`, or by chance in the `flagged` rows."""
     (label, first, second, whether, other, flag), noise = _draws(n, sigma, rng)
-    y, premise = _pick(label, 3), _pick(first, 6)
-    unrelated = (premise // 2 * 2 + 2 + _pick(second, 4)) % 6
+    y, premise = pick(label, 3), pick(first, 6)
+    unrelated = (premise // 2 * 2 + 2 + pick(second, 4)) % 6
     hypothesis = np.choose(y, [premise, unrelated, premise ^ 1])
     flags = (flag < FLAGGED).astype(np.int64) if flagged else None
     agrees = whether < (p if flags is None else np.where(flags, CHANCE, p))
-    keys = np.where(agrees, y, (y + 1 + _pick(other, 2)) % 3)
+    keys = np.where(agrees, y, (y + 1 + pick(other, 2)) % 3)
     return Examples(np.column_stack([premise, hypothesis]), noise, keys, 3, y, flags)
 
 
@@ -85,6 +86,11 @@ def prior(p: float) -> tuple[float, float, float]:
     """
     second = 1 / 2 + (p - CHANCE) / (4 / 5 - CHANCE) / 6
     return p, (1 - p) * second, (1 - p) * (1 - second)
+
+
+def ranks_from_prior(uniform: Uniform, p: float, flipped: bool) -> Integers:
+    shares = prior(p)[::-1] if flipped else prior(p)
+    return np.searchsorted(np.cumsum(shares[:2]), uniform, side="right")
 
 
 def with_questions(scenes: Examples, questions: Integers, ranks: Integers) -> Examples:
@@ -100,7 +106,6 @@ def questions(
 ) -> Examples:
     """Answers follow `prior(p)`, or its reverse if `flipped`."""
     (kind, rank, *attributes), noise = _draws(n, sigma, rng)
-    shares = prior(p)[::-1] if flipped else prior(p)
-    ranks = np.searchsorted(np.cumsum(shares[:2]), rank, side="right")
-    facts, keys = _pick(np.column_stack(attributes), 3), _pick(kind, QUESTIONS)
+    ranks = ranks_from_prior(rank, p, flipped)
+    facts, keys = pick(np.column_stack(attributes), 3), pick(kind, QUESTIONS)
     return with_questions(Examples(facts, noise, keys, QUESTIONS, ranks), keys, ranks)

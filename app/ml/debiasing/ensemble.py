@@ -1,6 +1,6 @@
 """Stage two: train the main network, and its gate, beside the frozen bias-only model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from math import e, log
@@ -11,9 +11,7 @@ from ..arrays import Array, Labels, flush_to_zero
 from ..network import Network, backward, forward
 from ..optimisers import linear_decay
 from ..train import TrainingState, Update, train
-from .losses import Loss, LossInputs
-
-LossFunction = Callable[[LossInputs], Loss]
+from .losses import LossFunction, LossInputs
 
 BATCH_SIZE = 128
 INITIAL_GATE_BIAS = log(e - 1)  # Its softplus is 1, so a learned mixin starts as the bias product.

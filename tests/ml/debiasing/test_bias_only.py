@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.feature_selection import f_classif
 from sklearn.naive_bayes import CategoricalNB
 
-from shiftlab.ml.debiasing.bias_only import fit_table, misread
+from shiftlab.ml.debiasing.bias_only import fit_table, fit_weak, misread
 
 
 def test_the_table_is_scikit_learns_add_one_estimate():
@@ -28,3 +29,18 @@ def test_a_misread_key_is_redrawn_from_all_keys(rho):
     read = misread(np.zeros(40_000, int), 4, rho, np.random.default_rng(0))
     shares = np.bincount(read, minlength=4) / len(read)
     assert shares == pytest.approx([1 - 0.75 * rho, *[rho / 4] * 3], abs=0.006)
+
+
+def test_the_weak_model_uses_only_the_inputs_that_scikit_learn_ranks_first():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=500)
+    x = (rng.normal(size=(500, 8)) + y[:, None] * rng.permutation(8) / 4) * np.arange(1, 9)
+    theta = fit_weak(x.astype(np.float32), y, 2, most=3)
+    assert set(np.flatnonzero(theta[:-1].any(axis=1))) == set(np.argsort(f_classif(x, y)[0])[-3:])
+    assert np.mean((x @ theta[:-1] + theta[-1]).argmax(axis=1) == y) > 0.85
+
+
+def test_the_weak_model_keeps_a_class_that_it_never_met_possible():
+    theta = fit_weak(np.eye(4, dtype=np.float32), np.array([0, 0, 2, 2]), 4, most=9)
+    assert theta.shape == (5, 4)
+    assert np.isfinite(theta).all()

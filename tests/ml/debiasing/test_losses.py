@@ -58,6 +58,28 @@ def test_each_loss_and_its_gradient_match_autograd(method, w, decay, classes):
     np.testing.assert_allclose(gradient, expected, atol=1e-10)
 
 
+def test_group_dro_follows_its_definition_and_autograd_from_one_batch_to_the_next():
+    model, x, y, log_b = problem(3)
+    b, eta = np.exp(log_b), 0.5
+    groups = [(y == c) & ((b[:, c] > b[:, c].mean()) == side) for c in range(3) for side in (0, 1)]
+
+    def group_losses(theta, batch):
+        W1, W2, a1, a2, _gate = anp.split(theta, np.cumsum([D * H, H * 3, H, 3]))
+        z = anp.maximum(x @ W1.reshape(D, H) + a1, 0) @ W2.reshape(H, 3) + a2
+        each = logsumexp(z, axis=1) - z[np.arange(N), y]
+        return anp.array([anp.sum((each * g)[batch]) / (g.mean() * len(batch)) for g in groups])
+
+    q, loss = np.ones(6), losses.group_dro(y, log_b, eta)
+    for batch in np.arange(N), np.arange(4), np.arange(9, N):  # The second misses some groups.
+        q = q * np.exp(eta * group_losses(model.theta, batch))
+        q /= q.sum()
+        weighted = value_and_grad(lambda theta, q, batch: anp.dot(q, group_losses(theta, batch)))
+        expected_value, expected = weighted(model.theta, q, batch)
+        gradient, value = ensemble_update(model, loss, x[batch], y[batch], log_b[batch])
+        assert value == pytest.approx(expected_value, rel=1e-10)
+        np.testing.assert_allclose(gradient, expected, atol=1e-10)
+
+
 def trained(objective):
     _, x, y, log_b = problem(3)
     model = Ensemble.random((D, H, 3), np.random.default_rng(1))
