@@ -74,6 +74,11 @@ def random_groups(datasets, rng):
     return uploaded(datasets, "accuracies", header, rows) | {"baseline_group": "g0"}
 
 
+def debias_on(table, **settings):
+    return lambda datasets, rng: table(datasets, rng) | {"task": "texts", **settings}
+
+
+AUDIT = {"planted_word": "", "bias_model": "known", "methods": ["none"], "steps": 1, "repeats": 1}
 HANDWRITTEN = {"dataset": "handwritten"}
 # Each case's settings, or a function that makes a table and gives the settings for it. The two
 # slowest labs train briefly, which only adds to the noise that could be mistaken for an effect.
@@ -87,7 +92,22 @@ NULLS = {
     "augmentation": {"identical copies": {"transforms": [{"shift": 0, "flips": 0}]}},
     "label-noise": {"random labels": {**HANDWRITTEN, "rates": [1.0], "widen": 2}},
     "preprocessing": {"random labels": {"label_noise": 1.0, "copies": 2, "steps": 50}},
-    "debias": {"a shortcut that says nothing": {"bias_strength": 1 / 3, "steps": 300}},
+    "debias": {
+        "a shortcut that says nothing": {"bias_strength": 1 / 3, "steps": 300},
+        # Group DRO is left out: with no shortcut, it still lifts the hardest label.
+        "a weak model and groups, with no shortcut": {
+            "bias_strength": 1 / 3,
+            "bias_model": "learned",
+            "methods": ["none", "reweight", "bias_product"],
+            "focus": "worst_group",
+            "steps": 300,
+        },
+        "a planted word that says nothing": debias_on(
+            random_split, bias_strength=0.5, methods=["none", "bias_product"], steps=100
+        ),
+        "an audit with no shift": debias_on(random_split, **AUDIT),
+        "an audit of random labels": debias_on(random_labels, **AUDIT),
+    },
     "adversarial": {
         "epsilon 0": {
             "epsilon": 0.0,
@@ -111,7 +131,7 @@ def outcome(training, inputs, content):
         return training.train(inputs, content)
 
 
-def claims_of(id, settings, seed, datasets):
+def analysis_of(id, settings, seed, datasets):
     experiment = EXPERIMENTS[id]
     if callable(settings):
         settings = settings(datasets, np.random.default_rng(seed))
@@ -126,7 +146,11 @@ def claims_of(id, settings, seed, datasets):
         model = outcome(experiment.training, trial.inputs, content)
         row = {**trial.labels, **model.scores, "diverged": model.diverged}
         trained.append(Trained(row, model.details))
-    return claims(analyse(experiment, params, trained, datasets).findings)
+    return analyse(experiment, params, trained, datasets)
+
+
+def claims_of(id, settings, seed, datasets):
+    return claims(analysis_of(id, settings, seed, datasets).findings)
 
 
 def false_claims(id, seed, folder):

@@ -46,10 +46,10 @@ def test_another_task_brings_its_own_defaults_scenes_and_switches(visit, origin)
         expect(scene.locator("circle, rect, polygon")).to_have_count(count)
 
 
-def test_the_sweep_marks_both_choices_in_chinese_on_a_phone(visit, origin):
+def test_the_sweep_marks_each_choice_in_chinese_on_a_phone(visit, origin):
     query = "&task=vqa&methods=learned_mixin,learned_mixin_h&entropy_weights=0.3,3&lang=zh"
     student = visit(origin + LAB + query, **PHONE).until()
-    expect(student("#lead .annotation")).to_have_text(["分布内之选", "分布外之选"])
+    expect(student("#lead .annotation")).to_have_text(["分布内之选", "分布外之选", "验证集之选"])
     expect(student("#finding")).to_contain_text("分布外测试")
     assert not student.scrolls_sideways()
 
@@ -60,3 +60,13 @@ def test_the_excluders_marker_is_labelled_with_what_it_means_there(visit, origin
     expect(marker).to_have_text("“Indeed”: speaks against entailment")
     student.field("task").locator("select").select_option("indicator")
     expect(marker).to_have_text("“Indeed”: points to entailment")
+
+
+def test_a_typed_pair_of_sentences_is_read_word_by_word(visit, origin):
+    student = visit(origin + LAB + "&task=overlap&methods=none,bias_product").until().tab("probe")
+    product = student(".answer").last
+    expect(product).to_contain_text("right.")
+    student("#probe-premise").fill("The pilot has thanked the judge.")
+    student("#probe-hypothesis").fill("The pilot has thanked the <b>wombat</b>.")
+    expect(product.locator(".unseen")).to_have_text(["b", "wombat", "b"])
+    expect(product).to_contain_text("The words that the model knows")

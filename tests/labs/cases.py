@@ -74,7 +74,16 @@ _TEXTS = st.lists(st.integers(2, 200), min_size=1, max_size=3, unique=True)
 _MIXTURES = st.lists(st.frozensets(_SOURCE, min_size=1), min_size=1, max_size=4, unique=True)
 _SCALE = one_of("logit", "probit", "linear")
 _IMAGENET_TEST = one_of("imagenet", "v2", "sketch", "r")
-_SHORTCUT = one_of(*({"task": task} for task in TASKS), {"task": "vqa", "shared_answers": True})
+_SHORTCUT = one_of(
+    *({"task": task} for task in TASKS),
+    {"task": "vqa", "shared_answers": True},
+    {"task": "texts", "planted_word": ""},
+)
+
+
+def _within_the_reviews(shortcut, settings):
+    return shortcut | settings | ({"train_size": 10} if shortcut["task"] == "texts" else {})
+
 
 CASES = {
     "line": Case(
@@ -141,13 +150,15 @@ CASES = {
         diverging={"learning_rate": 100},
         tries=24,
         extremes=st.builds(
-            dict.__or__,
+            _within_the_reviews,
             _SHORTCUT,
             mixes(
                 methods=some_of(*DEBIASING_METHODS, most=6),
                 bias_strength=one_of(0, 1 / 3, 1),
                 entropy_weights=one_of([0], [10], [10, 0, 1e-9]),
-                focus=one_of("accuracy", "gate", "penalty"),
+                focus=one_of("accuracy", "gate", "penalty", "validation", "worst_group", "bias"),
+                bias_model=one_of("known", "learned"),
+                weak_inputs=one_of(1, 16),
                 signal_noise=one_of(0, 2),
                 train_size=one_of(10, 20_000),
                 bias_model_noise=one_of(0, 1),

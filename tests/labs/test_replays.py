@@ -19,6 +19,7 @@ RUNS = {
     "preprocessing": ("preprocessing", {"steps": 10, "copies": 2, "label_noise": 0.2}),
     "dependent": ("debias", {"task": "dependent", "steps": 10}),
     "shared answers": ("debias", {"task": "vqa", "shared_answers": True, "steps": 10}),
+    "passages": ("debias", {"task": "distractor", "bias_model": "learned", "steps": 4}),
     "digits": ("adversarial", {**FEW, "methods": ["standard", "free_at", "llr"], "dropout": 0.2}),
     "reviews": ("adversarial", {**FEW, "dataset": "toy_reviews", "methods": ["freelb"]}),
     "moons": ("adversarial", {**FEW, "dataset": "moons", "methods": ["pgd", "vat"], "labelled": 8}),

@@ -26,7 +26,15 @@ SHORT = {
     "preprocessing": ("preprocessing", {"steps": 20, "copies": 2, "label_noise": 0.1}),
     **{
         f"debias {task}": ("debias", {"task": task, "steps": 50})
-        for task in ("indicator", "excluder", "dependent", "vqa")
+        for task in (
+            "indicator",
+            "excluder",
+            "dependent",
+            "vqa",
+            "overlap",
+            "distractor",
+            "answer_type",
+        )
     },
     **{
         f"adversarial {dataset}": ("adversarial", {"dataset": dataset, "updates": 24})

@@ -1,8 +1,8 @@
 """What is stored of a run: means over the repeats, priors, gates and a few examples."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import ceil
 from typing import Any, NotRequired, TypedDict
 
@@ -10,20 +10,20 @@ import numpy as np
 
 from ...i18n import N_, _
 from ...labkit.charts import DASHES, GREY, SYMBOLS, Style, style
+from ...labkit.comparisons import interval
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json, estimate
 from ...labkit.series import Arm, Series, arm_measures, find, highest, in_first_repeat
 from ...labkit.trial import Json, Row, rounded
-from ...ml.arrays import Labels
-from ...ml.debiasing.bias_only import counts
-from ...ml.losses import accuracy
 from .methods import METHODS, Method
-from .plan import data
 from .settings import DebiasSettings
-from .tasks import TEST_SIZE, TESTS, Data, Example
-from .trial import CANDIDATES, SCORES, TrialDetails
+from .stage_one import StageOne
+from .tasks import TESTS, AnyExample
+from .trial import SCORES, TrialDetails
 
 ID, OOD, BALANCED = "id_accuracy", "ood_accuracy", "balanced_accuracy"
+WORST = "worst_group_accuracy"
+Stages = Mapping[int, StageOne]  # by repeat
 # A model this much worse where the shortcut holds than where it says nothing goes against it.
 CONTRARY = 0.05
 TIE = 0.005  # Of methods whose OOD accuracies are this close, the simplest counts as the best.
@@ -33,13 +33,15 @@ LOOKS = {
     "bias_product": style(0),
     "learned_mixin": replace(style(3), dash="solid"),
     "learned_mixin_h": replace(style(2), dash="dash"),
+    "group_dro": style(7),
     "unbiased": Style(GREY, "star", "dash"),
 }
-BINS, SAMPLES = 25, 4
+BINS = 25
 MEASURES = {
     OOD: N_("Accuracy once the shortcut breaks: {method}"),
     ID: N_("Accuracy while the shortcut holds: {method}"),
     BALANCED: N_("Accuracy on the balanced test: {method}"),
+    WORST: N_("Accuracy on the worst group: {method}"),
 }
 
 
@@ -60,7 +62,7 @@ class Featured(TypedDict):
 
     pair: list[int]
     index: int
-    specimen: Example
+    specimen: AnyExample
     base: list[float]
     top: dict[str, Any]
 
@@ -72,7 +74,7 @@ class Details(TypedDict):
     """
 
     priors: dict[str, list[list[float]]]
-    samples: dict[str, list[Example]]
+    samples: dict[str, list[AnyExample]]
     gates: Histograms
     featured: Featured | None
     highlight: NotRequired[list[int]]
@@ -135,47 +137,44 @@ def by_weight(arms: Sequence[MethodArm]) -> dict[float, MethodArm]:
     return {arm.weight or 0.0: arm for arm in arms if arm.method.gated}
 
 
-@lru_cache(maxsize=256)  # A run is summarised many times while it trains.
-def _stage_one(drawn: Data) -> tuple[dict[str, float], dict[str, Labels]]:
-    """The bias-only model's accuracies, and how often each key has each answer."""
-    rows = {split: drawn.draw(split, TEST_SIZE) for split in TESTS}
-    rows["train"] = drawn.draw("train", drawn.train_size)
-    table = drawn.bias_only(rows["train"])[0]
-    scores = {f"{s}_accuracy": accuracy(table[rows[s].keys], drawn.labels(rows[s])) for s in TESTS}
-    seen = {s: counts(r.keys, r.y, (r.key_count, 3)) for s, r in rows.items()}
-    return scores, seen
+def _over_repeats(scores: Sequence[Mapping[str, float]]) -> Json:
+    return {name: as_json(estimate(one[name] for one in scores)) for name in scores[0]}
 
 
-def summary(params: DebiasSettings, arms: Sequence[MethodArm], repeats: Sequence[int]) -> Json:
-    table = [_stage_one(data(params, repeat))[0] for repeat in repeats]
-    gated = list(by_weight(arms).values())
-    chosen = None
+def summary(arms: Sequence[MethodArm], stages: Stages) -> Json:
+    gated, first = list(by_weight(arms).values()), stages[min(stages)]
+    chosen = flattery = None
     if len(gated) > 1:
-        chosen = {split: highest(gated, f"{split}_accuracy").weight or 0.0 for split in TESTS}
+        picks = {split: highest(gated, f"{split}_accuracy") for split in (*TESTS, "validation")}
+        chosen = {split: arm.weight or 0.0 for split, arm in picks.items()}
+        flattery = as_json(interval(picks["ood"].minus(picks["validation"], OOD)))
     return {
-        "bias_only": {c: as_json(estimate(scores[c] for scores in table)) for c in table[0]},
+        "bias_only": _over_repeats([stage.known for stage in stages.values()]),
+        "weak_model": _over_repeats([stage.weak for stage in stages.values()]) or None,
+        "cues": first.cues,
         "by_method": {
             arm.id: arm.summary(*(c for c in SCORES if arm.first[c] is not None)) for arm in arms
         },
         "chosen_weight": chosen,
+        "flattery": flattery,
     }
 
 
 def details(
     params: DebiasSettings,
     arms: Sequence[MethodArm],
-    repeats: Sequence[int],
+    stages: Stages,
     trained: Sequence[Trained[TrialDetails]],
 ) -> Details:
     priors = {}
     for split in ("train", "ood"):
-        total = np.sum([_stage_one(data(params, repeat))[1][split] for repeat in repeats], axis=0)
+        total = np.sum([stage.seen[split] for stage in stages.values()], axis=0)
         priors[split] = rounded(total / total.sum(axis=1, keepdims=True).clip(1))
     return Details(
         priors=priors,
-        samples={split: _samples(data(params, 0), split) for split in ("train", "ood")},
+        samples=stages[min(stages)].samples,
         gates=_gates(arms, trained),
-        featured=_featured(params, in_first_repeat(arms), trained) if arms else None,
+        featured=_featured(params, in_first_repeat(arms), stages, trained) if arms else None,
     )
 
 
@@ -204,46 +203,39 @@ def _gates(arms: Sequence[MethodArm], trained: Sequence[Trained[TrialDetails]]) 
     return {"edges": rounded(edges), "shares": shares}
 
 
-def _samples(drawn: Data, split: str) -> list[Example]:
-    """The first row of each kind, and then whichever come first."""
-    rows = drawn.draw(split, min(CANDIDATES, drawn.train_size))
-    kinds = rows.keys if drawn.task == "vqa" else rows.y
-    if rows.flags is not None:
-        kinds = np.where(rows.flags, 3, kinds)
-    firsts = np.unique(kinds, return_index=True)[1].tolist()
-    chosen = list(dict.fromkeys([*firsts, *range(SAMPLES)]))[:SAMPLES]
-    return [drawn.example(rows, index) for index in chosen]
-
-
 def _compared(params: DebiasSettings, present: Sequence[MethodArm]) -> tuple[MethodArm, MethodArm]:
     """The two models that the headline is about: the one to start from, and the one to look at."""
     gated, mixing = list(by_weight(present).values()), [arm for arm in present if arm.method.mixes]
-    if params.focus != "accuracy" and len(gated) > 1:
+    if params.focus in ("gate", "penalty", "validation") and len(gated) > 1:
         fairest = highest(gated, BALANCED)
-        overshoots = params.focus == "penalty" and fairest is not gated[-1]
+        overshoots = params.focus != "gate" and fairest is not gated[-1]
         return fairest if overshoots else gated[0], gated[-1]
     top = best(mixing) or best(present) or present[-1]
     if params.shared_answers and mixing:
         top = highest(mixing, "off_topic")
+    if params.focus == "worst_group":
+        top = find(present, "group_dro") or top
     return find(present, "none") or present[0], top
 
 
 def _featured(
-    params: DebiasSettings, arms: Sequence[MethodArm], trained: Sequence[Trained[TrialDetails]]
+    params: DebiasSettings,
+    arms: Sequence[MethodArm],
+    stages: Stages,
+    trained: Sequence[Trained[TrialDetails]],
 ) -> Featured:
     pair = _compared(params, arms)
     base, top = (trained[arm.index].details["predictions"] for arm in pair)
-    drawn = data(params, pair[0].first["repeat"])
-    rows = drawn.draw("ood", CANDIDATES)
-    labels = drawn.labels(rows)
+    candidates = stages[pair[0].first["repeat"]].candidates
+    labels = np.array([one["label"] for one in candidates])
     # The example goes the way that the balanced test does, whether that is a gain or a loss.
     sign = -1 if pair[1].mean(BALANCED) < pair[0].mean(BALANCED) else 1
-    gains = np.subtract(top["main"], base["main"])[range(CANDIDATES), labels]
+    gains = np.subtract(top["main"], base["main"])[range(len(labels)), labels]
     index = int(np.argmax(sign * gains))
     return {
         "pair": list(dict.fromkeys(arm.index for arm in pair)),
         "index": index,
-        "specimen": {**drawn.example(rows, index), "label": int(labels[index])},
+        "specimen": candidates[index],
         "base": base["main"][index],
         "top": {name: values[index] for name, values in top.items()},
     }
@@ -252,5 +244,7 @@ def _featured(
 def measures(result: DebiasResult) -> list[Measure]:
     arms, columns = method_arms(result.params, result.rows), [OOD]
     if len(arms) <= 3:  # A sweep then has space for more curves.
-        columns += [ID, BALANCED] if result.params.task == "vqa" else [ID]
+        columns += [ID, BALANCED] if result.params.has_balanced_test else [ID]
+    if result.params.focus == "worst_group":
+        columns.insert(0, WORST)
     return arm_measures(arms, {column: MEASURES[column] for column in columns})

@@ -1,33 +1,63 @@
-"""Examples as a person would read them, with the shortcut marked. No model sees these words."""
+"""Examples as a person would read them, with the shortcut marked."""
+
+from collections.abc import Collection
 
 from ...data.shortcuts import CHANCE, SIGNAL
 from ...i18n import N_, _
 from ...labkit.cards import Block, Card, Gallery, Scene, Shape, Span, Text, sentence
+from ...labkit.corpus import REAL
+from ...ml.text import places, tidy
 from .analysis import DebiasResult
+from .names import ANSWERS, HYPOTHESES, KIND_NAMES, MARKER_WORDS, PREMISES, answers
+from .reading import TOYS
 from .settings import DebiasSettings
-from .tasks import Example
+from .tasks import AnyExample, Example, TextExample
 
-LABELS = (N_("entailment"), N_("neutral"), N_("contradiction"))
-MARKER_WORDS = (N_("Indeed"), N_("Also"), N_("Actually"))
-# One for each concept: three topics, each with two polarities.
-PREMISES = (
-    N_("The wind has blown the door open."),
-    N_("The wind has blown the door shut."),
-    N_("Someone has switched the lamp on."),
-    N_("Someone has switched the lamp off."),
-    N_("The waiter has filled the cup."),
-    N_("The guest has drained the cup."),
+_MARKER = (
+    N_(
+        "Does the hypothesis follow from the premise (entailment), clash with it "
+        "(contradiction), or neither (neutral)? The marked word is the shortcut."
+    ),
+    N_("The marker word is now drawn at random, so it says nothing."),
 )
-HYPOTHESES = (
-    N_(", the door is open."),
-    N_(", the door is shut."),
-    N_(", the lamp is on."),
-    N_(", the lamp is off."),
-    N_(", the cup is full."),
-    N_(", the cup is empty."),
-)
-
-KIND_NAMES = (N_("Colour"), N_("Shape"), N_("Count"), N_("Size"))
+# For each task, what to notice in training and in the OOD test.
+NOTES = {
+    **dict.fromkeys(("indicator", "excluder", "dependent"), _MARKER),
+    "vqa": (
+        N_(
+            "The marked words are the shortcut: each kind of question has a usual answer, which "
+            "can be guessed without looking at the scene."
+        ),
+        N_("The usual and the rare answers have changed places."),
+    ),
+    "overlap": (
+        N_(
+            "Does the hypothesis follow from the premise? The marked words are in both. The "
+            "shortcut is to say yes whenever no word is new."
+        ),
+        N_("No word is ever new, but half of the rows swap the roles or drop a negation."),
+    ),
+    "distractor": (
+        N_(
+            "Which sentence answers the question? The shortcut is to pick the one that is most "
+            "like the question, whose shared words are marked."
+        ),
+        N_(
+            "Each passage has an added sentence that resembles the question and does not answer it."
+        ),
+    ),
+    "answer_type": (
+        N_(
+            "Which sentence answers the question, perhaps in other words? The shortcut is to pick "
+            "the one that names a person."
+        ),
+        N_("People and places have changed roles as the usual and the rare answer."),
+    ),
+    "texts": (
+        N_("The marked word was planted. It goes with one class, and says nothing about the text."),
+        N_("The planted word now goes with the other texts."),
+    ),
+}
 # The shortcut's words stand between the two bars.
 QUESTIONS = (
     N_("|What colour| are the things?"),
@@ -35,22 +65,9 @@ QUESTIONS = (
     N_("|How many| things are there?"),
     N_("|How big| are the things?"),
 )
-ANSWERS = (
-    (N_("orange"), N_("blue"), N_("black")),
-    (N_("circle"), N_("square"), N_("triangle")),
-    (N_("one"), N_("two"), N_("three")),
-    (N_("small"), N_("medium"), N_("large")),
-)
 _PAINTS = ("#e07b00", "#2a7fc1", "#22252b")
 _RADII = (0.055, 0.115, 0.19)
 _PLACES = (((0.5, 0.5),), ((0.26, 0.5), (0.74, 0.5)), ((0.5, 0.27), (0.26, 0.73), (0.74, 0.73)))
-
-
-def answers(task: str, key: int, classes: int = 3) -> list[str]:
-    """What each of a model's outputs means for this key."""
-    if task != "vqa":
-        return [_(label) for label in LABELS]
-    return [_(answer) for kind in ([ANSWERS[key]] if classes == 3 else ANSWERS) for answer in kind]
 
 
 def _scene(facts: list[int]) -> Scene:
@@ -65,7 +82,37 @@ def _scene(facts: list[int]) -> Scene:
     return Scene(shapes, (several if count else one).format(**named))
 
 
-def readable(example: Example) -> list[Block]:
+def _marked(text: str, shortcut: Collection[str], unseen: Collection[str]) -> list[Span]:
+    spans: list[Span] = []
+    text, at = tidy(text), 0
+    for start, end in places(text):
+        word = text[start:end]
+        if word.casefold() in shortcut:
+            span = Span(word, "shortcut", hint=_("The shortcut"))
+        elif word.casefold() in unseen:
+            span = Span(word, "unseen", hint=_("The model does not know this word"))
+        else:
+            continue
+        spans, at = [*spans, Span(text[at:start]), span], end
+    return [*spans, Span(text[at:])]
+
+
+def _sentences(example: TextExample, unseen: Collection[str]) -> list[Block]:
+    labels: list[str | None] = [_("Question"), *map(str, range(1, len(example["texts"])))]
+    if example["task"] in ("overlap", "texts"):
+        labels = [_("Premise"), _("Hypothesis")] if example["task"] == "overlap" else [None]
+    parts = zip(example["texts"], example["marked"], labels, strict=True)
+    return [sentence(_marked(text, marked, unseen), label) for text, marked, label in parts]
+
+
+def known_words(task: str) -> Card:
+    known = " ".join(TOYS[task].vocabulary.words[1:])
+    return Card([Text([Span(known)])], _("The words that the model knows"))
+
+
+def readable(example: AnyExample, unseen: Collection[str] = ()) -> list[Block]:
+    if "texts" in example:
+        return _sentences(example, unseen)
     facts, key, hint = example["facts"], example["key"], _("The shortcut")
     if example["task"] == "vqa":
         before, shortcut, after = _(QUESTIONS[key]).split("|")
@@ -77,7 +124,7 @@ def readable(example: Example) -> list[Block]:
     return [Text([Span(_(PREMISES[facts[0]]))], _("Premise")), Text(hypothesis, _("Hypothesis"))]
 
 
-def one_line(example: Example) -> str:
+def one_line(example: AnyExample) -> str:
     return " ".join(
         f"({block.label})" if isinstance(block, Scene) else "".join(s.text for s in block.spans)
         for block in readable(example)
@@ -104,8 +151,14 @@ def encoded(example: Example) -> list[Block]:
     return blocks
 
 
-def _card(params: DebiasSettings, example: Example) -> Card:
-    names = answers(params.task, example["key"])
+def _card(params: DebiasSettings, example: AnyExample) -> Card:
+    names = answers(example)
+    title = _("Right answer: {answer}").format(answer=names[example["answer"] or 0])
+    if params.unplanted:
+        return Card(readable(example), title)
+    if "texts" in example:
+        says = _("The shortcut helps") if example["helps"] else _("The shortcut misleads")
+        return Card(readable(example), title, says, "good" if example["helps"] else "bad")
     helps = example["points_to"] == example["answer"]
     if params.task == "vqa":
         says = _("In training, the answer is usually “{answer}”.")
@@ -113,42 +166,48 @@ def _card(params: DebiasSettings, example: Example) -> Card:
         says, helps = _("The marker word speaks against “{answer}”."), not helps
     else:
         says = _("The marker word points to “{answer}”.")
-    return Card(
-        readable(example),
-        _("Right answer: {answer}").format(answer=names[example["answer"]]),
-        says.format(answer=names[example["points_to"]]),
-        "good" if helps else "bad",
-    )
+    caption = says.format(answer=names[example["points_to"]])
+    return Card(readable(example), title, caption, "good" if helps else "bad")
+
+
+def _really_gets(example: AnyExample) -> list[Gallery]:
+    if "texts" not in example:
+        cards = [
+            Card(readable(example), _("You read")),
+            Card(encoded(example), _("The model reads")),
+        ]
+        note = _(
+            "The model sees no words and no pictures, only these numbers. In each group the "
+            "bold one was 1 and the others 0 before noise was added. The shortcut has no "
+            "noise, which is what makes it tempting."
+        )
+    elif example["task"] in TOYS:
+        cards = [known_words(example["task"])]
+        note = _(
+            "The model reads the English words above. It is told how far the sentences overlap, "
+            "and for each word that it knows, where that word appears. The overlap is one easy "
+            "input, while the real evidence is spread over many."
+        )
+    else:
+        return []
+    return [Gallery(_("What the model really gets"), cards, note)]
 
 
 def examples(result: DebiasResult) -> list[Gallery]:
     params, samples = result.params, result.details["samples"]
-    if params.task == "vqa":
-        learnt = _(
-            "The marked words are the shortcut: each kind of question has a usual answer, which "
-            "can be guessed without looking at the scene."
+    learnt, broken = map(_, NOTES[params.task])
+    if params.unplanted:
+        learnt, broken = _("Nothing is planted: the texts are as they came."), ""
+    if params.task == "dependent":
+        learnt += " " + _("In a flagged row it is random, even in training.")
+    if params.task == "texts" and params.dataset == REAL:
+        learnt += " " + _(
+            "Sentences collected and labelled by Kotzias, Denil, de Freitas and Smyth (KDD 2015), "
+            "doi:10.24432/C57604."
         )
-        broken = _("The usual and the rare answers have changed places.")
-    else:
-        learnt = _(
-            "Does the hypothesis follow from the premise (entailment), clash with it "
-            "(contradiction), or neither (neutral)? The marked word is the shortcut."
-        )
-        if params.task == "dependent":
-            learnt += " " + _("In a flagged row it is random, even in training.")
-        broken = _("The marker word is now drawn at random, so it says nothing.")
-    first = samples["train"][0]
     train, ood = ([_card(params, one) for one in samples[split]] for split in ("train", "ood"))
     return [
         Gallery(_("In training and in the ID test"), train, learnt),
-        Gallery(_("In the OOD test"), ood, broken),
-        Gallery(
-            _("What the model really gets"),
-            [Card(readable(first), _("You read")), Card(encoded(first), _("The model reads"))],
-            _(
-                "The model sees no words and no pictures, only these numbers. In each group the "
-                "bold one was 1 and the others 0 before noise was added. The shortcut has no "
-                "noise, which is what makes it tempting."
-            ),
-        ),
+        Gallery(_("In the OOD test"), ood, broken or None),
+        *_really_gets(samples["train"][0]),
     ]

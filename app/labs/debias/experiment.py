@@ -1,8 +1,10 @@
 """The declaration of `debias`."""
 
+from collections.abc import Callable
 from inspect import getsource
 
 from ...i18n import N_
+from ...labkit.corpus import REAL
 from ...labkit.experiment import Column, Experiment, Preset, Training
 from ...labkit.trial import Json
 from ...ml.debiasing import bias_only, losses
@@ -19,6 +21,8 @@ from .trial import DebiasInputs, train
 
 _VQA = {"task": "vqa"}
 _SHARED = {**_VQA, "shared_answers": True, "methods": ["none", "bias_product", "unbiased"]}
+_FEW = {"methods": ["none", "reweight", "bias_product", "unbiased"]}
+_UNAIDED = {"methods": ["none", "bias_product"], "bias_model": "learned", "focus": "bias"}
 
 PRESETS = (
     Preset(
@@ -60,12 +64,45 @@ PRESETS = (
         N_("Is the shortcut taken if the evidence is clear?"),
         {"signal_noise": 0.1, "methods": ["none", "bias_product", "unbiased"]},
     ),
+    Preset("overlap", N_("Do shared words mean that it follows?"), {"task": "overlap", **_FEW}),
+    Preset(
+        "distractor", N_("Can one added sentence fool a reader?"), {"task": "distractor", **_FEW}
+    ),
+    Preset("answer-type", N_("Is the answer always a person?"), {"task": "answer_type", **_FEW}),
+    Preset("planted", N_("Can one word spoil real reviews?"), {"task": "texts", **_FEW}),
+    Preset("unaided", N_("Can a weak model find the shortcut?"), {"task": "texts", **_UNAIDED}),
+    Preset(
+        "real-signal",
+        N_("What if the weak model finds the real signal?"),
+        {"task": "answer_type", **_UNAIDED},
+    ),
+    Preset(
+        "audit",
+        N_("Which words work in only one source?"),
+        {"task": "texts", "planted_word": "", "methods": ["none", "bias_product"]},
+    ),
+    Preset(
+        "validation",
+        N_("How much does choosing on the test flatter?"),
+        {
+            **_VQA,
+            "methods": ["learned_mixin", "learned_mixin_h"],
+            "entropy_weights": [0.1, 0.3, 1.0, 3.0, 10.0],
+            "focus": "validation",
+        },
+    ),
+    Preset(
+        "worst-group",
+        N_("Who pays for a good average?"),
+        {"methods": ["none", "bias_product", "group_dro", "unbiased"], "focus": "worst_group"},
+    ),
 )
 
 
 def explanation() -> Json:
     """The code that the page shows is the code that trained its models."""
-    shown = bias_only.fit_table, losses.reweight, losses.bias_product, losses.learned_mixin
+    shown: list[Callable[..., object]] = [bias_only.fit_table, bias_only.fit_weak]
+    shown += [losses.reweight, losses.bias_product, losses.learned_mixin, losses.group_dro]
     return {"sources": {function.__name__: getsource(function) for function in shown}}
 
 
@@ -79,9 +116,9 @@ DEBIAS = Experiment(
     ),
     settings=DebiasSettings,
     resolve=resolve,
-    training=Training("debias", DebiasInputs, plan, train, revision=1, probe=PROBE, replay=REPLAY),
+    training=Training("debias", DebiasInputs, plan, train, revision=2, probe=PROBE, replay=REPLAY),
     summarise=summarise,
-    revision=2,
+    revision=3,
     figures=figures,
     examples=examples,
     measures=measures,
@@ -91,6 +128,8 @@ DEBIAS = Experiment(
         "id_accuracy": Column(N_("ID accuracy"), "percent"),
         "ood_accuracy": Column(N_("OOD accuracy"), "percent"),
         "balanced_accuracy": Column(N_("Balanced test"), "percent"),
+        "worst_group_accuracy": Column(N_("Worst group"), "percent"),
+        "validation_accuracy": Column(N_("Validation"), "percent"),
         "ensemble_accuracy": Column(N_("Both combined (ID)"), "percent"),
         "off_topic": Column(N_("Unsuited answers"), "percent"),
         "mean_gate": Column(N_("Mean gate"), "number"),
@@ -98,5 +137,6 @@ DEBIAS = Experiment(
         "flagged_gate": Column(N_("Gate, flagged rows"), "number"),
     },
     presets=PRESETS,
+    downloads=lambda params: [REAL] if (params.task, params.dataset) == ("texts", REAL) else [],
     explanation=explanation,
 )

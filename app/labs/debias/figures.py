@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from ...i18n import _
+from ...i18n import N_, _, worded
 from ...labkit.charts import (
     GREY,
     POSITIVE,
@@ -23,7 +23,9 @@ from ...labkit.charts import (
     guide,
     hover,
     of_rows,
+    plain,
     rows_axis,
+    shortened,
     style,
     trace,
     vertical_rule,
@@ -31,13 +33,55 @@ from ...labkit.charts import (
 from ...labkit.intervals import Estimate
 from ...labkit.series import find
 from ...labkit.trial import Json, rounded
-from .analysis import BALANCED, ID, OOD, DebiasResult, Featured, MethodArm, by_weight, method_arms
-from .examples import KIND_NAMES, MARKER_WORDS, answers, one_line
+from .analysis import (
+    BALANCED,
+    ID,
+    OOD,
+    WORST,
+    DebiasResult,
+    Featured,
+    MethodArm,
+    by_weight,
+    method_arms,
+)
+from .examples import one_line
+from .names import SHORTCUTS, answers, class_term, input_term, keys, source_name
 from .settings import DebiasSettings
+from .tasks import ENTAILMENT
 
 HOLDS = Style("#2a7fc1", "circle")
 BREAKS = Style("#cc3355", "diamond", "dash")
 GATE = Style("#999933", "triangle-up")
+MOST_SUSPECTS = 12
+TASK_CAPTIONS = {
+    **dict.fromkeys(
+        ENTAILMENT,
+        N_(
+            "Models judge whether one sentence follows from another. In training and the ID test a "
+            "marker word hints at the answer. In the OOD test that word is random."
+        ),
+    ),
+    "vqa": N_(
+        "Models answer questions about a scene. In training and the ID test each question has "
+        "a usual answer. The OOD test makes that answer rare; the balanced test favours none."
+    ),
+    "overlap": N_(
+        "Models read whether one sentence follows from another. In training and the ID test, "
+        "shared words hint that it does. The OOD test swaps roles and drops negations."
+    ),
+    "distractor": N_(
+        "Models pick the sentence that answers a question. In training and the ID test it is "
+        "usually the one most like the question. The OOD test adds a look-alike."
+    ),
+    "answer_type": N_(
+        "Models pick the sentence that answers a question. In training and the ID test the answer "
+        "is usually a person. In the OOD test it is usually a place."
+    ),
+    "texts": N_(
+        "Models classify real texts. In training and the ID test a planted word goes with one "
+        "class. The OOD test reverses that; in the balanced test the word is random."
+    ),
+}
 
 
 def _tests(params: DebiasSettings) -> dict[str, tuple[str, Style]]:
@@ -46,30 +90,24 @@ def _tests(params: DebiasSettings) -> dict[str, tuple[str, Style]]:
         BALANCED: (_("Balanced test"), style(6)),
         OOD: (_("Shortcut breaks (OOD)"), BREAKS),
     }
-    if params.task != "vqa":  # Its OOD test is the balanced one.
+    if not params.has_balanced_test:
         del tests[BALANCED]
+    if params.unplanted:
+        tests = {ID: (_("ID accuracy"), HOLDS), OOD: (_("OOD accuracy"), BREAKS)}
     return tests
-
-
-def _task(params: DebiasSettings) -> str:
-    if params.task == "vqa":
-        return _(
-            "Models answer questions about a scene. In training and the ID test each question has "
-            "a usual answer. The OOD test makes that answer rare; the balanced test favours none."
-        )
-    return _(
-        "Models judge whether one sentence follows from another. In training and the ID test a "
-        "marker word hints at the answer. In the OOD test that word is random."
-    )
 
 
 def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     tests = _tests(result.params)
-    names = [*(arm.name for arm in arms), _("Bias-only model")]
+    # An older run has no entry for a weak model.
+    helpers = {_("Weak model"): result.summary.get("weak_model")}
+    helpers[_("Bias-only model")] = None if result.params.unplanted else result.summary["bias_only"]
+    scored = {name: scores for name, scores in helpers.items() if scores}
+    names = [*(arm.name for arm in arms), *scored]
     labels, marks = {ID: "bottom center", OOD: "top center"}, []
     for column, (name, look) in tests.items():
         values = [arm.estimate(column) for arm in arms]
-        values.append(Estimate(**result.summary["bias_only"][column]))
+        values += [Estimate(**scores[column]) for scores in scored.values()]
         marks.append(Marks(name, look, values, labels.get(column), joined=column in labels))
     traces = dumbbells(names, [arm.index for arm in arms], marks, label_format=".0%")
     y = rows_axis(len(names), showgrid=False)
@@ -80,6 +118,27 @@ def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         _(
             "The longer a grey bar, the more the shortcut matters to that model. Thin lines "
             "are 95% intervals."
+        ),
+    )
+
+
+def _worst_group(arms: Sequence[MethodArm]) -> Chart:
+    marks = [
+        Marks(_("Average (ID)"), HOLDS, [arm.estimate(ID) for arm in arms], "bottom center"),
+        Marks(_("Worst group"), BREAKS, [arm.estimate(WORST) for arm in arms], "top center"),
+    ]
+    names, indices = [arm.name for arm in arms], [arm.index for arm in arms]
+    traces, y = (
+        dumbbells(names, indices, marks, label_format=".0%"),
+        rows_axis(len(arms), showgrid=False),
+    )
+    return Chart(
+        "worst_group",
+        _("Accuracy on average, and on the worst group"),
+        figure(traces, axis(_("Test accuracy"), SHARE), y, height=110 + 58 * len(arms)),
+        _(
+            "A group is the rows with one answer on which the shortcut helps, or those on which "
+            "it misleads. An average hides a small group that fails."
         ),
     )
 
@@ -118,18 +177,33 @@ def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     traces.append(along(_("Mean gate"), "mean_gate", GATE, POSITIVE, yaxis="y2", showlegend=False))
     if reference := find(arms, "unbiased"):
         traces.append(guide(reference.name, [0, len(weights) - 1], [reference.mean(BALANCED)] * 2))
+    choosers = {
+        "id": (_("ID chooses"), ID, HOLDS),
+        "ood": (_("OOD chooses"), OOD, BREAKS),
+        "validation": (_("Validation chooses"), OOD, style(2)),
+    }
     notes = []
-    for split, text, rise in (("id", _("ID chooses"), 0), ("ood", _("OOD chooses"), 1)):
-        column, place = f"{split}_accuracy", weights.index(chosen[split])
-        colour, height = tests[column][1].colour, gated[chosen[split]].mean(column)
-        ring = {"symbol": "circle-open", "size": 26, "color": colour, "line": {"width": 2.5}}
+    for split, (text, column, look) in choosers.items():
+        if split not in chosen:  # An older run had no validation split.
+            continue
+        place, height = weights.index(chosen[split]), gated[chosen[split]].mean(column)
+        size = 36 if split == "validation" else 26
+        ring = {"symbol": "circle-open", "size": size, "color": look.colour, "line": {"width": 2.5}}
         quiet: Json = {"showlegend": False, "hoverinfo": "skip"}
         traces.append(trace("markers", text, [place], [height], marker=ring, **quiet))
-        below = rise and chosen["id"] == chosen["ood"] and height < gated[chosen["id"]].mean(ID)
+        shift, side = 26, "left" if place < len(weights) / 2 else "right"
+        if (
+            split == "ood"
+            and chosen["id"] == chosen["ood"]
+            and height < gated[chosen["id"]].mean(ID)
+        ):
+            shift = -26
+        if split == "validation":
+            shift = -46 if chosen["id"] == chosen["ood"] == chosen[split] else -30
+            side = "center" if 0 < place < len(weights) - 1 else side
         notes.append(
             {"text": f"<b>{text}</b>", "x": place, "y": height, "showarrow": False}
-            | {"xanchor": "left" if place < len(weights) / 2 else "right"}
-            | {"yshift": -26 if below else 26, "font": {"size": 14}}
+            | {"xanchor": side, "yshift": shift, "font": {"size": 14}}
         )
     labels = [f"{w:g}" if w else f"0<br>{_('Learned-mixin')}" for w in weights]
     ticks: Json = {"tickvals": list(range(len(weights))), "ticktext": labels}
@@ -165,9 +239,15 @@ def _shares(title: str) -> Json:
 
 
 def _priors(result: DebiasResult) -> Chart:
-    task, shares = result.params.task, result.details["priors"]
-    keys = KIND_NAMES if task == "vqa" else MARKER_WORDS
-    names = [f"{_(word)} → {name}" for key, word in enumerate(keys) for name in answers(task, key)]
+    params, example = result.params, result.details["samples"]["train"][0]
+    named = keys(params)
+    shares = {split: rows[: len(named)] for split, rows in result.details["priors"].items()}
+    names = [
+        f"{plain(word)} → {name}"
+        for key, word in enumerate(named)
+        for name in shortened(answers(example, key=key))
+    ]
+    each = len(names) // len(named)
     traces = [
         _bars(name, names, [share for row in shares[split] for share in row], look.colour, hatch)
         for split, name, look, hatch in (
@@ -177,13 +257,71 @@ def _priors(result: DebiasResult) -> Chart:
     ]
     x = _shares(_("Share of rows with this answer"))
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GREY, "width": 1}}
-    rules = [{**rule, "y0": 3 * key - 0.5, "y1": 3 * key - 0.5} for key in range(1, len(keys))]
+    rules = [{**rule, "y0": y - 0.5, "y1": y - 0.5} for y in range(each, len(names), each)]
     return Chart(
         "priors",
         _("What the shortcut says about the answer"),
         figure(traces, x, rows_axis(showgrid=False), shapes=rules, height=110 + 38 * len(names)),
         _("The bias-only model learns the training shares, and nothing else."),
-        axes="vqa" if task == "vqa" else "entailment",
+        axes="entailment" if params.task in ENTAILMENT else " ".join(names),
+    )
+
+
+def _fading(names: Sequence[str], sides: dict[str, list[float]], x: Json, written: str) -> Json:
+    """How well each cue tells the answer where it was found, and where it was not."""
+    text: Json = {"texttemplate": f"%{{x:{written}}}", **hover(f"%{{y}}: %{{x:{written}}}")}
+    looks = zip(sides.items(), (HOLDS, BREAKS), ("", "/"), strict=True)
+    traces = [_bars(name, names, v, look.colour, hatch) | text for (name, v), look, hatch in looks]
+    values = [0, *(value for side in sides.values() for value in side)]
+    room = 0.25 * (max(values) - min(values)) + 0.001  # for the labels at the bars' ends
+    x = x | {"range": [min(values) - room * (min(values) < 0), max(values) + room]}
+    return figure(traces, x, rows_axis(showgrid=False), height=120 + 52 * len(names))
+
+
+def _cues(result: DebiasResult) -> Chart:
+    params, cues = result.params, result.summary["cues"]
+    outputs = answers(result.details["samples"]["train"][0], 12 if params.shared_answers else 3)
+    # Without shared answers, what an output means in the picture task depends on the question.
+    means_one_thing = params.task != "vqa" or params.shared_answers
+
+    def name(cue: Json) -> str:
+        if cue["kind"] == "known":
+            return f"<b>{_('The known bias')}</b><br>{_(SHORTCUTS[params.task])}"
+        cause = plain(worded(input_term(cue["kind"], cue["word"], cue["place"])))
+        return f"{cause}<br>→ {shortened(outputs)[cue['answer']]}" if means_one_thing else cause
+
+    test = _("In the OOD test") if params.unplanted else _("Balanced test")
+    sides = {_("In training"): [c["train"] for c in cues], test: [c["test"] for c in cues]}
+    return Chart(
+        "bias",
+        _("What the weak model latched on to"),
+        _fading([name(cue) for cue in cues], sides, axis(_("Correlation with the answer")), ".2f"),
+        _(
+            "These are the weak model's strongest inputs in the first repeat. A shortcut's second "
+            "bar vanishes. Where it stays, the input is real signal, which debiasing removes too."
+        ),
+        axes=None,
+    )
+
+
+def _audit(result: DebiasResult) -> Chart:
+    dataset, suspects = result.params.dataset, result.summary["audit"][:MOST_SUSPECTS]
+    causes = shortened([f"“{s['word']}” · {source_name(dataset, s['source'])}" for s in suspects])
+    labels = [shortened([worded(class_term(dataset, s["label"]))])[0] for s in suspects]
+    sides = {
+        _("In this source"): [one["here"] for one in suspects],
+        _("In the other sources"): [one["elsewhere"] for one in suspects],
+    }
+    names = [f"{cause}<br>→ {label}" for cause, label in zip(causes, labels, strict=True)]
+    return Chart(
+        "audit",
+        _("Words that predict the label in only one source"),
+        _fading(names, sides, axis(_("Gap in use"), tickformat="~%"), ".1%"),
+        _(
+            "A bar is the share of this label's texts that have the word, less that share among "
+            "the other labels. A word is listed only if chance cannot explain it."
+        ),
+        axes=None,
     )
 
 
@@ -236,8 +374,9 @@ def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
 def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
     example, top = featured["specimen"], featured["top"]
     models = [next(arm for arm in arms if i in arm.rows) for i in featured["pair"]]
-    names = answers(example["task"], example["key"], len(top["main"]))
-    names[example["label"]] += " ✓"
+    names = shortened(answers(example, len(top["main"])))
+    label = example["label"] or 0
+    names[label] += " ✓"
     main = _("Main model: {method}").format(method=models[-1].name)
     predictions = [
         (_("Bias-only model"), top.get("bias"), GREY, "/"),
@@ -250,7 +389,7 @@ def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
     drawn = [(name, values, colour, hatch) for name, values, colour, hatch in predictions if values]
     # Of twelve answers, only the right one and those that some model takes seriously are drawn.
     weight = [max(values[i] for _name, values, *_look in drawn) for i in range(len(names))]
-    weight[example["label"]] = 2
+    weight[label] = 2
     kept = sorted(sorted(range(len(names)), key=lambda i: -weight[i])[:5])
     traces = [
         _bars(name, [names[i] for i in kept], [values[i] for i in kept], colour, hatch)
@@ -280,5 +419,16 @@ def figures(result: DebiasResult) -> list[Chart]:
         charts.append(_gates(result, arms))
     if result.summary["chosen_weight"]:
         charts.append(_penalty(result, arms))
-    first, *others = sorted(charts, key=lambda chart: chart.id != result.params.focus)
-    return [replace(first, caption=f"{_task(result.params)} {first.caption}"), *others]
+    if result.params.shows_worst_group:
+        charts.append(_worst_group(arms))
+    if result.summary.get("audit"):
+        charts.append(_audit(result))
+    if result.summary.get("cues"):
+        charts.append(_cues(result))
+    focus = result.params.focus
+    wanted = {"validation": ["penalty"], "bias": ["audit", "bias"]}.get(focus, [focus])
+    first, *others = sorted(charts, key=lambda chart: chart.id not in wanted)
+    if result.params.unplanted:  # No shortcut is known, so there are no priors of one to show.
+        return [first, *(chart for chart in others if chart.id != "priors")]
+    task = _(TASK_CAPTIONS[result.params.task])
+    return [replace(first, caption=f"{task} {first.caption}"), *others]

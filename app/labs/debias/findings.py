@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...data.datasets import Datasets
 from ...data.shortcuts import CHANCE
-from ...i18n import Message
+from ...i18n import Message, phrase, term
 from ...labkit.claims import Findings, arms_spoken_of, effect, note, qualified, unclear, versus
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.series import each_against, find, highest
+from ...labkit.series import each_against, find, highest, with_folds
 from ...labkit.trial import Json
 from .analysis import (
     BALANCED,
     ID,
     OOD,
+    WORST,
     Details,
     MethodArm,
     best,
@@ -22,8 +25,13 @@ from .analysis import (
     method_arms,
     summary,
 )
+from .audit import audit_of
 from .methods import METHODS
+from .names import QUOTED, SHORTCUTS, class_term, input_term, source_name
+from .plan import data
 from .settings import PENALISED, DebiasSettings
+from .stage_one import stage_one
+from .tasks import ENTAILMENT, TASKS
 from .trial import TrialDetails
 
 MEAN_GATE = "mean_gate"
@@ -31,7 +39,10 @@ FALL = 0.02  # A smaller fall from ID to OOD accuracy is not worth a headline.
 CLOSED = 0.5  # A gate below this is nearer to plain training than to the bias product.
 GATE_CHANGE = 0.2  # A smaller difference between two gates is no news.
 OFF_TOPIC = 0.1  # With more unsuited answers than this, a model has lost the useful prior.
-LITTLE_SKILL = 0.4  # Guessing scores a third on the balanced test.
+LITTLE_SKILL = 1 / 15  # This much above guessing on the balanced test is no skill to speak of.
+NAMED = 4  # A sentence lists this many words.
+
+TUNING = ("penalty", "validation")
 
 Arms = Sequence[MethodArm]
 
@@ -159,6 +170,65 @@ ONE_CHOICE = note(
     "ID accuracy and the OOD test would both choose {method}, which scores {best:.0%} on the OOD "
     "test.",
 )
+VALIDATED = note(
+    "debias.validated",
+    "A validation split, which holds no shifted data, chooses {fair}: {honest:.1%} on the OOD "
+    "test. Choosing on that test picks {tuned} and reports {best:.1%}, which flatters by "
+    "{points:.1f} points.",
+)
+FLATTERED_BALANCED = note(
+    "debias.flattered-balanced", "On the balanced test, they score {honest:.1%} and {best:.1%}."
+)
+VALIDATION_AGREES = note(
+    "debias.validation-agrees",
+    "A validation split, which holds no shifted data, chooses {method}, as the OOD test would. So "
+    "its {best:.1%} on that test is not flattered.",
+)
+WORST_GROUP = note(
+    "debias.worst-group",
+    "Plain training averages {id:.0%} on the ID test, but scores {theirs:.0%} on its worst group. "
+    "{method} scores {ours:.0%} on its own worst group: {verdict}.",
+)
+ONE_WORST_GROUP = note(
+    "debias.one-worst-group",
+    "{method} averages {id:.0%} on the ID test, and scores {worst:.0%} on its worst group.",
+)
+LATCHED = note(
+    "debias.latched", "Told nothing about any shortcut, the weak model leans most on {cues}."
+)
+BESIDE_KNOWN = note(
+    "debias.beside-known",
+    "The known bias is {known}, and the two give the same answer to {same:.0%} of the balanced "
+    "test.",
+)
+REAL_SIGNAL = effect(
+    "debias.real-signal",
+    "The weak model has learned real signal: it scores {weak:.0%} where no known shortcut helps. "
+    "Debiasing removes that too, so there {method} scores {ours:.0%} against {theirs:.0%} for "
+    "plain training.",
+)
+NO_WEAK_MODEL = note(
+    "debias.no-weak-model", "To see what is found unaided, let a weak model find the shortcut."
+)
+SUSPECT = phrase("debias.suspect", "{word} ({label}, {source})")
+SUSPECTS = effect(
+    "debias.suspects",
+    "Some words predict the label in one source and not in the others, such as {words}. A model "
+    "that leans on them loses that help when the source changes.",
+)
+NO_SUSPECTS = unclear(
+    "debias.no-suspects",
+    "No word clearly predicts the label in one source and not in the others. It takes many texts "
+    "to show this of a rare word.",
+)
+SOURCES = note(
+    "debias.sources",
+    "{method} scores {id:.0%} on {home}, where it trained, and {ood:.0%} on {away}.",
+)
+ELSEWHERE = note(
+    "debias.elsewhere",
+    "On {away}, {method} scores {ours:.1%} against {theirs:.1%} for plain training: {verdict}.",
+)
 
 
 def _higher_marks(arms: Arms, top: MethodArm) -> Findings:
@@ -201,7 +271,8 @@ def _priors(params: DebiasSettings, arms: Arms) -> Findings:
 
 def _reweighting(params: DebiasSettings, arms: Arms) -> Findings:
     plain, ours, product = (find(arms, key) for key in ("none", "reweight", "bias_product"))
-    if not (plain and ours and product) or params.task == "vqa" or params.bias_strength >= CHANCE:
+    excludes = params.task in ENTAILMENT and params.bias_strength < CHANCE
+    if not (plain and ours and product and excludes):
         return
     low, middle, high = plain.mean(OOD), ours.mean(OOD), product.mean(OOD)
     if product.against(ours, OOD).sign > 0 and middle - low < (high - low) / 2:
@@ -236,9 +307,15 @@ def _gate(params: DebiasSettings, arms: Arms) -> Findings:
         yield GATE(method=first, **first.means(gate=MEAN_GATE, ood=OOD))
 
 
-def _penalty(params: DebiasSettings, arms: Arms) -> Findings:
+def _swept(params: DebiasSettings, arms: Arms) -> list[MethodArm]:
+    """The gated models by rising weight, if the run is there to choose among them."""
     gated = list(by_weight(arms).values())
-    if len(gated) < 2 or (params.focus != "penalty" and len(params.entropy_weights) == 1):
+    is_asked = params.focus in TUNING or len(params.entropy_weights) > 1
+    return gated if is_asked and len(gated) > 1 else []
+
+
+def _penalty(params: DebiasSettings, arms: Arms) -> Findings:
+    if not (gated := _swept(params, arms)):
         return
     by_id, by_ood, fairest = (highest(gated, column) for column in (ID, OOD, BALANCED))
     *lighter, heaviest = gated
@@ -250,6 +327,78 @@ def _penalty(params: DebiasSettings, arms: Arms) -> Findings:
         yield ONE_CHOICE(method=by_id, best=by_id.mean(OOD))
     else:
         yield CHOICES(by_id=by_id, by_ood=by_ood, modest=by_id.mean(OOD), best=by_ood.mean(OOD))
+
+
+def _validation(params: DebiasSettings, arms: Arms) -> Findings:
+    if not (gated := _swept(params, arms)):
+        return
+    fair, tuned = highest(gated, "validation_accuracy"), highest(gated, OOD)
+    honest, top = fair.mean(OOD), tuned.mean(OOD)
+    if fair is tuned:
+        yield VALIDATION_AGREES(method=fair, best=top)
+        return
+    said = VALIDATED(fair=fair, tuned=tuned, honest=honest, best=top, points=100 * (top - honest))
+    balanced = FLATTERED_BALANCED(honest=fair.mean(BALANCED), best=tuned.mean(BALANCED))
+    yield qualified(said, balanced) if params.has_balanced_test else said
+
+
+def _worst_group(params: DebiasSettings, arms: Arms) -> Findings:
+    if not params.shows_worst_group:
+        return
+    plain, rivals = find(arms, "none"), debiased(arms)
+    top = find(arms, "group_dro") or highest(rivals or arms, WORST)
+    if plain and rivals:
+        gain = each_against(rivals, plain, WORST)[top]
+        yield WORST_GROUP(id=plain.mean(ID), method=top, **versus(top, plain, WORST, gain))
+    else:
+        yield ONE_WORST_GROUP(method=top, **top.means(id=ID, worst=WORST))
+
+
+def _audit(params: DebiasSettings, means: Json) -> Findings:
+    if not params.unplanted:
+        return
+    suspects = [
+        SUSPECT(
+            word=QUOTED(word=one["word"]),
+            label=class_term(params.dataset, one["label"]),
+            source=source_name(params.dataset, one["source"]),
+        )
+        for one in means["audit"][:NAMED]
+    ]
+    yield SUSPECTS(words=suspects) if suspects else NO_SUSPECTS()
+
+
+def _real_signal(arms: Arms, means: Json, skill: float) -> Findings:
+    plain, weak = find(arms, "none"), means["weak_model"]
+    if not (plain and weak and weak[BALANCED]["mean"] >= skill):
+        return
+    change = each_against(debiased(arms), plain, BALANCED)
+    # A model that leans towards the opposite shortcut has another reason to do badly.
+    if harmed := [arm for arm in change if change[arm].sign < 0 and not arm.contrary]:
+        method = harmed[0]
+        scores = {"ours": method.mean(BALANCED), "theirs": plain.mean(BALANCED)}
+        yield REAL_SIGNAL(weak=weak[BALANCED]["mean"], method=method, **scores)
+
+
+def _latched(params: DebiasSettings, means: Json) -> Findings:
+    cues = [cue for cue in means["cues"] if cue["kind"] != "known"][:NAMED]
+    if not cues:
+        return
+    said = LATCHED(cues=[input_term(cue["kind"], cue["word"], cue["place"]) for cue in cues])
+    same = means["weak_model"]["agreement"]["mean"]
+    beside = BESIDE_KNOWN(known=term(SHORTCUTS[params.task]), same=same)
+    yield said if params.unplanted else qualified(said, beside)
+
+
+def _sources(params: DebiasSettings, arms: Arms) -> Findings:
+    """With nothing planted, the only shift is from one source to another."""
+    home, away = (source_name(params.dataset, s) for s in (params.train_source, params.test_source))
+    plain, top = find(arms, "none"), best(arms)
+    first = plain or top or arms[0]
+    yield SOURCES(method=first, home=home, away=away, **first.means(id=ID, ood=OOD))
+    if plain and top:
+        change = each_against(debiased(arms), plain, OOD)[top]
+        yield ELSEWHERE(away=away, method=top, **versus(top, plain, OOD, change))
 
 
 def _prices(arms: Arms) -> Findings:
@@ -273,26 +422,35 @@ def _missing(params: DebiasSettings) -> Findings:
         weights.add(0)
     if params.focus == "gate" and not any(METHODS[key].gated for key in params.methods):
         yield NO_GATE()
-    if params.focus == "penalty" and len(weights) < 2:
+    if params.focus in TUNING and len(weights) < 2:
         yield NO_SWEEP()
+    if params.focus == "bias" and params.bias_model == "known" and not params.unplanted:
+        yield NO_WEAK_MODEL()
 
 
 def _lessons(params: DebiasSettings, arms: Arms) -> list[Message]:
     """What the models teach, starting with the topic that `focus` names."""
+    accuracy = [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)]
     topics = {
-        "accuracy": [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)],
+        "accuracy": list(_sources(params, arms)) if params.unplanted else accuracy,
         "gate": list(_gate(params, arms)),
         "penalty": list(_penalty(params, arms)),
+        "validation": list(_validation(params, arms)),
+        "worst_group": list(_worst_group(params, arms)),
     }
-    first = topics.pop(params.focus)
-    return [*first, *(finding for topic in topics.values() for finding in topic), *_prices(arms)]
+    first, prices = topics.pop(params.focus, []), [] if params.unplanted else _prices(arms)
+    return [*first, *(finding for topic in topics.values() for finding in topic), *prices]
 
 
-def _findings(params: DebiasSettings, arms: Arms, bias_only: Json) -> list[Message]:
+def _findings(params: DebiasSettings, arms: Arms, means: Json, guessing: float) -> list[Message]:
     # A product that lost the useful prior is no better than a guess, and that is its lesson.
-    said = [*_missing(params), *_priors(params, arms)]
+    said, skill = [*_missing(params), *_priors(params, arms)], guessing + LITTLE_SKILL
+    # So is one that lost the real signal.
+    unaided = [*_audit(params, means), *_real_signal(arms, means, skill), *_latched(params, means)]
+    if params.focus == "bias":
+        said, unaided = said + unaided, []
     # Plain training may know nothing but the shortcut. Any other model has to do better than that.
-    unskilled = [arm for arm in arms if arm.mean(BALANCED) < LITTLE_SKILL]
+    unskilled = [arm for arm in arms if arm.mean(BALANCED) < skill]
     failed = [arm for arm in unskilled if arm.first["method"] != "none"]
     if len(unskilled) == len(arms):
         said.append(GUESSING(best=highest(arms, BALANCED).mean(BALANCED)))
@@ -300,17 +458,24 @@ def _findings(params: DebiasSettings, arms: Arms, bias_only: Json) -> list[Messa
         said += _lessons(params, skilled)
     if failed and len(unskilled) < len(arms) and not params.shared_answers:
         said.insert(1, UNSKILLED(methods=failed))
-    return [*said, BIAS_ONLY(id=bias_only[ID]["mean"], ood=bias_only[OOD]["mean"])]
+    known = BIAS_ONLY(id=means["bias_only"][ID]["mean"], ood=means["bias_only"][OOD]["mean"])
+    return [*said, *unaided, *([] if params.unplanted else [known])]
 
 
 def summarise(
     params: DebiasSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
 ) -> Analysis[Details]:
     rows = [model.row for model in trained]
-    arms, repeats = method_arms(params, rows), sorted({row["repeat"] for row in rows})
-    means = summary(params, arms, repeats)
-    findings = _findings(params, arms, means["bias_only"]) if arms else []
-    kept = details(params, arms, repeats, trained)
+    arms, repeats = method_arms(params, with_folds(rows, trained)), {row["repeat"] for row in rows}
+    stages = {r: stage_one(data(params, r, datasets), datasets) for r in sorted(repeats)}
+    means = summary(arms, stages)
+    means["audit"] = audit_of(params.dataset, datasets) if params.unplanted else None
+    guessing = 1 / TASKS[params.task].answers
+    if params.task == "texts":  # A table's classes may be of any size.
+        sizes = sum(stage.seen["balanced"].sum(axis=0) for stage in stages.values())
+        guessing = float(np.max(sizes) / np.sum(sizes))
+    findings = _findings(params, arms, means, guessing) if arms else []
+    kept = details(params, arms, stages, trained)
     if highlight := arms_spoken_of(findings, arms, "none"):
         kept["highlight"] = highlight
     return Analysis(rows, means, findings, kept)

@@ -1,8 +1,8 @@
-"""The five methods and the reference that they are measured against."""
+"""The methods and the reference that they are measured against."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ...i18n import N_
 from ...ml.debiasing import losses
@@ -14,15 +14,17 @@ class Method:
     debiases: it trains beside the bias-only model.
     mixes: it adds that model's log-probabilities to its own.
     gated: it learns how much of them to add.
+    stateful: `loss` takes all the training labels and log b, and makes a loss with a memory.
     split: what it trains on.
     """
 
     name: str
-    loss: Callable[..., losses.Loss]
+    loss: Callable[..., Any]
     work: float = 1
     debiases: bool = False
     mixes: bool = False
     gated: bool = False
+    stateful: bool = False
     split: str = "train"
 
 
@@ -36,6 +38,7 @@ METHODS: dict[str, Method] = {
     "learned_mixin_h": Method(
         N_("Learned-mixin +H"), losses.learned_mixin, 1.6, debiases=True, mixes=True, gated=True
     ),
+    "group_dro": Method(N_("Group DRO"), losses.group_dro, 1.8, debiases=True, stateful=True),
     "unbiased": Method(N_("Unbiased reference"), losses.plain, split="unbiased"),
 }
 NAMES = {key: method.name for key, method in METHODS.items()}

@@ -1,26 +1,31 @@
-"""Switch the shortcut on one example, and ask a plain and a debiased model side by side."""
+"""Switch an example's shortcut or type an example, and ask two models side by side."""
 
+import re
 from dataclasses import replace
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
+from ...data.content import Content
 from ...data.shortcuts import CHANCE, Examples, with_questions
 from ...errors import SettingsError
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Block, Card, Gallery
+from ...labkit.cards import Bars, Block, Card, Gallery, Tone
 from ...labkit.experiment import Probe, ProbeForm
 from ...labkit.fields import Settings, setting
 from ...labkit.series import model_names
 from ...labkit.trial import Json, Weights
 from ...ml.debiasing.ensemble import Ensemble
+from ...ml.text import words
 from .analysis import DebiasResult, method_arms
-from .examples import KIND_NAMES, MARKER_WORDS, answers, readable
-from .plan import data
+from .examples import known_words, readable
+from .names import KIND_NAMES, MARKER_WORDS, answers
+from .reading import TOYS, Worded
 from .settings import DebiasSettings
-from .tasks import Example
+from .tasks import WORDED, AnyExample, Rows, TextExample, ranks_by_frequency
 from .trial import CANDIDATES, DebiasInputs, predictions
 
+LONGEST = 500  # characters in each box
 Marker = Literal["entailment", "neutral", "contradiction"]
 Kind = Literal["colour", "shape", "count", "size"]
 Answer = Literal["usual", "second", "rare"]
@@ -30,7 +35,21 @@ SWITCHES = {
     "excluder": ("marker",),
     "dependent": ("marker", "flag"),
     "vqa": ("question", "answer"),
+    "overlap": ("premise", "hypothesis"),
+    "distractor": ("query", "passage"),
+    "answer_type": ("query", "passage"),
+    "texts": ("text",),
 }
+_PROMPTS = {
+    "overlap": N_("Swap the two people, or add “never” to the premise. Which model notices?"),
+    "distractor": N_("Write a sentence that sounds like the question. Which model falls for it?"),
+    "answer_type": N_("Move the person's name to another sentence. Which model follows it?"),
+    "texts": N_("Type a text, then add or remove one word. Which model changes its mind?"),
+}
+
+
+def _box(label: str, help: str) -> Any:
+    return setting("", label, help, widget="text", max_length=LONGEST)
 
 
 class Question(Settings):
@@ -65,6 +84,21 @@ class Question(Settings):
             "rare": N_("The rare answer"),
         },
     )
+    premise: str = _box(N_("Premise"), N_("What is taken to be true, in English."))
+    hypothesis: str = _box(N_("Hypothesis"), N_("What may or may not follow from it."))
+    query: str = _box(N_("Question"), N_("What the model is asked, in English."))
+    passage: str = _box(N_("Passage"), N_("A few sentences, of which the model picks one."))
+    text: str = _box(N_("Your own text"), N_("The model reads only the words that it knows."))
+
+    def typed(self, task: str) -> list[str]:
+        """The texts of one row, as `TextExample` orders them. Empty if nothing was typed."""
+        texts = [getattr(self, name).strip() for name in SWITCHES[task]]
+        if not any(texts):
+            return []
+        if "passage" in SWITCHES[task]:
+            parts = re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", texts.pop())
+            texts += [part.strip() for part in parts if words(part)]
+        return texts
 
 
 def check(inputs: DebiasInputs, question: Question) -> None:
@@ -77,46 +111,74 @@ def check(inputs: DebiasInputs, question: Question) -> None:
     }
     if errors:
         raise SettingsError(errors)
+    texts = question.typed(inputs.task) if "passage" in allowed else []
+    if texts and not 2 <= len(texts) - 1 <= inputs.answers:
+        message = _("The passage must have 2 to {most} sentences, but it has {count}.")
+        raise SettingsError({"passage": message.format(most=inputs.answers, count=len(texts) - 1)})
 
 
 def _switched(inputs: DebiasInputs, question: Question) -> Examples:
     # From the first repeat's test, so that models side by side are asked the same thing.
-    row = inputs.model_copy(update={"repeat": 0}).draw("ood", CANDIDATES).one(question.example)
+    first = inputs.model_copy(update={"repeat": 0})
+    row = first.draw_numbers("ood", CANDIDATES).one(question.example)
     if inputs.task == "vqa":
-        rank = inputs.ranks_by_frequency()[ANSWERS.index(question.answer)]
+        rank = ranks_by_frequency(inputs.bias_strength)[ANSWERS.index(question.answer)]
         return with_questions(row, np.array([KINDS.index(question.question)]), np.array([rank]))
     flags = None if row.flags is None else np.array([int(question.flag)])
     return replace(row, keys=np.array([MARKERS.index(question.marker)]), flags=flags)
 
 
-def ask(inputs: DebiasInputs, content: object, weights: Weights, question: Question) -> Json:
-    row = _switched(inputs, question)
+def _read(
+    inputs: DebiasInputs, content: Content | None, question: Question
+) -> tuple[Worded, TextExample]:
+    """What was typed, or else a row of the test. Only a row of the test has a right answer."""
+    first = inputs.model_copy(update={"repeat": 0})
+    candidates = first.examples(first.draw("ood", CANDIDATES, content), content)
+    tested = cast(list[TextExample], candidates)
+    texts = question.typed(inputs.task) or tested[question.example % len(tested)]["texts"]
+    row = inputs.reader(content).read(texts)
+    same = (one for one in tested if one["texts"] == texts)
+    return row, next(same, None) or inputs.text_example(row, 0, content)
+
+
+def ask(
+    inputs: DebiasInputs, content: Content | None, weights: Weights, question: Question
+) -> Json:
+    row: Rows
+    offered = None
+    if inputs.task in WORDED:
+        row, example = _read(inputs, content, question)
+        unseen = set(words(" ".join(example["texts"]))).difference(inputs.reader(content).known)
+        about: Json = {**example, "unseen": sorted(unseen)}
+        offered = len(example["texts"]) - 1 if "passage" in SWITCHES[inputs.task] else None
+    else:
+        row = _switched(inputs, question)
+        about = {**inputs.example(row, 0)}
     model = Ensemble.of(inputs.sizes(row), weights["theta"])
-    found = {
-        name: rows[0] for name, rows in predictions(inputs, model, weights["table"], row).items()
-    }
-    return {
-        **inputs.example(row, 0),
-        "label": int(inputs.labels(row)[0]),
-        "prediction": int(np.argmax(found["main"])),
-        **found,
-    }
+    predicted = predictions(inputs, model, weights["table"], row, offered)
+    found = {name: rows[0] for name, rows in predicted.items()}
+    return {**about, "prediction": int(np.argmax(found["main"])), **found}
 
 
 def show(answer: Json) -> list[Gallery]:
-    names = answers(answer["task"], answer["key"], len(answer["main"]))
+    example, unseen = cast(AnyExample, answer), answer.get("unseen", ())
+    names = answers(example, len(answer["main"]))
 
     def bars(which: str, label: str) -> Bars:
         return Bars(names, answer[which], label, answer["label"])
 
-    right = answer["prediction"] == answer["label"]
-    says = _("It answers “{answer}”: right.") if right else _("It answers “{answer}”: wrong.")
+    tone: Tone | None = "good" if answer["prediction"] == answer["label"] else "bad"
+    says = (
+        _("It answers “{answer}”: right.") if tone == "good" else _("It answers “{answer}”: wrong.")
+    )
+    if answer["label"] is None:
+        says, tone = _("It answers “{answer}”."), None
     cards = [
         Card(
-            [*readable(cast(Example, answer)), bars("main", _("Main model"))],
+            [*readable(example, unseen), bars("main", _("Main model"))],
             _("At test time"),
             says.format(answer=names[answer["prediction"]]),
-            "good" if right else "bad",
+            tone,
         )
     ]
     if "bias" in answer:
@@ -125,6 +187,8 @@ def show(answer: Json) -> list[Gallery]:
             label = _("Both combined, with the gate at {gate:.2f}").format(gate=answer["gate"])
             blocks.append(bars("combined", label))
         cards.append(Card(blocks, _("In training only"), _("None of this is used at test time.")))
+    if unseen and answer["task"] in TOYS:
+        cards.append(known_words(answer["task"]))
     return [Gallery("", cards)]
 
 
@@ -134,10 +198,16 @@ def form(result: DebiasResult) -> ProbeForm | None:
         return None
     models = model_names(method_arms(params, result.rows))
     shown = featured["specimen"]
+    if "texts" in shown:
+        boxes, (first_text, *others) = SWITCHES[params.task], shown["texts"]
+        typed = dict(zip(boxes, [first_text, " ".join(others)], strict=False))
+        return ProbeForm(
+            _("Fool it yourself"), _(_PROMPTS[params.task]), models, featured["pair"], typed
+        )
     key = shown["key"]
     if params.task == "vqa":
         prompt = _("Switch the scene between the usual and the rare answer. Which model follows?")
-        place = data(params, 0).ranks_by_frequency().index((shown["answer"] - key) % 3)
+        place = ranks_by_frequency(params.bias_strength).index((shown["answer"] - key) % 3)
         drawn: Json = {"question": KINDS[key], "answer": ANSWERS[place]}
     else:
         prompt = _("Change the marker word and nothing else. Which model changes its mind?")

@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...data.content import Content
-from ...data.shortcuts import CHANCE, Examples, prior
 from ...i18n import _
 from ...labkit.replay import CurveChart, Dots, Layout, Observation, Panel, Replay, sampled
 from ...labkit.series import Series
@@ -15,33 +13,28 @@ from ...ml.losses import softmax
 from ...ml.network import forward
 from .methods import METHODS
 from .settings import DebiasSettings
-from .tasks import TEST_SIZE, Data
 from .trial import DebiasInputs, ensemble_scores, scores_alone, training_states
 
 DOTS = 80
 
 
-def _shortcut_helps(data: Data, rows: Examples) -> NDArray[np.bool_]:
-    """Whether each row's answer goes with its key at least as often in training as by chance."""
-    p = data.bias_strength
-    shares = np.array(prior(p) if data.task == "vqa" else (p, (1 - p) / 2, (1 - p) / 2))
-    helps: NDArray[np.bool_] = shares[(rows.y - rows.keys) % 3].round(9) >= round(CHANCE, 9)
-    return helps
-
-
 def observe(inputs: DebiasInputs, content: Content | None) -> Iterator[Observation]:
-    method, rows = METHODS[inputs.method], inputs.draw("balanced", TEST_SIZE)
-    x, labels, helps = rows.x, inputs.labels(rows), _shortcut_helps(inputs, rows)
-    groups = [np.flatnonzero(group)[:DOTS] for group in (helps, ~helps)]
-    table, states = training_states(inputs)
+    method, tests = METHODS[inputs.method], inputs.tests(content)
+    rows = tests["balanced"]
+    helps = inputs.helps(rows, tests["id"])
+    strips = [(rows, helps), (rows, ~helps)]
+    if inputs.task == "texts" and not inputs.planted_word:
+        strips = [(one, np.ones(len(one.y), bool)) for one in (tests["id"], tests["ood"])]
+    groups = [(one.x[some][:DOTS], inputs.labels(one)[some][:DOTS]) for one, some in strips]
+    table, states = training_states(inputs, content)
 
     for state in sampled(states, inputs.steps):
         net = state.model.net
-        scores = scores_alone(inputs, net)
-        right = [softmax(forward(net, x[i])[-1])[np.arange(len(i)), labels[i]] for i in groups]
+        scores = scores_alone(inputs, net, tests)[0]
+        right = [softmax(forward(net, x)[-1])[np.arange(len(y)), y] for x, y in groups]
         frame = {"answers": Dots([rounded(group, 2) for group in right])}
         if method.mixes:
-            mixed, details = ensemble_scores(inputs, state.model, table)
+            mixed, details = ensemble_scores(inputs, state.model, table, tests["id"])
             scores |= mixed
             if gates := details.get("gates"):
                 names = ("unflagged", "flagged") if "flagged" in gates else ("mean",)
@@ -58,6 +51,11 @@ def _baseline_and_gated(rows: Sequence[Row]) -> list[int]:
 
 def layout(params: DebiasSettings, rows: Sequence[Row]) -> Layout:
     accuracies = {"ood_accuracy": _("OOD accuracy"), "id_accuracy": _("ID accuracy")}
+    if params.shows_worst_group:
+        accuracies["worst_group_accuracy"] = _("Worst group")
+    strips = [_("The shortcut helps"), _("The shortcut misleads")]
+    if params.unplanted:
+        strips = [_("The ID test"), _("The OOD test")]
     gates = {"mean_gate": _("Mean gate")}
     gate_groups = [_("Test examples")]
     if params.task == "dependent":
@@ -84,7 +82,7 @@ def layout(params: DebiasSettings, rows: Sequence[Row]) -> Layout:
                     "Each dot is a test example. A model that relies on the shortcut is right in "
                     "the upper strip and wrong in the lower one."
                 ),
-                [_("The shortcut helps"), _("The shortcut misleads")],
+                strips,
             ),
             "gate": Panel(
                 _("How far the gate is open"),

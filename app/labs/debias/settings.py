@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ...data.tables import MAX_NAME
 from ...i18n import N_
+from ...labkit.corpus import REAL, REAL_TITLE
 from ...labkit.fields import (
     TrainingSettings,
     count,
@@ -15,9 +17,12 @@ from ...labkit.fields import (
     share,
 )
 from .methods import DEFAULT_METHODS, NAMES, MethodId
-from .tasks import TASKS, TaskId
+from .reading import TaskId
+from .tasks import ENTAILMENT, TASKS, BiasModel
 
 PENALISED = "learned_mixin_h"
+Focus = Literal["accuracy", "gate", "penalty", "validation", "worst_group", "bias"]
+_TEXTS = N_("Texts")
 _DATA, _BIAS, _TRAINING = N_("Data"), N_("Bias-only model"), N_("Training")
 
 
@@ -30,7 +35,7 @@ class DebiasSettings(TrainingSettings):
         labels={key: task.name for key, task in TASKS.items()},
         resets=(
             "bias_strength", "entropy_weights", "bias_model_noise", "signal_noise",
-            "shared_answers", "bias_smoothing",
+            "shared_answers", "bias_smoothing", "dataset", "train_source", "test_source",
         ),
     )  # fmt: skip
     methods: list[MethodId] = several(
@@ -43,7 +48,10 @@ class DebiasSettings(TrainingSettings):
     bias_strength: float = share(
         0.8,
         N_("Shortcut points to the answer"),
-        N_("How often, in training. At 33% it says nothing; below that it rules an answer out."),
+        N_(
+            "How often, in training. At the rate of guessing, such as 33% for three answers, it "
+            "says nothing; below that it rules an answer out."
+        ),
         main=True,
     )
     entropy_weights: list[Annotated[float, Field(ge=0, le=10)]] = several(
@@ -53,9 +61,48 @@ class DebiasSettings(TrainingSettings):
         main=True,
         max_length=8,
     )
-    focus: Literal["accuracy", "gate", "penalty"] = focus_setting(
+    focus: Focus = focus_setting(
         "accuracy",
-        {"accuracy": N_("Accuracy"), "gate": N_("The gate"), "penalty": N_("The penalty")},
+        {
+            "accuracy": N_("Accuracy"),
+            "gate": N_("The gate"),
+            "penalty": N_("The penalty"),
+            "validation": N_("Choosing the weight"),
+            "worst_group": N_("The worst group"),
+            "bias": N_("What was found unaided"),
+        },
+    )
+
+    dataset: str = setting(
+        REAL,
+        N_("Texts"),
+        N_("Real reviews, or your own table with a text, a label and a source."),
+        group=_TEXTS,
+        labels={REAL: REAL_TITLE},
+        upload="texts",
+        resets=("train_source", "test_source", "train_size"),
+        max_length=32,
+    )
+    planted_word: str = setting(
+        "Honestly",
+        N_("Planted word"),
+        N_("It is put before texts of one class. Leave it empty to audit the texts as they are."),
+        group=_TEXTS,
+        max_length=30,
+    )
+    train_source: str = setting(
+        "imdb",
+        N_("Train on"),
+        N_("The source of the training data and of the in-distribution (ID) test."),
+        group=_TEXTS,
+        max_length=MAX_NAME,
+    )
+    test_source: str = setting(
+        "imdb",
+        N_("Test on"),
+        N_("The source of the out-of-distribution (OOD) test."),
+        group=_TEXTS,
+        max_length=MAX_NAME,
     )
 
     signal_noise: float = setting(
@@ -84,6 +131,21 @@ class DebiasSettings(TrainingSettings):
         resets=("bias_model_noise",),
     )
 
+    bias_model: BiasModel = setting(
+        "known",
+        N_("Who finds the shortcut"),
+        N_("A weak model is told nothing, and takes whatever is easiest to learn."),
+        group=_BIAS,
+        labels={"known": N_("We know it"), "learned": N_("A weak model")},
+    )
+    weak_inputs: int = count(
+        4,
+        N_("Inputs for the weak model"),
+        N_("It is linear, and may use only this many inputs. With more, it learns the task too."),
+        group=_BIAS,
+        scale="log",
+        le=128,
+    )
     bias_model_noise: float = share(
         0.0,
         N_("Misread shortcuts"),
@@ -126,3 +188,17 @@ class DebiasSettings(TrainingSettings):
         ge=0,
         le=0.1,
     )
+
+    @property
+    def unplanted(self) -> bool:
+        """Whether the texts are as they came, so that nobody knows of a shortcut."""
+        return self.task == "texts" and not self.planted_word
+
+    @property
+    def has_balanced_test(self) -> bool:
+        """Whether the balanced test is another test than the ID and the OOD one."""
+        return self.task not in ENTAILMENT and not self.unplanted
+
+    @property
+    def shows_worst_group(self) -> bool:
+        return self.focus == "worst_group" or "group_dro" in self.methods

@@ -1,39 +1,43 @@
 """Fit the bias-only model, train the main one beside it, and test the main one alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from math import log
 from typing import Any, TypedDict
 
 import numpy as np
 
-from ...data.shortcuts import Examples
-from ...labkit.trial import Outcome, Row, diverged, rounded
+from ...data.content import Content
+from ...labkit.trial import Folds, Outcome, Row, by_fold, diverged, rounded
 from ...ml.arrays import Array
+from ...ml.debiasing.bias_only import favours, smoothed
 from ...ml.debiasing.ensemble import Ensemble, train_ensemble
 from ...ml.losses import accuracy, softmax
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
 from .methods import METHODS, MethodId
-from .tasks import TEST_SIZE, TESTS, Data
+from .reading import Worded
+from .tasks import TEST_SIZE, Data, Rows
 
 SCORES = (
     "id_accuracy", "ood_accuracy", "balanced_accuracy", "ensemble_accuracy", "off_topic",
-    "mean_gate", "unflagged_gate", "flagged_gate",
+    "mean_gate", "unflagged_gate", "flagged_gate", "worst_group_accuracy", "validation_accuracy",
 )  # fmt: skip
 CANDIDATES = 40  # The page picks its example from this many rows of the OOD test.
 GATES_KEPT = 500
 
 
 class TrialDetails(TypedDict, total=False):
-    """A model that diverged has neither.
+    """A model that diverged has none of these.
 
     predictions: what `predictions` gives for the first rows of the OOD test.
     gates: for a gated model, the gate on some rows of the ID test, by the group of rows.
+    folds: empty unless the tests are rows of a table.
     """
 
     predictions: dict[str, list[Any]]
     gates: dict[str, list[float]]
+    folds: Folds
 
 
 class DebiasInputs(Data):
@@ -44,8 +48,8 @@ class DebiasInputs(Data):
     learning_rate: float
     weight_decay: float
 
-    def sizes(self, rows: Examples) -> tuple[int, int, int]:
-        return rows.one(0).x.shape[1], self.hidden, self.classes
+    def sizes(self, rows: Rows) -> tuple[int, int, int]:
+        return rows.x.shape[1], self.hidden, self.classes
 
 
 def gate_values(inputs: DebiasInputs, model: Ensemble, h: Array) -> Array:
@@ -54,26 +58,46 @@ def gate_values(inputs: DebiasInputs, model: Ensemble, h: Array) -> Array:
     return model.gate(h) if method.gated else np.full((len(h), 1), method.mixes, np.float32)
 
 
-def scores_alone(data: Data, net: Network) -> Row:
-    """The three accuracies. Neither the table nor the gate is passed in, so neither can count."""
+def scores_alone(data: Data, net: Network, tests: Mapping[str, Rows]) -> tuple[Row, Folds]:
+    """The main model's accuracies. The table and the gate are not passed in, so cannot count."""
     scores: Row = {}
-    for split in TESTS:
-        rows = data.draw(split, TEST_SIZE)
-        answers = predict(net, rows.x)
-        scores[f"{split}_accuracy"] = float(np.mean(answers == data.labels(rows)))
+    folds = {}
+    for split, rows in tests.items():
+        answers, labels = predict(net, rows.x), data.labels(rows)
+        correct, counted = answers == labels, {f"{split}_accuracy": np.ones(len(labels), bool)}
+        if split == "balanced":  # Only this test has plenty of rows in every group.
+            groups = 2 * labels + data.helps(rows, tests["id"])
+            worst = min(np.unique(groups), key=lambda group: correct[groups == group].mean())
+            counted["worst_group_accuracy"] = groups == worst
+        for column, some in counted.items():
+            scores[column] = float(correct[some].mean())
+            if isinstance(rows, Worded) and rows.places is not None:
+                folds[column] = by_fold(correct[some], rows.places[some])
         if split == "ood" and data.shared_answers:
             scores["off_topic"] = float(np.mean(answers // 3 != rows.keys))
-    return scores
+    return scores, folds
+
+
+def validation_accuracy(data: Data, net: Network, table: Array, content: Content | None) -> float:
+    """The lower of the accuracies where the bias-only model agrees with the label and where not.
+
+    These rows are drawn as the training rows are, so this needs no shifted data. Their plain
+    accuracy would always favour the model that keeps the shortcut.
+    """
+    rows = data.draw("validation", TEST_SIZE, content)
+    b, labels = data.bias(table, rows), data.labels(rows)
+    agrees, correct = favours(b, labels, b.mean(axis=0)), predict(net, rows.x) == labels
+    return min(float(correct[side].mean()) for side in (agrees, ~agrees) if side.any())
 
 
 def ensemble_scores(
-    inputs: DebiasInputs, model: Ensemble, table: Array
+    inputs: DebiasInputs, model: Ensemble, table: Array, rows: Rows
 ) -> tuple[Row, TrialDetails]:
     """What the ensemble that was trained does on the ID test, before it is taken apart."""
-    method, rows = METHODS[inputs.method], inputs.draw("id", TEST_SIZE)
+    method, log_b = METHODS[inputs.method], np.log(inputs.bias(table, rows))
     h, z = forward(model.net, rows.x)[-2:]
     g = gate_values(inputs, model, h)
-    scores = {"ensemble_accuracy": accuracy(z + g * np.log(table[rows.keys]), inputs.labels(rows))}
+    scores = {"ensemble_accuracy": accuracy(z + g * log_b, inputs.labels(rows))}
     if not method.gated:
         return scores, {}
     groups = {"mean": g[:, 0]}
@@ -84,32 +108,40 @@ def ensemble_scores(
 
 
 def predictions(
-    inputs: DebiasInputs, model: Ensemble, table: Array, rows: Examples
+    inputs: DebiasInputs, model: Ensemble, table: Array, rows: Rows, offered: int | None = None
 ) -> dict[str, list[Any]]:
-    """For each row, the main model's probabilities and those of the ensemble that trained it."""
+    """For each row, the main model's probabilities and those of the ensemble that trained it.
+
+    A short passage has only the first `offered` answers to choose from.
+    """
     method = METHODS[inputs.method]
     h, z = forward(model.net, rows.x)[-2:]
+    z, b = z[:, :offered], smoothed(inputs.bias(table, rows)[:, :offered], 0)
     found = {"main": softmax(z)}
     if method.debiases:
-        found["bias"] = table[rows.keys]
+        found["bias"] = b
     if method.mixes:
         g = gate_values(inputs, model, h)
-        found["combined"] = softmax(z + g * np.log(table[rows.keys]))
+        found["combined"] = softmax(z + g * np.log(b))
         found["gate"] = g[:, 0]
     return {name: rounded(values, 3) for name, values in found.items()}
 
 
-def training_states(inputs: DebiasInputs) -> tuple[Array, Iterator[TrainingState[Ensemble]]]:
+def training_states(
+    inputs: DebiasInputs, content: Content | None
+) -> tuple[Array, Iterator[TrainingState[Ensemble]]]:
     """The bias-only model's table, and the states of the ensemble as it trains beside it."""
     method = METHODS[inputs.method]
-    rows = inputs.draw(method.split, inputs.train_size)
-    table, keys = inputs.bias_only(rows)
+    rows = inputs.draw(method.split, inputs.train_size, content)
+    table, b = inputs.bias_only(rows)
+    y, log_b = inputs.labels(rows), np.log(b)
+    loss = method.loss(y, log_b) if method.stateful else method.loss
     return table, train_ensemble(
         Ensemble.random(inputs.sizes(rows), inputs.stream("weights")),
-        partial(method.loss, w=inputs.entropy_weight) if method.gated else method.loss,
+        partial(loss, w=inputs.entropy_weight) if method.gated else loss,
         rows.x,
-        inputs.labels(rows),
-        np.log(table[keys]),
+        y,
+        log_b,
         steps=inputs.steps,
         learning_rate=inputs.learning_rate,
         weight_decay=inputs.weight_decay,
@@ -117,8 +149,8 @@ def training_states(inputs: DebiasInputs) -> tuple[Array, Iterator[TrainingState
     )
 
 
-def train(inputs: DebiasInputs, content: object = None) -> Outcome[TrialDetails]:
-    table, states = training_states(inputs)
+def train(inputs: DebiasInputs, content: Content | None = None) -> Outcome[TrialDetails]:
+    table, states = training_states(inputs, content)
     model = next(states).model
     losses = [state.loss for state in states if state.loss is not None]
     # One batch's loss is noisy, so the last twentieth of training stands for its end.
@@ -128,10 +160,14 @@ def train(inputs: DebiasInputs, content: object = None) -> Outcome[TrialDetails]
     if diverged([*losses, end], guessing) or not np.isfinite(model.theta).all():
         return Outcome(scores, TrialDetails(), diverged=True)
 
-    scores |= scores_alone(inputs, model.net)
-    candidates = inputs.draw("ood", CANDIDATES)
-    details = TrialDetails(predictions=predictions(inputs, model, table, candidates))
-    if METHODS[inputs.method].mixes:
-        gate_scores, gate_details = ensemble_scores(inputs, model, table)
+    method, tests = METHODS[inputs.method], inputs.tests(content)
+    accuracies, folds = scores_alone(inputs, model.net, tests)
+    scores |= accuracies
+    candidates = inputs.draw("ood", CANDIDATES, content)
+    details = TrialDetails(predictions=predictions(inputs, model, table, candidates), folds=folds)
+    if method.gated:
+        scores["validation_accuracy"] = validation_accuracy(inputs, model.net, table, content)
+    if method.mixes:
+        gate_scores, gate_details = ensemble_scores(inputs, model, table, tests["id"])
         scores, details = scores | gate_scores, details | gate_details
     return Outcome(scores, details, {"theta": model.theta, "table": table})

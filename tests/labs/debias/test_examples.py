@@ -4,14 +4,14 @@ import pytest
 
 from shiftlab.i18n import use_language
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.tasks import TASKS
+from shiftlab.labs.debias.tasks import TASKS, WORDED
 from tests.labs.compute import compute
 
 QUICK = {"steps": 50, "repeats": 2}
 
 
 @pytest.mark.parametrize("code", ["en", "zh"])
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", [task for task in TASKS if task not in WORDED])
 def test_every_example_has_its_shortcut_marked(task, code):
     with use_language(code):
         galleries = DEBIAS.examples(compute(DEBIAS, task=task, **QUICK).result)

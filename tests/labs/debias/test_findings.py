@@ -4,7 +4,7 @@ import pytest
 
 from shiftlab.i18n import use_language
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import DEFAULT_METHODS, METHODS
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 
@@ -17,10 +17,11 @@ def test_the_headline_gives_the_plain_models_ood_accuracy():
 
 
 @pytest.mark.parametrize("preset", DEBIAS.presets, ids=lambda preset: preset.id)
-def test_a_presets_chinese_findings_hold_no_english_word(preset):
-    run = compute(DEBIAS, **preset.settings | QUICK)
+def test_a_presets_chinese_findings_hold_no_english_word_but_those_of_the_data(preset, datasets):
+    run = compute(DEBIAS, datasets, **preset.settings | QUICK)
     with use_language("zh"):
-        assert not [finding for finding in run.findings if re.search("[a-z]{2}", finding)]
+        ours = [re.sub("“.*?”|Amazon|Yelp", "", finding) for finding in run.findings]
+    assert not [finding for finding in ours if re.search("[a-z]{2}", finding)]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,8 @@ def test_a_presets_chinese_findings_hold_no_english_word(preset):
         ({"methods": ["none"], "focus": "gate"}, "debias.no-gate"),
         ({"methods": ["learned_mixin_h"], "focus": "penalty"}, "debias.no-sweep"),
         ({"focus": "gate"}, "debias.gate"),
+        ({"focus": "bias"}, "debias.no-weak-model"),
+        ({"methods": ["none"], "focus": "worst_group"}, "debias.one-worst-group"),
     ],
 )
 def test_a_degenerate_run_is_explained_in_its_headline(settings, code):
@@ -50,7 +53,7 @@ def test_a_degenerate_run_is_explained_in_its_headline(settings, code):
 def test_the_headline_accounts_for_every_higher_mark(settings):
     run = compute(DEBIAS, **settings)
     named = run.analysis.findings[0]["args"]["best"]
-    means = {method: run.mean("ood_accuracy", method=method) for method in METHODS}
+    means = {method: run.mean("ood_accuracy", method=method) for method in DEFAULT_METHODS}
     higher = [method for method, mean in means.items() if round(mean, 2) > round(named, 2)]
     assert "learned_mixin_h" in higher
     for method in higher:

@@ -4,7 +4,7 @@ import pytest
 from shiftlab.errors import SettingsError
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.probe import ANSWERS, KINDS, MARKERS
-from shiftlab.labs.debias.tasks import TASKS
+from shiftlab.labs.debias.tasks import TASKS, WORDED
 from tests.labs.compute import compute
 
 PROBE = DEBIAS.training.probe
@@ -51,7 +51,7 @@ def test_models_of_different_repeats_are_asked_the_same_example():
     assert run.probe(0, example=5)["encoding"] == run.probe(2, example=5)["encoding"]
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", [task for task in TASKS if task not in WORDED])
 def test_the_bench_opens_on_the_charts_example_where_debiasing_helps(task):
     run = compute(DEBIAS, task=task, **PAIR)
     form, featured = PROBE.form(run.result), run.result.details["featured"]

@@ -1,9 +1,12 @@
 """The figures that the lab is meant to show, on a seed that nothing was tuned on."""
 
+from itertools import product
+
 import pytest
 
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import DEFAULT_METHODS
+from shiftlab.labs.debias.tasks import WORDED
 from tests.labs.compute import compute
 from tests.labs.presets import assert_headline_holds, presets_of
 
@@ -25,7 +28,7 @@ def run_of(preset):
 @pytest.mark.parametrize("task", EXPECTED)
 def test_five_repeat_means_are_within_three_points_of_the_expected(task):
     run = compute(DEBIAS, task=task, repeats=5, seed=SEED)
-    for method, expected in zip(METHODS, EXPECTED[task], strict=True):
+    for method, expected in zip(DEFAULT_METHODS, EXPECTED[task], strict=True):
         found = [100 * run.mean(f"{split}_accuracy", method=method) for split in ("id", "ood")]
         assert found == pytest.approx(expected, abs=3), method
 
@@ -40,13 +43,25 @@ def test_the_bias_only_model_scores_what_the_shortcut_is_worth(task, expected):
     assert found == pytest.approx([*expected, 1 / 3], abs=0.015)
 
 
-FIRST_CHARTS = {"dependent": "gate", "gate": "gate", "too-much": "penalty"}
+FIRST_CHARTS = {
+    "dependent": "gate",
+    "gate": "gate",
+    "too-much": "penalty",
+    "unaided": "bias",
+    "real-signal": "bias",
+    "audit": "audit",
+    "validation": "penalty",
+    "worst-group": "worst_group",
+}
 
 
-@pytest.mark.parametrize("seed", [0, SEED])
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_presets_headline_and_first_chart_answer_its_question(preset, seed):
-    run = compute(DEBIAS, **PRESETS[preset], seed=seed)
+# To spare the suite's time, only benchmarks/honesty.py tries the presets in words on other seeds.
+IN_NUMBERS = [name for name, settings in PRESETS.items() if settings.get("task") not in WORDED]
+
+
+@pytest.mark.parametrize(("preset", "seed"), [*product(IN_NUMBERS, [0]), *product(PRESETS, [SEED])])
+def test_a_presets_headline_and_first_chart_answer_its_question(preset, seed, datasets):
+    run = compute(DEBIAS, datasets, **PRESETS[preset], seed=seed)
     assert_headline_holds(run, preset)
     assert DEBIAS.figures(run.result)[0].id == FIRST_CHARTS.get(preset, "accuracies")
 
@@ -74,7 +89,8 @@ def test_only_the_balanced_test_chooses_a_middling_weight():
     chart = DEBIAS.figures(run.result)[0].figure
     ticks = [label.split("<br>")[0] for label in chart["layout"]["xaxis"]["ticktext"]]
     marked = {note["text"]: float(ticks[note["x"]]) for note in chart["layout"]["annotations"]}
-    assert marked == {"<b>ID chooses</b>": chosen["id"], "<b>OOD chooses</b>": chosen["ood"]}
+    choosers = {"ID": "id", "OOD": "ood", "Validation": "validation"}
+    assert marked == {f"<b>{name} chooses</b>": chosen[split] for name, split in choosers.items()}
 
 
 @pytest.mark.parametrize(
@@ -92,3 +108,32 @@ def test_a_model_that_beats_the_reference_by_avoiding_the_usual_answer_is_expose
     run = compute(DEBIAS, task="vqa", seed=SEED, **settings)
     assert run.codes[0] == "debias.too-good"
     assert run.mean("id_accuracy", method="learned_mixin_h") < 1 / 3
+
+
+@pytest.mark.parametrize("task", WORDED)
+def test_in_words_plain_training_loses_20_points_and_a_method_wins_a_third_back(task, datasets):
+    # On real reviews, the product wins back a third only on average over seeds.
+    method = "learned_mixin" if task == "texts" else "bias_product"
+    run = compute(DEBIAS, datasets, task=task, methods=["none", method], seed=SEED)
+    home, away = (run.mean(f"{split}_accuracy", method="none") for split in ("id", "ood"))
+    assert home - away >= 0.2
+    assert run.mean("ood_accuracy", method=method) - away >= (home - away) / 3
+
+
+def test_the_weak_model_finds_a_planted_word_whose_worth_vanishes_when_balanced(datasets):
+    run = compute(DEBIAS, datasets, **PRESETS["unaided"], seed=SEED)
+    first, *_, known = run.summary["cues"]
+    assert (first["word"], known["kind"]) == ("honestly", "known")
+    assert first["train"] > 0.7 > 0.2 > abs(first["test"])
+    assert run.codes[1] == "debias.recovered"
+
+
+def test_validation_chooses_a_middling_weight_and_the_test_flatters_its_own_choice():
+    run = run_of("validation")
+    chosen = run.summary["chosen_weight"]
+    assert 0 < chosen["validation"] < chosen["ood"]
+    fair, tuned = (
+        run.mean("ood_accuracy", entropy_weight=chosen[s]) for s in ("validation", "ood")
+    )
+    assert run.summary["flattery"]["mean"] == pytest.approx(tuned - fair)
+    assert f"flatters by {100 * (tuned - fair):.1f} points" in run.findings[0]

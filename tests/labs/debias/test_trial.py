@@ -6,10 +6,12 @@ import pytest
 from shiftlab.errors import SettingsError
 from shiftlab.labs.debias import trial
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import DEFAULT_METHODS, METHODS
 from shiftlab.labs.debias.probe import Question, ask
 from shiftlab.labs.debias.tasks import TEST_SIZE, TESTS
 from shiftlab.labs.request import request
+from shiftlab.ml.debiasing.ensemble import Ensemble
+from shiftlab.ml.network import predict
 from tests.labs.compute import NO_DATASETS, compute
 
 
@@ -32,6 +34,15 @@ def test_the_scores_follow_from_the_main_networks_weights_alone(method):
         assert outcome.scores[f"{split}_accuracy"] == np.mean(z.argmax(axis=1) == rows.y)
     if METHODS[method].mixes:  # so the table would have shown, had it been used
         assert outcome.scores["ensemble_accuracy"] != outcome.scores["id_accuracy"]
+
+
+def test_the_worst_group_is_the_worst_of_each_label_with_and_against_the_marker():
+    [inputs] = inputs_of(methods=["none"], steps=100)
+    outcome, rows = trial.train(inputs), inputs.draw("balanced", TEST_SIZE)
+    net = Ensemble.of(inputs.sizes(rows), outcome.weights["theta"]).net
+    correct, agrees = predict(net, rows.x) == rows.y, rows.keys == rows.y
+    groups = [(rows.y == y) & side for y in range(3) for side in (agrees, ~agrees)]
+    assert outcome.scores["worst_group_accuracy"] == min(correct[rows].mean() for rows in groups)
 
 
 def test_wrecking_the_table_and_the_gate_changes_no_prediction():
@@ -105,13 +116,20 @@ def test_a_setting_retrains_only_the_methods_that_it_affects():
 
     assert retrained(focus="gate") == retrained(entropy_weights=[0]) == set()
     assert retrained(entropy_weights=[0.005, 1]) == {"learned_mixin_h"}
-    assert retrained(bias_smoothing=0.1) == set(METHODS) - {"none", "unbiased"}
+    assert retrained(bias_smoothing=0.1) == set(DEFAULT_METHODS) - {"none", "unbiased"}
+    assert retrained(bias_model="learned") == retrained(bias_smoothing=0.1)
+    assert retrained(weak_inputs=9, planted_word="x") == set()
 
 
 @pytest.mark.parametrize(
     ("given", "name"),
     [
         ({"shared_answers": True}, "shared_answers"),
+        ({"dataset": "0" * 32}, "dataset needs the task texts"),
+        ({"task": "texts", "dataset": "0" * 32}, "upload the file again"),
+        ({"task": "texts", "planted_word": "two words"}, "planted_word"),
+        ({"task": "texts", "train_size": 1000}, "train_size must be at most 588"),
+        ({"task": "texts", "test_source": "ebay"}, "test_source"),
         ({"entropy_weights": [-1]}, "entropy_weights"),
         ({"entropy_weights": [1, 1]}, "entropy_weights"),
         ({"steps": 10_000, "repeats": 20}, "steps"),
