@@ -29,7 +29,8 @@ CLAIMS = {
     ("debias", 6): "answer == 2 and product_away > plain_away + 15",
     ("debias", 7): "closed < 0.5 and open > 1",
     ("debias", 8): "away > 75 and home < even - 5",
-    ("debias", 9): "answer == 1",
+    ("debias", 9): "average >= 95 and worst < 70 and mended > worst + 20",
+    ("debias", 10): "gain > 10",
     ("adversarial", 2): "clean >= 95 and attacked < 15",
     ("adversarial", 3): "attacked < clean - 20",
     ("adversarial", 4): "answer == 1",
@@ -45,6 +46,7 @@ SOLUTIONS = {
     ("digits", 10): {"threshold": 0.25},
     ("debias", 4): {"signal_noise": 0.2},
     ("debias", 8): {"entropy_weights": [0.3]},
+    ("debias", 10): {"task": "answer_type"},
     ("adversarial", 7): {"pgd_steps": 2},
 }
 STEPS = {(id, n): s for id, lesson in LESSONS.items() for n, s in enumerate(lesson.steps, 1)}
