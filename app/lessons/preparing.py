@@ -1,4 +1,4 @@
-"""Computing a grid's runs, with their pictures and replays, before a class asks for them.
+"""Computing a lesson's runs, with their pictures and replays, before a class asks for them.
 
 Nothing is stored about a preparation itself. Its runs are stored and its replays are cached, so to
 resume one is to start it again.
@@ -22,7 +22,7 @@ from ..runs.jobs import BACKGROUND
 from ..runs.run import Run
 from ..runs.service import Runs
 from ..runs.snapshot import Failure, Snapshot
-from .grid import Grid, Point
+from .coverage import Coverage, Point
 from .lesson import ReplayView, Step
 from .pictures import picture
 
@@ -59,7 +59,7 @@ class Preparation:
     kept_until: the Unix time until which its replays are protected. None until it has been done.
     """
 
-    grid: Grid
+    coverage: Coverage
     status: PreparationStatus = "planned"
     done: set[str] = field(default_factory=set)
     failed: set[str] = field(default_factory=set)
@@ -86,7 +86,7 @@ class Preparer:
         quota_bytes: float,
         *,
         give_way: Callable[[], Awaitable[None]],
-        draw: Callable[[Grid, Point, Run], Awaitable[None]],
+        draw: Callable[[Coverage, Point, Run], Awaitable[None]],
     ) -> None:
         """`give_way` is awaited before each run. `draw` then makes what a page will ask for."""
         self._runs, self._experiments = runs, experiments
@@ -97,23 +97,23 @@ class Preparer:
     def find(self, id: str) -> Preparation | None:
         return self._running.get(id) or self._started.get(id)
 
-    def start(self, grid: Grid) -> Preparation:
+    def start(self, coverage: Coverage) -> Preparation:
         """Start the preparation, or join it. One that has ended goes over its runs again."""
-        if grid.id in self._running:
-            return self._running[grid.id]
+        if coverage.id in self._running:
+            return self._running[coverage.id]
         if len(self._running) >= MAX_AT_ONCE:
             raise Refusal(429, BUSY(count=MAX_AT_ONCE), retry_after=10)
-        earlier = self._started.get(grid.id)
+        earlier = self._started.get(coverage.id)
         kept_until = earlier.kept_until if earlier else None
-        preparation = Preparation(grid, "running", kept_until=kept_until)
-        self._started[grid.id] = self._running[grid.id] = preparation
+        preparation = Preparation(coverage, "running", kept_until=kept_until)
+        self._started[coverage.id] = self._running[coverage.id] = preparation
         preparation.task = self._runs.spawn(self._prepare(preparation))
-        preparation.task.add_done_callback(lambda _task: self._running.pop(grid.id))
+        preparation.task.add_done_callback(lambda _task: self._running.pop(coverage.id))
         return preparation
 
     async def _prepare(self, preparation: Preparation) -> None:
         until = time.time() + KEPT_DAYS * 24 * 3600
-        points = iter(preparation.grid.points)
+        points = iter(preparation.coverage.points)
         try:
             async with asyncio.timeout(MAX_HOURS * 3600), asyncio.TaskGroup() as lanes:
                 for _lane in range(min(self._runs.pool.size, MAX_LANES)):
@@ -123,7 +123,7 @@ class Preparer:
         except ExceptionGroup as errors:
             error = errors.exceptions[0]
             if not isinstance(error, Refusal):
-                log.exception("Preparation %s failed.", preparation.grid.id)
+                log.exception("Preparation %s failed.", preparation.coverage.id)
                 error = Refusal(500, BROKEN(reason=type(error).__name__))
             preparation.status, preparation.failure = "failed", Failure(error.status, error.message)
         else:
@@ -138,7 +138,7 @@ class Preparer:
         for point in points:
             await self._give_way()
             try:
-                await self._prepare_one(preparation.grid, point, until)
+                await self._prepare_one(preparation.coverage, point, until)
             except Refusal as refusal:
                 # One setting that fails should not cost the class all those behind it.
                 if point.is_start or refusal.status == 507:
@@ -148,16 +148,16 @@ class Preparer:
             else:
                 preparation.done.add(point.run)
 
-    async def _prepare_one(self, grid: Grid, point: Point, until: float) -> None:
+    async def _prepare_one(self, coverage: Coverage, point: Point, until: float) -> None:
         runs, storage = self._runs, self._runs.storage
         is_new = not await storage.runs.submit(storage.runs.finished, [point.run])
         if is_new and await storage.runs.submit(storage.used) >= self._room:
             raise Refusal(507, NO_ROOM(share=QUOTA_SHARE))
         run = await background.compute(runs, self._experiments[point.experiment], point.params)
         for index in point.steps:
-            await recordings(runs, grid.steps[index], run.snapshot)
+            await recordings(runs, coverage.steps[index], run.snapshot)
         await runs.replays.pin(run.snapshot, until)
-        await self._draw(grid, point, run)
+        await self._draw(coverage, point, run)
 
 
 async def recordings(runs: Runs, step: Step, run: Snapshot) -> dict[int, str | Refusal]:

@@ -62,7 +62,7 @@ class SharedLink:
         return {name: field for name, field in fields.items() if name in names}
 
     def count_combinations(self) -> int:
-        """The size of the grid at the link's own settings. Elsewhere a control may offer more."""
+        """How many runs the controls reach from the link. Elsewhere a control may offer more."""
         now = self.start.resolved
         shown = (pair for pair in self.controls.items() if pair[0] not in now.unused)
         return math.prod(count_stops(name, field, now) for name, field in shown)

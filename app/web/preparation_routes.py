@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from ..errors import Refusal
 from ..i18n import phrase
 from ..labs.validation import validated
-from ..lessons.grid import Grid
+from ..lessons.coverage import Coverage
 from ..lessons.preparing import Preparation
 from .addresses import root
 from .lookups import json_object, runs
@@ -39,12 +39,12 @@ async def _found(request: Request, preparation: str) -> Preparation:
     raise Refusal(404, UNKNOWN())
 
 
-async def _grid(request: Request) -> Grid:
+async def _coverage(request: Request) -> Coverage:
     asked = validated(PreparationRequest, await json_object(request))
-    return await _preparations(request).grid(asked.target, asked.minutes)
+    return await _preparations(request).coverage(asked.target, asked.minutes)
 
 
-AskedGrid = Annotated[Grid, Depends(_grid)]
+AskedCoverage = Annotated[Coverage, Depends(_coverage)]
 Found = Annotated[Preparation, Depends(_found)]
 
 
@@ -58,7 +58,7 @@ async def _document(
         if (left := end - asyncio.get_running_loop().time()) <= 0:
             break
         await preparation.wait(min(left, 1))
-    ids, store = [point.run for point in preparation.grid.points], service.storage.runs
+    ids, store = [point.run for point in preparation.coverage.points], service.storage.runs
     stored = await store.submit(store.finished, ids)
     return PreparationDocument.of(preparation, stored, service.pool.size)
 
@@ -66,10 +66,10 @@ async def _document(
 @router.post(
     "/preparations/estimate", responses=problems(404, 413, 422), openapi_extra=PREPARATION_BODY
 )
-async def estimate_preparation(request: Request, grid: AskedGrid) -> PreparationDocument:
+async def estimate_preparation(request: Request, coverage: AskedCoverage) -> PreparationDocument:
     """What preparing would cover and cost, or how far it has come. Trains nothing."""
-    started = _preparations(request).preparer.find(grid.id)
-    return await _document(request, started or Preparation(grid))
+    started = _preparations(request).preparer.find(coverage.id)
+    return await _document(request, started or Preparation(coverage))
 
 
 @router.post(
@@ -80,10 +80,10 @@ async def estimate_preparation(request: Request, grid: AskedGrid) -> Preparation
     openapi_extra=PREPARATION_BODY,
 )
 async def start_preparation(
-    request: Request, response: Response, grid: AskedGrid, wait: Wait = 0
+    request: Request, response: Response, coverage: AskedCoverage, wait: Wait = 0
 ) -> PreparationDocument:
     """Compute the runs that a class can reach, behind all visitors' work. Post again to resume."""
-    document = await _document(request, _preparations(request).preparer.start(grid), wait)
+    document = await _document(request, _preparations(request).preparer.start(coverage), wait)
     if document.status == "running":
         response.status_code = 202
         response.headers["location"] = f"{root(request)}/api/v1/preparations/{document.id}"

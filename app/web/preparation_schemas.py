@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from ..i18n import _, language, say
 from ..labkit.fields import Settings
-from ..lessons.grid import DEFAULT_MINUTES, MAX_MINUTES
+from ..lessons.coverage import DEFAULT_MINUTES, MAX_MINUTES
 from ..lessons.preparing import Preparation, PreparationStatus
 from ..runs.documents import Problem
 from .problems import problem
@@ -45,14 +45,14 @@ class PreparationDocument(BaseModel):
 
     @classmethod
     def of(cls, preparation: Preparation, stored: set[str], workers: int) -> Self:
-        grid, failure = preparation.grid, preparation.failure
-        left = (point.seconds for point in grid.points if point.run not in stored)
+        coverage, failure = preparation.coverage, preparation.failure
+        left = (point.seconds for point in coverage.points if point.run not in stored)
         document = cls(
-            id=grid.id,
+            id=coverage.id,
             status=preparation.status,
-            combinations=grid.combinations,
-            runs=len(grid.points),
-            share=len(grid.points) / grid.combinations,
+            combinations=coverage.combinations,
+            runs=len(coverage.points),
+            share=len(coverage.points) / coverage.combinations,
             stored=len(stored),
             seconds=round(sum(left), 2),
             done=len(preparation.done),

@@ -12,7 +12,7 @@ from fastapi import FastAPI, Request
 from ..errors import Refusal, ShiftlabError
 from ..i18n import phrase, use_language
 from ..labs.registry import EXPERIMENTS
-from ..lessons.grid import DEFAULT_MINUTES, Grid, Point, lesson_grid, link_grid
+from ..lessons.coverage import DEFAULT_MINUTES, Coverage, Point, lesson_coverage, link_coverage
 from ..lessons.lesson import Choice, Guess
 from ..lessons.preparing import Preparer
 from ..lessons.shared_link import SharedLink
@@ -28,7 +28,7 @@ from .traffic import Traffic
 # Drawing more runs than this ahead would push the nearest ones out of the cache of responses.
 MAX_DRAWN = 64
 MAX_WAITING = 4
-# A grid of more runs than this is planned in a separate process.
+# A coverage of more runs than this is planned in a separate process.
 MAX_PLANNED_HERE = 50
 
 BUSY = phrase(
@@ -58,59 +58,61 @@ class Preparations:
         self.preparer = Preparer(
             app.state.runs, EXPERIMENTS, quota, give_way=traffic.give_way, draw=self._draw
         )
-        self._grids = LRUCache[Any, Grid](16)
+        self._coverages = LRUCache[Any, Coverage](16)
         # Planning takes up to a few seconds. One at a time leaves the other cores to the class.
         self._planning = asyncio.Lock()
         self._waiting = 0
 
-    async def grid(self, target: str, minutes: float) -> Grid:
+    async def coverage(self, target: str, minutes: float) -> Coverage:
         """`target` is a lesson's id or address, or a lab's link. Its host is ignored."""
         name, link = await read_target(self._request, target)
         key = link or name, minutes, self._state.datasets.cache_key(link or "")
-        if key not in self._grids:
-            self._grids[key] = await self._plan_in_turn(key, name, link, minutes)
-        return self._grids[key]
+        if key not in self._coverages:
+            self._coverages[key] = await self._plan_in_turn(key, name, link, minutes)
+        return self._coverages[key]
 
-    async def _plan_in_turn(self, key: Any, name: str, link: str | None, minutes: float) -> Grid:
+    async def _plan_in_turn(
+        self, key: Any, name: str, link: str | None, minutes: float
+    ) -> Coverage:
         if self._waiting >= MAX_WAITING:
             raise Refusal(429, BUSY(), retry_after=2)
         self._waiting += 1
         try:
             async with self._planning:
-                planned = self._grids.get(key)
+                planned = self._coverages.get(key)
                 return planned or await self._plan(name, link, minutes)
         finally:
             self._waiting -= 1
 
-    async def _plan(self, name: str, link: str | None, minutes: float) -> Grid:
+    async def _plan(self, name: str, link: str | None, minutes: float) -> Coverage:
         datasets = self._state.datasets
         if link:
             shared = await asyncio.to_thread(SharedLink.read, link, EXPERIMENTS, datasets)
-            work, size = partial(link_grid, shared, minutes), shared.count_combinations()
+            work, size = partial(link_coverage, shared, minutes), shared.count_combinations()
         else:
             lessons = await in_each_language(lambda: self._state.lessons.get(name).lesson)
-            work = partial(lesson_grid, name, lessons, minutes, EXPERIMENTS, datasets)
+            work = partial(lesson_coverage, name, lessons, minutes, EXPERIMENTS, datasets)
             size = sum(len(step.reachable_settings()) for step in lessons["en"].steps)
         return await offload(self._state.runs, work, is_long=size > MAX_PLANNED_HERE)
 
     async def warm_lessons(self) -> None:
         for id in BUILT_IN:
             try:
-                await self.preparer.start(await self.grid(id, DEFAULT_MINUTES)).wait()
+                await self.preparer.start(await self.coverage(id, DEFAULT_MINUTES)).wait()
             except ShiftlabError as error:
                 log.warning("Warming up the lesson %s stopped: %s", id, error)
 
-    async def _draw(self, grid: Grid, point: Point, run: Run) -> None:
-        if not any(point is near for near in grid.points[:MAX_DRAWN]):
+    async def _draw(self, coverage: Coverage, point: Point, run: Run) -> None:
+        if not any(point is near for near in coverage.points[:MAX_DRAWN]):
             return
-        for code, lesson in grid.lessons.items():
+        for code, lesson in coverage.lessons.items():
             with use_language(code):
-                if grid.lesson_id is None:
+                if coverage.lesson_id is None:
                     await get_figures(self._request, run)
                     await get_view(self._request, run)
                     continue
                 for index in point.steps:
-                    step, place = lesson.steps[index], (grid.lesson_id, index + 1)
+                    step, place = lesson.steps[index], (coverage.lesson_id, index + 1)
                     is_asked = point.is_start and isinstance(step.question, Guess | Choice)
                     for answered in (False, True) if is_asked else (True,):
                         await picture_response(

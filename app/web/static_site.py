@@ -25,8 +25,8 @@ from ..i18n import LANGUAGES, language, phrase, use_language
 from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..labs.request import resolved
+from ..lessons.coverage import Coverage, Point
 from ..lessons.exporting import Answers, address, step_answers
-from ..lessons.grid import Grid, Point
 from ..lessons.lesson import Step
 from ..lessons.preparing import Preparation, recordings
 from ..runs.replays import ending_at
@@ -70,28 +70,28 @@ class Sites:
 
     async def site(self, preparation: Preparation) -> Site:
         """The site opens in the current language."""
-        grid, store = preparation.grid, self._app.state.runs.storage.runs
-        ids = {point.run for point in grid.points} - preparation.failed
+        coverage, store = preparation.coverage, self._app.state.runs.storage.runs
+        ids = {point.run for point in coverage.points} - preparation.failed
         stored = await store.submit(store.finished, ids)
-        starts = {point.run for point in grid.points if point.is_start}
+        starts = {point.run for point in coverage.points if point.is_start}
         if preparation.kept_until is None or not starts <= stored:
             raise Refusal(409, NOT_PREPARED())
-        key = grid.id, language(), len(stored)
+        key = coverage.id, language(), len(stored)
         if found := self._in_memory.get(key):
             return found
         is_building = self._latest is not None and not self._latest[1].done()
         if not (self._latest and is_building and self._latest[0] == key):
             if is_building or len(self._in_memory) >= MAX_IN_MEMORY:
                 raise Refusal(429, BUSY(), retry_after=3)
-            points = [point for point in grid.points if point.run in stored]
-            self._latest = key, asyncio.create_task(_Builder(self._app, grid).build(points))
+            points = [point for point in coverage.points if point.run in stored]
+            self._latest = key, asyncio.create_task(_Builder(self._app, coverage).build(points))
         site = self._in_memory[key] = await asyncio.shield(self._latest[1])
         return site
 
 
 class _Builder:
-    def __init__(self, app: FastAPI, grid: Grid) -> None:
-        self._grid = grid
+    def __init__(self, app: FastAPI, coverage: Coverage) -> None:
+        self._coverage = coverage
         self._runs: Runs = app.state.runs
         # Under this root, every address in the page is relative to the page's own folder.
         self._request = own_request(app, root_path=".")
@@ -110,14 +110,16 @@ class _Builder:
         return Site(await asyncio.to_thread(self._finish))
 
     async def _answers(self, point: Point, run: Run) -> dict[str, Answers]:
-        grid, snapshot = self._grid, run.snapshot
-        is_link = grid.lesson_id is None
-        make = partial(step_answers, grid.id, grid.lessons, point.steps, snapshot, is_link=is_link)
-        is_long = snapshot.is_large or len(grid.points) > MAX_DRAWN_HERE
+        coverage, snapshot = self._coverage, run.snapshot
+        is_link = coverage.lesson_id is None
+        make = partial(
+            step_answers, coverage.id, coverage.lessons, point.steps, snapshot, is_link=is_link
+        )
+        is_long = snapshot.is_large or len(coverage.points) > MAX_DRAWN_HERE
         answers = await offload(self._runs, make, is_long=is_long)
         replays: Answers = {}
         for index in point.steps:
-            recorded = await recordings(self._runs, grid.steps[index], snapshot)
+            recorded = await recordings(self._runs, coverage.steps[index], snapshot)
             for row, recording in recorded.items():
                 body = await asyncio.to_thread(_replay, recording, run, row)
                 replays[address(f"runs/{run.id}/replay", row=row)] = body
@@ -156,14 +158,14 @@ class _Builder:
             self._write(name, page)
         for name, body in assets().items():
             self._write(posixpath.normpath(asset_url(self._request, name)), body.plain)
-        about = {"runs": len(self._taken), "combinations": self._grid.combinations}
+        about = {"runs": len(self._taken), "combinations": self._coverage.combinations}
         self._write(SITE_MARKER, json.dumps(about | {"files": sorted(self._written)}).encode())
         self._zip.close()
         return self._buffer.getvalue()
 
     def _page(self, code: str) -> bytes:
-        lesson = self._grid.lessons[code]
-        held = [[at for at in each if at.run in self._taken] for each in self._grid.positions]
+        lesson = self._coverage.lessons[code]
+        held = [[at for at in each if at.run in self._taken] for each in self._coverage.positions]
         steps = [
             _offering(step, [at.values for at in positions])
             for step, positions in zip(lesson.steps, held, strict=True)
@@ -175,14 +177,14 @@ class _Builder:
         }
         # The site is public, so it holds neither the server's address nor its key.
         data: Json = {"base": "", "key": None, "loopback": False, "exported": exported}
-        data["is_link"], lesson = self._grid.lesson_id is None, replace(lesson, steps=steps)
-        return lesson_html(self._request, self._grid.id, lesson, 1, "exported.html", **data)
+        data["is_link"], lesson = self._coverage.lesson_id is None, replace(lesson, steps=steps)
+        return lesson_html(self._request, self._coverage.id, lesson, 1, "exported.html", **data)
 
     def _labels(self, step: Step) -> dict[str, dict[str, str]]:
         """The names of values that depend on the data, which a server gives with each run."""
         labels: dict[str, dict[str, str]] = {control.setting: {} for control in step.controls}
         lab = EXPERIMENTS[step.experiment]
-        for point in self._grid.points:
+        for point in self._coverage.points:
             if point.run in self._taken and point.experiment == step.experiment:
                 found = resolved(lab, point.params, self._runs.storage.datasets)
                 for name in labels:

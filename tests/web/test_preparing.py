@@ -157,5 +157,5 @@ async def test_warming_up_prepares_the_built_in_lessons(tmp_path, monkeypatch):
     settings = server_settings(data_dir=tmp_path, workers=1, no_warm=False)
     async with running(settings) as app:
         await in_background(app, settings)
-        runs = [point.run for point in (await app.state.preparations.grid("line", 60)).points]
+        runs = [point.run for point in (await app.state.preparations.coverage("line", 60)).points]
         assert app.state.runs.storage.runs.finished(runs) == set(runs)

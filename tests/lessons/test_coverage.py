@@ -4,7 +4,7 @@ import pytest
 
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import resolved, run_id
-from shiftlab.lessons.grid import DEFAULT_MINUTES, MAX_RUNS, lesson_grid, link_grid
+from shiftlab.lessons.coverage import DEFAULT_MINUTES, MAX_RUNS, lesson_coverage, link_coverage
 from shiftlab.lessons.shared_link import SharedLink
 from shiftlab.lessons.store import BUILT_IN, built_in_source
 from tests.labs.compute import NO_DATASETS
@@ -12,35 +12,35 @@ from tests.lessons.sample import read
 
 
 def of_lesson(lesson, minutes=DEFAULT_MINUTES):
-    return lesson_grid("id", {"en": lesson}, minutes, EXPERIMENTS, NO_DATASETS)
+    return lesson_coverage("id", {"en": lesson}, minutes, EXPERIMENTS, NO_DATASETS)
 
 
 def of_link(url, minutes=DEFAULT_MINUTES):
-    return link_grid(SharedLink.read(url, EXPERIMENTS, NO_DATASETS), minutes)
+    return link_coverage(SharedLink.read(url, EXPERIMENTS, NO_DATASETS), minutes)
 
 
-def values(grid, *names):
-    return [tuple(point.params[name] for name in names) for point in grid.points]
+def values(coverage, *names):
+    return [tuple(point.params[name] for name in names) for point in coverage.points]
 
 
 @pytest.mark.parametrize("id", BUILT_IN)
-def test_a_built_in_lessons_grid_is_every_run_of_its_controls_in_either_language(id):
-    grid = of_lesson(read(built_in_source(id, "en")))
+def test_a_built_in_lessons_coverage_is_every_run_of_its_controls_in_either_language(id):
+    coverage = of_lesson(read(built_in_source(id, "en")))
     reachable = {
         run_id(lab, resolved(lab, settings, NO_DATASETS).params)
         for step in read(built_in_source(id, "zh")).steps
         for lab in [EXPERIMENTS[step.experiment]]
         for settings in step.reachable_settings()
     }
-    assert {point.run for point in grid.points} == reachable
-    assert grid.combinations == len(grid.points) == len(reachable)
+    assert {point.run for point in coverage.points} == reachable
+    assert coverage.combinations == len(coverage.points) == len(reachable)
 
 
 def test_every_steps_own_run_is_taken_however_little_time_there_is():
-    grid = of_lesson(read(), minutes=1e-6)
-    assert values(grid, "sizes") == [([20],), ([20, 320],)]
-    assert [point.steps for point in grid.points] == [[0, 2], [1]]
-    assert grid.combinations == 3
+    coverage = of_lesson(read(), minutes=1e-6)
+    assert values(coverage, "sizes") == [([20],), ([20, 320],)]
+    assert [point.steps for point in coverage.points] == [[0, 2], [1]]
+    assert coverage.combinations == 3
 
 
 def test_a_model_that_two_runs_share_is_paid_for_once():
@@ -49,15 +49,15 @@ def test_a_model_that_two_runs_share_is_paid_for_once():
 
 
 def test_one_gesture_comes_before_two_and_a_short_slide_before_a_long_one():
-    grid = of_link("/lab/sample-size?train_shift=0&view.controls=train_shift,dataset")
-    found = values(grid, "dataset", "train_shift")
+    coverage = of_link("/lab/sample-size?train_shift=0&view.controls=train_shift,dataset")
+    found = values(coverage, "dataset", "train_shift")
     assert found[0] == ("seven_segment", 0)
     assert found[1][0] == "handwritten"
     assert found[2:5] == [("seven_segment", shift) for shift in (1, 2, 3)]
-    assert grid.combinations == len(found) == len(set(found))
+    assert coverage.combinations == len(found) == len(set(found))
 
 
-def test_a_grid_that_is_too_large_is_cut_at_its_time_or_at_the_most_runs():
+def test_a_coverage_that_is_too_large_is_cut_at_its_time_or_at_the_most_runs():
     short = of_link("/lab/adversarial?methods=pgd&view.controls=epsilon", minutes=1)
     assert 60 - 2 * short.points[-1].seconds < sum(point.seconds for point in short.points) <= 60
     distances = [round(abs(epsilon - 0.15), 9) for (epsilon,) in values(short, "epsilon")]
@@ -69,8 +69,8 @@ def test_a_grid_that_is_too_large_is_cut_at_its_time_or_at_the_most_runs():
 
 
 def test_a_control_resets_the_settings_that_depend_on_it_as_the_page_does():
-    grid = of_link("/lab/adversarial?methods=standard&epsilon=0.3&view.controls=dataset")
-    assert values(grid, "dataset", "epsilon")[:3] == [
+    coverage = of_link("/lab/adversarial?methods=standard&epsilon=0.3&view.controls=dataset")
+    assert values(coverage, "dataset", "epsilon")[:3] == [
         ("handwritten", 0.3),
         ("toy_reviews", 0.8),
         ("moons", 0.35),
@@ -78,12 +78,12 @@ def test_a_control_resets_the_settings_that_depend_on_it_as_the_page_does():
 
 
 def test_a_link_without_controls_is_its_own_run_with_its_pin_and_sweep():
-    grid = of_link("/lab/sample-size?view.controls=&view.pin=seed%3D2&view.sweep=seed=0,5,x")
-    assert values(grid, "seed") == [(0,), (2,), (5,)]
-    assert grid.combinations == 3
+    coverage = of_link("/lab/sample-size?view.controls=&view.pin=seed%3D2&view.sweep=seed=0,5,x")
+    assert values(coverage, "seed") == [(0,), (2,), (5,)]
+    assert coverage.combinations == 3
 
 
 def test_a_control_starts_no_download_that_the_link_does_not_need():
-    grid = of_link("/lab/line?view.controls=dataset")
-    assert values(grid, "dataset") == [("toy_reviews",)]
-    assert grid.combinations == 2
+    coverage = of_link("/lab/line?view.controls=dataset")
+    assert values(coverage, "dataset") == [("toy_reviews",)]
+    assert coverage.combinations == 2

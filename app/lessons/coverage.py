@@ -24,7 +24,7 @@ RUN_SECONDS, UPLOADED_ROW_SECONDS = 0.05, 5e-5
 
 @dataclass(frozen=True)
 class Point:
-    """One run of a grid.
+    """One of the runs to prepare.
 
     steps: the indices of the steps that show it.
     seconds: its estimated time on one core, without the models that nearer points train.
@@ -48,8 +48,10 @@ class Position:
 
 
 @dataclass(frozen=True)
-class Grid:
-    """lesson_id: None for a link.
+class Coverage:
+    """What preparing a lesson or a link covers.
+
+    lesson_id: None for a link.
     lessons: the lesson in each language.
     points: the runs to prepare, nearest first.
     positions: for each step, the positions of its controls, nearest first.
@@ -101,13 +103,13 @@ class _Budget:
         return True
 
 
-def lesson_grid(
+def lesson_coverage(
     id: str,
     lessons: Mapping[str, Lesson],
     minutes: float,
     experiments: Mapping[str, Experiment[Any]],
     datasets: Datasets,
-) -> Grid:
+) -> Coverage:
     steps = next(iter(lessons.values())).steps
     reachable = [
         (_distance(step, settings), index, settings)
@@ -131,7 +133,7 @@ def lesson_grid(
         if not budget.take(planned, showing, replays, is_start=distance == 0):
             break
     points = budget.points
-    return Grid(digest(id, len(points)), id, lessons, points, positions, len(nearest))
+    return Coverage(digest(id, len(points)), id, lessons, points, positions, len(nearest))
 
 
 def _position(step: Step, settings: Json, run: str) -> Position:
@@ -153,7 +155,7 @@ def _count_replays(steps: Iterable[Step]) -> int:
     return max((len(view.models) or 2 for view in views), default=0)
 
 
-def link_grid(link: SharedLink, minutes: float) -> Grid:
+def link_coverage(link: SharedLink, minutes: float) -> Coverage:
     steps = link.lesson([]).steps
     showing, replays = range(len(steps)), _count_replays(steps)
     budget, search = _Budget(minutes, link.datasets), link.nearest_first()
@@ -181,4 +183,4 @@ def link_grid(link: SharedLink, minutes: float) -> Grid:
     steps = next(iter(lessons.values())).steps
     positions = [[_position(step, point.params, point.run) for point in shown] for step in steps]
     id = digest(dict(link.options), [point.run for point in budget.points])
-    return Grid(id, None, lessons, budget.points, positions, combinations)
+    return Coverage(id, None, lessons, budget.points, positions, combinations)
