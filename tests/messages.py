@@ -2,6 +2,7 @@
 lack Chinese, ready to be pasted into a catalogue.
 """
 
+import ast
 import sys
 from functools import cache
 from pathlib import Path
@@ -25,11 +26,20 @@ METHODS = {".py": "python", ".js": "javascript", ".html": "jinja2.ext:babel_extr
 OPTIONS = {"trimmed": "true", "silent": "false", "template_string": True}
 
 
+def _in_f_strings(path):
+    """Before Python 3.12 an f-string is one token, so Babel does not look inside it."""
+    fields = (n for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.JoinedStr))
+    for call in (n for field in fields for n in ast.walk(field) if isinstance(n, ast.Call)):
+        if ast.unparse(call.func) == "_" and isinstance(call.args[0], ast.Constant):
+            yield call.args[0].value
+
+
 @cache
 def _strings(path):
     options = {**OPTIONS, "parse_template_string": True, "newstyle_gettext": "true"}
     found = extract_from_file(METHODS[path.suffix], path, KEYWORDS, options=options)
-    return [text for _, text, _, _ in found]
+    texts = [text for _, text, _, _ in found]
+    return [*texts, *_in_f_strings(path)] if path.suffix == ".py" else texts
 
 
 def messages(*paths):

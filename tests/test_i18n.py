@@ -17,10 +17,10 @@ def test_every_string_has_chinese():
 
 
 def test_a_new_string_in_python_a_template_or_a_script_is_noticed(tmp_path):
-    (tmp_path / "a.py").write_text('_("One new")\nphrase("code", "Two new")')
+    (tmp_path / "a.py").write_text('_("One new")\nphrase("code", "Two new")\nf"<b>{_(\'Inside\')}"')
     (tmp_path / "b.html").write_text("{% trans %}Three new{% endtrans %}")
     (tmp_path / "c.js").write_text('say(`${_("Four new")}`);')
-    assert untranslated(tmp_path) == ["One new", "Two new", "Three new", "Four new"]
+    assert untranslated(tmp_path) == ["One new", "Two new", "Inside", "Three new", "Four new"]
 
 
 def test_translations_keep_placeholders_and_markup():
