@@ -32,6 +32,7 @@ class ServerSettings(BaseSettings):
     workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1, le=64)
     data_dir: Path = Field(default_factory=lambda: user_data_path("shiftlab", appauthor=False))
     data_mirror: str | None = None
+    model_dir: Path | None = None
     no_browser: bool = False
     no_warm: bool = False
     public_url: str | None = None

@@ -23,6 +23,8 @@ def environment(**variables):
     no_mirror = str(Path(tempfile.gettempdir()) / "shiftlab-tests-empty-mirror")
     # The browser tests reach their servers by names such as class.test.
     ours = {"SHIFTLAB_DATA_MIRROR": no_mirror, "SHIFTLAB_ALLOWED_HOST": "*.test"}
+    # A mirror that lacks the pretrained model would otherwise send a server to the hub for it.
+    ours["HF_HUB_OFFLINE"] = "1"
     return {**kept, **ours, **{name: str(value) for name, value in variables.items()}}
 
 

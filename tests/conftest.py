@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from shiftlab.data.datasets import Datasets
+from shiftlab.errors import Refusal
 from tests.serving import serve
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+MODEL_DATA = Path(__file__).resolve().parents[1] / ".trial_cache" / "data"
 MARKERS = {
     "browser": "drives Chromium",
     "cluster": "starts a Dask scheduler",
@@ -64,6 +67,20 @@ def mirror():
         reason = f"the public data sets are not at {PUBLIC_DATA}"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session")
+def with_model():
+    """A data folder with the real pretrained model, which is the only download from the internet.
+
+    The folder outlives the tests, so all their processes share the model and its embeddings.
+    """
+    datasets = Datasets(MODEL_DATA, str(PUBLIC_DATA))
+    try:
+        datasets.fetch("pretrained")
+    except Refusal as refusal:
+        pytest.fail(str(refusal)) if os.environ.get("CI") else pytest.skip(str(refusal))
+    return datasets
 
 
 @pytest.fixture(scope="session")

@@ -44,25 +44,33 @@ Column = Annotated[
 def fetch(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="imagenet or real_reviews; by default both."),
+        typer.Argument(
+            metavar="[NAME]...", help="imagenet, real_reviews or pretrained; by default all."
+        ),
     ] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Download the public data sets now, so that a lecture needs no internet."""
+    """Download the public data sets and the pretrained model, for a lecture without internet."""
+    from ..data.content import PRETRAINED
     from ..data.datasets import Datasets
     from ..data.public import PUBLIC_SETS
 
-    if unknown := [name for name in names or () if name not in PUBLIC_SETS]:
+    known = [*PUBLIC_SETS, PRETRAINED]
+    if unknown := [name for name in names or () if name not in known]:
         text = _("There is no public data set called {name}. The data sets are {names}.")
-        raise ShiftlabError(text.format(name=unknown[0], names=listed(list(PUBLIC_SETS))))
+        raise ShiftlabError(text.format(name=unknown[0], names=listed(known)))
     settings = server_settings(data_dir=data_dir)
-    datasets = Datasets(settings.data_dir, settings.data_mirror)
-    failures = []
-    for name in names or PUBLIC_SETS:
+    datasets = Datasets(settings.data_dir, settings.data_mirror, settings.model_dir)
+    failures: list[str] = []
+    for name in names or known:
         try:
             datasets.fetch(name)
         except ShiftlabError as error:
-            failures.append(str(error))
+            # The model is optional, so it fails the command only if it was asked for by name.
+            if name == PRETRAINED and not (names or failures):
+                typer.echo(str(error), err=True)
+            else:
+                failures.append(str(error))
         else:
             typer.echo(_("{name} is ready in {folder}.").format(name=name, folder=datasets.folder))
     if failures:

@@ -7,8 +7,10 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..errors import Refusal
-from .content import Content
+from .content import PRETRAINED, WITH_MODEL, Content, PretrainedModel
+from .embeddings import EmbeddingStore
 from .imagenet import imagenet
+from .pretrained import PretrainedFiles
 from .public import PublicFiles
 from .reading.file import REVISION
 from .reading.options import checked_options, too_large
@@ -20,35 +22,49 @@ from .uploads import UNKNOWN, UploadStore
 
 class Datasets:
     """`folder` is the server's data folder; `mirror` is a folder or a base URL that replaces the
-    public files' sources. Making one touches nothing. Methods block, and are thread-safe.
+    public files' sources; `model_dir` is a copy of the pretrained model's repository. Making one
+    touches nothing. Methods block, and are thread-safe.
 
     uploads: the store of uploaded tables. Uploaded lessons share it, and so the quota and `prune`.
     """
 
-    def __init__(self, folder: Path, mirror: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, mirror: str | None = None, model_dir: Path | None = None
+    ) -> None:
         self.folder = folder
         self.mirror = mirror
+        self.model_dir = model_dir
         self._public = PublicFiles(folder / "public", mirror)
+        self._pretrained = PretrainedFiles(folder / "public" / PRETRAINED, mirror, model_dir)
+        self._embeddings = EmbeddingStore(folder)
         self.uploads = UploadStore(folder / "uploads", folder / "uploads.key")
         self._queue = ReadingQueue()
 
     def __reduce__(self) -> tuple[object, ...]:
         """In another process, this unpickles as that process's own view of the same folder."""
-        return _of_folder, (self.folder, self.mirror)
+        return _of_folder, (self.folder, self.mirror, self.model_dir)
 
     def has(self, name: str) -> bool:
-        """Whether the public set "imagenet" or "real_reviews" is here and undamaged."""
-        return self._public.has(name)
+        """Whether the public set "imagenet", "real_reviews" or "pretrained" is ready to use."""
+        return self._pretrained.has() if name == PRETRAINED else self._public.has(name)
 
     def fetch(self, name: str) -> None:
         """Download what is missing or damaged of a public set, or raise `Refusal` (503)."""
-        self._public.read(name)
+        if name == PRETRAINED:
+            self._pretrained.read()
+        else:
+            self._public.read(name)
 
     def content(self, name: str) -> Content:
         """Returns the encoded `Texts` of an upload, or of "real_reviews", which it may fetch.
 
+        A name that ends in `WITH_MODEL` brings the pretrained model, which it may fetch too.
         Raises `Refusal` (404) for an id that is not an upload of texts.
         """
+        if (table := name.removesuffix(WITH_MODEL)) != name:
+            network, tokenizer = self._pretrained.read()
+            model = PretrainedModel(network, tokenizer, self._embeddings)
+            return Content(name, self.content(table).data if table else b"", model)
         if name == "real_reviews":
             return self._real_reviews
         return Content(name, self.uploads.member(name, "texts.json"))
@@ -69,7 +85,7 @@ class Datasets:
         whose id is in `text`.
         """
         uploads = {id for id in re.findall(UPLOAD_ID, text) if self.describe(id)}
-        return self._public.modification_times(), frozenset(uploads)
+        return self._public.modification_times(), self.has(PRETRAINED), frozenset(uploads)
 
     def upload(
         self,
@@ -112,7 +128,12 @@ class Datasets:
     def prune(
         self, before: float, dry_run: bool = False, spared: Collection[str] = ()
     ) -> tuple[int, int]:
-        """Remove uploads from before a Unix time, unless `spared`. Returns how many, and bytes."""
+        """Remove uploads from before a Unix time, unless `spared`. Returns how many, and bytes.
+
+        Embeddings do not say which upload they came from, so all of them go.
+        """
+        if not dry_run:
+            self._embeddings.clear()
         return self.uploads.prune(before, dry_run, spared)
 
     @cached_property
@@ -125,5 +146,5 @@ class Datasets:
 
 
 @cache
-def _of_folder(folder: Path, mirror: str | None) -> Datasets:
-    return Datasets(folder, mirror)
+def _of_folder(folder: Path, mirror: str | None, model_dir: Path | None) -> Datasets:
+    return Datasets(folder, mirror, model_dir)

@@ -2,12 +2,16 @@
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ..i18n import N_
 
 SILENCE_SECONDS = 10.0
+
+T = TypeVar("T")
 
 NO_CONNECTION = N_("the connection failed")
 TOO_SLOW = N_("it took too long")
@@ -31,16 +35,21 @@ class DownloadError(Exception):
 
 
 def download(url: str, max_size: int, deadline: float) -> bytes:
-    """Returns the body at `url`, or raises `DownloadError` by `deadline`, a monotonic time.
+    """Returns the body at `url`, or raises `DownloadError` by `deadline`, a monotonic time."""
+    return by_deadline(lambda: _get(url, max_size, deadline), deadline)
+
+
+def by_deadline(get: Callable[[], T], deadline: float) -> T:
+    """Returns what a request gives, or raises `DownloadError` at `deadline`.
 
     httpx limits each read but not their sum, and does not limit looking up a host name. So the
     request runs in a thread, which is abandoned at the deadline.
     """
-    outcome: Future[bytes] = Future()
+    outcome: Future[T] = Future()
 
     def request() -> None:
         try:
-            outcome.set_result(_get(url, max_size, deadline))
+            outcome.set_result(get())
         except Exception as error:
             outcome.set_exception(error)
 

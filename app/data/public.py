@@ -65,6 +65,14 @@ class PublicFile:
     def matches(self, data: bytes) -> bool:
         return hashlib.sha256(data).hexdigest() == self.sha256
 
+    def checked(self, data: bytes | None) -> bytes:
+        """Returns what was fetched if it is this file, or raises `DownloadError`."""
+        if data is None:
+            raise DownloadError(NOT_THERE)
+        if not self.matches(data):
+            raise DownloadError(WRONG_FILE)
+        return data
+
     def read(self, folder: Path) -> bytes | None:
         """Returns None if the file is missing. A file that is too long is not read to its end."""
         try:
@@ -122,6 +130,12 @@ PUBLIC_SETS = {
 }
 
 
+def from_mirror(mirror: str, file: PublicFile, deadline: float) -> bytes:
+    if mirror.lower().startswith(("http://", "https://")):
+        return file.checked(download(f"{mirror.rstrip('/')}/{file.path}", file.size, deadline))
+    return file.checked(file.read(Path(mirror).expanduser()))
+
+
 class PublicFiles:
     """The server's copies of the public files. A mirror is a folder or a base URL."""
 
@@ -158,18 +172,9 @@ class PublicFiles:
         return {file.path: data for file, data in copies if data and file.matches(data)}
 
     def _fetch(self, file: PublicFile, deadline: float) -> bytes:
-        data: bytes | None
-        if self.mirror is None:
-            data = download(file.address, file.size, deadline)
-        elif self.mirror.lower().startswith(("http://", "https://")):
-            data = download(f"{self.mirror.rstrip('/')}/{file.path}", file.size, deadline)
-        else:
-            data = file.read(Path(self.mirror).expanduser())
-        if data is None:
-            raise DownloadError(NOT_THERE)
-        if not file.matches(data):
-            raise DownloadError(WRONG_FILE)
-        return data
+        if self.mirror:
+            return from_mirror(self.mirror, file, deadline)
+        return file.checked(download(file.address, file.size, deadline))
 
     def _explain(self, error: DownloadError, name: str, file: PublicFile) -> Message:
         # Visitors read this, so it does not repeat the mirror's address, which may be private.

@@ -37,7 +37,7 @@ def prepare() -> str:
 
 def receive(content: Content) -> None:
     cache_content(content)
-    log.info("Shiftlab received %d bytes of data.", len(content.data))
+    log.info("Shiftlab received %d bytes of data.", content.size)
 
 
 def answer(server_version: str, call: bytes, time_limit: float) -> tuple[str, Any]:

@@ -1,8 +1,9 @@
 """A fingerprint of the code that trains models. It imports only the standard library."""
 
 import hashlib
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
@@ -34,4 +35,7 @@ def code_version() -> str:
 @cache
 def library_versions() -> list[str]:
     """Return the versions of the libraries whose upgrade can change a trained model."""
-    return [version(name) for name in NUMERICAL_LIBRARIES]
+    versions = [version(name) for name in NUMERICAL_LIBRARIES]
+    with suppress(PackageNotFoundError):  # This one runs the pretrained model, and is optional.
+        versions.append(version("onnxruntime"))
+    return versions

@@ -22,7 +22,7 @@ FULL = phrase(
 class Storage:
     def __init__(self, settings: ServerSettings, experiments: Mapping[str, Experiment[Any]]):
         self._quota_mb = settings.quota_mb
-        self.datasets = Datasets(settings.data_dir, settings.data_mirror)
+        self.datasets = Datasets(settings.data_dir, settings.data_mirror, settings.model_dir)
         self.runs = RunStore(settings.data_dir, experiments)
         try:
             self.trials = TrialCache(settings.data_dir, int(settings.cache_mb * MEGABYTE))

@@ -16,7 +16,7 @@ from ..labkit.trial import Inputs, Json, Outcome, Weights
 CONTENT_BYTES = 64_000_000
 
 # An oversized data set counts as filling the cache, because LRUCache would refuse it.
-_contents = LRUCache[str, Content](CONTENT_BYTES, lambda c: min(len(c.data), CONTENT_BYTES))
+_contents = LRUCache[str, Content](CONTENT_BYTES, lambda c: min(c.size, CONTENT_BYTES))
 
 
 class ContentNeeded(Exception):

@@ -29,11 +29,16 @@ def test_fetch_gets_the_named_set_or_both(tmp_path, mirror):
     assert (datasets.has("imagenet"), datasets.has("real_reviews")) == (True, False)
     done = data("fetch", SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_DATA_MIRROR=mirror)
     assert (done.returncode, datasets.has("real_reviews")) == (0, True)
+    assert "The pretrained model (24 MB) is not on this server yet" in done.stderr
 
 
 @pytest.mark.parametrize(
     ("names", "causes"),
-    [((), ["timm/results", "sentiment/imdb"]), (["mnist"], ["imagenet and real_reviews"])],
+    [
+        ((), ["timm/results", "sentiment/imdb"]),
+        (["pretrained"], ["SHIFTLAB_MODEL_DIR"]),
+        (["mnist"], ["imagenet, real_reviews and pretrained"]),
+    ],
 )
 def test_a_failed_fetch_says_why_in_one_line(tmp_path, names, causes):
     done = data("fetch", *names, "--data-dir", tmp_path)

@@ -23,7 +23,7 @@ import shiftlab
 from shiftlab.labs.registry import EXPERIMENTS
 
 FOLDER = Path(__file__).parents[2] / ".trial_cache"
-LIBRARIES = ["numpy", "pydantic", "scikit-learn", "scipy"]
+LIBRARIES = ["numpy", "onnxruntime", "pydantic", "scikit-learn", "scipy"]
 
 # Finding the thread pools takes longer than many a trial, so it is done once.
 _THREAD_POOLS = ThreadpoolController()
