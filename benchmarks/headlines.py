@@ -17,6 +17,12 @@ HEADLINES = {
         "no-new-words": ("not_raised", NO_EFFECT_CLAIMED),
         # The question is whether there is a line, which each of these sentences says.
         "real-reviews": ("raised not_raised", EFFECT | NO_EFFECT_CLAIMED),
+        "pretrained": ("pretraining_lifts", EFFECT),
+        "pretrained-phones": ("pretraining_height", NO_EFFECT_CLAIMED),
+        "pretrained-toy": ("pretraining_lifts", EFFECT),
+        "no-labels": ("estimated", NOTE),
+        "labels-revealed": ("revealed", NOTE),
+        "no-estimate": ("agreement_fails", {"unclear"}),
     },
     "sample-size": {
         "default": ("rises", EFFECT),

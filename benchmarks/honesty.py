@@ -8,8 +8,8 @@ data is a table, each seed also draws a new table. A run counts if any of its cl
 Headlines: each default and preset is run with `--seeds` seeds. Its headline holds if it is one of
 those in `benchmarks/headlines.py`, which the lessons and explanations rely on.
 
-The real reviews are downloaded if need be. The exit status is 1 if over 5% of a case's runs make
-a false claim, or a headline holds for under 90% of the seeds.
+The real reviews and the pretrained model are downloaded if need be. The exit status is 1 if over 5%
+of a case's runs make a false claim, or a headline holds for under 90% of the seeds.
 """
 
 import argparse
@@ -75,10 +75,15 @@ def random_groups(datasets, rng):
 
 
 def debias_on(table, **settings):
-    return lambda datasets, rng: table(datasets, rng) | {"task": "texts", **settings}
+    return with_settings(table, task="texts", **settings)
+
+
+def with_settings(make_table, **settings):
+    return lambda datasets, rng: make_table(datasets, rng) | settings
 
 
 AUDIT = {"planted_word": "", "bias_model": "known", "methods": ["none"], "steps": 1, "repeats": 1}
+PRETRAINED = {"models": ["bow_logreg", "naive_bayes", "pretrained"], "mixtures": [{"A": 1}]}
 HANDWRITTEN = {"dataset": "handwritten"}
 # Each case's settings, or a function that makes a table and gives the settings for it. The two
 # slowest labs train briefly, which only adds to the noise that could be mistaken for an effect.
@@ -86,6 +91,9 @@ NULLS = {
     "line": {
         "no shift": random_split,
         "random labels": random_labels,
+        "no shift, pretrained": with_settings(random_split, **PRETRAINED),
+        "random labels, pretrained": with_settings(random_labels, **PRETRAINED),
+        "no shift, estimated": with_settings(random_split, ood_labels="revealed"),
     },
     "model-table": {"random groups": random_groups},
     "sample-size": {"one more image": {**HANDWRITTEN, "sizes": [39, 40]}},
@@ -122,7 +130,8 @@ NULLS = {
 
 @cache
 def scratch(folder):
-    return Datasets(Path(folder), server_settings().data_mirror)
+    settings = server_settings()
+    return Datasets(Path(folder), settings.data_mirror, settings.model_dir)
 
 
 @lru_cache(maxsize=2000)  # Presets share many of their models.

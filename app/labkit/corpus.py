@@ -1,7 +1,7 @@
 """The real reviews or an uploaded table of texts, as a lab's settings meet them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ..data import reviews
@@ -31,24 +31,27 @@ REAL_PER_CLASS = 490
 class Corpus:
     """What is known about a data set before any of it is read, drawn or downloaded.
 
-    counts: for each source, the number of texts of each class.
+    labels: what each labelled source is called.
+    counts: for each labelled source, the number of texts of each class.
     words: the mean number of words in a text.
+    unlabelled: for each source without labels, the number of texts.
     """
 
     title: str
     labels: Mapping[str, str]
     counts: Mapping[str, list[int]]
     words: float
+    unlabelled: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def classes(self) -> int:
         return len(next(iter(self.counts.values())))
 
     def total(self, source: str) -> int:
-        return sum(self.counts[source])
+        return self.unlabelled.get(source) or sum(self.counts[source])
 
     def most_held_out(self, source: str) -> int:
-        return sum(count // 2 for count in self.counts[source])
+        return self.unlabelled.get(source) or sum(count // 2 for count in self.counts[source])
 
 
 def table_corpus(dataset: str, datasets: Datasets) -> Corpus | None:
@@ -68,6 +71,7 @@ def table_corpus(dataset: str, datasets: Datasets) -> Corpus | None:
         {source: source for source in upload.counts},
         {source: list(by_class.values()) for source, by_class in upload.counts.items()},
         max(upload.mean_length * density, 1),
+        upload.unlabelled,
     )
 
 

@@ -8,7 +8,7 @@ from shiftlab.labs.adversarial.methods import METHODS as DEFENCES
 from shiftlab.labs.debias.methods import METHODS as DEBIASING_METHODS
 from shiftlab.labs.debias.tasks import TASKS
 from shiftlab.labs.digits.methods import METHODS as PREPROCESSORS
-from shiftlab.labs.line.settings import MODELS
+from shiftlab.labs.line.settings import WORD_MODELS
 
 
 @dataclass(frozen=True)
@@ -87,19 +87,28 @@ def _within_the_reviews(shortcut, settings):
 
 CASES = {
     "line": Case(
-        short={"sizes": [8, 32, 128], "mixture_sizes": [128], "test_size": 200},
-        variants=each("dataset", "toy_reviews", "real_reviews"),
+        short={"sizes": [8, 32, 128], "mixture_sizes": [128], "test_size": 60},
+        variants=each("dataset", "toy_reviews", "real_reviews")
+        | {
+            "pretrained": {
+                "models": ["pretrained"],
+                "mixtures": [{"A": 1}],
+                "mixture_models": ["pretrained_shuffled"],
+            },
+            "revealed": {"ood_labels": "revealed", "models": ["bow_logreg", "centroid"]},
+        },
         extremes=mixes(
             train_source=_SOURCE,
             test_source=_SOURCE,
-            models=some_of(*MODELS),
+            models=some_of(*WORD_MODELS),
             sizes=_TEXTS,
             test_size=st.integers(4, 300),
             label_noise=one_of(0.0, 0.03, 0.3, 0.5),
             unseen_share=one_of(0.0, 0.5, 1.0),
             mixtures=_MIXTURES.map(_equal_shares),
             mixture_sizes=_TEXTS,
-            mixture_models=some_of(*MODELS),
+            mixture_models=some_of(*WORD_MODELS),
+            ood_labels=one_of("used", "used", "hidden", "revealed"),
             scale=_SCALE,
             repeats=st.integers(1, 3),
         ),

@@ -78,6 +78,8 @@ def run_of(request):
     def run_of(lab, settings):
         params = lab.resolve(lab.settings(**settings), NO_DATASETS).params
         datasets = request.getfixturevalue("datasets") if lab.downloads(params) else NO_DATASETS
+        if "pretrained" in lab.downloads(params):
+            datasets = request.getfixturevalue("with_model")
         return compute(lab, datasets, **settings)
 
     return run_of

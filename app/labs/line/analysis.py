@@ -1,8 +1,9 @@
 """What is stored of a run: the line, each model measured against it, and a look at the data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import product
 from operator import itemgetter
 from statistics import fmean
 from typing import NotRequired, TypedDict
@@ -13,9 +14,9 @@ from ...data import toy_reviews
 from ...data.datasets import Datasets
 from ...data.reviews import presentable
 from ...data.streams import stream
-from ...data.tables import Texts
+from ...data.tables import UNLABELLED, Texts
 from ...i18n import _
-from ...labkit.comparisons import FEWEST_REPEATS, Differences, interval, samples_differ
+from ...labkit.comparisons import FEWEST_REPEATS, Differences, compare, interval, samples_differ
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, accuracies, fit_and_score
@@ -24,6 +25,8 @@ from ...labkit.trial import Json, Row
 from ...ml.arrays import Labels
 from ...ml.line_fit import Axis
 from ...ml.text import count, words
+from .embedded import EMBEDDING_MODELS, PRETRAINED
+from .estimates import ESTIMATE, AgreementDetails, errors, estimate
 from .mixtures import label, shares
 from .names import mixture_texts, source_text
 from .settings import LineSettings
@@ -32,15 +35,21 @@ from .trial import TrialDetails
 
 EXAMPLES, EXAMPLE_LENGTH, SOURCES_SHOWN = 4, 200, 6
 TELLING_WORDS, CHARACTERS_READ = 8, 200_000
+# Models have skill if they are clearly the first of these above chance, or the second in any case.
+LEAST_SKILL, PLAIN_SKILL = 0.05, 0.1
 # Rows that agree in these differ only in the sources of their training texts.
 _SETUP = itemgetter("repeat", "model", "n_train")
+_CONFIGURATION = itemgetter("shares", "model", "n_train")
 
 
 class Example(TypedDict):
-    """One text. A made-up review also has its telling adjective, and may have a flipped label."""
+    """One text. A made-up review also has its telling adjective, and may have a flipped label.
+
+    The label is None where it is hidden or there is none.
+    """
 
     text: str
-    label: str
+    label: str | None
     adjective: NotRequired[str]
     flipped: NotRequired[bool]
 
@@ -71,9 +80,13 @@ class Preview(TypedDict):
 
 
 class Details(FitDetails, Preview):
-    """Everything that the charts and the examples need besides the rows."""
+    """Everything that the charts and the examples need besides the rows.
+
+    `agreement` is None where the labels were used, and absent from the oldest runs.
+    """
 
     highlight: list[int]
+    agreement: NotRequired[AgreementDetails | None]
 
 
 LineResult = Result[LineSettings, Details]
@@ -85,8 +98,35 @@ def baseline(rows: Sequence[Row]) -> Series:
     return Series.of(rows).where(baseline=True)
 
 
-def by_mixture(rows: Sequence[Row]) -> dict[str, Series]:
-    return Series.of(rows).where(baseline=False).by("mixture")
+def _distinct(series: Series) -> Series:
+    """A pretrained model may be listed twice, for `models` and for the unmixed mixture."""
+    equal = series.by("repeat", "shares", "model", "n_train").values()
+    return Series({one.index: one.first for one in equal})
+
+
+def mixed(params: LineSettings, rows: Sequence[Row]) -> Series:
+    """The models that the settings for mixtures ask for."""
+    wanted = set(product(map(shares, params.mixtures), params.mixture_models, params.mixture_sizes))
+    others = Series.of(rows).where(baseline=False).rows.items()
+    return _distinct(Series({i: row for i, row in others if _CONFIGURATION(row) in wanted}))
+
+
+def by_mixture(params: LineSettings, rows: Sequence[Row]) -> dict[str, Series]:
+    return mixed(params, rows).by("mixture")
+
+
+def unmixed(params: LineSettings, rows: Sequence[Row]) -> Series:
+    return Series.of(rows).where(shares=shares({params.train_source: 1}))
+
+
+def pretrained(params: LineSettings, rows: Sequence[Row]) -> dict[str, Series]:
+    """The pretrained model and its control, on the training source alone."""
+    kinds = unmixed(params, rows).by("model")
+    return {model: _distinct(kinds[model]) for model in EMBEDDING_MODELS if model in kinds}
+
+
+def _from_scratch(series: Series) -> Series:
+    return Series({i: r for i, r in series.rows.items() if r["model"] not in EMBEDDING_MODELS})
 
 
 def configurations(series: Series) -> list[Series]:
@@ -107,15 +147,14 @@ def ceiling(params: LineSettings) -> float | None:
     return (1 - unseen) * (1 - params.label_noise) + unseen / 2 if unseen else None
 
 
-def _controls(params: LineSettings, scored: Series) -> Series:
-    """For each mixed row, the model on the training source alone that is most like it.
+def most_like(rows: Series, candidates: Series) -> Series:
+    """Under the index of each row, the candidate of its repeat that is most like it.
 
-    That is the same kind of model, at the same size and in the same repeat, if the run has one.
+    That is the same kind of model at the same size, if there is one.
     """
-    unmixed = scored.where(shares=shares({params.train_source: 1}))
-    same, by_repeat = {_SETUP(row): row for row in unmixed}, unmixed.by("repeat")
+    same, by_repeat = {_SETUP(row): row for row in candidates}, candidates.by("repeat")
 
-    def control(row: Row) -> Row | None:
+    def likest(row: Row) -> Row | None:
         def unlikeness(other: Row) -> tuple[bool, bool, int]:
             surplus = other["n_train"] - row["n_train"]
             return other["model"] != row["model"], surplus < 0, abs(surplus)
@@ -123,8 +162,16 @@ def _controls(params: LineSettings, scored: Series) -> Series:
         others = by_repeat.get(row["repeat"], ())
         return same.get(_SETUP(row)) or min(others, key=unlikeness, default=None)
 
-    mixed = scored.where(baseline=False).rows.items()
-    return Series({index: found for index, row in mixed if (found := control(row))})
+    return Series({index: found for index, row in rows.rows.items() if (found := likest(row))})
+
+
+def _controls(params: LineSettings, rows: Sequence[Row]) -> Series:
+    """Pretrained models keep to their own kind, or their gain would pass for the mixture's."""
+    ours, alone = mixed(params, rows), unmixed(params, rows)
+    controls = dict(most_like(_from_scratch(ours), _from_scratch(alone)).rows)
+    for model in EMBEDDING_MODELS:
+        controls |= most_like(ours.where(model=model), alone.where(model=model)).rows
+    return Series(controls)
 
 
 def gains(mixture: Series, controls: Series, column: str) -> Differences:
@@ -139,13 +186,26 @@ class Evidence:
     """A run's rows, grouped once for the summary and the findings.
 
     usual: the models that make the line.
-    mixed: the others, by mixture.
+    mixed: the mixtures' models, by mixture.
+    pretrained: the pretrained model and its control, which are neither.
     controls: under the index of each mixed row, the unmixed model to compare it with.
     """
 
     usual: Series
     mixed: dict[str, Series]
+    pretrained: dict[str, Series]
     controls: Series
+
+    @cached_property
+    def largest(self) -> Series:
+        return self.usual.where(n_train=max(self.usual.column("n_train"), default=0))
+
+    @cached_property
+    def at_chance(self) -> bool:
+        """Whether no kind of model on the line beats the commonest answer."""
+        leads = {m: one.minus(one, ID, "chance") for m, one in self.largest.by("model").items()}
+        skills = compare(leads, LEAST_SKILL).values()
+        return bool(skills) and all(one.sign <= 0 and one.mean < PLAIN_SKILL for one in skills)
 
 
 def _evidence(
@@ -157,6 +217,7 @@ def _evidence(
     # Enough repeats on fresh reviews hold all the luck in their spread, and need no folds.
     if params.dataset != TOY or params.repeats < FEWEST_REPEATS:
         rows = with_folds(rows, trained)
+    if OOD in rows[0].get("folds", ()):
         ids, oods = (np.array([row["folds"][column] for row in rows]) for column in (ID, OOD))
         heights = oods - slope * ids
         # The line is fitted to the same tests, so what a fold does to all its models moves it too.
@@ -164,7 +225,8 @@ def _evidence(
             heights -= heights[fitted].mean(axis=0)
         for row, height in zip(rows, heights, strict=True):
             row["folds"] = {**row["folds"], ROBUSTNESS: height}
-    return Evidence(baseline(rows), by_mixture(rows), _controls(params, Series.of(rows)))
+    mixtures = by_mixture(params, rows)
+    return Evidence(baseline(rows), mixtures, pretrained(params, rows), _controls(params, rows))
 
 
 def _intervals(groups: Mapping[str, Differences]) -> Json:
@@ -175,47 +237,61 @@ def measured(
     params: LineSettings, trained: Classifiers, datasets: Datasets
 ) -> tuple[list[Row], Json, Details, Evidence]:
     """Fit the line. Returns the rows with their further columns, and what follows from them."""
-    rows = [model.row for model in trained]
-    points = [{c: one.mean(c) for c in (ID, OOD)} for one in configurations(baseline(rows))]
+    rows, is_hidden = [model.row for model in trained], params.ood_labels == "hidden"
+    known = [] if is_hidden else configurations(baseline(rows))
+    points = [{c: one.mean(c) for c in (ID, OOD)} for one in known]
     scale = Axis(params.scale, 0.5 / params.test_size)
     line, fit, heights = fit_and_score(scale, accuracies(points), accuracies(rows))
     rows = [{**row, ROBUSTNESS: height} for row, height in zip(rows, heights, strict=True)]
     evidence = _evidence(params, rows, trained, line["slope"] or 0)
-    usual, mixed = evidence.usual, evidence.mixed
+    usual, mixtures = evidence.usual, evidence.mixed
     # A gain is reported only against a control of the row's own kind of model and size.
     controls = evidence.controls.rows.items()
     exact = Series({i: control for i, control in controls if _SETUP(control) == _SETUP(rows[i])})
     for index, row in enumerate(rows):
         control = exact.rows.get(index)
         for gain, column in ("ood_gain", OOD), ("id_gain", ID):
-            row[gain] = round(row[column] - control[column], 12) if control else None
+            is_known = control and row[column] is not None
+            row[gain] = round(row[column] - exact.rows[index][column], 12) if is_known else None
+    kinds = usual.by("model") | evidence.pretrained
     summary = {
         **line,
         "ceiling": ceiling(params),
         "chance": {
-            test: fmean([model.details["chance"][column] for model in trained])
-            for test, column in (("id", ID), ("ood", OOD))
+            "id": fmean(model.details["chance"][ID] for model in trained),
+            "ood": None if is_hidden else fmean(model.details["chance"][OOD] for model in trained),
         },
         "shift": as_json(interval(usual.minus(usual, ID, OOD))),
-        "by_model": _intervals({m: one.values(ROBUSTNESS) for m, one in usual.by("model").items()}),
-        "by_mixture": _intervals({name: one.values(ROBUSTNESS) for name, one in mixed.items()}),
-        "ood_gain": _intervals({name: gains(one, exact, OOD) for name, one in mixed.items()}),
-        "id_gain": _intervals({name: gains(one, exact, ID) for name, one in mixed.items()}),
+        "by_model": _intervals({model: one.values(ROBUSTNESS) for model, one in kinds.items()}),
+        "by_mixture": _intervals({name: one.values(ROBUSTNESS) for name, one in mixtures.items()}),
+        "ood_gain": _intervals({name: gains(one, exact, OOD) for name, one in mixtures.items()}),
+        "id_gain": _intervals({name: gains(one, exact, ID) for name, one in mixtures.items()}),
         "not_ood": [label(m, params) for m in params.mixtures if params.test_source in m],
     }
-    return rows, summary, {**fit, **_preview(params, datasets), "highlight": []}, evidence
+    details = Details(**fit, **_preview(params, datasets), highlight=[], agreement=None)
+    if params.ood_labels != "used":
+        peers = _from_scratch(unmixed(params, rows))
+        found = estimate(peers, trained, scale.margin, skilled=not evidence.at_chance)
+        rows = [{**row, ESTIMATE: found.by_row.get(index)} for index, row in enumerate(rows)]
+        error = None if is_hidden else errors(Series.of(rows))
+        summary |= {"agreement": found.summary, "estimate_error": error}
+        details["agreement"] = found.details
+    return rows, summary, details, evidence
 
 
 def _preview(params: LineSettings, datasets: Datasets) -> Preview:
     tested = tuple(dict.fromkeys([params.train_source, params.test_source]))
-    mixed = [source for mixture in params.mixtures for source in mixture]
-    sources = tuple(dict.fromkeys([*tested, *mixed]))
+    in_mixtures = [source for mixture in params.mixtures for source in mixture]
+    sources = tuple(dict.fromkeys([*tested, *in_mixtures]))
+    hidden = tested[1:] if params.ood_labels == "hidden" else ()
     if params.dataset == TOY:
-        return _toy_preview(params, sources, tested)
-    return _table_preview(datasets, params.dataset, sources[:SOURCES_SHOWN], tested)
+        return _toy_preview(params, sources, tested, hidden)
+    return _table_preview(datasets, params.dataset, sources[:SOURCES_SHOWN], tested, hidden)
 
 
-def _toy_preview(params: LineSettings, sources: Sequence[str], tested: Sequence[str]) -> Preview:
+def _toy_preview(
+    params: LineSettings, sources: Sequence[str], tested: Sequence[str], hidden: Sequence[str]
+) -> Preview:
     examples: list[SourceExamples] = []
     for source in sorted(sources):
         drawn = toy_reviews.draw(
@@ -228,9 +304,9 @@ def _toy_preview(params: LineSettings, sources: Sequence[str], tested: Sequence[
         texts: list[Example] = [
             {
                 "text": drawn.text(row),
-                "label": TOY_CLASSES[drawn.labels[row]],
+                "label": None if source in hidden else TOY_CLASSES[drawn.labels[row]],
                 "adjective": toy_reviews.WORDS[drawn.adjectives[row]],
-                "flipped": bool(drawn.flipped[row]),
+                "flipped": source not in hidden and bool(drawn.flipped[row]),
             }
             for row in range(EXAMPLES)
         ]
@@ -248,9 +324,17 @@ def _toy_preview(params: LineSettings, sources: Sequence[str], tested: Sequence[
 # Every update of a running chart asks again, and a table may take a second to read.
 @lru_cache(maxsize=16)
 def _table_preview(
-    datasets: Datasets, dataset: str, sources: tuple[str, ...], tested: tuple[str, ...]
+    datasets: Datasets,
+    dataset: str,
+    sources: tuple[str, ...],
+    tested: tuple[str, ...],
+    hidden: tuple[str, ...],
 ) -> Preview:
+    """Nothing in it depends on the labels of the `hidden` sources."""
     table = Texts.decode(datasets.content(dataset))
+    is_hidden = np.isin(table.sources, [table.source_names.index(source) for source in hidden])
+    table = replace(table, labels=np.where(is_hidden, UNLABELLED, table.labels))
+    class_names = dict(enumerate(table.class_names))
 
     def fit_to_show(text: str) -> bool:
         return dataset != REAL or presentable(text)
@@ -264,17 +348,17 @@ def _table_preview(
         read[source] = rows[: np.searchsorted(lengths, CHARACTERS_READ) + 1]
         by_class = [
             [row for row in rows[table.labels[rows] == label][:20] if fit_to_show(table.texts[row])]
-            for label in range(len(table.class_names))
+            for label in (*class_names, UNLABELLED)
         ]
         in_turn = [some[turn] for turn in range(EXAMPLES) for some in by_class if turn < len(some)]
         texts: list[Example] = [
-            {"text": _cut(table.texts[row]), "label": table.class_names[table.labels[row]]}
+            {"text": _cut(table.texts[row]), "label": class_names.get(table.labels[row])}
             for row in in_turn[:EXAMPLES]
         ]
         examples.append({"source": source, "texts": texts})
     held = {s: [dict.fromkeys(words(table.texts[row])) for row in read[s]] for s in tested}
     names: list[str] = []
-    for source in tested:
+    for source in (source for source in tested if source not in hidden):
         ranked = _most_telling([list(text) for text in held[source]], table.labels[read[source]])
         names += [w for w in ranked[:100] if w not in names and fit_to_show(w)][:TELLING_WORDS]
     shares = {s: [float(np.mean([w in text for text in held[s]])) for w in names] for s in tested}
@@ -312,9 +396,17 @@ def measures(result: LineResult) -> list[Measure]:
     largest = baseline(result.rows).where(n_train=max(params.sizes))
     shifted = _("Accuracy on {test} with the most training data from {train}").format(**names)
     at_home = _("Accuracy on {train} with the most training data from {train}").format(**names)
-    found = largest.measure(OOD, shifted, OOD) + largest.measure(ID, at_home, ID)
-    mixed, mixtures = _("Accuracy on {test} after training on {mixture}"), mixture_texts(params)
-    for mixture, one in by_mixture(result.rows).items():
-        text = mixed.format(mixture=mixtures[mixture], **names)
+    found = largest.measure(OOD, shifted, OOD)
+    if ours := pretrained(params, result.rows).get(PRETRAINED):
+        text = _("The pretrained model's accuracy on {test} with the most training data")
+        most = ours.where(n_train=max(ours.column("n_train")))
+        found[:0] = most.measure(PRETRAINED, text.format(**names), OOD)
+    if params.ood_labels != "used":
+        text = _("Estimated accuracy on {test} with the most training data from {train}")
+        found += largest.measure(ESTIMATE, text.format(**names), ESTIMATE)
+    found += largest.measure(ID, at_home, ID)
+    after, mixtures = _("Accuracy on {test} after training on {mixture}"), mixture_texts(params)
+    for mixture, one in by_mixture(params, result.rows).items():
+        text = after.format(mixture=mixtures[mixture], **names)
         found += one.measure(f"mixture:{one.first['shares']}", text, OOD)
     return found

@@ -49,7 +49,8 @@ def _role(params: LineSettings, source: str) -> str:
 
 
 def _text(params: LineSettings, example: Example) -> Text:
-    label = class_label(params.dataset, example["label"])
+    known = example["label"]
+    label = _("No label") if known is None else class_label(params.dataset, known)
     if params.dataset != TOY:
         return Text([Span(example["text"])], label)
     adjective = example["adjective"]

@@ -1,18 +1,23 @@
 """The declaration of `line`."""
 
+from ...data.content import PRETRAINED
 from ...i18n import N_
 from ...labkit.experiment import Column, Experiment, Preset, Training
 from ...labkit.on_the_line import COLUMNS
 from .analysis import measures
+from .estimates import ESTIMATE
 from .examples import examples
 from .figures import figures
 from .findings import summarise
 from .names import marked_texts
 from .plan import plan, resolve
 from .probe import PROBE
-from .settings import MODEL_NAMES, LineSettings
+from .settings import MODEL_NAMES, MODELS, LineSettings
 from .tasks import REAL
 from .trial import LineInputs, score, train
+
+_REAL = {"dataset": REAL, "repeats": 5}
+_FROM_YELP = {**_REAL, "train_source": "yelp", "models": list(MODELS), "mixtures": [{"yelp": 1}]}
 
 PRESETS = (
     Preset(
@@ -53,8 +58,46 @@ PRESETS = (
         },
     ),
     Preset("no-new-words", N_("Does other data help if no word is new?"), {"unseen_share": 0.0}),
-    Preset("real-reviews", N_("Does it hold for real reviews?"), {"dataset": REAL, "repeats": 5}),
+    Preset("real-reviews", N_("Does it hold for real reviews?"), _REAL),
+    Preset(
+        "pretrained",
+        N_("Does pretraining lift a model off the line?"),
+        {**_FROM_YELP, "test_source": "imdb"},
+    ),
+    Preset(
+        "pretrained-phones",
+        N_("Does pretraining always lift a model?"),
+        {**_FROM_YELP, "test_source": "amazon"},
+    ),
+    Preset(
+        "pretrained-toy",
+        N_("Does a pretrained model know the new words?"),
+        {
+            "models": list(MODELS),
+            "sizes": [16, 32, 64, 128, 256],
+            "mixtures": [{"A": 1}],
+            "test_size": 400,
+            "repeats": 8,
+        },
+    ),
+    Preset(
+        "no-labels",
+        N_("Can accuracy be told without labels?"),
+        {**_REAL, "ood_labels": "hidden"},
+    ),
+    Preset(
+        "labels-revealed",
+        N_("How close was the estimate?"),
+        {**_REAL, "ood_labels": "revealed"},
+    ),
+    Preset("no-estimate", N_("When does agreement say nothing?"), {"ood_labels": "hidden"}),
 )
+
+
+def downloads(params: LineSettings) -> list[str]:
+    needs = {REAL: params.dataset == REAL, PRETRAINED: params.is_pretrained}
+    return [name for name, is_needed in needs.items() if is_needed]
+
 
 LINE = Experiment(
     id="line",
@@ -78,10 +121,11 @@ LINE = Experiment(
         "mixture": Column(N_("Trained on")),
         "shares": Column(N_("Shares"), shown=False),
         **COLUMNS,
+        ESTIMATE: Column(N_("OOD estimate"), "percent"),
         "ood_gain": Column(N_("OOD gain"), "points"),
         "id_gain": Column(N_("ID gain"), "points"),
     },
     presets=PRESETS,
-    downloads=lambda params: [REAL] if params.dataset == REAL else [],
+    downloads=downloads,
     row_labels=lambda result: {"mixture": marked_texts(result.params, result.summary)},
 )

@@ -41,31 +41,41 @@ from ...labkit.on_the_line import (
 from ...labkit.series import Series
 from ...labkit.trial import rounded
 from . import mixtures
-from .analysis import LineResult, baseline, by_mixture, configurations
+from .analysis import LineResult, baseline, by_mixture, configurations, mixed, pretrained
+from .embedded import PRETRAINED, SHUFFLED
+from .estimate_figures import agreement_chart, estimates_chart
 from .names import marked_texts, source_text
-from .settings import MODEL_NAMES, MODELS, LineSettings
+from .settings import MODEL_NAMES, WORD_MODELS, LineSettings
 from .tasks import TOY
 
 # The name, the look and the rows of one kind of model, or of one mixture.
 Group = tuple[str, Style, Series]
+_LOOKS = {model: style(index) for index, model in enumerate(WORD_MODELS)} | {
+    PRETRAINED: Style(style(8).colour, "star"),
+    SHUFFLED: Style(style(6).colour, "x"),
+}
 
 
 def figures(result: LineResult) -> list[Chart]:
-    texts = marked_texts(result.params, result.summary)
+    params, rows = result.params, result.rows
+    texts = marked_texts(params, result.summary)
     names = dict(zip(texts, shortened([*texts.values()], 56), strict=True))
-    models, mixed = baseline(result.rows).by("model"), by_mixture(result.rows)
-    looks = _mixture_looks(result.params).items()
+    models, mixes = baseline(rows).by("model") | pretrained(params, rows), by_mixture(params, rows)
+    looks = _mixture_looks(params).items()
     groups = [
-        *((_(MODEL_NAMES[m]), style(i), models[m]) for i, m in enumerate(MODELS) if m in models),
-        *((names[label], look, mixed[label]) for label, look in looks if label in mixed),
+        *((_(MODEL_NAMES[m]), look, models[m]) for m, look in _LOOKS.items() if m in models),
+        *((names[label], look, mixes[label]) for label, look in looks if label in mixes),
     ]
-    charts = [
-        _scatter(result, groups, names),
-        _robustness(groups),
-        _coverage(result),
-        _gains(result.params, mixed, names),
-        _words(result),
-    ]
+    tests = [_source(params, params.train_source), _source(params, params.test_source)]
+    charts = [estimates_chart(result, tests), agreement_chart(result, tests)]
+    if params.ood_labels != "hidden":
+        charts += [
+            _scatter(result, groups, names, tests),
+            _robustness(groups),
+            _coverage(result),
+            _gains(params, mixes, names),
+        ]
+    charts.append(_words(result))
     return [chart for chart in charts if chart]
 
 
@@ -78,13 +88,15 @@ def _mixture_looks(params: LineSettings) -> dict[str, Style]:
     alone = {params.train_source: 1.0}
     looks = {mixtures.label(alone, params): Style(GREY, "circle-open")}
     for index, mixture in enumerate(m for m in params.mixtures if m != alone):
-        look = style(len(MODELS) + index)
+        look = style(len(WORD_MODELS) + index)
         symbol = "square" if look.symbol in ("x", "cross") else look.symbol
         looks[mixtures.label(mixture, params)] = Style(look.colour, f"{symbol}-open", look.dash)
     return looks
 
 
-def _scatter(result: LineResult, groups: list[Group], names: dict[str, str]) -> Chart:
+def _scatter(
+    result: LineResult, groups: list[Group], names: dict[str, str], tests: list[str]
+) -> Chart:
     params, rows = result.params, result.rows
     points = [configurations(series) for _name, _look, series in groups]
     means = [[(point.mean(ID), point.mean(OOD)) for point in some] for some in points]
@@ -101,7 +113,6 @@ def _scatter(result: LineResult, groups: list[Group], names: dict[str, str]) -> 
             spreads = filter(None, (estimate(point.select(positions)) for point in some))
             drawn[side] = error_bars(list(spreads), look.tint(0.25), within)
         traces.append(drawn | of_rows([point.index for point in some]))
-    tests = [_source(params, params.train_source), _source(params, params.test_source)]
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
     captions = [
@@ -111,6 +122,8 @@ def _scatter(result: LineResult, groups: list[Group], names: dict[str, str]) -> 
             "intervals."
         )
     ]
+    if params.is_pretrained:
+        captions.append(_("The pretrained models take no part in the line."))
     if params.dataset == TOY:
         sources = _(
             "Everyday reviews use common adjectives, Foodie reviews add new ones, Critics' reviews "
@@ -155,7 +168,7 @@ def _coverage(result: LineResult) -> Chart | None:
         if sources <= {source}
     }
     traces, text = [], hover("%{x:.0%}: %{y:+.1f}")
-    for size, sized in sorted(Series.of(result.rows).where(baseline=False).by("n_train").items()):
+    for size, sized in sorted(mixed(params, result.rows).by("n_train").items()):
         means = {
             shares[name]: mean.in_points()
             for name, one in sized.by("mixture").items()
@@ -176,7 +189,7 @@ def _coverage(result: LineResult) -> Chart | None:
     )
 
 
-def _gains(params: LineSettings, mixed: dict[str, Series], names: dict[str, str]) -> Chart | None:
+def _gains(params: LineSettings, groups: dict[str, Series], names: dict[str, str]) -> Chart | None:
     alone, traces = params.named(params.train_source), []
     for column, source, look in (
         ("ood_gain", params.test_source, style(1)),
@@ -184,7 +197,7 @@ def _gains(params: LineSettings, mixed: dict[str, Series], names: dict[str, str]
     ):
         gains = {
             names[name]: value
-            for name, one in mixed.items()
+            for name, one in groups.items()
             if name != alone and (value := one.estimate(column))
         }
         name = _("Tested on {source}").format(source=_source(params, source))
@@ -223,6 +236,8 @@ def _words(result: LineResult) -> Chart | None:
             "A good and a bad adjective share each row. The last six rows are the new words, which "
             "Everyday and Texted reviews never use."
         )
+    elif params.ood_labels == "hidden":
+        caption = _("The words that say most about the label in the training source.")
     else:
         caption = _("The words that say most about the label in either source.")
     x, y = axis(_("Share of texts with the word"), SHARE), rows_axis(dtick=1)

@@ -9,16 +9,16 @@ from ...labkit.claims import Findings, effect, no_effect, note, spoken_of
 from ...labkit.comparisons import Comparison, compare
 from ...labkit.experiment import Analysis
 from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTNESS
-from ...labkit.series import Series
-from ...labkit.trial import Json
+from ...labkit.series import Series, with_folds
+from ...labkit.trial import Json, Row
+from . import pretraining_findings as pretraining
 from .analysis import Classifiers, Details, Evidence, gains, measured
+from .estimate_findings import estimate_findings
 from .names import mixture_terms, source_term
-from .settings import MODEL_NAMES, LineSettings
+from .settings import MODEL_NAMES, WORD_MODELS, LineSettings
 from .tasks import TOY
 
 SMALL_TEST = 100
-# Models have skill if they are clearly the first of these above chance, or the second in any case.
-LEAST_SKILL, PLAIN_SKILL = 0.05, 0.1
 SMALLEST_SHIFT = 0.03  # Between sources with the same words, a smaller drop is put down to luck.
 
 NO_SHIFT = no_effect(
@@ -181,7 +181,8 @@ def _without_mixtures(by_size: dict[int, Series], summary: Json, names: Json) ->
     shortfalls = compare({size: by_size[size].minus(largest, OOD) for size in smaller})
     while smaller and shortfalls[smaller[-1]].verdict == "none":
         level = smaller.pop()
-    distance = 100 * max(abs(one["mean"]) for one in summary["by_model"].values())
+    heights = [one for model, one in summary["by_model"].items() if model in WORD_MODELS]
+    distance = 100 * max(abs(one["mean"]) for one in heights)
     say = LINE_CLIMBS if level == max(by_size) else LINE_LEVELS_OFF
     return say(
         distance=distance, r2=summary["r2"], size=level, **largest.means(id=ID, ood=OOD), **names
@@ -232,6 +233,8 @@ def _shift(params: LineSettings, evidence: Evidence, summary: Json, names: Json)
     mixtures = _mixtures(groups, evidence.controls, terms)
     rising = r2 is not None and r2 >= LOOSE and summary["slope"] > 0
 
+    if rising:
+        yield from pretraining.against_the_line(evidence, names)
     if rising and mixtures:
         yield _mixture_headline(mixtures, {"r2": r2, **names})
     elif rising:
@@ -260,23 +263,24 @@ def _shift(params: LineSettings, evidence: Evidence, summary: Json, names: Json)
 
 
 def _findings(
-    params: LineSettings, evidence: Evidence, summary: Json, details: Details
+    params: LineSettings, rows: Sequence[Row], evidence: Evidence, summary: Json, details: Details
 ) -> Findings:
     """Lessons are drawn only from models that beat chance, and from sources that differ."""
     sources = {"train": params.train_source, "test": params.test_source}
     names = {role: source_term(params.dataset, source) for role, source in sources.items()}
-    usual = evidence.usual
-    largest = usual.where(n_train=max(usual.column("n_train"), default=0))
-    kinds = largest.by("model")
-    leads = {model: one.minus(one, ID, "chance") for model, one in kinds.items()}
-    skills = compare(leads, LEAST_SKILL).values()
+    usual, largest = evidence.usual, evidence.largest
     noisy = params.dataset == TOY and params.label_noise >= 0.45
+    shifts, is_hidden = params.train_source != params.test_source, params.ood_labels == "hidden"
 
-    if params.train_source == params.test_source:
+    if shifts and params.ood_labels != "used" and not evidence.at_chance:
+        yield from estimate_findings(Series.of(rows), summary, names)
+    if not shifts:
         yield NO_SHIFT(**names)
-    elif skills and all(one.sign <= 0 and one.mean < PLAIN_SKILL for one in skills):
-        best = max(one.mean(ID) for one in kinds.values())
+    elif evidence.at_chance:
+        best = max(one.mean(ID) for one in largest.by("model").values())
         yield AT_CHANCE(chance=summary["chance"]["id"], best=best, **names)
+    elif is_hidden:
+        pass  # Whatever else could be said needs the labels.
     elif (
         usual
         and not details["sources_differ"]
@@ -288,16 +292,20 @@ def _findings(
         yield from _shift(params, evidence, summary, names)
     if noisy:
         yield GUESSING(noise=params.label_noise)
+    if not is_hidden:
+        yield from pretraining.scores(evidence, names)
 
 
 def summarise(params: LineSettings, trained: Classifiers, datasets: Datasets) -> Analysis[Details]:
     rows, summary, details, evidence = measured(params, trained, datasets)
-    found = list(_findings(params, evidence, summary, details))
+    found = list(_findings(params, with_folds(rows, trained), evidence, summary, details))
+    found[1:1] = pretraining.language(params, trained)
     if one_class := sum(model.details["classes"] == 1 for model in trained):
         found.append(ONE_CLASS(count=one_class, total=len(rows)))
     if params.test_size < SMALL_TEST:
         found.append(SMALL(size=params.test_size, points=100 / params.test_size))
     names = mixture_terms(params)
     mixtures = [(names[label], one.rows) for label, one in evidence.mixed.items()]
-    details["highlight"] = [*evidence.usual.rows, *spoken_of(found[0], mixtures)]
+    kinds = [index for one in evidence.pretrained.values() for index in one.rows]
+    details["highlight"] = [*evidence.usual.rows, *kinds, *spoken_of(found[0], mixtures)]
     return Analysis(rows, summary, found, details)

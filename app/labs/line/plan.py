@@ -1,15 +1,20 @@
 """From settings to the models to train: the data's sources, the sizes it can fill, and the cost."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
 
 from ...data import toy_reviews
+from ...data.content import WITH_MODEL
 from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _, worded
 from ...labkit.corpus import Corpus, checked_sources, table_corpus, with_sources
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import Name, no_such_table, reason, setting_name
+from ...labkit.reasons import Name, choice_names, no_such_table, reason, setting_name
 from . import mixtures
+from .cost import embedding_seconds, seconds, seconds_to_embed
+from .embedded import EMBEDDING_MODELS
 from .names import mixture_term, source_text
 from .settings import (
     DATASETS,
@@ -21,18 +26,17 @@ from .settings import (
     LineSettings,
     Mixture,
 )
-from .tasks import MOST_WORDS, TOY, TOY_CLASSES, Draw
-from .trial import LineInputs, ModelName
+from .tasks import TOY, TOY_CLASSES, Draw
+from .trial import LineInputs
 
 HELD_OUT = 2 / 7
 # Words in one training set and in one test, which bound a worker's memory.
 MOST_TRAINING_WORDS, MOST_TEST_WORDS = 1_000_000, 250_000
 # The defaults stay well below that, so that the first chart comes soon.
 USUAL_SIZE, USUAL_TEST_SIZE, USUAL_WORDS = 8192, 2000, 200_000
-
-# Microseconds on one 2.6 GHz core for a model of the toy, and for each distinct training row.
-_TOY = {"bow_logreg": (1500, 0.7), "char3_logreg": (2300, 1.2), "mlp": (3500, 10.5)}
-_TOY_COUNTING = (200, 0.1)
+# A pretrained model embeds an upload's texts for at most this many seconds in one test and in one
+# training set, and by default for a quarter of that.
+MOST_TEST_SECONDS, MOST_TRAINING_SECONDS, USUAL_SHARE = 10, 16, 0.25
 
 
 def corpus(dataset: str, datasets: Datasets) -> Corpus:
@@ -51,14 +55,22 @@ def corpus(dataset: str, datasets: Datasets) -> Corpus:
 
 def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
     data = corpus(given.dataset, datasets)
-    sources = checked_sources(data)
-    params = with_sources(given, sources)
+    sources = checked_sources(data, fewest=1 if data.unlabelled else 2)
+    test_sources = sources | {
+        s: _("{source} (no labels)").format(source=s) for s in data.unlabelled
+    }
+    params = _with_sources(given, data, sources, test_sources)
     tested = (params.train_source, params.test_source)
     most_tested = min(
-        MAX_TEST_SIZE, int(MOST_TEST_WORDS / data.words), *map(data.most_held_out, tested)
+        MAX_TEST_SIZE,
+        int(MOST_TEST_WORDS / data.words),
+        _embeddable(params, data, MOST_TEST_SECONDS),
+        *map(data.most_held_out, tested),
     )
     if params.dataset != TOY:
-        params = params.with_defaults(test_size=min(_usual_test_size(data, tested), most_tested))
+        quick = _embeddable(params, data, USUAL_SHARE * MOST_TEST_SECONDS)
+        usual = min(_usual_test_size(data, tested), most_tested, quick)
+        params = params.with_defaults(test_size=usual)
     if params.test_size > most_tested:
         problem = reason(
             _("{name} must be at most {limit} for these texts."),
@@ -66,7 +78,9 @@ def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
             limit=most_tested,
         )
         raise SettingsError({"test_size": problem})
-    most = min(MAX_SIZE, int(MOST_TRAINING_WORDS / data.words))
+    most = min(
+        int(MOST_TRAINING_WORDS / data.words), _embeddable(params, data, MOST_TRAINING_SECONDS)
+    )
     available = {
         s: min(most, data.total(s) - params.test_size * (s in tested)) for s in data.counts
     }
@@ -84,22 +98,51 @@ def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
         }
     )
     most_mixed = _check_sizes(params, given, available, most)
+    unused = [] if params.dataset == TOY else ["label_noise", "unseen_share"]
+    unused += ["ood_labels"] if params.test_source in data.unlabelled else []
     titles = {name: _(label) for name, label in DATASETS.items()}
     return Resolved(
         params,
         choices={
             "dataset": {**titles, params.dataset: data.title},
             "train_source": sources,
-            "test_source": sources,
+            "test_source": test_sources,
             "mixtures": data.labels,
         },
-        unused=() if params.dataset == TOY else ("label_noise", "unseen_share"),
+        unused=unused,
         limits={
             "test_size": (MIN_TEST_SIZE, most_tested),
             "sizes": (2, available[params.train_source]),
             "mixture_sizes": (2, most_mixed),
         },
     )
+
+
+def _with_sources(
+    given: LineSettings, data: Corpus, labelled: Mapping[str, str], every: Mapping[str, str]
+) -> LineSettings:
+    """Whoever uploads a source without labels wants to test on it, and has no labels to use."""
+    if data.unlabelled and "test_source" not in given.model_fields_set:
+        given = given.model_copy(update={"test_source": next(iter(data.unlabelled))})
+    if "train_source" in given.model_fields_set and given.train_source in data.unlabelled:
+        problem = reason(
+            _("{name} must be a source with labels: one of {sources}."),
+            name=setting_name(given, "train_source"),
+            sources=choice_names(labelled),
+        )
+        raise SettingsError({"train_source": problem})
+    params = with_sources(given, every)
+    if params.train_source in data.unlabelled:  # The only labelled source is the one tested on.
+        params = params.model_copy(update={"train_source": params.test_source})
+    if params.test_source in data.unlabelled:
+        return params.model_copy(update={"ood_labels": "hidden"})
+    return params
+
+
+def _embeddable(params: LineSettings, data: Corpus, seconds: float) -> int:
+    """How many of an upload's texts these settings can read in this time."""
+    is_limited = params.is_pretrained and params.dataset not in DATASETS
+    return int(seconds / seconds_to_embed(data.words)) if is_limited else MAX_SIZE
 
 
 def covering_source(params: LineSettings) -> str:
@@ -110,6 +153,8 @@ def covering_source(params: LineSettings) -> str:
 def _mixtures(params: LineSettings, other: str | None) -> list[Mixture]:
     train, cover = params.train_source, covering_source(params)
     result = [{train: 1.0}]
+    if params.ood_labels != "used":  # A mixture would get no estimate.
+        return result
     if other:
         result.append({train: 0.5, other: 0.5})
     if cover != train:
@@ -125,9 +170,10 @@ def _toy_mixtures(params: LineSettings) -> list[Mixture]:
 
 def _usual_test_size(data: Corpus, tested: tuple[str, str]) -> int:
     """No more than can be balanced, unless a rare class would make that a handful."""
-    present = [[count for count in data.counts[source] if count] for source in tested]
+    labelled = [source for source in tested if source in data.counts]
+    present = [[count for count in data.counts[source] if count] for source in labelled]
     balanced = min(len(counts) * (min(counts) // 2) for counts in present)
-    share = round(HELD_OUT * min(map(data.total, tested)))
+    share = round(HELD_OUT * min(map(data.total, labelled)))
     size = min(USUAL_TEST_SIZE, int(USUAL_WORDS / data.words), share, max(balanced, 200))
     return max(size - size % data.classes, MIN_TEST_SIZE)
 
@@ -135,6 +181,7 @@ def _usual_test_size(data: Corpus, tested: tuple[str, str]) -> int:
 def _with_sizes(params: LineSettings, data: Corpus, available: Mapping[str, int]) -> LineSettings:
     # More classes cost more, and texts may be long.
     affordable = max(int(USUAL_WORDS / data.words / (0.8 + data.classes / 10)), 128)
+    affordable = min(affordable, _embeddable(params, data, USUAL_SHARE * MOST_TRAINING_SECONDS))
     top = min(available[params.train_source], USUAL_SIZE, 2 ** (affordable.bit_length() - 1))
     doubling = [2**power for power in range(1, top.bit_length()) if 2**power < 0.8 * top]
     sizes = [size for size in doubling if size >= min(16, top / 12)][-6:]
@@ -143,7 +190,7 @@ def _with_sizes(params: LineSettings, data: Corpus, available: Mapping[str, int]
     ]
     wanted = _mixtures(params, max(others, key=available.__getitem__, default=None))
     # Half of a mixture should be able to come from the test source.
-    mixed = min(top, 2 * available[params.test_source])
+    mixed = min(top, 2 * available.get(params.test_source, top))
     fitting = [mixture for mixture in wanted if mixtures.largest(mixture, available) >= mixed]
     params = params.with_defaults(sizes=[*sizes, top], mixtures=fitting)
     mixed = min(
@@ -196,31 +243,6 @@ def _check_sizes(
     return limit
 
 
-def seconds(params: LineSettings, data: Corpus, model: ModelName, n: int, sharing: int) -> float:
-    """`sharing` models divide the cost of making their training set."""
-    if params.dataset == TOY:
-        fixed, each = _TOY.get(model, _TOY_COUNTING)
-        distinct = n / (1 + n / 9000)
-        return (fixed + each * distinct + 0.08 * params.test_size + 0.45 * n / sharing) / 1e6
-    vocabulary = min(_distinct(n * data.words), MOST_WORDS)
-    cells = n * _distinct(data.words)
-    # Beyond two classes there is a column of weights for each, and Newton needs more steps.
-    columns = 1 if data.classes == 2 else 2 + 0.35 * data.classes
-    regression = 2000 + (0.2 * cells + 0.5 * vocabulary) * columns
-    tested = 2 * _distinct(params.test_size * data.words)
-    training = {
-        "bow_logreg": regression,
-        "char3_logreg": 2.2 * regression + 4 * vocabulary + tested,
-        "mlp": 4000 + 24 * vocabulary + cells,
-    }.get(model, 300 + 0.3 * vocabulary)
-    return (training + 0.2 * tested + 0.6 * n * data.words / sharing) / 1e6
-
-
-def _distinct(words: float) -> float:
-    """Heaps' law: how many of so many words differ."""
-    return float(min(words, 5 * words**0.72))
-
-
 def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:
     """The models of one training set stand together, so that a worker makes it once."""
     data, is_toy = corpus(params.dataset, datasets), params.dataset == TOY
@@ -228,8 +250,10 @@ def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:
         (True, {params.train_source: 1.0}, params.sizes, params.models),
         *((False, m, params.mixture_sizes, params.mixture_models) for m in params.mixtures),
     ]
-    trials = []
+    table = "" if is_toy else params.dataset
+    trials: list[Trial[LineInputs]] = []
     for repeat in range(params.repeats):
+        in_repeat = []
         for baseline, mixture, sizes, models in grids:
             uses_b = is_toy and "B" in (params.train_source, params.test_source, *mixture)
             draw = Draw(
@@ -245,18 +269,32 @@ def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:
             labels = {
                 "mixture": mixtures.label(mixture, params),
                 "shares": mixtures.shares(mixture),
-                "baseline": baseline,
-                "repeat": repeat,
             }
-            for n in sizes:
+            for n, model in product(sizes, models):
                 parts = mixtures.parts(mixture, n, params.train_source)
-                trials += [
-                    Trial(
-                        {"model": model, "n_train": n, **labels},
-                        LineInputs(draw=draw, parts=parts, model=model),
-                        seconds(params, data, model, n, len(models)),
-                        None if is_toy else params.dataset,
-                    )
-                    for model in models
-                ]
+                embeds = model in EMBEDDING_MODELS
+                role = {"baseline": baseline and not embeds, "repeat": repeat}
+                trial = Trial(
+                    {"model": model, "n_train": n, **labels, **role},
+                    LineInputs(draw=draw, parts=parts, model=model, ood_labels=params.ood_labels),
+                    seconds(params, data, model, n, len(models)),
+                    table + WITH_MODEL if embeds else table or None,
+                )
+                in_repeat.append(trial)
+        trials += _with_embedding(in_repeat, data)
     return trials
+
+
+def _with_embedding(trials: list[Trial[LineInputs]], data: Corpus) -> list[Trial[LineInputs]]:
+    """One repeat's trials, whose estimates now include embedding their texts."""
+    shares = {
+        model: embedding_seconds(its, data) / len(its)
+        for model in EMBEDDING_MODELS
+        if (its := list({trial.inputs for trial in trials if trial.inputs.model == model}))
+    }
+    return [
+        replace(trial, seconds=trial.seconds + share)
+        if (share := shares.get(trial.inputs.model))
+        else trial
+        for trial in trials
+    ]

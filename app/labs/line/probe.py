@@ -6,27 +6,31 @@ from itertools import islice
 
 import numpy as np
 
-from ...data.content import Content
+from ...data.content import Content, without_model
 from ...data.reviews import presentable
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Card, Gallery, Span, Sum, Swatch, Text, class_colours, sentence
 from ...labkit.experiment import Probe, ProbeForm
 from ...labkit.fields import Settings, setting
 from ...labkit.trial import Json, Row, Weights
+from ...ml.arrays import Array
 from ...ml.losses import softmax
 from ...ml.network import forward
 from ...ml.occlusion import occlusion
 from ...ml.text import count, places, tidy, words
-from .analysis import LineResult
+from .analysis import LineResult, pretrained
+from .embedded import EMBEDDING_MODELS, PRETRAINED, Embedder
 from .examples import class_label
 from .names import mixture_texts, source_text
 from .settings import MODEL_NAMES, LineSettings
 from .tasks import REAL, class_names, held_out
-from .trial import LineInputs, TextClassifier
+from .trial import LineInputs, TextClassifier, embedder_of
 
 LONGEST = 500  # characters that may be typed, and that are shown of a mistake
 OOD_MISTAKES, ID_MISTAKES = 4, 2
 LISTED = 5  # This many of the strongest words get a row of their own in the sum.
+# To find the pulls in a typed text and in a mistake, a pretrained model reads this many tokens.
+TYPED_TOKENS, MISTAKE_TOKENS = 2500, 500
 FAINT = 0.08  # A pull below this share of the strongest gets no tint, which would be clutter.
 
 
@@ -41,18 +45,21 @@ class Question(Settings):
 
 
 def ask(inputs: LineInputs, content: Content | None, weights: Weights, question: Question) -> Json:
-    model, classes, draw = TextClassifier.of(weights), class_names(content), inputs.draw
+    model = TextClassifier.of(weights, embedder_of(inputs, content))
+    classes, draw = class_names(content), inputs.draw
     about = {"dataset": draw.dataset, "model": inputs.model, "classes": list(classes)}
     if question.text.strip():
-        return {**about, **_explain(inputs, model, classes, question.text)}
-    tests = []
-    for source, most in {draw.train_source: ID_MISTAKES, draw.test_source: OOD_MISTAKES}.items():
-        test = held_out(draw, source, content)
+        return {**about, **_explain(inputs, model, classes, question.text, TYPED_TOKENS)}
+    tests, sources = [], {draw.train_source: ID_MISTAKES}
+    if inputs.ood_labels != "hidden":
+        sources[draw.test_source] = OOD_MISTAKES
+    for source, most in sources.items():
+        test = held_out(draw, source, without_model(content))
         wrong = np.flatnonzero(model.predict(test) != test.labels).tolist()
         shown = (row for row in wrong if draw.dataset != REAL or presentable(test.text(row)))
         mistakes = [
             {
-                **_explain(inputs, model, classes, test.text(row)),
+                **_explain(inputs, model, classes, test.text(row), MISTAKE_TOKENS),
                 "label": classes[test.labels[row]],
                 "flipped": bool(test.flipped and test.flipped[row]),
             }
@@ -64,18 +71,53 @@ def ask(inputs: LineInputs, content: Content | None, weights: Weights, question:
     return {**about, "tests": tests[::-1]}
 
 
+def _read_counts(model: TextClassifier, text: str, shown: str) -> tuple[Array, list[Array]]:
+    """The scores of the text and of an empty one, and what each word that is `shown` adds.
+
+    Where a script has no spaces, each character takes half of what the pairs that it is in add.
+    """
+    counts = count([words(text)])
+    net = model.reading(counts)
+    x = counts.matrix.sum(axis=0)
+    adds, changes = dict(zip(counts.names, occlusion(net, x), strict=True)), []
+    nothing = np.zeros(len(model.classes))
+    for start, end in places(shown):
+        pairs = [shown[at : at + 2] for at in (start - 1, start) if at >= 0 and end == start + 1]
+        shared = sum(adds.get(pair, nothing) for pair in pairs if len(words(pair)) == 3) / 2
+        changes.append(adds.get(shown[start:end].casefold(), nothing) + shared)
+    return forward(net, np.stack([x, 0 * x]))[-1], changes
+
+
+def _read_embedded(
+    model: TextClassifier, reader: Embedder, text: str, shown: str, tokens: int
+) -> tuple[Array, list[Array]]:
+    """The same for a pretrained model, which must read the text again without each word.
+
+    Where that would take more than so many `tokens`, neighbours go together and share their pull.
+    """
+    spans = places(shown)
+    readings = min(len(spans), tokens // len(reader.encoder.tokens(text)))
+    groups = np.array_split(np.array(spans), readings) if spans else []
+    shortened = [text[: group[0, 0]] + text[group[-1, 1] :] for group in groups]
+    scores = forward(model.net, reader.embed([text, "", *shortened], keep=False))[-1]
+    pairs = zip(groups, scores[0] - scores[2:], strict=True)
+    return scores[:2], [change / len(group) for group, change in pairs for _span in group]
+
+
 def _explain(
-    inputs: LineInputs, model: TextClassifier, classes: tuple[str, ...], text: str
+    inputs: LineInputs, model: TextClassifier, classes: tuple[str, ...], text: str, tokens: int
 ) -> Json:
     """A word's pull is how much it adds to the lead of one class's score over another's.
 
     The prior is that lead for a text without words.
     """
-    found = words(text)
-    counts = count([found])
-    net = model.reading(counts)
-    x = counts.matrix.sum(axis=0)
-    scores = forward(net, np.stack([x, 0 * x]))[-1].astype(np.float64)
+    tidied = tidy(text)
+    shown = tidied if len(tidied) <= LONGEST else f"{tidied[:LONGEST]}…"
+    if model.embedder:
+        scores, changes = _read_embedded(model, model.embedder, tidied, shown, tokens)
+    else:
+        scores, changes = _read_counts(model, text, shown)
+    scores = scores.astype(np.float64)
     probabilities = np.zeros(len(classes))
     if inputs.model == "centroid":  # cosines are no log-odds, so each gets its share of their sum
         probabilities[model.classes] = (scores[0] + 1e-12) / (scores[0] + 1e-12).sum()
@@ -84,13 +126,8 @@ def _explain(
     first, second = np.resize(np.argsort(-scores[0], kind="stable"), 2)
     # With two classes, a positive pull always means the same one.
     towards, against = (1, 0) if len(classes) == len(model.classes) == 2 else (first, second)
-    changes = occlusion(net, x)
-    pulls = dict(
-        zip(counts.names, (changes[:, towards] - changes[:, against]).tolist(), strict=True)
-    )
+    pulls = [round(float(change[towards] - change[against]), 4) for change in changes]
     lead, prior = (scores[:, towards] - scores[:, against]).round(4).tolist()
-    tidied = tidy(text)
-    shown = tidied if len(tidied) <= LONGEST else f"{tidied[:LONGEST]}…"
     return {
         "text": shown,
         "prediction": classes[model.classes[first]],
@@ -103,22 +140,19 @@ def _explain(
     }
 
 
-def _words(text: str, pulls: dict[str, float], known: set[str]) -> list[Json]:
-    """Where a script has no spaces, each character takes half the pull of the pairs it is in."""
-    spans, result = places(text), []
-    for start, end in spans:
-        word = text[start:end].casefold()
-        pairs = [text[at : at + 2] for at in (start - 1, start) if at >= 0 and end == start + 1]
-        shared = sum(pulls.get(pair, 0) for pair in pairs if len(words(pair)) == 3) / 2
-        pull = round(pulls.get(word, 0) + shared, 4)
-        result.append(
-            {"word": word, "start": start, "end": end, "pull": pull, "seen": word in known}
-        )
-    return result
+def _words(text: str, pulls: list[float], known: set[str]) -> list[Json]:
+    return [
+        {"word": word, "start": start, "end": end, "pull": pull, "seen": word in known}
+        for (start, end), pull in zip(places(text), pulls, strict=True)
+        for word in [text[start:end].casefold()]
+    ]
 
 
 def form(result: LineResult) -> ProbeForm:
-    """Starts with a model on the line beside the same kind of model on the best mixture."""
+    """Starts with a model on the line beside the same kind of model on the best mixture.
+
+    If the run has a pretrained model of the same size, that stands beside it instead.
+    """
     rows = result.rows
     repeat = min(row["repeat"] for row in rows)
     first = [index for index, row in enumerate(rows) if row["repeat"] == repeat]
@@ -127,7 +161,11 @@ def form(result: LineResult) -> ProbeForm:
         first, key=lambda i: (rows[i]["baseline"], rows[i]["model"] == kind, rows[i]["n_train"])
     )
     mixed = [index for index in first if rows[index]["shares"] != rows[usual]["shares"]]
-    best = sorted(mixed, key=lambda i: (rows[i]["model"] == kind, rows[i]["ood_accuracy"]))[-1:]
+    mixed.sort(key=lambda i: (rows[i]["model"] == kind, rows[i]["ood_accuracy"] or 0))
+    best = mixed[-1:]
+    if ours := pretrained(result.params, rows).get(PRETRAINED):
+        beside = ours.where(repeat=repeat, n_train=rows[usual]["n_train"])
+        best = [index for index in beside.rows if index != usual] or best
     mixtures = mixture_texts(result.params)
     return ProbeForm(
         _("Look inside a model"),
@@ -157,14 +195,14 @@ def _swatches(answer: Json) -> dict[str, Swatch]:
 def show(answer: Json) -> list[Gallery]:
     swatches = _swatches(answer)
     if "tests" in answer:
-        return [_mistakes(answer["dataset"], test, swatches) for test in answer["tests"]]
+        return [_mistakes(answer, test, swatches) for test in answer["tests"]]
     bars = Bars(
         [swatch.name for swatch in swatches.values()],
         answer["probabilities"],
         _("Share of similarity") if answer["model"] == "centroid" else _("Probability"),
         colours=[swatch.colour for swatch in swatches.values()],
     )
-    text = _pulls(answer, swatches)
+    text = _pulls(answer["model"], answer, swatches)
     says = _("The model says: {answer}").format(answer=swatches[answer["prediction"]].name)
     unread = not any(word["seen"] or word["pull"] for word in answer["words"])
     caption = _("The model knows none of these words") if unread else None
@@ -188,7 +226,7 @@ def _sum(answer: Json, key: list[Swatch]) -> Sum:
     return Sum(names, values, _("How the answer adds up"), key)
 
 
-def _mistakes(dataset: str, test: Json, swatches: dict[str, Swatch]) -> Gallery:
+def _mistakes(answer: Json, test: Json, swatches: dict[str, Swatch]) -> Gallery:
     cards = []
     for mistake in test["mistakes"]:
         caption = (
@@ -200,12 +238,14 @@ def _mistakes(dataset: str, test: Json, swatches: dict[str, Swatch]) -> Gallery:
             chance=max(mistake["probabilities"]),
             label=swatches[mistake["label"]].name,
         )
-        cards.append(Card([_pulls(mistake, swatches)], caption=caption, tone="bad"))
-    title = _("Mistakes on {source}").format(source=source_text(dataset, test["source"]))
+        cards.append(
+            Card([_pulls(answer["model"], mistake, swatches)], caption=caption, tone="bad")
+        )
+    title = _("Mistakes on {source}").format(source=source_text(answer["dataset"], test["source"]))
     return Gallery(title, cards, _("Wrong on {wrong:,} of {size:,} test texts.").format(**test))
 
 
-def _pulls(explained: Json, swatches: dict[str, Swatch]) -> Text:
+def _pulls(model: str, explained: Json, swatches: dict[str, Swatch]) -> Text:
     text, at, spans = explained["text"], 0, []
     towards, against = swatches[explained["towards"]], swatches[explained["against"]]
     # Weak pulls stay faint, even where a text has no stronger ones.
@@ -214,6 +254,8 @@ def _pulls(explained: Json, swatches: dict[str, Swatch]) -> Text:
         pull, seen = word["pull"], word["seen"]
         if seen:
             hint = _("Pulls {pull:.2f} towards “{side}”") if pull else _("No pull")
+        elif model in EMBEDDING_MODELS:
+            hint = _("Never seen in training, but the network gives it {pull:.2f} towards “{side}”")
         elif pull:
             hint = _("Never seen, but its letters pull {pull:.2f} towards “{side}”")
         else:

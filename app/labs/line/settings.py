@@ -10,16 +10,20 @@ from ...labkit.corpus import REAL_TITLE, SITE_LABELS, SITE_NAMES
 from ...labkit.fields import TrainingSettings, count, label_noise_setting, setting, several, share
 from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
+from .embedded import EMBEDDING_MODELS
 from .tasks import REAL, TOY
-from .trial import ModelName
+from .trial import ModelName, OodLabels
 
 MODELS: tuple[ModelName, ...] = get_args(ModelName)
+WORD_MODELS = tuple(model for model in MODELS if model not in EMBEDDING_MODELS)
 MODEL_NAMES = {
     "bow_logreg": N_("Word regression"),
     "char3_logreg": N_("Trigram regression"),
     "naive_bayes": N_("Naive Bayes"),
     "centroid": N_("Nearest centroid"),
     "mlp": N_("Neural network"),
+    "pretrained": N_("Pretrained model"),
+    "pretrained_shuffled": N_("Pretrained, words shuffled"),
 }
 DATASETS = {TOY: N_("Made-up reviews"), REAL: REAL_TITLE}
 SOURCE_LABELS = {
@@ -68,9 +72,12 @@ class LineSettings(TrainingSettings):
         max_length=MAX_NAME,
     )
     models: list[ModelName] = several(
-        list(MODELS),
+        list(WORD_MODELS),
         N_("Kinds of model"),
-        N_("Each is trained at every size, on the training source alone. They make the line."),
+        N_(
+            "Each is trained at every size, on the training source alone. All but the pretrained "
+            "ones make the line."
+        ),
         group=_LINE,
         labels=MODEL_NAMES,
     )
@@ -88,6 +95,17 @@ class LineSettings(TrainingSettings):
         group=_DATA,
         ge=MIN_TEST_SIZE,
         le=MAX_TEST_SIZE,
+    )
+    ood_labels: OodLabels = setting(
+        "used",
+        N_("Labels of the OOD test"),
+        N_("Without them, OOD accuracy is estimated from how often the models agree."),
+        group=_DATA,
+        labels={
+            "used": N_("Use them"),
+            "hidden": N_("Hide them, and estimate"),
+            "revealed": N_("Estimate, then reveal them"),
+        },
     )
     label_noise: float = label_noise_setting(_DATA)
     unseen_share: float = share(
@@ -126,6 +144,11 @@ class LineSettings(TrainingSettings):
         labels=MODEL_NAMES,
     )
     scale: Scale = scale_setting()
+
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether the run needs the pretrained model."""
+        return any(model in EMBEDDING_MODELS for model in (*self.models, *self.mixture_models))
 
     def named(self, source: str) -> str:
         return source_name(self.dataset, source)

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 
 from ...data import toy_reviews
-from ...data.content import Content
+from ...data.content import Content, without_model
 from ...data.streams import stream
-from ...data.tables import Texts
+from ...data.tables import UNLABELLED, Texts
 from ...labkit.trial import Inputs, Json
 from ...ml.arrays import Array, Labels
 from ...ml.text import Counts, count, tally, words
@@ -67,6 +67,10 @@ class HeldOut:
     text: Callable[[int], str]
     flipped: Sequence[bool] = ()
 
+    @cached_property
+    def texts(self) -> list[str]:
+        return [self.text(row) for row in range(len(self.rows))]
+
 
 @lru_cache(maxsize=1)
 def _table(content: Content) -> Texts:
@@ -74,7 +78,8 @@ def _table(content: Content) -> Texts:
 
 
 def class_names(content: Content | None) -> tuple[str, ...]:
-    return _table(content).class_names if content else TOY_CLASSES
+    table = without_model(content)
+    return _table(table).class_names if table else TOY_CLASSES
 
 
 def split(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
@@ -87,6 +92,8 @@ def split(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
     rows = stream(draw.seed, draw.repeat, "split", source).permutation(rows)
     if source not in (draw.train_source, draw.test_source):
         return rows[:0], rows
+    if table.labels[rows[0]] == UNLABELLED:
+        return rows[: draw.test_size], rows[:0]
     turn = np.empty(len(rows))
     for label in range(len(table.class_names)):
         [places] = np.nonzero(table.labels[rows] == label)
@@ -133,13 +140,28 @@ def _toy_training_set(draw: Draw, parts: Parts) -> TrainingSet:
     return TrainingSet(_toy_counts(tables), np.concatenate(labels), np.concatenate(sample_weight))
 
 
+def _training_rows(table: Texts, draw: Draw, parts: Parts) -> Labels:
+    return np.concatenate([split(table, draw, source)[1][:n] for source, n in parts])
+
+
+def training_texts(draw: Draw, parts: Parts, content: Content | None) -> tuple[list[str], Labels]:
+    """The texts that `training_set` counts, written out, with their labels."""
+    if content is None:
+        drawn = [toy(draw, "train", source, n) for source, n in parts]
+        texts = [reviews.text(row) for reviews in drawn for row in range(len(reviews.labels))]
+        return texts, np.concatenate([reviews.labels for reviews in drawn])
+    table = _table(content)
+    rows = _training_rows(table, draw, parts)
+    return [table.texts[row] for row in rows], table.labels[rows]
+
+
 # A plan lists the models of one training set together, so a short memory is enough.
 @lru_cache(maxsize=2)
 def training_set(draw: Draw, parts: Parts, content: Content | None) -> TrainingSet:
     if content is None:
         return _toy_training_set(draw, parts)
     table = _table(content)
-    rows = np.concatenate([split(table, draw, source)[1][:n] for source, n in parts])
+    rows = _training_rows(table, draw, parts)
     counts = count((words(table.texts[row]) for row in rows), most=MOST_WORDS)
     return TrainingSet(counts, table.labels[rows], np.ones(len(rows), np.float32))
 

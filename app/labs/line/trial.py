@@ -1,23 +1,34 @@
 """Train one classifier and test it on both sources. Runs in a worker."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, NotRequired, Self, TypedDict
 
 import numpy as np
 
-from ...data.content import Content
+from ...data.content import Content, without_model
 from ...data.streams import stream
-from ...labkit.trial import Folds, Inputs, Outcome, Weights, by_fold
+from ...labkit.trial import Folds, Inputs, Outcome, Row, Weights, by_fold
 from ...ml.arrays import Array, Labels
 from ...ml.linear import centroid, logistic_regression, naive_bayes
 from ...ml.mlp import mlp
 from ...ml.network import Network, predict
 from ...ml.text import Counts, Product
-from .tasks import Draw, HeldOut, Parts, held_out, training_set
+from .embedded import EMBEDDING_MODELS, Embedder, embedder
+from .tasks import Draw, HeldOut, Parts, held_out, training_set, training_texts
 
-ModelName = Literal["bow_logreg", "char3_logreg", "naive_bayes", "centroid", "mlp"]
+ModelName = Literal[
+    "bow_logreg",
+    "char3_logreg",
+    "naive_bayes",
+    "centroid",
+    "mlp",
+    "pretrained",
+    "pretrained_shuffled",
+]
+OodLabels = Literal["used", "hidden", "revealed"]
 # The names under which each layer's weights and biases are stored.
 LAYER_NAMES = (("W", "b"), ("W2", "b2"))
 
@@ -26,20 +37,26 @@ class LineInputs(Inputs):
     draw: Draw
     parts: Parts
     model: ModelName
+    ood_labels: OodLabels = "used"
 
     def for_training(self) -> Self:
         draw = self.draw.for_training_on([source for source, _ in self.parts])
-        return self.model_copy(update={"draw": draw})
+        return self.model_copy(update={"draw": draw, "ood_labels": "used"})
 
 
 class TrialDetails(TypedDict):
     """classes: the number of classes that the training texts held.
     chance: for each test, the accuracy of always giving its commonest answer.
+    answers: for each test, a letter for the class given to each text. Only where accuracy is
+        to be estimated.
+    english: for each test, the share of its words that are English. Only for a pretrained model.
     """
 
     classes: int
     chance: dict[str, float]
     folds: Folds
+    answers: NotRequired[dict[str, str]]
+    english: NotRequired[dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -48,12 +65,14 @@ class TextClassifier:
 
     trigrams: what the classifier's rows stand for, if not the words themselves.
     classes: the classes that it met in training, which are all that it can answer.
+    embedder: what the classifier reads texts through, if it is a pretrained one.
     """
 
     net: Network
     words: Sequence[str]
     trigrams: Sequence[str]
     classes: Labels
+    embedder: Embedder | None = None
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -69,7 +88,11 @@ class TextClassifier:
         return Network.from_layers([first, *self.net.W[1:]], self.net.b)
 
     def predict(self, test: HeldOut) -> Labels:
-        predicted: Labels = self.classes[predict(self.reading(test.counts), test.counts.matrix)]
+        if self.embedder:
+            answers = predict(self.net, self.embedder.embed(test.texts))
+        else:
+            answers = predict(self.reading(test.counts), test.counts.matrix)
+        predicted: Labels = self.classes[answers]
         return predicted
 
     def weights(self) -> Weights:
@@ -80,13 +103,13 @@ class TextClassifier:
         return {**layers, **names, "classes": self.classes}
 
     @classmethod
-    def of(cls, weights: Weights) -> Self:
+    def of(cls, weights: Weights, embedder: Embedder | None = None) -> Self:
         W = [weights[name] for name, _ in LAYER_NAMES if name in weights]
         b = [weights[name] for _, name in LAYER_NAMES if name in weights]
         words, trigrams = (
             weights[n].tobytes().decode().splitlines() for n in ("words", "trigrams")
         )
-        return cls(Network.from_layers(W, b), words, trigrams, weights["classes"])
+        return cls(Network.from_layers(W, b), words, trigrams, weights["classes"], embedder)
 
 
 def _packed(names: Sequence[str]) -> Any:
@@ -94,8 +117,23 @@ def _packed(names: Sequence[str]) -> Any:
     return np.frombuffer("\n".join(names).encode(), np.uint8)
 
 
+def embedder_of(inputs: LineInputs, content: Content | None) -> Embedder | None:
+    if inputs.model not in EMBEDDING_MODELS:
+        return None
+    assert content
+    assert content.model
+    return embedder(content.model, inputs.model)
+
+
 def fit_model(inputs: LineInputs, content: Content | None) -> TextClassifier:
-    data = training_set(inputs.draw, inputs.parts, content)
+    table = without_model(content)
+    data = training_set(inputs.draw, inputs.parts, table)
+    if reader := embedder_of(inputs, content):
+        copies = Counter(zip(*training_texts(inputs.draw, inputs.parts, table), strict=True))
+        classes, y = np.unique([label for _text, label in copies], return_inverse=True)
+        embeddings = reader.embed([text for text, _label in copies])
+        net = logistic_regression(embeddings, y, np.array(list(copies.values()), np.float32))
+        return TextClassifier(net, data.counts.names, [], classes, reader)
     classes, y = np.unique(data.labels, return_inverse=True)
     X, trigrams = data.counts.matrix, data.counts.names[:0]
     if inputs.model == "char3_logreg":
@@ -115,12 +153,20 @@ def train(inputs: LineInputs, content: Content | None) -> Outcome[TrialDetails]:
 
 
 def score(inputs: LineInputs, content: Content | None, weights: Weights) -> Outcome[TrialDetails]:
-    model, draw = TextClassifier.of(weights), inputs.draw
-    scores, details = {}, TrialDetails(classes=len(model.classes), chance={}, folds={})
+    model, draw = TextClassifier.of(weights, embedder_of(inputs, content)), inputs.draw
+    scores: Row = {"id_accuracy": None, "ood_accuracy": None}
+    details = TrialDetails(classes=len(model.classes), chance={}, folds={})
     for column, source in ("id_accuracy", draw.train_source), ("ood_accuracy", draw.test_source):
-        test = held_out(draw, source, content)
-        correct = model.predict(test) == test.labels
-        scores[column] = float(correct.mean())
-        details["chance"][column] = float(np.bincount(test.labels).max() / len(correct))
-        details["folds"][column] = by_fold(correct, test.rows)
+        test = held_out(draw, source, without_model(content))
+        answers = model.predict(test)
+        if inputs.ood_labels != "used":
+            letters = (answers + ord("a")).astype(np.uint8).tobytes().decode()
+            details.setdefault("answers", {})[column] = letters
+        if model.embedder:
+            details.setdefault("english", {})[column] = model.embedder.english_share(test.counts)
+        if column == "id_accuracy" or inputs.ood_labels != "hidden":
+            correct = answers == test.labels
+            scores[column] = float(correct.mean())
+            details["chance"][column] = float(np.bincount(test.labels).max() / len(correct))
+            details["folds"][column] = by_fold(correct, test.rows)
     return Outcome(scores, details, weights)

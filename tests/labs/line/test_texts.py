@@ -102,7 +102,7 @@ def test_chinese_without_spaces_is_learnt_in_three_classes(datasets):
                 rows.append((filler[:4] + sign + filler[4:], label, source))
     run = compute(LINE, datasets, dataset=upload(datasets, rows), repeats=1)
     largest = {"n_train": max(run.request.params["sizes"]), "baseline": True}
-    for model in LINE.columns["model"].labels:
+    for model in run.request.params["models"]:
         assert run.mean("ood_accuracy", model=model, **largest) > 0.9
     answer = run.probe(len(run.rows) - 2, text="丙乙甲")
     assert answer["prediction"] == answer["towards"] == "差评"

@@ -199,8 +199,12 @@ def test_without_a_line_there_is_no_effective_robustness():
     assert {row["effective_robustness"] for row in run.rows} == {None}
 
 
-# The preset on real reviews needs a download, so test_texts.py has it.
-@pytest.mark.parametrize("preset", [id for id in presets_of(LINE) if id != "real-reviews"])
+def needs_no_download(preset):
+    return not LINE.downloads(LINE.settings(**presets_of(LINE)[preset]))
+
+
+# The other presets are in the files beside this one.
+@pytest.mark.parametrize("preset", list(filter(needs_no_download, presets_of(LINE))))
 def test_a_presets_headline_answers_its_question(preset):
     assert_headline_holds(compute(LINE, **presets_of(LINE)[preset]), preset)
 

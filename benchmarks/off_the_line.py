@@ -1,0 +1,98 @@
+"""What pretraining does for `line`, what it costs, and how far agreement's estimates are out.
+
+    python -m benchmarks.off_the_line [pretraining] [agreement] [speed] [--seeds 10]
+
+The first two run in this process, with the seeds of `benchmarks.honesty`. `speed` starts a server
+with two workers and an empty cache. The real reviews and the model go to the usual data folder.
+"""
+
+import argparse
+import shutil
+import time
+from itertools import permutations
+
+import numpy as np
+
+from benchmarks.headlines import holds
+from benchmarks.honesty import FIRST_SEED, analysis_of, scratch
+from benchmarks.serving import serve
+from shiftlab.data.reviews import SITES
+from shiftlab.labkit.claims import claims
+from shiftlab.labkit.series import Series
+from shiftlab.labs.line.embedded import EMBEDDING_MODELS
+from shiftlab.labs.line.experiment import LINE
+from shiftlab.settings import server_settings
+
+PRESETS = {preset.id: preset.settings for preset in LINE.presets}
+
+
+def spread(shares):
+    points = 100 * np.array(shares)
+    return f"{points.mean():+.1f} ({points.min():+.1f} to {points.max():+.1f})"
+
+
+def held(preset, runs):
+    count = sum(holds("line", preset, claims(run.findings)[0]) for run in runs)
+    return f"the headline holds in {count} of {len(runs)}"
+
+
+def pretraining(datasets, seeds):
+    for preset in "pretrained", "pretrained-phones", "pretrained-toy":
+        runs = [analysis_of("line", PRESETS[preset], seed, datasets) for seed in seeds]
+        print(f"{preset}: {held(preset, runs)}")
+        rows = Series.of(row for run in runs for row in run.rows)
+        largest = rows.where(n_train=max(rows.column("n_train")))
+        for model in "bow_logreg", *EMBEDDING_MODELS:
+            height = spread([run.summary["by_model"][model]["mean"] for run in runs])
+            id, ood = (largest.where(model=model).mean(f"{t}_accuracy") for t in ("id", "ood"))
+            print(f"  {model}: {height} points; ID {id:.2f}, OOD {ood:.2f}", flush=True)
+
+
+def agreement(datasets, seeds):
+    for train, test in permutations(SITES, 2):
+        settings = PRESETS["labels-revealed"] | {"train_source": train, "test_source": test}
+        runs = [analysis_of("line", settings, seed, datasets) for seed in seeds]
+        r2 = [run.summary["agreement"]["r2"] for run in runs]
+        errors = [error for run in runs if (error := run.summary["estimate_error"])]
+        print(f"{train} to {test}: R² {min(r2):.2f} to {max(r2):.2f}, passes in {len(errors)}")
+        for name in errors[0] if errors else ():
+            print(f"  {name}: {spread([error[name] for error in errors])}", flush=True)
+    runs = [analysis_of("line", PRESETS["no-estimate"], seed, datasets) for seed in seeds]
+    print(f"no-estimate: {held('no-estimate', runs)}")
+
+
+def speed(datasets, _seeds):
+    for name in "real_reviews", "pretrained":
+        datasets.fetch(name)
+    for preset, sizes in ("pretrained", [16, 64, 300, 700]), ("pretrained-toy", [16, 64, 200]):
+        with serve() as server, server.http() as http:
+            shutil.copytree(datasets.folder / "public", server.data_dir / "public")
+            for what, change in ("cold", {}), ("a changed size", {"sizes": sizes}):
+                started, before = time.perf_counter(), _processor_seconds(server)
+                settings, path = PRESETS[preset] | change, "/api/v1/experiments/line/runs?wait=60"
+                while (status := http.post(path, json=settings).json()["status"]) != "done":
+                    assert status in ("queued", "running"), status
+                waited, used = time.perf_counter() - started, _processor_seconds(server) - before
+                print(f"{preset}, {what}: {waited:.1f} s, and {used:.1f} s of the workers' cores")
+            most = max(worker.memory_info().rss for worker in server.workers())
+            print(f"{preset}: the largest worker holds {most / 1e6:.0f} MB", flush=True)
+
+
+def _processor_seconds(server):
+    return sum(sum(worker.cpu_times()[:2]) for worker in server.workers())
+
+
+def main():
+    parts = {part.__name__: part for part in (pretraining, agreement, speed)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--seeds", type=int, default=10)
+    given = parser.parse_args()
+    for name in given.parts:
+        parts[name](
+            scratch(server_settings().data_dir), range(FIRST_SEED, FIRST_SEED + given.seeds)
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""These use the real model. Its 8-bit arithmetic varies by processor, so margins are wide."""
+
+import numpy as np
+import pytest
+
+from benchmarks.honesty import uploaded
+from shiftlab.data.datasets import Datasets
+from shiftlab.data.embeddings import FILE
+from shiftlab.errors import SettingsError
+from shiftlab.labs.line.embedded import embedder
+from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.request import request
+from tests.labs.compute import NO_DATASETS, compute
+from tests.labs.drawn import drawn
+from tests.serving import serve
+
+WORDS = ["bow_logreg", "naive_bayes"]
+BOTH = ["pretrained", "pretrained_shuffled"]
+TINY = {"sizes": [8, 32, 128], "test_size": 60, "mixture_sizes": [128], "repeats": 2}
+
+
+@pytest.fixture(scope="module")
+def films(with_model, mirror):
+    settings = {"dataset": "real_reviews", "train_source": "yelp", "test_source": "imdb"}
+    settings |= {"sizes": [16, 32, 64, 128], "test_size": 120, "mixtures": [{"yelp": 1}]}
+    return lambda models: compute(LINE, with_model, **settings, models=models, mixture_sizes=[16])
+
+
+@pytest.fixture
+def own_folder(tmp_path, with_model):
+    return Datasets(tmp_path, model_dir=with_model.folder / "public" / "pretrained")
+
+
+def test_the_network_knows_english_and_its_control_does_not(with_model):
+    model = with_model.content("+pretrained").model
+    pairs = [("delicious", "tasty"), ("terrible", "awful"), ("doctor", "physician")]
+    closeness = []
+    for name in BOTH:
+        vectors = [embedder(model, name).embed(side) for side in zip(*pairs, strict=True)]
+        similar = np.corrcoef(*vectors)[:3, 3:]
+        closeness.append(similar.diagonal().mean() - similar[~np.eye(3, dtype=bool)].mean())
+    assert closeness[0] > 0.3 > 0.15 > closeness[1]
+
+
+def test_a_texts_embedding_is_the_same_alone_among_others_and_from_the_store(own_folder):
+    reader = embedder(own_folder.content("+pretrained").model, "pretrained")
+    texts = ["Zesty soup.", "", "A long and winding review. " * 500]
+    alone = np.concatenate([reader.embed([text], keep=False) for text in texts])
+    assert not (own_folder.folder / FILE).exists()
+    for _first_then_stored in range(2):
+        np.testing.assert_array_equal(reader.embed(texts), alone)
+
+
+def test_pretraining_gains_on_films_where_its_control_does_not_and_neither_moves_the_line(films):
+    run, without = films(WORDS + BOTH), films(WORDS)
+    accuracy = {model: run.mean("ood_accuracy", model=model) for model in WORDS + BOTH}
+    assert accuracy["pretrained"] > accuracy["bow_logreg"] + 0.1
+    assert accuracy["pretrained"] > accuracy["pretrained_shuffled"] + 0.1
+    assert not any(row["baseline"] for row in run.rows if row["model"] in BOTH)
+    assert run.summary["by_model"].keys() == {*WORDS, *BOTH}
+    for part in "slope", "intercept", "by_mixture":
+        assert run.summary[part] == without.summary[part]
+    assert "Pretrained model" in [one["name"] for one in drawn(run)["scatter"].figure["data"]]
+
+
+@pytest.mark.parametrize(
+    ("id_gain", "ood_gain", "code", "verdict"),
+    [
+        (0, 0.1, "line.pretraining_lifts", "effect"),
+        (0.1, 0.05, "line.pretraining_height", "none"),
+        (-0.1, 0, "line.pretraining_no_gain", "none"),
+    ],
+)
+def test_only_a_height_with_a_raw_gain_is_called_a_lift(
+    with_model, id_gain, ood_gain, code, verdict
+):
+    def on_one_line(row):
+        at_home, ours = 0.6 + row["n_train"] / 640, row["model"] == "pretrained"
+        shifted = 0.25 + at_home / 2
+        return {"id_accuracy": at_home + ours * id_gain, "ood_accuracy": shifted + ours * ood_gain}
+
+    settings = TINY | {"repeats": 3, "mixtures": [{"A": 1}], "scale": "linear"}
+    run = compute(LINE, with_model, **settings, models=[*WORDS, "pretrained"]).rescored(on_one_line)
+    assert (run.codes[0], run.verdicts[0]) == (code, verdict)
+
+
+def test_a_pretrained_mixture_is_never_compared_with_a_model_that_counts_words(with_model):
+    mixed = {"mixtures": [{"A": 0.9, "B": 0.1}], "mixture_models": ["pretrained"]}
+    assert compute(LINE, with_model, **TINY, **mixed, models=WORDS).summary["ood_gain"] == {}
+    run = compute(LINE, with_model, **TINY, **mixed, models=[*WORDS, "pretrained"])
+    assert list(run.summary["ood_gain"]) == ["90% A + 10% B"]
+    drawn(run)
+
+
+def test_the_probe_shows_the_pull_of_a_word_that_training_never_met(films):
+    run = films(WORDS + BOTH)
+    usual, ours = LINE.training.probe.form(run.result).rows
+    assert [run.rows[row]["model"] for row in (usual, ours)] == ["bow_logreg", "pretrained"]
+    counted, embedded = (run.probe(row, text="A dreadful film") for row in (usual, ours))
+    assert (counted["words"][1]["pull"], embedded["words"][1]["seen"]) == (0, False)
+    assert embedded["words"][1]["pull"] < -0.5
+    assert embedded["prediction"] == "negative"
+    assert len(run.probe(ours, text="so " * 160)["words"]) == 160
+
+
+@pytest.mark.parametrize(
+    ("text", "is_foreign"),
+    [
+        ("Das Essen war wirklich lecker", True),
+        ("这家店的菜很好吃", True),
+        ("The soup was tasty", False),
+    ],
+)
+def test_an_upload_in_another_language_is_said_to_be(own_folder, text, is_foreign):
+    english = [(f"The room was quiet {n}", n % 2, "home") for n in range(20)]
+    other = [(f"{text} {n}", n % 2, "away") for n in range(20)]
+    table = uploaded(own_folder, "texts", ["text", "label", "source"], english + other)
+    run = compute(LINE, own_folder, **table, models=["pretrained"], sizes=[8], repeats=1)
+    assert ("line.not_english" in run.codes) == is_foreign
+    assert any("texts of away do not look English" in said for said in run.findings) == is_foreign
+
+
+def test_a_large_upload_gets_defaults_that_can_be_embedded_and_a_limit_beyond_them(datasets):
+    rows = [(f"{n} " + "some words " * 20, n % 2, "ABC"[n % 3]) for n in range(9000)]
+    table = uploaded(datasets, "texts", ["text", "label", "source"], rows) | {"models": BOTH}
+    assert request(LINE, table | {"mixture_models": BOTH}, datasets).seconds < 120
+    with pytest.raises(SettingsError, match="test_size must be at most"):
+        request(LINE, table | {"test_size": 1400}, datasets)
+
+
+def test_a_text_is_paid_for_once_however_many_sizes_and_repeats_read_it():
+    def cost(**settings):
+        given = {"dataset": "real_reviews", "models": ["pretrained"], "mixtures": [{"imdb": 1}]}
+        return request(LINE, given | {"sizes": [700], "repeats": 1} | settings, NO_DATASETS).seconds
+
+    assert cost() < cost(sizes=[100, 300, 700], repeats=5) < 2 * cost()
+
+
+def test_a_server_says_how_to_get_the_model_and_then_its_workers_use_it(tmp_path, with_model):
+    settings = TINY | {"models": ["pretrained"], "mixtures": [{"A": 1}], "sizes": [8], "repeats": 1}
+    path = "/api/v1/experiments/line/runs?wait=60"
+    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+        assert "shiftlab data fetch" in http.post(path, json=settings).json()["error"]["detail"]
+        Datasets(tmp_path, str(with_model.folder / "public")).fetch("pretrained")
+        run = http.post(path, json=settings).json()
+        assert run["result"]["rows"] == compute(LINE, with_model, **settings).rows
+        question = {"row": 0, "input": {"text": "Divine soup"}}
+        assert http.post(f"/api/v1/runs/{run['id']}/probe", json=question).is_success
+    assert (tmp_path / FILE).exists()
