@@ -17,6 +17,7 @@ from cachetools import LRUCache
 from ..errors import Refusal
 from ..i18n import phrase
 from ..labkit.experiment import Experiment
+from ..labs.request import missing_downloads
 from ..runs import background
 from ..runs.jobs import BACKGROUND
 from ..runs.run import Run
@@ -45,6 +46,10 @@ NO_ROOM = phrase(
 LATE = phrase(
     "preparation.late", "Preparing stopped after {hours} hours. Start it again to carry on."
 )
+NOT_FETCHED = phrase(
+    "preparation.not-fetched",
+    "They need a download, which the server does not make unasked. Prepare again to fetch it.",
+)
 BROKEN = phrase("preparation.broken", "Preparing failed ({reason}). This is a bug.")
 
 log = logging.getLogger(__name__)
@@ -57,6 +62,7 @@ class Preparation:
     """done, failed: the ids of the runs that the latest attempt has prepared, or given up.
     failure: why the preparation failed, or else why the last of `failed` did.
     kept_until: the Unix time until which its replays are protected. None until it has been done.
+    no_download: why runs that need a download are passed over without a try, if they are.
     """
 
     coverage: Coverage
@@ -65,6 +71,7 @@ class Preparation:
     failed: set[str] = field(default_factory=set)
     failure: Failure | None = None
     kept_until: float | None = None
+    no_download: Refusal | None = None
     task: asyncio.Task[None] | None = None
 
     async def wait(self, seconds: float | None = None) -> None:
@@ -97,7 +104,7 @@ class Preparer:
     def find(self, id: str) -> Preparation | None:
         return self._running.get(id) or self._started.get(id)
 
-    def start(self, coverage: Coverage) -> Preparation:
+    def start(self, coverage: Coverage, *, may_download: bool = True) -> Preparation:
         """Start the preparation, or join it. One that has ended goes over its runs again."""
         if coverage.id in self._running:
             return self._running[coverage.id]
@@ -106,6 +113,7 @@ class Preparer:
         earlier = self._started.get(coverage.id)
         kept_until = earlier.kept_until if earlier else None
         preparation = Preparation(coverage, "running", kept_until=kept_until)
+        preparation.no_download = None if may_download else Refusal(503, NOT_FETCHED())
         self._started[coverage.id] = self._running[coverage.id] = preparation
         preparation.task = self._runs.spawn(self._prepare(preparation))
         preparation.task.add_done_callback(lambda _task: self._running.pop(coverage.id))
@@ -138,15 +146,26 @@ class Preparer:
         for point in points:
             await self._give_way()
             try:
+                if preparation.no_download and self._lacks_download(point):
+                    raise preparation.no_download
                 await self._prepare_one(preparation.coverage, point, until)
             except Refusal as refusal:
-                # One setting that fails should not cost the class all those behind it.
-                if point.is_start or refusal.status == 507:
+                if is_unfetched := refusal.status == 503 and self._lacks_download(point):
+                    preparation.no_download = refusal
+                # One setting that fails should not cost the class all those behind it, and neither
+                # should a later step that lacks its download.
+                is_needed = point.is_start and (0 in point.steps or not is_unfetched)
+                if is_needed or refusal.status == 507:
                     raise
                 preparation.failed.add(point.run)
                 preparation.failure = Failure(refusal.status, refusal.message)
             else:
                 preparation.done.add(point.run)
+
+    def _lacks_download(self, point: Point) -> bool:
+        experiment, datasets = self._experiments[point.experiment], self._runs.storage.datasets
+        params = experiment.settings.model_construct(**point.params)
+        return bool(missing_downloads(experiment, params, datasets))
 
     async def _prepare_one(self, coverage: Coverage, point: Point, until: float) -> None:
         runs, storage = self._runs, self._runs.storage

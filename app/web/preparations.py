@@ -98,7 +98,8 @@ class Preparations:
     async def warm_lessons(self) -> None:
         for id in BUILT_IN:
             try:
-                await self.preparer.start(await self.coverage(id, DEFAULT_MINUTES)).wait()
+                coverage = await self.coverage(id, DEFAULT_MINUTES)
+                await self.preparer.start(coverage, may_download=False).wait()
             except ShiftlabError as error:
                 log.warning("Warming up the lesson %s stopped: %s", id, error)
 

@@ -47,6 +47,11 @@ CHUNK_BYTES = 2**16
 MAX_DRAWN_HERE = 8
 
 NOT_PREPARED = phrase("site.not-prepared", "Prepare this first, and export it when that is done.")
+NOT_HELD = phrase(
+    "site.step-not-held",
+    "This step needs a download that was missing when the site was made. The other steps work. To "
+    "add it, run `shiftlab data fetch` and export the lesson again.",
+)
 BUSY = phrase("site.busy", "The server is busy with another export. Try again in a moment.")
 
 
@@ -73,7 +78,7 @@ class Sites:
         coverage, store = preparation.coverage, self._app.state.runs.storage.runs
         ids = {point.run for point in coverage.points} - preparation.failed
         stored = await store.submit(store.finished, ids)
-        starts = {point.run for point in coverage.points if point.is_start}
+        starts = {point.run for point in coverage.points if point.is_start} - preparation.failed
         if preparation.kept_until is None or not starts <= stored:
             raise Refusal(409, NOT_PREPARED())
         key = coverage.id, language(), len(stored)
@@ -100,6 +105,7 @@ class _Builder:
         self._files: dict[str, dict[str, str | Json]] = {code: {} for code in LANGUAGES}
         self._written: set[str] = set()
         self._taken: set[str] = set()
+        self._lacking: set[str] = set()
 
     async def build(self, points: list[Point]) -> Site:
         for point in points:
@@ -107,7 +113,17 @@ class _Builder:
             if is_wanted and (run := await self._runs.find(point.run)):
                 await asyncio.to_thread(self._add, await self._answers(point, run))
                 self._taken.add(point.run)
+        for point in self._coverage.points:
+            if point.is_start and point.run not in self._taken:
+                self._add(dict.fromkeys(LANGUAGES, self._refusals(point)))
+                self._lacking.add(point.run)
         return Site(await asyncio.to_thread(self._finish))
+
+    def _refusals(self, point: Point) -> Answers:
+        """What the steps that open with a run say in place of its picture."""
+        paths = [f"lessons/{self._coverage.id}/steps/{index + 1}/picture" for index in point.steps]
+        asked = (address(p, run=point.run, answered=a) for p in paths for a in ("false", "true"))
+        return dict.fromkeys(asked, Refusal(503, NOT_HELD()))
 
     async def _answers(self, point: Point, run: Run) -> dict[str, Answers]:
         coverage, snapshot = self._coverage, run.snapshot
@@ -165,7 +181,8 @@ class _Builder:
 
     def _page(self, code: str) -> bytes:
         lesson = self._coverage.lessons[code]
-        held = [[at for at in each if at.run in self._taken] for each in self._coverage.positions]
+        known = self._taken | self._lacking
+        held = [[at for at in each if at.run in known] for each in self._coverage.positions]
         steps = [
             _offering(step, [at.values for at in positions])
             for step, positions in zip(lesson.steps, held, strict=True)

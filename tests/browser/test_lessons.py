@@ -162,7 +162,8 @@ def assert_fits_a_phone(student):
 )
 def test_every_step_of_a_built_in_lesson_fits_a_phone(visit, origin, id, lang, phone):
     student = visit(f"{origin}/lesson/{id}?lang={lang}", **phone)
-    for _step in range(student("#progress a").count()):
+    # The last step of `line` needs the pretrained model, which this server cannot get.
+    for _step in range(student("#progress a").count() - (id == "line")):
         settle(student)
         assert_fits_a_phone(student)
         if (answers := student("#question button:visible")).count():
@@ -172,6 +173,9 @@ def test_every_step_of_a_built_in_lesson_fits_a_phone(visit, origin, id, lang, p
             assert_fits_a_phone(student)
         expect(student("#mistakes")).to_be_hidden()
         assert "…" not in student("[data-number]:visible").all_inner_texts()
+        student("#next").tap()
+    if id == "line":
+        expect(student.page.get_by_text("shiftlab data fetch pretrained")).to_be_in_viewport()
         student("#next").tap()
     expect(student("#lessons")).to_be_visible()
 

@@ -96,9 +96,9 @@ def read(source=SAMPLE):
 class Played:
     """A step with its run."""
 
-    def __init__(self, step, **changes):
+    def __init__(self, step, datasets=NO_DATASETS, **changes):
         self.step, self.experiment = step, EXPERIMENTS[step.experiment]
-        self.run = compute(self.experiment, **step.settings | changes)
+        self.run = compute(self.experiment, datasets, **step.settings | changes)
         self.values = values_of(step.numbers, self.experiment, self.run.result)
 
     def picture(self, answered=True):

@@ -62,12 +62,15 @@ def test_a_lesson_is_a_few_short_steps_with_every_kind_of_question(id, code):
 
 @pytest.mark.parametrize("id", BUILT_IN)
 def test_every_run_that_a_student_can_ask_for_is_quick_and_needs_no_download(id):
-    for step in read(built_in_source(id, "en")).steps:
+    """The exception is the pretrained model, whose step comes last, so a class can do without."""
+    for number, step in enumerate(steps := read(built_in_source(id, "en")).steps, 1):
+        is_exception = (id, number) == ("line", len(steps))
         experiment = EXPERIMENTS[step.experiment]
         for settings in step.reachable_settings():
             planned = request(experiment, settings, NO_DATASETS)
-            assert planned.seconds <= 2, step.title
-            assert not experiment.downloads(planned.resolved.params)
+            assert planned.seconds <= (10 if is_exception else 2), step.title
+            downloads = experiment.downloads(planned.resolved.params)
+            assert list(downloads) == (["pretrained"] if is_exception else [])
 
 
 @pytest.mark.parametrize("id", BUILT_IN)

@@ -3,6 +3,7 @@
 import pytest
 
 from shiftlab.lessons.store import BUILT_IN, built_in_source
+from tests.labs.compute import NO_DATASETS
 from tests.lessons.sample import Played, read
 
 LESSONS = {id: read(built_in_source(id, "en")) for id in BUILT_IN}
@@ -17,6 +18,7 @@ CLAIMS = {
     ("line", 6): "abs(away - ceiling) <= 3",
     ("line", 7): "answer == 1",
     ("line", 9): "answer == 1",
+    ("line", 10): "away > usual and lift >= 2",
     ("digits", 2): "seen == 100 and fresh < 40",
     ("digits", 3): "few < 40 and 87 <= many <= 95",
     ("digits", 6): "plain + 20 < copied < centred",
@@ -54,9 +56,11 @@ STEPS = {(id, n): s for id, lesson in LESSONS.items() for n, s in enumerate(less
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("place", STEPS, ids=lambda place: f"{place[0]}-{place[1]}")
-def test_a_step_is_true_of_its_run(place, seed):
+def test_a_step_is_true_of_its_run(request, place, seed):
     step = STEPS[place]
-    played = Played(step, seed=seed)
+    needs_model = "pretrained" in step.settings.get("mixture_models", ())
+    datasets = request.getfixturevalue("with_model") if needs_model else NO_DATASETS
+    played = Played(step, datasets, seed=seed)
     assert played.picture().mistakes == []
     kind = step.question and step.question.kind
     if kind == "goal":

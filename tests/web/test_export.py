@@ -89,3 +89,16 @@ def test_a_full_site_keeps_its_first_run_and_offers_no_stop_that_it_lacks(tmp_pa
         assert client.export(LINK, tmp_path / "site") == {"runs": 1, "combinations": 4}
     steps = page_data((tmp_path / "site" / "index.html").read_text())["steps"]
     assert [step["controls"] for step in steps] == [[], []]
+
+
+def test_a_later_step_that_lacks_its_download_is_exported_with_a_message(http):
+    source = f"{WITH_REPLAY}\n## Pretrained\n\n```step\nlink: /lab/line?models=pretrained\n```\n"
+    lesson = http.post("/api/v1/lessons", content=source).json()["id"]
+    prepared = http.post("/api/v1/preparations?wait=60", json={"target": lesson}).json()
+    assert (prepared["status"], prepared["failed"]) == ("done", 1)
+    assert "shiftlab data fetch pretrained" in prepared["summary"]
+    site = ZipFile(io.BytesIO(http.get(f"/api/v1/preparations/{prepared['id']}/site.zip").content))
+    exported = page_data(site.read("index.html").decode())["exported"]
+    [position] = exported["positions"][-1]
+    asked = f"lessons/{prepared['id']}/steps/4/picture?run={position['run']}&answered=true"
+    assert "The other steps work" in exported["files"][asked]["detail"]

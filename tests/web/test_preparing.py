@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 import shiftlab
+from shiftlab.i18n import say
 from shiftlab.lessons.preparing import KEPT_DAYS, MAX_AT_ONCE
 from shiftlab.settings import server_settings
 from shiftlab.web.application import running
@@ -157,5 +158,11 @@ async def test_warming_up_prepares_the_built_in_lessons(tmp_path, monkeypatch):
     settings = server_settings(data_dir=tmp_path, workers=1, no_warm=False)
     async with running(settings) as app:
         await in_background(app, settings)
-        runs = [point.run for point in (await app.state.preparations.coverage("line", 60)).points]
-        assert app.state.runs.storage.runs.finished(runs) == set(runs)
+        coverage = await app.state.preparations.coverage("line", 10)
+        runs = {point.run: point.params["mixture_models"][0] for point in coverage.points}
+        offline = {run for run, model in runs.items() if not model.startswith("pretrained")}
+        assert app.state.runs.storage.runs.finished(runs) == offline < set(runs)
+        assert not (tmp_path / "public").exists()
+        assert "does not make unasked" in say(
+            app.state.preparations.preparer.find(coverage.id).failure.message
+        )
