@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+import unicodedata
 
 from cachetools import LRUCache, TTLCache
 
@@ -27,8 +28,8 @@ def new_code() -> str:
 
 
 def as_code(typed: str) -> str:
-    """Case, spaces and hyphens make no difference."""
-    return re.sub(r"[\s-]", "", typed).upper()
+    """Case, spaces, any dash and the full-width letters of a Chinese keyboard change nothing."""
+    return re.sub(r"\W", "", unicodedata.normalize("NFKC", typed)).upper()
 
 
 def new_secret() -> str:

@@ -27,5 +27,5 @@ class Allowance:
         self._counted = now
         return max(math.ceil((1 - self._left) / self._per_second), 0)
 
-    def spend(self, count: int = 1) -> None:
-        self._left -= count
+    def spend(self) -> None:
+        self._left -= 1

@@ -107,7 +107,7 @@ class Marker:
 
     async def _goal_value(self, step: Step, student: Student, value: Any) -> Json:
         """The id of a run that the student's controls can give stands for their values."""
-        if isinstance(value, str) and (run := await self._runs.find(value)):
+        if isinstance(value, str) and (run := await self._runs.find(printable(value))):
             chosen = {one.setting: run.params.get(one.setting) for one in step.controls}
             experiment = self._experiments[step.experiment]
             if student.seed is not None and chosen.get("seed") == student.seed:

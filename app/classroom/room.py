@@ -20,7 +20,7 @@ from ..lessons.lesson import Choice, Guess, Step
 from .audience import HOST, Audience
 from .codes import hashed
 from .limits import MAX_NAME, MAX_ROUNDS, MAX_STUDENTS, STUDENT_REQUESTS, Allowance
-from .names import folded, printable
+from .names import as_name, folded
 from .records import Answer, Course, Mark, State, Student
 from .store import GONE, ClassStore
 
@@ -133,7 +133,7 @@ class Room:
     def _new_name(self, typed: str | None) -> str | None:
         if self.course.ask == "nothing":
             return None
-        name = " ".join(printable(typed or "").split())
+        name = as_name(typed or "", self.course.ask)
         if not 0 < len(name) <= MAX_NAME:
             problem = _("This class needs your name or student number, in 1 to {limit} characters.")
             raise SettingsError({"name": problem.format(limit=MAX_NAME)})

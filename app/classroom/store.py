@@ -176,5 +176,9 @@ class ClassStore(Database):
             is_disk = isinstance(error, sqlite3.OperationalError)
             failure = Refusal(507, UNWRITABLE(reason=str(error))) if is_disk else error
         for _statement, _values, written in batch:
-            if not written.done():
-                written.set_exception(failure) if failure else written.set_result(None)
+            if written.done():
+                continue
+            if failure:
+                written.set_exception(failure)
+            else:
+                written.set_result(None)

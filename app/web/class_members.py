@@ -56,16 +56,15 @@ async def _member(
     shiftlab_student: Annotated[str, Header(description="A student's `token`.")] = "",
 ) -> Member:
     room = await classes(request).find(as_code(code))
-    student = room.student(shiftlab_student) if room else None
-    if not room or not (student or room.is_host(shiftlab_host)):
+    is_host = room is not None and room.is_host(shiftlab_host)
+    student = room.student(shiftlab_student) if room and not is_host else None
+    if not room or not (student or is_host):
         # The refusal tells whether the code exists, so it counts as trying one.
         await by_code(request, code)
         raise Refusal(403, STRANGER())
     classes(request).gate.remember(address(request), room.code)
-    if room.is_host(shiftlab_host):
-        return Member(room, None)
-    assert student
-    room.count_request(student)
+    if student:
+        room.count_request(student)
     return Member(room, student)
 
 

@@ -56,7 +56,7 @@ class Joining(_Given):
     name: str | None = Field(None, description="A name or student number, if the class asks.")
     token: str | None = Field(
         None,
-        pattern=r"^[\w-]{32,64}$",
+        pattern=r"^[A-Za-z0-9_-]{32,64}$",
         description="A random token of your own. Joining twice with it gives the same student.",
     )
 

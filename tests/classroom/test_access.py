@@ -2,7 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from http.client import HTTPConnection
 from itertools import count
@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 
 from shiftlab.classroom.codes import new_code
-from shiftlab.classroom.limits import MAX_STUDENTS, STUDENT_REQUESTS, WRONG_CODES
+from shiftlab.classroom.limits import MAX_STREAMS, MAX_STUDENTS, STUDENT_REQUESTS, WRONG_CODES
 from tests.classroom.hall import API, GUESS, REPLAY, WRITE, refusal, start
 from tests.serving import serve
 
@@ -44,7 +44,9 @@ def test_a_student_joins_by_the_code_alone_and_gets_no_further_than_the_class(ph
     assert KEY not in str(host.about)
     assert 'href="/join"' in phones.get("/", headers={"accept": "text/html"}).text
     typed = f"{host.code[:4]}-{host.code[4:]} ".lower()
+    full_width = "".join(chr(ord(letter) + 0xFEE0) for letter in host.code)
     pages = [
+        phones.get("/join", params={"code": f"{full_width}—"}, follow_redirects=True),
         phones.get("/join", params={"code": typed}, follow_redirects=True),
         phones.get(host.about["join_url"]),
         phones.get(host.about["host_url"]),
@@ -101,9 +103,10 @@ def test_trying_codes_is_stopped_while_the_hall_at_that_address_still_joins(phon
     def after_a_refusal(request):
         """The allowance may have grown by one meanwhile, but not before each of five attempts."""
         for _attempt in range(5):
+            other = replace(new_class(), headers={})
             while attempt(new_code()).status_code != 429:
                 pass
-            if (reply := request(replace(new_class(), headers={}))).status_code == 429:
+            if (reply := request(other)).status_code == 429:
                 return reply
         return reply
 
@@ -147,6 +150,20 @@ def test_one_student_who_sends_too_fast_is_told_to_wait_and_others_are_not(new_c
     assert reply.headers["retry-after"]
     assert calm.answer(GUESS, 50).status_code == 200
     refusal(calm.answer(WRITE, "a" * 70_000), 413)
+
+
+def test_one_student_holds_only_so_many_streams(new_class):
+    student = new_class().join()
+    url = f"{API}/classes/{student.code}/events"
+    with ExitStack() as tabs:
+        # The server ends the oldest after a while, so a slow machine may open more.
+        for opened in range(10 * MAX_STREAMS):
+            reply = tabs.enter_context(student.http.stream("GET", url, headers=student.headers))
+            if reply.status_code != 200:
+                assert opened >= MAX_STREAMS
+                break
+        assert reply.status_code == 429
+        assert b"too many tabs" in reply.read()
 
 
 def test_no_address_or_secret_is_stored_and_what_is_removed_leaves_the_disk(locked, new_class):

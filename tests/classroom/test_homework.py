@@ -78,9 +78,9 @@ def test_nothing_is_taken_after_the_deadline_unless_it_is_moved(http):
 def test_the_gradebook_has_a_row_for_each_student_and_keeps_their_words_as_text(http):
     host = start(http, mode="homework", ask="name")
     assert host.ask("GET", "/grades.csv").text.startswith("student,score,possible,")
-    assert "name or student number" in refusal(
-        http.post(f"{API}/classes/{host.code}/students"), 422
-    )
+    for body in None, {"name": "\u200b \u3164"}, {"name": "a" * 61}:
+        joining = http.post(f"{API}/classes/{host.code}/students", json=body)
+        assert "name or student number, in 1 to 60" in refusal(joining, 422)
     first, *_others = (host.join(name=name) for name in ("=1+1", "张 伟\u202e", "张伟"))
     first.answer(CHOICE, 1)
     first.answer(GOAL, {"sizes": [320]})
@@ -103,7 +103,7 @@ def test_a_student_number_joins_once_until_the_lecturer_removes_it(http):
     twice = http.post(f"{API}/classes/{host.code}/students", json={"name": "Ｓ007"})
     assert "joined already" in refusal(twice, 409)
     host.do("DELETE", "/students/1")
-    assert host.join(name="S007").about["student"] == "S007"
+    assert host.join(name="\u200eＳ００７ ").about["student"] == "S007"
 
 
 def test_the_client_covers_the_lecturers_side(server, http, tmp_path):

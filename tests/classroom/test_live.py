@@ -57,6 +57,13 @@ def test_an_answer_of_the_wrong_form_is_refused_with_the_right_form(host, step, 
     assert host.sent() == []
 
 
+@pytest.mark.parametrize("step", [GUESS, GOAL, WRITE])
+def test_a_value_that_is_neither_a_number_nor_text_is_refused(http, host, step):
+    url, headers = f"{API}/classes/{host.code}/answers/{step}", host.join().headers
+    for value in "NaN", "1e999", "null", "[1]", r'"\ud800"':
+        refusal(http.put(url, content=f'{{"value": {value}}}', headers=headers), 422)
+
+
 def test_until_the_reveal_no_reply_holds_the_result_or_another_answer(http, host):
     run, student, other = own_run(http), host.join(), host.join()
     other.answer(GUESS, 12.345)
@@ -143,6 +150,9 @@ def test_a_step_asked_again_is_covered_again_and_keeps_both_rounds(host):
     host.do("POST", f"/steps/{CHOICE}/reveal")
     assert [[one["value"] for one in round] for round in host.get()["rounds"]] == [[0], [1]]
     assert host.sent("round", "correct") == [(1, False), (2, True)]
+    host.do("POST", f"/steps/{CHOICE}/again")
+    student.answer(CHOICE, 1)
+    assert "3 times at most" in refusal(host.ask("POST", f"/steps/{CHOICE}/again"), 409)
 
 
 def test_each_students_best_run_is_a_point_whose_settings_can_be_opened_for_everyone(http, host):
@@ -185,6 +195,8 @@ def test_joining_twice_with_ones_own_token_gives_the_same_student(http, host):
     student = host.join(token="a" * 32)
     again = http.post(f"{API}/classes/{host.code.lower()}/students", json={"token": "a" * 32})
     assert (again.status_code, again.json()) == (200, student.about)
+    # No header could carry this one.
+    refusal(http.post(f"{API}/classes/{host.code}/students", json={"token": "é" * 32}), 422)
     host.do("PATCH", body={"locked": True})
     assert "closed" in refusal(http.post(f"{API}/classes/{host.code}/students"), 409)
 
