@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from shiftlab.i18n import _, use_language
-from tests.browser.visitor import DIGITS, PHONE, in_class
+from tests.browser.visitor import DIGITS, PHONE, Visitor, in_class
 from tests.classroom.hall import LESSON, accuracy, own_run, start, upload
 from tests.serving import serve
 
@@ -104,7 +104,12 @@ def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
 
     projector("#next").click()
     expect(first("h2:visible")).to_have_text("Reach")
+    expect(projector.page.get_by_text("Add images.")).to_be_visible()
+    # A try whose run had not arrived before a refresh still counts.
+    first.until().expect_error("net::ERR_").page.route("**/picture?*", lambda route: route.abort())
     first("#controls button").last.tap()
+    first.page.reload()
+    first.page.unroute_all(behavior="wait")
     projector(".goal-chart .reached").click()
     expect(second(".verdict.right")).to_contain_text(say("Goal reached"))
     expect(projector(".goal-chart circle")).to_have_count(1)
@@ -142,8 +147,14 @@ def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked
     host = start(http, upload(http, WITH_BARS), "homework", ask="number")
     lecturer = visit(in_class(host.about["host_url"]))
     phone = visit(in_class(host.about["join_url"]), **PHONE)
-    phone("#door input").fill("007")
-    phone.button("Join").tap()
+    # The QR code was scanned twice, and both tabs stand at the door.
+    tab = Visitor(phone.page.context.new_page()).open(phone.page.url)
+    expect(tab("#door")).to_be_visible()
+    for screen in phone, tab:
+        screen("#door input").fill("007")
+        screen.button("Join").tap()
+        expect(screen("h2:visible")).to_have_text("Guess")
+    tab.page.close()
     expect(lecturer(".roster tbody th")).to_have_text("007")
     assert host.about["host_key"] not in lecturer.page.url + lecturer("body").inner_text()
     guess(phone, accuracy(own_run(http, seed=host.get("/students")[0]["seed"])))
@@ -154,7 +165,11 @@ def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked
     expect(laptop(".verdict.right")).to_be_visible()
     laptop("#progress a").nth(3).click()
     laptop("#question textarea").fill(MARKUP)
+    laptop.page.reload()
+    expect(laptop("#question textarea")).to_have_value(MARKUP)
+    expect(laptop(".receipt span")).to_have_text("Not saved yet.")
     laptop.button("Send").click()
+    expect(laptop(".receipt span")).to_have_text("Saved.")
     expect(phone("#standing")).to_have_text("2 of 4 answered")
     expect(lecturer(".roster tbody .mark")).to_have_text(["✓", "–", "–", "Written", "1 / 3"])
     expect(lecturer("#questions ul p")).to_have_text([MARKUP])
@@ -163,6 +178,13 @@ def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked
     lecturer.button("Save").click()
     expect(laptop(".receipt")).to_contain_text("The deadline has passed.")
     expect(laptop("#question textarea")).to_be_disabled()
+
+    # The laptop is the library's, and the next person must not find this student in it.
+    laptop.page.on("dialog", lambda question: question.accept())
+    laptop(".lesson-bar summary").click()
+    laptop.button("Forget me on this device").click()
+    expect(laptop("#door")).to_be_visible()
+    assert len(host.sent()) == 2
 
 
 def test_a_labs_link_starts_a_class_of_one_step(locked, visit):
@@ -174,4 +196,5 @@ def test_a_labs_link_starts_a_class_of_one_step(locked, visit):
     expect(lecturer("h2:visible")).to_have_text(MARKUP)
     lecturer.button("Reveal").click()
     expect(lecturer(".histogram .result")).to_be_visible()
+    expect(lecturer("#words [data-number=finding]")).to_be_visible()
     expect(lecturer("#picture .main-svg").first).to_be_visible()

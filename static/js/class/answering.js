@@ -2,6 +2,7 @@
 
 import { apiWithRetry, failureMessage } from "../api.js";
 import { $$, button, el, setText } from "../dom.js";
+import { remember, work } from "../lesson/page.js";
 import { markGuess } from "../lesson/picture.js";
 import { amount, goalBanner, questionForm, writtenBanner } from "../lesson/question.js";
 import { _ } from "../page.js";
@@ -64,7 +65,14 @@ async function save(index, request, replaces = true) {
 export function send({ index, round }, value) {
   const path = pathOf(`answers/${index + 1}`);
   const isGoal = course.steps[index].question?.kind === "goal";
-  save(index, (waiting) => apiWithRetry(path, { ...waiting, method: "PUT", json: { value, round } }), !isGoal);
+  /** @param {import("../api.js").Waiting} waiting */
+  async function put(waiting) {
+    const answer = await apiWithRetry(path, { ...waiting, method: "PUT", json: { value, round } });
+    if (work[index].draft === value) delete work[index].draft;
+    remember();
+    return answer;
+  }
+  save(index, put, !isGoal);
 }
 
 function makeFinal() {
@@ -92,8 +100,9 @@ function savedText({ index, round, answer, closed }) {
 export function showReceipt(now) {
   asked = now;
   const [waiting, kind] = [unsaved.get(now.index), course.steps[now.index].question?.kind];
-  setText(receipt, waiting?.note ?? savedText(now));
-  foot.dataset.tone = waiting ? (waiting.failed ? "failed" : "waiting") : now.answer ? "saved" : "waiting";
+  const isDraft = Boolean(work[now.index].draft) && !now.closed;
+  setText(receipt, waiting?.note ?? (isDraft ? _("Not saved yet.") : savedText(now)));
+  foot.dataset.tone = waiting?.failed ? "failed" : now.answer && !waiting && !isDraft ? "saved" : "waiting";
   finish.hidden = !(course.mode === "homework" && now.answer && (kind === "guess" || kind === "choice"));
   finish.disabled = Boolean(waiting && !waiting.failed);
   foot.hidden = !receipt.textContent;
@@ -102,7 +111,13 @@ export function showReceipt(now) {
 
 /** @param {Asked} now */
 function writingForm(now) {
-  const box = el("textarea", { rows: 2, maxlength: course.limits.written, required: true, "aria-labelledby": "prompt" }, now.answer?.value);
+  const words = (!now.closed && work[now.index].draft) || now.answer?.value;
+  const box = el("textarea", { rows: 2, maxlength: course.limits.written, required: true, "aria-labelledby": "prompt" }, words);
+  box.addEventListener("input", () => {
+    work[now.index].draft = box.value;
+    remember();
+    showReceipt(asked);
+  });
   /** @param {Event} event */
   const onsubmit = (event) => {
     event.preventDefault();
@@ -122,7 +137,7 @@ function form(now) {
   if (step.written) return writtenBanner(step, writingForm(now));
   if (course.mode === "live") return null;
   const summary = el("summary", { id: "prompt" }, _("Write a note for your lecturer"));
-  return el("details", { class: "asking noting", open: Boolean(now.answer) }, summary, writingForm(now));
+  return el("details", { class: "asking noting", open: Boolean(now.answer || work[now.index].draft) }, summary, writingForm(now));
 }
 
 /**

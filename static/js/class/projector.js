@@ -40,7 +40,8 @@ function drawTally() {
   const now = JSON.stringify([drawn.key, rounds, result]);
   if (now === drawn.tally) return;
   drawn.tally = now;
-  if (rounds && target) {
+  // A goal's chart takes the place of the words that explain the goal, so it waits for its first dot.
+  if (target && rounds?.some((entries) => entries.length)) {
     chart ??= goalChart(step, course.labels[drawn.index], (show) => change({ show }));
     if (!tally.contains(chart.node)) tally.replaceChildren(chart.node);
     chart.show(rounds, target, shown?.step === state.step ? shown.settings : undefined);

@@ -20,7 +20,7 @@ import { course, pathOf, sent } from "./member.js";
  * @property {boolean} covered
  * @property {number | null} [answer] This is the student's own guess or choice.
  * @property {(found: Lessons.Verdict) => unknown} [onVerdict]
- * @property {(chosen: Api.Settings) => unknown} [onTried] This follows each run that the member chose.
+ * @property {(chosen: Api.Settings) => unknown} [onTried] This follows each of the member's own tries at a goal.
  */
 
 /** @param {Lessons.Step} step */
@@ -32,7 +32,7 @@ export const isAsked = (step) => ["guess", "choice"].includes(step.question?.kin
  */
 export function adoptShown({ shown }) {
   if (!shown || work[shown.step - 1].opening === shown.serial) return;
-  work[shown.step - 1] = { chosen: { ...shown.settings }, opening: shown.serial };
+  work[shown.step - 1] = { chosen: { ...shown.settings }, opening: shown.serial, isLent: true };
   remember();
 }
 
@@ -44,6 +44,7 @@ export function drawStep(shown) {
   const update = (isChosen) => attempt((waiting) => draw(shown, isChosen, waiting), () => update(isChosen));
   const drawn = controls(step, covered ? {} : work[index].chosen, course.labels[index], (name, value) => {
     work[index].chosen[name] = value;
+    work[index].isLent = false;
     remember();
     update(true);
   });
@@ -82,7 +83,8 @@ async function draw({ index, covered, answer = null, onVerdict, onTried }, isCho
   if (step.question && goal) {
     if (goal.correct) showVerdict(verdictCard(step, step.question, null, goal), isChosen);
     else verdict.replaceChildren();
-    if (isChosen) onTried?.(chosen);
+    // A run can reach the goal with no tap now: it ended after a refresh, or the start is enough.
+    if (isChosen || (goal.correct && !work[index].isLent)) onTried?.(chosen);
   } else if (step.question && !covered && !verdict.children.length) {
     const found = await apiWithRetry(pathOf(`steps/${index + 1}/check`), { ...waiting, method: "POST" });
     showVerdict(verdictCard(step, step.question, answer, found), true);

@@ -3,13 +3,13 @@
 import { apiWithRetry, failureMessage } from "../api.js";
 import { copy } from "../clipboard.js";
 import { $, $$, setText } from "../dom.js";
-import { addressOf, placeLinks } from "../lesson/page.js";
+import { addressOf, placeLinks, remember, work } from "../lesson/page.js";
 import { focusStep, openStep, question, verdict } from "../lesson/stage.js";
 import { listenForTurns, markStep, marks, next, previous } from "../lesson/turning.js";
 import { _ } from "../page.js";
 import { answerForm, onSaved, send, showReceipt } from "./answering.js";
 import { course, followClass, ownSecret, pathOf, showEnd, showScene } from "./member.js";
-import { forget, keep } from "./secrets.js";
+import { forget, keep, kept } from "./secrets.js";
 import { adoptShown, drawStep, isAsked } from "./step.js";
 
 const door = $("form#door");
@@ -72,9 +72,22 @@ function turnPage(index) {
   history.replaceState(null, "", addressOf(location.pathname, `step=${index + 1}`));
 }
 
+/**
+ * Lets the next person at a shared computer join as themselves.
+ * @param {string} token
+ */
+function leave(token) {
+  if (!confirm(_("This browser will forget you. Your answers stay, but you can come back to them only with your own link."))) return;
+  forget("student", course.code, token);
+  work.forEach((_done, index) => (work[index] = { chosen: {} }));
+  remember();
+  location.replace(addressOf(location.pathname, ""));
+}
+
 /** @param {string} token */
 async function attend(token) {
   $("input#own-link").value = `${course.base}/join/${course.code}#${token}`;
+  $("#leave").onclick = () => leave(token);
   const refusal = await followClass({ "Shiftlab-Student": token }, (now) => {
     state = now;
     render();
@@ -91,12 +104,14 @@ const newToken = [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => b
 door.addEventListener("submit", async (event) => {
   event.preventDefault();
   const [join, problem] = [$("button", door), $(".error", door)];
-  const json = { name: $$("input", door)[0]?.value, token: newToken };
+  // Another tab may have joined since this one opened, as when the QR code was scanned twice.
+  const token = kept("student", course.code) ?? newToken;
+  const json = { name: $$("input", door)[0]?.value, token };
   join.disabled = true;
-  keep("student", course.code, newToken);
+  keep("student", course.code, token);
   try {
     await apiWithRetry(pathOf("students"), { json, signal: new AbortController().signal, onWait: (note) => setText(problem, note) });
-    attend(newToken);
+    attend(token);
   } catch (error) {
     setText(problem, failureMessage(error));
     join.disabled = false;
@@ -116,6 +131,6 @@ $("#own-link-open").addEventListener("click", () => $("dialog#elsewhere").showMo
 $("#own-link-copy").addEventListener("click", () => copy($("input#own-link"), $("#own-link-copy")));
 placeLinks($("#words"));
 
-const token = ownSecret("student");
-if (token) attend(token);
+const known = ownSecret("student");
+if (known) attend(known);
 else showScene("door");

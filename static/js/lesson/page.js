@@ -10,6 +10,8 @@ export const lesson = /** @type {Lessons.Page} */ (page);
  * @property {Api.Settings} chosen These are the values of the controls that have been moved.
  * @property {{value: number | null}} [answer] The value is null if the student asked to be told.
  * @property {number} [opening] In a class, this numbers the lecturer's settings that were last taken over.
+ * @property {boolean} [isLent] In a class, this tells that `chosen` is the lecturer's and not the student's.
+ * @property {string} [draft] In a class, these are written words that the server does not have yet.
  */
 
 const KEY = `shiftlab lesson ${lesson.id}`;
