@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ from zipfile import ZipFile
 import httpx
 
 from .classes import Class, as_deadline
+from .data.bundles import Paths, bundled
 from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
 from .network import CertificateFailure, ProxyFailure, SystemTransport
 from .results import Run, Sweep
@@ -135,11 +136,18 @@ class Client:
         return self._finish([document], None, _deadline(timeout))[0]
 
     def upload(
-        self, path: str | os.PathLike[str], kind: Literal["texts", "accuracies"], **options: str
+        self,
+        path: Paths,
+        kind: Literal["texts", "accuracies"],
+        **options: str | bool | Sequence[str],
     ) -> dict[str, Any]:
-        """Upload a table; its ``id`` is a `dataset`. Options are ``encoding`` and the columns."""
-        query = {"kind": kind, "filename": Path(path).name, **options}
-        return dict(self._request("POST", "/datasets", Path(path).read_bytes(), query).json())
+        """Upload a table; its ``id`` is a `dataset`. Options are the route's query parameters.
+
+        path: a file, or a list or a folder of files, one for each source or test set.
+        """
+        filename, data = bundled(path)
+        query = {"kind": kind, "filename": filename, **options}
+        return dict(self._request("POST", "/datasets", data, query).json())
 
     def estimate(
         self, target: str | os.PathLike[str], *, minutes: float | None = None

@@ -150,6 +150,18 @@ declare namespace Api {
     labels: Record<string, Labels>;
   }
 
+  interface Shape {
+    format: "csv" | "xlsx" | "json" | "markdown" | "parquet" | null;
+    files: string[];
+    sheets: string[];
+    sheet: string | null;
+    header: boolean;
+    columns: string[];
+    joined: Record<string, string[]>;
+    shifts: string[];
+    shift: string | null;
+  }
+
   interface Dataset {
     id: string;
     filename: string;
@@ -158,6 +170,7 @@ declare namespace Api {
     columns: string[];
     roles: Record<string, string | null>;
     preview: Record<string, string | number | null>[];
+    shape: Shape | null;
     units: Record<string, "percent" | "fraction">;
     warnings: string[];
     unusable: string | null;

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
+from shlex import quote
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..data.bundles import bundled
 from ..errors import ApiError, SettingsError, ShiftlabError
 from ..i18n import _, listed
 from ..settings import ServerSettings, server_settings
@@ -19,6 +21,8 @@ from .options import AccessKey, DataDir
 app = typer.Typer(help="Fetch the public data sets, or upload a table.", no_args_is_help=True)
 
 PREVIEW_ROWS = 5
+# These columns make the table, and so are not in its preview.
+SHAPE_ROLES = ("test_set_column", "accuracy_column", "shift_column")
 
 
 class Kind(StrEnum):
@@ -31,6 +35,22 @@ class Unit(StrEnum):
     fraction = "fraction"
 
 
+class Shift(StrEnum):
+    length = "length"
+    date = "date"
+    column = "column"
+    random = "random"
+
+
+SHAPE = "The table's shape, if it was not understood"
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="Repeat it to join several.",
+        rich_help_panel="Columns, if the headings do not make them clear",
+    ),
+]
 ColumnUnit = Annotated[
     Unit | None, typer.Option(rich_help_panel="Units, if the numbers do not make them clear")
 ]
@@ -79,18 +99,36 @@ def fetch(
 
 @app.command()
 def upload(
-    file: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, JSON or xlsx.")
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            exists=True,
+            help="CSV, TSV, JSON, Markdown, Parquet or xlsx. Several files, a folder or a zip hold "
+            "one for each source or test set.",
+        ),
     ],
     kind: Annotated[Kind, typer.Option(help="texts for line, accuracies for model-table.")],
     encoding: Annotated[str | None, typer.Option(help="Such as gb18030; else detected.")] = None,
-    text_column: Column = None,
+    text_column: Columns = None,
     label_column: Column = None,
     source_column: Column = None,
-    name_column: Column = None,
+    name_column: Columns = None,
     id_column: Column = None,
     ood_column: Column = None,
     group_column: Column = None,
+    test_set_column: Columns = None,
+    accuracy_column: Column = None,
+    shift_column: Column = None,
+    shift: Annotated[
+        Shift | None, typer.Option(help="Makes two sources out of one.", rich_help_panel=SHAPE)
+    ] = None,
+    sheet: Annotated[
+        str | None,
+        typer.Option(help="A sheet or a Markdown table, by name or number.", rich_help_panel=SHAPE),
+    ] = None,
+    header: Annotated[
+        bool | None, typer.Option(help="Whether a row names the columns.", rich_help_panel=SHAPE)
+    ] = None,
     id_unit: ColumnUnit = None,
     ood_unit: ColumnUnit = None,
     server: Annotated[
@@ -100,7 +138,7 @@ def upload(
     data_dir: DataDir = None,
 ) -> None:
     """Store a table and print its id, which is a value for the setting `dataset`."""
-    columns = {
+    columns: dict[str, Any] = {
         "text_column": text_column,
         "label_column": label_column,
         "source_column": source_column,
@@ -108,9 +146,13 @@ def upload(
         "id_column": id_column,
         "ood_column": ood_column,
         "group_column": group_column,
+        "test_set_column": test_set_column,
+        "accuracy_column": accuracy_column,
+        "shift_column": shift_column,
     }
+    layout = {"sheet": sheet, "header": header, "shift": shift and shift.value}
     units = {"id_unit": id_unit and id_unit.value, "ood_unit": ood_unit and ood_unit.value}
-    options = {**columns, **units, "encoding": encoding}
+    options: dict[str, Any] = {**columns, **units, **layout, "encoding": encoding}
     settings = server_settings(data_dir=data_dir, access_key=access_key)
     try:
         if server:
@@ -118,12 +160,13 @@ def upload(
 
             given = {name: value for name, value in options.items() if value is not None}
             with Client(server, key=settings.access_key) as client:
-                dataset = client.upload(file, kind.value, **given)
+                dataset = client.upload(files, kind.value, **given)
         else:
-            dataset = _store(file, kind, encoding, columns, units, settings)
+            dataset = _store(files, kind, encoding, columns, units, layout, settings)
     except (SettingsError, ApiError) as error:
         # The message speaks of "the sources" or "its unit", so the flags for those are added.
         if flags := [_flag(name) for name in error.errors if name in options]:
+            flags += ["--shift"] if flags == ["--source-column"] else []
             raise ShiftlabError(f"{error} ({', '.join(flags)})") from error
         raise
     _report(dataset)
@@ -135,31 +178,31 @@ def _flag(option: str) -> str:
 
 
 def _store(
-    file: Path,
+    files: list[Path],
     kind: Kind,
     encoding: str | None,
-    columns: Mapping[str, str | None],
+    columns: Mapping[str, Any],
     units: Mapping[str, Any],
+    layout: Any,
     settings: ServerSettings,
 ) -> dict[str, Any]:
-    from ..data.tables import MAX_BYTES
     from ..runs.storage import Storage
 
-    with file.open("rb") as opened:
-        data = opened.read(MAX_BYTES + 1)
+    filename, data = bundled(files)
     with closing(Storage(settings, {})) as storage:
         stored, _new = storage.datasets.upload(
-            data, kind.value, file.name, encoding, columns, storage.check_quota, units
+            data, kind.value, filename, encoding, columns, storage.check_quota, units, layout
         )
     return stored.described()
 
 
 def _report(dataset: Mapping[str, Any]) -> None:
     """Everything that came from the file is `Text`, which rich does not take for markup."""
-    roles = {role: column for role, column in dataset["roles"].items() if column}
+    shape, used = dataset.get("shape") or {}, dataset["roles"].items()
+    roles = {role: column for role, column in used if column and role not in SHAPE_ROLES}
     table = Table()
     for role, column in roles.items():
-        flags = [_flag(role)]
+        flags = ["--shift" if role == "source_column" and shape.get("shift") else _flag(role)]
         if unit := dataset.get("units", {}).get(column):
             flags.append(f"{_flag(role.replace('column', 'unit'))} {unit}")
         table.add_column(Text.assemble(column, *((f"\n{flag}", "dim") for flag in flags)))
@@ -167,11 +210,15 @@ def _report(dataset: Mapping[str, Any]) -> None:
         table.add_row(*(Text(_shown(row[column])) for column in roles.values()))
     summary = _("Rows read from {filename} ({encoding}): {count:,}").format(
         filename=dataset["filename"],
-        encoding=dataset["encoding"] or "xlsx",
+        encoding=dataset["encoding"] or shape.get("format", "xlsx"),
         count=dataset["row_count"],
     )
     console = Console(stderr=True)
     console.print(Text(summary), soft_wrap=True)
+    understood = {"sheet": shape.get("sheet"), "shift": shape.get("shift")}
+    understood |= {role: column for role, column in used if role in SHAPE_ROLES}
+    if said := [f"{_flag(name)} {quote(value)}" for name, value in understood.items() if value]:
+        console.print(Text(" ".join(said), "dim"), soft_wrap=True)
     console.print(table)
     for warning in dataset["warnings"]:
         console.print(Text(warning, "yellow"), soft_wrap=True)

@@ -1,8 +1,7 @@
 """The data that a server holds: public downloads and uploaded tables."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,12 +11,12 @@ from .embeddings import EmbeddingStore
 from .imagenet import imagenet
 from .pretrained import PretrainedFiles
 from .public import PublicFiles
-from .reading.file import REVISION
-from .reading.options import checked_options, too_large
+from .reading.file import REVISION, reshaped_id
+from .reading.options import Layout, checked_options, too_large
 from .reading.process import ReadingQueue, read_in_subprocess
 from .reviews import real_reviews
 from .tables import MAX_BYTES, UPLOAD_ID, Accuracies, Kind, Unit, Upload
-from .uploads import UNKNOWN, UploadStore
+from .uploads import UNKNOWN, UploadStore, id_in
 
 
 class Datasets:
@@ -93,33 +92,43 @@ class Datasets:
         kind: Kind,
         filename: str = "",
         encoding: str | None = None,
-        columns: Mapping[str, str | None] | None = None,
+        columns: Mapping[str, str | Sequence[str] | None] | None = None,
         check_quota: Callable[[int], None] = lambda size: None,
         units: Mapping[str, Unit | None] | None = None,
+        layout: Layout | None = None,
     ) -> tuple[Upload, bool]:
         """Read a file and store it. Returns what is known about it, and whether it is new.
 
         columns: choices by role. None chooses nothing, and an empty group_column means no groups.
+            Several columns in one role are joined.
         check_quota: is given the bytes that are about to be stored, and may refuse them.
         units: choices for id_unit and ood_unit.
+        layout: choices for sheet, header and shift.
         Raises `SettingsError` for a file that cannot be used, and `Refusal` at a limit.
         """
         if len(data) > MAX_BYTES:
             raise too_large()
-        options = checked_options(kind, filename, encoding, columns or {}, units or {})
-        id = self.uploads.identify(data, REVISION, asdict(options))
-        if known := self.uploads.renew(id):
+        options = checked_options(kind, filename, encoding, columns or {}, units or {}, layout)
+        id = self.uploads.identify(data, REVISION, options.identity())
+        if known := self._as_read_today(id):
             return known, False
         with self._queue.turn():
             # A whole class may send one file at once.
-            if known := self.uploads.renew(id):
+            if known := self._as_read_today(id):
                 return known, False
             archive = read_in_subprocess(id, data, options)
+            if known := self.uploads.renew(id := id_in(archive)):
+                return known, False
             check_quota(len(archive))
             self.uploads.save(id, archive)
         if (upload := self.describe(id)) is None:
             raise Refusal(404, UNKNOWN())
         return upload, True
+
+    def _as_read_today(self, id: str) -> Upload | None:
+        """An upload from before format 3 is read again, since its file may now be `reshaped_id`."""
+        known = self.describe(reshaped_id(id)) or self.describe(id)
+        return self.uploads.renew(known.id) if known and known.shape else None
 
     def size(self) -> int:
         """Returns the bytes that uploads take up."""

@@ -8,24 +8,34 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypedDict
 
 from ..i18n import Message, phrase, say
+from .bundles import MAX_UNPACKED_BYTES as MAX_UNPACKED_BYTES
 from .content import Content
 
 Kind = Literal["texts", "accuracies"]
 Unit = Literal["percent", "fraction"]
+Shift = Literal["length", "date", "column", "random"]
+Format = Literal["csv", "xlsx", "json", "markdown", "parquet"]
 
 ROLES: dict[Kind, tuple[str, ...]] = {
     "texts": ("text_column", "label_column", "source_column"),
     "accuracies": ("name_column", "id_column", "ood_column", "group_column"),
 }
+# These columns make the table that the roles above are filled from, where a file needs that.
+SHAPE_ROLES: dict[Kind, tuple[str, ...]] = {
+    "texts": ("shift_column",),
+    "accuracies": ("test_set_column", "accuracy_column"),
+}
+# This stands between the names of columns that are read as one.
+JOINER = " + "
 # These two roles are the axes of the chart. Each has an option that sets its unit.
 AXES = {"id_column": "id_unit", "ood_column": "ood_unit"}
 UPLOAD_ID = r"[0-9a-f]{32}"
 
 # These may rise in a later release but never fall.
 MAX_BYTES = 20 * 2**20
-MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_ROWS = 100_000
 MAX_COLUMNS = 500
 MAX_CLASSES = 20
@@ -42,7 +52,8 @@ UNLABELLED = -1
 
 ONE_SOURCE = phrase(
     "upload.one_source",
-    "Every text has the source “{source}”. Measuring a shift takes two or more sources.",
+    "Every text has the source “{source}”. Measuring a shift takes two or more sources, or a "
+    "shift that is made from this one.",
 )
 TOO_FEW_TEXTS = phrase(
     "upload.too_few_texts",
@@ -134,15 +145,40 @@ class Accuracies:
     details: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
 
 
+class Shape(TypedDict):
+    """How the table came out of what was sent.
+
+    format: None only in a refusal that came before it was known.
+    files: what each file of a zip is called. Of several, the first gives the next three.
+    sheets, sheet: a workbook's sheets or a README's tables, and the one that was read.
+    header: whether the table names its columns.
+    columns: as the files have them, before any were joined, added or widened.
+    joined: for a role that was filled from several columns, those columns.
+    shifts, shift: the shifts that can be made of these texts, and the one that was.
+    """
+
+    format: Format | None
+    files: list[str]
+    sheets: list[str]
+    sheet: str | None
+    header: bool
+    columns: list[str]
+    joined: dict[str, list[str]]
+    shifts: list[Shift]
+    shift: Shift | None
+
+
 @dataclass(frozen=True)
 class Upload:
     """What is known about an upload without reading its rows.
 
-    encoding: None for a workbook.
+    encoding: None for a workbook, or for Parquet.
     row_count: the rows that were kept.
-    columns: the file's column names, in order and all different.
+    columns: the table's column names, in order and all different.
     roles: the column taken for each of `ROLES[kind]`; only group_column may be None.
     preview: the first rows that were kept, by column; accuracies are fractions.
+    shape: None before format 3.
+    shape_roles: the column taken for each of `SHAPE_ROLES[kind]` that was used.
 
     Texts only:
     counts: texts by labelled source and then by class, in the order of `Texts`, zeros included.
@@ -164,6 +200,8 @@ class Upload:
     roles: dict[str, str | None]
     preview: list[dict[str, str | float | None]]
     warnings: list[Message]
+    shape: Shape | None = None
+    shape_roles: dict[str, str] = field(default_factory=dict)
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
     unlabelled: dict[str, int] = field(default_factory=dict)
     mean_length: float = 0.0
@@ -193,4 +231,5 @@ class Upload:
         """Returns the fields as the API gives them, with sentences in the current language."""
         unusable = self.unusable and say(self.unusable)
         warnings = dict.fromkeys(filter(None, [*map(say, self.warnings), unusable]))
-        return vars(self) | {"warnings": list(warnings), "unusable": unusable}
+        roles = self.roles | self.shape_roles
+        return vars(self) | {"roles": roles, "warnings": list(warnings), "unusable": unusable}

@@ -27,8 +27,9 @@ from ..i18n import phrase
 from .atomic import UNFINISHED, write_atomically
 from .tables import UPLOAD_ID, Accuracies, Upload
 
-# Format 2 added `units`. A field that an older archive lacks takes its default.
-FORMAT = 2
+# Format 2 added `units`. Format 3 added `shape`, `shape_roles` and sources without labels. A field
+# that an older archive lacks takes its default.
+FORMAT = 3
 _UNREADABLE = (OSError, BadZipFile, KeyError, ValueError, EOFError, zlib.error)
 
 UNKNOWN = phrase(
@@ -48,6 +49,11 @@ def write_archive(upload: Upload, members: Iterable[tuple[str, bytes]]) -> bytes
         for name, data in members:
             archive.writestr(name, data)
     return buffer.getvalue()
+
+
+def id_in(archive: bytes) -> str:
+    with ZipFile(io.BytesIO(archive)) as members:
+        return str(json.loads(members.read("about.json"))["id"])
 
 
 @lru_cache(maxsize=32)

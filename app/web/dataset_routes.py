@@ -1,7 +1,7 @@
 """Uploading a table, and asking how it was read.
 
-``POST /datasets?kind=&filename=`` takes the file's bytes, with `encoding`, the columns and their
-units as optional query parameters. Its 422 has `errors: [{setting, message}]` where one
+``POST /datasets?kind=&filename=`` takes the file's bytes, or a zip of several files, with
+the `UploadOptions` as query parameters. Its 422 has `errors: [{setting, message}]` where one
 can mend the fault, and `columns` and `roles` (those found so far) once the header has been read.
 """
 
@@ -17,9 +17,9 @@ from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from ..data.datasets import Datasets
-from ..data.reading.options import too_large
+from ..data.reading.options import Layout, too_large
 from ..data.reading.process import busy
-from ..data.tables import AXES, MAX_BYTES, Kind, Unit, Upload
+from ..data.tables import AXES, MAX_BYTES, Kind, Shape, Shift, Unit, Upload
 from ..data.uploads import UNKNOWN
 from ..errors import Refusal
 from ..i18n import phrase
@@ -35,6 +35,10 @@ router = APIRouter(tags=["datasets"])
 Column = Annotated[
     str | None, Field(max_length=1000, description="A column's name, in any letter case.")
 ]
+Columns = Annotated[
+    list[Annotated[str, Field(max_length=1000)]] | None,
+    Field(max_length=10, description="A column's name. Repeat it to join several columns."),
+]
 ColumnUnit = Annotated[
     Unit | None, Field(description="The unit of numbers without a % sign; else it is inferred.")
 ]
@@ -44,15 +48,23 @@ class UploadOptions(BaseModel):
     kind: Kind
     filename: str = Field("", max_length=1000, description="Shown to whoever has the link.")
     encoding: str | None = Field(None, max_length=40, description="Such as gb18030; else detected.")
-    text_column: Column = None
+    text_column: Columns = None
     label_column: Column = None
     source_column: Column = None
-    name_column: Column = None
+    name_column: Columns = None
     id_column: Column = None
     ood_column: Column = None
     group_column: Column = None
     id_unit: ColumnUnit = None
     ood_unit: ColumnUnit = None
+    test_set_column: Columns = None
+    accuracy_column: Column = None
+    shift: Shift | None = Field(None, description="Makes two sources of texts that have none.")
+    shift_column: Column = None
+    sheet: str | None = Field(
+        None, max_length=1000, description="A sheet or a Markdown table, by name or from 1."
+    )
+    header: bool | None = Field(None, description="Whether the table has one; else detected.")
 
 
 class Dataset(BaseModel):
@@ -61,17 +73,21 @@ class Dataset(BaseModel):
     id: str = Field(description="The value for the `dataset` setting. Whoever has it can use it.")
     kind: Kind
     filename: str
-    encoding: str | None = Field(description="How the bytes were decoded; null for xlsx.")
+    encoding: str | None = Field(description="How the bytes were decoded; null for xlsx, Parquet.")
     row_count: int = Field(description="The rows that were kept.")
-    columns: list[str] = Field(description="The file's column names, in order.")
+    columns: list[str] = Field(description="The table's column names, in order.")
     roles: dict[str, str | None] = Field(
         description="The column taken for each query parameter: `text_column`, `label_column` and "
         "`source_column`, or `name_column`, `id_column`, `ood_column` and `group_column`. Only "
-        "`group_column` may be null; send it empty to have no groups."
+        "`group_column` may be null; send it empty to have no groups. `test_set_column`, "
+        "`accuracy_column` and `shift_column` are here if they were used."
     )
     preview: list[dict[str, str | float | None]] = Field(
         description="The first rows that were kept, by column name. An accuracy is a fraction, "
         "or null where it is missing; every other cell is text."
+    )
+    shape: Shape | None = Field(
+        description="How the table came out of the files; null for an upload stored without it."
     )
     units: dict[str, Unit] = Field(description="The unit that each column of accuracies is in.")
     warnings: list[str] = Field(description="What was left out or assumed, in `?lang=`.")
@@ -126,7 +142,8 @@ _BINARY = {"schema": {"type": "string", "format": "binary"}}
     openapi_extra={
         "requestBody": {
             "required": True,
-            "description": f"A CSV, TSV, JSON or xlsx file of up to {MAX_BYTES // 2**20} MB.",
+            "description": "A CSV, TSV, JSON, Markdown, Parquet or xlsx file, or a zip of several, "
+            f"of up to {MAX_BYTES // 2**20} MB.",
             "content": {"application/octet-stream": _BINARY},
         }
     },
@@ -144,7 +161,8 @@ async def upload_dataset(
     422 lists the file's `columns`, and the `roles` that were found.
     """
     units = options.model_dump(include=set(AXES.values()))
-    columns = options.model_dump(exclude={"kind", "filename", "encoding", *units})
+    layout = Layout(sheet=options.sheet, header=options.header, shift=options.shift)
+    columns = options.model_dump(exclude={"kind", "filename", "encoding", *units, *layout})
     datasets: Datasets = request.app.state.datasets
     async with _body_budget.receive(request) as data:
         upload, new = await run_in_threadpool(
@@ -156,6 +174,7 @@ async def upload_dataset(
             columns,
             request.app.state.check_quota,
             units,
+            layout,
         )
     response.status_code = 201 if new else 200
     return Dataset.of(upload)

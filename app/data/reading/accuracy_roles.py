@@ -55,7 +55,7 @@ def choose_name(grid: Grid, roles: Roles, notes: Notes) -> None:
         return
     groups = [] if "group_column" in roles else best_named("group_column", free)[:1]
     free = [c for c in free if c not in groups or _count_values(grid, c) > MAX_GROUPS]
-    worded = [c for c in free if not _mostly_numbers(grid.sample(c))]
+    worded = [c for c in free if not mostly_numbers(grid.sample(c))]
     if not (found := worded or [c for c in free if _counts_rows(grid.sample(c))]):
         raise undecided(["name_column"], grid)
     assume(roles, "name_column", max(found, key=lambda c: len(set(grid.sample(c)))), notes)
@@ -84,7 +84,7 @@ def accuracy_columns(grid: Grid, roles: Roles) -> dict[str, AccuracyColumn]:
         if read.share >= 0.5 or (expected and read.share > 0):
             found[column] = read
         elif column in chosen:
-            raise _not_accuracies(grid, column, chosen[column])
+            raise not_accuracies(grid, column, chosen[column])
     return {
         column: read
         for column, read in found.items()
@@ -116,28 +116,28 @@ def choose_axes(grid: Grid, columns: Sequence[str], roles: Roles, notes: Notes) 
     unread = [c for c in grid.columns if c not in columns and _ACCURACY.search(words(c))]
     for role in missing:
         if meant := best_named(role, [c for c in unread if not _DERIVED.search(words(c))]):
-            raise _not_accuracies(grid, meant[0], role)
+            raise not_accuracies(grid, meant[0], role)
     if len(free()) < len(missing):
         raise undecided(missing, grid)
 
-    def unlikeliness(column: str) -> tuple[bool, ...]:
-        return (
-            is_error_rate(column),
-            not _ACCURACY.search(words(column)),
-            bool(_TOP_FIVE.search(words(column))),
-            _only_ends_in_id(column, grid.columns),
-        )
-
-    likeliest = sorted(free(), key=unlikeliness)[: len(missing)]
-    for role, column in zip(missing, sorted(likeliest, key=columns.index), strict=True):
+    ranked = sorted(free(), key=lambda c: (*unlikeliness(c), _only_ends_in_id(c, grid.columns)))
+    for role, column in zip(
+        missing, sorted(ranked[: len(missing)], key=columns.index), strict=True
+    ):
         assume(roles, role, column, notes)
+
+
+def unlikeliness(column: str) -> tuple[bool, ...]:
+    """Sorts top-1 accuracy before top-5, those before other numbers, and error rates last."""
+    name = words(column)
+    return is_error_rate(column), not _ACCURACY.search(name), bool(_TOP_FIVE.search(name))
 
 
 def _free_columns(grid: Grid, roles: Roles) -> list[str]:
     return [c for c in grid.columns if c not in roles.values() and not grid.is_empty(c)]
 
 
-def _not_accuracies(grid: Grid, column: str, role: str) -> Unreadable:
+def not_accuracies(grid: Grid, column: str, role: str) -> Unreadable:
     cells = grid.cells(column)
     place = next((place for place, cell in enumerate(cells) if not is_gap(cell)), 0)
     message = NOT_ACCURACIES(column=column, row=grid.numbers[place], value=excerpt(cells[place]))
@@ -166,10 +166,10 @@ def _is_identifier(
 ) -> bool:
     """Whether a column that is called "ID" or "run id" only numbers the rows or the runs."""
     numbers_rows = ends_in_id(column) or words(column) in ("", "no", "nr", "index", "idx", "序号")
-    if not numbers_rows or _ACCURACY.search(words(column)) or not _whole_numbers(grid, column):
+    if not numbers_rows or _ACCURACY.search(words(column)) or not whole_numbers(grid, column):
         return False
     before_name = grid.columns.index(column) < grid.columns.index(str(roles["name_column"]))
-    others = [c for c in found if _ACCURACY.search(words(c)) or not _whole_numbers(grid, c)]
+    others = [c for c in found if _ACCURACY.search(words(c)) or not whole_numbers(grid, c)]
     has_ood = bool(best_named("ood_column", list(found)))
     return (
         len(others) >= 2
@@ -187,7 +187,7 @@ def _restates_accuracy(column: str, found: Mapping[str, AccuracyColumn]) -> bool
     )
 
 
-def _whole_numbers(grid: Grid, column: str) -> bool:
+def whole_numbers(grid: Grid, column: str) -> bool:
     return all(cell.isdecimal() for cell in grid.sample(column) if number(cell))
 
 
@@ -199,7 +199,7 @@ def _counts_rows(cells: list[str]) -> bool:
     )
 
 
-def _mostly_numbers(cells: list[str]) -> bool:
+def mostly_numbers(cells: list[str]) -> bool:
     return sum(number(cell) is not None for cell in cells) >= sum(map(bool, cells)) / 2
 
 

@@ -24,6 +24,9 @@ _NUMBER = re.compile(
 # Programs write the whole number 1 as "1.0", "1,0", "+1" or "1.000e+00". "01" may be a code.
 _WHOLE_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.0*|,00?|(\.\d+)?e[+-]?\d\d?)?")
 
+# A row goes by its number, or among several files by its file too, as in "cafe:12".
+RowName = int | str
+
 
 class FileRow(NamedTuple):
     """number: the row's number as a spreadsheet shows it.

@@ -1,19 +1,16 @@
 """From a file's rows to named columns of clean cells, within the limits."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
-from typing import Literal
 
 from ...i18n import N_, phrase
 from ..duplicates import folded
 from ..tables import MAX_COLUMNS, MAX_ROWS
-from .cells import FileRow, clean
+from .cells import FileRow, RowName, clean
 from .header import HEAD_ROWS, Header, distinct, find_header
-from .headings import ColumnChoices
+from .headings import ColumnChoices, best_named
 from .notes import Notes, Unreadable, excerpt
-
-Format = Literal["csv", "xlsx", "json"]
 
 CHUNK_ROWS = 1000
 
@@ -46,7 +43,7 @@ class Grid:
         take ten times the file's size in memory.
     """
 
-    numbers: list[int]
+    numbers: list[RowName]
     packed: dict[str, list[str]]
 
     @property
@@ -64,12 +61,17 @@ class Grid:
         return not any(chunk.strip("\n") for chunk in self.packed[column])
 
     def only(self, places: list[int]) -> "Grid":
-        packed = {}
-        for column in self.packed:
-            cells = self.cells(column)
-            chunks = (places[i : i + CHUNK_ROWS] for i in range(0, len(places), CHUNK_ROWS))
-            packed[column] = ["\n".join(cells[place] for place in chunk) for chunk in chunks]
-        return Grid([self.numbers[place] for place in places], packed)
+        kept = {c: packed([*map(self.cells(c).__getitem__, places)]) for c in self.packed}
+        return Grid([self.numbers[place] for place in places], kept)
+
+    def with_column(self, name: str, cells: Sequence[str]) -> "Grid":
+        """The new column goes last, under another name if this one is taken."""
+        free = distinct([*self.packed, name])[-1]
+        return Grid(self.numbers, {**self.packed, free: packed(cells)})
+
+
+def packed(cells: Sequence[str]) -> list[str]:
+    return ["\n".join(cells[i : i + CHUNK_ROWS]) for i in range(0, len(cells), CHUNK_ROWS)]
 
 
 def too_many_rows() -> Unreadable:
@@ -77,30 +79,42 @@ def too_many_rows() -> Unreadable:
 
 
 def read_grid(
-    source: Iterable[FileRow], format: Format, choices: ColumnChoices, notes: Notes
+    source: Iterable[FileRow], has_header: bool | None, choices: ColumnChoices, notes: Notes
 ) -> Grid:
+    """`has_header` is None if the user has not said. JSON and Parquet always name their columns."""
+    format = notes.shape["format"]
+    is_keyed = format in ("json", "parquet")
     rows = _filled(source)
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise Unreadable(EMPTY())
-    if format != "json" and all(len(row.cells) == 1 for row in head):
+    # A file of texts that have no labels needs no second column.
+    is_texts = choices.kind == "texts" and best_named("text_column", head[0].cells, loosely=False)
+    if not is_keyed and not is_texts and all(len(row.cells) == 1 for row in head):
         raise Unreadable(ONE_COLUMN(start=excerpt(head[0].cells[0])))
     keys = Header(0, 1, head[0].cells)
-    start, end, names = keys if format == "json" else find_header(head, choices)
+    start, end, names = keys if is_keyed else find_header(head, choices)
+    if format == "markdown" and has_header is None and not names:
+        start, end, names = keys
+    if has_header and not names:
+        end, names = start + 1, head[start].cells
+    elif has_header is False and not is_keyed:
+        end, names = start, []
+    notes.shape["header"] = bool(names)
     for row in head[:start]:
         notes.leave_out(row.number, ABOVE_HEADER)
-    if not names:
+    if not names and has_header is None:
         notes.add(NO_HEADER())
     # In a sheet, a cell beyond the header is a note. In CSV, it means that cells have slipped.
     width = max(row.width for row in head[start:end]) if format == "csv" and names else MAX_COLUMNS
     body = _body(chain(head[end:], rows), names, width, notes)
-    numbers, packed = _pack(body)
+    numbers, chunks = _pack(body)
     if not numbers:
         raise Unreadable(NO_ROWS(), *notes.omissions())
-    blank = ["\n" * chunk.count("\n") for chunk in packed[0]]
-    packed += [blank] * (len(names) - len(packed))
-    names = names + [""] * (len(packed) - len(names))
-    columns = zip(distinct(names), names, packed, strict=True)
+    blank = ["\n" * chunk.count("\n") for chunk in chunks[0]]
+    chunks += [blank] * (len(names) - len(chunks))
+    names = names + [""] * (len(chunks) - len(names))
+    columns = zip(distinct(names), names, chunks, strict=True)
     return Grid(numbers, {key: cells for key, name, cells in columns if name or cells != blank})
 
 
@@ -133,8 +147,8 @@ def _same(cell: str, name: str) -> bool:
     return folded(cell) == name
 
 
-def _pack(rows: Iterator[FileRow]) -> tuple[list[int], list[list[str]]]:
-    numbers: list[int] = []
+def _pack(rows: Iterator[FileRow]) -> tuple[list[RowName], list[list[str]]]:
+    numbers: list[RowName] = []
     chunks: list[list[str]] = []
     while chunk := list(islice(rows, CHUNK_ROWS)):
         numbers += [row.number for row in chunk]

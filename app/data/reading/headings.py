@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...i18n import phrase
@@ -51,6 +51,11 @@ NAMES = {
         "family|type|category|kind|training data|类型|类别",
         ".* (group|family|type)",
     ),
+    "test_set_column": (
+        "(test|eval|evaluation|target) ?(set|data ?set|data|domain)( name)?|测试集",
+        "(data ?set|benchmark|task)( name)?|数据集|任务",
+        "test|split|subset|domain|corruption|condition|distribution|shift|language|lang",
+    ),
 }
 
 NO_SUCH_COLUMN = phrase(
@@ -62,7 +67,7 @@ SAME_COLUMN = phrase(
 
 
 def words(name: str) -> str:
-    """ReadingQueue "ID_accuracy (%)" into "id accuracy"."""
+    """Turns "ID_accuracy (%)" into "id accuracy"."""
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
 
 
@@ -106,8 +111,13 @@ class ColumnChoices:
             for role in ROLES[self.kind]
         )
 
-    def roles(self, columns: Sequence[str]) -> dict[str, str | None]:
-        """Returns the user's choices, spelt as the file spells them."""
+    def names_any(self, columns: Sequence[str]) -> bool:
+        return bool({folded(shortened(c)) for c in self.chosen.values()} & {*map(folded, columns)})
+
+    def roles(
+        self, columns: Sequence[str], taken: Collection[str | None] = ()
+    ) -> dict[str, str | None]:
+        """Returns the user's choices, spelt as the file spells them. None may be `taken`."""
         spelling = {folded(name): name for name in columns}
         roles: dict[str, str | None] = {}
         for role, name in self.chosen.items():
@@ -115,7 +125,7 @@ class ColumnChoices:
             if name and column is None:
                 message = NO_SUCH_COLUMN(name=excerpt(name), columns=column_list(columns))
                 raise Unreadable(message, settings=[role])
-            if column and column in roles.values():
+            if column and (column in roles.values() or column in taken):
                 raise Unreadable(SAME_COLUMN(name=column), settings=[role])
             roles[role] = column
         return roles

@@ -88,12 +88,12 @@ def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]
         if isinstance(value, dict):
             yield from _cells(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, _text(value)
+            yield prefix + key, cell_text(value)
 
 
-def _text(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, list):
-        return "; ".join(map(_text, value))
+        return "; ".join(map(cell_text, value))
     if value is None:
         return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

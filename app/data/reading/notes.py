@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...i18n import Message, phrase, term
+from ..tables import Shape
+from .cells import RowName
 
 NAMED_ROWS = 10
 
@@ -31,7 +33,7 @@ class Unreadable(Exception):
         self.members: dict[str, Any] = {}
 
 
-def row_list(rows: Sequence[int]) -> str:
+def row_list(rows: Sequence[RowName]) -> str:
     more = ", …" if len(rows) > NAMED_ROWS else ""
     return ", ".join(map(str, rows[:NAMED_ROWS])) + more
 
@@ -41,16 +43,32 @@ def excerpt(cell: str) -> str:
 
 
 class Notes:
-    """The warnings about one file. Rows are numbered as a spreadsheet would show them."""
+    """The warnings about one file. Rows are numbered as a spreadsheet would show them.
+
+    shape: what has been found out about the file's shape.
+    reshaped: whether the reading needs a `file.reshaped_id`.
+    """
 
     def __init__(self) -> None:
         self._messages: list[Message] = []
-        self._left_out: dict[str, list[int]] = defaultdict(list)
+        self._left_out: dict[str, list[RowName]] = defaultdict(list)
+        self.shape = Shape(
+            format=None,
+            files=[],
+            sheets=[],
+            sheet=None,
+            header=True,
+            columns=[],
+            joined={},
+            shifts=[],
+            shift=None,
+        )
+        self.reshaped = False
 
     def add(self, message: Message) -> None:
         self._messages.append(message)
 
-    def leave_out(self, row: int, reason: str) -> None:
+    def leave_out(self, row: RowName, reason: str) -> None:
         """Records that a row was dropped. `reason` is a clause that is marked with ``N_``."""
         self._left_out[reason].append(row)
 

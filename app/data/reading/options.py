@@ -1,20 +1,31 @@
 """What a user says about a file, in one canonical form, since it is part of the upload's id."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, TypedDict
 
 from ...errors import Refusal, SettingsError
 from ...i18n import _, listed, phrase
-from ..tables import MAX_BYTES, ROLES, Kind, Unit
+from ..tables import JOINER, MAX_BYTES, ROLES, SHAPE_ROLES, Kind, Shift, Unit
 from .cells import clean, shortened
 
 TOO_LARGE = phrase("upload.too_large", "The file is larger than the limit of {limit} MB.")
+# An empty choice for one of these says that the table has no such column.
+OPTIONAL = ("group_column", "test_set_column")
+
+
+class Layout(TypedDict, total=False):
+    """None chooses nothing."""
+
+    sheet: str | None
+    header: bool | None
+    shift: Shift | None
 
 
 @dataclass(frozen=True)
 class Options:
-    """columns: the user's choices by role. An empty group_column means that there is none.
+    """columns: the user's choices by role.
 
     units: the user's choices for id_unit and ood_unit.
     """
@@ -24,6 +35,11 @@ class Options:
     encoding: str | None
     columns: dict[str, str]
     units: dict[str, Unit]
+    layout: Layout = field(default_factory=lambda: Layout())
+
+    def identity(self) -> dict[str, Any]:
+        """An empty `layout` is left out, so that a file keeps the id that it had without one."""
+        return {name: value for name, value in asdict(self).items() if name != "layout" or value}
 
 
 def too_large() -> Refusal:
@@ -34,13 +50,19 @@ def checked_options(
     kind: Kind,
     filename: str,
     encoding: str | None,
-    columns: Mapping[str, str | None],
+    columns: Mapping[str, str | Sequence[str] | None],
     units: Mapping[str, Unit | None],
+    layout: Layout | None = None,
 ) -> Options:
-    given = {role: clean(name) for role, name in columns.items() if name is not None}
+    given = {
+        role: clean(name if isinstance(name, str) else JOINER.join(filter(None, name)))
+        for role, name in columns.items()
+        if name is not None
+    }
+    roles, layout = ROLES[kind] + SHAPE_ROLES[kind], _checked_layout(layout or {}, given)
     given_units = {option: unit for option, unit in units.items() if unit}
-    misplaced = [role for role in given if given[role] and role not in ROLES[kind]]
-    if misplaced := misplaced + list(given_units if kind == "texts" else ()):
+    misplaced = [role for role in given if given[role] and role not in roles]
+    if misplaced := misplaced + list(given_units if kind == "texts" else {"shift"} & {*layout}):
         text = _("{name} does not apply to {kind}, whose columns are chosen with {names}.")
         names = listed(list(ROLES[kind]))
         raise SettingsError({r: text.format(name=r, kind=kind, names=names) for r in misplaced})
@@ -49,6 +71,23 @@ def checked_options(
         # Anyone with the link sees the name, so the folders in front of it are dropped.
         shortened(clean(re.split(r"[/\\]", filename)[-1])) or kind,
         clean(encoding or "").lower() or None,
-        {r: given[r] for r in ROLES[kind] if given.get(r) or (r == "group_column" and r in given)},
+        {r: given[r] for r in roles if given.get(r) or (r in OPTIONAL and r in given)},
         given_units,
+        layout,
     )
+
+
+def _checked_layout(given: Layout, columns: Mapping[str, str]) -> Layout:
+    layout = Layout()
+    if sheet := clean(given.get("sheet") or ""):
+        layout["sheet"] = sheet
+    if (header := given.get("header")) is not None:
+        layout["header"] = header
+    if shift := given.get("shift") or ("column" if columns.get("shift_column") else None):
+        layout["shift"] = shift
+        if columns.get("source_column"):
+            both = _("Choose either a column of sources or a shift to make, and not both.")
+            raise SettingsError(dict.fromkeys(["shift", "source_column"], both))
+        if columns.get("shift_column") and shift in ("length", "random"):
+            raise SettingsError({"shift_column": _("This kind of shift uses no column.")})
+    return layout

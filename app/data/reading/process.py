@@ -72,7 +72,8 @@ def read_in_subprocess(id: str, data: bytes, options: Options) -> bytes:
             input=json.dumps([id, asdict(options)]).encode() + b"\n" + data,
             capture_output=True,
             timeout=MAX_SECONDS,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            # Arrow's own allocator reserves more memory than the limit allows.
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"},
         )
     except subprocess.TimeoutExpired:
         raise Refusal(413, TOO_DEMANDING()) from None

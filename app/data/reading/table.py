@@ -24,6 +24,9 @@ CONTENTS = {
     "id_column": N_("the ID accuracies"),
     "ood_column": N_("the OOD accuracies"),
     "group_column": N_("the models' groups"),
+    "test_set_column": N_("the test sets"),
+    "accuracy_column": N_("the accuracies"),
+    "shift_column": N_("the values to split the texts by"),
 }
 ASSUMED = phrase(
     "upload.assumed",

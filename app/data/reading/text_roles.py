@@ -1,14 +1,22 @@
 """Which columns of a table of texts hold the texts, the labels and the sources."""
 
+import re
 from collections import Counter
+from itertools import pairwise
 
 from ...i18n import phrase
 from ..tables import MAX_CLASSES, MAX_GROUPS, MIN_SOURCE_TEXTS, ROLES
 from .cells import categories, is_missing
+from .dates import date_columns
 from .grid import Grid
 from .headings import best_named, column_list, ends_in_id
 from .notes import Notes, Unreadable
 from .table import Roles, assume, undecided
+
+_LABEL = re.compile(
+    r"[+-]?\d\d?(\.0)?|pos\w*|neg\w*|neutral|good|bad|true|false|yes|no|spam|ham|[好差中]评?|[正负]面|",
+    re.IGNORECASE,
+)
 
 TWO_CANDIDATES = phrase(
     "upload.two_candidates",
@@ -17,7 +25,10 @@ TWO_CANDIDATES = phrase(
 
 
 def choose_roles(grid: Grid, roles: Roles, notes: Notes) -> None:
-    """Chooses by heading, and then by contents where they leave only one possibility."""
+    """Chooses by heading, and then by contents where they leave only one possibility.
+
+    The source is left as None if no column could hold one, so that a shift has to be made.
+    """
 
     def free() -> list[str]:
         return [column for column in grid.columns if column not in roles.values()]
@@ -45,11 +56,47 @@ def choose_roles(grid: Grid, roles: Roles, notes: Notes) -> None:
         assume(roles, "text_column", longest, notes)
     if not (missing := [role for role in ROLES["texts"] if role not in roles]):
         return None
-    if len(missing) == 1 and "text_column" in roles:
-        found = [c for c in free() if c not in varied and _is_worth_a_guess(grid, c, missing[0])]
-        if len(found) == 1:
+    if "text_column" in missing:
+        raise undecided(missing, grid)
+    parts = notes.shape["joined"].get("text_column", [])
+    repeating = [c for c in free() if c not in varied and c not in parts]
+    is_ample = len(grid.numbers) >= 2 * MIN_SOURCE_TEXTS
+    if (
+        len(missing) > 1
+        and is_ample
+        and (label := _likeliest_label(grid, repeating, notes.shape["header"]))
+    ):
+        assume(roles, missing.pop(0), label, notes)
+        repeating.remove(label)
+    if len(missing) == 1:
+        if len(found := [c for c in repeating if _is_worth_a_guess(grid, c, missing[0])]) == 1:
             return assume(roles, missing[0], found[0], notes)
+        if missing == ["source_column"] and is_ample and not _may_be_meant(grid, repeating):
+            roles["source_column"] = None
+            return None
     raise undecided(missing, grid)
+
+
+def _may_be_meant(grid: Grid, repeating: list[str]) -> bool:
+    """Whether some column might be the user's idea of a source. Dates repeat by themselves."""
+    filled = {c for c in repeating if grid.sample(c).count("") < len(grid.sample(c)) / 2}
+    return bool(filled - {*date_columns(grid, repeating)})
+
+
+def _likeliest_label(grid: Grid, repeating: list[str], has_header: bool) -> str | None:
+    """The only column that could hold the labels, or in a file without headings, one of two."""
+    found = [column for column in repeating if _is_worth_a_guess(grid, column, "label_column")]
+    if len(found) != 1 and (has_header or len(found) != 2):
+        return None
+
+    def likeness(column: str) -> tuple[bool, bool]:
+        """Labels are often numbers or verdicts, and a source's texts often stand together."""
+        cells = grid.cells(column)
+        changes = sum(a != b for a, b in pairwise(cells))
+        is_verdict = all(_LABEL.fullmatch(cell) for cell in set(cells))
+        return is_verdict, changes >= 2 * len(set(cells))
+
+    return max(found, key=likeness)
 
 
 def _sizes(grid: Grid, column: str) -> list[int]:

@@ -14,7 +14,6 @@ from .grid import NO_ROWS, Grid
 from .label_checks import classes_differ, several_labels
 from .notes import Notes, Unreadable, excerpt
 from .table import ParsedTable, Roles, first_rows
-from .text_roles import choose_roles
 
 # In a table at least this long, a label that occurs once is a slip and not a class.
 LONG_ENOUGH = 30
@@ -62,11 +61,11 @@ class _Text(NamedTuple):
     source: str
 
 
-def read_texts(grid: Grid, roles: Roles, notes: Notes) -> ParsedTable:
-    """Fills in `roles`."""
-    choose_roles(grid, roles, notes)
+def read_texts(grid: Grid, roles: Roles, notes: Notes, first: str | None = None) -> ParsedTable:
+    """`first` is the source to train on by default, where the file's order does not decide that."""
     columns = [str(roles[role]) for role in ROLES["texts"]]
     unlabelled = _unlabelled_sources(grid, columns)
+    notes.reshaped |= bool(unlabelled)
     usable = list(_usable(grid, columns, unlabelled, notes))
     rows = [row for row in usable if row.label is not None]
     combined = several_labels(list(dict.fromkeys(str(row.label) for row in rows)), columns[1])
@@ -75,7 +74,8 @@ def read_texts(grid: Grid, roles: Roles, notes: Notes) -> ParsedTable:
         raise Unreadable(NO_ROWS(), *notes.omissions())
     classes = sorted({str(row.label) for row in rows}, key=folded)
     without_label = [row for row in usable if row.label is None]
-    sources = [*_ordered_sources(rows), *dict.fromkeys(row.source for row in without_label)]
+    labelled = sorted(_ordered_sources(rows), key=lambda source: source != first)
+    sources = [*labelled, *dict.fromkeys(row.source for row in without_label)]
     rows = sorted(rows + without_label)
     if len(classes) > MAX_CLASSES:
         message = TOO_MANY_CLASSES(column=columns[1], count=len(classes), limit=MAX_CLASSES)

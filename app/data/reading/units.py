@@ -77,7 +77,7 @@ def read_column(grid: Grid, column: str, chosen: Unit | None = None) -> Accuracy
         return read_as(chosen)
     if not (large | has_sign).any():
         return read_as("fraction")
-    if not small.any() or (large.any() and _says_percent(column)):
+    if not small.any() or (large.any() and says_percent(column)):
         return read_as("percent")
     first_small = float(written[small.argmax()])
     if (large | has_sign).sum() >= small.sum():
@@ -88,5 +88,5 @@ def read_column(grid: Grid, column: str, chosen: Unit | None = None) -> Accuracy
     return read_as(None, AMBIGUOUS(**example(small), other=other["value"], other_row=other["row"]))
 
 
-def _says_percent(column: str) -> bool:
+def says_percent(column: str) -> bool:
     return any(sign in column.casefold() for sign in ("%", "％", "percent", "百分"))

@@ -4,21 +4,22 @@ import io
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import closing, nullcontext
 from itertools import islice
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from ...i18n import phrase
 from ..tables import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
-from .cells import FileRow, clean, shortened
+from .cells import FileRow
 from .grid import too_many_rows
-from .header import HEAD_ROWS, NEEDED_COLUMNS
+from .header import HEAD_ROWS
 from .headings import ColumnChoices
 from .notes import Notes, Unreadable
+from .sheets import choose_sheet, sheet_names
+from .unpacking import ZIP, Allowance
 
-ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 LAST_ROW = 1_048_576  # A sheet in Excel has this many rows.
 
@@ -27,6 +28,8 @@ LAST_ROW = 1_048_576  # A sheet in Excel has this many rows.
 _SHEET_PATH = re.compile(r"xl/worksheets/[^/]+\.xml")
 _ROW_END = re.compile(rb"</(?:\w+:)?row>")
 _VALUE = re.compile(rb"<(?:\w+:)?(?:v>[^<]|is>)")
+_STRING_CELL = re.compile(rb'( t="s"[^>]*>\s*<(?:\w+:)?v>)(\d+)')
+_STRING_START = re.compile(rb"<(?:\w+:)?si(?=[>/ ])")
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 
 NOT_XLSX = phrase(
@@ -39,7 +42,6 @@ TOO_LARGE_UNPACKED = phrase(
     "This workbook unpacks to {size:,.1f} MB, and the limit is {limit} MB. "
     "Save the sheet that you need as CSV.",
 )
-ONE_SHEET = phrase("upload.one_sheet", "Of the workbook's sheets, only “{sheet}” was read.")
 
 
 class _MergedCell(NamedTuple):
@@ -55,8 +57,10 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((ZIP, OLD_OFFICE))
 
 
-def workbook_rows(data: bytes, choices: ColumnChoices, notes: Notes) -> Iterator[FileRow]:
-    """Yields the rows of the visible sheet that looks most like the table.
+def workbook_rows(
+    data: bytes, sheet: str | None, choices: ColumnChoices, allowance: Allowance, notes: Notes
+) -> Iterator[FileRow]:
+    """Yields the rows of the chosen sheet, or of the visible one that looks most like the table.
 
     A formula gives the value that was last computed, and a merged cell fills its range.
     """
@@ -68,7 +72,8 @@ def workbook_rows(data: bytes, choices: ColumnChoices, notes: Notes) -> Iterator
             if size > MAX_UNPACKED_BYTES:
                 limit = MAX_UNPACKED_BYTES // 2**20
                 raise Unreadable(TOO_LARGE_UNPACKED(size=size / 2**20, limit=limit), status=413)
-            yield from _best_sheet_rows(data, archive, choices, notes)
+            allowance.take(size)
+            yield from _best_sheet_rows(data, archive, sheet, choices, notes)
     except (Unreadable, MemoryError):
         raise
     # openpyxl lets through whatever error a damaged part gives rise to.
@@ -77,42 +82,65 @@ def workbook_rows(data: bytes, choices: ColumnChoices, notes: Notes) -> Iterator
 
 
 def _best_sheet_rows(
-    data: bytes, archive: ZipFile, choices: ColumnChoices, notes: Notes
+    data: bytes, archive: ZipFile, chosen: str | None, choices: ColumnChoices, notes: Notes
 ) -> Iterator[FileRow]:
     paths = filter(_SHEET_PATH.fullmatch, archive.namelist())
     lengths = {path: _count_table_rows(archive.read(path)) for path in paths}
-    # Opening the workbook is slow too, so it is skipped if every table in it is too long.
-    _check_length(min((length for length in lengths.values() if length > 1), default=0))
+    too_long = {path for path, length in lengths.items() if length - 1 > MAX_ROWS}
+    # Opening a long workbook is slow, so it is skipped if every table in it is too long, and a
+    # sheet is otherwise chosen from a copy that has only the first rows.
+    if too_long and all(path in too_long or length <= 1 for path, length in lengths.items()):
+        raise too_many_rows()
+    with _opened(_first_rows_only(archive, lengths) if too_long else data) as book:
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        sheets = dict(zip(sheet_names([sheet.title for sheet in visible]), visible, strict=True))
+        heads = {name: list(islice(_rows(sheet), HEAD_ROWS)) for name, sheet in sheets.items()}
+        best = sheets[choose_sheet(heads, chosen, choices, notes)]
+        if (path := best._worksheet_path) in too_long:
+            raise too_many_rows()
+        with _opened(data) if too_long else nullcontext(book) as whole:
+            rows = _rows(whole[best.title])
+            yield from _with_merged_cells(rows, _merged_cells(archive.read(path)))
 
+
+def _opened(data: bytes) -> closing[Any]:
     from openpyxl import load_workbook
 
-    def likeness(sheet: Any) -> tuple[bool, int, bool]:
-        head = [row.cells for row in islice(_rows(sheet), HEAD_ROWS)]
-        is_table = sum(sum(map(bool, cells)) >= NEEDED_COLUMNS for cells in head) > 1
-        named = max(map(choices.roles_named_in, head), default=0)
-        return is_table, min(named, NEEDED_COLUMNS) if named > 1 else 0, bool(head)
-
-    file = io.BytesIO(data)
-    with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
-        sheets: dict[Any, tuple[bool, int, bool]] = {
-            sheet: likeness(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"
-        }
-        best = max(sheets, key=sheets.__getitem__)
-        if sum(filled for _, _, filled in sheets.values()) > 1:
-            notes.add(ONE_SHEET(sheet=shortened(clean(best.title))))
-        path = best._worksheet_path
-        _check_length(lengths.get(path, 0))
-        yield from _with_merged_cells(_rows(best), _merged_cells(archive.read(path)))
+    return closing(
+        load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    )
 
 
 def _count_table_rows(xml: bytes) -> int:
-    """Titles, notes and rows that only have a style hold too few values to be counted."""
-    return sum(len(_VALUE.findall(row)) >= NEEDED_COLUMNS for row in _ROW_END.split(xml))
+    """Titles, notes and rows that only have a style hold too few values to be counted.
+
+    It stops counting just past the limit.
+    """
+    rows = (row for row in _ROW_END.split(xml) if len(_VALUE.findall(row)) > 1)
+    return sum(1 for _row in islice(rows, MAX_ROWS + 2))
 
 
-def _check_length(rows_with_header: int) -> None:
-    if rows_with_header - 1 > MAX_ROWS:
-        raise too_many_rows()
+def _first_rows_only(archive: ZipFile, sheets: Collection[str]) -> bytes:
+    """A copy of the workbook with the top of each sheet, and only the strings that those use."""
+    used: dict[int, int] = {}
+
+    def renumbered(cell: re.Match[bytes]) -> bytes:
+        return b"%s%d" % (cell[1], used.setdefault(int(cell[2]), len(used)))
+
+    copy = io.BytesIO()
+    with ZipFile(copy, "w") as short:
+        for path in sorted(archive.namelist(), key=lambda path: path not in sheets):
+            xml = archive.read(path)
+            if path in sheets:
+                if ends := list(islice(_ROW_END.finditer(xml), 2 * HEAD_ROWS)):
+                    xml = xml[: ends[-1].end()] + xml[xml.rindex(ends[-1][0]) + len(ends[-1][0]) :]
+                xml = _STRING_CELL.sub(renumbered, xml)
+            elif path.endswith("sharedStrings.xml") and (tag := _STRING_START.search(xml)):
+                start, *strings = _STRING_START.split(xml[: xml.rindex(b"</")])
+                kept = (tag[0] + strings[number] for number in used)
+                xml = b"".join([start, *kept, xml[xml.rindex(b"</") :]])
+            short.writestr(path, xml)
+    return copy.getvalue()
 
 
 def _merged_cells(xml: bytes) -> list[_MergedCell]:

@@ -22,18 +22,18 @@ export const settingText = (name, { params, labels }) =>
   valueText(params[name] ?? null, shapeOf(schema.properties[name]), labels[name]);
 
 /**
- * Builds the button that opens the upload dialog. A file dropped anywhere on the page opens it too.
+ * Builds the button that opens the upload dialog. Files dropped anywhere on the page open it too.
  * @param {Api.UploadKind} kind
  * @param {(id: string) => void} onUse
  */
 function uploadButton(kind, onUse) {
-  /** @param {File} [file] */
-  const open = async (file) => (await import("./upload.js")).openUpload(kind, onUse, file);
+  /** @param {File[]} [files] */
+  const open = async (files) => (await import("./upload.js")).openUpload(kind, onUse, files);
   for (const type of /** @type {const} */ (["dragover", "drop"])) {
     document.addEventListener(type, (event) => {
       if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
-      if (type === "drop") open(event.dataTransfer.files[0]);
+      if (type === "drop") open([...event.dataTransfer.files]);
     });
   }
   return button(_("Use your own data…"), () => open());

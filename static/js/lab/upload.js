@@ -1,10 +1,11 @@
-// The upload dialog sends a file, shows how it was read, and lets the user correct that.
+// The upload dialog sends one file or several, shows how they were read, and lets the user correct that.
 
 import { Refusal, apiWithRetry, failureMessage } from "../api.js";
 import { $, $$, el, setText } from "../dom.js";
 import { percent } from "../format.js";
 import { _ } from "../page.js";
 import { lab } from "./page.js";
+import { zipped } from "./zip.js";
 
 const ROLES = {
   texts: { text_column: _("Text"), label_column: _("Label"), source_column: _("Source") },
@@ -35,6 +36,30 @@ const ENCODINGS = {
   "mac-roman": "Mac Roman",
 };
 const ANOTHER_ENCODING = "another";
+/** @type {Record<string, string>} */
+const SHIFTS = {
+  length: _("By length"),
+  date: _("By date"),
+  column: _("By another column"),
+  random: _("At random (a control)"),
+};
+const HEADERS = [["true", _("Headings")], ["false", _("Values")]];
+// Several columns can fill these roles together. The server takes their names with this between.
+const JOINED = ["text_column", "name_column", "test_set_column"];
+const JOINER = " + ";
+// An empty choice for these means "none". For any other it undoes the correction.
+const OPTIONAL = ["group_column", "test_set_column"];
+const AXIS_OPTIONS = Object.entries(UNIT_OPTIONS).flatMap(([role, [unit]]) => [role, unit]);
+/**
+ * A change to one of these makes another table, to which the listed corrections no longer apply.
+ * @type {Record<string, string[]>}
+ */
+const OUTDATES = {
+  shift: ["source_column", "shift_column"],
+  source_column: ["shift", "shift_column"],
+  test_set_column: [...AXIS_OPTIONS, "accuracy_column"],
+  accuracy_column: AXIS_OPTIONS,
+};
 
 /**
  * A reading is a data set, or a refusal, which knows the columns if the header could be read.
@@ -43,6 +68,7 @@ const ANOTHER_ENCODING = "another";
 
 const dialog = $("dialog#upload");
 const useButton = $("button#upload-use");
+const pasted = $("textarea#upload-text");
 const fileInput = $("input#upload-file");
 /** @type {Api.UploadKind} */
 let kind;
@@ -82,8 +108,11 @@ function picker(name, title, options, value, choose) {
  */
 function correct(name, value) {
   corrections[name] = value;
-  // An empty value undoes a correction, except that for the group it means "none".
-  if (!value && name !== "group_column") delete corrections[name];
+  if (!value && !OPTIONAL.includes(name)) delete corrections[name];
+  // Another sheet or header has other columns altogether.
+  const columns = Object.keys(corrections).filter((other) => /_(column|unit)$/.test(other));
+  const outdated = ["sheet", "header"].includes(name) ? columns : (OUTDATES[name] ?? []);
+  for (const other of outdated) delete corrections[other];
   send();
 }
 
@@ -93,7 +122,7 @@ function correct(name, value) {
  */
 function chooseColumn(role, column) {
   // A column has one role, so it is taken from any other. A unit belongs to the old column.
-  for (const other of Object.keys(ROLES[kind])) {
+  for (const other of Object.keys(corrections).filter((name) => name.endsWith("_column"))) {
     if (other !== role && corrections[other] !== column) continue;
     delete corrections[other];
     if (other in UNIT_OPTIONS) delete corrections[UNIT_OPTIONS[other][0]];
@@ -106,11 +135,25 @@ function chooseColumn(role, column) {
  * @param {string} title
  * @param {Reading} reading
  */
-function columnPickers(role, title, { roles, units }) {
+function columnPickers(role, title, { roles, units, shape }) {
   const column = corrections[role] ?? roles?.[role] ?? "";
-  const none = role === "group_column" ? [["", _("None")]] : [];
-  const options = [...none, ...knownColumns.map((name) => [name, name])];
-  const pickers = [picker(role, title, options, column, (value) => chooseColumn(role, value))];
+  const none = OPTIONAL.includes(role) ? [["", _("None")]] : [];
+  // The axes are columns of the table that was made. Every other role is one of the file's.
+  const columns = role in UNIT_OPTIONS || !shape?.columns.length ? knownColumns : shape.columns;
+  const options = columns.map((name) => [name, name]);
+  const parts = JOINED.includes(role) && !columns.includes(column) ? column.split(JOINER) : [column];
+  /** @type {(place: number) => (value: string) => void} */
+  const choose = (place) => (value) => {
+    const chosen = [...parts.slice(0, place), value, ...parts.slice(place + 1)];
+    chooseColumn(role, [...new Set(chosen.filter(Boolean))].join(JOINER));
+  };
+  const pickers = [picker(role, title, [...none, ...options], parts[0], choose(0))];
+  // Each part after the first has a list, and one more list adds a part.
+  for (const [k, part] of (JOINED.includes(role) && column ? [...parts.slice(1), ""] : []).entries()) {
+    const others = options.filter(([name]) => name === part || ![...parts, ...Object.values(roles ?? {})].includes(name));
+    if (!others.length) continue;
+    pickers.push(picker(`${role}_${k + 2}`, _("Joined with"), [["", _("Nothing")], ...others], part, choose(k + 1)));
+  }
   if (role in UNIT_OPTIONS && column) {
     const [name, unitTitle] = UNIT_OPTIONS[role];
     const unit = corrections[name] ?? units?.[column] ?? "";
@@ -118,6 +161,44 @@ function columnPickers(role, title, { roles, units }) {
     pickers.push(picker(name, unitTitle, choices, unit, (value) => correct(name, value)));
   }
   return pickers;
+}
+
+/**
+ * Texts take their sources from a column, or from a shift that is made for them.
+ * @param {Reading} reading
+ */
+function sourcePickers(reading) {
+  const shift = corrections.shift ?? reading.shape?.shift ?? "";
+  const offered = Object.entries(SHIFTS).filter(([id]) => id === shift || reading.shape?.shifts.includes(id));
+  const options = [["", _("None")], ...offered];
+  const list = picker("shift", _("Make a shift"), options, shift, (value) => correct("shift", value));
+  const source = columnPickers("source_column", ROLES.texts.source_column, reading);
+  const byColumn = ["date", "column"].includes(shift) ? columnPickers("shift_column", _("Split by"), reading) : [];
+  return [...(corrections.shift ? [] : source), list, ...byColumn];
+}
+
+/**
+ * These say where the table is in the file, and how it is laid out.
+ * @param {Reading} reading
+ */
+function layoutPickers(reading) {
+  const { shape, roles } = reading;
+  const found = [];
+  if (shape && shape.sheets.length > 1) {
+    const title = shape.format === "xlsx" ? _("Sheet") : _("Table");
+    const options = shape.sheets.map((name) => [name, name]);
+    found.push(picker("sheet", title, options, shape.sheet ?? "", (value) => correct("sheet", value)));
+  }
+  if ("header" in corrections || (knownColumns.length && !["json", "parquet"].includes(shape?.format ?? ""))) {
+    const value = corrections.header ?? String(shape?.header);
+    found.push(picker("header", _("First row"), HEADERS, value, (chosen) => correct("header", chosen)));
+  }
+  if (kind === "accuracies" && knownColumns.length) {
+    const isLong = corrections.test_set_column ?? roles?.test_set_column;
+    found.push(...columnPickers("test_set_column", _("Test sets in"), reading));
+    if (isLong) found.push(...columnPickers("accuracy_column", _("Accuracies in"), reading));
+  }
+  return found;
 }
 
 /**
@@ -156,10 +237,16 @@ function showChoices(reading) {
   const roles = knownColumns.length ? Object.entries(ROLES[kind]) : [];
   // The columns that have a unit go last, so that they stand side by side on a phone too.
   roles.sort(([a], [b]) => Number(a in UNIT_OPTIONS) - Number(b in UNIT_OPTIONS));
-  const groups = roles.map(([role, title]) => el("div", {}, columnPickers(role, title, reading)));
-  // A workbook has no encoding.
-  if (reading.encoding !== null) groups.push(el("div", { class: "encoding" }, encodingPickers(reading.encoding)));
-  $("#upload-choices").replaceChildren(...groups);
+  const columns = roles.map(([role, title]) =>
+    el("div", {}, role === "source_column" ? sourcePickers(reading) : columnPickers(role, title, reading)),
+  );
+  const layout = layoutPickers(reading).map((one) => el("div", {}, one));
+  // A workbook has no encoding, and nor has Parquet.
+  if (reading.encoding !== null && !["xlsx", "parquet"].includes(reading.shape?.format ?? "")) {
+    layout.push(el("div", { class: "encoding" }, encodingPickers(reading.encoding)));
+  }
+  const rows = [columns, layout].filter((row) => row.length);
+  $("#upload-choices").replaceChildren(...rows.map((row) => el("div", { class: "choices" }, row)));
   $("#upload-choices").hidden = false;
   if (focused) $$(`[name="${focused}"]`, dialog)[0]?.focus();
 }
@@ -170,6 +257,7 @@ function showChoices(reading) {
  * @param {string[]} columns
  */
 function respellCorrections(columns) {
+  if (columns.length !== knownColumns.length) return false;
   const renamed = Object.keys(ROLES[kind])
     .filter((role) => corrections[role] && !columns.includes(corrections[role]))
     .map((role) => [role, columns[knownColumns.indexOf(corrections[role])]])
@@ -231,46 +319,55 @@ async function send() {
   }
 }
 
-/** @param {File} [chosen] */
+/** @param {File[]} chosen */
 async function take(chosen) {
-  if (!chosen) return;
-  try {
-    // The file is read now, because fetch would report a folder, or a file that was edited since,
-    // as a failure of the network.
-    file = new File([await chosen.arrayBuffer()], chosen.name);
-  } catch {
-    return setText($("#upload-error"), _("{filename} is not a file that can be read.", { filename: chosen.name }));
+  if (!chosen.length) return;
+  const read = [];
+  for (const one of chosen) {
+    try {
+      // The file is read now, because fetch would report a folder, or a file that was edited since,
+      // as a failure of the network.
+      read.push({ name: one.name, bytes: new Uint8Array(await one.arrayBuffer()) });
+    } catch {
+      return setText($("#upload-error"), _("{filename} is not a file that can be read.", { filename: one.name }));
+    }
   }
+  const name = Array.from(read.map((one) => one.name).join(", ")).slice(0, 200).join("");
+  file = new File([read.length > 1 ? zipped(read) : read[0].bytes], name);
   [corrections, knownColumns] = [{}, []];
   $("#upload-preview").hidden = $("#upload-warnings").hidden = $("#upload-choices").hidden = true;
   send();
 }
 
 fileInput.addEventListener("change", async () => {
-  await take(fileInput.files?.[0]);
+  await take([...(fileInput.files ?? [])]);
   fileInput.value = ""; // The same file, once mended, can then be chosen again.
 });
 
 $("#upload-sample").addEventListener("click", async () => {
   const sample = await (await fetch(lab.samples[kind])).blob();
-  take(new File([sample], `${kind}.csv`));
+  take([new File([sample], `${kind}.csv`)]);
 });
+
+$("#upload-read-text").addEventListener("click", () => take([new File([pasted.value], _("Pasted table"))]));
 
 // The event comes late, so the dialog may be open again by then.
 dialog.addEventListener("close", () => dialog.open || sending.abort());
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   dialog.addEventListener(type, (event) => {
+    // Text that is dragged into the box for pasting is the browser's business.
+    if (event.target === pasted && !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     $("#drop").classList.toggle("over", type === "dragover");
-    if (type === "drop") take(event.dataTransfer?.files[0]);
+    if (type === "drop") take([...(event.dataTransfer?.files ?? [])]);
   });
 }
 
 /**
- * `onUse` gets the id of the table. `dropped` is a file that was dropped on the page.
+ * `onUse` gets the id of the table. `dropped` are files that were dropped on the page.
  * @param {Api.UploadKind} wanted
  * @param {(id: string) => void} onUse
- * @param {File} [dropped]
+ * @param {File[]} [dropped]
  */
 export function openUpload(wanted, onUse, dropped) {
   [kind, use] = [wanted, onUse];

@@ -3,7 +3,7 @@
 import io
 import json
 from dataclasses import dataclass
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from openpyxl import Workbook
@@ -49,7 +49,9 @@ class Reading:
 def read(kind, data, encoding=None, **columns):
     data = data.encode() if isinstance(data, str) else data
     units = {name: columns.pop(name, None) for name in ("id_unit", "ood_unit")}
-    packed = read_file("0" * 32, data, checked_options(kind, "file", encoding, columns, units))
+    layout = {name: columns.pop(name, None) for name in ("sheet", "header", "shift")}
+    options = checked_options(kind, "file", encoding, columns, units, layout)
+    packed = read_file("0" * 32, data, options)
     with ZipFile(io.BytesIO(packed)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     return Reading(json.loads(members.pop("about.json")), members)
@@ -77,3 +79,29 @@ def workbook(hidden=(), merged=(), **sheets):
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
+
+
+def zipped(files):
+    """A zip of a mapping from paths to their text or bytes."""
+    file = io.BytesIO()
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for path, contents in files.items():
+            archive.writestr(path, contents)
+    return file.getvalue()
+
+
+def as_csv(header, rows):
+    return "\n".join([*filter(None, [header]), *(",".join(map(str, row)) for row in rows)]) + "\n"
+
+
+# These are the clean tables that every other shape must equal.
+MODELS = [(f"net-{n}", 55.5 + 3 * n, 28.25 + 4 * n) for n in range(6)]
+REVIEWS = [
+    (f"The {place} was {'very ' * (n % 5)}{('poor', 'fine')[n % 2]} {n}", str(n % 2), place)
+    for place in ("cafe", "hotel")
+    for n in range(30)
+]
+
+
+def clean_models():
+    return read("accuracies", as_csv("model,id,ood", MODELS)).rows

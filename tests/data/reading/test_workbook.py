@@ -1,6 +1,7 @@
 import io
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import openpyxl
 import pytest
 
 from shiftlab.data.tables import MAX_ROWS, MAX_UNPACKED_BYTES
@@ -86,3 +87,31 @@ def test_a_workbook_is_limited_by_its_unpacked_size():
 )
 def test_a_damaged_or_old_workbook_is_refused_whole(damage):
     assert "Save it again as xlsx" in refused("accuracies", damage(workbook(Sheet=MODELS))).text
+
+
+def test_a_sheet_is_chosen_by_its_name_or_its_number():
+    data = workbook(hidden=["Old"], Old=MODELS, First=MODELS[:3], Second=MODELS)
+    assert read("accuracies", data).about["shape"]["sheets"] == ["First", "Second"]
+    for sheet in ("second", "2"):
+        reading = read("accuracies", data, sheet=sheet)
+        assert (reading.rows, reading.warnings) == (ROWS, [])
+    fault = refused("accuracies", data, sheet="Old")
+    assert (fault.settings, "“First”, “Second”" in fault.text) == (["sheet"], True)
+    assert refused("accuracies", "model,id,ood\nA,5,4", sheet="1").settings == ["sheet"]
+
+
+def test_a_long_sheet_beside_a_short_one_is_refused_from_its_first_rows(monkeypatch):
+    monkeypatch.setattr("shiftlab.data.reading.workbook.MAX_ROWS", 300)
+    long = [["text", "label"], *([f"Review {n}", f"class {n % 2}"] for n in range(400))]
+    short = [["text", "label", "source"], ["Fine", "good", "A"], ["Dull", "bad", "B"]]
+    data, opened = workbook(Long=long, Short=short), []
+    load = openpyxl.load_workbook
+
+    def watched(file, **options):
+        opened.append(b"".join(map(ZipFile(file).read, ZipFile(file).namelist())))
+        return load(file, **options)
+
+    monkeypatch.setattr("openpyxl.load_workbook", watched)
+    assert "more than the limit" in refused("texts", data, sheet="Long").text
+    assert [(b"Review 99<" in seen, b"Review 399" in seen) for seen in opened] == [(True, False)]
+    assert read("texts", data).rows == [("Fine", "good", "A"), ("Dull", "bad", "B")]
