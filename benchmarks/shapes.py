@@ -16,10 +16,6 @@ from datetime import date, timedelta
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-from openpyxl import Workbook
-
 from benchmarks.texts import apart, peak_megabytes
 from shiftlab.data.datasets import Datasets
 from shiftlab.data.tables import MAX_ROWS
@@ -73,12 +69,18 @@ def markdown(rows):
 
 
 def parquet(rows):
+    # A reading process starts with its parent's peak memory, so only the writer imports these.
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     file = io.BytesIO()
     pq.write_table(pa.table(list(zip(*texts(rows), strict=True)), ["text", "label"]), file)
     return file.getvalue()
 
 
 def workbook(rows):
+    from openpyxl import Workbook
+
     book, file = Workbook(write_only=True), io.BytesIO()
     for title, table in ("Reviews", texts(rows)), ("Sample", texts(50)):
         sheet = book.create_sheet(title)

@@ -116,7 +116,7 @@ def _count_table_rows(xml: bytes) -> int:
 
     It stops counting just past the limit.
     """
-    rows = (row for row in _ROW_END.split(xml) if len(_VALUE.findall(row)) > 1)
+    rows = (row for row in _ROW_END.split(xml) if len(_VALUE.split(row, maxsplit=2)) > 2)
     return sum(1 for _row in islice(rows, MAX_ROWS + 2))
 
 
