@@ -117,16 +117,18 @@ class Datasets:
             if known := self._as_read_today(id):
                 return known, False
             archive = read_in_subprocess(id, data, options)
-            if known := self.uploads.renew(id := id_in(archive)):
-                return known, False
-            check_quota(len(archive))
+            if self.uploads.contradicts(archive):
+                archive = read_in_subprocess(reshaped_id(id), data, options)
+            if is_new := not self.uploads.renew(id := id_in(archive)):
+                check_quota(len(archive))
+            # An older archive of the same table is replaced, since the dialog needs the `shape`.
             self.uploads.save(id, archive)
         if (upload := self.describe(id)) is None:
             raise Refusal(404, UNKNOWN())
-        return upload, True
+        return upload, is_new
 
     def _as_read_today(self, id: str) -> Upload | None:
-        """An upload from before format 3 is read again, since its file may now be `reshaped_id`."""
+        """An upload from before format 3 does not count: its file may now be read differently."""
         known = self.describe(reshaped_id(id)) or self.describe(id)
         return self.uploads.renew(known.id) if known and known.shape else None
 

@@ -56,6 +56,13 @@ def id_in(archive: bytes) -> str:
         return str(json.loads(members.read("about.json"))["id"])
 
 
+def _meaning(archive: ZipFile) -> tuple[object, ...]:
+    """Everything that a run can depend on: the table, its columns' names and their roles."""
+    about = json.loads(archive.read("about.json"))
+    table = {name: archive.read(name) for name in archive.namelist() if name != "about.json"}
+    return table, about["columns"], about["roles"]
+
+
 @lru_cache(maxsize=32)
 def _read_about(path: Path, inode: int, size: int) -> Upload:
     """The inode and the size are part of the cache's key, so a replaced file is read again."""
@@ -81,6 +88,12 @@ class UploadStore:
 
     def save(self, id: str, archive: bytes) -> None:
         write_atomically(self._path(id), archive)
+
+    def contradicts(self, archive: bytes) -> bool:
+        """Whether the archive's id already stands for another table."""
+        with suppress(*_UNREADABLE), ZipFile(self._path(id_in(archive))) as stored:
+            return _meaning(stored) != _meaning(ZipFile(io.BytesIO(archive)))
+        return False
 
     def renew(self, id: str) -> Upload | None:
         """Returns the upload if it is stored and undamaged, and resets its age."""

@@ -33,16 +33,16 @@ from .texts import read_texts
 from .unpacking import Allowance, is_bundle, unpacked
 from .workbook import is_workbook, workbook_rows
 
-# This number is part of an upload's id. Raise it when a file would be read differently, so that
-# uploading the file again gives the new reading while old links keep the old one.
-REVISION = 2
+# This number is part of an upload's id, so raising it gives every file a new id. A change to how
+# some files are read gives only those another one: see `reshaped_id`.
+REVISION = 1
 
 IN_FILE = phrase("upload.in_file", "In “{file}”:")
 NO_SHEETS = phrase("upload.no_sheets", "Only a workbook or a Markdown file has sheets to choose.")
 
 
 def reshaped_id(id: str) -> str:
-    """The id of a reading that needed more than stored format 2 knew, such as a long table's.
+    """The id of a file that the first release read differently, such as a long table.
 
     Such a file may be stored under `id` as it was read then, and that id must keep its meaning.
     """

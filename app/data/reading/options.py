@@ -38,8 +38,9 @@ class Options:
     layout: Layout = field(default_factory=lambda: Layout())
 
     def identity(self) -> dict[str, Any]:
-        """An empty `layout` is left out, so that a file keeps the id that it had without one."""
-        return {name: value for name, value in asdict(self).items() if name != "layout" or value}
+        """Options that the first release lacked count only if used, so that a file keeps its id."""
+        later = ("units", "layout")
+        return {name: value for name, value in asdict(self).items() if value or name not in later}
 
 
 def too_large() -> Refusal:
