@@ -122,8 +122,8 @@ function correct(name, value) {
  */
 function chooseColumn(role, column) {
   // A column has one role, so it is taken from any other. A unit belongs to the old column.
-  for (const other of Object.keys(corrections).filter((name) => name.endsWith("_column"))) {
-    if (other !== role && corrections[other] !== column) continue;
+  const holders = Object.keys(corrections).filter((name) => name.endsWith("_column") && corrections[name] === column);
+  for (const other of [role, ...holders]) {
     delete corrections[other];
     if (other in UNIT_OPTIONS) delete corrections[UNIT_OPTIONS[other][0]];
   }
