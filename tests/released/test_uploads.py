@@ -35,7 +35,7 @@ def test_an_upload_in_any_format_keeps_its_reading(format, tmp_path):
         ("wide.csv", "accuracies", 6, 6),
         ("reviews.csv", "texts", 60, 60),
         ("long.csv", "accuracies", 12, 6),
-        ("averaged.csv", "accuracies", 7, 6),
+        ("summed-up.csv", "accuracies", 7, 6),
     ],
 )
 def test_a_file_sent_again_gets_its_released_id_unless_it_now_reads_differently(
