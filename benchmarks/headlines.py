@@ -22,7 +22,7 @@ HEADLINES = {
         "pretrained-toy": ("pretraining_lifts", EFFECT),
         "no-labels": ("estimated", NOTE),
         "labels-revealed": ("revealed", NOTE),
-        "no-estimate": ("agreement_fails", {"unclear"}),
+        "no-estimate": ("agreement_fails", NOTE),
     },
     "sample-size": {
         "default": ("rises", EFFECT),

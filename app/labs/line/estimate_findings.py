@@ -1,6 +1,6 @@
 """What agreement says about a test source without labels, and how right it was once they show."""
 
-from ...labkit.claims import Findings, effect, note, unclear
+from ...labkit.claims import Findings, effect, note
 from ...labkit.comparisons import NEGLIGIBLE
 from ...labkit.on_the_line import ID, OOD
 from ...labkit.series import Series
@@ -9,8 +9,8 @@ from .estimates import ESTIMATE, FEWEST_PAIRS, LEAST_R2, estimated
 
 ESTIMATED = note(
     "line.estimated",
-    "Without any labels from {test}, agreement between the models puts their accuracy there at "
-    "about {estimate:.0%}, with {size:,} training texts. On {train} they score {id:.0%}.",
+    "Models that learnt from {size:,} texts score {id:.0%} on {train}. Without labels, their "
+    "agreement suggests {estimate:.0%} on {test}. Such estimates often run several points high.",
 )
 REVEALED = note(
     "line.revealed",
@@ -31,14 +31,14 @@ TOO_LOW = effect("line.estimate_low", "The estimates are clearly too low, by {po
 CHECK_PASSED = note(
     "line.agreement_holds",
     "The method's own check passes: how often two models agree on {train} predicts how often they "
-    "agree on {test} (R² = {r2:.2f}). It cannot see mistakes that the models share, so the true "
-    "accuracy may be several points lower.",
+    "agree on {test} (R² = {r2:.2f}). It cannot see mistakes that the models share, so passing "
+    "is no guarantee.",
 )
-CHECK_FAILED = unclear(
+CHECK_FAILED = note(
     "line.agreement_fails",
-    "Accuracy on {test} cannot be estimated, because the method's own check fails. How often two "
-    "models agree there must rise with how often they agree on {train}, with an R² of {least:.2f} "
-    "or more. Here the slope is {slope:z.2f} and R² is {r2:.2f}. Only labels from {test} can tell.",
+    "The method's own check fails, so accuracy on {test} cannot be estimated without labels. The "
+    "models' agreements need a rising line with an R² of {least:.2f}. Here R² is {r2:.2f}, and the "
+    "slope {slope:z.2f}.",
 )
 TOO_FEW_PAIRS = note(
     "line.too_few_pairs",
@@ -57,6 +57,8 @@ def estimate_findings(rows: Series, summary: Json, names: Json) -> Findings:
     line, error, known = summary["agreement"], summary["estimate_error"], estimated(rows)
     if line["pairs"] < FEWEST_PAIRS or line["r2"] is None:
         yield TOO_FEW_PAIRS(fewest=FEWEST_PAIRS, **names)
+        if not rows.where(baseline=True):
+            yield NOT_ESTIMATED(**names)
         return
     if not known:
         yield CHECK_FAILED(least=LEAST_R2, slope=line["slope"], r2=line["r2"], **names)

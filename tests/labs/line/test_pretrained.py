@@ -92,6 +92,13 @@ def test_a_pretrained_mixture_is_never_compared_with_a_model_that_counts_words(w
     drawn(run)
 
 
+def test_pretrained_models_alone_get_no_estimate_and_are_told_why(with_model):
+    kinds = {"models": ["pretrained"], "mixture_models": ["pretrained"]}
+    run = compute(LINE, with_model, **TINY, **kinds, ood_labels="hidden")
+    assert run.codes[:2] == ["line.too_few_pairs", "line.not_estimated"]
+    assert {row["ood_estimate"] for row in run.rows} == {None}
+
+
 def test_the_probe_shows_the_pull_of_a_word_that_training_never_met(films):
     run = films(WORDS + BOTH)
     usual, ours = LINE.training.probe.form(run.result).rows
