@@ -141,7 +141,7 @@ async def _collect(projector, phones, number, step):
 
 async def live_class(server, http, students, lesson="line"):
     """Everyone follows a live class through a prepared lesson, and answers within 5 s."""
-    prepare(http, lesson)
+    prepare(server, http, lesson)
     started = http.post(f"{API}/classes", json={"lesson": lesson, "mode": "live"}).json()
     code, steps = started["code"], http.get(f"{API}/lessons/{lesson}").json()["steps"]
     projector = Screen(server.port, code, "projector")

@@ -15,6 +15,7 @@ from statistics import median, quantiles
 
 import psutil
 
+from benchmarks.serving import provide
 from benchmarks.student import REDRAW
 from benchmarks.wire import Connection
 
@@ -136,7 +137,8 @@ def most(waits):
     return quantiles(waits, n=20, method="inclusive")[-1]
 
 
-def prepare(http, lesson):
+def prepare(server, http, lesson):
+    provide(server, "pretrained")
     started = time.perf_counter()
     state = http.post(f"{API}/preparations", json={"target": lesson}).json()
     estimate = state["seconds"]
@@ -150,7 +152,7 @@ def prepare(http, lesson):
 
 async def prepared_lesson(server, http, students, seconds=180, lesson="line"):
     """Everyone changes controls of a prepared lesson: the one with the largest responses."""
-    prepare(http, lesson)
+    prepare(server, http, lesson)
     return await attend(server, http, students, lesson, seconds, allowed=1)
 
 

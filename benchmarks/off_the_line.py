@@ -7,7 +7,6 @@ with two workers and an empty cache. The real reviews and the model go to the us
 """
 
 import argparse
-import shutil
 import time
 from itertools import permutations
 
@@ -15,7 +14,7 @@ import numpy as np
 
 from benchmarks.headlines import holds
 from benchmarks.honesty import FIRST_SEED, analysis_of, scratch
-from benchmarks.serving import serve
+from benchmarks.serving import provide, serve
 from shiftlab.data.reviews import SITES
 from shiftlab.labkit.claims import claims
 from shiftlab.labkit.series import Series
@@ -61,12 +60,10 @@ def agreement(datasets, seeds):
     print(f"no-estimate: {held('no-estimate', runs)}")
 
 
-def speed(datasets, _seeds):
-    for name in "real_reviews", "pretrained":
-        datasets.fetch(name)
+def speed(_datasets, _seeds):
     for preset, sizes in ("pretrained", [16, 64, 300, 700]), ("pretrained-toy", [16, 64, 200]):
         with serve() as server, server.http() as http:
-            shutil.copytree(datasets.folder / "public", server.data_dir / "public")
+            provide(server, "real_reviews", "pretrained")
             for what, change in ("cold", {}), ("a changed size", {"sizes": sizes}):
                 started, before = time.perf_counter(), _processor_seconds(server)
                 settings, path = PRESETS[preset] | change, "/api/v1/experiments/line/runs?wait=60"

@@ -4,6 +4,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from shiftlab.data.datasets import Datasets
+from shiftlab.settings import server_settings
 from tests.serving import COMMAND, Server
 from tests.serving import serve as serve_from
 
@@ -20,3 +22,12 @@ def serve(*flags: str, warm: bool = False, python: str | None = None) -> Iterato
         serve_from(folder, *flags, warm=warm, command=command) as server,
     ):
         yield server
+
+
+def provide(server: Server, *names: str) -> None:
+    """These servers cannot download, so public sets reach them by way of the usual data folder."""
+    settings = server_settings()
+    usual = Datasets(settings.data_dir, settings.data_mirror, settings.model_dir)
+    for name in names:
+        usual.fetch(name)
+        Datasets(server.data_dir, str(usual.folder / "public")).fetch(name)
