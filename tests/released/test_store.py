@@ -1,3 +1,9 @@
+"""Each archive is a data folder, with what its server answered.
+
+``store-off-the-line.zip`` has runs of `line` with pretrained models, with revealed labels, and on
+an upload without labels. They must open on a server that lacks the pretrained model.
+"""
+
 import json
 from zipfile import ZipFile
 

@@ -19,10 +19,12 @@ def test_the_models_of_a_released_run_can_be_probed_and_replayed(archive, tmp_pa
     with serve(tmp_path, "--workers", 1) as server, server.http() as http:
         for experiment, run in watched.items():
             training = EXPERIMENTS[experiment].training
-            if not (training and training.replay):
+            if not training:
                 continue
             place, row = f"/api/v1/runs/{run['id']}", run["result"]["rows"][0]
             assert http.post(f"{place}/probe", json={"row": 0}).status_code == 200, experiment
+            if not training.replay:
+                continue
             curves = http.get(f"{place}/replay?row=0").json()["curves"]
             ends = {name: values[-1] for name, values in curves.items() if name in row}
             assert ends, experiment
