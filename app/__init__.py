@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from .client import Client
     from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
     from .local import run
-    from .results import Run, Sweep
+    from .results import Grid, Run, Sweep
 
 __all__ = [
     "ApiError",
     "Class",
     "Client",
+    "Grid",
     "Run",
     "RunFailed",
     "ShiftlabError",
@@ -28,6 +29,7 @@ __all__ = [
 _MODULES = {
     "Class": "classes",
     "Client": "client",
+    "Grid": "results",
     "Run": "results",
     "Sweep": "results",
     "run": "local",

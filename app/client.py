@@ -18,7 +18,7 @@ from .classes import Class, as_deadline
 from .data.bundles import Paths, bundled
 from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
 from .network import CertificateFailure, ProxyFailure, SystemTransport
-from .results import Run, Sweep
+from .results import Grid, Run, Sweep
 
 OnProgress = Callable[[int, int], None]
 
@@ -129,6 +129,41 @@ class Client:
         for one in each:
             self.resolve(experiment, **one)
         return Sweep(setting, self._run_all(experiment, each, progress, timeout), self._request)
+
+    def grid(
+        self,
+        experiment: str,
+        vary: Mapping[str, Iterable[Any]],
+        /,
+        *,
+        progress: OnProgress | None = None,
+        timeout: float | None = None,
+        **settings: Any,
+    ) -> Grid:
+        """Run once for each combination of the values of one or two settings of any kind.
+
+        A bad value, or too costly a grid, is refused before anything has been trained.
+        """
+        deadline = _deadline(timeout)
+        values = {
+            name: some if isinstance(some, str) or not isinstance(some, Iterable) else list(some)
+            for name, some in vary.items()
+        }
+        asked = {"vary": values, "settings": settings}
+        planned = self._request("POST", f"/experiments/{experiment}/grid", asked).json()["runs"]
+        runs: list[Run] = []
+
+        def report(done: int, _total: int) -> None:
+            if progress:
+                before = sum(one["rows"] for one in planned[: len(runs)])
+                total = sum(one["rows"] for one in planned)
+                progress(min(before + done, total), total)
+
+        # One run fills the workers, and the server drops those that nobody asks about for long.
+        for one in planned:
+            left = deadline - time.monotonic()
+            runs += self._run_all(experiment, [one["settings"]], progress and report, left)
+        return Grid(list(vary), runs, "", self._request)
 
     def get(self, id: str, *, timeout: float | None = None) -> Run:
         """Return the run with this id, once it is finished."""

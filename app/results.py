@@ -1,11 +1,13 @@
-"""Finished runs and sweeps, as scripts and notebooks get them."""
+"""Finished runs, sweeps and grids, as scripts and notebooks get them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import httpx
+
+from .errors import ShiftlabError
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -13,14 +15,14 @@ if TYPE_CHECKING:
 Requester = Callable[..., httpx.Response]
 
 
-def _figures(response: httpx.Response) -> dict[str, "Figure"]:
+def _figures(charts: Iterable[dict[str, Any]]) -> dict[str, "Figure"]:
     from plotly.graph_objects import Figure
 
     return {
         chart["id"]: Figure(chart["figure"]).update_layout(
             title_text=chart["title"], template="plotly_white"
         )
-        for chart in response.json()
+        for chart in charts
     }
 
 
@@ -52,7 +54,7 @@ class Run:
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
         """The page's charts by their ids, the main one first."""
-        return _figures(self._request("GET", f"/runs/{self.id}/figures"))
+        return _figures(self._request("GET", f"/runs/{self.id}/figures").json())
 
     @property
     def figure(self) -> "Figure":
@@ -77,6 +79,12 @@ class Run:
         return self._request("GET", f"/runs/{self.id}/report.html").text
 
 
+def _joined(settings: list[str], runs: list[Run]) -> list[dict[str, Any]]:
+    from .runs.table import joined_rows
+
+    return joined_rows(settings, [(run.params, run.rows) for run in runs])
+
+
 @dataclass(frozen=True)
 class Sweep:
     """One finished run for each value of `setting`."""
@@ -88,14 +96,12 @@ class Sweep:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The rows of all the runs, with the setting as the first column."""
-        from .runs.table import swept_rows
-
-        return swept_rows(self.setting, [(r.params[self.setting], r.rows) for r in self.runs])
+        return _joined([self.setting], self.runs)
 
     @cached_property
     def figure(self) -> "Figure":
         """The headline accuracies against the setting."""
-        return _figures(self._get("figures"))["sweep"]
+        return _figures(self._get("figures").json())["sweep"]
 
     def csv(self) -> str:
         """Return the rows as CSV."""
@@ -108,3 +114,80 @@ class Sweep:
     def _get(self, part: str) -> httpx.Response:
         query = {"setting": self.setting, "runs": ",".join(run.id for run in self.runs)}
         return self._request("GET", f"/sweeps/{part}", query=query)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One finished run for each combination of the values of `settings`.
+
+    score: the column that is compared; if empty, the experiment's chief one.
+    """
+
+    settings: list[str]
+    runs: list[Run] = field(repr=False)
+    score: str
+    _request: Requester = field(repr=False, compare=False)
+
+    def scored(self, score: str) -> "Grid":
+        """Return the same runs, compared by another of their accuracies. It trains nothing."""
+        return replace(self, score=score)
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """All that the API answers for this grid."""
+        return dict(self._get("").json())
+
+    @property
+    def findings(self) -> list[str]:
+        return list(self.document["findings"])
+
+    @property
+    def claims(self) -> list[dict[str, str]]:
+        """The `code` and the `verdict` of each of `findings`, in the same order."""
+        return list(self.document["claims"])
+
+    @property
+    def means(self) -> list[dict[str, Any]]:
+        """A row for each arm of each run, with its mean and its gain over its control."""
+        return list(self.document["means"])
+
+    @property
+    def contrasts(self) -> list[dict[str, Any]]:
+        """Every paired difference, with its interval and its verdict."""
+        return list(self.document["contrasts"])
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of all the runs, with the settings as the first columns."""
+        return _joined(self.settings, self.runs)
+
+    @cached_property
+    def figures(self) -> dict[str, "Figure"]:
+        """The charts by their ids, the main one first."""
+        return _figures(self.document["figures"])
+
+    @property
+    def figure(self) -> "Figure":
+        """Curves for one setting, or a heat map for two."""
+        if not self.figures:
+            raise ShiftlabError(" ".join(["This grid has nothing to draw.", *self.findings]))
+        return next(iter(self.figures.values()))
+
+    def table(self, format: Literal["csv", "markdown", "latex"] = "csv") -> str:
+        """Return the table of means with intervals."""
+        suffixes = {"csv": "csv", "markdown": "md", "latex": "tex"}
+        if format not in suffixes:
+            raise ShiftlabError(f"A table's format is csv, markdown or latex, and not {format!r}.")
+        return self._get(f"/table.{suffixes[format]}").content.decode("utf-8-sig")
+
+    def csv(self) -> str:
+        """Return the rows as CSV."""
+        return self._get("/rows.csv").content.decode("utf-8-sig")
+
+    def report(self) -> str:
+        """Return one HTML page that opens with no server and no network."""
+        return self._get("/report.html").text
+
+    def _get(self, part: str) -> httpx.Response:
+        query = {"settings": ",".join(self.settings), "runs": ",".join(run.id for run in self.runs)}
+        return self._request("GET", f"/grids{part}", query=query | {"score": self.score})

@@ -63,6 +63,21 @@ declare namespace Api {
   }
 
   /** Settings as the server understood them. The docs of `Resolution` in app/web describe each. */
+  interface GridResolution {
+    vary: Record<string, Value[]>;
+    texts: Record<string, string>;
+    runs: { run: string; settings: Settings }[];
+  }
+
+  interface GridDocument {
+    score: string;
+    scores: Labels;
+    findings: string[];
+    table: string[][];
+    legend: string;
+    figures: Chart[];
+  }
+
   interface Resolution {
     params: Settings;
     choices: Record<string, string[]>;

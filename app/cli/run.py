@@ -2,16 +2,16 @@
 
 import json
 import sys
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from typer import Argument, Option
 
 from ..errors import ShiftlabError
-from ..results import Run, Sweep
+from ..results import Grid, Run, Sweep
 from ..settings import server_settings
 from .connection import connect, progress_bar
 from .options import AccessKey, DataDir, Language, Scheduler, Server, Workers
-from .tables import print_experiments, print_rows, print_settings
+from .tables import print_experiments, print_grid, print_rows, print_settings
 
 
 def list_experiments(
@@ -49,7 +49,14 @@ def run(
     sweep: Annotated[
         str | None, Option(metavar="NAME=V1,V2,...", help="Run once for each value.")
     ] = None,
-    format: Annotated[Literal["table", "json", "csv", "html"], Option()] = "table",
+    grid: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=V1,V2,...", help="Run each combination. Give it once or twice."),
+    ] = None,
+    score: Annotated[str, Option(metavar="COLUMN", help="The accuracy that a grid compares.")] = "",
+    format: Annotated[
+        Literal["table", "json", "csv", "html", "markdown", "latex"], Option()
+    ] = "table",
     server: Server = None,
     lang: Language = "en",
     access_key: AccessKey = None,
@@ -62,6 +69,13 @@ def run(
 
     pairs = [_pair("--set", text) for text in sets or []]
     swept = _pair("--sweep", sweep) if sweep else None
+    vary = dict(_pair("--grid", text) for text in grid or [])
+    if vary and swept:
+        raise ShiftlabError("Give --grid or --sweep, and not both.")
+    if len(vary) < len(grid or []):
+        raise ShiftlabError("--grid names the same setting twice.")
+    if not vary and (score or format in ("markdown", "latex")):
+        raise ShiftlabError("--score, --format markdown and --format latex need --grid.")
     with connect(server, access_key, lang, workers, data_dir, scheduler) as client:
         info = client.experiment(experiment)
         settings = parse(pairs, info["schema"])
@@ -69,26 +83,35 @@ def run(
         # for an option of `Client.run`.
         if unknown := settings.keys() - info["schema"]["properties"].keys():
             client.resolve(experiment, **{name: settings[name] for name in unknown})
-        result: Run | Sweep
+        result: Run | Sweep | Grid
         with progress_bar("Training") as progress:
             if swept:
                 field = info["schema"]["properties"].get(swept[0], {})
                 values = [from_text(text, field) for text in swept[1].split(",") if text.strip()]
                 result = client.sweep(experiment, swept[0], values, progress=progress, **settings)
+            elif vary:
+                result = client.grid(experiment, vary, progress=progress, **settings).scored(score)
             else:
                 result = client.run(experiment, progress=progress, **settings)
         _print(result, format, info["columns"])
 
 
-def _print(result: Run | Sweep, format: str, columns: dict[str, Any]) -> None:
+def _print(result: Run | Sweep | Grid, format: str, columns: dict[str, Any]) -> None:
     if format == "table":
-        print_rows(result, columns)
+        if isinstance(result, Grid):
+            print_grid(result)
+        else:
+            print_rows(result, columns)
         return
     if format == "json":
-        document = result.document if isinstance(result, Run) else [r.document for r in result.runs]
+        document = (
+            [r.document for r in result.runs] if isinstance(result, Sweep) else result.document
+        )
         text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    elif format == "html":
+        text = result.report()
     else:
-        text = result.csv() if format == "csv" else result.report()
+        text = result.table(cast(Any, format)) if isinstance(result, Grid) else result.csv()
     # Writing bytes keeps a redirected file in UTF-8, with its line ends unchanged, on Windows too.
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()

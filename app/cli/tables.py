@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..results import Run, Sweep
+from ..results import Grid, Run, Sweep
 
 if TYPE_CHECKING:
     from ..labkit.experiment import Experiment
@@ -63,3 +63,9 @@ def print_rows(result: Run | Sweep, columns: dict[str, Any]) -> None:
         name = result.setting
         sentences = [f"{name}={run.params[name]}: {run.findings[0]}" for run in result.runs]
     Console(soft_wrap=True).print(Text("\n".join(sentences)))
+
+
+def print_grid(grid: Grid) -> None:
+    headings, *lines = grid.document["table"]
+    _print(headings, lines)
+    Console(soft_wrap=True).print(Text("\n".join([grid.document["legend"], *grid.findings])))

@@ -34,7 +34,8 @@ def analyse(
         findings.insert(place, DIVERGED(count=diverged, total=len(trained)))
     if isinstance(params, TrainingSettings) and params.repeats == 1:
         findings.append(ONE_REPEAT())
-    return replace(analysis, findings=findings)
+    folds = [model.details.get("folds", {}) for model in trained]
+    return replace(analysis, findings=findings, folds=folds)
 
 
 def result(experiment: Experiment[S], params: Json, analysis: Analysis) -> Result[S]:

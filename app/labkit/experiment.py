@@ -14,7 +14,7 @@ from .charts import Chart
 from .fields import Settings
 from .intervals import Estimate
 from .replay import Replay
-from .trial import Inputs, Json, Outcome, Row, TrialDetails, Weights
+from .trial import Folds, Inputs, Json, Outcome, Row, TrialDetails, Weights
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T", bound=Inputs)
@@ -69,12 +69,14 @@ class Analysis(Generic[Details]):
     rows: one for each `Trained`, in the same order, perhaps with further columns.
     findings: the first is the headline.
     details: whatever else charts and examples need, so that they never read the data again.
+    folds: each row's, for comparisons across runs. `analyse` adds them; older runs have None.
     """
 
     rows: list[Row]
     summary: Json
     findings: list[Message]
     details: Details
+    folds: list[Folds] | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,26 @@ class Column:
     format: Literal["text", "integer", "number", "percent", "points", "boolean"] = "text"
     labels: Mapping[str, str] = field(default_factory=dict)
     shown: bool = True  # A column that only repeats another one for scripts is not shown.
+
+
+@dataclass(frozen=True)
+class Arms:
+    """The columns that tell one repeat's models apart, so that a grid can keep every arm.
+
+    score: the accuracy that a grid compares unless asked for another; by default, the first.
+    treatments, conditions: among the arms with equal conditions, the first in the plan is the
+        control, and the other treatments are set against it.
+    names: for an arm that has a name of its own, by its values in `columns`.
+    """
+
+    score: str = ""
+    treatments: Sequence[str] = ()
+    conditions: Sequence[str] = ()
+    names: Mapping[tuple[Any, ...], str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.conditions, *self.treatments]
 
 
 @dataclass(frozen=True)
@@ -205,6 +227,7 @@ class Experiment(Generic[S, TrialDetails, Details]):
     measures: Callable[[Result[S, Details]], list[Measure]]
     columns: Mapping[str, Column]
     presets: Sequence[Preset]
+    arms: Arms = field(default_factory=Arms)
     downloads: Callable[[S], Sequence[str]] = lambda params: ()
     explanation: Callable[[], Json] = dict
     row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}

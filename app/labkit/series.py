@@ -148,7 +148,7 @@ def each_against(
 
 
 def with_folds(rows: Sequence[Row], trained: Sequence[Trained]) -> list[Row]:
-    """Rows with their trials' `Folds`, which comparisons need and stored runs leave out."""
+    """Rows with their trials' `Folds`, which comparisons need and stored rows leave out."""
     pairs = zip(rows, trained, strict=True)
     return [{**row, "folds": model.details.get("folds", {})} for row, model in pairs]
 

@@ -1,7 +1,7 @@
 """Charts of more than one run: a pinned run under the current one, and a sweep."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..labkit.trial import Json
 from .schema import schema
 
 MAX_SWEEP = 12
+WIDE_SPAN = 12
 
 
 def _pinned(name: str) -> str:
@@ -98,6 +99,21 @@ def check_sweep(name: str, count: int, settings_schema: Json) -> None:
         raise SettingsError({"setting": message.format(names=", ".join(numeric) or "–")})
 
 
+def setting_axis(field: Json, values: Collection[float], *, stretch: bool = False) -> Json:
+    """The axis of a numeric setting, with a tick at each of its `values`.
+
+    stretch: make it logarithmic also where the values span so much that the first would crowd.
+    """
+    wide = stretch and max(values) > WIDE_SPAN * min(values)
+    logarithmic = (wide or field.get("x-scale") == "log") and min(values) > 0
+    return axis(
+        field["title"],
+        type="log" if logarithmic else "linear",
+        tickvals=sorted(values),
+        tickformat="~%" if field.get("x-scale") == "percent" else ".12~g",
+    )
+
+
 def sweep(experiment: Experiment[Any], name: str, results: Mapping[float, Result[Any]]) -> Chart:
     """Each headline accuracy against the values of the setting `name`."""
     field = schema(experiment.settings)["properties"][name]
@@ -107,13 +123,7 @@ def sweep(experiment: Experiment[Any], name: str, results: Mapping[float, Result
         for measure in experiment.measures(result):
             points[measure.id][value] = measure.estimate
             labels[measure.id] = measure.label
-    logarithmic = field.get("x-scale") == "log" and all(value > 0 for value in results)
-    x = axis(
-        field["title"],
-        type="log" if logarithmic else "linear",
-        tickvals=sorted(results),
-        tickformat="~%" if field.get("x-scale") == "percent" else ".12~g",
-    )
+    x = setting_axis(field, results)
     curves = [curve(labels[id], points[id], style(place)) for place, id in enumerate(points)]
     return Chart(
         "sweep",

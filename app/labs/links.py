@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -45,6 +46,24 @@ def from_text(text: str, field: Json) -> Any:
         return {"integer": int, "number": float}.get(kind or "", json.loads)(text)
     except (ValueError, RecursionError):
         return text
+
+
+def values_from_text(text: str, field: Json) -> list[Any]:
+    """Parse several values of one setting: ``1,2``, or ``1,2;3,4`` if each is a list, or JSON."""
+    is_list = field.get("type") == "array"
+    with suppress(ValueError, RecursionError):
+        whole = json.loads(text)
+        if isinstance(whole, list) and all(isinstance(one, list) == is_list for one in whole):
+            return whole
+    parts = text.split(";" if is_list else ",")
+    return [from_text(part.strip(), field) for part in parts if part.strip()]
+
+
+def values_to_text(values: list[Any], field: Json) -> str:
+    text = (";" if field.get("type") == "array" else ",").join(map(to_text, values))
+    if values_from_text(text, field) == values:
+        return text
+    return json.dumps(values, separators=(",", ":"), ensure_ascii=False)
 
 
 def parse(pairs: Iterable[tuple[str, str]], settings_schema: Json) -> Json:

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 
 from ..data.datasets import Datasets
 from ..errors import SettingsError
+from ..grids.plan import plan_grid
 from ..i18n import _, say
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
@@ -30,6 +31,7 @@ from .writing import as_text, asks_guess, link_controls, view_options
 
 # In the lesson that a link amounts to, these stand for a run's first finding and first measure.
 FINDING, MEASURE = "finding", "measure"
+GRID_OPTIONS = ("grid", "by")
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class SharedLink:
         return math.prod(count_stops(name, field, now) for name, field in shown)
 
     def companions(self) -> Iterator[Request]:
-        """The pinned run and the runs of the sweep, except those that the page would ignore."""
+        """The runs of the pin, the sweep and the grid, except those that the page would ignore."""
         whole = schema(self.experiment.settings)
         if "pin" in self.options:
             pairs = parse_qsl(self.options["pin"], keep_blank_values=True)
@@ -80,6 +82,11 @@ class SharedLink:
             with suppress(SettingsError):
                 changed = given | links.parse([(name, text)], whole)
                 yield request(self.experiment, changed, self.datasets)
+        asked = [self.options[axis].partition("=") for axis in GRID_OPTIONS if axis in self.options]
+        with suppress(SettingsError):
+            vary = {name: values for name, _equals, values in asked}
+            plan = plan_grid(self.experiment, vary, given, self.datasets)
+            yield from (planned for _settings, planned in plan.runs.values())
 
     def nearest_first(self) -> Iterator[Request | None]:
         """The runs one gesture from the link's own, then two, with short slides before long.

@@ -5,7 +5,8 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
-from ..labkit.trial import Row
+from ..labkit.trial import Json, Row
+from ..labs.links import to_text
 
 
 def _cell(value: Any) -> Any:
@@ -27,9 +28,17 @@ def to_csv(rows: Sequence[Row]) -> str:
     return text.getvalue()
 
 
-def swept_rows(setting: str, runs: Sequence[tuple[Any, Sequence[Row]]]) -> list[Row]:
-    """Join the rows of each (value, rows) pair, with the swept setting as the first column."""
-    name = (
-        f"swept_{setting}" if any(setting in row for _, rows in runs for row in rows) else setting
-    )
-    return [{name: value, **row} for value, rows in runs for row in rows]
+def flat(value: Any) -> Any:
+    """A setting's value as one cell. A list is written as in a link."""
+    return to_text(value) if isinstance(value, list | dict) else value
+
+
+def joined_rows(settings: Sequence[str], runs: Sequence[tuple[Json, Sequence[Row]]]) -> list[Row]:
+    """Join the rows of each (params, rows) pair, with these `settings` as the first columns."""
+    taken = {name for _, rows in runs for row in rows for name in row}
+    columns = {f"swept_{name}" if name in taken else name: name for name in settings}
+    return [
+        {column: flat(params[name]) for column, name in columns.items()} | row
+        for params, rows in runs
+        for row in rows
+    ]

@@ -11,7 +11,7 @@ from ..labkit.trial import Row
 from ..labs.comparing import sweep, with_pinned
 from ..runs.documents import Claim, Progress, RunDocument, RunResult
 from ..runs.snapshot import Snapshot
-from ..runs.table import swept_rows, to_csv
+from ..runs.table import joined_rows, to_csv
 from .problems import problem
 from .schemas import Figure, View
 
@@ -54,10 +54,12 @@ def charts(run: Snapshot) -> list[Chart]:
     return [brought_forward(chart, spoken_of) for chart in run.experiment.figures(result)]
 
 
+def as_figures(drawn: Sequence[Chart]) -> list[Figure]:
+    return [Figure(id=c.id, title=c.title, caption=c.caption, figure=c.figure) for c in drawn]
+
+
 def figures(drawn: Sequence[Chart]) -> bytes:
-    return _FIGURES.dump_json(
-        [Figure(id=c.id, title=c.title, caption=c.caption, figure=c.figure) for c in drawn]
-    )
+    return _FIGURES.dump_json(as_figures(drawn))
 
 
 def run_figures(run: Snapshot, pinned: Snapshot | None) -> bytes:
@@ -92,8 +94,8 @@ def run_table(run: Snapshot) -> bytes:
     return spreadsheet(_rows(run))
 
 
-def sweep_table(setting: str, runs: Sequence[Snapshot]) -> bytes:
-    return spreadsheet(swept_rows(setting, [(run.params[setting], _rows(run)) for run in runs]))
+def joined_table(settings: Sequence[str], runs: Sequence[Snapshot]) -> bytes:
+    return spreadsheet(joined_rows(settings, [(run.params, _rows(run)) for run in runs]))
 
 
 def _rows(run: Snapshot) -> list[Row]:

@@ -26,6 +26,7 @@ from . import (
     class_student_routes,
     dataset_routes,
     experiment_routes,
+    grid_routes,
     home_page,
     lesson_page,
     lesson_routes,
@@ -100,6 +101,7 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (lesson_routes, preparation_routes, class_routes, class_student_routes):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
+    app.include_router(grid_routes.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(dataset_routes.router, prefix="/api/v1")
     for page in (home_page, lesson_page, class_pages):
         app.include_router(page.router)

@@ -9,6 +9,7 @@ from ..i18n import LANGUAGES, use_language
 from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..labs.schema import schema
+from .grid_schemas import GridRequest
 from .preparation_schemas import PreparationRequest
 from .problems import MEDIA_TYPE
 from .schemas import ProbeQuestion
@@ -57,6 +58,7 @@ def _body(shape: Json) -> Json:
 
 SETTINGS_BODY = _body({"anyOf": [_reference(settings_name(id)) for id in EXPERIMENTS]})
 PROBE_BODY = _body(_reference("ProbeQuestion"))
+GRID_BODY = _body(_reference("GridRequest"))
 PREPARATION_BODY = _body(_reference("PreparationRequest"))
 
 
@@ -65,8 +67,8 @@ def problems(*statuses: int) -> Responses:
     return {status: {"description": MEANINGS[status], "content": content} for status in statuses}
 
 
-def media(media_type: str) -> Responses:
-    return {200: {"content": {media_type: {}}}}
+def media(*media_types: str) -> Responses:
+    return {200: {"content": {media_type: {} for media_type in media_types}}}
 
 
 def document(app: FastAPI) -> Json:
@@ -79,6 +81,7 @@ def document(app: FastAPI) -> Json:
         shapes.pop(unused, None)
     with use_language("en"):
         shapes["ProbeQuestion"] = schema(ProbeQuestion)
+        shapes["GridRequest"] = schema(GridRequest)
         shapes["PreparationRequest"] = schema(PreparationRequest)
         for id, experiment in EXPERIMENTS.items():
             shapes[settings_name(id)] = {**schema(experiment.settings), "title": settings_name(id)}

@@ -131,16 +131,19 @@ def _fragments(
         href = page_link(prefix, f"/lab/{other}", chosen)
         return LAB_LINK.format(href=href, title=_(EXPERIMENTS[other].title))
 
+    def link(query: str) -> str:
+        return page_link(prefix, f"/lab/{lab_id}", chosen, query)
+
     with use_language(code):
         presets = {
             preset.id: PRESET.format(
-                href=page_link(prefix, f"/lab/{lab_id}", chosen, links.write(preset.settings)),
+                href=link(links.write(preset.settings)),
                 id=preset.id,
                 title=_(preset.title),
             )
             for preset in experiment.presets
         }
         explanation = environment.get_template(f"explanations/{lab_id}.html").render(
-            experiment.explanation(), preset=presets.__getitem__, lab_link=lab_link
+            experiment.explanation(), preset=presets.__getitem__, lab_link=lab_link, link=link
         )
     return list(presets.values()), Markup(explanation)

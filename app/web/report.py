@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..grids.plan import distinct
 from ..i18n import _, language, say
 from ..labkit.charts import Chart
 from ..labkit.trial import Json
@@ -41,35 +42,38 @@ def _changes(pinned: Snapshot, run: Snapshot, fields: Json) -> list[str]:
 def report(
     runs: Sequence[Snapshot],
     charts: Sequence[Chart],
-    swept: str | None = None,
+    varied: Sequence[str] = (),
     *,
+    further: Sequence[str] | None = None,
     pinned: Snapshot | None = None,
     heading: str = "",
     question: str = "",
 ) -> bytes:
-    """Write the report of one finished run, or of the runs of a sweep over the setting `swept`.
+    """Write the report of one finished run, or of the runs that differ in the settings `varied`.
 
+    `further` findings, which are a grid's, follow a run's own, or take the place of several runs'.
     `heading` replaces the lab's own question, and a lecturer's `question` stands under it.
     """
     experiment = runs[0].experiment
     fields = schema(experiment.settings)["properties"]
     findings = []
-    for run in runs:
+    for run in [] if varied and further is not None else runs:
         assert run.analysis
         sentences = [say(finding) for finding in run.analysis.findings]
-        if swept:
+        if varied:
+            swept = varied[0]
             value = form_value(run.params[swept], fields[swept])
             sentences = [f"{fields[swept]['title']} = {value}: {sentences[0]}"]
         findings += sentences
-    params = {**runs[0].params, **({swept: [run.params[swept] for run in runs]} if swept else {})}
+    params = runs[0].params | {n: distinct([run.params[n] for run in runs]) for n in varied}
     page = environment.get_template("report.html").render(
         lang=language(),
         policy=POLICY,
         title=_(experiment.title),
         heading=heading or _(experiment.question),
         question=question,
-        findings=findings,
-        headline=not swept,
+        findings=[*findings, *(further or ())],
+        headline=not varied,
         pinned_changes=_changes(pinned, runs[0], fields) if pinned else [],
         charts=charts,
         figures=[chart.figure for chart in charts],

@@ -1,4 +1,4 @@
-"""Downloading a run or a sweep as a report."""
+"""Downloading a run, a sweep or a grid as a report."""
 
 from functools import partial
 from typing import Annotated
@@ -8,6 +8,8 @@ from fastapi import APIRouter, Query, Request, Response
 from ..labs.comparing import with_pinned
 from ..runs.snapshot import Snapshot
 from . import answers
+from .grid_answers import FinishedGrid, findings_and_charts
+from .grid_routes import FoundGrid, Score, found_grid
 from .lookups import FoundRun
 from .openapi import media, problems
 from .report import SERVED_POLICY, report
@@ -29,6 +31,9 @@ async def get_report(
     pin: Pin = "",
     setting: Annotated[str, Query(description="The setting of a sweep to draw too.")] = "",
     runs: Annotated[str, Query(description="That sweep's run ids, separated by commas.")] = "",
+    grid_settings: Annotated[str, Query(description="The settings of a grid to draw too.")] = "",
+    grid_runs: Annotated[str, Query(description="That grid's run ids, separated by commas.")] = "",
+    score: Score = "",
     title: Annotated[str, Query(description="A heading in place of the lab's question.")] = "",
     question: Annotated[str, Query(description="A question to put under the heading.")] = "",
 ) -> Response:
@@ -36,10 +41,12 @@ async def get_report(
     snapshot = finished(run)
     pinned = await pinned_run(request, snapshot, pin)
     swept = [*map(finished, (await found_sweep(request, setting, runs)).runs)] if runs else []
-    make = partial(_run_report, snapshot, pinned, setting, swept, title, question)
+    grid = await found_grid(request, grid_settings, grid_runs, score) if grid_runs else None
+    make = partial(_run_report, snapshot, pinned, setting, swept, grid, title, question)
     key = snapshot.serial, pinned and pinned.serial, setting, serials(swept), title, question
     name = f"{run.experiment.id}-{run.id[:8]}.html"
-    return _sandboxed(await download(request, key, name, make, [snapshot, pinned, *swept]))
+    read = [snapshot, pinned, *swept, *(grid.runs if grid else ())]
+    return _sandboxed(await download(request, (key, grid and grid.key), name, make, read))
 
 
 @router.get("/sweeps/report.html", response_class=Response, tags=["Sweeps"])
@@ -50,20 +57,34 @@ async def get_sweep_report(request: Request, swept: Swept) -> Response:
     return _sandboxed(await download(request, serials(runs), swept.file_name("html"), make, runs))
 
 
+@router.get("/grids/report.html", response_class=Response, tags=["Grids"])
+async def get_grid_report(request: Request, grid: FoundGrid) -> Response:
+    """One page with the grid's findings and charts, which opens with no server or network."""
+    make = partial(_grid_report, grid)
+    return _sandboxed(await download(request, grid.key, grid.file_name(".html"), make, grid.runs))
+
+
 def _run_report(
     run: Snapshot,
     pinned: Snapshot | None,
     setting: str,
     swept: list[Snapshot],
+    grid: FinishedGrid | None,
     title: str,
     question: str,
 ) -> bytes:
     charts = answers.charts(run)
     if pinned:
         charts = with_pinned(charts, answers.charts(pinned))
-    charts = [*charts[:1], *answers.sweep_charts(setting, swept), *charts[1:]]
-    return report([run], charts, pinned=pinned, heading=title, question=question)
+    further, of_grid = findings_and_charts(grid) if grid else ([], [])
+    charts = [*charts[:1], *answers.sweep_charts(setting, swept), *of_grid, *charts[1:]]
+    return report([run], charts, further=further, pinned=pinned, heading=title, question=question)
 
 
 def _sweep_report(setting: str, runs: list[Snapshot]) -> bytes:
-    return report(runs, answers.sweep_charts(setting, runs), setting)
+    return report(runs, answers.sweep_charts(setting, runs), [setting])
+
+
+def _grid_report(grid: FinishedGrid) -> bytes:
+    findings, charts = findings_and_charts(grid)
+    return report(grid.runs, charts, grid.settings, further=findings)

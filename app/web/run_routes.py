@@ -25,6 +25,7 @@ from .schemas import Figure, ProbeAnswer, ProbeQuestion, View
 KEEP_ALIVE = Body.of(b": still working\n\n")
 # Proxies close a stream that has been silent for a minute.
 KEEP_ALIVE_SECONDS = 15
+MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "md": "text/markdown", "tex": "text/x-tex"}
 
 NOT_DONE = phrase("run.not-done", "This needs a finished run, and this run's status is “{status}”.")
 
@@ -64,7 +65,7 @@ async def download(
     of: Iterable[Snapshot | None],
 ) -> Response:
     """Answer with a file to save. `name` goes into a header, so it must hold no user's text."""
-    media_type = "text/html" if name.endswith(".html") else "text/csv"
+    media_type = MEDIA_TYPES[name.rpartition(".")[2]]
     response = await cached_response(request, (name, key), make, media_type, of=of)
     response.headers["content-disposition"] = f'attachment; filename="shiftlab-{name}"'
     return response

@@ -67,5 +67,5 @@ async def get_sweep_figures(request: Request, swept: Swept) -> Response:
 async def get_sweep_rows(request: Request, swept: Swept) -> Response:
     """The rows of all the runs, with the setting as the first column."""
     runs = [finished(run) for run in swept.runs]
-    make = partial(answers.sweep_table, swept.setting, runs)
+    make = partial(answers.joined_table, [swept.setting], runs)
     return await download(request, serials(runs), swept.file_name("csv"), make, runs)

@@ -4,6 +4,7 @@ import { loadPlotly } from "./charts/plot.js";
 import { $, $$ } from "./dom.js";
 import { onTravel, openedQuery } from "./lab/address.js";
 import { download } from "./lab/downloads.js";
+import { expectGrid, readGrid } from "./lab/grid.js";
 import { onPreset } from "./lab/presets.js";
 import { finished, reset, settled, showPresetScreen, showScreen, start } from "./lab/screen.js";
 import { stored } from "./lab/stored.js";
@@ -33,6 +34,23 @@ onTool("#sweep-close", ({ screen }) => {
   showScreen({ ...screen, sweep: null });
   $("#finding").focus();
 });
+onTool("#open-grid", async ({ screen, resolution }) =>
+  (await import("./lab/grid-dialog.js")).openGrid(resolution, screen.grid, (grid) => {
+    showScreen({ ...screen, grid });
+    expectGrid(grid);
+    $("#grid").scrollIntoView();
+    $("#grid-title").focus({ preventScroll: true });
+  }),
+);
+onTool("#grid-close", ({ screen }) => {
+  showScreen({ ...screen, grid: null });
+  $("#finding").focus();
+});
+$("#grid-score").addEventListener("change", async () => {
+  const score = $("select#grid-score").value;
+  const screen = (await settled())?.screen;
+  if (screen?.grid) showScreen({ ...screen, grid: { ...screen.grid, score } });
+});
 onTool("#open-share", async (shown) => (await import("./lab/share.js")).openShare(shown));
 
 for (const button of $$("#downloads button")) {
@@ -57,4 +75,4 @@ onTravel((screen) => {
 });
 
 loadPlotly().catch(() => {}); // Drawing asks for Plotly again, and reports a failure then.
-start({ sweep: readSweep(openedQuery.get("view.sweep")), preset: openedQuery.get("view.preset") });
+start({ sweep: readSweep(openedQuery.get("view.sweep")), grid: readGrid(), preset: openedQuery.get("view.preset") });

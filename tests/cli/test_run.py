@@ -43,6 +43,9 @@ def test_each_format_holds_the_result(shiftlab, server):
     rows = csv.DictReader(io.StringIO(printed("--format", "csv", "--sweep", "hidden=4,32")))
     swept = [float(row["test_accuracy"]) for row in rows if row["hidden"] == "32"]
     assert swept == [row["test_accuracy"] for row in result["rows"]]
+    table = printed("--format", "markdown", "--grid", "hidden=4,32")
+    assert f"| {100 * swept[0]:.1f} |" in table
+    assert "Changing “Hidden units” from 4 to 32" in printed("--grid", "hidden=4,32")
 
 
 @pytest.mark.parametrize(
@@ -55,6 +58,7 @@ def test_each_format_holds_the_result(shiftlab, server):
         (["line", "--set", "timeout=3"], "no setting called timeout"),
         (["line", "--sweep", "sizes=8,16"], "numeric setting"),
         (["line", "--sweep", "seed="], "1 to 12 values"),
+        (["line", "--format", "latex"], "need --grid"),
     ],
 )
 def test_a_mistake_is_one_line_that_names_it(shiftlab, server, args, cause):

@@ -31,6 +31,7 @@ from shiftlab.labs.schema import allowed, schema
 from shiftlab.runs.trials import model_key
 from shiftlab.runs.worker import run_trials
 from shiftlab.web.rendering import environment
+from tests.grids.finished import document as grid_document
 from tests.labs.cases import CASES
 from tests.labs.compute import NO_DATASETS, compute, content_of
 from tests.labs.drawn import check_against_plotly, drawn
@@ -174,7 +175,7 @@ def test_an_unknown_setting_is_refused_by_name(lab):
 def test_the_explanation_meets_a_misconception_and_links_every_preset(lab, code):
     with use_language(code):
         page = environment.get_template(f"explanations/{lab.id}.html").render(
-            lab.explanation(), preset=lambda name: f"[preset {name}]", lab_link=str
+            lab.explanation(), preset=lambda name: f"[preset {name}]", lab_link=str, link=str
         )
     assert set(re.findall(r"\[preset (.+?)\]", page)) == {preset.id for preset in lab.presets}
     assert 'class="misconception"' in page
@@ -345,6 +346,20 @@ def test_two_runs_can_be_pinned_and_swept_as_valid_plotly(lab, variant, short_ru
         check_against_plotly(chart.figure)
     assert len(both[0].figure["data"]) > len(ours[0].figure["data"]) + len(pinned[0].figure["data"])
     assert swept.figure["data"][0]["x"] == [0, 1]
+
+
+@each_variant(TRAINED)
+def test_a_grid_keeps_every_arm_apart_and_draws_valid_plotly(lab, variant, short_run):
+    runs = [short_run(lab, variant, repeats=1, seed=n) for n in (0, 1)]
+    models = {}
+    for trial in runs[0].request.trials:
+        arm = tuple(trial.labels[column] for column in lab.arms.columns)
+        assert models.setdefault(arm, trial.inputs) == trial.inputs, "`arms` lacks a column"
+    grid = grid_document(["seed", "repeats"], runs)
+    assert grid["score"] == lab.arms.score
+    assert len({row["arm"] for row in grid["means"]}) == len(models)
+    for chart in grid["figures"]:
+        check_against_plotly(chart["figure"])
 
 
 @each(LABS)

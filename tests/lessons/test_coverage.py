@@ -87,3 +87,8 @@ def test_a_control_starts_no_download_that_the_link_does_not_need():
     coverage = of_link("/lab/line?view.controls=dataset")
     assert values(coverage, "dataset") == [("toy_reviews",)]
     assert coverage.combinations == 2
+
+
+def test_a_links_grid_is_prepared_with_it():
+    coverage = of_link("/lab/sample-size?view.controls=&view.grid=seed=0,5&view.by=hidden=4,32")
+    assert values(coverage, "seed", "hidden") == [(0, 32), (0, 4), (5, 4), (5, 32)]

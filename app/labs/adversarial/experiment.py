@@ -3,7 +3,7 @@
 from inspect import getsource
 
 from ...i18n import N_
-from ...labkit.experiment import Column, Experiment, Preset, Training
+from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.trial import Json
 from ...ml.adversarial import regularisers
 from ...ml.adversarial.ball import Ball
@@ -133,6 +133,7 @@ ADVERSARIAL = Experiment(
     revision=2,
     figures=figures,
     examples=examples,
+    arms=Arms("robust_accuracy", ["method", "variant"]),
     measures=measures,
     columns={
         "method": Column(N_("Method"), labels=NAMES),

@@ -5,7 +5,7 @@ from inspect import getsource
 
 from ...i18n import N_
 from ...labkit.corpus import REAL
-from ...labkit.experiment import Column, Experiment, Preset, Training
+from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.trial import Json
 from ...ml.debiasing import bias_only, losses
 from .analysis import measures
@@ -121,6 +121,7 @@ DEBIAS = Experiment(
     revision=3,
     figures=figures,
     examples=examples,
+    arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
     measures=measures,
     columns={
         "method": Column(N_("Method"), labels=NAMES),

@@ -6,6 +6,7 @@ from typing import TypeVar
 from ...data.datasets import Datasets
 from ...i18n import N_
 from ...labkit.experiment import (
+    Arms,
     Column,
     Experiment,
     Preset,
@@ -57,6 +58,7 @@ SAMPLE_SIZE = Experiment(
     revision=2,
     figures=figures.sample_size_figures,
     examples=examples.sample_size_examples,
+    arms=Arms(analysis.TEST, ["n_train"]),
     measures=analysis.sample_size_measures,
     columns={**SCORES, "gap": Column(N_("Gap"), "points")},
     presets=[
@@ -93,6 +95,9 @@ AUGMENTATION = Experiment(
     revision=2,
     figures=figures.augmentation_figures,
     examples=examples.augmentation_examples,
+    arms=Arms(
+        analysis.TEST, analysis.Recipe._fields, names={analysis.Recipe(): N_("No augmentation")}
+    ),
     measures=analysis.augmentation_measures,
     columns={
         "copies": Column(N_("Copies"), "integer"),
@@ -141,6 +146,7 @@ LABEL_NOISE = Experiment(
     revision=2,
     figures=figures.label_noise_figures,
     examples=examples.label_noise_examples,
+    arms=Arms(analysis.TEST, ["cleaned", "hidden"], conditions=["rate"]),
     measures=analysis.label_noise_measures,
     columns={
         "rate": Column(N_("Labels redrawn"), "percent"),
@@ -199,6 +205,7 @@ PREPROCESSING = Experiment(
     revision=1,
     figures=figures.preprocessing_figures,
     examples=examples.preprocessing_examples,
+    arms=Arms(analysis.TEST, ["method", "augmented"]),
     measures=analysis.preprocessing_measures,
     columns={
         "method": Column(N_("Method"), labels=NAMES),

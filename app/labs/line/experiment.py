@@ -2,7 +2,7 @@
 
 from ...data.content import PRETRAINED
 from ...i18n import N_
-from ...labkit.experiment import Column, Experiment, Preset, Training
+from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.on_the_line import COLUMNS
 from .analysis import measures
 from .estimates import ESTIMATE
@@ -114,6 +114,7 @@ LINE = Experiment(
     revision=2,
     figures=figures,
     examples=examples,
+    arms=Arms("ood_accuracy", ["mixture"], conditions=["model", "n_train"]),
     measures=measures,
     columns={
         "model": Column(N_("Model"), labels=MODEL_NAMES),

@@ -1,7 +1,7 @@
 """The declaration of `model-table`."""
 
 from ...i18n import N_
-from ...labkit.experiment import Column, Experiment, Preset
+from ...labkit.experiment import Arms, Column, Experiment, Preset
 from ...labkit.on_the_line import COLUMNS
 from .analysis import measures
 from .examples import examples
@@ -25,6 +25,7 @@ MODEL_TABLE = Experiment(
     revision=2,
     figures=figures,
     examples=examples,
+    arms=Arms("ood_accuracy", conditions=["group"]),
     measures=measures,
     columns={
         "model": Column(N_("Model")),

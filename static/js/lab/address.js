@@ -10,11 +10,13 @@ import { lab } from "./page.js";
  * @property {string} query This is `given` as the server writes it in a link.
  * @property {{given: Api.Settings, query: string} | null} pin
  * @property {Sweep | null} sweep
+ * @property {Grid | null} grid
  * @property {string | null} preset This preset's question heads the page, although other settings
  *   have been changed since it was chosen.
  * @property {string | null} run This stored run is shown, instead of running the settings.
  */
 /** @typedef {{name: string, values: number[]}} Sweep */
+/** @typedef {{vary: Record<string, string>, score: string | null}} Grid The server reads and writes its values' text. */
 
 export const openedQuery = new URLSearchParams(location.search);
 const modes = document.documentElement.classList;
@@ -48,16 +50,20 @@ const encode = (text) =>
  * @param {Screen} screen
  * @param {ViewChoices} [choices]
  */
-function addressOf({ query, pin, sweep, preset, run }, choices = {}) {
+function addressOf({ query, pin, sweep, grid, preset, run }, choices = {}) {
   const { title, question, controls, guess, embed, present, withKey } = {
     ...view,
     present: modes.contains("present"),
     withKey: view.embed, // An embed has no cookie, so it could not be reloaded without the key.
     ...choices,
   };
+  const [first, second] = Object.entries(grid?.vary ?? {}).map((pair) => pair.join("="));
   const reserved = {
     "view.pin": pin?.query,
     "view.sweep": sweep && `${sweep.name}=${sweep.values.join(",")}`,
+    "view.grid": first,
+    "view.by": second,
+    "view.score": grid?.score,
     "view.preset": preset,
     "view.title": title || null,
     "view.question": question || null,

@@ -9,8 +9,8 @@ import { saveLeadChart } from "./results.js";
 import { showFailure } from "./status.js";
 
 /**
- * These are the ids of the finished runs on screen, and the name of the setting that is swept.
- * @typedef {{run: string, pin?: string, sweep?: {setting: string, runs: string}}} Finished
+ * These are the ids of the finished runs on screen, and the queries that name its sweep and its grid.
+ * @typedef {{run: string, pin?: string, sweep?: {setting: string, runs: string}, grid?: Record<string, string>}} Finished
  */
 
 /** @type {Record<string, string>} */
@@ -20,7 +20,7 @@ const PATHS = { csv: "/rows.csv", json: "", html: "/report.html" };
  * A report holds all that is on screen, so it is told about more than the run.
  * @param {Finished} finished
  */
-const reportQuery = ({ pin = "", sweep }) => ({ pin, ...sweep, title: $("h1").textContent ?? "", question: view.question });
+const reportQuery = ({ pin = "", sweep, grid }) => ({ pin, ...sweep, ...grid, title: $("h1").textContent ?? "", question: view.question });
 
 /**
  * @param {Finished} finished

@@ -9,6 +9,7 @@ import { abandonAllBut, follow, progressText, resolveSettings } from "../runs.js
 import { sleep } from "../timing.js";
 import { isOffered, record, shareLink } from "./address.js";
 import { showComparison } from "./comparison.js";
+import { expectGrid, runGrid } from "./grid.js";
 import { lostChoices, only, resolveChange, resolvePreset, withoutDependents } from "./keeping.js";
 import { lab } from "./page.js";
 import { isExactly, presetOf, showPreset } from "./presets.js";
@@ -20,6 +21,7 @@ import { say, setState, showFailure, showProgress } from "./status.js";
 import { stored } from "./stored.js";
 import { expectSweep, runSweep, sweepable } from "./sweep.js";
 import { reportDropped, startChange } from "./undo.js";
+import { variable } from "./values.js";
 
 /** @import { Waiting } from "../api.js" */
 /** @import { Screen } from "./address.js" */
@@ -110,6 +112,7 @@ function accept({ screen, resolution }, lost, isStep) {
   settings.show(resolution);
   showPreset(preset);
   expectSweep(screen.sweep);
+  expectGrid(screen.grid);
   if (screen.run) showStoredSnippet(screen.run);
   else showSnippets(resolution.snippets);
 
@@ -121,6 +124,7 @@ function accept({ screen, resolution }, lost, isStep) {
   $("#stored").hidden = !screen.run;
   $("#reset").hidden = same(screen.given, fixed);
   $("#open-sweep").hidden = !sweepable(resolution.unused).length;
+  $("#open-grid").hidden = !variable(resolution.unused).length;
   $("a#open-whole").href = shareLink(screen);
 }
 
@@ -130,7 +134,7 @@ function accept({ screen, resolution }, lost, isStep) {
  * @param {Waiting} options
  * @returns {Promise<Finished>}
  */
-async function compute({ screen: { given, pin, sweep, run: storedId }, resolution }, options) {
+async function compute({ screen: { given, pin, sweep, grid, run: storedId }, resolution }, options) {
   const pinned = pin && (await resolveSettings(experiment, pin.given, options));
   abandonAllBut(resolution.run, pinned?.run);
   showComparison(pinned, resolution);
@@ -152,9 +156,10 @@ async function compute({ screen: { given, pin, sweep, run: storedId }, resolutio
   // A stored run whose settings no longer resolve, as when its upload is gone, cannot be run again.
   if (!storedId || lab.resolution) await offerRepeats(run, resolution, (repeats) => changeSetting("repeats", repeats), options);
   const swept = sweep ? await runSweep(sweep, given, options.signal) : undefined;
+  const varied = grid ? await runGrid(grid, given, options.signal) : undefined;
   options.signal.throwIfAborted();
   setState("done");
-  return { run: run.id, pin: pinned?.run, sweep: swept };
+  return { run: run.id, pin: pinned?.run, sweep: swept, grid: varied };
 }
 
 /**
@@ -194,7 +199,7 @@ export function showScreen(screen, isStep = true) {
 
 /**
  * Shows the screen of the link that opened the page, whose settings the server has resolved already.
- * @param {Pick<Screen, "sweep" | "preset">} linked
+ * @param {Pick<Screen, "sweep" | "grid" | "preset">} linked
  */
 export function start(linked) {
   const screen = { ...linked, given: opened.overrides, query: opened.query, pin: lab.pin, run: stored?.run ?? null };

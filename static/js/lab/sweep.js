@@ -2,23 +2,20 @@
 
 import { apiFile, apiWithRetry, failureMessage, isInvalid } from "../api.js";
 import { createFigures } from "../charts/figures.js";
-import { isNumeric, shapeOf } from "../controls/field.js";
+import { isNumeric } from "../controls/field.js";
 import { bounded, numberProblem } from "../controls/validation.js";
 import { $, el, setText } from "../dom.js";
 import { numberText, typedNumbers } from "../format.js";
 import { _ } from "../page.js";
-import { follow, progressText, resolveSettings } from "../runs.js";
+import { resolveSettings } from "../runs.js";
 import { save } from "../save.js";
-import { paced, untilVisible } from "../timing.js";
-import { isOffered } from "./address.js";
 import { lab } from "./page.js";
+import { fieldOf, followEach, suggestions, variable } from "./values.js";
 
 /** @import { Sweep } from "./address.js" */
 
 const MOST = 12;
 const { id: experiment, schema } = lab.experiment;
-/** @param {string} name */
-const fieldOf = (name) => shapeOf(schema.properties[name]);
 const numeric = Object.keys(schema.properties).filter((name) => isNumeric(fieldOf(name)));
 const section = $("#sweep");
 const figures = createFigures($("#sweep-charts"), { name: experiment });
@@ -27,7 +24,7 @@ const csvButton = $("button#sweep-csv");
 const say = (text) => setText($("#sweep-status"), text);
 
 /** @param {string[]} unused */
-export const sweepable = (unused) => numeric.filter((name) => isOffered(name) && !unused.includes(name));
+export const sweepable = (unused) => variable(unused).filter((name) => numeric.includes(name));
 
 /** @type {(name: string, values: number[]) => Sweep} */
 function sweepOf(name, values) {
@@ -62,24 +59,6 @@ export function readSweep(text) {
   return null;
 }
 
-/**
- * Suggests five round values about the present one.
- * @param {Api.Field} field
- * @param {number} now
- */
-function suggestions(field, now) {
-  const { minimum: low = 0, maximum: high = 1 } = field;
-  const around = now > 0 ? [now / 4, now / 2, now, now * 2, now * 4] : [];
-  const inside = around.filter((value) => value >= low && value <= high);
-  const step = high - low > 100_000 ? 1 : (high - low) / 4;
-  const spread = [0, 1, 2, 3, 4].map((place) => low + place * step);
-  /** @param {number} value */
-  const round = (value) => (field.type === "integer" ? Math.round(value) : Number(value.toPrecision(2)));
-  const enough = field["x-scale"] === "percent" ? 5 : 4;
-  const values = (inside.length >= enough ? inside : spread).map((value) => (value === now ? now : round(value)));
-  return [...new Set(values)].map((value) => numberText(value, field)).join(", ");
-}
-
 /** @type {(sweep: Sweep, given: Api.Settings, options: import("../api.js").Waiting) => Promise<Api.Resolution[]>} */
 const resolveEach = ({ name, values }, given, options) =>
   Promise.all(values.map((value) => resolveSettings(experiment, { ...given, [name]: value }, options)));
@@ -95,9 +74,7 @@ export function openSweep({ params, overrides, limits, unused }, present, onSwee
   const [setting, values] = [$("select", form), $("input", form)];
   /** @param {string} text */
   const refuse = (text) => setText($("#sweep-error"), text);
-  /** @param {string} name */
-  const main = (name) => Number(fieldOf(name)["x-main"] ?? false);
-  const names = sweepable(unused).sort((a, b) => main(b) - main(a));
+  const names = sweepable(unused);
   setting.replaceChildren(...names.map((value) => el("option", { value }, fieldOf(value).title)));
   const fillValues = () => {
     const [name, field] = [setting.value, fieldOf(setting.value)];
@@ -145,42 +122,31 @@ export function expectSweep(sweep) {
 }
 
 /**
- * Runs one value at a time, since each fills the workers and a page may hold few connections. Gives
- * the query that names the finished sweep in the API.
+ * Runs and draws the sweep. Gives the query that names it in the API.
  * @param {Sweep} sweep
  * @param {Api.Settings} given
  * @param {AbortSignal} signal
  */
 export async function runSweep(sweep, given, signal) {
   const options = { signal, onWait: say };
-  /** @type {string[]} */
-  const ids = [];
-  const query = () => ({ setting: sweep.name, runs: ids.join(",") });
-  const refresh = paced(async () => {
-    await untilVisible(signal);
-    await figures.show(await apiWithRetry("sweeps/figures", { ...options, query: query() }), sweep.name);
+  /** @param {string} runs */
+  async function draw(runs) {
+    const query = { setting: sweep.name, runs };
+    await figures.show(await apiWithRetry("sweeps/figures", { ...options, query }), sweep.name);
     signal.throwIfAborted();
     section.ariaBusy = "false";
-  }, 1000);
+  }
   try {
-    const planned = await resolveEach(sweep, given, options);
-    for (const { run: id, overrides: settings } of planned) {
-      const place = { number: ids.length + 1, count: planned.length };
-      /** @param {Api.Run} run */
-      const onRun = (run) => say(_("Value {number} of {count}. {progress}", { ...place, progress: progressText(run) }));
-      await follow({ experiment, settings, id }, { ...options, onRun });
-      if (!ids.includes(id)) ids.push(id);
-      refresh().catch(() => {}); // The last refresh, below, reports any fault that lasts.
-    }
-    await refresh({ urgent: true });
-    say("");
+    const planned = (await resolveEach(sweep, given, options)).map(({ run, overrides }) => ({ run, settings: overrides }));
+    const runs = await followEach(planned, draw, (place) => _("Value {number} of {count}. {progress}", place), options);
+    const query = { setting: sweep.name, runs };
     csvButton.disabled = false;
     csvButton.onclick = () =>
-      apiFile("sweeps/rows.csv", { query: query() }).then(
+      apiFile("sweeps/rows.csv", { query }).then(
         (file) => save(file, `${experiment}-${sweep.name}.csv`),
         (error) => say(failureMessage(error)),
       );
-    return query();
+    return query;
   } catch (error) {
     signal.throwIfAborted();
     say(failureMessage(error));

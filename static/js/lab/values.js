@@ -1,0 +1,70 @@
+// Sweeps and grids both try several values of a setting. This is what they share.
+
+import { shapeOf } from "../controls/field.js";
+import { numberText } from "../format.js";
+import { follow, progressText } from "../runs.js";
+import { paced, untilVisible } from "../timing.js";
+import { isOffered } from "./address.js";
+import { lab } from "./page.js";
+
+const { id: experiment, schema } = lab.experiment;
+
+/** @param {string} name */
+export const fieldOf = (name) => shapeOf(schema.properties[name]);
+
+/**
+ * Gives the settings that the visitor may vary, those beside the chart first.
+ * @param {string[]} unused
+ */
+export function variable(unused) {
+  /** @param {string} name */
+  const main = (name) => Number(fieldOf(name)["x-main"] ?? false);
+  const names = Object.keys(schema.properties).filter((name) => isOffered(name) && !unused.includes(name));
+  return names.sort((a, b) => main(b) - main(a));
+}
+
+/**
+ * Suggests five round values about the present one.
+ * @param {Api.Field} field
+ * @param {number} now
+ */
+export function suggestions(field, now) {
+  const { minimum: low = 0, maximum: high = 1 } = field;
+  const around = now > 0 ? [now / 4, now / 2, now, now * 2, now * 4] : [];
+  const inside = around.filter((value) => value >= low && value <= high);
+  const step = high - low > 100_000 ? 1 : (high - low) / 4;
+  const spread = [0, 1, 2, 3, 4].map((place) => low + place * step);
+  /** @param {number} value */
+  const round = (value) => (field.type === "integer" ? Math.round(value) : Number(value.toPrecision(2)));
+  const enough = field["x-scale"] === "percent" ? 5 : 4;
+  const values = (inside.length >= enough ? inside : spread).map((value) => (value === now ? now : round(value)));
+  return [...new Set(values)].map((value) => numberText(value, field)).join(", ");
+}
+
+/**
+ * Runs one at a time, since each fills the workers and a page may hold few connections. `draw` gets
+ * the ids of those that have finished, with commas between them, and so does the caller at the end.
+ * @param {{run: string, settings: Api.Settings}[]} planned
+ * @param {(runs: string) => Promise<unknown>} draw
+ * @param {(place: {number: number, count: number, progress: string}) => string} describe
+ * @param {import("../api.js").Waiting} options
+ */
+export async function followEach(planned, draw, describe, options) {
+  /** @type {Set<string>} */
+  const ids = new Set();
+  const refresh = paced(async () => {
+    await untilVisible(options.signal);
+    await draw([...ids].join(","));
+  }, 1000);
+  for (const { run: id, settings } of planned) {
+    const place = { number: ids.size + 1, count: planned.length };
+    /** @param {Api.Run} run */
+    const onRun = (run) => options.onWait(describe({ ...place, progress: progressText(run) }));
+    await follow({ experiment, settings, id }, { ...options, onRun });
+    ids.add(id);
+    refresh().catch(() => {}); // The last refresh, below, reports any fault that lasts.
+  }
+  await refresh({ urgent: true });
+  options.onWait("");
+  return [...ids].join(",");
+}

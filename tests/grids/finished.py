@@ -1,0 +1,22 @@
+"""Grids of runs that are computed in this process."""
+
+import json
+
+from shiftlab.grids.cells import chosen_score
+from shiftlab.labs.request import run_id
+from shiftlab.runs.snapshot import Snapshot, compressed
+from shiftlab.web import grid_answers
+
+
+def snapshot(run, analysis=None):
+    lab, planned = run.experiment, run.request
+    stored = compressed(json.dumps(analysis or vars(run.analysis)).encode())
+    id = run_id(lab, planned.resolved.params)
+    return Snapshot(id, lab, lab.revision, planned.params, "done", 0, analysis_json=stored)
+
+
+def document(settings, runs, score=""):
+    """What the API would answer for these runs, each of which is computed or a snapshot."""
+    runs = [run if isinstance(run, Snapshot) else snapshot(run) for run in runs]
+    grid = grid_answers.FinishedGrid(settings, runs, chosen_score(runs[0].experiment, score), {})
+    return json.loads(grid_answers.document(grid))
