@@ -187,6 +187,7 @@ declare namespace Api {
     preview: Record<string, string | number | null>[];
     shape: Shape | null;
     units: Record<string, "percent" | "fraction">;
+    unlabelled: Record<string, number>;
     warnings: string[];
     unusable: string | null;
   }

@@ -90,6 +90,7 @@ class Dataset(BaseModel):
         description="How the table came out of the files; null for an upload stored without it."
     )
     units: dict[str, Unit] = Field(description="The unit that each column of accuracies is in.")
+    unlabelled: dict[str, int] = Field(description="How many texts each unlabelled source has.")
     warnings: list[str] = Field(description="What was left out or assumed, in `?lang=`.")
     unusable: str | None = Field(
         description="Why no run can use the table, such as too few texts, or null if one can. "

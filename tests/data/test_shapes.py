@@ -3,7 +3,7 @@
 from shiftlab import Client
 from shiftlab.data.datasets import Datasets
 from tests.commands import run_command
-from tests.data.reading.files import MODELS, REVIEWS, as_csv
+from tests.data.reading.files import MODELS, REVIEWS, as_csv, zipped
 from tests.data.reading.test_formats import parquet
 
 
@@ -43,3 +43,12 @@ def test_the_command_takes_several_files_and_shows_what_it_understood(tmp_path):
     done = run_command("data", "upload", *files, *options)
     assert all(part in done.stderr for part in ("cafe.csv, hotel.csv", ": 60", "--shift random"))
     assert list(Datasets(folder).describe(done.stdout.strip()).counts) == ["A", "B"]
+
+
+def test_the_answer_counts_the_texts_of_a_file_that_has_no_labels(http):
+    files = {
+        "cafe.csv": as_csv("text,label", (row[:2] for row in REVIEWS[:30])),
+        "hotel.csv": as_csv("text", (row[:1] for row in REVIEWS[30:])),
+    }
+    answer = http.post("/api/v1/datasets?kind=texts", content=zipped(files)).json()
+    assert answer["unlabelled"] == {"hotel": 30}

@@ -62,6 +62,7 @@ def test_an_upload_is_described_the_same_when_new_when_known_and_by_its_id(http)
             "shift": None,
         },
         "units": {"ID accuracy": "percent", "OOD accuracy": "percent"},
+        "unlabelled": {},
         "warnings": ["Row 1 was left out: above the table."],
         "unusable": None,
     }

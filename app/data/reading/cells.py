@@ -17,7 +17,8 @@ _INVISIBLE = re.compile(
 _NO_VALUE = re.compile(r"n/a|nan|null|#(n/a|ref!|value!|name\?|div/0!|num!|null!)|", re.IGNORECASE)
 _NUMBER = re.compile(
     r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?) ?(%?)"
-    r"(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?))?[*†‡]*",  # A spread or a footnote's mark may follow.
+    # A spread, a gain or a footnote's mark may follow. "45 (90.0)" may be a count and its share.
+    r"(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?)| ?\((?:[-+−±↑↓] ?[\d.,]+%?|\d\.\d+)\))?[*†‡]*",
     re.IGNORECASE,
 )
 

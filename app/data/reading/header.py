@@ -54,7 +54,8 @@ def _one_row_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
     # A label or a source comes again in its column, and a heading does not.
     below = [row.cells for row in rows[start + 1 :] if row.cells != first]
     recurs = any(a and a == b for cells in below for a, b in zip(first, cells, strict=False))
-    if choices.roles_named_in(first) or not (recurs or _holds_accuracies(rows[start])):
+    is_model = _holds_accuracies(rows[start]) or _is_like_those_below(first, below)
+    if choices.roles_named_in(first) or not (recurs or is_model):
         return Header(start, start + 1, first)
     return Header(start, start, [])
 
@@ -71,6 +72,21 @@ def _holds_accuracies(row: FileRow) -> bool:
     return len(numbers) >= sum(map(bool, row.cells)) - 2 and any(
         found.percent or not found.value.is_integer() for found in numbers
     )
+
+
+def _is_like_those_below(first: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a row of whole numbers is a model's: each is near the others in its column."""
+    numbers = {place: found.value for place, cell in enumerate(first) if (found := number(cell))}
+
+    def is_near(place: int) -> bool:
+        cells = (row[place] for row in below if place < len(row))
+        column = [found.value for found in map(number, cells) if found]
+        low, high = min(column, default=0), max(column, default=0)
+        return low < high and 2 * low - high <= numbers[place] <= 2 * high - low
+
+    # A data frame's columns are headed 0, 1, 2 if they have no names, and severities count too.
+    counts_up = len(numbers) > 1 and len({value - place for place, value in numbers.items()}) == 1
+    return len(numbers) >= max(len(first) - 1, 1) and not counts_up and all(map(is_near, numbers))
 
 
 def _is_complete(names: list[str]) -> bool:

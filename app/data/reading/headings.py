@@ -53,7 +53,7 @@ NAMES = {
     ),
     "test_set_column": (
         "(test|eval|evaluation|target) ?(set|data ?set|data|domain)( name)?|测试集",
-        "(data ?set|benchmark|task)( name)?|数据集|任务",
+        "(data ?set|benchmark|task)(s| name)?|数据集|任务",
         "test|split|subset|domain|corruption|condition|distribution|shift|language|lang",
     ),
 }

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 MAX_TABLES = 100
 
 # This is the line under a table's header, such as "|:--|--:|".
-_RULE = re.compile(r"^[ \t]*+\|? *+:?-+:? *+(\| *+:?-+:? *+)+\|?[ \t]*+$", re.MULTILINE)
+_DASHES = r"[ \t]*+:?-+:?[ \t]*+"
+_RULE = re.compile(rf"^[ \t]*+\|?{_DASHES}(\|{_DASHES})+\|?[ \t]*+$", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}#{1,6} +(.*)")
 _FORMATTING = re.compile(r"<(/?)(a|b|i|u|em|strong|ins|span|font|img|br|sup|sub)\b", re.IGNORECASE)
 

@@ -17,6 +17,7 @@ from .headings import column_list
 from .notes import Notes, Unreadable
 
 ZIP = b"PK\x03\x04"
+EMPTY_ZIP = b"PK\x05\x06"
 UTF_8_NAME = 0x800
 
 UNPACKS_TOO_LARGE = phrase(
@@ -50,7 +51,7 @@ class Allowance:
 
 def is_bundle(data: bytes) -> bool:
     """A workbook is a zip too, and so are the other office formats."""
-    if data.startswith(ZIP):
+    if data.startswith((ZIP, EMPTY_ZIP)):
         with (
             suppress(BadZipFile, ValueError, NotImplementedError),
             ZipFile(io.BytesIO(data)) as zip,
@@ -66,7 +67,9 @@ def unpacked(data: bytes, allowance: Allowance, notes: Notes) -> Iterator[tuple[
         if len(members) > 100 * MAX_FILES:
             raise Unreadable(TOO_MANY_FILES(count=len(members), limit=MAX_FILES), status=413)
         files = [(path, member) for member in members if not is_clutter(path := _path(member))]
-        tables = [(path, member) for path, member in files if is_table(path) or len(files) == 1]
+        # A file that is alone is tried whatever it is called, unless it is another zip.
+        alone = len(files) == 1 and files[0][0].suffix.lower() != ".zip"
+        tables = [(path, member) for path, member in files if alone or is_table(path)]
         if not tables:
             raise Unreadable(NO_TABLES())
         if len(tables) > MAX_FILES:

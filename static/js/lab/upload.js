@@ -174,7 +174,9 @@ function sourcePickers(reading) {
   const list = picker("shift", _("Make a shift"), options, shift, (value) => correct("shift", value));
   const source = columnPickers("source_column", ROLES.texts.source_column, reading);
   const byColumn = ["date", "column"].includes(shift) ? columnPickers("shift_column", _("Split by"), reading) : [];
-  return [...(corrections.shift ? [] : source), list, ...byColumn];
+  // A source cannot be chosen beside a chosen shift, nor where no column is left to hold one.
+  const hasSource = !shift || (!corrections.shift && reading.shape?.shifts.includes("column"));
+  return [...(hasSource ? source : []), list, ...byColumn];
 }
 
 /**

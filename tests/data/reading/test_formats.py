@@ -24,8 +24,9 @@ def markdown(row="| {} | {} | {} |", rule="|:--|--:|--:|", models=MODELS):
         markdown("| [{}](https://example.com) | **{}** | `{}` |").replace("\n", "\r"),
         markdown("{} | <b>{}</b><sup>1</sup> | {} ± 0.2", "--- | --- | ---"),
         f'# A "net\n\nSome words, and more.\n\n```\n{markdown()}```\nThat is all, thanks.',
+        markdown("|\t{}\t|\t{} (0.3)\t|\t{} (+12.5)\t|", "|\t---\t|\t---\t|\t---\t|"),
     ],
-    ids=["plain", "formatted", "html and no outer bars", "in a readme"],
+    ids=["plain", "formatted", "html and no outer bars", "in a readme", "tabs, spreads and gains"],
 )
 def test_a_markdown_table_reads_as_it_is_shown(text):
     assert read("accuracies", text).rows == clean_models()
@@ -97,10 +98,19 @@ def test_without_a_header_the_label_and_the_source_are_told_apart(order):
 
 
 def test_the_user_can_say_whether_there_is_a_header():
-    whole = as_csv("", [("A", 76, 63), ("B", 81, 70), ("C", 55, 41)])
+    whole = as_csv("", [("A", 12, 5), ("B", 81, 70), ("C", 55, 41)])
     assert [len(read("accuracies", whole, header=said).rows) for said in (None, False)] == [2, 3]
     severities = as_csv("net,0.1,0.5", MODELS)
     assert [len(read("accuracies", severities, header=said).rows) for said in (None, True)] == [
         7,
         6,
     ]
+
+
+WHOLE = [(f"net-{n}", 60 + 3 * n, 30 + 4 * n) for n in range(6)]
+
+
+@pytest.mark.parametrize("header", ["", "net,1,2", "net,5,100", "net,2019,2024"])
+def test_a_first_row_of_whole_numbers_is_a_model_if_it_is_like_the_others(header):
+    expected = read("accuracies", as_csv("model,id,ood", WHOLE)).rows
+    assert read("accuracies", as_csv(header, WHOLE)).rows == expected

@@ -17,8 +17,12 @@ LONG = [(m, test, a) for m, id, ood in MODELS for test, a in (("drawings", ood),
             [row for m, t, a in LONG for row in ((m, t, "acc_stderr", 1.5), (m, t, "acc", a))],
         ),
         as_csv("model,dataset,accuracy,host", ((*row, f"node{n}") for n, row in enumerate(LONG))),
+        as_csv(
+            "Model,Tasks,Version,Filter,n-shot,Metric,Value,Stderr",
+            [(m, t, 1, "none", 0, k, a, 0.01) for m, t, a in LONG for k in ("acc", "acc_norm")],
+        ),
     ],
-    ids=["harness", "no known heading", "errors", "chinese", "a row for each metric", "an aside"],
+    ids=["harness", "no known heading", "errors", "chinese", "metrics", "an aside", "lm-eval"],
 )
 def test_a_long_table_reads_as_the_wide_one(table):
     assert read("accuracies", table).rows == clean_models()

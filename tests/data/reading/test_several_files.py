@@ -130,3 +130,8 @@ def test_a_folder_and_its_files_are_packed_alike(tmp_path):
     name, data = bundled([tmp_path / "cafe.csv", str(tmp_path / "hotel.csv")])
     assert (name, bundled(tmp_path)) == ("cafe.csv, hotel.csv", (tmp_path.name, data))
     assert read("texts", data).rows == REVIEWS
+
+
+@pytest.mark.parametrize("files", [{}, {"inner.zip": zipped({})}], ids=["empty", "nested"])
+def test_a_zip_with_no_table_of_its_own_says_so(files):
+    assert "holds no CSV" in refused("texts", zipped(files)).text
