@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .classes import Class
     from .client import Client
     from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
-    from .local import run
+    from .local import offline, run
     from .results import Grid, Run, Sweep
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "ShiftlabError",
     "Sweep",
     "Unreachable",
+    "offline",
     "run",
 ]
 
@@ -32,6 +33,7 @@ _MODULES = {
     "Grid": "results",
     "Run": "results",
     "Sweep": "results",
+    "offline": "local",
     "run": "local",
 }
 

@@ -170,6 +170,10 @@ class Client:
         document = self._request("GET", f"/runs/{id}").json()
         return self._finish([document], None, _deadline(timeout))[0]
 
+    def entry(self, id: str) -> dict[str, Any]:
+        """Return an entry by its id, as `Run.evaluate` gave it."""
+        return dict(self._request("GET", f"/entries/{id}").json())
+
     def upload(
         self,
         path: Paths,

@@ -15,7 +15,7 @@ from .settings import ServerSettings, server_settings
 from .web.application import running
 
 _lock = threading.Lock()
-_shared: list[Client] = []
+_shared: dict[str, Client] = {}
 
 
 class _Transport(httpx.BaseTransport):
@@ -51,6 +51,16 @@ def local_client(settings: ServerSettings, lang: str = "en") -> Iterator[Client]
         yield client
 
 
+def offline(lang: str = "en") -> Client:
+    """Return a client that needs no server. Its workers stay until Python exits."""
+    with _lock:
+        if lang not in _shared:
+            stack = ExitStack()
+            _shared[lang] = stack.enter_context(local_client(server_settings(), lang))
+            atexit.register(stack.close)
+    return _shared[lang]
+
+
 def run(
     experiment: str,
     /,
@@ -60,9 +70,4 @@ def run(
     **settings: Any,
 ) -> Run:
     """Do as `Client.run` does, with no server. Workers start at first use and stay until exit."""
-    with _lock:
-        if not _shared:
-            stack = ExitStack()
-            _shared.append(stack.enter_context(local_client(server_settings())))
-            atexit.register(stack.close)
-    return _shared[0].run(experiment, progress=progress, timeout=timeout, **settings)
+    return offline().run(experiment, progress=progress, timeout=timeout, **settings)

@@ -1,15 +1,20 @@
 """Finished runs, sweeps and grids, as scripts and notebooks get them."""
 
-from collections.abc import Callable, Iterable
+import csv
+import io
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
+from zipfile import ZipFile
 
 import httpx
 
 from .errors import ShiftlabError
+from .own_model import as_labels, name_of, predictions_of
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
     from plotly.graph_objects import Figure
 
 Requester = Callable[..., httpx.Response]
@@ -24,6 +29,10 @@ def _figures(charts: Iterable[dict[str, Any]]) -> dict[str, "Figure"]:
         )
         for chart in charts
     }
+
+
+def _rows(text: str) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,57 @@ class Run:
     def figure(self) -> "Figure":
         """The main chart."""
         return next(iter(self.figures.values()))
+
+    def figures_with(
+        self, *, pin: "Run | None" = None, entry: Mapping[str, Any] | None = None
+    ) -> dict[str, "Figure"]:
+        """Return `figures` with another run drawn in, or an entry that `evaluate` returned."""
+        query = {"pin": pin.id if pin else "", "entry": entry["id"] if entry else ""}
+        return _figures(self._request("GET", f"/runs/{self.id}/figures", query=query).json())
+
+    def data(self) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
+        """Return the first repeat's training rows (text, label) and test rows (id, text)."""
+        archive = self._request("GET", f"/runs/{self.id}/data.zip").content
+        with ZipFile(io.BytesIO(archive)) as files:
+            train, test = (files.read(name).decode() for name in ("train.csv", "test.csv"))
+        return _rows(train), _rows(test)
+
+    def evaluate(self, model: Any, name: str | None = None) -> dict[str, Any]:
+        """Test your own model beside this run's, and return its entry. It runs on this computer.
+
+        model: a scikit-learn estimator, of which a copy is fitted to the training rows, or a
+            function from a list of texts to their labels.
+        """
+        train, test = self.data()
+        predictions = predictions_of(model, train, [row["text"] for row in test])
+        return self._enter(test, predictions, name or name_of(model))
+
+    def enter(self, predictions: Iterable[Any], name: str = "") -> dict[str, Any]:
+        """Score a label for each test row of `data`, in their order, and return the entry."""
+        return self._enter(self.data()[1], predictions, name)
+
+    def _enter(self, test: list[dict[str, str]], predictions: Any, name: str) -> dict[str, Any]:
+        pairs = zip((row["id"] for row in test), as_labels(predictions, len(test)), strict=True)
+        file = io.StringIO()
+        csv.writer(file).writerows([("id", "prediction"), *pairs])
+        body, query = file.getvalue().encode(), {"name": name}
+        return dict(self._request("POST", f"/runs/{self.id}/entries", body, query).json())
+
+    def weights(self, row: int, /) -> dict[str, "NDArray[Any]"]:
+        """Return the network of ``rows[row]`` and its tests, as the arrays of ``weights.npz``."""
+        import numpy as np
+
+        answer = self._request("GET", f"/runs/{self.id}/weights.npz", query={"row": row})
+        with np.load(io.BytesIO(answer.content)) as arrays:
+            return dict(arrays)
+
+    def fit_csv(self) -> str:
+        """Return the fitted line as CSV."""
+        return self._request("GET", f"/runs/{self.id}/fit.csv").content.decode("utf-8-sig")
+
+    def notebook(self) -> str:
+        """Return a Jupyter notebook that runs these settings again and draws the charts."""
+        return self._request("GET", f"/runs/{self.id}/notebook.ipynb").content.decode()
 
     def probe(self, row: int, /, **input: Any) -> dict[str, Any]:
         """Ask the model of ``rows[row]`` about one input."""

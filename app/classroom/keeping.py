@@ -1,4 +1,4 @@
-"""What ``prune`` must spare, because a class or a lesson still needs it."""
+"""What ``prune`` must spare, because a class, a lesson or an entry still needs it."""
 
 import json
 import re
@@ -13,7 +13,9 @@ from ..labkit.experiment import Experiment
 from ..labs.request import resolved, run_id
 from ..lessons.lesson import Lesson
 from ..lessons.store import BUILT_IN, LessonStore
+from ..runs.entry_store import stored_entry
 from .marking import own_settings
+from .records import ENTRY
 from .store import FILE, ClassStore
 
 
@@ -36,11 +38,13 @@ class Keeper:
                 self.removed = store.prune(self._before, dry_run=dry_run)
 
     def needed(self) -> set[str]:
-        """The ids of runs, uploaded tables and uploaded lessons."""
+        """The ids of runs, uploaded tables, uploaded lessons and entries."""
         found = set(self._of_classes())
         lessons = LessonStore(self._experiments, self._datasets)
         for id in {*BUILT_IN, *self._recent_uploads()}:
-            with suppress(Refusal):  # The upload is a table.
+            if entry := stored_entry(self._datasets.uploads, id):
+                found.add(entry.run)
+            with suppress(Refusal):  # The upload is a table or an entry.
                 found.update(self._of_lesson(lessons.get(id).lesson, [None]))
         return found
 
@@ -60,8 +64,10 @@ class Keeper:
                 yield from filter(None, [course.lesson_id])
                 yield from self._of_lesson(course.lesson, {None, *(one.seed for one in students)})
                 # After an upgrade, the run that an answer was marked by may have another id.
-                answers = (answer for one in students for answer in one.answers.values())
+                answers = [answer for one in students for answer in one.answers.values()]
                 yield from (answer.mark.run for answer in answers if answer.mark)
+                goals = (answer.value for answer in answers if isinstance(answer.value, dict))
+                yield from (value[ENTRY] for value in goals if ENTRY in value)
 
     def _of_lesson(self, lesson: Lesson, seeds: Iterable[int | None]) -> Iterator[str]:
         for step in lesson.steps:

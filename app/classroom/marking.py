@@ -11,10 +11,12 @@ from cachetools import LRUCache
 
 from ..errors import Refusal, SettingsError, ShiftlabError
 from ..i18n import _, phrase
+from ..labkit.entries import Entry
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
 from ..labs.request import resolved, run_id
 from ..lessons.checking import Verdict, check, check_form, margin
+from ..lessons.entries import entry_values, takes_entries
 from ..lessons.lesson import Choice, Goal, Guess, Step
 from ..lessons.numbers import Values, values_of
 from ..runs.background import retry_when_busy
@@ -23,7 +25,7 @@ from ..runs.service import Runs
 from ..runs.snapshot import Snapshot
 from .limits import MAX_WRITTEN
 from .names import printable
-from .records import Answer, Mark, Student
+from .records import ENTRY, Answer, Mark, Student
 from .room import Room
 
 # This many students' runs are trained at once for answers that came without them.
@@ -31,6 +33,7 @@ MAX_MARKING = 16
 
 STOPPING = phrase("class.stopping", "The server is stopping. Try again in a moment.")
 COVERED = phrase("class.covered", "The result of this step has not been revealed.")
+NO_ENTRIES = phrase("class.no-entries", "This step has no goal that a model of your own can reach.")
 UNANSWERED = phrase("class.unanswered", "Answer this question to see its result.")
 
 
@@ -55,10 +58,20 @@ def controls_at(step: Step, chosen: Any, name: str) -> Json:
     return {setting: values[values.index(at[setting])] for setting, values in stops.items()}
 
 
-def _values(step: Step, run: Snapshot) -> Values:
+def _values(step: Step, run: Snapshot, entry: Entry | None = None) -> Values:
     result = run.result
     assert result
+    if entry:
+        return entry_values(step, run.experiment, result, entry)
     return values_of(step.numbers, run.experiment, result)
+
+
+def _judged(step: Step, run: str, values: Values) -> Mark:
+    """Every answer to a goal is checked here."""
+    assert isinstance(step.question, Goal)
+    reached = check(step.question, step.numbers, values, None).correct
+    conditions = step.question.conditions
+    return Mark(reached, run, values[conditions[0].number], margin(conditions, values))
 
 
 class Marker:
@@ -75,6 +88,8 @@ class Marker:
     ) -> Answer:
         """Store an answer. A guess or a choice is marked afterwards, so no run delays it."""
         match question := room.step(place[0]).question:
+            case Goal() if entry := await self._entry_named(value):
+                return (await self.enter(room, student, place, entry))[0]
             case Goal():
                 value = await self._goal_value(room.step(place[0]), student, value)
                 if not room.check_open(student, place, value):
@@ -96,29 +111,51 @@ class Marker:
         return await room.answer(student, place, words)
 
     async def mark_goal(self, room: Room, student: Student, number: int, value: Json) -> Mark:
-        """Every answer to a goal is checked here, by the numbers of the run that it stands for."""
+        """Check the controls' values by the numbers of the run that they stand for."""
         step = room.step(number)
-        assert isinstance(step.question, Goal)
-        run = await self._finished(room, student, step, value)
-        values = await self._values_of(room, number, run)
-        reached = check(step.question, step.numbers, values, None).correct
-        conditions = step.question.conditions
-        return Mark(reached, run.id, values[conditions[0].number], margin(conditions, values))
+        run = await self.finished(room, student, step, value)
+        return _judged(step, run.id, await self._values_of(room, number, run))
+
+    async def enter(
+        self, room: Room, student: Student, place: tuple[int, int], entry: Entry
+    ) -> tuple[Answer, Mark]:
+        """Answer a goal with an entry. Returns the answer that stands, and the entry's own mark."""
+        step = room.step(place[0])
+        if not takes_entries(step, self._experiments[step.experiment]):
+            raise Refusal(409, NO_ENTRIES())
+        found = await self._runs.find(entry.run)
+        if not found or (chosen := self._controls_of(step, student, found)) is None:
+            problem = _("That entry was scored on a run that is not one of yours for this step.")
+            raise SettingsError({"value": problem})
+        run = await self.finished(room, student, step, chosen)
+        values = await self._runs.analyser.offload(run)(partial(_values, step, run, entry))
+        mark = _judged(step, run.id, values)
+        return await room.answer(student, place, {ENTRY: entry.id}, mark), mark
+
+    async def _entry_named(self, value: Any) -> Entry | None:
+        """An entry is named by its id, or as its answer is stored."""
+        if isinstance(value, dict) and value.keys() == {ENTRY}:
+            return await self._runs.entries.get(str(value[ENTRY]))
+        return await self._runs.entries.find(printable(value)) if isinstance(value, str) else None
 
     async def _goal_value(self, step: Step, student: Student, value: Any) -> Json:
         """The id of a run that the student's controls can give stands for their values."""
-        if isinstance(value, str) and (run := await self._runs.find(printable(value))):
-            chosen = {one.setting: run.params.get(one.setting) for one in step.controls}
-            experiment = self._experiments[step.experiment]
-            if student.seed is not None and chosen.get("seed") == student.seed:
-                del chosen["seed"]
-            settings = own_settings(
-                step, experiment, student.seed, controls_at(step, chosen, "value")
-            )
-            if run.id != self._run_id(step, settings):
-                raise SettingsError({"value": _("That run is not one of yours for this step.")})
-            value = chosen
+        run = await self._runs.find(printable(value)) if isinstance(value, str) else None
+        if run and (value := self._controls_of(step, student, run)) is None:
+            raise SettingsError({"value": _("That run is not one of yours for this step.")})
         return controls_at(step, value, "value")
+
+    def _controls_of(self, step: Step, student: Student, run: Run) -> Json | None:
+        """Where the student's controls stand when they give this run, if they can give it."""
+        chosen = {one.setting: run.params.get(one.setting) for one in step.controls}
+        if student.seed is not None and chosen.get("seed") == student.seed:
+            del chosen["seed"]
+        try:
+            chosen = controls_at(step, chosen, "value")
+        except SettingsError:
+            return None
+        settings = own_settings(step, self._experiments[step.experiment], student.seed, chosen)
+        return chosen if run.id == self._run_id(step, settings) else None
 
     async def verdict(self, room: Room, student: Student | None, number: int) -> Verdict:
         """The result of a guess or a choice. In homework, seeing it makes the answer final."""
@@ -128,7 +165,7 @@ class Marker:
             if place not in student.answers:
                 raise Refusal(409, UNANSWERED())
             await room.amend(student, place, partial(replace, final=True))
-        values = await self._values_of(room, number, await self._finished(room, student, step, {}))
+        values = await self._values_of(room, number, await self.finished(room, student, step, {}))
         if room.is_covered(number, student):
             raise Refusal(409, COVERED())
         answer = student.answers.get(place) if student else None
@@ -197,7 +234,7 @@ class Marker:
         # An answer that cannot be marked now stays as it is, and `catch_up` tries it again.
         with suppress(ShiftlabError):
             async with self._lanes:
-                run = await self._finished(room, student, step, {})
+                run = await self.finished(room, student, step, {})
                 values = await self._values_of(room, place[0], run)
 
             def marked(answer: Answer) -> Answer:
@@ -206,9 +243,10 @@ class Marker:
 
             await room.amend(student, place, marked)
 
-    async def _finished(
+    async def finished(
         self, room: Room, student: Student | None, step: Step, chosen: Json
     ) -> Snapshot:
+        """A member's run with the controls at `chosen`, however long it takes."""
         experiment = self._experiments[step.experiment]
         settings = own_settings(step, experiment, student.seed if student else None, chosen)
         client = f"class {room.code} {student.id if student else ''}"

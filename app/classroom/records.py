@@ -13,6 +13,8 @@ from ..lessons.lesson import Lesson
 
 Mode = Literal["live", "homework"]
 Ask = Literal["nothing", "name", "number"]
+# A goal that is answered with the student's own model has the value {ENTRY: the entry's id}.
+ENTRY = "entry"
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Answer:
-    """value: a guess, an option's index, the controls' values for a goal, or written words.
+    """value: a guess, an option's index, a goal's controls or entry, or written words.
     sent: a Unix time.
     final: whether the student has been shown the result, and so can no longer change this.
     mark: None until it is checked, and always for written words.

@@ -11,6 +11,8 @@ from ..data.datasets import Datasets
 from ..i18n import Message
 from .cards import Gallery
 from .charts import Chart
+from .entries import Entry, Exam, Marks, Scores
+from .export import Exported
 from .fields import Settings
 from .intervals import Estimate
 from .replay import Replay
@@ -179,6 +181,25 @@ class Probe(Generic[S, T, Q]):
 
 
 @dataclass(frozen=True)
+class OwnModels(Generic[S, T]):
+    """Testing somebody's own model on a finished run's data.
+
+    row: the row whose training set and tests are handed out.
+    exam: runs in a worker, on that row's inputs.
+    figures: the run's charts with an entry drawn in.
+    labels: the columns, besides its scores, that an entry has when a lesson takes it for a row.
+    columns: the keys of what `score` returns.
+    """
+
+    row: Callable[[Result[S]], int]
+    exam: Callable[[T, Content | None], Exam]
+    score: Callable[[Result[S], Marks], Scores]
+    figures: Callable[[Result[S], Entry], list[Chart]]
+    labels: Row
+    columns: Collection[str]
+
+
+@dataclass(frozen=True)
 class Training(Generic[S, T, TrialDetails]):
     """How an experiment plans and trains its models.
 
@@ -187,6 +208,7 @@ class Training(Generic[S, T, TrialDetails]):
     revision: raise it whenever `train` would give another outcome for the same inputs.
     score: gives what `train` would, from the weights that `train` gave for inputs that are the
         same `for_training`.
+    export: runs in a worker, for ``weights.npz``. Without it, the file holds the bare weights.
     """
 
     name: str
@@ -197,6 +219,7 @@ class Training(Generic[S, T, TrialDetails]):
     probe: Probe[S, T, Any] | None = None
     replay: Replay[S, T] | None = None
     score: Callable[[T, Content | None, Weights], Outcome[TrialDetails]] | None = None
+    export: Callable[[T, Content | None, Weights], Exported] | None = None
 
 
 @dataclass(frozen=True)
@@ -211,6 +234,7 @@ class Experiment(Generic[S, TrialDetails, Details]):
     row_labels: for a column whose values depend on the run, a translated name for each value.
     downloads: the public data sets that must be fetched before these settings can run.
     explanation: further variables for the explanation's template.
+    fit: the fitted line as the rows of a table, which are none if this run has no line.
     """
 
     id: str
@@ -231,3 +255,5 @@ class Experiment(Generic[S, TrialDetails, Details]):
     downloads: Callable[[S], Sequence[str]] = lambda params: ()
     explanation: Callable[[], Json] = dict
     row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}
+    own_models: OwnModels[S, Any] | None = None
+    fit: Callable[[Result[S, Details]], list[Row]] | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import sqrt
-from statistics import fmean
+from statistics import NormalDist, fmean
 
 from .trial import Json
 
@@ -50,6 +50,15 @@ def estimate(values: Iterable[float | None]) -> Estimate | None:
     mean = fmean(known)
     margin = margin_of_error(sample_variance(known) / len(known), len(known) - 1)
     return Estimate(mean, mean - margin, mean + margin)
+
+
+def proportion(hits: int, count: int) -> Estimate:
+    """A share with Wilson's interval, which holds near 0 and 1 too."""
+    share, z2 = hits / count, NormalDist().inv_cdf(0.975) ** 2
+    centre = (hits + z2 / 2) / (count + z2)
+    margin = sqrt(z2 * (hits * (1 - share) + z2 / 4)) / (count + z2)
+    # At either end, rounding could leave the share itself just outside.
+    return Estimate(share, min(max(centre - margin, 0), share), max(min(centre + margin, 1), share))
 
 
 def as_json(value: Estimate | None) -> Json | None:

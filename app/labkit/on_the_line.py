@@ -1,6 +1,7 @@
 """What `line` and `model-table` share: the fit as it is stored, and the scatter around it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 from typing import Any, TypedDict
 
 import numpy as np
@@ -21,9 +22,11 @@ from .charts import (
     figure,
     guide,
     rows_axis,
+    shortened,
     trace,
 )
 from .claims import note
+from .entries import Entry
 from .experiment import Column
 from .fields import setting
 from .intervals import Estimate
@@ -36,6 +39,7 @@ LOOSE = 0.7
 NOTABLE = 0.02
 # The scatter shows chance when some model comes this close to it.
 NEAR_CHANCE = 0.1
+ENTRY_LOOK = Style("#c2299b", "hexagram")
 
 FALLING_LINE = note(
     "falling-line",
@@ -105,6 +109,13 @@ def fit_and_score(
     return summary, FitDetails(margin=scale.margin, band=edges), heights
 
 
+def fit_table(summary: Json, scale: Scale, tests: Sequence[str], points: int) -> list[Row]:
+    """The line as one row. `tests` names the ID and the OOD test."""
+    fitted = {name: summary[name] for name in ("slope", "intercept", "r2")}
+    row = {"id_test": tests[0], "ood_test": tests[1], "scale": scale, **fitted, "points": points}
+    return [] if fitted["slope"] is None else [row]
+
+
 def accuracies(rows: Sequence[Row]) -> Vector:
     """The (ID, OOD) pair of each row."""
     return np.column_stack([[row[column] for row in rows] for column in (ID, OOD)])
@@ -124,6 +135,27 @@ def scatter_marks(
     x, y = rounded(scale.position(pairs).T)
     text = ["<br>".join(lines) for lines in hovers]
     return trace("markers", name, x, y, text=text, hovertemplate="%{text}<extra></extra>", **more)
+
+
+def entry_mark(entry: Entry, scale: Axis) -> Json:
+    """A trace for `scatter`: somebody's own model, large and in front, with its name beside it."""
+    id, ood, [name] = entry.scores[ID], entry.scores[OOD], shortened([entry.name])
+    assert id
+    assert ood
+    lines = [f"<b>{name}</b>", *hover_lines(id.mean, ood.mean, entry.mean(ROBUSTNESS))]
+    mark = scatter_marks(name, scale, [(id.mean, ood.mean)], [lines], zorder=9)
+    for side, score in ("error_x", id), ("error_y", ood):
+        mean, low, high = rounded(scale.position(astuple(score)))
+        # The place that stands for 0% or 100% may lie inside the interval's other end.
+        spread = Estimate(mean, min(low, mean), max(high, mean))
+        mark[side] = error_bars([spread], ENTRY_LOOK.colour)
+    return mark | {
+        "mode": "markers+text",
+        "marker": ENTRY_LOOK.marker(20) | {"line": {"color": "#fff", "width": 1.5}},
+        "texttemplate": f"<b>{name}</b>",
+        "textposition": "top left",
+        "textfont": {"color": ENTRY_LOOK.colour},
+    }
 
 
 def scatter(

@@ -4,7 +4,7 @@ A number is rounded as it is shown before anything is subtracted from it or comp
 the arithmetic in a sentence adds up, and a student who sees 10 points has met a goal of 10.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import Any
 
@@ -22,10 +22,18 @@ def passes(row: Row, where: RowFilter) -> bool:
     return all(to_text(row.get(column)) == value for column, value in where.items())
 
 
-def values_of(numbers: Numbers, experiment: Experiment[Any], run: Result[Any]) -> Values:
+def values_of(
+    numbers: Numbers,
+    experiment: Experiment[Any],
+    run: Result[Any],
+    given: Mapping[str, float | None] | None = None,
+) -> Values:
+    """`given` holds, by name, numbers that are to be taken in place of the run's."""
     values: Values = {}
     for name, number in numbers.items():
         match number:
+            case _ if given and name in given:
+                values[name] = _as_shown(given[name], number.unit)
             case Mean():
                 values[name] = _as_shown(_mean(number, run.rows), number.unit)
             case Entry():

@@ -1,10 +1,13 @@
-"""Work that a request waits for, on one model of a finished run. Probes and replays share it."""
+"""Work that a request waits for, on one model of a finished run, such as a probe or a replay."""
 
 import asyncio
+import re
 from typing import Any
 
 from pydantic import ValidationError
 
+from ..data.datasets import Datasets
+from ..data.tables import UPLOAD_ID
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labkit.experiment import Trial
@@ -24,6 +27,7 @@ OUTDATED = phrase(
     "Run the same settings again to get models that can be asked.",
 )
 BUSY = phrase("probe.busy", "Many questions are waiting. Ask again in a moment.")
+DATA_GONE = phrase("run.data-gone", "The data that this model needs is no longer on the server.")
 
 
 def check_row(run: Snapshot, row: int) -> None:
@@ -42,6 +46,17 @@ def stored_trial(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
         raise Refusal(409, OUTDATED()) from None
     trial = Trial({}, inputs, spec.seconds, spec.content)
     return trial, trial_key(run.experiment, trial_spec(run.experiment, trial))
+
+
+def uploads_of(content: str | None) -> list[str]:
+    """The ids of the uploads that a trial's data or some settings name."""
+    return re.findall(UPLOAD_ID, content or "")
+
+
+def check_uploads(trial: Trial[Any], datasets: Datasets) -> None:
+    """A worker may still hold an upload that was removed, and must not hand its texts out."""
+    if not all(map(datasets.describe, uploads_of(trial.content))):
+        raise Refusal(409, DATA_GONE())
 
 
 def reproduces(scores: Row, stored_row: Row) -> bool:

@@ -18,10 +18,12 @@ from ..i18n import phrase
 from ..labkit.experiment import Experiment
 from ..labs.request import missing_downloads, request, resolved, run_id
 from .analyser import Analyser
+from .entries import Entries
 from .execution import Execution
 from .jobs import BACKGROUND, Priority, priority_of
 from .metrics import Metrics
-from .on_demand import OnDemandJobs
+from .models import Models
+from .on_demand import DATA_GONE, OnDemandJobs
 from .pool import Pool
 from .probes import Probes
 from .replays import Replays
@@ -48,7 +50,6 @@ OUTDATED = phrase(
     "settings again.",
 )
 BROKEN = phrase("run.broken", "The results could not be analysed ({reason}). This is a bug.")
-DATA_GONE = phrase("run.data-gone", "The data that this model needs is no longer on the server.")
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +82,9 @@ class Runs:
         self._scheduler = Scheduler(pool, self._content, self.metrics, base_time_limit)
         self._trials = Trials(storage.trials, self.metrics)
         on_demand = OnDemandJobs(self._scheduler)
-        self.probes = Probes(on_demand, self._trials)
+        self.models = Models(on_demand, self._trials, storage.datasets)
+        self.probes = Probes(on_demand, self.models)
+        self.entries = Entries(on_demand, storage, self.analyser)
         self.replays = Replays(on_demand, self._trials)
         self._unfinished: dict[str, _Unfinished] = {}
         self._ended = LRUCache[str, Run](ENDED_BYTES, _memory)

@@ -5,15 +5,13 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+from ..data.formulas import defused
 from ..labkit.trial import Json, Row
 from ..labs.links import to_text
 
 
 def _cell(value: Any) -> Any:
-    """Put an apostrophe before text that starts like a formula, or a spreadsheet would run it."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return value
+    return defused(value) if isinstance(value, str) else value
 
 
 def column_names(rows: Sequence[Row]) -> list[str]:

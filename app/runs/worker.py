@@ -11,6 +11,8 @@ import safetensors.numpy
 from cachetools import LRUCache
 
 from ..data.content import Content
+from ..labkit.entries import Exam
+from ..labkit.export import Exported, npz
 from ..labkit.trial import Inputs, Json, Outcome, Weights
 
 CONTENT_BYTES = 64_000_000
@@ -92,3 +94,19 @@ def ask_model(
 ) -> str:
     answer = ask(inputs, content, safetensors.numpy.load(weights), question)
     return json.dumps(answer, allow_nan=False)
+
+
+def export_model(
+    content: Content | None,
+    export: Callable[[Any, Content | None, Weights], Exported] | None,
+    inputs: Inputs,
+    weights: bytes,
+) -> bytes:
+    arrays = safetensors.numpy.load(weights)
+    return npz(export(inputs, content, arrays).arrays() if export else arrays)
+
+
+def make_exam(
+    content: Content | None, exam: Callable[[Any, Content | None], Exam], inputs: Inputs
+) -> Exam:
+    return exam(inputs, content)

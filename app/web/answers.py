@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from ..i18n import say
 from ..labkit.charts import Chart, brought_forward
 from ..labkit.claims import claims
+from ..labkit.entries import Entry
 from ..labkit.trial import Row
 from ..labs.comparing import sweep, with_pinned
 from ..runs.documents import Claim, Progress, RunDocument, RunResult
@@ -47,11 +48,13 @@ def event(run: Snapshot, base: str) -> bytes:
     return b"event: %s\ndata: %s\n\n" % (b"end" if run.ended else b"progress", document(run, base))
 
 
-def charts(run: Snapshot) -> list[Chart]:
+def charts(run: Snapshot, entry: Entry | None = None) -> list[Chart]:
     if not (result := run.result):
         return []
     spoken_of = result.details.get("highlight", [])
-    return [brought_forward(chart, spoken_of) for chart in run.experiment.figures(result)]
+    own = run.experiment.own_models
+    drawn = own.figures(result, entry) if own and entry else run.experiment.figures(result)
+    return [brought_forward(chart, spoken_of) for chart in drawn]
 
 
 def as_figures(drawn: Sequence[Chart]) -> list[Figure]:
@@ -62,8 +65,9 @@ def figures(drawn: Sequence[Chart]) -> bytes:
     return _FIGURES.dump_json(as_figures(drawn))
 
 
-def run_figures(run: Snapshot, pinned: Snapshot | None) -> bytes:
-    return figures(with_pinned(charts(run), charts(pinned)) if pinned else charts(run))
+def run_figures(run: Snapshot, pinned: Snapshot | None, entry: Entry | None = None) -> bytes:
+    drawn = charts(run, entry)
+    return figures(with_pinned(drawn, charts(pinned)) if pinned else drawn)
 
 
 def sweep_charts(setting: str, runs: Sequence[Snapshot]) -> list[Chart]:

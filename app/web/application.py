@@ -21,10 +21,12 @@ from ..runs.storage import Storage
 from ..settings import ServerSettings
 from . import (
     assets,
+    class_entry_routes,
     class_pages,
     class_routes,
     class_student_routes,
     dataset_routes,
+    entry_routes,
     experiment_routes,
     grid_routes,
     home_page,
@@ -40,6 +42,7 @@ from . import (
     run_routes,
     share,
     sweep_routes,
+    take_away_routes,
 )
 from .bodies import BodyCache
 from .guard import Guard
@@ -102,7 +105,8 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
     for api in (lesson_routes, preparation_routes, class_routes, class_student_routes):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(grid_routes.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
-    app.include_router(dataset_routes.router, prefix="/api/v1")
+    for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
+        app.include_router(api.router, prefix="/api/v1")
     for page in (home_page, lesson_page, class_pages):
         app.include_router(page.router)
     for other in (router, assets.router, pages.router, reference.router):

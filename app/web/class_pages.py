@@ -18,8 +18,10 @@ from ..errors import Refusal, ShiftlabError
 from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..labs.request import resolved
+from ..lessons.entries import takes_entries
 from ..lessons.lesson import Step
 from .addresses import public_base, root
+from .class_entry_routes import uses_upload
 from .class_members import FoundRoom, by_code
 from .lesson_page import lesson_html, step_data
 from .rendering import chosen_language, page_link, render
@@ -77,6 +79,7 @@ async def _once(request: Request, course: Course, make: Callable[[], bytes]) -> 
 def _page(request: Request, course: Course, template: str, **more: Any) -> bytes:
     data = {
         "key": None,
+        "keyless": request.app.state.settings.access_key is None,
         "code": course.code,
         "mode": course.mode,
         "ask": course.ask,
@@ -92,7 +95,8 @@ def _page(request: Request, course: Course, template: str, **more: Any) -> bytes
 def _step(step: Step) -> Json:
     """Of the settings, the page needs only where the controls start."""
     starts = {control.setting: step.settings[control.setting] for control in step.controls}
-    return step_data(step) | {"settings": starts}
+    offers = takes_entries(step, EXPERIMENTS[step.experiment]) and not uses_upload(step)
+    return step_data(step) | {"settings": starts, "entries": offers}
 
 
 def _labels(request: Request, step: Step) -> dict[str, dict[str, str]]:

@@ -15,8 +15,8 @@ from ..runs.documents import Progress, Status
 Deadline = AwareDatetime | None
 DEADLINE = "The time from which answers are refused, with its zone, as in 2030-05-01T17:00:00Z."
 VALUE = (
-    "A guess; an option's index from 0; for a goal, the controls' values or their run's id; or "
-    "else written words."
+    "A guess; an option's index from 0; for a goal, the controls' values, their run's id or an "
+    "entry's id; or else written words."
 )
 
 

@@ -94,7 +94,7 @@ async def put_answer(
     )
 
 
-def _step(member: Member, number: int) -> Step:
+def open_step(member: Member, number: int) -> Step:
     """A later step often shows what an earlier one asks, so a class that is led cannot look."""
     room = member.room
     step = room.step(number)
@@ -124,7 +124,7 @@ async def get_class_picture(
     wait: Wait = 0,
 ) -> Response:
     """Run the step for this member, and give what it shows. Covered, it ignores `controls`."""
-    room, student, found = member.room, member.student, _step(member, step)
+    room, student, found = member.room, member.student, open_step(member, step)
     chosen = controls_at(found, _parsed(controls), "controls")
     was_covered = room.is_covered(step, student)
     page = f"class {room.code} {student.id if student else HOST} {client(request)}"
@@ -151,7 +151,7 @@ async def check_own_answer(request: Request, member: FoundMember, step: int) -> 
     answered, and the answer is then final.
     """
     room = member.room
-    if not isinstance(_step(member, step).question, Guess | Choice):
+    if not isinstance(open_step(member, step).question, Guess | Choice):
         raise Refusal(404, NO_QUESTION())
     if room.is_live and room.is_covered(step, member.student):
         raise Refusal(409, COVERED())

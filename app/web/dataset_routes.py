@@ -132,7 +132,7 @@ class _BodyBudget:
             self._held -= size
 
 
-_body_budget = _BodyBudget()
+received = _BodyBudget().receive
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
@@ -165,7 +165,7 @@ async def upload_dataset(
     layout = Layout(sheet=options.sheet, header=options.header, shift=options.shift)
     columns = options.model_dump(exclude={"kind", "filename", "encoding", *units, *layout})
     datasets: Datasets = request.app.state.datasets
-    async with _body_budget.receive(request) as data:
+    async with received(request) as data:
         upload, new = await run_in_threadpool(
             datasets.upload,
             data,

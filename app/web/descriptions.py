@@ -41,6 +41,9 @@ def describe(experiment: Experiment[Any], datasets: Datasets) -> ExperimentInfo:
         },
         probe_schema=schema(probe.input) if probe else None,
         has_replay=bool(experiment.training and experiment.training.replay),
+        has_weights=bool(experiment.training),
+        has_entries=bool(experiment.own_models),
+        has_fit=bool(experiment.fit),
     )
 
 

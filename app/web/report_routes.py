@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from ..labkit.entries import Entry
 from ..labs.comparing import with_pinned
 from ..runs.snapshot import Snapshot
 from . import answers
@@ -13,7 +14,7 @@ from .grid_routes import FoundGrid, Score, found_grid
 from .lookups import FoundRun
 from .openapi import media, problems
 from .report import SERVED_POLICY, report
-from .run_routes import Pin, download, finished, pinned_run
+from .run_routes import EntryId, Pin, download, drawn_entry, finished, pinned_run
 from .sweep_routes import Swept, found_sweep, serials
 
 router = APIRouter(responses=media("text/html") | problems(404, 409, 422))
@@ -29,6 +30,7 @@ async def get_report(
     request: Request,
     run: FoundRun,
     pin: Pin = "",
+    entry: EntryId = "",
     setting: Annotated[str, Query(description="The setting of a sweep to draw too.")] = "",
     runs: Annotated[str, Query(description="That sweep's run ids, separated by commas.")] = "",
     grid_settings: Annotated[str, Query(description="The settings of a grid to draw too.")] = "",
@@ -42,8 +44,9 @@ async def get_report(
     pinned = await pinned_run(request, snapshot, pin)
     swept = [*map(finished, (await found_sweep(request, setting, runs)).runs)] if runs else []
     grid = await found_grid(request, grid_settings, grid_runs, score) if grid_runs else None
-    make = partial(_run_report, snapshot, pinned, setting, swept, grid, title, question)
-    key = snapshot.serial, pinned and pinned.serial, setting, serials(swept), title, question
+    own = await drawn_entry(request, run, entry)
+    make = partial(_run_report, snapshot, pinned, own, setting, swept, grid, title, question)
+    key = snapshot.serial, pinned and pinned.serial, entry, setting, serials(swept), title, question
     name = f"{run.experiment.id}-{run.id[:8]}.html"
     read = [snapshot, pinned, *swept, *(grid.runs if grid else ())]
     return _sandboxed(await download(request, (key, grid and grid.key), name, make, read))
@@ -67,13 +70,14 @@ async def get_grid_report(request: Request, grid: FoundGrid) -> Response:
 def _run_report(
     run: Snapshot,
     pinned: Snapshot | None,
+    entry: Entry | None,
     setting: str,
     swept: list[Snapshot],
     grid: FinishedGrid | None,
     title: str,
     question: str,
 ) -> bytes:
-    charts = answers.charts(run)
+    charts = answers.charts(run, entry)
     if pinned:
         charts = with_pinned(charts, answers.charts(pinned))
     further, of_grid = findings_and_charts(grid) if grid else ([], [])

@@ -11,6 +11,7 @@ from fastapi.sse import EventSourceResponse
 
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
+from ..labkit.entries import Entry
 from ..labs.validation import validated
 from ..runs.documents import RunDocument
 from ..runs.run import Run
@@ -33,6 +34,7 @@ Wait = Annotated[
     float, Query(ge=0, le=60, description="Seconds to wait for the run to end before answering.")
 ]
 Pin = Annotated[str, Query(description="Another run to draw into the same charts.")]
+EntryId = Annotated[str, Query(description="An entry of this run to draw into its charts.")]
 
 router = APIRouter(tags=["Runs"], responses=problems(404))
 
@@ -64,9 +66,13 @@ async def download(
     make: Callable[[], bytes],
     of: Iterable[Snapshot | None],
 ) -> Response:
-    """Answer with a file to save. `name` goes into a header, so it must hold no user's text."""
+    """Answer with a page or a table to save."""
     media_type = MEDIA_TYPES[name.rpartition(".")[2]]
-    response = await cached_response(request, (name, key), make, media_type, of=of)
+    return attachment(await cached_response(request, (name, key), make, media_type, of=of), name)
+
+
+def attachment(response: Response, name: str) -> Response:
+    """`name` goes into a header, so it must hold no user's text."""
     response.headers["content-disposition"] = f'attachment; filename="shiftlab-{name}"'
     return response
 
@@ -77,6 +83,14 @@ async def pinned_run(request: Request, run: Snapshot, pin: str) -> Snapshot | No
     if pinned and pinned.experiment is not run.experiment:
         raise SettingsError({"pin": _("pin must be a run of the same experiment.")})
     return pinned
+
+
+async def drawn_entry(request: Request, run: Run, id: str) -> Entry | None:
+    """Return the entry with this id, if one is given, to be drawn into the charts of `run`."""
+    entry = await runs(request).entries.get(id) if id else None
+    if entry and entry.run != run.id:
+        raise SettingsError({"entry": _("That entry was scored on another run.")})
+    return entry
 
 
 def finished(run: Run) -> Snapshot:
@@ -134,12 +148,14 @@ async def _events(request: Request, run: Run) -> AsyncGenerator[Body]:
 
 
 @router.get("/runs/{run}/figures", response_model=list[Figure], responses=problems(422))
-async def get_figures(request: Request, run: FoundRun, pin: Pin = "") -> Response:
+async def get_figures(
+    request: Request, run: FoundRun, pin: Pin = "", entry: EntryId = ""
+) -> Response:
     """The run's charts as Plotly JSON, partial while it is running."""
     snapshot = await runs(request).latest(run)
     pinned = await pinned_run(request, snapshot, pin)
-    key = "figures", snapshot.serial, pinned and pinned.serial
-    make = partial(answers.run_figures, snapshot, pinned)
+    key = "figures", snapshot.serial, pinned and pinned.serial, entry
+    make = partial(answers.run_figures, snapshot, pinned, await drawn_entry(request, run, entry))
     return await cached_response(request, key, make, of=[snapshot, pinned])
 
 

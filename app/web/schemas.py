@@ -23,6 +23,9 @@ class ExperimentInfo(BaseModel):
     columns: dict[str, Column] = Field(description="How to show the columns of its rows.")
     probe_schema: dict[str, Any] | None = Field(description="A probe's input as JSON Schema.")
     has_replay: bool = Field(description="Whether its models can be watched as they train.")
+    has_weights: bool = Field(description="Whether it trains models, which can be downloaded.")
+    has_entries: bool = Field(description="Whether its runs can test a model of your own.")
+    has_fit: bool = Field(description="Whether it fits a line, which `fit.csv` gives.")
 
 
 class Cost(BaseModel):

@@ -4,6 +4,7 @@ The settings that each lab is tried on are in cases.py. `drawn` makes a run's wh
 language, and checks it against Plotly's schema.
 """
 
+import io
 import json
 import re
 import subprocess
@@ -17,6 +18,7 @@ from typing import get_args, get_type_hints
 import hypothesis
 import numpy as np
 import pytest
+import safetensors.numpy
 from hypothesis import strategies as st
 from typing_extensions import is_typeddict
 
@@ -29,13 +31,14 @@ from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import request
 from shiftlab.labs.schema import allowed, schema
 from shiftlab.runs.trials import model_key
-from shiftlab.runs.worker import run_trials
+from shiftlab.runs.worker import export_model, run_trials
 from shiftlab.web.rendering import environment
 from tests.grids.finished import document as grid_document
 from tests.labs.cases import CASES
 from tests.labs.compute import NO_DATASETS, compute, content_of
+from tests.labs.documented import reproduces
 from tests.labs.drawn import check_against_plotly, drawn
-from tests.labs.trained_models import train_afresh
+from tests.labs.trained_models import outcome_of, train_afresh
 from tests.labs.typed import mismatches
 
 LABS = list(EXPERIMENTS.values())
@@ -44,7 +47,7 @@ PROBED = [lab for lab in TRAINED if lab.training.probe]
 DIVERGING = [lab for lab in TRAINED if lab.id in CASES and CASES[lab.id].diverging]
 
 FILES = {"settings", "plan", "analysis", "findings", "figures", "examples", "experiment"}
-TRAINING_FILES = {"tasks", "trial", "probe"}
+TRAINING_FILES = {"tasks", "trial", "probe", "export"}
 HEAVY_LIBRARIES = {"fastapi", "plotly", "scipy", "sklearn"}
 
 
@@ -251,6 +254,21 @@ def test_a_cached_model_scores_as_it_did_when_it_was_trained(lab, variant, short
         assert bool(cached.weights) == (training.score is None)
 
 
+@each_variant(TRAINED)
+def test_the_documented_lines_give_each_kind_of_rows_accuracy_from_its_weights(
+    lab, variant, short_run
+):
+    run, training = short_run(lab, variant), lab.training
+    pairs = zip(run.request.trials, run.rows, strict=True)
+    kinds = {(row.get("model"), row.get("method")): (trial, row) for trial, row in pairs}
+    for trial, row in kinds.values():
+        content = content_of(trial, run.datasets)
+        weights = safetensors.numpy.save(outcome_of(training, trial.inputs, content).weights)
+        file = np.load(io.BytesIO(export_model(content, training.export, trial.inputs, weights)))
+        assert len(file["tests"]) >= 2
+        assert [test for test in file["tests"] if not reproduces(file, test, row[test])] == []
+
+
 @pytest.mark.parametrize(
     ("id", "settings", "change"),
     [
@@ -271,6 +289,7 @@ def test_a_change_that_only_the_test_sees_needs_no_new_model(id, settings, chang
 
 def test_a_worker_imports_nothing_heavy_for_any_lab():
     modules = {lab.training.train.__module__ for lab in TRAINED}
+    modules |= {lab.training.export.__module__ for lab in TRAINED}
     modules |= {lab.training.probe.ask.__module__ for lab in PROBED}
     code = f"import sys, {', '.join(sorted(modules))}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

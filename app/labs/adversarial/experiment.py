@@ -9,6 +9,7 @@ from ...ml.adversarial import regularisers
 from ...ml.adversarial.ball import Ball
 from .analysis import measures
 from .examples import examples
+from .export import export
 from .figures import figures
 from .findings import summarise
 from .methods import ATTACKS, METHODS, NAMES, VARIANT_NAMES
@@ -128,6 +129,7 @@ ADVERSARIAL = Experiment(
         probe=PROBE,
         replay=REPLAY,
         score=score,
+        export=export,
     ),
     summarise=summarise,
     revision=2,

@@ -10,6 +10,7 @@ from ...labkit.trial import Json
 from ...ml.debiasing import bias_only, losses
 from .analysis import measures
 from .examples import examples
+from .export import export
 from .figures import figures
 from .findings import summarise
 from .methods import NAMES
@@ -116,7 +117,9 @@ DEBIAS = Experiment(
     ),
     settings=DebiasSettings,
     resolve=resolve,
-    training=Training("debias", DebiasInputs, plan, train, revision=2, probe=PROBE, replay=REPLAY),
+    training=Training(
+        "debias", DebiasInputs, plan, train, revision=2, probe=PROBE, replay=REPLAY, export=export
+    ),
     summarise=summarise,
     revision=3,
     figures=figures,

@@ -18,6 +18,7 @@ from ...labkit.experiment import (
 )
 from ...labkit.replay import Replay
 from . import analysis, examples, figures, plan, probe, settings
+from .export import export
 from .findings import augmentation, label_noise, preprocessing, sample_size
 from .methods import NAMES
 from .replay import layout, observe
@@ -42,7 +43,15 @@ def _training(
     drawing = Probe(question, probe.ask, probe.show, form)
     replay = Replay[S, DigitInputs](observe, layout, start=("repeat", "hidden"))
     return Training(
-        "digits", DigitInputs, trials, train, revision=1, probe=drawing, replay=replay, score=score
+        "digits",
+        DigitInputs,
+        trials,
+        train,
+        revision=1,
+        probe=drawing,
+        replay=replay,
+        score=score,
+        export=export,
     )
 
 

@@ -19,11 +19,19 @@ from ...i18n import _
 from ...labkit.comparisons import FEWEST_REPEATS, Differences, compare, interval, samples_differ
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, accuracies, fit_and_score
+from ...labkit.on_the_line import (
+    ID,
+    OOD,
+    ROBUSTNESS,
+    FitDetails,
+    accuracies,
+    fit_and_score,
+    fit_table,
+)
 from ...labkit.series import Series, with_folds
 from ...labkit.trial import Json, Row
 from ...ml.arrays import Labels
-from ...ml.line_fit import Axis
+from ...ml.line_fit import Axis, Vector
 from ...ml.text import count, words
 from .embedded import EMBEDDING_MODELS, PRETRAINED
 from .estimates import ESTIMATE, AgreementDetails, errors, estimate
@@ -134,6 +142,12 @@ def configurations(series: Series) -> list[Series]:
     return list(series.by("shares", "model", "n_train").values())
 
 
+def line_points(rows: Sequence[Row]) -> Vector:
+    """The (ID, OOD) pairs that the line is fitted to."""
+    marks = configurations(baseline(rows))
+    return accuracies([{column: one.mean(column) for column in (ID, OOD)} for one in marks])
+
+
 def novel_share(params: LineSettings, source: str) -> float:
     shares = toy_reviews.adjective_shares(source, params.unseen_share)
     return float(shares[len(toy_reviews.COMMON[0]) :].sum())
@@ -238,10 +252,9 @@ def measured(
 ) -> tuple[list[Row], Json, Details, Evidence]:
     """Fit the line. Returns the rows with their further columns, and what follows from them."""
     rows, is_hidden = [model.row for model in trained], params.ood_labels == "hidden"
-    known = [] if is_hidden else configurations(baseline(rows))
-    points = [{c: one.mean(c) for c in (ID, OOD)} for one in known]
+    points = line_points([] if is_hidden else rows)
     scale = Axis(params.scale, 0.5 / params.test_size)
-    line, fit, heights = fit_and_score(scale, accuracies(points), accuracies(rows))
+    line, fit, heights = fit_and_score(scale, points, accuracies(rows))
     rows = [{**row, ROBUSTNESS: height} for row, height in zip(rows, heights, strict=True)]
     evidence = _evidence(params, rows, trained, line["slope"] or 0)
     usual, mixtures = evidence.usual, evidence.mixed
@@ -387,6 +400,12 @@ def _most_telling(texts: list[list[str]], labels: Labels) -> list[str]:
     # A word such as "and" would dwarf the rest of the chart.
     unevenness[observed.sum(axis=1) > len(texts) / 4] /= 10
     return [counts.names[word] for word in np.argsort(-unevenness, kind="stable")]
+
+
+def fit(result: LineResult) -> list[Row]:
+    params, points = result.params, len(configurations(baseline(result.rows)))
+    tests = [source_text(params.dataset, one) for one in (params.train_source, params.test_source)]
+    return fit_table(result.summary, params.scale, tests, points)
 
 
 def measures(result: LineResult) -> list[Measure]:

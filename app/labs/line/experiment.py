@@ -4,9 +4,11 @@ from ...data.content import PRETRAINED
 from ...i18n import N_
 from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.on_the_line import COLUMNS
-from .analysis import measures
+from .analysis import fit, measures
+from .entries import OWN_MODELS
 from .estimates import ESTIMATE
 from .examples import examples
+from .export import export
 from .figures import figures
 from .findings import summarise
 from .names import marked_texts
@@ -109,7 +111,9 @@ LINE = Experiment(
     ),
     settings=LineSettings,
     resolve=resolve,
-    training=Training("line", LineInputs, plan, train, revision=1, probe=PROBE, score=score),
+    training=Training(
+        "line", LineInputs, plan, train, revision=1, probe=PROBE, score=score, export=export
+    ),
     summarise=summarise,
     revision=2,
     figures=figures,
@@ -128,5 +132,7 @@ LINE = Experiment(
     },
     presets=PRESETS,
     downloads=downloads,
+    own_models=OWN_MODELS,
+    fit=fit,
     row_labels=lambda result: {"mixture": marked_texts(result.params, result.summary)},
 )

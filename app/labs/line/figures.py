@@ -23,14 +23,17 @@ from ...labkit.charts import (
     shortened,
     style,
 )
+from ...labkit.entries import Entry
 from ...labkit.intervals import estimate
 from ...labkit.on_the_line import (
+    ENTRY_LOOK,
     ID,
     OOD,
     ROBUSTNESS,
     accuracies,
     dots,
     drawn_axis,
+    entry_mark,
     hover_lines,
     marker,
     points_axis,
@@ -56,7 +59,7 @@ _LOOKS = {model: style(index) for index, model in enumerate(WORD_MODELS)} | {
 }
 
 
-def figures(result: LineResult) -> list[Chart]:
+def figures(result: LineResult, entry: Entry | None = None) -> list[Chart]:
     params, rows = result.params, result.rows
     texts = marked_texts(params, result.summary)
     names = dict(zip(texts, shortened([*texts.values()], 56), strict=True))
@@ -70,8 +73,8 @@ def figures(result: LineResult) -> list[Chart]:
     charts = [estimates_chart(result, tests), agreement_chart(result, tests)]
     if params.ood_labels != "hidden":
         charts += [
-            _scatter(result, groups, names, tests),
-            _robustness(groups),
+            _scatter(result, groups, names, tests, entry),
+            _robustness(groups, entry),
             _coverage(result),
             _gains(params, mixes, names),
         ]
@@ -95,12 +98,17 @@ def _mixture_looks(params: LineSettings) -> dict[str, Style]:
 
 
 def _scatter(
-    result: LineResult, groups: list[Group], names: dict[str, str], tests: list[str]
+    result: LineResult,
+    groups: list[Group],
+    names: dict[str, str],
+    tests: list[str],
+    entry: Entry | None,
 ) -> Chart:
     params, rows = result.params, result.rows
     points = [configurations(series) for _name, _look, series in groups]
     means = [[(point.mean(ID), point.mean(OOD)) for point in some] for some in points]
-    scale = drawn_axis(params.scale, result.details["margin"], np.concatenate(means))
+    own = [[(entry.mean(ID), entry.mean(OOD))]] if entry else []
+    scale = drawn_axis(params.scale, result.details["margin"], np.concatenate([*means, *own]))
     # The intervals are worked out on the axis's own scale, where they cannot pass 100%.
     across, up = rounded(scale.position(accuracies(rows)).T)
     within = SHARE if scale.scale == "linear" else UNBOUNDED
@@ -113,6 +121,8 @@ def _scatter(
             spreads = filter(None, (estimate(point.select(positions)) for point in some))
             drawn[side] = error_bars(list(spreads), look.tint(0.25), within)
         traces.append(drawn | of_rows([point.index for point in some]))
+    if entry:
+        traces.append(entry_mark(entry, scale))
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
     captions = [
@@ -124,6 +134,8 @@ def _scatter(
     ]
     if params.is_pretrained:
         captions.append(_("The pretrained models take no part in the line."))
+    if entry:
+        captions.append(_("The named mark is your own model, on the first repeat's tests."))
     if params.dataset == TOY:
         sources = _(
             "Everyday reviews use common adjectives, Foodie reviews add new ones, Critics' reviews "
@@ -144,12 +156,16 @@ def _hover(repeats: Series, id: float, ood: float, names: dict[str, str]) -> lis
     ]
 
 
-def _robustness(groups: list[Group]) -> Chart | None:
+def _robustness(groups: list[Group], entry: Entry | None) -> Chart | None:
     traces = [
         dots(name, look, {name: value}, showlegend=False, **of_rows([series.index]))
         for name, look, series in groups
         if (value := series.estimate(ROBUSTNESS))
     ]
+    if entry and (height := entry.scores[ROBUSTNESS]):
+        # An equal name would put it on the row of one of the run's own models.
+        name = _("Your model: {name}").format(name=shortened([entry.name])[0])
+        traces.append(dots(name, ENTRY_LOOK, {name: height}, showlegend=False))
     title = _("Effective robustness by model and by mixture")
     return robustness_chart(title, traces) if traces else None
 

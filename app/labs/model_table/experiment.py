@@ -5,6 +5,7 @@ from ...labkit.experiment import Arms, Column, Experiment, Preset
 from ...labkit.on_the_line import COLUMNS
 from .analysis import measures
 from .examples import examples
+from .export import fit
 from .figures import figures
 from .findings import summarise
 from .plan import resolve
@@ -27,6 +28,7 @@ MODEL_TABLE = Experiment(
     examples=examples,
     arms=Arms("ood_accuracy", conditions=["group"]),
     measures=measures,
+    fit=fit,
     columns={
         "model": Column(N_("Model")),
         "group": Column(N_("Group"), labels=GROUP_NAMES),

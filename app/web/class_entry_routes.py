@@ -1,0 +1,90 @@
+"""Answering a class's goal with a model of one's own, which needs no access key."""
+
+import json
+import sys
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from ..classroom.marking import NO_ENTRIES
+from ..errors import Refusal
+from ..i18n import phrase
+from ..labs.registry import EXPERIMENTS
+from ..lessons.entries import takes_entries
+from ..lessons.lesson import Step
+from ..runs.on_demand import uploads_of
+from .class_members import NOT_STUDENT, FoundMember, Member, classes
+from .class_schemas import OwnAnswer
+from .class_student_routes import open_step
+from .class_views import own_answer
+from .entry_routes import (
+    PREDICTIONS_BODY,
+    SCORING_PROBLEMS,
+    ZIP,
+    EntryDocument,
+    data_response,
+    scored,
+)
+from .openapi import media, problems
+
+PRIVATE_TEXTS = phrase(
+    "class.private-texts",
+    "This step uses an uploaded table, whose texts go only to someone who holds its id. Ask your "
+    "lecturer for the run's link.",
+)
+
+router = APIRouter(tags=["Classes"], responses=problems(404, 422, 429))
+
+
+class Entered(BaseModel):
+    """The goal's reason is left out, since it speaks of the step's controls."""
+
+    entry: EntryDocument
+    reached: bool = Field(description="Whether this entry reaches the goal.")
+    answer: OwnAnswer
+
+
+def uses_upload(step: Step) -> bool:
+    return bool(uploads_of(json.dumps(step.settings)))
+
+
+def _goal_step(member: Member, number: int) -> Step:
+    step = open_step(member, number)
+    if not takes_entries(step, EXPERIMENTS[step.experiment]):
+        raise Refusal(409, NO_ENTRIES())
+    return step
+
+
+@router.get(
+    "/classes/{code}/steps/{step}/data.zip",
+    response_class=Response,
+    responses=media(ZIP) | problems(409, 503, 507),
+)
+async def get_class_data(request: Request, member: FoundMember, step: int) -> Response:
+    """As `/runs/{run}/data.zip`, for this member's run of a goal with its controls at the start."""
+    found = _goal_step(member, step)
+    if uses_upload(found):
+        raise Refusal(403, PRIVATE_TEXTS())
+    run = await classes(request).marker.finished(member.room, member.student, found, {})
+    return await data_response(request, run)
+
+
+@router.post(
+    "/classes/{code}/steps/{step}/entries",
+    responses=SCORING_PROBLEMS,
+    openapi_extra=PREDICTIONS_BODY,
+    max_body_size=sys.maxsize,  # `scored` has the limit, and says what it is.
+)
+async def add_class_entry(request: Request, member: FoundMember, step: int) -> Entered:
+    """Score predictions for that `test.csv`, and give the entry as this student's answer."""
+    room, student, found = member.room, member.student, _goal_step(member, step)
+    if student is None:
+        raise Refusal(403, NOT_STUDENT())
+    marker, place = classes(request).marker, room.place(step)
+    room.check_open(student, place, None)
+    run = await marker.finished(room, student, found, {})
+    # An entry outlives its class, so this one holds no name.
+    entry, _is_new = await scored(request, run, "")
+    answer, mark = await marker.enter(room, student, place, entry)
+    document = EntryDocument.of(entry, request)
+    return Entered(entry=document, reached=mark.correct, answer=own_answer(place, answer))
