@@ -60,6 +60,18 @@ declare namespace Api {
     presets: Preset[];
     columns: Record<string, Column>;
     probe_schema: Schema | null;
+    has_entries: boolean;
+  }
+
+  type Score = "id_accuracy" | "ood_accuracy" | "effective_robustness";
+
+  interface Entry extends Record<Score, number | null> {
+    id: string;
+    name: string;
+    intervals: Record<Score, [number, number] | null>;
+    warnings: string[];
+    run: string;
+    url: string;
   }
 
   /** Settings as the server understood them. The docs of `Resolution` in app/web describe each. */

@@ -4,6 +4,8 @@ declare namespace Classes {
   interface Page extends Lessons.Page {
     code: string;
     mode: "live" | "homework";
+    /** The server has no access key, so a student can open a run's own page. */
+    keyless: boolean;
     limits: { name: number; written: number; rounds: number };
     labels: Record<string, Api.Labels>[];
   }
@@ -83,6 +85,8 @@ declare namespace Classes {
 declare namespace Lessons {
   interface Step {
     written?: string;
+    /** In a class, this step's goal can be answered with a model of the student's own. */
+    entries?: boolean;
   }
 }
 

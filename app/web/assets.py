@@ -37,6 +37,7 @@ JOINED_SHEETS = {
         "cards",
         "reading",
         "dialogs",
+        "entry",
         "class-start",
     ),
     "css/lesson-page.css": ("base", "cards", "dialogs", "lesson", "lesson-picture", "class-start"),
@@ -47,6 +48,7 @@ JOINED_SHEETS = {
         "lesson",
         "lesson-picture",
         "class-start",
+        "entry",
         "class",
     ),
 }

@@ -4,6 +4,7 @@ import { loadPlotly } from "./charts/plot.js";
 import { $, $$ } from "./dom.js";
 import { onTravel, openedQuery } from "./lab/address.js";
 import { download } from "./lab/downloads.js";
+import { offerEntries } from "./lab/entry.js";
 import { expectGrid, readGrid } from "./lab/grid.js";
 import { onPreset } from "./lab/presets.js";
 import { finished, reset, settled, showPresetScreen, showScreen, start } from "./lab/screen.js";
@@ -65,6 +66,10 @@ $("#reset").addEventListener("click", () => {
   reset();
   $("#finding").focus({ preventScroll: true });
 });
+offerEntries(finished, async (entry) => {
+  const shown = await settled();
+  if (shown) showScreen({ ...shown.screen, entry });
+});
 onPreset(showPresetScreen);
 onTravel((screen) => {
   // An open dialog would go on describing the screen that was left.
@@ -75,4 +80,4 @@ onTravel((screen) => {
 });
 
 loadPlotly().catch(() => {}); // Drawing asks for Plotly again, and reports a failure then.
-start({ sweep: readSweep(openedQuery.get("view.sweep")), grid: readGrid(), preset: openedQuery.get("view.preset") });
+start({ sweep: readSweep(openedQuery.get("view.sweep")), grid: readGrid(), preset: openedQuery.get("view.preset") }, openedQuery.get("view.entry"));

@@ -2,30 +2,8 @@
 
 import { button, el, watchNearness } from "../dom.js";
 import { _ } from "../page.js";
-import { save } from "../save.js";
-import { createPlot, loadPlotly } from "./plot.js";
-import { styledFigure, wrapped } from "./theme.js";
-
-const SLIDE = { width: 1200, height: 800, size: 18, dark: false, slide: true };
-
-/**
- * The picture is light and of one width on any screen, since it is bound for a slide or a report.
- * @param {Api.Chart} chart
- * @param {string} format
- * @param {string} name The start of the file's name.
- * @param {boolean} focused
- */
-async function savePicture({ id, title, figure }, format, name, focused) {
-  const Plotly = await loadPlotly();
-  const { data, layout, legendHeight } = styledFigure(figure, SLIDE, focused);
-  // At this width, a legend under the plot seldom has fewer than two columns.
-  layout.height += Math.round(legendHeight / 2);
-  const text = wrapped(el("p", {}, title).innerHTML, 1140, 24);
-  layout.title = { text, font: { size: 24 }, x: 0.02, xref: "container" };
-  layout.margin = { t: 90, l: 110, r: 32, b: 90, ...layout.margin };
-  const options = { format, width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
-  save(await Plotly.toImage({ data, layout }, options), `${name}-${id}.${format}`);
-}
+import { savePicture } from "./pictures.js";
+import { createPlot } from "./plot.js";
 
 /**
  * `name` starts the name of a saved picture. `onPoint` gets the row of a clicked mark.
@@ -50,8 +28,10 @@ function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
   const pictures = ["png", "svg"].map((format) =>
     button(format.toUpperCase(), () => savePicture(chart, format, name, focused), { class: "quiet picture" }),
   );
+  const narrow = ["png", "svg"].map((format) => button(format.toUpperCase(), () => savePicture(chart, `column.${format}`, name, focused)));
+  const paper = el("details", { class: "menu picture" }, el("summary", {}, _("For a paper")), el("div", {}, narrow));
   const others = button("", toggleFocus, { class: "quiet others" });
-  const node = el("figure", {}, el("div", { class: "figure-head" }, title, unzoom, pictures), box, others, caption);
+  const node = el("figure", {}, el("div", { class: "figure-head" }, title, unzoom, pictures, paper), box, others, caption);
   const plot = createPlot(box, { onPoint, onZoom: (zoomed) => (unzoom.hidden = !zoomed) });
 
   function draw() {

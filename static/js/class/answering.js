@@ -7,6 +7,7 @@ import { markGuess } from "../lesson/picture.js";
 import { amount, goalBanner, questionForm, writtenBanner } from "../lesson/question.js";
 import { _ } from "../page.js";
 import { course, pathOf } from "./member.js";
+import { ownModelButton } from "./own-model.js";
 
 /**
  * @typedef {object} Asked
@@ -129,7 +130,11 @@ function writingForm(now) {
 /** @param {Asked} now */
 function form(now) {
   const step = course.steps[now.index];
-  if (step.question?.kind === "goal") return goalBanner(step);
+  if (step.question?.kind === "goal") {
+    const banner = goalBanner(step);
+    if (step.entries) banner.append(ownModelButton(now.index, report));
+    return banner;
+  }
   if (step.question) {
     const listeners = { onAnswer: (/** @type {unknown} */ value) => send(now, value), onSlide: markGuess };
     return questionForm(step, step.question, { ...listeners, inClass: true, start: now.answer?.value });

@@ -54,13 +54,15 @@ export function goalChart(step, labels, onOpen) {
   // The dots' elements are kept from one drawing to the next, so that a click survives new answers.
   const [axis, group, summary] = [svg("g", { class: "axis" }), svg("g"), el("p", { class: "summary" })];
   const chart = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": _("Each student's best run") }, axis, group);
-  const hint = el("p", { class: "note" }, _("Each dot is one student's best run. Choose one to open its settings for everyone."));
+  const rings = el("span", {}, " ", _("A ring is a student's own model."));
+  const hint = el("p", { class: "note" }, _("Each dot is one student's best run. Choose one to open its settings for everyone."), rings);
   /** @type {{entry: Classes.Entry, key: string, earlier: boolean}[]} */
   let points = [];
 
   /** @param {number} nth */
   function newDot(nth) {
-    const onclick = () => onOpen(points[nth].entry.value);
+    // A student's own model has no settings to open.
+    const onclick = () => points[nth].entry.value.entry || onOpen(points[nth].entry.value);
     const onkeydown = (/** @type {KeyboardEvent} */ { key }) => ["Enter", " "].includes(key) && onclick();
     return group.appendChild(svg("circle", { role: "button", onclick, onkeydown }, svg("title")));
   }
@@ -98,12 +100,13 @@ export function goalChart(step, labels, onOpen) {
     while (group.children.length > points.length) group.lastElementChild?.remove();
     points.forEach(({ entry, key, earlier }, nth) => {
       const dot = group.children[nth] ?? newDot(nth);
-      const tone = [entry.correct && "reached", earlier && "earlier", same(entry.value, opened) && "opened"].filter(Boolean).join(" ");
+      const tone = [entry.correct && "reached", earlier && "earlier", entry.value.entry && "own", same(entry.value, opened) && "opened"].filter(Boolean).join(" ");
       // The keyboard stops once at each of the settings that were found.
       const look = { ...dots[nth], r: radius, class: tone, tabindex: key === points[nth - 1]?.key ? -1 : 0 };
       for (const [name, value] of Object.entries(look)) dot.setAttribute(name, String(value));
-      dot.children[0].textContent = `${text(scores[nth])} · ${settingsText(step, labels, entry.value)}`;
+      dot.children[0].textContent = `${text(scores[nth])} · ${entry.value.entry ? _("Their own model") : settingsText(step, labels, entry.value)}`;
     });
+    rings.hidden = !points.some(({ entry }) => entry.value.entry);
     const tallies = rounds.map((entries) => _("{reached} of {count} have reached the goal.", { reached: entries.filter(({ correct }) => correct).length, count: entries.length }));
     summary.textContent = tallies.map((words, place) => (rounds.length > 1 ? `${_("Round {number}", { number: place + 1 })}: ${words}` : words)).join(" ");
   }

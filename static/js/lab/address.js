@@ -14,6 +14,8 @@ import { lab } from "./page.js";
  * @property {string | null} preset This preset's question heads the page, although other settings
  *   have been changed since it was chosen.
  * @property {string | null} run This stored run is shown, instead of running the settings.
+ * @property {{id: string, run: string} | null} [entry] This model of the visitor's own is drawn in,
+ *   for as long as the screen shows that run.
  */
 /** @typedef {{name: string, values: number[]}} Sweep */
 /** @typedef {{vary: Record<string, string>, score: string | null}} Grid The server reads and writes its values' text. */
@@ -50,7 +52,7 @@ const encode = (text) =>
  * @param {Screen} screen
  * @param {ViewChoices} [choices]
  */
-function addressOf({ query, pin, sweep, grid, preset, run }, choices = {}) {
+function addressOf({ query, pin, sweep, grid, preset, run, entry }, choices = {}) {
   const { title, question, controls, guess, embed, present, withKey } = {
     ...view,
     present: modes.contains("present"),
@@ -65,6 +67,7 @@ function addressOf({ query, pin, sweep, grid, preset, run }, choices = {}) {
     "view.by": second,
     "view.score": grid?.score,
     "view.preset": preset,
+    "view.entry": entry?.id,
     "view.title": title || null,
     "view.question": question || null,
     "view.controls": controls?.join(","),

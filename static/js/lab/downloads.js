@@ -9,18 +9,18 @@ import { saveLeadChart } from "./results.js";
 import { showFailure } from "./status.js";
 
 /**
- * These are the ids of the finished runs on screen, and the queries that name its sweep and its grid.
- * @typedef {{run: string, pin?: string, sweep?: {setting: string, runs: string}, grid?: Record<string, string>}} Finished
+ * These are the ids of the finished runs and the entry on screen, and the queries that name its sweep and its grid.
+ * @typedef {{run: string, pin?: string, entry?: string, sweep?: {setting: string, runs: string}, grid?: Record<string, string>}} Finished
  */
 
 /** @type {Record<string, string>} */
-const PATHS = { csv: "/rows.csv", json: "", html: "/report.html" };
+const PATHS = { csv: "/rows.csv", json: "", html: "/report.html", ipynb: "/notebook.ipynb", "fit.csv": "/fit.csv" };
 
 /**
- * A report holds all that is on screen, so it is told about more than the run.
+ * A report and a notebook hold all that is on screen, so they are told about more than the run.
  * @param {Finished} finished
  */
-const reportQuery = ({ pin = "", sweep, grid }) => ({ pin, ...sweep, ...grid, title: $("h1").textContent ?? "", question: view.question });
+const screenQuery = ({ pin = "", entry = "", sweep, grid }) => ({ pin, entry, ...sweep, ...grid, title: $("h1").textContent ?? "", question: view.question });
 
 /**
  * @param {Finished} finished
@@ -29,7 +29,7 @@ const reportQuery = ({ pin = "", sweep, grid }) => ({ pin, ...sweep, ...grid, ti
 export async function download(finished, format) {
   if (!(format in PATHS)) return saveLeadChart(format);
   try {
-    const query = format === "html" ? reportQuery(finished) : {};
+    const query = ["html", "ipynb"].includes(format) ? screenQuery(finished) : {};
     const file = await apiFile(`runs/${finished.run}${PATHS[format]}`, { query });
     save(file, `${lab.experiment.id}-${finished.run.slice(0, 8)}.${format}`);
   } catch (error) {

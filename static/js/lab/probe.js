@@ -1,11 +1,12 @@
 // The probe asks trained models about one input, and shows their answers side by side.
 
-import { Refusal, apiWithRetry, failureMessage } from "../api.js";
+import { Refusal, apiFile, apiWithRetry, failureMessage } from "../api.js";
 import { gallery } from "../cards.js";
 import { createField } from "../controls/field.js";
 import { $, button, el, setText, watchNearness } from "../dom.js";
 import { same } from "../format.js";
 import { _ } from "../page.js";
+import { save } from "../save.js";
 import { lab } from "./page.js";
 import { reportDropped } from "./undo.js";
 import { paced, unlessAborted } from "../timing.js";
@@ -63,8 +64,18 @@ function createColumn(row, wish) {
     setColumns(columns.filter((other) => other !== column));
     $("#probe-add").focus();
   }, { "aria-label": _("Remove this model") });
+  const weights = button(_("Download its weights"), saveWeights, { class: "quiet weights" });
   const [note, body] = [el("p", { class: "note", role: "status" }), el("div")];
-  const node = el("div", { class: "answer" }, el("div", { class: "answer-head" }, select, remove), note, body);
+  const node = el("div", { class: "answer" }, el("div", { class: "answer-head" }, select, remove), note, body, weights);
+
+  async function saveWeights() {
+    const name = `${lab.experiment.id}-${runId?.slice(0, 8)}-row-${select.value}.npz`;
+    try {
+      save(await apiFile(`runs/${runId}/weights.npz`, { query: { row: select.value } }), name);
+    } catch (error) {
+      setText(note, failureMessage(error));
+    }
+  }
 
   /** @param {AbortSignal} signal */
   async function answer(signal) {

@@ -86,10 +86,10 @@ function showView(run, { examples, bench }) {
 /**
  * Draws one run as it fills in, until `options.signal` aborts. `update` takes each state on the
  * way, and `finish` takes the last.
- * @param {string | undefined} pinnedId
+ * @param {{pin?: string, entry?: string}} drawnIn These are the ids of a pinned run and an entry.
  * @param {Waiting} options
  */
-export function createDrawing(pinnedId, options) {
+export function createDrawing({ pin, entry }, options) {
   /**
    * @param {Api.Run} run
    * @param {Waiting} waiting
@@ -97,7 +97,7 @@ export function createDrawing(pinnedId, options) {
    */
   async function draw(run, waiting, view = null) {
     if (!run.result) return;
-    const query = pinnedId && pinnedId !== run.id ? { pin: pinnedId } : undefined;
+    const query = { ...(pin && pin !== run.id && { pin }), ...(entry && view && { entry }) };
     /** @type {Api.Chart[]} */
     const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...waiting, query });
     const { partial } = run.result;

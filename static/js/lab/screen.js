@@ -9,6 +9,7 @@ import { abandonAllBut, follow, progressText, resolveSettings } from "../runs.js
 import { sleep } from "../timing.js";
 import { isOffered, record, shareLink } from "./address.js";
 import { showComparison } from "./comparison.js";
+import { findEntry } from "./entry.js";
 import { expectGrid, runGrid } from "./grid.js";
 import { lostChoices, only, resolveChange, resolvePreset, withoutDependents } from "./keeping.js";
 import { lab } from "./page.js";
@@ -100,8 +101,10 @@ function accept({ screen, resolution }, lost, isStep) {
   const before = shown?.screen;
   const preset = presetOf(resolution, screen.preset);
   const idleSweep = screen.sweep && resolution.unused.includes(screen.sweep.name) ? screen.sweep : null;
+  const isEntryLeft = Boolean(screen.entry) && screen.entry?.run !== resolution.run;
   screen = {
     ...screen,
+    entry: isEntryLeft ? null : screen.entry,
     given: resolution.overrides,
     query: resolution.query,
     sweep: idleSweep ? null : screen.sweep,
@@ -118,6 +121,7 @@ function accept({ screen, resolution }, lost, isStep) {
 
   startChange(isStep ? () => showScreen(before) : null);
   reportDropped(lost);
+  if (isEntryLeft) reportDropped([_("Your model was tested on the earlier run, so it has left the chart.")]);
   if (idleSweep) reportDropped([_("“{setting}” has no effect here, so its sweep was removed.", { setting: titleOf(idleSweep.name) })]);
 
   if (isStep) for (const notice of $$(".ignored")) notice.remove();
@@ -134,7 +138,7 @@ function accept({ screen, resolution }, lost, isStep) {
  * @param {Waiting} options
  * @returns {Promise<Finished>}
  */
-async function compute({ screen: { given, pin, sweep, grid, run: storedId }, resolution }, options) {
+async function compute({ screen: { given, pin, sweep, grid, entry: wanted, run: storedId }, resolution }, options) {
   const pinned = pin && (await resolveSettings(experiment, pin.given, options));
   abandonAllBut(resolution.run, pinned?.run);
   showComparison(pinned, resolution);
@@ -145,7 +149,8 @@ async function compute({ screen: { given, pin, sweep, grid, run: storedId }, res
     await follow({ experiment, settings: pin.given, id: pinned.run }, { ...options, onRun });
   }
   if (resolution.downloads.length) say(_("Fetching the data…"));
-  const results = createDrawing(pinned?.run, options);
+  const entry = await findEntry(wanted, options);
+  const results = createDrawing({ pin: pinned?.run, entry }, options);
   /** @param {Api.Run} run */
   const onRun = (run) => {
     showProgress(run);
@@ -159,7 +164,7 @@ async function compute({ screen: { given, pin, sweep, grid, run: storedId }, res
   const varied = grid ? await runGrid(grid, given, options.signal) : undefined;
   options.signal.throwIfAborted();
   setState("done");
-  return { run: run.id, pin: pinned?.run, sweep: swept, grid: varied };
+  return { run: run.id, pin: pinned?.run, entry, sweep: swept, grid: varied };
 }
 
 /**
@@ -200,9 +205,11 @@ export function showScreen(screen, isStep = true) {
 /**
  * Shows the screen of the link that opened the page, whose settings the server has resolved already.
  * @param {Pick<Screen, "sweep" | "grid" | "preset">} linked
+ * @param {string | null} entryId
  */
-export function start(linked) {
-  const screen = { ...linked, given: opened.overrides, query: opened.query, pin: lab.pin, run: stored?.run ?? null };
+export function start(linked, entryId) {
+  const entry = entryId ? { id: entryId, run: opened.run } : null;
+  const screen = { ...linked, entry, given: opened.overrides, query: opened.query, pin: lab.pin, run: stored?.run ?? null };
   go(async () => ({ screen, resolution: opened }), false);
 }
 

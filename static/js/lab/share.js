@@ -108,7 +108,8 @@ for (const button of $$("[data-copy]", dialog)) {
 
 /** @param {import("./screen.js").Shown} settled */
 export function openShare(settled) {
-  shown = settled;
+  // An entry has a link of its own, and must not reach a class by accident.
+  shown = { ...settled, screen: { ...settled.screen, entry: null } };
   for (const label of $$("#share-controls label")) {
     label.hidden = shown.resolution.unused.includes($("input", label).value);
   }
