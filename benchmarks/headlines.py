@@ -95,6 +95,10 @@ HEADLINES = {
         "swaps": ("gain-both-ways", EFFECT),
         "dropout": ("switched", EFFECT),
         "table": ("switched", EFFECT | NO_EFFECT_CLAIMED),
+        "strong": HELD,
+        "masking": ("masked", EFFECT),
+        "trades": ("traded", EFFECT),
+        "real-line": ("near-line on-line", NO_EFFECT_CLAIMED),
     },
 }
 

@@ -84,6 +84,14 @@ def with_settings(make_table, **settings):
 
 AUDIT = {"planted_word": "", "bias_model": "known", "methods": ["none"], "steps": 1, "repeats": 1}
 PRETRAINED = {"models": ["bow_logreg", "naive_bayes", "pretrained"], "mixtures": [{"A": 1}]}
+
+
+def unshifted_line(datasets, rng):
+    """Without a shift every model is on y = x. With no attack, nothing else can be claimed."""
+    methods = {"methods": ["fgm", "freelb"], "updates": 60, "attack_epsilon": 0.0}
+    return random_split(datasets, rng) | methods | {"focus": "line"}
+
+
 HANDWRITTEN = {"dataset": "handwritten"}
 # Each case's settings, or a function that makes a table and gives the settings for it. The two
 # slowest labs train briefly, which only adds to the noise that could be mistaken for an effect.
@@ -123,7 +131,15 @@ NULLS = {
             "focus": "clean",
             "train_size": 100,
             "updates": 100,
-        }
+        },
+        "epsilon 0, against the line": {
+            "epsilon": 0.0,
+            "methods": ["standard", "noise"],
+            "focus": "line",
+            "train_size": 200,
+            "updates": 100,
+        },
+        "no shift, against the line": unshifted_line,
     },
 }
 

@@ -23,6 +23,7 @@ from rich.console import Console
 from rich.table import Table
 from threadpoolctl import threadpool_limits
 
+from benchmarks.torch_models import copy_back, to_torch
 from shiftlab.labs.adversarial.plan import plan
 from shiftlab.labs.adversarial.settings import AdversarialSettings
 from shiftlab.labs.adversarial.tasks import split, untrained
@@ -35,26 +36,6 @@ from shiftlab.ml.train import final_model
 K = 7
 TARGETS = {"PyTorch": 4.5, "ART": 10}
 AGREEMENT = 0.02
-
-
-def linear_layers(module):
-    return module[0], module[2]
-
-
-def to_torch(model):
-    width, hidden, classes = model.net.sizes
-    nn = torch.nn
-    module = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, classes))
-    with torch.no_grad():
-        for layer, W, b in zip(linear_layers(module), model.net.W, model.net.b, strict=True):
-            layer.weight.copy_(torch.tensor(W.T))
-            layer.bias.copy_(torch.tensor(b))
-    return module
-
-
-def copy_back(module, model):
-    for layer, W, b in zip(linear_layers(module), model.net.W, model.net.b, strict=True):
-        W[:], b[:] = layer.weight.detach().numpy().T, layer.bias.detach().numpy()
 
 
 def falling_adam(module, hyper):
@@ -119,7 +100,7 @@ def robust_under_art(model, x, y, epsilon):
     attack = ProjectedGradientDescent(
         judged,
         eps=epsilon,
-        eps_step=epsilon * attacks.PGD_STEP_SIZE,
+        eps_step=epsilon * attacks.PGD_PATH / attacks.PGD_STEPS,
         max_iter=attacks.PGD_STEPS,
         num_random_init=1,
         batch_size=len(x),

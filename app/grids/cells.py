@@ -11,7 +11,7 @@ from ..labkit.intervals import Estimate, estimate
 from ..labkit.series import Series
 from ..labkit.trial import Json, Row
 from ..labs.links import to_text
-from ..labs.schema import schema, value_label
+from ..labs.schema import is_numeric, schema, value_label
 from ..runs.snapshot import Snapshot
 from .plan import distinct
 
@@ -35,7 +35,7 @@ class Varied:
 
     @property
     def is_numeric(self) -> bool:
-        return self.field.get("type") in ("integer", "number")
+        return is_numeric(self.field) and None not in self.values
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def chosen_score(experiment: Experiment[Any], score: str) -> str:
 def _varied(name: str, runs: Sequence[Snapshot], choices: Labels) -> Varied:
     field = schema(runs[0].experiment.settings)["properties"][name]
     values = distinct([run.params[name] for run in runs])
-    if field.get("type") in ("integer", "number"):
+    if is_numeric(field) and None not in values:
         values.sort()
     labels = [value_label(value, field, choices.get(name, {})) for value in values]
     return Varied(name, field, values, _told_apart(labels))

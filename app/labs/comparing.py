@@ -11,7 +11,7 @@ from ..labkit.charts import GREY, SHARE, Chart, axis, curve, figure, style
 from ..labkit.experiment import Experiment, Result
 from ..labkit.intervals import Estimate
 from ..labkit.trial import Json
-from .schema import schema
+from .schema import is_numeric, schema
 
 MAX_SWEEP = 12
 WIDE_SPAN = 12
@@ -93,7 +93,7 @@ def check_sweep(name: str, count: int, settings_schema: Json) -> None:
     if not 1 <= count <= MAX_SWEEP:
         raise SettingsError({"runs": _("A sweep has 1 to {limit} values.").format(limit=MAX_SWEEP)})
     fields = settings_schema["properties"]
-    numeric = [key for key, field in fields.items() if field.get("type") in ("integer", "number")]
+    numeric = [key for key, field in fields.items() if is_numeric(field)]
     if name not in numeric:
         message = _("Only a numeric setting can be swept. Here these are: {names}.")
         raise SettingsError({"setting": message.format(names=", ".join(numeric) or "–")})

@@ -40,6 +40,11 @@ def _written_out(node: Json, definitions: Json) -> Json:
     return node
 
 
+def is_numeric(field: Json) -> bool:
+    """Whether a setting takes a single number, though it may take null too."""
+    return any(shape.get("type") in ("integer", "number") for shape in field.get("anyOf", [field]))
+
+
 def _number(value: Any) -> str:
     return str(int(value)) if value == int(value) else str(value)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from hypothesis import strategies as st
 
+from shiftlab.labs.adversarial.methods import JUDGES
 from shiftlab.labs.adversarial.methods import METHODS as DEFENCES
 from shiftlab.labs.debias.methods import METHODS as DEBIASING_METHODS
 from shiftlab.labs.debias.tasks import TASKS
@@ -182,7 +183,11 @@ CASES = {
     ),
     "adversarial": Case(
         short={"updates": 20},
-        variants=each("dataset", "handwritten", "toy_reviews", "moons"),
+        variants={
+            **each("dataset", "handwritten", "toy_reviews", "moons"),
+            "real_reviews": {"dataset": "real_reviews", "methods": ["trades"], "focus": "line"},
+            "checked": {"methods": ["standard", "fgsm"], "attack": "strong", "focus": "masking"},
+        },
         diverging={"learning_rate": 100, "updates": 10},
         tries=12,
         extremes=mixes(
@@ -195,6 +200,12 @@ CASES = {
             learning_rate=one_of(0.0001, 0.02, 100),
             updates=st.just(10),
             repeats=st.integers(1, 2),
+            attack=one_of(*JUDGES),
+            attack_epsilon=one_of(None, 0, 2),
+            attack_norm=one_of("Linf", "L2"),
+            attack_steps=one_of(1, 3),
+            attack_restarts=one_of(1, 2),
+            focus=one_of("attack", "masking", "trade_off", "shift", "one_step"),
         ),
     ),
 }

@@ -276,6 +276,9 @@ def test_the_documented_lines_give_each_kind_of_rows_accuracy_from_its_weights(
         ("line", {}, {"test_source": "D", "mixtures": [{"A": 1}, {"C": 1}]}),
         ("sample-size", {}, {"test_shift": 2, "test_flips": 3}),
         ("adversarial", {"methods": ["standard"]}, {"epsilon": 0.3}),
+        ("adversarial", {}, {"attack": "strong", "attack_epsilon": 0.3, "attack_norm": "L2"}),
+        ("adversarial", {}, {"attack_steps": 5, "attack_restarts": 2, "focus": "masking"}),
+        ("adversarial", {"dataset": "real_reviews"}, {"test_source": "amazon"}),
     ],
 )
 def test_a_change_that_only_the_test_sees_needs_no_new_model(id, settings, change):

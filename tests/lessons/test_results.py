@@ -38,8 +38,9 @@ CLAIMS = {
     ("adversarial", 4): "answer == 1",
     ("adversarial", 5): "pgd > standard + 40",
     ("adversarial", 6): "pgd > standard + 8",
-    ("adversarial", 8): "pgd < 20",
+    ("adversarial", 8): "held <= pgd < 20",
     ("adversarial", 9): "weak > 35 and strong < 10",
+    ("adversarial", 10): "clean - pgd > (clean - standard) / 2 > 15",
 }
 # For a goal: a setting of the controls that reaches it.
 SOLUTIONS = {

@@ -53,6 +53,10 @@ def _ranges(field, path):
     for key in ("minimum", "maximum", "minItems", "maxItems", "maxLength", "enum"):
         if key in field:
             yield f"range {path} {key}", field[key]
+    if "x-upload" in field:  # Beside the ids of uploads, it takes these names.
+        yield f"range {path} enum", list(field.get("x-labels", ()))
+    for part in field.get("anyOf", ()):
+        yield from _ranges(part, path)
     if "items" in field:
         yield from _ranges(field["items"], f"{path}[]")
     for name, part in field.get("properties", {}).items():

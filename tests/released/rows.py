@@ -44,8 +44,8 @@ SHORT = {
 
 
 def _in_float64(experiment, nudge):
-    def widened(inputs):
-        model = untrained(inputs)
+    def widened(inputs, content):
+        model = untrained(inputs, content)
         noise = np.random.default_rng(0).uniform(-nudge, nudge, model.theta.shape)
         return model.with_theta(model.theta.astype(np.float64) * (1 + noise))
 

@@ -1,1 +1,1 @@
-"""Adversarial training: eleven methods on pixels, word embeddings and points."""
+"""Adversarial training: twelve methods on pixels, word embeddings and points."""

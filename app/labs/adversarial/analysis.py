@@ -4,29 +4,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypedDict
 
-from ...i18n import N_, _
-from ...labkit.charts import GREY, Style, style
+from ...i18n import N_, Argument, _, term
+from ...labkit.charts import GREY, SYMBOLS, Style, style
+from ...labkit.corpus import REAL, SITE_NAMES
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import estimate
+from ...labkit.on_the_line import OOD, ROBUSTNESS, FitDetails
 from ...labkit.series import Arm, Series, arm_measures, find, in_first_repeat
 from ...labkit.trial import Json, Row
 from .evaluation import AttackedExample, TrialDetails, score_columns
 from .methods import METHODS, VARIANT_NAMES
 from .settings import AdversarialSettings
-from .tasks import TASKS
+from .tasks import TASKS, task_of
 
 CLEAN, ROBUST = "clean_accuracy", "robust_accuracy"
-FOCUS_COLUMNS = {"clean": CLEAN, "swaps": "swap_accuracy", "shift": "source_b_accuracy"}
+_FOCUS_COLUMNS = {"clean": CLEAN, "swaps": "swap_accuracy", "shift": OOD, "line": OOD}
 MEASURES = {
     "robust_accuracy": N_("Accuracy under attack: {method}"),
     "clean_accuracy": N_("Clean accuracy: {method}"),
     "swap_accuracy": N_("Accuracy under word swaps: {method}"),
     "source_b_accuracy": N_("Accuracy on Foodie reviews: {method}"),
+    "ood_accuracy": N_("Accuracy on the shifted test: {method}"),
     "rescaled_robust_accuracy": N_("Accuracy under attack after rescaling: {method}"),
 }
 # The two that are always on show get the two strongest colours. Grey is for the control.
 _ORDER = ("pgd", "standard", "free_at", "yopo", "fgsm", "fgm", "freelb", "smart", "llr", "vat")
-LOOKS = {key: style(i) for i, key in enumerate(_ORDER)} | {"noise": Style(GREY, "bowtie", "dot")}
+LOOKS = {key: style(i) for i, key in enumerate(_ORDER)} | {
+    "noise": Style(GREY, "bowtie", "dot"),
+    "trades": Style("#a0693c", "hourglass", "dash"),
+}
 
 
 Point = tuple[float, float | None, float | None]  # These are the fields of an `Estimate`.
@@ -46,6 +52,8 @@ class Details(TypedDict, total=False):
     curves: for each arm, each of its trials' curves averaged over the repeats.
     specimens: one test example, as the attack on each arm's first model left it.
     pair: the rows of a fragile and of a robust model, which the probe opens with.
+    classes: what a table of texts calls them.
+    line: the fit to the standard models, if `focus` asks for it.
     """
 
     curves: dict[str, dict[str, list[Point]]]
@@ -53,6 +61,8 @@ class Details(TypedDict, total=False):
     pair: list[int]
     plane: Boundaries
     highlight: list[int]
+    classes: list[str]
+    line: FitDetails
 
 
 AdversarialResult = Result[AdversarialSettings, Details]
@@ -62,6 +72,7 @@ AdversarialResult = Result[AdversarialSettings, Details]
 class Defence(Arm):
     """The repeats of one method, or of one variant of it.
 
+    weight: TRADES's β, and None for any other method.
     twin: it was trained with the compared switch the other way.
     counted: the method's name with its numbers, such as YOPO-3-3.
     counted_name: `name` with those numbers.
@@ -70,6 +81,7 @@ class Defence(Arm):
 
     method: str
     variant: str | None
+    weight: float | None
     twin: bool
     counted: str
     counted_name: str
@@ -81,12 +93,33 @@ class Defence(Arm):
         return float(self.first["forward_passes"] + self.first["backward_passes"]) / 2
 
 
+def focus_column(params: AdversarialSettings) -> str:
+    """The score that the run is asked about."""
+    if (params.focus, params.dataset) == ("shift", "toy_reviews"):
+        return "source_b_accuracy"  # Runs that were stored without `ood_accuracy` have this.
+    return _FOCUS_COLUMNS.get(params.focus, ROBUST)
+
+
+def names_of_tests(params: AdversarialSettings) -> tuple[Argument, Argument]:
+    """What a stored sentence calls the clean test and the shifted one."""
+    if params.dataset in TASKS:
+        return term(N_("Clean test")), term(TASKS[params.dataset].shift)
+    names = SITE_NAMES if params.dataset == REAL else {}
+    home, away = (names.get(source, source) for source in (params.train_source, params.test_source))
+    return home, away
+
+
 def _defence(params: AdversarialSettings, series: Series) -> Defence:
     key, variant = series.first["method"], series.first["variant"]
     method, look = METHODS[key], LOOKS.get(key, style(list(METHODS).index(key)))
     counts = (str(getattr(params, f"{key}_{name}")) for name in method.counts)
-    counted = "-".join([method.name, *counts])
-    borrows_l2 = method.l2 and TASKS[params.dataset].norm.name != "L2"
+    id, label, weight = key, method.name, series.first.get("trades_weight")
+    if weight is not None and len(params.trades_weights) > 1:
+        written = str(weight).removesuffix(".0")
+        id, label = f"{key}-{written}", f"{label} (β = {written})"
+        look = replace(look, symbol=SYMBOLS[sorted(params.trades_weights).index(weight)])
+    counted = "-".join([label, *counts])
+    borrows_l2 = method.l2 and task_of(params.dataset).norm.name != "L2"
     if twin := variant not in (None, params.variant):
         look = replace(look, symbol=f"{look.symbol}-open", dash="longdashdot")
 
@@ -96,15 +129,16 @@ def _defence(params: AdversarialSettings, series: Series) -> Defence:
             return name
         return _("{method}, {variant}").format(method=name, variant=_(VARIANT_NAMES[variant]))
 
-    id = f"{key}.{variant}" if variant else key
-    arm = series.rows, id, method.name, in_full(_(method.name)), look
-    return Defence(*arm, key, variant, twin, counted, in_full(_(counted)), borrows_l2)
+    arm = series.rows, f"{id}.{variant}" if variant else id, label, in_full(_(label)), look
+    return Defence(*arm, key, variant, weight, twin, counted, in_full(_(counted)), borrows_l2)
 
 
 def defences(params: AdversarialSettings, rows: Sequence[Row]) -> list[Defence]:
     """The arms that have a finished model, in the order of `METHODS`."""
-    arms = [_defence(params, one) for one in Series.of(rows).by("method", "variant").values()]
-    return sorted(arms, key=lambda arm: (list(METHODS).index(arm.method), arm.twin))
+    scored = Series.of(rows).where(baseline=False) if params.focus == "line" else Series.of(rows)
+    apart = ["method", "variant", *["trades_weight"] * ("trades" in params.methods)]
+    arms = [_defence(params, one) for one in scored.by(*apart).values()]
+    return sorted(arms, key=lambda arm: (list(METHODS).index(arm.method), arm.weight, arm.twin))
 
 
 def without_twins(arms: Sequence[Defence]) -> list[Defence]:
@@ -123,8 +157,11 @@ def best(arms: Sequence[Defence], column: str) -> Defence:
 
 
 def summary(params: AdversarialSettings, arms: Sequence[Defence]) -> Json:
-    columns = score_columns(params.dataset)
-    return {"by_method": {arm.id: arm.summary(*columns) | {"passes": arm.passes} for arm in arms}}
+    columns = score_columns(params.dataset, params.judge)
+    by_method = {arm.id: arm.summary(*columns) | {"passes": arm.passes} for arm in arms}
+    for arm in arms if params.focus == "line" else ():
+        by_method[arm.id] |= Series(arm.rows).summary(ROBUSTNESS)  # It is None without a line.
+    return {"by_method": by_method}
 
 
 def details(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetails]]) -> Details:
@@ -166,6 +203,8 @@ def _single_models(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetai
         specimens={id: model["examples"][place] for id, model in models.items()},
         pair=list(dict.fromkeys([fragile.index, robust.index])),
     )
+    if table := models[robust.id].get("table"):
+        found["classes"] = table["classes"]
     if planes := {id: plane for id, model in models.items() if (plane := model["plane"])}:
         fullest = max(planes.values(), key=lambda plane: len(plane["points"]))
         margins = {id: plane["margins"] for id, plane in planes.items()}
@@ -177,10 +216,10 @@ def _single_models(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetai
 
 def measures(result: AdversarialResult) -> list[Measure]:
     arms = defences(result.params, result.rows)
-    asked = (FOCUS_COLUMNS | {"rescale": "rescaled_robust_accuracy"}).get(result.params.focus)
-    columns = [asked or ROBUST]
+    rescaled = result.params.focus == "rescale"
+    columns = ["rescaled_robust_accuracy" if rescaled else focus_column(result.params)]
     if len(arms) <= 3:  # A sweep then has space for a second curve for each.
-        columns.append(ROBUST if asked else CLEAN)
+        columns.append(CLEAN if columns == [ROBUST] else ROBUST)
     # Under attack the surprise is the standard model. Elsewhere it is what the others add.
     if result.params.focus not in ("attack", "rescale"):
         arms.sort(key=lambda arm: arm.method in ("standard", "noise"))

@@ -4,23 +4,27 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
+from ...data.content import Content
 from ...data.toy_reviews import ADJECTIVES, WORDS
-from ...labkit.trial import Folds, Json, Row, by_fold, image_keys, rounded
-from ...ml.adversarial.attacks import AttackResult, Target
+from ...labkit.trial import Folds, Json, Row, by_fold, rounded
+from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.adversarial.model import Model
 from ...ml.adversarial.network_models import TextModel
-from ...ml.adversarial.norms import L2
 from ...ml.arrays import Array, Labels
-from ...ml.losses import accuracy, cross_entropy, softmax
+from ...ml.losses import cross_entropy, softmax
 from ...ml.network import forward
+from . import texts
+from .data import Data
+from .judging import CHECK_SCORES, attack, checked, quick_attack, searched
 from .methods import ATTACKS
-from .tasks import TASKS, TEST_SIZE, AdversarialInputs, reviews, split
+from .tasks import AdversarialInputs, Judge, data_of, split
 
 TEXT_SCORES = ("swap_accuracy", "source_b_accuracy", "rescaled_robust_accuracy")
-RADII = (0, 1 / 3, 2 / 3, 1, 1.5, 2)  # These are shares of ε.
+RADII = (0, 1 / 3, 2 / 3, 1, 1.5, 2)  # These are shares of the attack's radius.
 ALONG = tuple(i / 10 for i in range(11))  # These are shares of the attack's perturbation.
 CANDIDATES = 20  # The page picks its example from this many test examples.
+MAX_TYPED = 300  # A probe takes a text of this many characters.
 RESCALING = 10
 NEUTRAL = ~np.isin(WORDS, ADJECTIVES)
 PLANE_X, PLANE_Y = np.linspace(-1.6, 2.6, 43), np.linspace(-1.2, 1.7, 30)
@@ -60,60 +64,80 @@ class Plane(TypedDict):
     labels: list[int]
 
 
+class TableFacts(TypedDict):
+    classes: list[str]
+    chance: float
+
+
 class TrialDetails(TypedDict):
     """All of this is empty for a model that diverged, and only the moons have a `plane`.
 
     curves: accuracy "by_radius", loss "along" the attack, and both losses during training.
+    table: for a table of texts, the names of its classes and the accuracy of guessing.
     """
 
     curves: dict[str, list[float]]
     examples: list[AttackedExample]
     plane: Plane | None
     folds: NotRequired[Folds]
+    table: NotRequired[TableFacts]
 
 
-def score_columns(dataset: str) -> tuple[str, ...]:
-    scores = ("clean_accuracy", *ATTACKS, "clean_loss", "adversarial_loss")
-    return scores + TEXT_SCORES if dataset == "toy_reviews" else scores
+def score_columns(dataset: str, judge: Judge) -> tuple[str, ...]:
+    scores = ("clean_accuracy", *ATTACKS, "robust_accuracy", "clean_loss", "adversarial_loss")
+    text = TEXT_SCORES if dataset == "toy_reviews" else ()
+    usual = ("pgd_accuracy",) if judge.attack != "pgd" or judge.checks else ()
+    return (*scores, *text, "ood_accuracy", *usual, *(CHECK_SCORES if judge.checks else ()))
 
 
-def attack(
-    inputs: AdversarialInputs, target: Target, share: float = 1, column: str = "robust_accuracy"
-) -> AttackResult:
-    norm, rng = TASKS[inputs.dataset].norm, inputs.stream("attack")
-    return target.attack(norm, share * inputs.epsilon, rng, ATTACKS[column].search)
-
-
-def evaluate(inputs: AdversarialInputs, model: Model) -> tuple[Row, TrialDetails]:
-    rows, labels = split(inputs)[1]
-    target = Target(model, rows, labels)
-    results = {column: attack(inputs, target, column=column) for column in ATTACKS}
-    attacked = results["robust_accuracy"]
-    scores = {
-        "clean_accuracy": attacked.clean_accuracy,
-        **{column: result.robust_accuracy for column, result in results.items()},
+def evaluate(
+    inputs: AdversarialInputs, content: Content | None, model: Model
+) -> tuple[Row, TrialDetails]:
+    data = data_of(inputs, content)
+    target, shifted = Target(model, *data.test), Target(model, *data.shifted)
+    attacked, columns = attack(inputs, target), score_columns(inputs.dataset, inputs.judge)
+    quick = attacked if inputs.judge.quick == inputs.judge else quick_attack(inputs, target)
+    hits = {
+        "clean_accuracy": attacked.correct,
+        **{key: searched(inputs, target, one.search).robust for key, one in ATTACKS.items()},
+        "robust_accuracy": attacked.robust,
+        "ood_accuracy": shifted.logits().argmax(axis=1) == shifted.labels,
+        **(checked(inputs, target) if inputs.judge.checks else {}),
+    }
+    if "pgd_accuracy" in columns:
+        hits["pgd_accuracy"] = attack(inputs, target, name="pgd").robust
+    scores = {column: float(correct.mean()) for column, correct in hits.items()} | {
         "clean_loss": round(attacked.clean_loss, 6),
         "adversarial_loss": round(attacked.adversarial_loss, 6),
     }
-    if isinstance(model, TextModel):
-        scores |= _text_scores(inputs, model, rows, labels)
+    if inputs.dataset == "toy_reviews":
+        assert isinstance(model, TextModel)
+        rescaled = Target(model.rescaled(RESCALING), *data.test)
+        scores["swap_accuracy"] = swap_accuracy(model, *data.test)
+        scores["source_b_accuracy"] = scores["ood_accuracy"]
+        scores["rescaled_robust_accuracy"] = attack(inputs, rescaled).robust_accuracy
 
-    known: dict[float, float] = {0: attacked.clean_accuracy, 1: attacked.robust_accuracy}
-    along = [cross_entropy(target.logits(t * attacked.delta), labels).mean() for t in ALONG]
+    known: dict[float, float] = {0: quick.clean_accuracy, 1: quick.robust_accuracy}
+    along = [cross_entropy(target.logits(t * attacked.delta), target.labels).mean() for t in ALONG]
     by_radius = [
-        known[share] if share in known else attack(inputs, target, share).robust_accuracy
+        known[share] if share in known else quick_attack(inputs, target, share).robust_accuracy
         for share in RADII
     ]
     details = TrialDetails(
         curves={"by_radius": by_radius, "along": rounded(along)},
-        examples=_candidates(inputs, target, attacked.delta),
+        examples=_candidates(inputs, data, target, attacked.delta),
         plane=_plane(inputs, model) if inputs.dataset == "moons" else None,
     )
-    if inputs.dataset == "handwritten":
-        hits = {column: result.robust for column, result in results.items()}
-        hits["clean_accuracy"], keys = attacked.correct, image_keys(rows)
-        details["folds"] = {column: by_fold(correct, keys) for column, correct in hits.items()}
-    return scores, details
+    if data.keys:
+        at_home, away = data.keys
+        details["folds"] = {
+            column: by_fold(correct, away if column == "ood_accuracy" else at_home)
+            for column, correct in hits.items()
+        }
+    if data.classes:
+        chance = float(np.bincount(target.labels).max() / len(target.labels))
+        details["table"] = TableFacts(classes=list(data.classes), chance=chance)
+    return {column: scores[column] for column in columns}, details
 
 
 def swap_accuracy(model: TextModel, tokens: Rows, labels: Labels) -> float:
@@ -128,17 +152,6 @@ def swap_accuracy(model: TextModel, tokens: Rows, labels: Labels) -> float:
             logits = forward(model.net, (count * rest.features + vector) / (count + 1))[-1]
             held &= (logits.argmax(axis=1) == labels) | ~NEUTRAL[tokens[:, place]]
     return float(held.mean())
-
-
-def _text_scores(inputs: AdversarialInputs, model: TextModel, tokens: Rows, labels: Labels) -> Row:
-    shifted = reviews("B", TEST_SIZE, inputs.seed, inputs.repeat, "shifted", inputs.label_noise)
-    rescaled = Target(model.rescaled(RESCALING), tokens, labels)
-    scores = (
-        swap_accuracy(model, tokens, labels),
-        accuracy(Target(model, shifted.tokens, shifted.labels).logits(), shifted.labels),
-        rescaled.attack(L2, inputs.epsilon, inputs.stream("attack")).robust_accuracy,
-    )
-    return dict(zip(TEXT_SCORES, scores, strict=True))
 
 
 def described(target: Target, delta: Array, count: int) -> list[AttackedExample]:
@@ -161,19 +174,26 @@ def described(target: Target, delta: Array, count: int) -> list[AttackedExample]
     return found
 
 
-def _candidates(inputs: AdversarialInputs, target: Target, delta: Array) -> list[AttackedExample]:
+def _candidates(
+    inputs: AdversarialInputs, data: Data, target: Target, delta: Array
+) -> list[AttackedExample]:
     """The first test examples, each with the `question` that asks a probe about it."""
-    found = described(target, delta, CANDIDATES)
     labels = target.labels.tolist()
+    found = described(target, delta, min(CANDIDATES, len(labels)))
     for i, example in enumerate(found):
         if inputs.dataset == "handwritten":
             example["question"] = {"digit": labels[i], "example": labels[:i].count(labels[i])}
         elif inputs.dataset == "moons":
             x, y = (round(value, 2) for value in example["input"])
             example["question"] = {"x": x, "y": y}
+        elif inputs.dataset == "toy_reviews":
+            example["question"], example["words"] = {"text": data.text(i)}, data.text(i).split()
         else:
-            drawn = reviews("A", CANDIDATES, inputs.seed, inputs.repeat, "test", inputs.label_noise)
-            example["question"], example["words"] = {"text": drawn.text(i)}, drawn.text(i).split()
+            read = texts.pieces(data.text(i), len(target.rows[i]))
+            example["question"], example["words"] = {"text": data.text(i)[:MAX_TYPED]}, read
+            example["word_shifts"] = example["word_shifts"][: len(read)]
+            example["known"] = target.clean.mask[i, : len(read), 0].astype(bool).tolist()
+            example["trained"] = example["known"]
     return found
 
 

@@ -1,5 +1,8 @@
 """Cards that show one example before and after an attack."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from ...i18n import N_, _
 from ...labkit.cards import (
     Bars,
@@ -16,6 +19,8 @@ from ...labkit.cards import (
     nonempty,
 )
 from ...labkit.charts import GREY
+from ...labkit.corpus import REAL, REAL_CLASSES
+from . import checklist
 from .analysis import AdversarialResult, defences
 from .evaluation import AttackedExample
 from .figures import MOONS, OTHER
@@ -23,17 +28,22 @@ from .figures import MOONS, OTHER
 CLASSES = {
     "toy_reviews": (N_("Bad"), N_("Good")),
     "moons": (N_("Upper moon"), N_("Lower moon")),
+    REAL: tuple(REAL_CLASSES.values()),
 }
 
 
-def class_names(dataset: str) -> list[str]:
-    return [_(name) for name in CLASSES[dataset]] if dataset in CLASSES else list("0123456789")
+def class_names(dataset: str, of_table: Sequence[str] = ()) -> list[str]:
+    """An upload's classes are its owner's words, and stay as they are."""
+    if dataset in CLASSES:
+        return [_(name) for name in CLASSES[dataset]]
+    return list(of_table or "0123456789")
 
 
-def _pictures(example: AttackedExample, epsilon: float) -> list[Block]:
+def _pictures(example: AttackedExample, epsilon: float, norm: str) -> list[Block]:
     x, delta = example["input"], example["perturbation"]
     attacked = [round(min(max(a + b, 0), 1), 3) for a, b in zip(x, delta, strict=True)]
-    magnified = [round(max(-1, min(d / (epsilon or 1), 1)), 2) for d in delta]
+    largest = epsilon if norm == "Linf" else max(map(abs, delta))
+    magnified = [round(max(-1, min(d / (largest or 1), 1)), 2) for d in delta]
     return [
         Pixels(x, _("Clean")),
         Pixels(magnified, _("δ, magnified"), signed=True),
@@ -41,7 +51,7 @@ def _pictures(example: AttackedExample, epsilon: float) -> list[Block]:
     ]
 
 
-def _sentence(example: AttackedExample, epsilon: float) -> list[Block]:
+def _sentence(example: AttackedExample, epsilon: float, norm: str) -> list[Block]:
     spans, every = [], [True] * len(example["words"])
     marks = example.get("known", every), example.get("trained", every)
     for word, shift, known, trained in zip(
@@ -56,7 +66,7 @@ def _sentence(example: AttackedExample, epsilon: float) -> list[Block]:
     return [Text(spans, key=[Swatch(_("How far the attack moved it"), OTHER.colour)])]
 
 
-def _surroundings(example: AttackedExample, epsilon: float) -> list[Block]:
+def _surroundings(example: AttackedExample, epsilon: float, norm: str) -> list[Block]:
     """The ball and both points, over the model's answers nearby where the probe gives those."""
     side = example.get("side") or 3 * epsilon or 1
     nearby = example.get("nearby", [])
@@ -74,15 +84,17 @@ def _surroundings(example: AttackedExample, epsilon: float) -> list[Block]:
     dx, dy = (d / side for d in example["perturbation"])
     before, after = MOONS[example["clean_prediction"]], MOONS[example["attacked_prediction"]]
     shapes += [
-        Shape("circle", GREY, 0.5, 0.5, epsilon / side, hollow=True),
+        Shape(
+            "square" if norm == "Linf" else "circle", GREY, 0.5, 0.5, epsilon / side, hollow=True
+        ),
         Shape("circle", before.colour, 0.5, 0.5, 0.035),
         Shape("triangle", after.colour, 0.5 + dx, 0.5 - dy, 0.035),
     ]
     return [Scene(shapes, _("● clean, ▲ attacked"))]
 
 
-DRAW = {"handwritten": _pictures, "toy_reviews": _sentence, "moons": _surroundings}
-COLOURS = {"toy_reviews": class_colours(2), "moons": [look.colour for look in MOONS]}
+DRAW = {"handwritten": _pictures, "moons": _surroundings}
+COLOURS = {"handwritten": [], "moons": [look.colour for look in MOONS]}
 
 
 def card(
@@ -90,10 +102,12 @@ def card(
     example: AttackedExample,
     epsilon: float,
     *,
+    norm: str,
+    classes: Sequence[str] = (),
     title: str | None = None,
     bars: bool = False,
 ) -> Card:
-    names, label = class_names(dataset), example["label"]
+    names, label = class_names(dataset, classes), example["label"]
     before, after = example["clean_prediction"], example["attacked_prediction"]
     if before != label:
         verdict = _("Wrong even before the attack: it answers “{before}”.")
@@ -103,23 +117,25 @@ def card(
         verdict = _("Holds: still “{after}”, with probability {sure:.0%}.")
     probabilities = example["attacked_probabilities"]
     caption = verdict.format(before=names[before], after=names[after], sure=probabilities[after])
-    blocks = DRAW[dataset](example, epsilon)
+    blocks = DRAW.get(dataset, _sentence)(example, epsilon, norm)
     if bars:
         truth = label if dataset == "handwritten" else None
-        blocks.append(
-            Bars(names, probabilities, _("Under attack"), truth, COLOURS.get(dataset, []))
-        )
+        colours = COLOURS.get(dataset, class_colours(len(names)))
+        blocks.append(Bars(names, probabilities, _("Under attack"), truth, colours))
     return Card(blocks, title, caption, "good" if before == after == label else "bad")
 
 
 def examples(result: AdversarialResult) -> list[Gallery]:
     params, attacked = result.params, result.details.get("specimens", {})
+    classes = result.details.get("classes", ())
+    drawn = partial(card, params.dataset, norm=params.attack_norm_name, classes=classes)
     cards = [
-        card(params.dataset, attacked[arm.id], params.epsilon, title=arm.name)
+        drawn(attacked[arm.id], params.attack_radius, title=arm.name)
         for arm in defences(params, result.rows)
         if arm.id in attacked
     ]
     note = _("Of the first 20 test examples, this one best tells the models apart.")
     if params.dataset == "handwritten":
         note += " " + _("In δ, blue adds ink and orange takes it away.")
-    return nonempty(Gallery(_("The same example, attacked under each model"), cards, note))
+    title = _("The same example, attacked under each model")
+    return nonempty(checklist.gallery(result), Gallery(title, cards, note))

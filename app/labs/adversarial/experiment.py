@@ -3,16 +3,18 @@
 from inspect import getsource
 
 from ...i18n import N_
+from ...labkit import on_the_line
+from ...labkit.corpus import REAL
 from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.trial import Json
-from ...ml.adversarial import regularisers
+from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
 from .analysis import measures
 from .examples import examples
 from .export import export
 from .figures import figures
 from .findings import summarise
-from .methods import ATTACKS, METHODS, NAMES, VARIANT_NAMES
+from .methods import ATTACKS, METHODS, NAMES, NORM_NAMES, VARIANT_NAMES
 from .plan import plan, resolve
 from .probe import PROBE
 from .replay import REPLAY
@@ -99,6 +101,32 @@ PRESETS = (
         N_("Is perturbing the table the same thing?"),
         {**_TEXT, "methods": _PAIR, "compare": "perturb_table"},
     ),
+    Preset(
+        "strong",
+        N_("What is left under a stronger attack?"),
+        {"methods": ["standard", "fgm", "pgd"], "attack": "strong"},
+    ),
+    Preset(
+        "masking",
+        N_("Can a defence pass a weak attack and fail the checks?"),
+        {
+            "methods": ["fgsm"],
+            "fgsm_drop_clean": True,
+            "epsilon": 0.3,
+            "attack": "fgsm",
+            "focus": "masking",
+        },
+    ),
+    Preset(
+        "trades",
+        N_("What does robustness cost in clean accuracy?"),
+        {"methods": ["standard", "trades"], "epsilon": 0.2, "focus": "trade_off"},
+    ),
+    Preset(
+        "real-line",
+        N_("On real reviews, does adversarial training leave the line?"),
+        {"dataset": REAL, "methods": ["standard", "fgm", "freelb"], "focus": "line", "repeats": 5},
+    ),
 )
 
 
@@ -107,6 +135,16 @@ def explanation() -> Json:
     sources = {key: getsource(method.defence) for key, method in METHODS.items()}
     sources["smart"] += "\n\n" + getsource(regularisers.symmetric_kl)
     sources["llr"] += "\n\n" + getsource(regularisers.slope_gradient)
+    strong = (
+        "worst_of",
+        "towards",
+        "margin_gradient",
+        "targeted",
+        "transfer",
+        "random_search",
+        "strong",
+    )
+    sources["strong"] = "\n\n".join(getsource(getattr(stronger_attacks, name)) for name in strong)
     return {"sources": sources | {"ball": getsource(Ball)}}
 
 
@@ -115,7 +153,7 @@ ADVERSARIAL = Experiment(
     title=N_("Adversarial training"),
     question=N_("Can a model learn to withstand the worst small change to its input?"),
     blurb=N_(
-        "A change too small to matter can flip a model's answer. Compare eleven ways to train "
+        "A change too small to matter can flip a model's answer. Compare twelve ways to train "
         "against it, on pixels, words and points."
     ),
     settings=AdversarialSettings,
@@ -132,22 +170,35 @@ ADVERSARIAL = Experiment(
         export=export,
     ),
     summarise=summarise,
-    revision=2,
+    revision=3,
     figures=figures,
     examples=examples,
-    arms=Arms("robust_accuracy", ["method", "variant"]),
+    arms=Arms("robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"]),
     measures=measures,
     columns={
         "method": Column(N_("Method"), labels=NAMES),
         "variant": Column(N_("Trained with"), labels=VARIANT_NAMES),
+        "trades_weight": Column(N_("TRADES's β"), "number"),
         "clean_accuracy": Column(N_("Clean accuracy"), "percent"),
         **{key: Column(attack.name, "percent") for key, attack in ATTACKS.items()},
+        "robust_accuracy": Column(N_("Accuracy under attack"), "percent"),
+        "ood_accuracy": Column(N_("Shifted test"), "percent"),
+        "pgd_accuracy": Column(N_("Under PGD"), "percent"),
+        "gradient_accuracy": Column(N_("Under the examined attack"), "percent"),
+        "transfer_accuracy": Column(N_("Transfer from a substitute"), "percent"),
+        "search_accuracy": Column(N_("Random search"), "percent"),
+        "sampled_accuracy": Column(N_("With random points too"), "percent"),
+        "doubled_accuracy": Column(N_("At twice the radius"), "percent"),
+        "unbounded_accuracy": Column(N_("With no limit"), "percent"),
+        **{name: on_the_line.COLUMNS[name] for name in ("baseline", on_the_line.ROBUSTNESS)},
+        "n_train": Column(N_("Labelled rows"), "integer"),
+        "hidden": Column(N_("Hidden units"), "integer"),
         "swap_accuracy": Column(N_("Worst swap"), "percent"),
         "source_b_accuracy": Column(N_("Foodie reviews"), "percent"),
         "rescaled_robust_accuracy": Column(N_("Attacked after rescaling"), "percent"),
         "clean_loss": Column(N_("Clean loss"), "number"),
         "adversarial_loss": Column(N_("Loss under attack"), "number"),
-        "train_norm": Column(N_("Training norm"), labels={"Linf": N_("L∞"), "L2": N_("L2")}),
+        "train_norm": Column(N_("Training norm"), labels=NORM_NAMES),
         "train_epsilon": Column(N_("Training radius"), "number"),
         "updates": Column(N_("Updates"), "integer"),
         "forward_passes": Column(N_("Forward passes"), "integer"),
@@ -155,5 +206,6 @@ ADVERSARIAL = Experiment(
         "first_layer_steps": Column(N_("First-layer steps"), "integer"),
     },
     presets=PRESETS,
+    downloads=lambda params: [REAL] if params.dataset == REAL else [],
     explanation=explanation,
 )

@@ -1,5 +1,6 @@
 """The charts. The one that answers `focus` comes first."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...i18n import _
+from ...i18n import _, worded
 from ...labkit.charts import (
     GREY,
     POSITIVE,
@@ -19,17 +20,24 @@ from ...labkit.charts import (
     axis,
     curve,
     dumbbells,
+    error_bars,
     figure,
     hover,
     of_rows,
     rows_axis,
+    shortened,
+    trace,
     vertical_rule,
 )
 from ...labkit.intervals import Estimate
+from ...labkit.on_the_line import OOD
 from ...labkit.trial import Json, rounded
-from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences
+from . import baseline
+from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences, names_of_tests
 from .evaluation import ALONG, PLANE_X, PLANE_Y, RADII, RESCALING
+from .methods import JUDGES
 from .settings import AdversarialSettings
+from .tasks import NORMS
 from .trial import checkpoints
 
 # These charts colour by what is measured, so they keep clear of the main methods' colours.
@@ -65,6 +73,10 @@ def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[C
         marks("clean_loss", clean.name, CLEAN),
         marks("adversarial_loss", attacked.name, ATTACKED),
     )
+    # Beside another attack than the usual one, the usual one is what there is to compare with.
+    weaker = marks("fgsm_accuracy", _("One-step attack"), OTHER)
+    if params.attack != "pgd" and params.focus != "one_step":
+        weaker = marks("pgd_accuracy", _("PGD"), OTHER)
     charts = [
         Chart(
             "losses",
@@ -75,14 +87,37 @@ def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[C
         Chart(
             "accuracies",
             _("Accuracy on clean and on attacked examples"),
-            accuracies(clean, marks("fgsm_accuracy", _("One-step attack"), OTHER), attacked),
-            _("The one-step attack is FGSM. The full attack is PGD: 20 steps from a random start."),
+            accuracies(clean, weaker, attacked),
+            _(
+                "The attack: {attack}, within a radius of {radius:g}. Accuracy under attack is an "
+                "upper bound, which a better attack would lower."
+            ).format(attack=_(JUDGES[params.attack].name), radius=params.attack_radius),
         ),
     ]
     if params.focus == "clean":
         caption = _("Nothing is attacked here: this is ordinary test accuracy.")
         charts.append(Chart("clean", _("Clean accuracy"), accuracies(clean), caption))
+    if params.focus == "masking":
+        examined = _(JUDGES[params.judge.by_gradient.attack].name)
+        rivals = (
+            marks("transfer_accuracy", _("Transfer from a substitute"), CLEAN),
+            marks("search_accuracy", _("Random search"), OTHER),
+            marks("gradient_accuracy", examined, ATTACKED),
+        )
+        title = _("With the model's own gradients, and without")
+        caption = _(
+            "The attack that uses the model's gradients should leave the lowest accuracy. Where "
+            "another mark lies left of it, they mislead. The whole checklist is under the charts."
+        )
+        charts.append(Chart("masking", title, accuracies(*rivals), caption))
     if params.dataset != "toy_reviews":
+        if OOD in arms[0].first:  # A run that was stored by the first release has none.
+            [name] = shortened([worded(names_of_tests(params)[1])])
+            shifted = accuracies(clean, attacked, marks(OOD, name, OTHER))
+            caption = _("The shifted test is not attacked. It differs from the training data.")
+            charts.append(
+                Chart("shift", _("Robust to attack, or robust to shift?"), shifted, caption)
+            )
         return charts
     rescaled = _("Attacked, table × {factor}").format(factor=RESCALING)
     return [
@@ -128,8 +163,10 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
             traces.append(drawn if within == SHARE else drawn | hover("%{x}: %{y:.3f}"))
         return traces
 
-    radii = [round(share * params.epsilon, 4) for share in RADII]
+    radii = [round(share * params.attack_radius, 4) for share in RADII]
     updates = checkpoints(params.updates)
+    quick = params.judge.quick != params.judge
+    cheaply = " " + _("These curves use a quicker attack than the run's own.") if quick else ""
     log: Json = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
     return [
         Chart(
@@ -142,7 +179,8 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 shapes=[vertical_rule(params.epsilon)],
                 **_height(arms),
             ),
-            _("The dashed line is ε. Training at one radius promises nothing about a larger one."),
+            _("The dashed line is ε. Training at one radius promises nothing about a larger one.")
+            + cheaply,
         ),
         Chart(
             "history",
@@ -155,7 +193,8 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 yaxis2=axis(_("Clean loss"), domain=[0, 0.47], **log),
                 height=560 if len(arms) <= FEW else 720,
             ),
-            _("Measured on 100 test examples. A falling clean loss says little about the other."),
+            _("Measured on 100 test examples. A falling clean loss says little about the other.")
+            + cheaply,
             axes=None,
         ),
         Chart(
@@ -192,6 +231,44 @@ def _cost(arms: Sequence[Defence]) -> Chart:
     )
 
 
+def _trade_off(arms: Sequence[Defence]) -> Chart:
+    """TRADES's weights are joined in order. Each other method is a single mark."""
+    groups: dict[tuple[str, str | None], list[Defence]] = {}
+    for arm in arms:
+        groups.setdefault((arm.method, arm.variant), []).append(arm)
+    traces = []
+    for group in groups.values():
+        look, joined = group[0].look, len(group) > 1
+        clean, robust = ([arm.estimate(c) for arm in group] for c in ("clean_accuracy", ROBUST))
+        traces.append(
+            trace(
+                "lines+markers+text" if joined else "markers",
+                re.sub(r" \(β.*?\)", "", group[0].name) if joined else group[0].name,
+                (one.mean for one in clean),
+                (one.mean for one in robust),
+                text=[f"β = {arm.weight:g}" if joined else "" for arm in group],
+                textposition="top left",
+                error_x=error_bars(clean, look.colour, SHARE),
+                error_y=error_bars(robust, look.colour, SHARE),
+                line=look.line(),
+                marker=look.marker(12),
+                **hover("%{x:.1%}, %{y:.1%}"),
+                **of_rows([arm.index for arm in group]),
+            )
+        )
+    return Chart(
+        "trade_off",
+        _("Clean accuracy against accuracy under attack"),
+        figure(
+            traces,
+            axis(_("Clean accuracy"), SHARE),
+            axis(_("Accuracy under attack"), SHARE),
+            showlegend=True,
+        ),
+        _("Up and to the right is better. TRADES's weight β moves it along its curve."),
+    )
+
+
 def _example(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
     attacked = result.details["specimens"]
     present = [arm for arm in arms if arm.id in attacked]
@@ -208,7 +285,7 @@ def _example(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
     )
 
 
-def _points_and_balls(plane: Boundaries, epsilon: float) -> list[Json]:
+def _points_and_balls(plane: Boundaries, params: AdversarialSettings) -> list[Json]:
     """The training points and the balls, which are the same in every panel."""
     points, labels = np.array(plane["points"]), np.array(plane["labels"])
     labelled, unlabelled = points[: len(labels)], points[len(labels) :]
@@ -225,7 +302,8 @@ def _points_and_balls(plane: Boundaries, epsilon: float) -> list[Json]:
         if len(xy)
     ]
     angles = np.linspace(0, 2 * np.pi, 25)
-    ball = epsilon * np.column_stack([np.cos(angles), np.sin(angles)])
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    ball = params.attack_radius * circle / NORMS[params.attack_norm_name].length(circle)
     gap = [None, None]  # It keeps one outline from being joined to the next.
     outlines = [xy for centre in labelled[:BALLS] for xy in [*rounded(centre + ball, 3), gap]]
     x, y = ([point[side] for point in outlines] for side in (0, 1))
@@ -238,7 +316,7 @@ def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
     plane = result.details["plane"]
     present = [arm for arm in arms if arm.id in plane["margins"]]
     across, down = min(len(present), 2), ceil(len(present) / 2)
-    data = _points_and_balls(plane, result.params.epsilon)
+    data = _points_and_balls(plane, result.params)
     traces: list[Json] = []
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.03, "ygap": 0.12}
     layout: Json = {"grid": grid, "height": 40 + 300 * down, "annotations": [], "margin": {"t": 30}}
@@ -285,13 +363,17 @@ _FIRST = {"attack": "losses", "one_step": "accuracies", "boundary": "boundaries"
 
 def figures(result: AdversarialResult) -> list[Chart]:
     params = result.params
-    if not (arms := defences(params, result.rows)):
-        return []
-    charts = _comparisons(params, arms)
+    arms = defences(params, result.rows)
+    line = baseline.chart(result, arms) if params.focus == "line" else []
+    if not arms:
+        return line
+    charts = [*line, *_comparisons(params, arms)]
+    if params.focus == "trade_off" or len({arm.weight for arm in arms} - {None}) > 1:
+        charts.append(_trade_off(arms))
     if "plane" in result.details:
         charts.insert(1, _boundaries(result, arms))
     charts += [_cost(arms), *_curves(result, arms), _example(result, arms)]
     first = _FIRST.get(params.focus, params.focus)
-    if params.focus == "attack" and any(arm.twin for arm in arms):
+    if params.focus == "attack" and (params.attack != "pgd" or any(arm.twin for arm in arms)):
         first = "accuracies"  # as in the headline
     return sorted(charts, key=lambda chart: chart.id != first)

@@ -8,24 +8,28 @@ from ...i18n import N_, term
 from ...labkit.claims import Findings, arms_spoken_of, effect, no_effect, note, unclear, versus
 from ...labkit.comparisons import compare
 from ...labkit.experiment import Analysis, Trained
+from ...labkit.on_the_line import OOD
 from ...labkit.series import each_against, find, highest, with_folds
+from ...labkit.trial import Json, Row
+from . import baseline, checklist
 from .analysis import (
     CLEAN,
-    FOCUS_COLUMNS,
     ROBUST,
     Defence,
     Details,
     best,
     defences,
     details,
+    focus_column,
+    names_of_tests,
     rivals,
     summary,
     without_twins,
 )
 from .evaluation import RESCALING, TrialDetails
-from .methods import VARIANT_NAMES
+from .methods import JUDGES, NORM_NAMES, VARIANT_NAMES
 from .settings import SWITCHES, AdversarialSettings
-from .tasks import TASKS
+from .tasks import task_of
 
 # A model has collapsed if its clean accuracy is this close to guessing, or if it keeps less than
 # this share of what the best model gains over guessing.
@@ -36,6 +40,7 @@ QUANTITIES = {
     "clean_accuracy": term(N_("clean accuracy")),
     "swap_accuracy": term(N_("accuracy under word swaps")),
     "source_b_accuracy": term(N_("accuracy on Foodie reviews")),
+    "ood_accuracy": term(N_("accuracy on the shifted test")),
 }
 
 Arms = Sequence[Defence]
@@ -124,12 +129,12 @@ FIRST_LAYER = note(
 FLATTERED = effect(
     "adversarial.flattered",
     "{method} scores {one:.0%} against the one-step attack, but only {many:.0%} against the "
-    "20-step attack. The weaker attack overstates its robustness.",
+    "full attack. The weaker attack overstates its robustness.",
 )
 NOT_FLATTERED = unclear(
     "adversarial.not-flattered",
     "The one-step attack does not clearly overstate robustness here: {method} scores {one:.0%} "
-    "against it, and {many:.0%} against the 20-step attack.",
+    "against it, and {many:.0%} against the full attack.",
 )
 RESCALED = effect(
     "adversarial.rescaled",
@@ -184,6 +189,49 @@ COLLAPSED = note(
     "{chance:.0%} and {method} {best:.0%}. A collapsed model is left out of the comparisons. A "
     "smaller ε, a wider network or a longer warm-up may save it.",
 )
+SHIFTED = note(
+    "adversarial.shifted",
+    "Under attack, {method} scores {robust:.0%} against {fragile:.0%} for standard training. On "
+    "the shifted test ({test}) it scores {ours:.1%} against {theirs:.1%}: {verdict}.",
+)
+NO_SHIFT = note(
+    "adversarial.no-shift",
+    "Both tests are of {test}, so nothing is shifted. Test on another source to see a shift.",
+)
+UPPER_BOUND = note(
+    "adversarial.upper-bound",
+    "Accuracy under attack is an upper bound: a better attack can only lower it. Before you rely "
+    "on it, choose the strong attack and look at the checks for masked gradients.",
+)
+STILL_A_BOUND = note(
+    "adversarial.still-a-bound",
+    "Even under the strong attack, accuracy is an upper bound on robustness, and no proof of it.",
+)
+BESIDE_PGD = note(
+    "adversarial.beside-pgd",
+    "The choice of attack matters most for {method}, which scores {ours:.1%} under this one "
+    "({attack}) and {theirs:.1%} under PGD: {verdict}.",
+)
+OTHER_BALL = note(
+    "adversarial.other-ball",
+    "Training used an {norm} radius of {radius:g}, and the attack uses an {attack_norm} radius of "
+    "{attack_radius:g}.",
+)
+TRADED = note(
+    "adversarial.traded",
+    "As TRADES's weight β rises from {low:g} to {high:g}, clean accuracy goes from {theirs:.1%} to "
+    "{ours:.1%}: {verdict}. Accuracy under attack goes from {fragile:.1%} to {robust:.1%}: "
+    "{robust_verdict}.",
+)
+PEAKED = effect(
+    "adversarial.peaked",
+    "More weight is not always better: accuracy under attack is {best:.1%} at β = {weight:g}, and "
+    "only {robust:.1%} at β = {high:g}.",
+)
+NO_TRADE = note(
+    "adversarial.no-trade",
+    "To see clean accuracy traded for robustness, compare TRADES at two or more weights.",
+)
 WITH_VARIANT = note("adversarial.with-variant", "{method} with {variant}")
 
 
@@ -192,7 +240,8 @@ def _variant(arm: Defence) -> dict[str, str]:
 
 
 def _twin(arm: Defence, arms: Arms) -> Defence | None:
-    return next((t for t in arms if t.method == arm.method and t is not arm), None)
+    alike = (t for t in arms if (t.method, t.weight) == (arm.method, arm.weight))
+    return next((t for t in alike if t is not arm), None)
 
 
 def _attack(params: AdversarialSettings, main: Arms) -> Findings:
@@ -241,10 +290,39 @@ def _gain(main: Arms, arms: Arms, column: str) -> Findings:
         yield GAIN(method=noise, quantity=quantity, **versus(noise, base, column, gains[noise]))
 
 
-def _shift(base: Defence, top: Defence) -> Findings:
-    column = FOCUS_COLUMNS["shift"]
-    scores = versus(top, base, column, top.against(base, column))
-    yield SHIFT(method=top, robust=top.mean(ROBUST), fragile=base.mean(ROBUST), **scores)
+def _shift(params: AdversarialSettings, base: Defence, top: Defence) -> Findings:
+    column = focus_column(params)
+    said = {"method": top, "robust": top.mean(ROBUST), "fragile": base.mean(ROBUST)}
+    said |= versus(top, base, column, top.against(base, column))
+    yield SHIFTED(**said, test=names_of_tests(params)[1]) if column == OOD else SHIFT(**said)
+
+
+def _trade_off(main: Arms) -> Findings:
+    if len(weighted := [arm for arm in main if arm.weight is not None]) < 2:
+        yield NO_TRADE()
+        return
+    low, *between, high = weighted
+    changes = compare({column: high.minus(low, column) for column in (CLEAN, ROBUST)})
+    yield TRADED(
+        low=low.weight,
+        high=high.weight,
+        **versus(high, low, CLEAN, changes[CLEAN]),
+        fragile=low.mean(ROBUST),
+        robust=high.mean(ROBUST),
+        robust_verdict=changes[ROBUST],
+    )
+    leads = each_against(between, high, ROBUST)
+    if leads and leads[top := highest(between, ROBUST)].sign > 0:
+        scores = {"best": top.mean(ROBUST), "robust": high.mean(ROBUST)}
+        yield PEAKED(weight=top.weight, high=high.weight, **scores)
+
+
+def _beside_pgd(params: AdversarialSettings, main: Arms) -> Findings:
+    gaps = compare({arm: arm.minus(arm, ROBUST, "pgd_accuracy") for arm in main})
+    arm = max(main, key=lambda arm: abs(gaps[arm].mean))
+    scores = arm.means(ours=ROBUST, theirs="pgd_accuracy")
+    attack = term(JUDGES[params.attack].name)
+    yield BESIDE_PGD(method=arm, attack=attack, verdict=gaps[arm], **scores)
 
 
 def _cost(params: AdversarialSettings, main: Arms) -> Findings:
@@ -263,7 +341,7 @@ def _cost(params: AdversarialSettings, main: Arms) -> Findings:
         if arm in (cheaper[0], highest(cheaper, ROBUST)):
             share, scores = arm.passes / pgd.passes, versus(arm, pgd, ROBUST, gains[arm])
             yield CHEAPER(method=arm.counted, pgd=pgd.counted, share=share, **scores)
-    weights = [a * b for a, b in pairwise(TASKS[params.dataset].sizes(params.hidden))]
+    weights = [a * b for a, b in pairwise(task_of(params.dataset).sizes(params.hidden))]
     for arm in others:
         if steps := arm.first["first_layer_steps"]:
             yield FIRST_LAYER(steps=steps, share=weights[0] / sum(weights))
@@ -300,74 +378,129 @@ def _switched(main: Arms, arms: Arms, column: str) -> Findings:
 
 def _warnings(params: AdversarialSettings, arms: Arms) -> Findings:
     """What makes the comparison meaningless, and so goes before it."""
-    if params.epsilon == 0:
+    # The largest radius, of training or of the attack, in the data set's own norm.
+    own_norm = params.attack_norm_name == task_of(params.dataset).norm.name
+    trained = params.epsilon if rivals(arms) else 0
+    radius = max(trained, params.attack_radius if own_norm else 0)
+    if params.attack_radius == 0:
         yield NO_RADIUS(clean=highest(arms, CLEAN).mean(CLEAN))
-    elif params.dataset == "handwritten" and params.epsilon >= 0.5:
+    elif params.dataset == "handwritten" and radius >= 0.5:
         yield GREY()
-    elif params.dataset == "toy_reviews" and params.epsilon >= 1 and params.normalize_embeddings:
+    elif params.dataset == "toy_reviews" and radius >= 1 and params.normalize_embeddings:
         yield ERASED()
 
 
 def _remarks(params: AdversarialSettings, arms: Arms) -> Findings:
-    main = without_twins(arms)
+    main, norm, attack_norm = (
+        without_twins(arms),
+        task_of(params.dataset).norm,
+        params.attack_norm_name,
+    )
     if params.compare != "none" and not any(arm.variant for arm in arms):
         yield IDLE_SWITCH(switch=term(SWITCHES[params.compare]))
     if "vat" in params.methods and (unlabelled := params.train_size - params.labelled):
         yield UNLABELLED(labelled=params.labelled, unlabelled=unlabelled)
-    if params.epsilon and (borrowers := [arm for arm in main if arm.borrows_l2]):
+    if not params.attack_radius:
+        return
+    if rivals(main) and (attack_norm, params.attack_radius) != (norm.name, params.epsilon):
+        yield OTHER_BALL(
+            norm=term(NORM_NAMES[norm.name]),
+            radius=params.epsilon,
+            attack_norm=term(NORM_NAMES[attack_norm]),
+            attack_radius=params.attack_radius,
+        )
+    if params.epsilon and attack_norm != "L2" and (borrowers := [a for a in main if a.borrows_l2]):
         yield BORROWED_L2(methods=borrowers, radius=borrowers[0].first["train_epsilon"])
-    if params.epsilon and params.dataset == "toy_reviews" and not params.normalize_embeddings:
+    if params.dataset == "toy_reviews" and not params.normalize_embeddings:
         yield from _rescale(params, main)
+    yield STILL_A_BOUND() if params.attack == "strong" else UPPER_BOUND()
 
 
-def _answer(params: AdversarialSettings, main: Arms, arms: Arms) -> Findings:
+def _answer(
+    params: AdversarialSettings, main: Arms, arms: Arms, rows: Sequence[Row], summed: Json
+) -> Findings:
     """The findings that `focus` asks for."""
     match params.focus:
-        case "shift" if (base := find(main, "standard")) and rivals(main):
-            return _shift(base, best(main, ROBUST))
+        case "shift" | "line" if params.train_source and params.train_source == params.test_source:
+            yield NO_SHIFT(test=names_of_tests(params)[1])
+        case "shift" if (base := find(main, "standard")) and rivals(main) and params.attack_radius:
+            yield from _shift(params, base, best(main, ROBUST))
         case "clean" | "swaps" | "shift":
-            return _gain(main, arms, FOCUS_COLUMNS[params.focus])
+            yield from _gain(main, arms, focus_column(params))
+        case "line":
+            yield from baseline.findings(params, main, rows, summed["line"])
+            if find(main, "standard") and rivals(main):
+                yield from (next(_gain(main, arms, column)) for column in (CLEAN, OOD))
         case "cost":
-            return _cost(params, main)
-        case "one_step":
-            return _one_step(main)
+            yield from _cost(params, main)
+        case "one_step" if params.attack != "fgsm":
+            yield from _one_step(main)
         case "rescale":
-            return _rescale(params, arms)
-    return _attack(params, main)
+            yield from _rescale(params, arms)
+        case "masking":
+            yield from checklist.findings(params, main, summed["checklist"])
+        case "trade_off":
+            yield from _trade_off(main)
+        case _:
+            yield from _attack(params, main)
 
 
-def _findings(params: AdversarialSettings, every: Arms) -> Findings:
+def _learnt(every: Arms, chance: float) -> Arms:
+    """The arms that did not collapse."""
+    lead = max((arm.mean(CLEAN) for arm in every), default=0) - chance
+    floor = chance + max(GUESSING_MARGIN, COLLAPSED_SHARE * lead)
+    return [arm for arm in every if arm.mean(CLEAN) >= floor]
+
+
+def _findings(
+    params: AdversarialSettings, every: Arms, chance: float, rows: Sequence[Row], summed: Json
+) -> Findings:
     """Only the arms that learnt the task are compared. Those that did not are named first."""
-    chance, top = 1 / TASKS[params.dataset].sizes(params.hidden)[-1], highest(every, CLEAN)
-    floor = chance + max(GUESSING_MARGIN, COLLAPSED_SHARE * (top.mean(CLEAN) - chance))
-    if not (arms := [arm for arm in every if arm.mean(CLEAN) >= floor]):
+    if not (arms := _learnt(every, chance)):
         yield GUESSING(methods=without_twins(every))
     elif lost := [arm for arm in every if arm not in arms]:
         names = [WITH_VARIANT(method=a, variant=_variant(a)) if a.variant else a for a in lost]
+        top = highest(every, CLEAN)
         scores = {"clean": highest(lost, CLEAN).mean(CLEAN), "best": top.mean(CLEAN)}
         yield COLLAPSED(methods=names, method=top, chance=chance, **scores)
     yield from _warnings(params, every)
-    # With no radius there is no attack, so only clean accuracy is worth comparing.
-    if arms and (params.epsilon or params.focus == "clean"):
+    # With no radius there is no attack, so only the clean tests are worth comparing.
+    if arms and (params.attack_radius or params.focus in ("clean", "shift", "line")):
         main = without_twins(arms)
-        asked = list(_answer(params, main, arms))
-        switched = list(_switched(main, arms, FOCUS_COLUMNS.get(params.focus, ROBUST)))
+        asked = list(_answer(params, main, arms, rows, summed))
+        switched = list(_switched(main, arms, focus_column(params)))
         if params.focus in ("attack", "boundary"):
             yield from switched + asked
         else:
             yield from asked + (switched if len(asked) < 2 else [])
-            if params.epsilon:
+            if params.attack_radius and params.focus != "masking":
                 yield next(_attack(params, main))
+        if params.attack_radius and params.attack != "pgd":
+            yield from _beside_pgd(params, main)
     yield from _remarks(params, every)
+
+
+def _chance(params: AdversarialSettings, trained: Sequence[Trained[TrialDetails]]) -> float:
+    """The clean accuracy of always giving the commonest answer."""
+    of_table = (model.details["table"]["chance"] for model in trained if "table" in model.details)
+    return next(of_table, 1 / task_of(params.dataset).sizes(params.hidden)[-1])
 
 
 def summarise(
     params: AdversarialSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
 ) -> Analysis[Details]:
-    rows = [model.row for model in trained]
-    arms = defences(params, with_folds(rows, trained))
-    said, kept = list(_findings(params, arms)) if arms else [], details(arms, trained)
+    rows, summed, kept = [model.row for model in trained], Json(), Details()
+    if params.focus == "line":
+        rows, summed["line"], kept["line"] = baseline.fitted(rows)
+    folded, chance = with_folds(rows, trained), _chance(params, trained)
+    arms = defences(params, folded)
+    if params.focus == "masking":
+        summed["checklist"] = checklist.checklist(_learnt(arms, chance))
+    said = list(_findings(params, arms, chance, folded, summed)) if arms else []
+    if params.focus == "line" and not arms and not all(row["diverged"] for row in rows):
+        said = list(baseline.findings(params, arms, folded, summed["line"]))
     findings = [finding for place, finding in enumerate(said) if finding not in said[:place]]
+    kept |= details(arms, trained)
     if highlight := arms_spoken_of(findings, arms, "standard"):
         kept["highlight"] = highlight
-    return Analysis(rows, summary(params, arms), findings, kept)
+    return Analysis(rows, summary(params, arms) | summed, findings, kept)

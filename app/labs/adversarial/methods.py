@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from ...i18n import N_
-from ...ml.adversarial import attacks, defences, regularisers
+from ...ml.adversarial import attacks, defences, regularisers, stronger_attacks
+from ...ml.arrays import Array
 
 Options = Mapping[str, bool | int | float]
 
@@ -76,6 +77,8 @@ METHODS: dict[str, Method] = {
         lambda o: 1.3 * o["steps"] + 5,
         ("steps", "weight", "slope_weight"),
     ),
+    # Its `weight` is not among the options, since the plan trains a model for each of several.
+    "trades": Method(N_("TRADES"), regularisers.trades, lambda o: o["steps"] + 3, ("steps",)),
 }
 NAMES = {key: method.name for key, method in METHODS.items()}
 # Links leave defaults out, so a new method does not join this list.
@@ -91,17 +94,37 @@ else:
 
 @dataclass(frozen=True)
 class Attack:
-    """`name` heads the column that holds each model's accuracy under this attack."""
+    """A way to search the ball.
+
+    work: about how many passes over the test each step takes, to estimate a run's cost. It is 0
+        for a search that takes no `steps`.
+    """
 
     name: str
-    search: attacks.Search
+    search: Callable[..., Array]
+    work: float = 0
 
 
-# Each key is a column of the rows. The charts and the findings rest on `robust_accuracy`.
+# The choices of the setting `attack`, which decides `robust_accuracy`.
+JUDGES: dict[str, Attack] = {
+    "fgsm": Attack(N_("FGSM"), attacks.fgsm),
+    "pgd": Attack(N_("PGD"), attacks.pgd, 1),
+    "targeted": Attack(N_("Targeted margins"), stronger_attacks.targeted, 7),
+    "transfer": Attack(N_("Transfer from a substitute"), stronger_attacks.transfer, 2),
+    "random_search": Attack(N_("Random search"), stronger_attacks.random_search, 7),
+    "strong": Attack(N_("Strong: the worst of four"), stronger_attacks.strong, 17),
+}
+if TYPE_CHECKING:
+    JudgeId = str
+else:
+    JudgeId = Literal[tuple(JUDGES)]
+
+# Every model also faces these, whatever `attack` is. Each key is a column of the rows.
 ATTACKS: dict[str, Attack] = {
     "fgsm_accuracy": Attack(N_("One-step attack"), attacks.fgsm),
-    "robust_accuracy": Attack(N_("Accuracy under attack"), attacks.pgd),
 }
+NORM_NAMES = {"Linf": N_("L∞"), "L2": N_("L2")}
+USUAL_NORM = "usual"
 
 # For each switch, the `variant` of a row that was trained with it off, and with it on.
 VARIANTS = {

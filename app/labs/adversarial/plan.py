@@ -5,39 +5,104 @@ from itertools import pairwise
 from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
+from ...labkit.corpus import Corpus, checked_sources, table_corpus, with_sources
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import choice_name, choice_names, reason, setting_name
+from ...labkit.reasons import choice_names, no_such_table, reason, setting_name
+from ...labkit.trial import Row
+from . import texts
+from .judging import GUESSES, passes
 from .methods import METHODS
-from .settings import FOCUSES, SWITCHES, AdversarialSettings
-from .tasks import TASKS, AdversarialInputs
+from .settings import DATASETS, FOCUSES, SWITCHES, AdversarialSettings
+from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, TASKS, AdversarialInputs, Judge, task_of
 from .trial import hyperparameters
 
-TEXT_ONLY = ("label_noise", "normalize_embeddings", "perturb_table")
-ANY_DATA = ("attack", "clean", "cost", "one_step")
+TEXT_ONLY = ("normalize_embeddings", "perturb_table")
+SOURCES = ("train_source", "test_source")
+ANY_DATA = ("attack", "clean", "cost", "one_step", "masking", "trade_off", "shift", "line")
+USUAL_TEXTS, FEWEST_UPDATES = 2000, 150  # These shape the defaults for a table.
+TRADE_OFF_WEIGHTS = [0.1, 0.3, 1.0, 6.0]
+# The standard models that make the line have these shares of the labelled rows and of the width.
+LINE_SIZES = ((1 / 16, 1), (1 / 8, 1 / 2), (1 / 4, 1), (1 / 2, 1 / 2), (1, 1 / 2), (1, 1))
+
+
+def _corpus(dataset: str, datasets: Datasets) -> Corpus | None:
+    """None for a data set that is no table of texts."""
+    if dataset in TASKS:
+        return None
+    if found := table_corpus(dataset, datasets):
+        return found
+    problem = _(
+        "dataset must be one of {names}, or the id of a table of texts on this server. If it was "
+        "one, upload the file again."
+    )
+    raise SettingsError({"dataset": no_such_table(problem.format(names=", ".join(DATASETS)))})
+
+
+def _particular(dataset: str) -> tuple[str, ...]:
+    """Which of the settings that only some data sets have are this one's."""
+    if dataset == "toy_reviews":
+        return ("label_noise", *TEXT_ONLY)
+    return () if dataset in TASKS else (*TEXT_ONLY, *SOURCES)
+
+
+def _unused(params: AdversarialSettings) -> list[str]:
+    unused = [
+        f"{key}_{option}"
+        for key, method in METHODS.items()
+        for option in method.options
+        if key not in params.methods
+    ]
+    unused += ["trades_weights"] * ("trades" not in params.methods)
+    unused += ["shared_dropout_mask"] * (not params.dropout)
+    some = ("label_noise", *TEXT_ONLY, *SOURCES)
+    return unused + [name for name in some if name not in _particular(params.dataset)]
+
+
+def _with_defaults(given: AdversarialSettings, most_rows: int) -> AdversarialSettings:
+    task = task_of(given.dataset)
+    defaults: Row = {"train_size": min(most_rows, USUAL_TEXTS), **task.defaults}
+    defaults["labelled"] = size = given.with_defaults(**defaults).train_size
+    if given.with_defaults(labelled=size).labelled < size:
+        defaults |= task.unlabelled_defaults
+    if given.dataset not in TASKS:  # Each text is then seen about six times.
+        defaults["updates"] = max(size // 5, FEWEST_UPDATES)
+    if given.focus == "trade_off":
+        defaults["trades_weights"] = TRADE_OFF_WEIGHTS
+    return given.with_defaults(**defaults)
 
 
 def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[AdversarialSettings]:
-    task = TASKS[given.dataset]
-    size = given.with_defaults(**task.defaults).train_size
-    defaults = {**task.defaults, "labelled": size}
-    if given.with_defaults(labelled=size).labelled < size:
-        defaults |= task.unlabelled_defaults
-    params = given.with_defaults(**defaults)
-    focuses = {name: _(FOCUSES[name]) for name in ANY_DATA + task.focuses}
-    elsewhere = () if params.dataset == "toy_reviews" else TEXT_ONLY
-    switches = {name: _(label) for name, label in SWITCHES.items() if name not in elsewhere}
-    choices = {"focus": focuses, "compare": switches}
+    task, most_rows = task_of(given.dataset), MAX_TRAIN_SIZE
+    titles, sources = {name: _(title) for name, title in DATASETS.items()}, {"": _("None")}
+    if table := _corpus(given.dataset, datasets):
+        titles[given.dataset], sources = table.title, checked_sources(table, fewest=1)
+        given = with_sources(given, sources)
+        counts = table.counts[given.train_source]
+        most_rows = min(MAX_TEXTS, sum(counts) - sum(texts.held_out(counts)))
+    params = _with_defaults(given, most_rows)
+    lacking = {"label_noise", *TEXT_ONLY} - {*_particular(params.dataset)}
+    choices = {
+        "focus": {name: _(FOCUSES[name]) for name in ANY_DATA + task.focuses},
+        "compare": {name: _(label) for name, label in SWITCHES.items() if name not in lacking},
+        **dict.fromkeys(SOURCES, sources),
+    }
 
     errors = {
         name: reason(
             _("With the data set {dataset}, {name} must be one of {values}."),
-            dataset=choice_name(params, "dataset", params.dataset),
+            dataset=choice_names({params.dataset: titles[params.dataset]}),
             name=setting_name(params, name),
             values=choice_names(allowed),
         )
         for name, allowed in choices.items()
         if getattr(params, name) not in allowed
     }
+    if params.train_size > most_rows:
+        errors["train_size"] = reason(
+            _("{name} must be at most {limit}: that is how many rows the test leaves."),
+            name=setting_name(params, "train_size"),
+            limit=most_rows,
+        )
     if params.labelled > params.train_size:
         errors["labelled"] = reason(
             _("{labelled} must be at most {train_size}, which is {size}."),
@@ -48,67 +113,110 @@ def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[Adversar
     if errors:
         raise SettingsError(errors)
 
-    unused = [
-        f"{key}_{option}"
-        for key, method in METHODS.items()
-        for option in method.options
-        if key not in params.methods
-    ]
-    if not params.dropout:
-        unused.append("shared_dropout_mask")
-    limits = {"epsilon": (0, max(task.widest, params.epsilon)), "labelled": (2, params.train_size)}
-    return Resolved(params, choices, [*unused, *elsewhere], limits)
+    limits = {
+        "epsilon": (0, max(task.widest, params.epsilon)),
+        "attack_epsilon": (0, params.widest_attack),
+        "train_size": (2, most_rows),
+        "labelled": (2, params.train_size),
+    }
+    return Resolved(params, choices | {"dataset": titles}, _unused(params), limits)
 
 
-def _inputs(params: AdversarialSettings, key: str, repeat: int) -> AdversarialInputs:
+def _inputs(
+    params: AdversarialSettings, key: str, repeat: int, weight: float | None = None
+) -> AdversarialInputs:
     method = METHODS[key]
     names = ["dataset", "seed", "epsilon", "updates", "hidden", "learning_rate", "labelled"]
     names += ["shared_dropout_mask"] if params.dropout and not method.one_pass else []
-    names += TEXT_ONLY if params.dataset == "toy_reviews" else ()
-    values = params.model_dump(include={*names, "dropout", "warm_up"})
+    values = params.model_dump(include={*names, *_particular(params.dataset), "dropout", "warm_up"})
     if key == "standard":  # it perturbs nothing
         values |= {"warm_up": 0.0, "perturb_table": False}
+    options = [(name, getattr(params, f"{key}_{name}")) for name in method.options]
     return AdversarialInputs(
         repeat=repeat,
         method=key,
-        options=tuple((name, getattr(params, f"{key}_{name}")) for name in method.options),
+        options=tuple(options if weight is None else [*options, ("weight", weight)]),
         train_size=params.train_size if key == "vat" else params.labelled,
+        judge=params.judge,
         **values,
     )
 
 
-def seconds(inputs: AdversarialInputs) -> float:
-    task = TASKS[inputs.dataset]
+def _line_makers(params: AdversarialSettings, repeat: int) -> list[AdversarialInputs]:
+    """Standard models of several sizes. The last is the run's own standard model."""
+    largest = _inputs(params, "standard", repeat)
+    sizes = {
+        (max(2, round(rows * params.labelled)), max(2, round(width * params.hidden)))
+        for rows, width in LINE_SIZES
+    }
+    return [
+        largest.model_copy(update={"train_size": rows, "labelled": rows, "hidden": width})
+        for rows, width in sorted(sizes)
+    ]
+
+
+def _further_passes(judge: Judge) -> float:
+    """The passes over the test that the attack takes beyond those of the usual one."""
+    pgd, *blind = (
+        passes(judge.model_copy(update={"attack": name}))
+        for name in ("pgd", "transfer", "random_search")
+    )
+    total = passes(judge) + pgd * (judge.attack != "pgd") - passes(Judge())
+    return total + judge.checks * (4 * pgd + sum(blind) + GUESSES)
+
+
+def seconds(inputs: AdversarialInputs, table: Corpus | None) -> float:
+    task = task_of(inputs.dataset)
     sizes = task.sizes(inputs.hidden)
     weights, units = sum(a * b for a, b in pairwise(sizes)), sum(sizes[1:-1])
     per_example = 3.5e-11 * weights + (2e-9 + 3e-9 * bool(inputs.dropout)) * units
+    # Rows are as long as the longest texts, which have about twice the mean number of words.
+    length = min(2.2 * table.words / texts.LONGEST, 1) if table else 1
+    pass_seconds = task.pass_seconds * (0.3 + 0.7 * length)
     rows = min(task.batch_size, inputs.train_size)
-    fixed = task.pass_seconds * (0.6 + 0.4 * rows / task.batch_size)
+    fixed = pass_seconds * (0.6 + 0.4 * rows / task.batch_size)
     one_pass = fixed * (1 + 0.6 * inputs.perturb_table) + rows * per_example
     one_update = METHODS[inputs.method].work(dict(inputs.options)) * one_pass + 6e-9 * weights
-    attacks = 1000 * (task.pass_seconds + 100 * per_example)
-    return inputs.updates * one_update + attacks
+    attacks = (1000 + 5 * _further_passes(inputs.judge)) * (pass_seconds + 100 * per_example)
+    return inputs.updates * (one_update + task.table_seconds) + attacks
 
 
-def _trial(inputs: AdversarialInputs, which: str | None) -> Trial[AdversarialInputs]:
+def _labels(
+    params: AdversarialSettings, inputs: AdversarialInputs, variant: str | None, *, baseline: bool
+) -> Row:
     used, perturbs = hyperparameters(inputs), inputs.method != "standard"
-    labels = {
-        "method": inputs.method,
-        "variant": which,
+    labels: Row = {"method": inputs.method, "variant": variant}
+    if "trades" in params.methods:
+        is_trades = inputs.method == "trades"
+        labels["trades_weight"] = dict(inputs.options)["weight"] if is_trades else None
+    if params.focus == "line":
+        size = {"n_train": inputs.labelled, "hidden": inputs.hidden}
+        labels |= {"baseline": baseline, **(size if baseline else dict.fromkeys(size))}
+    return labels | {
         "train_norm": used.norm.name if perturbs else None,
         "train_epsilon": round(used.radius, 6) if perturbs else None,
         "repeat": inputs.repeat,
     }
-    return Trial(labels, inputs, seconds(inputs))
 
 
 def plan(params: AdversarialSettings, datasets: Datasets) -> list[Trial[AdversarialInputs]]:
-    other, trials = params.switched(), []
+    table, other, trials = _corpus(params.dataset, datasets), params.switched(), []
+
+    content = params.dataset if table else None
+
+    def add(inputs: AdversarialInputs, variant: str | None, *, baseline: bool = False) -> None:
+        labels = _labels(params, inputs, variant, baseline=baseline)
+        trials.append(Trial(labels, inputs, seconds(inputs, table), content))
+
     for repeat in range(params.repeats):
         for key in params.methods:
-            ours, twin = _inputs(params, key, repeat), _inputs(other, key, repeat)
-            if ours == twin:
-                trials.append(_trial(ours, None))
-            else:
-                trials += [_trial(ours, params.variant), _trial(twin, other.variant)]
+            for weight in sorted(params.trades_weights) if key == "trades" else [None]:
+                ours, twin = (_inputs(one, key, repeat, weight) for one in (params, other))
+                if ours == twin:
+                    add(ours, None)
+                else:
+                    add(ours, params.variant)
+                    add(twin, other.variant)
+        for inputs in _line_makers(params, repeat) if params.focus == "line" else ():
+            add(inputs, None, baseline=True)
     return trials

@@ -4,6 +4,7 @@ from typing import cast
 
 import numpy as np
 
+from ...data.content import Content
 from ...data.toy_reviews import ADJECTIVES, WORDS
 from ...errors import SettingsError
 from ...i18n import N_, _
@@ -16,19 +17,23 @@ from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.adversarial.network_models import TextModel
 from ...ml.text import words
+from . import texts
 from .analysis import AdversarialResult, defences
-from .evaluation import CANDIDATES, AttackedExample, described, margins
+from .data import Data
+from .evaluation import CANDIDATES, MAX_TYPED, AttackedExample, described, margins
 from .examples import card, class_names
-from .tasks import TASKS, AdversarialInputs, split, untrained
+from .judging import attack, passes
+from .tasks import AdversarialInputs, data_of, split, untrained
 
 NEARBY = 15  # The grid of answers around a point has this many cells each way.
 ROUNDING = 0.0056  # The page asks about a test point by its coordinates to two decimals.
+MOST_PASSES = 400  # A longer attack on the whole test would keep the student waiting.
+TEXT_PROMPT = N_("Type a review and drag ε. The attack moves the vectors; no word changes.")
 PROMPTS = {
     "handwritten": N_(
         "Pick a digit and drag ε up from 0. Which model changes its answer first? In δ, blue adds "
         "ink and orange takes it away."
     ),
-    "toy_reviews": N_("Type a review and drag ε. The attack moves the vectors; no word changes."),
     "moons": N_("Move the point and drag ε. A model is fooled once its boundary enters the ball."),
 }
 
@@ -49,7 +54,7 @@ class Question(Settings):
         N_("Review"),
         N_("The attack tries to change the model's own answer."),
         widget="text",
-        max_length=300,
+        max_length=MAX_TYPED,
     )
     x: float = setting(
         0.0, N_("Across"), N_("Where the point lies, from left to right."), step=0.01, ge=-2, le=3
@@ -60,7 +65,7 @@ class Question(Settings):
 
 
 def check(inputs: AdversarialInputs, question: Question) -> None:
-    if inputs.dataset == "toy_reviews" and not question.text.split():
+    if inputs.dataset not in PROMPTS and not question.text.split():
         raise SettingsError({"text": _("Type a review of at least one word.")})
 
 
@@ -80,17 +85,30 @@ def _review(model: TextModel, text: str) -> tuple[Rows, Json]:
     }
 
 
-def ask(inputs: AdversarialInputs, content: object, weights: Weights, question: Question) -> Json:
+def _text(model: TextModel, data: Data, text: str) -> tuple[Rows, Json]:
+    """A table's model reads as many words as its rows are long."""
+    length = data.test[0].shape[1]
+    read = texts.pieces(text, length)
+    rows = texts.tokens([read], data.vocabulary, length)
+    known = (model.read(rows).tokens[0, : len(read)] != PADDING).tolist()
+    return rows[0], {"words": read, "known": known, "trained": known, "classes": list(data.classes)}
+
+
+def ask(
+    inputs: AdversarialInputs, content: Content | None, weights: Weights, question: Question
+) -> Json:
     """A digit has its true label. For a review or a point, the model's own answer stands in."""
-    model = untrained(inputs).with_theta(weights["theta"])
+    model = untrained(inputs, content).with_theta(weights["theta"])
     repeat = inputs.repeat if question.repeat is None else question.repeat
-    rows, labels = split(inputs.model_copy(update={"repeat": repeat}))[1]
+    rows, labels = split(inputs.model_copy(update={"repeat": repeat}), content)[1]
     if inputs.dataset == "handwritten":
         matching = np.flatnonzero(labels == question.digit)
         place = matching[question.example % len(matching)]
         more: Json = {"trained_on": bool((split(inputs)[0][0] == rows[place]).all(axis=1).any())}
     else:
-        if isinstance(model, TextModel):
+        if isinstance(model, TextModel) and content:
+            row, more = _text(model, data_of(inputs, content), question.text)
+        elif isinstance(model, TextModel):
             row, more = _review(model, question.text)
         else:
             row = np.array([question.x, question.y], np.float32)
@@ -102,10 +120,14 @@ def ask(inputs: AdversarialInputs, content: object, weights: Weights, question: 
         labels = Target(model, rows, labels).logits().argmax(axis=1)
     # A test example is attacked along with the whole test, exactly as it was in the run. Alone it
     # would get another random start, and might end as another digit than in the gallery.
-    norm, rng = TASKS[inputs.dataset].norm, inputs.stream("attack")
-    delta = Target(model, rows, labels).attack(norm, question.epsilon, rng).delta
+    if passes(inputs.judge) > MOST_PASSES:
+        rows, labels, place = rows[[place]], labels[[place]], 0
+    delta = attack(inputs, Target(model, rows, labels), question.epsilon).delta
     [answer] = described(Target(model, rows[[place]], labels[[place]]), delta[[place]], 1)
-    return {"dataset": inputs.dataset, "epsilon": question.epsilon, **answer, **more}
+    if "words" in more:
+        answer["word_shifts"] = answer["word_shifts"][: len(more["words"])]
+    ball = {"epsilon": question.epsilon, "norm": inputs.attack_norm.name}
+    return {"dataset": inputs.dataset, **ball, **answer, **more}
 
 
 def _among(test: Rows, row: Rows) -> tuple[Rows, int]:
@@ -118,7 +140,12 @@ def _among(test: Rows, row: Rows) -> tuple[Rows, int]:
 
 def show(answer: Json) -> list[Gallery]:
     example = cast(AttackedExample, answer)
-    shown = card(answer["dataset"], example, answer["epsilon"], bars=True)
+    norm, classes = answer["norm"], answer.get("classes", ())
+    shown = card(
+        answer["dataset"], example, answer["epsilon"], norm=norm, classes=classes, bars=True
+    )
+    if classes and not any(answer["known"]):
+        shown = Card(shown.blocks[:1], _("The model knows none of these words"))
     typed = set(_bare(answer.get("words", [])))
     if "adjectives" in answer and not any(map(typed.intersection, answer["adjectives"])):
         shown = _unread(answer, shown.blocks[0])
@@ -146,11 +173,11 @@ def form(result: AdversarialResult) -> ProbeForm | None:
     example = next(iter(result.details["specimens"].values()))
     return ProbeForm(
         _("Attack a model yourself"),
-        _(PROMPTS[params.dataset]),
+        _(PROMPTS.get(params.dataset, TEXT_PROMPT)),
         model_names(arms),
         result.details["pair"],
-        {**example["question"], "epsilon": params.epsilon},
-        {"epsilon": (0, max(TASKS[params.dataset].widest, params.epsilon))},
+        {**example["question"], "epsilon": params.attack_radius},
+        {"epsilon": (0, params.widest_attack)},
         # Each repeat has its own test images, and models side by side must get the same one.
         fixed={"repeat": result.rows[result.details["pair"][0]]["repeat"]},
     )

@@ -23,9 +23,11 @@ from ...labkit.replay import (
 from ...labkit.trial import Row, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.batch import PassCounts
+from ...ml.adversarial.norms import L_INF
 from ...ml.arrays import Array
 from ...ml.losses import accuracy, softmax
-from .evaluation import PLANE_POINTS, PLANE_X, PLANE_Y, attack, margins
+from .evaluation import PLANE_POINTS, PLANE_X, PLANE_Y, margins
+from .judging import quick_attack
 from .settings import AdversarialSettings
 from .tasks import AdversarialInputs, split
 from .trial import training_states
@@ -35,7 +37,8 @@ DIGITS, DOTS = 4, 100
 
 def _digits(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
     x, change, labels = test.clean.x[:DIGITS], delta[:DIGITS], test.labels[:DIGITS]
-    magnified = rounded(change / (inputs.epsilon or 1), 2)
+    largest = inputs.attack_radius if inputs.attack_norm is L_INF else np.abs(change).max()
+    magnified = rounded(change / (largest or 1), 2)
     return {
         "clean": classified(x, labels, test.logits()[:DIGITS]),
         "perturbation": ImageGrid(list(map(Image, magnified, labels.tolist()))),
@@ -44,14 +47,14 @@ def _digits(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
 
 
 def _reviews(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
-    right = np.arange(DOTS), test.labels[:DOTS]
+    right = np.arange(len(shown := test.labels[:DOTS])), shown
     return {"answers": Dots([rounded(softmax(test.logits(d))[right], 2) for d in (None, delta)])}
 
 
 def _moons(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
     points, labels = (part[:PLANE_POINTS] for part in split(inputs)[0])
     target = Target(test.model, points[: len(labels)], labels)
-    answers = [target.logits(d).argmax(axis=1) for d in (None, attack(inputs, target).delta)]
+    answers = [target.logits(d).argmax(axis=1) for d in (None, quick_attack(inputs, target).delta)]
     grid = margins(test.model, PLANE_X, PLANE_Y).tolist()
     plane = DecisionBoundary(
         x=(float(PLANE_X[0]), float(PLANE_X[-1])),
@@ -61,26 +64,26 @@ def _moons(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
         points=rounded(points, 2),
         labels=labels.tolist() + [None] * (len(points) - len(labels)),
         fooled=np.flatnonzero(np.not_equal(answers, labels).any(axis=0)).tolist(),
-        radius=inputs.epsilon,
+        radius=inputs.attack_radius,
     )
     return {"boundary": plane}
 
 
 FRAMES: dict[str, Callable[[AdversarialInputs, Target, Array], Frame]] = {
     "handwritten": _digits,
-    "toy_reviews": _reviews,
     "moons": _moons,
 }
 
 
 def observe(inputs: AdversarialInputs, content: Content | None) -> Iterator[Observation]:
-    (rows, labels), test_set = split(inputs)
-    for state in sampled(training_states(inputs, PassCounts()), inputs.updates):
+    (rows, labels), test_set = split(inputs, content)
+    frame = FRAMES.get(inputs.dataset, _reviews)
+    for state in sampled(training_states(inputs, content, PassCounts()), inputs.updates):
         test, train = (
             Target(state.model, *test_set),
             Target(state.model, rows[: len(labels)], labels),
         )
-        attacked = attack(inputs, test)
+        attacked = quick_attack(inputs, test)
         scores = {
             "train_accuracy": accuracy(train.logits(), labels),
             "clean_accuracy": attacked.clean_accuracy,
@@ -88,7 +91,7 @@ def observe(inputs: AdversarialInputs, content: Content | None) -> Iterator[Obse
             "clean_loss": round(attacked.clean_loss, 6),
             "adversarial_loss": round(attacked.adversarial_loss, 6),
         }
-        yield Observation(state.step, scores, FRAMES[inputs.dataset](inputs, test, attacked.delta))
+        yield Observation(state.step, scores, frame(inputs, test, attacked.delta))
 
 
 def layout(params: AdversarialSettings, rows: Sequence[Row]) -> Layout:
@@ -99,6 +102,8 @@ def layout(params: AdversarialSettings, rows: Sequence[Row]) -> Layout:
     }
     losses = {"adversarial_loss": _("Loss under attack"), "clean_loss": _("Clean loss")}
     fresh = _("At every step shown, the attack is made afresh for the model as it is then.")
+    if params.judge.quick != params.judge:
+        fresh += " " + _("These curves use a quicker attack than the run's own.")
     return Layout(
         [
             CurveChart(_("Accuracy"), accuracies, caption=fresh),

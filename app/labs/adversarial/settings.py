@@ -1,23 +1,44 @@
 """The settings of `adversarial`. The declared defaults are those of the handwritten digits."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
+from pydantic import Field
+
+from ...data.tables import MAX_NAME
 from ...i18n import N_
+from ...labkit.corpus import REAL, REAL_TITLE
 from ...labkit.fields import (
     TrainingSettings,
     count,
-    focus_setting,
     label_noise_setting,
     learning_rate_setting,
     setting,
     several,
     share,
 )
-from .methods import DEFAULT_METHODS, NAMES, VARIANTS, MethodId
-from .tasks import MAX_TRAIN_SIZE
+from .methods import (
+    DEFAULT_METHODS,
+    JUDGES,
+    NAMES,
+    NORM_NAMES,
+    USUAL_NORM,
+    VARIANTS,
+    JudgeId,
+    MethodId,
+)
+from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, Judge, task_of
 
-Dataset = Literal["handwritten", "toy_reviews", "moons"]
-Focus = Literal["attack", "clean", "cost", "one_step", "swaps", "shift", "rescale", "boundary"]
+MAX_RADIUS = 2
+DATASETS = {
+    "handwritten": N_("Handwritten digits"),
+    "toy_reviews": N_("Toy reviews"),
+    "moons": N_("Two moons"),
+    REAL: REAL_TITLE,
+}
+Focus = Literal[
+    "attack", "clean", "cost", "one_step", "swaps", "shift", "rescale", "boundary",
+    "masking", "trade_off", "line",
+]  # fmt: skip
 
 FOCUSES = {
     "attack": N_("The attack"),
@@ -25,9 +46,12 @@ FOCUSES = {
     "cost": N_("The cost"),
     "one_step": N_("A one-step attack"),
     "swaps": N_("Word swaps"),
-    "shift": N_("Another source"),
+    "shift": N_("The shifted test"),
     "rescale": N_("A rescaled table"),
     "boundary": N_("Decision boundaries"),
+    "masking": N_("Checks for masked gradients"),
+    "trade_off": N_("Clean against attacked"),
+    "line": N_("The line of standard models"),
 }
 Switch = Literal[
     "none", "fgsm_drop_clean", "pgd_add_clean", "free_at_reset", "freelb_unprojected",
@@ -47,6 +71,7 @@ SWITCHES = {
 }
 
 _DATA, _TRAINING, _OWN = N_("Data"), N_("Training"), N_("Each method's own")
+_ATTACK = N_("The attack")
 
 
 def _switch(name: str, help: str, group: str = _OWN, *, default: bool = False) -> Any:
@@ -62,19 +87,18 @@ def _amount(default: float, label: str, help: str, most: float = 10) -> Any:
 
 
 class AdversarialSettings(TrainingSettings):
-    dataset: Dataset = setting(
+    dataset: str = setting(
         "handwritten",
         N_("Data set"),
         N_("What the attack moves: pixels, word embeddings or points."),
         main=True,
-        labels={
-            "handwritten": N_("Handwritten digits"),
-            "toy_reviews": N_("Toy reviews"),
-            "moons": N_("Two moons"),
-        },
+        labels=DATASETS,
+        upload="texts",
+        max_length=32,
         resets=(
             "epsilon", "focus", "compare", "train_size", "labelled",
             "updates", "hidden", "learning_rate", "warm_up",
+            "attack_epsilon", "attack_norm", "train_source", "test_source",
         ),
     )  # fmt: skip
     methods: list[MethodId] = several(
@@ -87,13 +111,19 @@ class AdversarialSettings(TrainingSettings):
     epsilon: float = setting(
         0.15,
         N_("Radius ε"),
-        N_("How far an input may be moved, in training and in the attack."),
+        N_("How far an input may be moved in training. The attack follows unless it has its own."),
         main=True,
         step=0.01,
         ge=0,
-        le=2,
+        le=MAX_RADIUS,
     )
-    focus: Focus = focus_setting("attack", FOCUSES)
+    focus: Focus = setting(
+        "attack",
+        N_("Look at"),
+        N_("Chooses the headline and the first chart. Only the line trains further models."),
+        main=True,
+        labels=FOCUSES,
+    )
     compare: Switch = setting(
         "none",
         N_("Try both ways"),
@@ -103,6 +133,60 @@ class AdversarialSettings(TrainingSettings):
         labels=SWITCHES,
     )
 
+    attack: JudgeId = setting(
+        "pgd",
+        N_("Kind of attack"),
+        N_("What judges the trained models. No setting of the attack trains them again."),
+        group=_ATTACK,
+        costly=True,
+        labels={key: judge.name for key, judge in JUDGES.items()},
+    )
+    # Null is never resolved to a number, which would stay behind when `epsilon` next changed.
+    attack_epsilon: float | None = setting(
+        None,
+        N_("Radius of the attack"),
+        N_("While this is empty, the attack uses the training radius ε."),
+        group=_ATTACK,
+        step=0.01,
+        ge=0,
+        le=MAX_RADIUS,
+    )
+    attack_norm: Literal["usual", "Linf", "L2"] = setting(
+        USUAL_NORM,
+        N_("Norm of the attack"),
+        N_("L∞ limits each coordinate, and L2 the length of the whole change."),
+        group=_ATTACK,
+        labels={USUAL_NORM: N_("As in training"), **NORM_NAMES},
+    )
+    attack_steps: int = count(
+        20,
+        N_("Steps of the attack"),
+        N_("More steps are shorter ones. Random search makes ten queries for each."),
+        group=_ATTACK,
+        le=200,
+    )
+    attack_restarts: int = count(
+        1,
+        N_("Starts of the attack"),
+        N_("An example must survive the attack from this many random starts."),
+        group=_ATTACK,
+        le=10,
+    )
+
+    train_source: str = setting(
+        "",
+        N_("Train on"),
+        N_("The source of the training data and of the in-distribution (ID) test."),
+        group=_DATA,
+        max_length=MAX_NAME,
+    )
+    test_source: str = setting(
+        "",
+        N_("Test on"),
+        N_("The source of the out-of-distribution (OOD) test."),
+        group=_DATA,
+        max_length=MAX_NAME,
+    )
     train_size: int = setting(
         MAX_TRAIN_SIZE,
         N_("Training rows"),
@@ -110,7 +194,7 @@ class AdversarialSettings(TrainingSettings):
         group=_DATA,
         scale="log",
         ge=2,
-        le=MAX_TRAIN_SIZE,
+        le=MAX_TEXTS,
     )
     labelled: int = setting(
         MAX_TRAIN_SIZE,
@@ -119,7 +203,7 @@ class AdversarialSettings(TrainingSettings):
         group=_DATA,
         scale="log",
         ge=2,
-        le=MAX_TRAIN_SIZE,
+        le=MAX_TEXTS,
     )
     label_noise: float = label_noise_setting(_DATA)
 
@@ -219,6 +303,44 @@ class AdversarialSettings(TrainingSettings):
     llr_slope_weight: float = _amount(
         0.6, N_("LLR: weight μ"), N_("How much the slope of the loss is penalised.")
     )
+
+    trades_steps: int = _count(
+        5, N_("TRADES: steps K"), N_("Steps of the search for the worst point."), 40
+    )
+    trades_weights: list[Annotated[float, Field(ge=0, le=100)]] = several(
+        [6.0],
+        N_("TRADES: weights β"),
+        N_("How much robustness counts beside clean accuracy. Each weight trains its own model."),
+        group=_OWN,
+        max_length=8,
+    )
+
+    @property
+    def attack_radius(self) -> float:
+        return self.epsilon if self.attack_epsilon is None else self.attack_epsilon
+
+    @property
+    def attack_norm_name(self) -> str:
+        usual = task_of(self.dataset).norm.name
+        return usual if self.attack_norm == USUAL_NORM else self.attack_norm
+
+    @property
+    def widest_attack(self) -> float:
+        """The largest radius worth offering in the attack's norm."""
+        task = task_of(self.dataset)
+        widest = task.widest if self.attack_norm_name == task.norm.name else MAX_RADIUS
+        return max(widest, self.attack_radius)
+
+    @property
+    def judge(self) -> Judge:
+        return Judge(
+            attack=self.attack,
+            epsilon=self.attack_epsilon,
+            norm=None if self.attack_norm == USUAL_NORM else self.attack_norm,
+            steps=self.attack_steps,
+            restarts=self.attack_restarts,
+            checks=self.focus == "masking",
+        )
 
     @property
     def variant(self) -> str | None:

@@ -2,25 +2,57 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Self
 
 import numpy as np
 
 from ...data import toy_reviews
+from ...data.content import Content
+from ...data.digit_images import shift_and_flip
 from ...data.handwritten import handwritten
 from ...data.moons import moons
 from ...data.streams import stream
-from ...labkit.trial import Inputs
-from ...ml.adversarial.inputs import Rows
+from ...i18n import N_
+from ...labkit.trial import Inputs, image_keys
+from ...ml.adversarial.attacks import PGD_STEPS
+from ...ml.adversarial.inputs import PADDING
 from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
 from ...ml.adversarial.norms import L2, L_INF, Norm
-from ...ml.arrays import Labels
 from ...ml.network import Network
+from . import texts
+from .data import Data, Draw, Examples
 
-Examples = tuple[Rows, Labels]
 MAX_TRAIN_SIZE = 1297  # These are all the handwritten digits that the test leaves.
+MAX_TEXTS = 10_000  # An uploaded table may give this many.
 TEST_DIGITS, TEST_SIZE = 500, 1000
+MOONS_TURN, MOONS_CENTRE = np.radians(30), np.array([0.5, 0.25])
+NORMS = {norm.name: norm for norm in (L_INF, L2)}
+
+
+class Judge(Inputs):
+    """The attack on a trained model. None stands for the training radius and the usual norm.
+
+    checks: also measure what the checks for masked gradients need.
+    """
+
+    attack: str = "pgd"
+    epsilon: float | None = None
+    norm: str | None = None
+    steps: int = PGD_STEPS
+    restarts: int = 1
+    checks: bool = False
+
+    @property
+    def by_gradient(self) -> Self:
+        """The plain gradient attack, which is what the checks for masked gradients examine."""
+        return self.model_copy(update={"attack": "fgsm" if self.attack == "fgsm" else "pgd"})
+
+    @property
+    def quick(self) -> Self:
+        """That attack at no more than the usual effort, for the many points of a curve."""
+        effort = {"steps": min(self.steps, PGD_STEPS), "restarts": 1}
+        return self.by_gradient.model_copy(update=effort)
 
 
 class AdversarialInputs(Inputs):
@@ -43,10 +75,23 @@ class AdversarialInputs(Inputs):
     label_noise: float = 0.0
     normalize_embeddings: bool = True
     perturb_table: bool = False
+    train_source: str = ""
+    test_source: str = ""
+    judge: Judge = Judge()
 
     def for_training(self) -> Self:
         """Standard training perturbs nothing, so there only the attack sees ε."""
-        return self.model_copy(update={"epsilon": 0.0}) if self.method == "standard" else self
+        epsilon = 0.0 if self.method == "standard" else self.epsilon
+        untested = {"judge": Judge(), "test_source": self.train_source}
+        return self.model_copy(update={"epsilon": epsilon, **untested})
+
+    @property
+    def attack_radius(self) -> float:
+        return self.epsilon if self.judge.epsilon is None else self.judge.epsilon
+
+    @property
+    def attack_norm(self) -> Norm:
+        return NORMS[self.judge.norm] if self.judge.norm else task_of(self.dataset).norm
 
     def stream(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, self.repeat, "adversarial", purpose)
@@ -54,53 +99,76 @@ class AdversarialInputs(Inputs):
 
 @dataclass(frozen=True)
 class Task:
-    """draw: the most training rows that there can be, and the test rows.
+    """draw: one repeat's data.
+    shift: what the shifted test is called. A table's is called after its source.
+    sizes: the width of each layer. The last is the usual number of classes.
     l2_scale: the L2 radius that stands in for an ε of 1, for methods that only know L2.
     widest: the largest ε worth offering.
     pass_seconds: the part of a pass's time that does not depend on the network's width.
+    table_seconds: what a large embedding table adds to each update.
     unlabelled_defaults: the defaults that change when some training rows have no label.
     """
 
-    draw: Callable[[int, int, float], tuple[Examples, Examples]]
-    model: Callable[[AdversarialInputs, Network, Rows], NetworkModel]
+    draw: Callable[[Draw], Data]
+    model: Callable[[AdversarialInputs, Network, Data], NetworkModel]
     sizes: Callable[[int], tuple[int, ...]]
     norm: Norm
     batch_size: int
     defaults: Mapping[str, float]
     widest: float
     pass_seconds: float
+    table_seconds: float = 0
+    shift: str = ""
     l2_scale: float = 1
     focuses: tuple[str, ...] = ()
     unlabelled_defaults: Mapping[str, float] = field(default_factory=dict)
 
 
-def _digits(seed: int, repeat: int, label_noise: float) -> tuple[Examples, Examples]:
+def _digits(draw: Draw) -> Data:
+    """In the shifted test, each test image has moved by up to a pixel each way."""
     images, labels = handwritten()
-    order = stream(seed, repeat, "adversarial", "split").permutation(len(labels))
+    order = draw.stream("split").permutation(len(labels))
     test, train = order[:TEST_DIGITS], order[TEST_DIGITS:]
-    return (images[train], labels[train]), (images[test], labels[test])
+    moved, keys = (
+        shift_and_flip(images[test], 1, 0, draw.stream("shifted")),
+        image_keys(images[test]),
+    )
+    return Data(
+        (images[train], labels[train]),
+        (images[test], labels[test]),
+        (moved, labels[test]),
+        keys=(keys, keys),
+    )
 
 
-def reviews(
-    source: str, count: int, seed: int, repeat: int, purpose: str, label_noise: float
-) -> toy_reviews.Reviews:
-    rng = stream(seed, repeat, "adversarial", purpose)
-    return toy_reviews.draw(source, count, rng, label_noise=label_noise)
+def _reviews(draw: Draw) -> Data:
+    def drawn(source: str, count: int, purpose: str) -> toy_reviews.Reviews:
+        return toy_reviews.draw(source, count, draw.stream(purpose), label_noise=draw.label_noise)
+
+    train, test = drawn("A", MAX_TRAIN_SIZE, "train"), drawn("A", TEST_SIZE, "test")
+    shifted = drawn("B", TEST_SIZE, "shifted")
+    return Data(
+        (train.tokens, train.labels),
+        (test.tokens, test.labels),
+        (shifted.tokens, shifted.labels),
+        vocabulary=toy_reviews.WORDS,
+        text=test.text,
+    )
 
 
-def _reviews(seed: int, repeat: int, label_noise: float) -> tuple[Examples, Examples]:
-    train = reviews("A", MAX_TRAIN_SIZE, seed, repeat, "train", label_noise)
-    test = reviews("A", TEST_SIZE, seed, repeat, "test", label_noise)
-    return (train.tokens, train.labels), (test.tokens, test.labels)
+def _moons(draw: Draw) -> Data:
+    """In the shifted test, both moons have turned about the middle of the picture."""
+    points, labels = test = moons(TEST_SIZE, draw.stream("test"))
+    cos, sin = np.cos(MOONS_TURN), np.sin(MOONS_TURN)
+    turned = (points - MOONS_CENTRE) @ np.array([[cos, sin], [-sin, cos]]) + MOONS_CENTRE
+    train = moons(MAX_TRAIN_SIZE, draw.stream("train"))
+    return Data(train, test, (turned.astype(np.float32), labels))
 
 
-def _moons(seed: int, repeat: int, label_noise: float) -> tuple[Examples, Examples]:
-    train, test = (stream(seed, repeat, "adversarial", purpose) for purpose in ("train", "test"))
-    return moons(MAX_TRAIN_SIZE, train), moons(TEST_SIZE, test)
-
-
-def _text_model(inputs: AdversarialInputs, net: Network, rows: Rows) -> NetworkModel:
-    frequency = np.bincount(rows.ravel(), minlength=len(toy_reviews.WORDS)) / rows.size
+def _text_model(inputs: AdversarialInputs, net: Network, data: Data) -> NetworkModel:
+    rows = data.train[0][: inputs.train_size]
+    tokens = rows[rows != PADDING]
+    frequency = np.bincount(tokens, minlength=len(data.vocabulary)) / max(tokens.size, 1)
     return TextModel.random(
         net,
         frequency.astype(np.float32),
@@ -112,13 +180,14 @@ def _text_model(inputs: AdversarialInputs, net: Network, rows: Rows) -> NetworkM
 TASKS = {
     "handwritten": Task(
         _digits,
-        lambda inputs, net, rows: VectorModel(net, bounds=(0, 1)),
+        lambda inputs, net, data: VectorModel(net, bounds=(0, 1)),
         lambda hidden: (64, hidden, 10),
         L_INF,
         batch_size=64,
         defaults={"train_size": MAX_TRAIN_SIZE},
         widest=0.5,
         pass_seconds=50e-6,
+        shift=N_("Shifted digits"),
         l2_scale=0.8 / 0.15,
     ),
     "toy_reviews": Task(
@@ -133,11 +202,12 @@ TASKS = {
         },
         widest=1.5,
         pass_seconds=140e-6,
-        focuses=("swaps", "shift", "rescale"),
+        shift=N_("Foodie reviews"),
+        focuses=("swaps", "rescale"),
     ),
     "moons": Task(
         _moons,
-        lambda inputs, net, rows: VectorModel(net),
+        lambda inputs, net, data: VectorModel(net),
         lambda hidden: (2, hidden, hidden, 2),
         L2,
         batch_size=64,
@@ -146,25 +216,50 @@ TASKS = {
         },
         widest=1,
         pass_seconds=68e-6,
+        shift=N_("Turned moons"),
         focuses=("boundary",),
         # The boundary has to creep along each moon, from the few labels to the gap.
         unlabelled_defaults={"updates": 1500, "learning_rate": 0.03},
     ),
 }  # fmt: skip
+# The real reviews and every upload.
+TABLE = Task(
+    partial(texts.draw, most=MAX_TEXTS),
+    _text_model,
+    lambda hidden: (16, hidden, 2),
+    L2,
+    batch_size=32,
+    defaults={"epsilon": 0.6, "hidden": 32, "learning_rate": 0.05, "warm_up": 0.5},
+    widest=1.5,
+    pass_seconds=450e-6,
+    table_seconds=500e-6,
+)
 
 
-@lru_cache(maxsize=8)
-def _drawn(dataset: str, seed: int, repeat: int, label_noise: float) -> tuple[Examples, Examples]:
-    return TASKS[dataset].draw(seed, repeat, label_noise)
+def task_of(dataset: str) -> Task:
+    return TASKS.get(dataset, TABLE)
 
 
-def split(inputs: AdversarialInputs) -> tuple[Examples, Examples]:
+@lru_cache(maxsize=4)
+def _drawn(dataset: str, draw: Draw) -> Data:
+    return task_of(dataset).draw(draw)
+
+
+def data_of(inputs: AdversarialInputs, content: Content | None = None) -> Data:
+    sources = inputs.train_source, inputs.test_source
+    draw = Draw(inputs.seed, inputs.repeat, inputs.label_noise, *sources, content)
+    return _drawn(inputs.dataset, draw)
+
+
+def split(inputs: AdversarialInputs, content: Content | None = None) -> tuple[Examples, Examples]:
     """The training rows, of which the first `labelled` have a label, and the test rows."""
-    (rows, labels), test = _drawn(inputs.dataset, inputs.seed, inputs.repeat, inputs.label_noise)
-    return (rows[: inputs.train_size], labels[: inputs.labelled]), test
+    data = data_of(inputs, content)
+    rows, labels = data.train
+    return (rows[: inputs.train_size], labels[: inputs.labelled]), data.test
 
 
-def untrained(inputs: AdversarialInputs) -> NetworkModel:
-    task = TASKS[inputs.dataset]
-    net = Network.random(task.sizes(inputs.hidden), inputs.stream("weights"))
-    return task.model(inputs, net, split(inputs)[0][0])
+def untrained(inputs: AdversarialInputs, content: Content | None = None) -> NetworkModel:
+    task, data = task_of(inputs.dataset), data_of(inputs, content)
+    *widths, usual = task.sizes(inputs.hidden)
+    net = Network.random((*widths, len(data.classes) or usual), inputs.stream("weights"))
+    return task.model(inputs, net, data)

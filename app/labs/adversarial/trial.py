@@ -6,6 +6,7 @@ from math import log
 
 import numpy as np
 
+from ...data.content import Content
 from ...labkit.trial import Outcome, Weights, diverged, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.ball import Ball, TableBall
@@ -14,9 +15,10 @@ from ...ml.adversarial.network_models import NetworkModel
 from ...ml.adversarial.norms import L2
 from ...ml.adversarial.training import Hyperparameters, train_with_defence
 from ...ml.train import TrainingState
-from .evaluation import TrialDetails, attack, evaluate, score_columns
+from .evaluation import TrialDetails, evaluate, score_columns
+from .judging import quick_attack
 from .methods import METHODS
-from .tasks import TASKS, AdversarialInputs, split, untrained
+from .tasks import AdversarialInputs, split, task_of, untrained
 
 CHECKPOINTS = 10
 WATCHED = 100  # This many test examples are attacked at each checkpoint.
@@ -25,7 +27,7 @@ PASSES = ("forward_passes", "backward_passes", "first_layer_steps")
 
 
 def hyperparameters(inputs: AdversarialInputs) -> Hyperparameters:
-    task, method = TASKS[inputs.dataset], METHODS[inputs.method]
+    task, method = task_of(inputs.dataset), METHODS[inputs.method]
     return Hyperparameters(
         partial(method.defence, **dict(inputs.options)),
         L2 if method.l2 else task.norm,
@@ -45,34 +47,38 @@ def checkpoints(updates: int) -> list[int]:
 
 
 def training_states(
-    inputs: AdversarialInputs, passes: PassCounts
+    inputs: AdversarialInputs, content: Content | None, passes: PassCounts
 ) -> Iterator[TrainingState[NetworkModel]]:
     """The states of one model as it trains. Its passes through the network are added up."""
-    (rows, labels), rng = split(inputs)[0], inputs.stream("training")
-    return train_with_defence(untrained(inputs), rows, labels, hyperparameters(inputs), rng, passes)
+    (rows, labels), rng = split(inputs, content)[0], inputs.stream("training")
+    model = untrained(inputs, content)
+    return train_with_defence(model, rows, labels, hyperparameters(inputs), rng, passes)
 
 
 def _watched_steps(updates: int) -> list[int]:
     return sorted({*checkpoints(updates), min(EARLY, updates)})
 
 
-def train(inputs: AdversarialInputs, content: object = None) -> Outcome[TrialDetails]:
-    return score(inputs, content, _fit(inputs.for_training()))
+def train(inputs: AdversarialInputs, content: Content | None = None) -> Outcome[TrialDetails]:
+    return score(inputs, content, _fit(inputs.for_training(), content))
 
 
-def _fit(inputs: AdversarialInputs) -> Weights:
+def _fit(inputs: AdversarialInputs, content: Content | None) -> Weights:
     """Keep the model at every watched step, so that another attack can draw its own curve."""
     steps, passes = _watched_steps(inputs.updates), PassCounts()
-    thetas = [s.snapshot().theta for s in training_states(inputs, passes) if s.step in steps]
+    states = training_states(inputs, content, passes)
+    thetas = [s.snapshot().theta for s in states if s.step in steps]
     counts = np.array([passes.forward, passes.backward, passes.first_layer])
     return {"theta": thetas[-1], "checkpoints": np.stack(thetas), "passes": counts}
 
 
-def score(inputs: AdversarialInputs, content: object, weights: Weights) -> Outcome[TrialDetails]:
-    (rows, labels), start, watched = split(inputs)[1], untrained(inputs), {}
+def score(
+    inputs: AdversarialInputs, content: Content | None, weights: Weights
+) -> Outcome[TrialDetails]:
+    (rows, labels), start, watched = split(inputs, content)[1], untrained(inputs, content), {}
     for step, theta in zip(_watched_steps(inputs.updates), weights["checkpoints"], strict=True):
         model = start.with_theta(theta)
-        watched[step] = attack(inputs, Target(model, rows[:WATCHED], labels[:WATCHED]))
+        watched[step] = quick_attack(inputs, Target(model, rows[:WATCHED], labels[:WATCHED]))
     spent = {
         "updates": inputs.updates,
         **dict(zip(PASSES, weights["passes"].tolist(), strict=True)),
@@ -81,10 +87,10 @@ def score(inputs: AdversarialInputs, content: object, weights: Weights) -> Outco
     clean_losses = [seen.clean_loss for seen in watched.values()]
     overflowed = not np.isfinite([seen.adversarial_loss for seen in watched.values()]).all()
     if overflowed or diverged(clean_losses, guessing=log(model.net.sizes[-1])):
-        scores = dict.fromkeys(score_columns(inputs.dataset)) | spent
+        scores = dict.fromkeys(score_columns(inputs.dataset, inputs.judge)) | spent
         details = TrialDetails(curves={}, examples=[], plane=None)
         return Outcome(scores, details, weights, diverged=True)
-    scores, details = evaluate(inputs, model)
+    scores, details = evaluate(inputs, content, model)
     when = checkpoints(inputs.updates)
     details["curves"] |= {
         "clean_history": rounded([watched[step].clean_loss for step in when]),

@@ -4,12 +4,13 @@ An attack is a function that takes a `Target` and a `Ball`, and returns a δ wit
 """
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Array, Labels
+from ..arrays import Array, Labels, column_major
 from ..losses import cross_entropy, cross_entropy_gradient, one_hot, softmax
 from .ball import Ball
 from .inputs import Rows
@@ -17,7 +18,7 @@ from .model import Model
 from .norms import Norm
 
 PGD_STEPS = 20
-PGD_STEP_SIZE = 1 / 4  # As a share of the radius.
+PGD_PATH = 5  # All the steps together are this many radii long.
 
 Search = Callable[["Target", Ball], Array]
 
@@ -27,12 +28,17 @@ def fgsm(target: "Target", ball: Ball) -> Array:
     return ball.sign_step(target.loss_gradient())
 
 
-def pgd(target: "Target", ball: Ball) -> Array:
+def pgd(target: "Target", ball: Ball, *, steps: int = PGD_STEPS) -> Array:
     """Projected gradient descent takes many short steps from a random start."""
     delta = ball.uniform()
-    for _ in range(PGD_STEPS):
-        delta = ball.ascend(delta, target.loss_gradient(delta), PGD_STEP_SIZE)
+    for _ in range(steps):
+        delta = ball.ascend(delta, target.loss_gradient(delta), PGD_PATH / steps)
     return delta
+
+
+def guess(target: "Target", ball: Ball) -> Array:
+    """A random point on the edge of the ball, which any real attack should beat."""
+    return ball.gaussian(1)
 
 
 @dataclass(frozen=True)
@@ -58,10 +64,31 @@ class Target:
     """A model, and examples that it should get right."""
 
     def __init__(self, model: Model, rows: Rows, labels: Labels) -> None:
-        self.model, self.clean, self.labels = model, model.read(rows), labels
+        self.model, self.rows, self.clean, self.labels = model, rows, model.read(rows), labels
+
+    def subset(self, places: Labels) -> "Target":
+        return Target(self.model, self.rows[places], self.labels[places])
+
+    def judged_by(self, other: Model) -> "Target":
+        """The same continuous inputs, given to another model's network."""
+        twin = copy(self)
+        twin.model = other
+        return twin
 
     def logits(self, delta: Array | None = None) -> Array:
         return self.model.forward(self.clean, delta).z
+
+    def wrong_logits(self, z: Array) -> Array:
+        """A copy of z with −∞ for the right answer."""
+        z = z.copy()
+        z[np.arange(len(z)), self.labels] = -np.inf
+        return z
+
+    def margin(self, delta: Array | None = None) -> Array:
+        """How far the best wrong logit is above the right one, (N,). Above 0, the model errs."""
+        z = self.logits(delta)
+        best_wrong: Array = column_major(self.wrong_logits(z)).max(axis=1)
+        return best_wrong - z[np.arange(len(z)), self.labels]
 
     def loss_gradient(self, delta: Array | None = None) -> Array:
         """The loss's gradient for x, divided by the probability of a wrong answer.
@@ -70,8 +97,7 @@ class Target:
         which would then look robust only because the attack stood still.
         """
         output = self.model.forward(self.clean, delta)
-        z = output.z.copy()
-        z[np.arange(len(z)), self.labels] = -np.inf
+        z = self.wrong_logits(output.z)
         p_given_wrong, Y = softmax(z), one_hot(self.labels, z.shape[1], z.dtype)
         return self.model.backward(output, cross_entropy_gradient(p_given_wrong, Y)).g
 

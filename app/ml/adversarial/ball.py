@@ -1,5 +1,8 @@
 """The perturbations that are allowed around a batch of clean inputs."""
 
+from copy import copy, deepcopy
+from typing import Self
+
 import numpy as np
 
 from ..arrays import Array
@@ -15,6 +18,12 @@ class Ball:
         self.mask = clean.mask
         # One box holds each coordinate both within the radius and within its legal range.
         self.low, self.high = (side.clip(-radius, radius) for side in clean.delta_bounds)
+
+    def forked(self) -> Self:
+        """The same ball, whose draws leave this one's random numbers as they are."""
+        fork = copy(self)
+        fork.rng = deepcopy(self.rng)
+        return fork
 
     def project(self, delta: Array) -> Array:
         """Π: back to within the radius of the clean input, and to what is a legal input."""
@@ -58,14 +67,15 @@ class TableBall(Ball):
     def __init__(self, clean: Input, norm: Norm, radius: float, rng: np.random.Generator) -> None:
         super().__init__(clean, norm, radius, rng)
         assert isinstance(clean, Sentences), "only a text model has a table"
-        self.one_hot_tokens = clean.one_hot_tokens
+        self.sentences = clean
 
     def _summed(self, v: Array) -> Array:
         """(N, L, D) to the table, as one example: (1, V, D)."""
-        return (self.one_hot_tokens.T @ v.reshape(len(self.one_hot_tokens), -1))[None]
+        return self.sentences.sum_by_word(v)[None]
 
     def _looked_up(self, table: Array) -> Array:
-        return np.reshape(self.one_hot_tokens @ table[0], self.mask.shape)
+        vectors: Array = table[0][self.sentences.tokens]
+        return vectors * self.mask
 
     def project(self, delta: Array) -> Array:
         table = divide(self._summed(delta), self._summed(self.mask))

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from ..arrays import Array, Labels
 
 PADDING = -1
+SMALL_VOCABULARY = 100  # Up to this many words, a matrix product is the fastest way to sum.
 Rows = NDArray[Any]  # Either vectors (N, D) or tokens (N, L).
 
 
@@ -69,6 +70,15 @@ class Sentences:
         """Which word stands at each position, (N·L, V)."""
         found = np.equal(self.tokens.reshape(-1, 1), np.arange(len(self.embeddings)))
         return np.asarray(found, self.embeddings.dtype)
+
+    def sum_by_word(self, v: Array) -> Array:
+        """Add up v (N, L, D) over the positions where each word stands, (V, D)."""
+        V, D = self.embeddings.shape
+        if V <= SMALL_VOCABULARY:
+            return self.one_hot_tokens.T @ v.reshape(-1, D)
+        is_word = self.tokens != PADDING
+        cells = self.tokens[is_word][:, None] * D + np.arange(D)
+        return np.bincount(cells.ravel(), v[is_word].ravel(), V * D).reshape(V, D).astype(v.dtype)
 
     @property
     def x(self) -> Array:

@@ -169,8 +169,7 @@ class TextModel(NetworkModel):
     def theta_gradient(self, clean: Input, d_net: Array, first_error: Array) -> Array:
         assert isinstance(clean, Sentences)
         D = self.sizes[0]
-        # A word's gradient is the sum over the positions where it stands.
-        U = clean.one_hot_tokens.T @ clean.unpool(first_error @ self.net.W[0].T).reshape(-1, D)
+        U = clean.sum_by_word(clean.unpool(first_error @ self.net.W[0].T))
         if self.normalised:
             # Every row moves the mean and the variance, in proportion to its frequency.
             E, f = clean.embeddings, self.frequency[:, None]

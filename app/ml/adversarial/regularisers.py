@@ -40,6 +40,19 @@ def symmetric_kl(output: Output, other: Output) -> Array:
     return P * (r - dot(P, r)) + P - Q
 
 
+def trades(batches: Batches, *, steps: int, weight: float) -> ParameterGradients:
+    for batch in batches:
+        clean = batch.forward()
+        perturbed = batch.forward(delta := batch.ball.gaussian(START_DISTANCE))
+        for _ in range(steps):
+            g = batch.backward(perturbed, perturbed.p - clean.p).g
+            perturbed = batch.forward(delta := batch.ball.ascend(delta, g, step=2.5 / steps))
+        # Unlike in VAT, the gradient of KL(P‖Q) also flows through the clean prediction P.
+        P, r = clean.p, clean.z - perturbed.z
+        G = batch.backward(clean, batch.loss_gradient(clean) + weight * P * (r - dot(P, r))).G
+        yield G + weight * batch.backward(perturbed, perturbed.p - P).G
+
+
 def vat(batches: Batches, *, weight: float) -> ParameterGradients:
     for batch in batches:
         clean = batch.forward()

@@ -35,6 +35,8 @@ const MOST_POSITIONS = 100_000;
 export function numberBox(field, { change, refuse }, attributes) {
   const box = el("input", { type: "text", inputmode: "decimal", autocomplete: "off", ...attributes });
   box.addEventListener("change", () => {
+    // A setting whose default is null goes back to that when its box is emptied.
+    if (field.default === null && !box.value.trim()) return change(null);
     const value = typedNumber(box.value, field);
     const why = numberProblem([value], field);
     if (why) refuse(why, box);
@@ -74,7 +76,7 @@ function sliderScale(field) {
 export function number({ id, field, limits, change, refuse }) {
   const scale = sliderScale(bounded(field, limits));
   const slider = el("input", { type: "range", "aria-labelledby": `${id}-label`, ...scale.range });
-  /** @param {number} value */
+  /** @param {number | null} value */
   const onTyped = (value) => {
     set(value);
     change(value);

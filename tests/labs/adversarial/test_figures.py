@@ -6,6 +6,7 @@ import pytest
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
+from tests.labs.presets import datasets_for
 
 DATASETS = ["handwritten", "toy_reviews", "moons"]
 
@@ -56,13 +57,18 @@ FIRST_CHARTS = {
     "text": "losses", "moons": "boundaries", "same-cost": "cost", "yopo": "cost",
     "one-step": "accuracies", "few-digits": "clean", "all-digits": "clean", "few-labels": "clean",
     "rescale": "rescale", "shift": "shift", "swaps": "swaps", "dropout": "accuracies",
-    "table": "accuracies",
+    "table": "accuracies", "strong": "accuracies", "masking": "masking", "trades": "trade_off",
+    "real-line": "line",
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("preset", ADVERSARIAL.presets, ids=lambda preset: preset.id)
-def test_a_preset_opens_on_its_chart(preset):
-    run = compute(ADVERSARIAL, **preset.settings | {"updates": 20, "repeats": 2})
+def test_a_preset_opens_on_its_chart(preset, request):
+    run = compute(
+        ADVERSARIAL,
+        datasets_for(preset.settings, request),
+        **preset.settings | {"updates": 20, "repeats": 2},
+    )
     assert ADVERSARIAL.figures(run.result)[0].id == FIRST_CHARTS[preset.id]
 
 

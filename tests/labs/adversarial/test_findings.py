@@ -47,7 +47,7 @@ def test_equal_models_are_not_said_to_differ():
 @pytest.mark.parametrize("settings", [{"dataset": "toy_reviews", "warm_up": 0}, {"hidden": 8}])
 def test_a_collapsed_model_is_named_first_and_never_wins(settings):
     run = compute(ADVERSARIAL, methods=["standard", "pgd"], **settings)
-    assert run.codes == ["adversarial.collapsed", "adversarial.attacked"]
+    assert run.codes == [f"adversarial.{c}" for c in ("collapsed", "attacked", "upper-bound")]
     clean = [f"{run.mean('clean_accuracy', method=m):.0%}" for m in ("pgd", "standard")]
     assert run.findings[0].startswith(f"PGD collapsed: clean accuracy is no more than {clean[0]}")
     assert f"Standard {clean[1]}" in run.findings[0]

@@ -17,7 +17,7 @@ def retrained(before, **changes):
     return {trial.labels["method"] for trial in trials if trial.inputs not in known}
 
 
-def test_the_default_is_all_eleven_methods_with_repeat_zero_first():
+def test_the_default_is_the_eleven_released_methods_with_repeat_zero_first():
     labels = [trial.labels for trial in planned().trials]
     assert [row["repeat"] for row in labels] == [0] * 11 + [1] * 11 + [2] * 11
     assert len({row["method"] for row in labels}) == 11
@@ -37,6 +37,7 @@ def test_the_default_is_all_eleven_methods_with_repeat_zero_first():
         ({"methods": ["freelb"], "freelb_steps": 4}, 4, 4),
         ({"methods": ["smart"], "smart_steps": 3}, 3 + 2, 3 + 2),
         ({"methods": ["smart"], "smart_steps": 3, "smart_proximal": True}, 3 + 3, 3 + 2),
+        ({"methods": ["trades"], "trades_steps": 3}, 3 + 2, 3 + 2),
         ({"methods": ["vat"]}, 3, 3),
         ({"methods": ["vat"], "labelled": 8}, 4, 3),
         ({"methods": ["llr"], "llr_steps": 4}, 4 + 3, 4 + 4),
@@ -94,6 +95,13 @@ def test_fgm_and_vat_are_labelled_with_their_own_ball_on_pixels():
         ({"dataset": "moons", "labelled": 201}, "labelled"),
         ({"focus": "swaps"}, "focus"),
         ({"dataset": "moons", "compare": "perturb_table"}, "compare"),
+        ({"train_size": 1298}, "train_size"),
+        ({"dataset": "real_reviews", "train_size": 701}, "train_size"),
+        ({"dataset": "real_reviews", "test_source": "B"}, "test_source"),
+        ({"dataset": "real_reviews", "focus": "swaps"}, "focus"),
+        ({"dataset": "toy_reviews", "test_source": "C"}, "test_source"),
+        ({"dataset": "0123456789abcdef"}, "dataset"),
+        ({"attack": "strong", "attack_steps": 200, "attack_restarts": 10}, "attack_restarts"),
         ({"methods": []}, "methods"),
         ({"updates": 5000, "pgd_steps": 40}, "pgd_steps"),
     ],

@@ -4,7 +4,7 @@ import pytest
 
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from tests.labs.compute import compute
-from tests.labs.presets import assert_headline_holds, presets_of
+from tests.labs.presets import assert_headline_holds, datasets_for, presets_of
 
 SEED = 2718
 PRESETS = presets_of(ADVERSARIAL)
@@ -125,12 +125,16 @@ SHORTENED = {
     "all-digits": {"repeats": 5},
     "dropout": {"repeats": 5},
     "one-step": {"methods": ["fgsm"]},
+    "strong": {"methods": ["standard", "pgd"]},
+    "trades": {"methods": ["trades"], "trades_weights": [0.1, 6], "updates": 400},
+    "real-line": {"methods": ["standard", "fgm"], "repeats": 2},
 }
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_presets_headline_answers_its_question(preset):
-    run = compute(ADVERSARIAL, **PRESETS[preset] | SHORTENED.get(preset, {}), seed=SEED)
+def test_a_presets_headline_answers_its_question(preset, request):
+    settings = PRESETS[preset] | SHORTENED.get(preset, {})
+    run = compute(ADVERSARIAL, datasets_for(settings, request), **settings, seed=SEED)
     assert_headline_holds(run, preset)
 
 

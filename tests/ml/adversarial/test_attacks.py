@@ -22,6 +22,7 @@ DEFENCES = {
     "yopo": partial(defences.yopo, passes=3, inner_steps=3, step=0.4),
     "freelb": partial(defences.freelb, steps=3, start=0.5, unprojected=False),
     "smart": partial(regularisers.smart, steps=2, weight=1, proximal=False),
+    "trades": partial(regularisers.trades, steps=3, weight=6),
     "vat": partial(regularisers.vat, weight=1),
     "llr": partial(regularisers.llr, steps=2, weight=2, slope_weight=0.6),
 }
@@ -77,7 +78,7 @@ def test_attacked_pixels_stay_between_0_and_1(defence, norm, monkeypatch):
         assert (rows + delta).max() <= 1
 
 
-@pytest.mark.parametrize("name", ["pgd", "yopo", "freelb", "smart", "vat", "llr"])
+@pytest.mark.parametrize("name", ["pgd", "yopo", "freelb", "smart", "trades", "vat", "llr"])
 @pytest.mark.parametrize("kind", ["points", "words"])
 def test_the_random_start_is_really_applied_in_training(name, kind, monkeypatch):
     case = Case(kind)

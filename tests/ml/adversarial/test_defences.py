@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from autograd import grad
 
-from shiftlab.ml.adversarial import defences, regularisers
+from shiftlab.ml.adversarial import defences, inputs, regularisers
 from tests.ml.adversarial.cases import KINDS, Case, N
 
 DROPOUTS = {"no dropout": (0, True), "shared mask": (0.3, True), "fresh masks": (0.3, False)}
@@ -161,6 +161,26 @@ def test_vat_penalises_the_divergence_from_a_frozen_prediction(case, monkeypatch
     g = grad(lambda delta: anp.sum(kl(frozen, case.log_p(theta, near, delta))))(near.delta)
     same(moved.delta, case.ascend(0, g, 1))
     is_gradient(G, case, lambda t: case.loss(t, labelled) + 0.7 * kl(frozen, case.log_p(t, moved)))
+
+
+def test_trades_penalises_the_divergence_through_both_predictions(case, monkeypatch):
+    G = next(regularisers.trades(case.batches(monkeypatch), steps=3, weight=6))
+    theta, (clean, *search) = case.model.theta, case.seen
+    log_p = case.log_p(theta, clean)
+    assert len(search) == 4
+    for before, after in pairwise(search):
+        ascent = grad(lambda d, at: anp.sum(kl(log_p, case.log_p(theta, at, d))))
+        same(after.delta, case.ascend(before.delta, ascent(before.delta, before), 2.5 / 3))
+
+    def objective(t):
+        return case.loss(t, clean) + 6 * kl(case.log_p(t, clean), case.log_p(t, search[-1]))
+
+    is_gradient(G, case, objective)
+
+
+def test_a_large_vocabulary_is_summed_another_way_to_the_same_gradient(case, monkeypatch):
+    monkeypatch.setattr(inputs, "SMALL_VOCABULARY", 0)
+    test_fgm_adds_the_loss_after_one_normalised_step(case, monkeypatch)
 
 
 def test_llr_differentiates_through_the_input_gradient(case, monkeypatch):

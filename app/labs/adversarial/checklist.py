@@ -1,0 +1,149 @@
+"""The signs of masked gradients that Athalye, Carlini and Wagner (2018) list, as computed checks.
+
+Gradients are masked when they mislead an attack although adversarial examples exist. Each check
+names two accuracies, of which the first is no higher than the second if the gradients are sound.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...i18n import N_, _, term
+from ...labkit.cards import Card, Gallery, Span, Text, Tone
+from ...labkit.claims import Findings, effect, note, unclear
+from ...labkit.comparisons import NEGLIGIBLE, Comparison, Differences, compare
+from .analysis import AdversarialResult, Defence, defences
+from .methods import JUDGES
+from .settings import AdversarialSettings
+
+GRADIENT = "gradient_accuracy"
+Status = Literal["passed", "failed", "unclear"]
+Checklist = dict[str, dict[str, Status]]  # By arm, and then by check.
+
+
+@dataclass(frozen=True)
+class Check:
+    """`higher` is None where the first accuracy should be zero."""
+
+    expectation: str
+    lower: str
+    higher: str | None
+
+    def excess(self, arm: Defence) -> Differences:
+        return arm.minus(arm, self.lower, self.higher) if self.higher else arm.values(self.lower)
+
+    def scores(self, arm: Defence) -> dict[str, float]:
+        return {
+            "lower": arm.mean(self.lower),
+            "higher": arm.mean(self.higher) if self.higher else 0,
+        }
+
+
+CHECKS = {
+    "steps": Check(N_("Many steps do at least as well as one"), "pgd_accuracy", "fgsm_accuracy"),
+    "transfer": Check(
+        N_("A substitute's gradients do no better than the model's own"),
+        GRADIENT,
+        "transfer_accuracy",
+    ),
+    "search": Check(N_("A search without gradients does no better"), GRADIENT, "search_accuracy"),
+    "sampling": Check(
+        N_("Random points find nothing that the attack missed"), GRADIENT, "sampled_accuracy"
+    ),
+    "radius": Check(N_("Twice the radius does at least as well"), "doubled_accuracy", GRADIENT),
+    "unbounded": Check(N_("With no limit, the attack always wins"), "unbounded_accuracy", None),
+}
+_MARKS = {"passed": N_("✓ Passed"), "failed": N_("✗ Failed"), "unclear": N_("? Unclear")}
+
+MASKED = effect(
+    "adversarial.masked",
+    "The model trained with {method} scores {robust:.0%} against {attack}, but fails {failed} of "
+    "the {checks} checks for masked gradients. Another attack of the same radius leaves only "
+    "{lowest:.1%}, so do not trust that score.",
+)
+MISLED = effect(
+    "adversarial.misled",
+    "The model trained with {method} scores {robust:.0%} against {attack}, but fails {failed} of "
+    "the {checks} checks for masked gradients. That attack can be misled, so the score may be too "
+    "high.",
+)
+ALSO_MASKED = effect("adversarial.also-masked", "A check also fails for {methods}.")
+PERHAPS_MASKED = unclear(
+    "adversarial.perhaps-masked",
+    "No check for masked gradients clearly fails against {attack}, but this run cannot settle "
+    "them all for {methods}.",
+)
+UNMASKED = note(
+    "adversarial.unmasked",
+    "Against {attack}, all {checks} checks for masked gradients pass for {methods}. That rules out "
+    "the usual faults, and is no proof of robustness.",
+)
+
+
+def _status(excess: Comparison) -> Status:
+    if excess.sign > 0:
+        return "failed"
+    return "passed" if excess.mean < excess.least else "unclear"
+
+
+def checklist(arms: Sequence[Defence]) -> Checklist:
+    """Every check of every arm is one family, since the headline picks the worst."""
+    family = {(arm, id): check.excess(arm) for arm in arms for id, check in CHECKS.items()}
+    judged = compare(family, NEGLIGIBLE)
+    return {arm.id: {id: _status(judged[arm, id]) for id in CHECKS} for arm in arms}
+
+
+def _examined(params: AdversarialSettings) -> str:
+    return JUDGES[params.judge.by_gradient.attack].name
+
+
+def findings(params: AdversarialSettings, arms: Sequence[Defence], found: Checklist) -> Findings:
+    def count(arm: Defence, status: Status) -> int:
+        return list(found[arm.id].values()).count(status)
+
+    def lowest(arm: Defence) -> float:
+        return min(arm.mean(check.higher) for check in CHECKS.values() if check.higher)
+
+    said = {"attack": term(_examined(params)), "checks": len(CHECKS)}
+    if failing := [arm for arm in arms if count(arm, "failed")]:
+        worst = max(failing, key=lambda arm: arm.mean(GRADIENT) - lowest(arm))
+        beaten = worst.mean(GRADIENT) - lowest(worst) >= NEGLIGIBLE
+        scores = {"robust": worst.mean(GRADIENT), "lowest": lowest(worst)}
+        say = MASKED if beaten else MISLED
+        yield say(method=worst, failed=count(worst, "failed"), **scores, **said)
+        if others := [arm for arm in failing if arm is not worst]:
+            yield ALSO_MASKED(methods=others)
+    elif unsettled := [arm for arm in arms if count(arm, "unclear")]:
+        yield PERHAPS_MASKED(methods=unsettled, **said)
+    if sound := [arm for arm in arms if count(arm, "passed") == len(CHECKS)]:
+        yield UNMASKED(methods=sound, **said)
+
+
+def _card(arm: Defence, statuses: Mapping[str, Status]) -> Card:
+    line = _("{expectation}: {lower:.0%} should be at most {higher:.0%}.")
+    lines = [
+        Text(
+            [Span(line.format(expectation=_(check.expectation), **check.scores(arm)))],
+            _(_MARKS[statuses[id]]),
+        )
+        for id, check in CHECKS.items()
+    ]
+    passed = list(statuses.values()).count("passed")
+    tone: Tone | None = "bad" if "failed" in statuses.values() else None
+    caption = _("{passed} of {checks} checks passed.").format(passed=passed, checks=len(CHECKS))
+    return Card([*lines], arm.name, caption, "good" if passed == len(CHECKS) else tone)
+
+
+def gallery(result: AdversarialResult) -> Gallery:
+    """It has no cards unless the run made the checks."""
+    found = result.summary.get("checklist", {})
+    arms = [arm for arm in defences(result.params, result.rows) if arm.id in found]
+    note = _(
+        "The attack under examination is {attack}, and each number is an accuracy. A check fails "
+        "if it is clearly missed, by 2 points or more."
+    )
+    return Gallery(
+        _("Checks for masked gradients"),
+        [_card(arm, found[arm.id]) for arm in arms],
+        note.format(attack=_(_examined(result.params))),
+    )
