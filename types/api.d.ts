@@ -11,6 +11,7 @@ declare namespace Api {
 
   /** One property of a JSON Schema, with the hints of `setting` in app/labkit/fields.py. */
   interface Field {
+    default?: Value;
     type?: string;
     title?: string;
     description?: string;
