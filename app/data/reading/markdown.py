@@ -22,6 +22,7 @@ MAX_TABLES = 100
 _DASHES = r"[ \t]*+:?-+:?[ \t]*+"
 _RULE = re.compile(rf"^[ \t]*+\|?{_DASHES}(\|{_DASHES})+\|?[ \t]*+$", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}#{1,6} +(.*)")
+_MARKUP = re.compile(r"[*_`~<&\[\\]")
 _FORMATTING = re.compile(r"<(/?)(a|b|i|u|em|strong|ins|span|font|img|br|sup|sub)\b", re.IGNORECASE)
 
 BAD_TABLE = phrase(
@@ -64,7 +65,16 @@ def _rows(lines: list[str], start: int, most: int) -> Iterator[FileRow]:
     """The parser gets a few rows at a time, since its tokens take a hundred times their size."""
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = MarkdownIt("zero").enable("table")
+    parser.core.ruler.disable(["inline", "text_join"])
+    inline = MarkdownIt("commonmark").enable("strikethrough")
+
+    def shown(cell: str) -> str:
+        """Most cells have no markup, and parsing them would take most of the time."""
+        if not _MARKUP.search(cell):
+            return cell
+        return "".join(_words(inline.parseInline(cell)[0].children or []))
+
     below = range(start + 2, min(start + 2 + most, len(lines)))
     body = takewhile(lambda place: "|" in lines[place], below)
     first = True
@@ -75,7 +85,7 @@ def _rows(lines: list[str], start: int, most: int) -> Iterator[FileRow]:
             if token.type == "tr_open" and token.map:
                 number, cells = places[token.map[0]] + 1, []
             elif token.type == "inline":
-                cells.append("".join(_words(token.children or [])))
+                cells.append(shown(token.content))
             elif token.type == "tr_close" and number and (first or number != start + 1):
                 yield FileRow(number, cells)
         first = False
