@@ -137,8 +137,11 @@ def scatter_marks(
     return trace("markers", name, x, y, text=text, hovertemplate="%{text}<extra></extra>", **more)
 
 
-def entry_mark(entry: Entry, scale: Axis) -> Json:
-    """A trace for `scatter`: somebody's own model, large and in front, with its name beside it."""
+def entry_mark(entry: Entry, scale: Axis, middle: float) -> Json:
+    """A trace for `scatter`: somebody's own model, large and in front, with its name beside it.
+
+    middle: the position halfway across the chart. The name stands on that side of the mark.
+    """
     id, ood, [name] = entry.scores[ID], entry.scores[OOD], shortened([entry.name])
     assert id
     assert ood
@@ -153,7 +156,7 @@ def entry_mark(entry: Entry, scale: Axis) -> Json:
         "mode": "markers+text",
         "marker": ENTRY_LOOK.marker(20) | {"line": {"color": "#fff", "width": 1.5}},
         "texttemplate": f"<b>{name}</b>",
-        "textposition": "top left",
+        "textposition": "top left" if mark["x"][0] > middle else "top right",
         "textfont": {"color": ENTRY_LOOK.colour},
     }
 

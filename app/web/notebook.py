@@ -2,12 +2,14 @@
 
 import json
 import re
-from dataclasses import dataclass
 from pprint import pformat
-from typing import Any
 
+from ..data.datasets import Datasets
 from ..i18n import _, language
 from ..labkit.trial import Json
+from ..labs.request import overrides
+from .grid_answers import FinishedGrid
+from .screens import Screen
 
 CONNECT = """import shiftlab
 
@@ -37,72 +39,64 @@ GRID = """grid = client.grid({experiment!r}, {vary!r}, **settings).scored({score
 print(*grid.findings, sep="\\n\\n")"""
 
 
-@dataclass(frozen=True)
-class Screen:
-    """All that a lab's page shows. `settings` and `pinned` hold what differs from the defaults.
-
-    sweep: a setting, and its values.
-    grid: the values of each setting that is varied, and the column that is compared.
-    entry: the id of an entry that is drawn in.
-    """
-
-    experiment: str
-    heading: str
-    question: str
-    settings: Json
-    pinned: Json | None
-    sweep: tuple[str, list[Any]] | None
-    grid: tuple[Json, str] | None
-    entry: str | None
-
-
 def _plain(text: str) -> str:
     """A link's words as Markdown that shows just those words."""
     return re.sub(r"[\\`*_\[\]<>#$&|~]", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
 
 
-def _cells(screen: Screen, base: str) -> list[tuple[str, str]]:
+def _varied(grid: FinishedGrid) -> Json:
+    """Each setting's values, once each. A value may be a list, which no set can hold."""
+    return {
+        name: [*{repr(run.params[name]): run.params[name] for run in grid.runs}.values()]
+        for name in grid.settings
+    }
+
+
+def _cells(screen: Screen, base: str, datasets: Datasets) -> list[tuple[str, str]]:
     """Whatever a user typed reaches the code only through `repr`."""
-    lab, drawn_in = screen.experiment, []
+    experiment, drawn_in = screen.run.experiment, []
+    lab, settings = experiment.id, overrides(experiment, screen.run.params, datasets)
     about = _(
         "This notebook needs the `shiftlab` package. It asks the server that it came from, with "
         "the key in `SHIFTLAB_ACCESS_KEY` if there is one. Without that server, it trains the "
         "models on this computer."
     )
     notice = _("The server does not answer, so the models are trained here.")
-    opening = [f"# {_plain(screen.heading)}", _plain(screen.question), about]
+    heading = screen.title or _(experiment.question)
+    opening = [f"# {_plain(heading)}", _plain(screen.question), about]
     cells = [
         ("markdown", "\n\n".join(filter(None, opening))),
         ("code", CONNECT.format(base=base, lang=language(), notice=notice)),
-        ("code", RUN.format(experiment=lab, settings=pformat(screen.settings, sort_dicts=False))),
+        ("code", RUN.format(experiment=lab, settings=pformat(settings, sort_dicts=False))),
     ]
-    if screen.pinned is not None:
-        cells.append(("code", f"pinned = client.run({lab!r}, **{screen.pinned!r})"))
+    if screen.pinned:
+        pinned = overrides(experiment, screen.pinned.params, datasets)
+        cells.append(("code", f"pinned = client.run({lab!r}, **{pinned!r})"))
         drawn_in.append("pin=pinned")
     if screen.entry:
         other = _("That entry was scored on another run.")
-        cells.append(("code", ENTRY.format(id=screen.entry, notice=other)))
+        cells.append(("code", ENTRY.format(id=screen.entry.id, notice=other)))
         drawn_in.append("entry=entry")
     figures = f"run.figures_with({', '.join(drawn_in)})" if drawn_in else "run.figures"
     cells += [("markdown", f"## {_('Charts')}"), ("code", SHOW.format(figures=figures))]
-    if screen.sweep:
-        setting, values = screen.sweep
+    if screen.swept:
+        setting, values = screen.setting, [run.params[screen.setting] for run in screen.swept]
         cells.append(("code", SWEEP.format(experiment=lab, setting=setting, values=values)))
     if screen.grid:
-        vary, score = screen.grid
+        vary, score = _varied(screen.grid), screen.grid.score
         cells.append(("code", GRID.format(experiment=lab, vary=vary, score=score)))
         cells.append(("code", SHOW.format(figures="grid.figures")))
     rows = _("`run.rows` has a row for each model, and `pandas.DataFrame(run.rows)` is the table.")
     return [*cells, ("markdown", f"## {_('Table')}\n\n{rows}"), ("code", "run.rows[:3]")]
 
 
-def notebook(screen: Screen, base: str) -> bytes:
+def notebook(screen: Screen, base: str, datasets: Datasets) -> bytes:
     """The file in nbformat 4.5. `base` is the server's address."""
     unrun: Json = {"execution_count": None, "outputs": []}
     cells = [
         {"cell_type": kind, "id": f"cell-{place}", "metadata": {}, "source": source}
         | (unrun if kind == "code" else {})
-        for place, (kind, source) in enumerate(_cells(screen, base), 1)
+        for place, (kind, source) in enumerate(_cells(screen, base, datasets), 1)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}

@@ -1,21 +1,19 @@
 """Downloading a run, a sweep or a grid as a report."""
 
 from functools import partial
-from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
-from ..labkit.entries import Entry
 from ..labs.comparing import with_pinned
 from ..runs.snapshot import Snapshot
 from . import answers
 from .grid_answers import FinishedGrid, findings_and_charts
-from .grid_routes import FoundGrid, Score, found_grid
-from .lookups import FoundRun
+from .grid_routes import FoundGrid
 from .openapi import media, problems
 from .report import SERVED_POLICY, report
-from .run_routes import EntryId, Pin, download, drawn_entry, finished, pinned_run
-from .sweep_routes import Swept, found_sweep, serials
+from .run_routes import download, finished
+from .screens import FoundScreen, Screen
+from .sweep_routes import Swept, serials
 
 router = APIRouter(responses=media("text/html") | problems(404, 409, 422))
 
@@ -26,30 +24,14 @@ def _sandboxed(response: Response) -> Response:
 
 
 @router.get("/runs/{run}/report.html", response_class=Response, tags=["Runs"])
-async def get_report(
-    request: Request,
-    run: FoundRun,
-    pin: Pin = "",
-    entry: EntryId = "",
-    setting: Annotated[str, Query(description="The setting of a sweep to draw too.")] = "",
-    runs: Annotated[str, Query(description="That sweep's run ids, separated by commas.")] = "",
-    grid_settings: Annotated[str, Query(description="The settings of a grid to draw too.")] = "",
-    grid_runs: Annotated[str, Query(description="That grid's run ids, separated by commas.")] = "",
-    score: Score = "",
-    title: Annotated[str, Query(description="A heading in place of the lab's question.")] = "",
-    question: Annotated[str, Query(description="A question to put under the heading.")] = "",
-) -> Response:
+async def get_report(request: Request, screen: FoundScreen) -> Response:
     """One page with the findings, charts and settings, which opens with no server or network."""
-    snapshot = finished(run)
-    pinned = await pinned_run(request, snapshot, pin)
-    swept = [*map(finished, (await found_sweep(request, setting, runs)).runs)] if runs else []
-    grid = await found_grid(request, grid_settings, grid_runs, score) if grid_runs else None
-    own = await drawn_entry(request, run, entry)
-    make = partial(_run_report, snapshot, pinned, own, setting, swept, grid, title, question)
-    key = snapshot.serial, pinned and pinned.serial, entry, setting, serials(swept), title, question
+    run, pinned, entry, grid = screen.run, screen.pinned, screen.entry, screen.grid
+    drawn = run.serial, pinned and pinned.serial, entry and entry.id, grid and grid.key
+    key = drawn, screen.setting, serials(screen.swept), screen.title, screen.question
     name = f"{run.experiment.id}-{run.id[:8]}.html"
-    read = [snapshot, pinned, *swept, *(grid.runs if grid else ())]
-    return _sandboxed(await download(request, (key, grid and grid.key), name, make, read))
+    read = [run, pinned, *screen.swept, *(grid.runs if grid else ())]
+    return _sandboxed(await download(request, key, name, partial(_run_report, screen), read))
 
 
 @router.get("/sweeps/report.html", response_class=Response, tags=["Sweeps"])
@@ -67,22 +49,17 @@ async def get_grid_report(request: Request, grid: FoundGrid) -> Response:
     return _sandboxed(await download(request, grid.key, grid.file_name(".html"), make, grid.runs))
 
 
-def _run_report(
-    run: Snapshot,
-    pinned: Snapshot | None,
-    entry: Entry | None,
-    setting: str,
-    swept: list[Snapshot],
-    grid: FinishedGrid | None,
-    title: str,
-    question: str,
-) -> bytes:
-    charts = answers.charts(run, entry)
+def _run_report(screen: Screen) -> bytes:
+    charts, pinned = answers.charts(screen.run, screen.entry), screen.pinned
     if pinned:
         charts = with_pinned(charts, answers.charts(pinned))
-    further, of_grid = findings_and_charts(grid) if grid else ([], [])
-    charts = [*charts[:1], *answers.sweep_charts(setting, swept), *of_grid, *charts[1:]]
-    return report([run], charts, further=further, pinned=pinned, heading=title, question=question)
+    further, of_grid = findings_and_charts(screen.grid) if screen.grid else ([], [])
+    swept = answers.sweep_charts(screen.setting, screen.swept)
+    charts = [*charts[:1], *swept, *of_grid, *charts[1:]]
+    heading, question = screen.title, screen.question
+    return report(
+        [screen.run], charts, further=further, pinned=pinned, heading=heading, question=question
+    )
 
 
 def _sweep_report(setting: str, runs: list[Snapshot]) -> bytes:

@@ -10,6 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from shiftlab import ApiError, Client, ShiftlabError
+from shiftlab.data.tables import MAX_BYTES
+from shiftlab.runs.entries import USUAL_BYTES
 from tests.labs.drawn import check_against_plotly
 from tests.labs.line.own_model import SMALL, everyday, lexicon, predictions, rows_of
 
@@ -127,6 +129,16 @@ def test_faults_are_named_and_nothing_is_stored(server, http, run):
     with pytest.raises(ShiftlabError, match="not a str"):
         run.evaluate("bert")
     assert set(server.data_dir.glob("uploads/*")) == stored
+
+
+def test_a_long_file_is_read_or_refused_like_a_short_one(http, run):
+    place = f"{API}/runs/{run.id}"
+    short = predictions(http.get(f"{place}/data.zip").content)
+    long = short.replace("\n", f",{'x' * (USUAL_BYTES // 700)}\n")
+    first, second = (http.post(f"{place}/entries", content=body).json() for body in (short, long))
+    assert first["id"] == second["id"]
+    assert "“fine”" in http.post(f"{place}/entries", content=long.replace("good", "fine")).text
+    assert http.post(f"{place}/entries", content=bytes(MAX_BYTES + 1)).status_code == 413
 
 
 def test_an_estimator_is_fitted_as_a_copy_with_or_without_a_pipeline(run):

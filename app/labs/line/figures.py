@@ -122,7 +122,7 @@ def _scatter(
             drawn[side] = error_bars(list(spreads), look.tint(0.25), within)
         traces.append(drawn | of_rows([point.index for point in some]))
     if entry:
-        traces.append(entry_mark(entry, scale))
+        traces.append(entry_mark(entry, scale, (min(across) + max(across)) / 2))
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
     captions = [
