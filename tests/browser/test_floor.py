@@ -47,8 +47,8 @@ def test_no_script_needs_more_than_the_floor_and_its_polyfills():
     allowed = POLYFILLED | own_keys | {"inert"}
 
     def too_new(source):
-        # A file's ending in an address, as in `/site.zip`, is no member of an object.
-        return too_new_in_script(re.sub(r"/\w+\.\w+`", "`", source))
+        # A file's ending, as in `/site.zip` or `${name}.zip`, is no member of an object.
+        return too_new_in_script(re.sub(r"(/\w+|\})\.\w+`", "`", source))
 
     assert by_file("*.js", too_new, lambda name: name.split(".")[-1] in allowed) == {}
 
