@@ -1,7 +1,7 @@
 """A trained model as plain arrays, with the tests that it was scored on. See docs/take-away.md."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -33,15 +33,17 @@ class Exported:
     classes: NDArray[Any] | None = None
     more: Weights = field(default_factory=dict)
 
-    def arrays(self) -> Weights:
+    def arrays(self, columns: Collection[str]) -> Weights:
+        """The file's contents, with the tests that are among `columns`."""
+        tests = {name: test for name, test in self.tests.items() if name in columns}
         arrays: dict[str, NDArray[Any]] = {
             "layers": np.array(len(self.net.W)),
             "classes": np.arange(self.net.sizes[-1]) if self.classes is None else self.classes,
-            "tests": np.array(list(self.tests)),
+            "tests": np.array(list(tests)),
         }
         for layer, (W, b) in enumerate(zip(self.net.W, self.net.b, strict=True)):
             arrays |= {f"W{layer}": W, f"b{layer}": b}
-        for test, (x, y) in self.tests.items():
+        for test, (x, y) in tests.items():
             if isinstance(x, Sparse):
                 arrays |= {f"{test}.rows": x.rows, f"{test}.columns": x.columns}
             arrays |= {f"{test}.x": x.values if isinstance(x, Sparse) else x, f"{test}.y": y}

@@ -50,9 +50,10 @@ class Models:
             raise Refusal(409, DIVERGED())
         trial, key = stored_trial(run, row)
         check_uploads(trial, self._datasets)
-        args = training.export, trial.inputs, await self.weights(run, row, client)
+        columns = list(run.analysis.rows[row])
+        args = training.export, trial.inputs, await self.weights(run, row, client), columns
         job = single_call(
-            digest("npz", key), Call(export_model, args, trial.content, trial.seconds)
+            digest("npz", key, columns), Call(export_model, args, trial.content, trial.seconds)
         )
         file: bytes = await self._jobs.run(job, client, Priority.VISITOR)
         return file

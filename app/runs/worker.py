@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,9 +101,11 @@ def export_model(
     export: Callable[[Any, Content | None, Weights], Exported] | None,
     inputs: Inputs,
     weights: bytes,
+    columns: Collection[str],
 ) -> bytes:
+    """`columns` are the row's. One that an earlier version stored may lack some of the tests."""
     arrays = safetensors.numpy.load(weights)
-    return npz(export(inputs, content, arrays).arrays() if export else arrays)
+    return npz(export(inputs, content, arrays).arrays(columns) if export else arrays)
 
 
 def make_exam(

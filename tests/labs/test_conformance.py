@@ -264,7 +264,9 @@ def test_the_documented_lines_give_each_kind_of_rows_accuracy_from_its_weights(
     for trial, row in kinds.values():
         content = content_of(trial, run.datasets)
         weights = safetensors.numpy.save(outcome_of(training, trial.inputs, content).weights)
-        file = np.load(io.BytesIO(export_model(content, training.export, trial.inputs, weights)))
+        file = np.load(
+            io.BytesIO(export_model(content, training.export, trial.inputs, weights, row))
+        )
         assert len(file["tests"]) >= 2
         assert [test for test in file["tests"] if not reproduces(file, test, row[test])] == []
 
