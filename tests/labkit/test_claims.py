@@ -1,3 +1,5 @@
+from fnmatch import fnmatch
+
 import pytest
 
 from shiftlab.i18n import Message, say, term, use_language
@@ -16,10 +18,12 @@ LABS = (
     "sample-size",
     "augmentation",
     "label-noise",
+    "preprocessing",
     "debias",
     "adversarial",
 )
-NAMES = ("line.share", "line.blend")  # These are parts of names, and never findings.
+# These are parts of names, and never findings.
+NAMES = ("line.share", "line.blend", "debias.input-*", "debias.sentence", "debias.suspect")
 
 
 def verdict(code, **args):
@@ -30,7 +34,8 @@ def test_every_released_finding_has_a_verdict():
     codes = [
         promise.split()[1] for promise in recorded("contract") if promise.startswith("phrase ")
     ]
-    findings = [code for code in codes if code.split(".")[0] in LABS and code not in NAMES]
+    of_labs = [code for code in codes if code.split(".")[0] in LABS]
+    findings = [code for code in of_labs if not any(fnmatch(code, name) for name in NAMES)]
     assert {verdict(code) for code in findings} == {"effect", "none", "unclear", "note"}
 
 
