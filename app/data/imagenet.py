@@ -27,6 +27,42 @@ COLUMNS = {
 }
 # These are the values of the column `group`. The first three are a guess from timm's names.
 GROUPS = ("imagenet_only", "extra_data", "unclear", "zero_shot")
+# Two further columns split `zero_shot`, and are like `group` for every other model. Each of their
+# groups has a name, and a pattern for what OpenCLIP calls the weights or the network.
+PRETRAINING = {
+    "yfcc15m": ("YFCC-15M", "yfcc15m"),
+    "cc12m": ("CC-12M", "cc12m"),
+    "wit": ("OpenAI WIT", "openai"),
+    "laion400m": ("LAION-400M", "laion400m"),
+    "laion2b": ("LAION-2B", "^laion2b"),
+    "laion5b": ("LAION-5B", "laion5b"),
+    "laion_aesthetic": ("LAION-Aesthetics", "laion_aesthetic"),
+    "laion2b_coco": ("LAION-2B + COCO", "mscoco"),
+    "merged2b": ("Merged-2B", "merged2b"),
+    "commonpool": ("CommonPool", "commonpool"),
+    "datacomp": ("DataComp", "datacomp"),
+    "dfn": ("DFN", "dfn"),
+    "metaclip": ("MetaCLIP", "metaclip"),
+    "webli": ("WebLI", "webli"),
+    "laion_nllb": ("LAION-COCO-NLLB", "^v1$"),
+}
+# An architecture is the image encoder's family and size.
+ARCHITECTURES = {
+    "resnet": ("ResNet-50/101", r"^RN\d+(-|$)"),
+    "resnet_scaled": ("ResNet-50×4/16/64", "^RN50x"),
+    "convnext_b": ("ConvNeXt-B", "convnext_base"),
+    "convnext_l": ("ConvNeXt-L", "convnext_large"),
+    "convnext_xxl": ("ConvNeXt-XXL", "convnext_xxlarge"),
+    "vit_b32": ("ViT-B/32", "ViT-B-32|^nllb-clip-base$"),
+    "vit_b16": ("ViT-B/16", "ViT-B-16|EVA02-B|^nllb-clip-base-siglip"),
+    "vit_l": ("ViT-L", "ViT-L|EVA02-L"),
+    "vit_so400m": ("ViT-SO400M", "SO400M|^nllb-clip-large-siglip"),
+    "vit_h": ("ViT-H", "ViT-H|^nllb-clip-large$"),
+    "vit_g": ("ViT-g/G/e", "ViT-g|ViT-bigG|EVA01-g|EVA02-E"),
+}
+SPLITS = {"pretraining": PRETRAINING, "architecture": ARCHITECTURES}
+# This lists the groups of each column that sorts the models.
+GROUPINGS = {"group": GROUPS} | {name: (*GROUPS[:-1], *split) for name, split in SPLITS.items()}
 # Parameters are in millions. Only timm gives the image size, and only OpenCLIP the operations.
 DETAILS = ("parameters", "image_size", "gflops")
 
@@ -44,7 +80,7 @@ def imagenet(files: Mapping[str, bytes]) -> Accuracies:
         return {name: [row.get(name) for row in rows] for name in names}
 
     return Accuracies(
-        len(rows), columns("model", "group"), columns(*COLUMNS), ROLES, columns(*DETAILS)
+        len(rows), columns("model", *GROUPINGS), columns(*COLUMNS), ROLES, columns(*DETAILS)
     )
 
 
@@ -71,11 +107,17 @@ def _timm(files: Mapping[str, bytes]) -> Iterator[dict[str, Any]]:
     for key in smallest.items():
         yield {
             "model": key[0],
-            "group": _training_data(key[0]),
+            **dict.fromkeys(GROUPINGS, _training_data(key[0])),
             "parameters": float(tests["imagenet"][key]["param_count"].replace(",", "")),
             "image_size": key[1],
             **{name: round(float(test[key]["top1"]) / 100, 5) for name, test in tests.items()},
         }
+
+
+def _matching(split: Mapping[str, tuple[str, str]], name: str) -> str:
+    """The file is pinned by its hash, and each name in it matches one pattern."""
+    (group,) = (group for group, (_title, pattern) in split.items() if re.search(pattern, name))
+    return group
 
 
 def _openclip(files: Mapping[str, bytes]) -> Iterator[dict[str, Any]]:
@@ -83,6 +125,8 @@ def _openclip(files: Mapping[str, bytes]) -> Iterator[dict[str, Any]]:
         yield {
             "model": f"{row['name']}.{row['pretrained']}",
             "group": "zero_shot",
+            "pretraining": _matching(PRETRAINING, row["pretrained"]),
+            "architecture": _matching(ARCHITECTURES, row["name"]),
             "parameters": float(row["params (M)"]),
             "gflops": float(row["FLOPs (B)"]),
             **{name: float(row[heading]) for name, (_, heading) in COLUMNS.items()},

@@ -77,7 +77,7 @@ def _curves(
         drawn |= {"x": [along[index] for index in drawn["x"]]}
         drawn |= hover(f"%{{x}}: %{{y:{shown.format}}}")
         if len(lines) > CROWDED and forward:
-            drawn["meta"] = {"recedes": name not in forward}
+            drawn |= {"meta": {"recedes": name not in forward}, "zorder": int(name in forward)}
         traces.append(drawn)
     zero: Json = {
         "zeroline": True,

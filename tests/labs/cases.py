@@ -124,6 +124,8 @@ CASES = {
             ood_column=_IMAGENET_TEST,
             scale=_SCALE,
             baseline_group=one_of(None, "imagenet_only", "zero_shot"),
+            own_id_accuracy=one_of(0, 1e-9, 1),
+            own_ood_accuracy=one_of(1e-9, 1),
         ),
     ),
     "sample-size": _digits(

@@ -15,7 +15,7 @@ from ...labkit.experiment import Measure, Result
 from ...labkit.intervals import as_json, estimate
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score
 from ...labkit.trial import Json, Row
-from ...ml.line_fit import Axis, Vector
+from ...ml.line_fit import Axis, Vector, fit
 from .settings import TableSettings
 
 # A table does not say how large its tests were. This is half an example in a thousand.
@@ -74,10 +74,10 @@ def measured(
     ids, oods = column(table.accuracy[params.id_column]), column(table.accuracy[params.ood_column])
     baseline = [params.baseline_group in ("", group) for group in groups]
     pairs, fitted = np.column_stack([ids, oods]), np.array(baseline, bool)
-    line, fit, heights = fit_and_score(Axis(params.scale, MARGIN), pairs[fitted], pairs)
+    line, drawn, heights = fit_and_score(Axis(params.scale, MARGIN), pairs[fitted], pairs)
     models = Columns(pairs[:, 0], pairs[:, 1], np.array(heights, float), fitted, places(groups))
     summary = {**line, "by_model": {}, "by_mixture": {}}
-    if fit["band"]:
+    if drawn["band"]:
         # The keys are those of `line`, where a group is a mixture of training data.
         for name, own in places(names).items():
             summary["by_model"][name] = as_json(estimate([heights[place] for place in own]))
@@ -91,7 +91,17 @@ def measured(
         )
     ]
     facts = {name: column(values) for name, values in table.details.items()}
-    return rows, summary, Details(margin=fit["margin"], band=fit["band"], facts=facts), models
+    return rows, summary, Details(margin=drawn["margin"], band=drawn["band"], facts=facts), models
+
+
+def own_model(params: TableSettings, models: Columns) -> Json | None:
+    """The model that the visitor typed in. It is no row, so it moves no line or mean."""
+    at_home, shifted = params.own_id_accuracy, params.own_ood_accuracy
+    if not (at_home and shifted):
+        return None
+    line = fit(Axis(params.scale, MARGIN), models.ids[models.fitted], models.oods[models.fitted])
+    height = line and float(line.effective_robustness(np.array(at_home), np.array(shifted)))
+    return {"model": params.own_name, ID: at_home, OOD: shifted, ROBUSTNESS: height}
 
 
 def measures(result: TableResult) -> list[Measure]:

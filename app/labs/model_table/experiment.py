@@ -9,7 +9,7 @@ from .export import fit
 from .figures import figures
 from .findings import summarise
 from .plan import resolve
-from .settings import GROUP_NAMES, IMAGENET, TableSettings
+from .settings import GROUP_NAMES, IMAGENET, SPLIT_NAMES, TableSettings
 
 MODEL_TABLE = Experiment(
     id="model-table",
@@ -31,7 +31,7 @@ MODEL_TABLE = Experiment(
     fit=fit,
     columns={
         "model": Column(N_("Model")),
-        "group": Column(N_("Group"), labels=GROUP_NAMES),
+        "group": Column(N_("Group"), labels=GROUP_NAMES | SPLIT_NAMES),
         **COLUMNS,
     },
     presets=(
@@ -44,6 +44,21 @@ MODEL_TABLE = Experiment(
         Preset("linear", N_("Is it still a line on ordinary axes?"), {"scale": "linear"}),
         Preset(
             "own-line", N_("Does CLIP have a line of its own?"), {"baseline_group": "zero_shot"}
+        ),
+        Preset(
+            "by-data",
+            N_("Does it matter what CLIP was trained on?"),
+            {"group_column": "pretraining"},
+        ),
+        Preset(
+            "by-architecture",
+            N_("Or is it the architecture that matters?"),
+            {"group_column": "architecture"},
+        ),
+        Preset(
+            "own-model",
+            N_("Where would a model of my own fall?"),
+            {"own_id_accuracy": 0.76, "own_ood_accuracy": 0.35},
         ),
     ),
     downloads=lambda params: [IMAGENET] if params.dataset == IMAGENET else [],

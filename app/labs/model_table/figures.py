@@ -1,10 +1,12 @@
 """The charts of `model-table`."""
 
+from itertools import count as numbers
+
 import numpy as np
 
-from ...data.imagenet import GROUPS
-from ...i18n import N_, _
-from ...labkit.charts import GREY, Chart, Style, of_rows, plain, shortened, style
+from ...data.imagenet import GROUPINGS, GROUPS
+from ...i18n import N_, _, worded
+from ...labkit.charts import COLOURS, GREY, Chart, Style, of_rows, plain, shortened, style
 from ...labkit.intervals import Estimate
 from ...labkit.on_the_line import (
     ID,
@@ -18,7 +20,8 @@ from ...labkit.on_the_line import (
     scatter,
     scatter_marks,
 )
-from ...ml.line_fit import Vector
+from ...labkit.trial import Json
+from ...ml.line_fit import Axis, Vector
 from .analysis import TableResult, places
 from .settings import IMAGENET, TableSettings
 
@@ -37,8 +40,11 @@ def figures(result: TableResult) -> list[Chart]:
     members = places(row["group"] for row in result.rows)
     params = result.params
     if params.dataset == IMAGENET and params.group_column:
-        order = list(GROUPS)
-        looks = dict(zip(order, [style(0), style(2), Style(GREY, "cross"), style(1)], strict=True))
+        order = list(GROUPINGS[params.group_column])
+        known = dict(zip(GROUPS, [style(0), style(2), Style(GREY, "cross"), style(1)], strict=True))
+        # The groups that split OpenCLIP take the colours that the others leave.
+        free = (style(index) for index in numbers(1) if index % len(COLOURS) not in (0, 2))
+        looks = {group: known.get(group) or next(free) for group in order}
     else:
         order = sorted(members, key=lambda g: (g != params.baseline_group, -len(members[g])))
         looks = {group: style(index) for index, group in enumerate(order)}
@@ -63,13 +69,14 @@ def _labels(params: TableSettings, groups: list[str]) -> list[str]:
 def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str, Style]) -> Chart:
     params, rows = result.params, result.rows
     pairs = accuracies(rows)
-    scale = drawn_axis(params.scale, result.details["margin"], pairs)
+    own = result.summary.get("own")
+    every = np.vstack([pairs, accuracies([own])]) if own else pairs
+    scale = drawn_axis(params.scale, result.details["margin"], every)
     names = _labels(params, list(members))
     series = list(zip(names, looks.values(), members.values(), strict=True))
-    if len(series) > MOST_SERIES:
+    if len(series) > MOST_SERIES and params.dataset != IMAGENET:
         rest = [index for _name, _look, indices in series[MOST_SERIES - 1 :] for index in indices]
         series[MOST_SERIES - 1 :] = [(_("Other groups"), Style(GREY, "circle-open"), rest)]
-    size, opacity = (7, 0.6) if len(rows) > 200 else (12, 0.9)
     traces = []
     for name, look, indices in series:
         shown = indices
@@ -78,16 +85,38 @@ def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str
             shown = [indices[at] for at in np.linspace(0, len(indices) - 1, count, dtype=int)]
         hovers = (_hover(result, index) for index in shown)
         layer = int(rows[shown[0]]["baseline"])  # The models that make the line are on top.
+        # The groups that split OpenCLIP are small, and must be told apart by their marks.
+        is_split = params.splits_clip and rows[shown[0]]["group"] not in GROUPS
+        size, opacity = (10, 0.9) if is_split else (7, 0.6) if len(rows) > 200 else (12, 0.9)
         more = {"marker": {**look.marker(size), "opacity": opacity}, **of_rows(shown)}
         traces.append(scatter_marks(name, scale, pairs[shown], hovers, zorder=layer, **more))
     tests = [shortened([params.test_name(c)])[0] for c in (params.id_column, params.ood_column)]
     drawn = np.concatenate([one["x"] for one in traces])
     captions = [_caption(result, len(drawn))]
-    if (start := _start(drawn)) is not None:
+    start = _start(drawn)
+    if own:
+        traces.append(_own_mark(params, own, scale))
+        if start is not None and traces[-1]["x"][0] < start:
+            start = None
+    if start is not None:
         out_of_view = _("The weakest models ({count} of them) lie further left, out of view.")
         captions.append(out_of_view.format(count=np.sum(drawn < start)))
     caption = " ".join(captions)
     return scatter(scale, result.summary, result.details, traces, tests, caption, start=start)
+
+
+def _own_mark(params: TableSettings, own: Json, scale: Axis) -> Json:
+    name = plain(worded(params.own_term))
+    lines = [f"<b>{name}</b>", *hover_lines(own[ID], own[OOD], own[ROBUSTNESS])]
+    star = {
+        "symbol": "star",
+        "size": 22,
+        "color": "#f5c400",
+        "line": {"color": "#10202e", "width": 1.5},
+    }
+    return scatter_marks(
+        name, scale, accuracies([own]), [lines], marker=star, zorder=2, legendrank=0
+    )
 
 
 def _start(positions: Vector) -> float | None:

@@ -6,14 +6,17 @@ from statistics import fmean
 import numpy as np
 
 from ...data.datasets import Datasets
-from ...labkit.claims import Findings, effect, no_effect, note, spoken_of, unclear
+from ...data.imagenet import SPLITS
+from ...data.tables import Accuracies
+from ...labkit.claims import Findings, effect, no_effect, note, qualified, spoken_of, unclear
 from ...labkit.comparisons import Comparison
 from ...labkit.experiment import Analysis, Trained
 from ...labkit.intervals import margin_of_error
-from ...labkit.on_the_line import FALLING_LINE, LOOSE, NOTABLE
+from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, ROBUSTNESS
 from ...labkit.trial import Json
 from ...ml.line_fit import Axis
-from .analysis import MARGIN, Columns, Details, complete, measured
+from .analysis import MARGIN, Columns, Details, complete, measured, own_model
+from .explaining import explained
 from .settings import IMAGENET, TableSettings
 
 GROUPS_TOLD = 4
@@ -73,6 +76,47 @@ FEWER_CLASSES = note(
 ON_THE_LINE = no_effect(
     "table.on_the_line", "“{group}” keeps to the line, at {points:+z.1f} points on average."
 )
+DATA_EXPLAINS = effect(
+    "table.data_explains",
+    "Pretraining data explains more than architecture. Among {count} OpenCLIP models, at equal "
+    "accuracy on {id}, it accounts for {data:.0%} of the variance on {ood}, against "
+    "{architecture:.0%}.",
+)
+ARCHITECTURE_EXPLAINS = effect(
+    "table.architecture_explains",
+    "Architecture explains more than pretraining data. Among {count} OpenCLIP models, at equal "
+    "accuracy on {id}, it accounts for {architecture:.0%} of the variance on {ood}, against "
+    "{data:.0%}.",
+)
+EITHER_EXPLAINS = unclear(
+    "table.either_explains",
+    "Among {count} OpenCLIP models, at equal accuracy on {id}, pretraining data accounts for "
+    "{data:.0%} of the variance on {ood}, and architecture for {architecture:.0%}. These models "
+    "are too few to be sure which explains more.",
+)
+GROUP_SPAN = note(
+    "table.group_span",
+    "On average, the OpenCLIP groups lie from {low:+z.1f} points (“{lowest}”) to {high:+z.1f} "
+    "points (“{highest}”) from the line.",
+)
+NOT_AN_EXPERIMENT = note(
+    "table.not_an_experiment",
+    "The shares can overlap, since large networks were mostly trained on large data sets. The lead "
+    "of data over architecture is {lead:+z.0f} ± {margin:.0f} points of variance. These are "
+    "published models and no controlled experiment.",
+)
+OWN = note(
+    "table.own",
+    "“{name}” lies {points:+z.1f} points from the line, higher than {lower:,} of the {count:,} "
+    "models. Of those that make the line, 95% lie between {low:+z.1f} and {high:+z.1f}.",
+)
+OWN_EXTRAPOLATED = note(
+    "table.own_extrapolated",
+    "Its accuracy on {id} is outside their range, so the line is an extrapolation there.",
+)
+OWN_UNFINISHED = note(
+    "table.own_unfinished", "To see “{name}” in the chart, give both of its accuracies."
+)
 
 
 def _heights(params: TableSettings, models: Columns) -> dict[str, Comparison]:
@@ -96,6 +140,41 @@ def _heights(params: TableSettings, models: Columns) -> dict[str, Comparison]:
         return Comparison(float(heights.mean()), margin, NOTABLE)
 
     return {group: height(members) for group, members in others.items()}
+
+
+def _explanation(params: TableSettings, table: Accuracies, summary: Json, tests: Json) -> Findings:
+    """Whether data or architecture explains more. It is the same under either grouping."""
+    clip = np.array(table.text["group"]) == "zero_shot"
+    position = Axis(params.scale, MARGIN).position
+    x, y = (
+        position(np.array(table.accuracy[c])[clip]) for c in (params.id_column, params.ood_column)
+    )
+    shares = explained(x, y, *(np.array(table.text[column])[clip].tolist() for column in SPLITS))
+    say = {1: DATA_EXPLAINS, 0: EITHER_EXPLAINS, -1: ARCHITECTURE_EXPLAINS}[shares.lead.sign]
+    # An adjusted share can fall below zero, which means that the grouping explains nothing.
+    told = {"data": max(shares.first, 0), "architecture": max(shares.second, 0)}
+    yield say(count=len(x), **told, **tests)
+    if means := summary["by_mixture"]:
+        ranked = sorted(
+            (100 * means[group]["mean"], group) for group in SPLITS[params.group_column]
+        )
+        (low, lowest), (high, highest) = ranked[0], ranked[-1]
+        names = {"lowest": params.group_term(lowest), "highest": params.group_term(highest)}
+        yield GROUP_SPAN(low=low, high=high, **names)
+    yield NOT_AN_EXPERIMENT(lead=100 * shares.lead.mean, margin=100 * shares.lead.margin)
+
+
+def _own(params: TableSettings, models: Columns, own: Json | None, tests: Json) -> Findings:
+    if own is None:
+        if params.own_name.strip() or params.own_id_accuracy or params.own_ood_accuracy:
+            yield OWN_UNFINISHED(name=params.own_term)
+    elif own[ROBUSTNESS] is not None and params.id_column != params.ood_column:
+        low, high = (100 * np.quantile(models.heights[models.fitted], [0.025, 0.975])).tolist()
+        rank = {"lower": int(np.sum(models.heights < own[ROBUSTNESS])), "count": len(models.ids)}
+        placed = OWN(name=params.own_term, points=100 * own[ROBUSTNESS], low=low, high=high, **rank)
+        ids = models.ids[models.fitted]
+        is_inside = ids.min() <= own[ID] <= ids.max()
+        yield placed if is_inside else qualified(placed, OWN_EXTRAPOLATED(id=tests["id"]))
 
 
 def _findings(params: TableSettings, models: Columns, summary: Json, tests: Json) -> Findings:
@@ -146,6 +225,13 @@ def summarise(
     if missing := [name[:60] for name, whole in names if not whole]:
         findings.append(LEFT_OUT(count=len(missing), names=missing[:5], **tests))
     groups = models.groups
-    if named := spoken_of(findings[0], [(params.group_term(g), groups[g]) for g in groups]):
+    named = spoken_of(findings[0], [(params.group_term(g), groups[g]) for g in groups])
+    if params.splits_clip and params.id_column != params.ood_column:
+        findings[:0] = _explanation(params, table, summary, tests)
+        named = [index for group in SPLITS[params.group_column] for index in groups[group]]
+    if named:
         details["highlight"] = [*named, *groups.get(params.baseline_group, ())]
+    if own := own_model(params, models):
+        summary["own"] = own
+    findings[:0] = _own(params, models, own, tests)
     return Analysis(rows, summary, findings, details)

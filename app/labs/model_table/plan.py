@@ -3,19 +3,20 @@
 from collections.abc import Iterable
 
 from ...data.datasets import Datasets
-from ...data.imagenet import GROUPS, ROLES
+from ...data.imagenet import GROUPINGS, ROLES
 from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved
 from ...labkit.reasons import choice_names, no_such_table, reason, setting_name
-from .settings import DATASETS, IMAGENET, TESTS, TableSettings
+from .settings import DATASETS, GROUPING_NAMES, IMAGENET, TESTS, TableSettings
 
 
 def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings]:
     titles = {name: _(label) for name, label in DATASETS.items()}
     groups: dict[str, Iterable[str]]
     if params.dataset == IMAGENET:
-        tests, names, groups = TESTS, [ROLES["name_column"]], {ROLES["group_column"]: GROUPS}
+        tests, names, groups = TESTS, [ROLES["name_column"]], dict(GROUPINGS)
+        groupings = {column: _(label) for column, label in GROUPING_NAMES.items()}
         if not params.group_column:
             params = params.with_defaults(baseline_group="")
     else:
@@ -29,6 +30,7 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
         titles[upload.id] = upload.filename
         tests = {column: column for column in upload.accuracy_columns}
         names, groups = upload.columns, dict(upload.groups)
+        groupings = {column: column for column in groups}
         roles = {role: column or "" for role, column in upload.roles.items()}
         params = params.with_defaults(**roles, baseline_group="")
     members = groups.get(params.group_column, ())
@@ -37,7 +39,7 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
         "id_column": tests,
         "ood_column": tests,
         "name_column": {column: column for column in names},
-        "group_column": {"": _("No groups"), **{column: column for column in groups}},
+        "group_column": {"": _("No groups"), **groupings},
         "baseline_group": {"": _("All models"), **{g: params.group_name(g) for g in members}},
     }
     if errors := {
@@ -50,5 +52,5 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
         if getattr(params, name) not in values
     }:
         raise SettingsError(errors)
-    unused = ["name_column", "group_column"] if params.dataset == IMAGENET else []
-    return Resolved(params, choices, unused if members else ["baseline_group"])
+    unused = ["name_column"] if params.dataset == IMAGENET else []
+    return Resolved(params, choices, unused if members else [*unused, "baseline_group"])
