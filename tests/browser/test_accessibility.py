@@ -51,6 +51,7 @@ def test_the_dialogs(visit, origin):
     for opener, ready in [
         ("Share", "#qr"),
         ("Sweep", "#sweep-form"),
+        ("Grid", "#grid-form"),
         ("Use your own data…", "#drop"),
     ]:
         lecturer.page.set_viewport_size({"width": 1280, "height": 800})
