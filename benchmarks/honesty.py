@@ -86,10 +86,13 @@ AUDIT = {"planted_word": "", "bias_model": "known", "methods": ["none"], "steps"
 PRETRAINED = {"models": ["bow_logreg", "naive_bayes", "pretrained"], "mixtures": [{"A": 1}]}
 
 
+UNATTACKED_LINE = {"focus": "line", "attack_epsilon": 0.0, "attack_steps": 1}
+
+
 def unshifted_line(datasets, rng):
     """Without a shift every model is on y = x. With no attack, nothing else can be claimed."""
-    methods = {"methods": ["fgm", "freelb"], "updates": 60, "attack_epsilon": 0.0}
-    return random_split(datasets, rng) | methods | {"focus": "line"}
+    methods = {"methods": ["fgm", "freelb"], "updates": 60}
+    return random_split(datasets, rng) | methods | UNATTACKED_LINE
 
 
 HANDWRITTEN = {"dataset": "handwritten"}
@@ -135,8 +138,14 @@ NULLS = {
         "epsilon 0, against the line": {
             "epsilon": 0.0,
             "methods": ["standard", "noise"],
-            "focus": "line",
             "train_size": 200,
+            "updates": 100,
+            **UNATTACKED_LINE,
+        },
+        "sound gradients": {
+            "methods": ["standard"],
+            "epsilon": 0.1,
+            "focus": "masking",
             "updates": 100,
         },
         "no shift, against the line": unshifted_line,

@@ -4,15 +4,16 @@ Gradients are masked when they mislead an attack although adversarial examples e
 names two accuracies, of which the first is no higher than the second if the gradients are sound.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Literal
 
 from ...i18n import N_, _, term
-from ...labkit.cards import Card, Gallery, Span, Text, Tone
+from ...labkit.charts import GREY, Chart, Style, figure, hover, of_rows, rows_axis, trace
 from ...labkit.claims import Findings, effect, note, unclear
 from ...labkit.comparisons import NEGLIGIBLE, Comparison, Differences, compare
-from .analysis import AdversarialResult, Defence, defences
+from .analysis import AdversarialResult, Defence
 from .methods import JUDGES
 from .settings import AdversarialSettings
 
@@ -32,11 +33,9 @@ class Check:
     def excess(self, arm: Defence) -> Differences:
         return arm.minus(arm, self.lower, self.higher) if self.higher else arm.values(self.lower)
 
-    def scores(self, arm: Defence) -> dict[str, float]:
-        return {
-            "lower": arm.mean(self.lower),
-            "higher": arm.mean(self.higher) if self.higher else 0,
-        }
+    def written(self, arm: Defence) -> str:
+        first, second = arm.mean(self.lower), arm.mean(self.higher) if self.higher else 0
+        return f"{first:.1%} {'>' if round(first, 3) > round(second, 3) else '≤'} {second:.1%}"
 
 
 CHECKS = {
@@ -53,7 +52,11 @@ CHECKS = {
     "radius": Check(N_("Twice the radius does at least as well"), "doubled_accuracy", GRADIENT),
     "unbounded": Check(N_("With no limit, the attack always wins"), "unbounded_accuracy", None),
 }
-_MARKS = {"passed": N_("✓ Passed"), "failed": N_("✗ Failed"), "unclear": N_("? Unclear")}
+_MARKS = {
+    "passed": (N_("Passed"), Style("#009e73", "circle")),
+    "failed": (N_("Failed the check"), Style("#cc3355", "x")),
+    "unclear": (N_("Unclear"), Style(GREY, "diamond")),
+}
 
 MASKED = effect(
     "adversarial.masked",
@@ -119,31 +122,40 @@ def findings(params: AdversarialSettings, arms: Sequence[Defence], found: Checkl
         yield UNMASKED(methods=sound, **said)
 
 
-def _card(arm: Defence, statuses: Mapping[str, Status]) -> Card:
-    line = _("{expectation}: {lower:.0%} should be at most {higher:.0%}.")
-    lines = [
-        Text(
-            [Span(line.format(expectation=_(check.expectation), **check.scores(arm)))],
-            _(_MARKS[statuses[id]]),
-        )
-        for id, check in CHECKS.items()
-    ]
-    passed = list(statuses.values()).count("passed")
-    tone: Tone | None = "bad" if "failed" in statuses.values() else None
-    caption = _("{passed} of {checks} checks passed.").format(passed=passed, checks=len(CHECKS))
-    return Card([*lines], arm.name, caption, "good" if passed == len(CHECKS) else tone)
+def _wrapped(text: str) -> str:
+    """A Chinese character is twice as wide as a letter."""
+    return "<br>".join(wrap(text, 24 if text.isascii() else 10))
 
 
-def gallery(result: AdversarialResult) -> Gallery:
-    """It has no cards unless the run made the checks."""
+def chart(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
+    """A mark for each check of each method. The list is empty unless the run made the checks."""
     found = result.summary.get("checklist", {})
-    arms = [arm for arm in defences(result.params, result.rows) if arm.id in found]
-    note = _(
-        "The attack under examination is {attack}, and each number is an accuracy. A check fails "
-        "if it is clearly missed, by 2 points or more."
-    )
-    return Gallery(
-        _("Checks for masked gradients"),
-        [_card(arm, found[arm.id]) for arm in arms],
-        note.format(attack=_(_examined(result.params))),
-    )
+    if not (arms := [arm for arm in arms if arm.id in found]):
+        return []
+    names = {id: _wrapped(_(check.expectation)) for id, check in CHECKS.items()}
+    roomy, traces = len(arms) <= 2, []
+    for status, (name, look) in _MARKS.items():
+        if cells := [(arm, id) for arm in arms for id in CHECKS if found[arm.id][id] == status]:
+            traces.append(
+                trace(
+                    "markers+text" if roomy else "markers",
+                    _(name),
+                    (arm.name for arm, _id in cells),
+                    (names[id] for _arm, id in cells),
+                    text=[CHECKS[id].written(arm) for arm, id in cells],
+                    textposition="bottom center",
+                    marker=look.marker(18 if roomy else 13),
+                    **hover("%{x}: %{text}"),
+                    **of_rows([arm.index for arm, _id in cells]),
+                )
+            )
+    in_order = {"categoryorder": "array", "showgrid": False}
+    x = {"type": "category", "automargin": True, "side": "top", "range": [-0.5, len(arms) - 0.5]}
+    x |= {**in_order, "categoryarray": [arm.name for arm in arms], "dtick": 1}
+    y = rows_axis(len(names), **in_order, categoryarray=list(names.values()))
+    caption = _(
+        "The attack under examination is {attack}. Each check compares two accuracies, and fails "
+        "if the first is clearly the higher, by 2 points or more."
+    ).format(attack=_(_examined(result.params)))
+    drawn = figure(traces, x, y, showlegend=True, height=460)
+    return [Chart("checklist", _("Checks for masked gradients"), drawn, caption)]

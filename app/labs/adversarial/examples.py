@@ -20,7 +20,6 @@ from ...labkit.cards import (
 )
 from ...labkit.charts import GREY
 from ...labkit.corpus import REAL, REAL_CLASSES
-from . import checklist
 from .analysis import AdversarialResult, defences
 from .evaluation import AttackedExample
 from .figures import MOONS, OTHER
@@ -138,4 +137,4 @@ def examples(result: AdversarialResult) -> list[Gallery]:
     if params.dataset == "handwritten":
         note += " " + _("In δ, blue adds ink and orange takes it away.")
     title = _("The same example, attacked under each model")
-    return nonempty(checklist.gallery(result), Gallery(title, cards, note))
+    return nonempty(Gallery(title, cards, note))

@@ -32,7 +32,7 @@ from ...labkit.charts import (
 from ...labkit.intervals import Estimate
 from ...labkit.on_the_line import OOD
 from ...labkit.trial import Json, rounded
-from . import baseline
+from . import baseline, checklist
 from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences, names_of_tests
 from .evaluation import ALONG, PLANE_X, PLANE_Y, RADII, RESCALING
 from .methods import JUDGES
@@ -107,7 +107,7 @@ def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[C
         title = _("With the model's own gradients, and without")
         caption = _(
             "The attack that uses the model's gradients should leave the lowest accuracy. Where "
-            "another mark lies left of it, they mislead. The whole checklist is under the charts."
+            "another mark lies left of it, they mislead."
         )
         charts.append(Chart("masking", title, accuracies(*rivals), caption))
     if params.dataset != "toy_reviews":
@@ -247,7 +247,7 @@ def _trade_off(arms: Sequence[Defence]) -> Chart:
                 (one.mean for one in clean),
                 (one.mean for one in robust),
                 text=[f"β = {arm.weight:g}" if joined else "" for arm in group],
-                textposition="top left",
+                textposition="top right",
                 error_x=error_bars(clean, look.colour, SHARE),
                 error_y=error_bars(robust, look.colour, SHARE),
                 line=look.line(),
@@ -358,7 +358,12 @@ def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
     )
 
 
-_FIRST = {"attack": "losses", "one_step": "accuracies", "boundary": "boundaries"}
+_FIRST = {
+    "attack": "losses",
+    "one_step": "accuracies",
+    "masking": "checklist",
+    "boundary": "boundaries",
+}
 
 
 def figures(result: AdversarialResult) -> list[Chart]:
@@ -367,7 +372,7 @@ def figures(result: AdversarialResult) -> list[Chart]:
     line = baseline.chart(result, arms) if params.focus == "line" else []
     if not arms:
         return line
-    charts = [*line, *_comparisons(params, arms)]
+    charts = [*line, *checklist.chart(result, arms), *_comparisons(params, arms)]
     if params.focus == "trade_off" or len({arm.weight for arm in arms} - {None}) > 1:
         charts.append(_trade_off(arms))
     if "plane" in result.details:

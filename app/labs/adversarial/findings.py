@@ -209,8 +209,18 @@ STILL_A_BOUND = note(
 )
 BESIDE_PGD = note(
     "adversarial.beside-pgd",
-    "The choice of attack matters most for {method}, which scores {ours:.1%} under this one "
-    "({attack}) and {theirs:.1%} under PGD: {verdict}.",
+    "No model scores clearly otherwise than under PGD. {method} differs most, with {ours:.1%} "
+    "under this attack ({attack}) against {theirs:.1%}: {verdict}.",
+)
+STRONGER = effect(
+    "adversarial.stronger",
+    "This attack ({attack}) finds what PGD misses: {method} scores {theirs:.1%} under PGD, and "
+    "only {ours:.1%} under this one.",
+)
+WEAKER = effect(
+    "adversarial.weaker",
+    "This attack ({attack}) misses what PGD finds: {method} scores {ours:.1%} under it, and only "
+    "{theirs:.1%} under PGD.",
 )
 OTHER_BALL = note(
     "adversarial.other-ball",
@@ -319,10 +329,13 @@ def _trade_off(main: Arms) -> Findings:
 
 def _beside_pgd(params: AdversarialSettings, main: Arms) -> Findings:
     gaps = compare({arm: arm.minus(arm, ROBUST, "pgd_accuracy") for arm in main})
-    arm = max(main, key=lambda arm: abs(gaps[arm].mean))
+    arm = max(main, key=lambda arm: (abs(gaps[arm].sign), abs(gaps[arm].mean)))
     scores = arm.means(ours=ROBUST, theirs="pgd_accuracy")
     attack = term(JUDGES[params.attack].name)
-    yield BESIDE_PGD(method=arm, attack=attack, verdict=gaps[arm], **scores)
+    if sign := gaps[arm].sign:
+        yield (WEAKER if sign > 0 else STRONGER)(method=arm, attack=attack, **scores)
+    else:
+        yield BESIDE_PGD(method=arm, attack=attack, verdict=gaps[arm], **scores)
 
 
 def _cost(params: AdversarialSettings, main: Arms) -> Findings:

@@ -57,7 +57,7 @@ FIRST_CHARTS = {
     "text": "losses", "moons": "boundaries", "same-cost": "cost", "yopo": "cost",
     "one-step": "accuracies", "few-digits": "clean", "all-digits": "clean", "few-labels": "clean",
     "rescale": "rescale", "shift": "shift", "swaps": "swaps", "dropout": "accuracies",
-    "table": "accuracies", "strong": "accuracies", "masking": "masking", "trades": "trade_off",
+    "table": "accuracies", "strong": "accuracies", "masking": "checklist", "trades": "trade_off",
     "real-line": "line",
 }  # fmt: skip
 

@@ -73,6 +73,15 @@ def test_accuracy_under_any_attack_is_called_an_upper_bound(attack):
     assert "upper bound" in drawn(run)["accuracies"].caption
 
 
+@pytest.mark.parametrize(
+    ("robust", "code"), [(0.4, "stronger"), (0.5, "beside-pgd"), (0.6, "weaker")]
+)
+def test_another_attack_is_set_beside_pgd(robust, code):
+    run = compute(ADVERSARIAL, **SMALL | {"dataset": "moons", "repeats": 3}, attack="transfer")
+    run = run.rescored(lambda row: {"robust_accuracy": robust, "pgd_accuracy": 0.5})
+    assert run.codes[1] == f"adversarial.{code}"
+
+
 def checked(changes):
     run = compute(ADVERSARIAL, **SMALL | {"dataset": "moons", "repeats": 3}, focus="masking")
     return run.rescored(lambda row: SOUND | changes(row["repeat"]))
@@ -93,8 +102,9 @@ def test_each_sign_of_masking_fails_its_own_check_alone(check, scores, code):
     run = checked(lambda repeat: scores)
     assert run.summary["checklist"]["fgsm"] == dict.fromkeys(CHECKS, "passed") | {check: "failed"}
     assert run.codes[0] == f"adversarial.{code}"
-    [card] = ADVERSARIAL.examples(run.result)[0].cards
-    assert [line.label == "✗ Failed" for line in card.blocks] == [id == check for id in CHECKS]
+    passed, failed = drawn(run)["checklist"].figure["data"]
+    assert [name.replace("<br>", " ") for name in failed["y"]] == [CHECKS[check].expectation]
+    assert [">" in text for text in failed["text"] + passed["text"]] == [True] + [False] * 5
 
 
 @pytest.mark.parametrize(
