@@ -187,8 +187,18 @@ CASES = {
         short={"updates": 20},
         variants={
             **each("dataset", "handwritten", "toy_reviews", "moons"),
-            "real_reviews": {"dataset": "real_reviews", "methods": ["trades"], "focus": "line"},
-            "checked": {"methods": ["standard", "fgsm"], "attack": "strong", "focus": "masking"},
+            "real_reviews": {
+                "dataset": "real_reviews",
+                "methods": ["trades"],
+                "focus": "line",
+                "attack_steps": 2,
+            },
+            "checked": {
+                "methods": ["standard", "fgsm"],
+                "attack": "strong",
+                "focus": "masking",
+                "attack_steps": 2,
+            },
         },
         diverging={"learning_rate": 100, "updates": 10},
         tries=12,

@@ -377,7 +377,7 @@ def test_a_grid_keeps_every_arm_apart_and_draws_valid_plotly(lab, variant, short
     runs = [short_run(lab, variant, repeats=1, seed=n) for n in (0, 1)]
     models = {}
     for trial in runs[0].request.trials:
-        arm = tuple(trial.labels[column] for column in lab.arms.columns)
+        arm = tuple(trial.labels.get(column) for column in lab.arms.columns)
         assert models.setdefault(arm, trial.inputs) == trial.inputs, "`arms` lacks a column"
     grid = grid_document(["seed", "repeats"], runs)
     assert grid["score"] == lab.arms.score

@@ -125,9 +125,9 @@ SHORTENED = {
     "all-digits": {"repeats": 5},
     "dropout": {"repeats": 5},
     "one-step": {"methods": ["fgsm"]},
-    "strong": {"methods": ["standard", "pgd"]},
+    "strong": {"methods": ["standard", "pgd"], "updates": 300},
     "trades": {"methods": ["trades"], "trades_weights": [0.1, 6], "updates": 400},
-    "real-line": {"methods": ["standard", "fgm"], "repeats": 2},
+    "real-line": {"methods": ["standard", "fgm"], "repeats": 2, "attack_steps": 2},
 }
 
 
