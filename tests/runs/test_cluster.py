@@ -15,11 +15,13 @@ import pytest
 
 import shiftlab
 from shiftlab.i18n import say
+from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.runs.cluster_pool import ClusterPool
 from shiftlab.runs.service import Runs
 from shiftlab.runs.source import code_version
 from shiftlab.runs.storage import Storage
 from shiftlab.settings import ServerSettings
+from tests.labs.compute import compute
 from tests.runs.rigged import Rig, declare, log
 from tests.serving import COMMAND, environment, eventually, serve
 
@@ -194,6 +196,13 @@ def test_data_reaches_each_worker_once(request, pair, remote, http, tmp_path, so
     url = start(remote, **LINE, dataset=dataset(remote))
     assert remote.post(f"{url}/probe", json={"row": 0, "input": {}}).status_code == 200
     assert deliveries() == [count + 1 for count in before]
+
+
+def test_the_pretrained_model_reaches_the_workers(remote, with_model, tmp_path):
+    (tmp_path / SERVER_DISK / "mirror").symlink_to(with_model.folder / "public")
+    settings = {"models": ["pretrained"], "sizes": [8], "test_size": 20, "repeats": 1}
+    settings |= {"mixtures": [{"A": 1}], "mixture_sizes": [8]}
+    assert rows(remote, **settings) == compute(EXPERIMENTS["line"], with_model, **settings).rows
 
 
 def test_a_worker_killed_mid_run_changes_no_row(cluster, http, tmp_path):
