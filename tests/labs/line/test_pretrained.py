@@ -31,6 +31,15 @@ def own_folder(tmp_path, with_model):
     return Datasets(tmp_path, model_dir=with_model.folder / "public" / "pretrained")
 
 
+def test_embeddings_are_as_similar_as_those_of_sentence_transformers(with_model):
+    """These cosines are widely published for the network at full precision."""
+    reader = embedder(with_model.content("+pretrained").model, "pretrained")
+    others = ["That is a happy dog", "That is a very happy person", "Today is a sunny day"]
+    vectors = reader.embed(["That is a happy person", *others])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert vectors[1:] @ vectors[0] == pytest.approx([0.695, 0.943, 0.257], abs=0.07)
+
+
 def test_the_network_knows_english_and_its_control_does_not(with_model):
     model = with_model.content("+pretrained").model
     pairs = [("delicious", "tasty"), ("terrible", "awful"), ("doctor", "physician")]
