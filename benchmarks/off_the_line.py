@@ -1,14 +1,17 @@
 """What pretraining does for `line`, what it costs, and how far agreement's estimates are out.
 
-    python -m benchmarks.off_the_line [pretraining] [agreement] [speed] [--seeds 10]
+    python -m benchmarks.off_the_line [pretraining] [agreement] [speed] [memory] [--seeds 10]
 
 The first two run in this process, with the seeds of `benchmarks.honesty`. `speed` starts a server
-with two workers and an empty cache. The real reviews and the model go to the usual data folder.
+with two workers and an empty cache. `memory` gives one worker an upload at the limits, and reads
+its peak from Linux. The real reviews and the model go to the usual data folder.
 """
 
 import argparse
+import re
 import time
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
@@ -40,7 +43,7 @@ def pretraining(datasets, seeds):
         runs = [analysis_of("line", PRESETS[preset], seed, datasets) for seed in seeds]
         print(f"{preset}: {held(preset, runs)}")
         rows = Series.of(row for run in runs for row in run.rows)
-        largest = rows.where(n_train=max(rows.column("n_train")))
+        largest = rows.where(n_train=max(rows.where(baseline=True).column("n_train")))
         for model in "bow_logreg", *EMBEDDING_MODELS:
             height = spread([run.summary["by_model"][model]["mean"] for run in runs])
             id, ood = (largest.where(model=model).mean(f"{t}_accuracy") for t in ("id", "ood"))
@@ -66,13 +69,30 @@ def speed(_datasets, _seeds):
             provide(server, "real_reviews", "pretrained")
             for what, change in ("cold", {}), ("a changed size", {"sizes": sizes}):
                 started, before = time.perf_counter(), _processor_seconds(server)
-                settings, path = PRESETS[preset] | change, "/api/v1/experiments/line/runs?wait=60"
-                while (status := http.post(path, json=settings).json()["status"]) != "done":
-                    assert status in ("queued", "running"), status
+                _run(http, PRESETS[preset] | change)
                 waited, used = time.perf_counter() - started, _processor_seconds(server) - before
                 print(f"{preset}, {what}: {waited:.1f} s, and {used:.1f} s of the workers' cores")
             most = max(worker.memory_info().rss for worker in server.workers())
             print(f"{preset}: the largest worker holds {most / 1e6:.0f} MB", flush=True)
+
+
+def memory(_datasets, _seeds):
+    words = np.random.default_rng(0).integers(50_000, size=(100_000, 26))
+    rows = (f"w{' w'.join(map(str, text))},{n % 2},s{n % 3}" for n, text in enumerate(words))
+    table = "\n".join(["text,label,source", *rows])
+    with serve("--workers", "1") as server, server.http() as http:
+        provide(server, "pretrained")
+        upload = http.post("/api/v1/datasets?kind=texts", content=table).json()
+        _run(http, {"dataset": upload["id"], "models": ["mlp", *EMBEDDING_MODELS], "repeats": 1})
+        states = (Path(f"/proc/{worker.pid}/status").read_text() for worker in server.workers())
+        peak = max(int(re.search(r"VmHWM:\s*(\d+)", state)[1]) for state in states) * 1024
+    print(f"{len(table) / 1e6:.0f} MB of texts: the worker peaks at {peak / 1e6:.0f} MB")
+
+
+def _run(http, settings):
+    path = "/api/v1/experiments/line/runs?wait=60"
+    while (status := http.post(path, json=settings).json()["status"]) != "done":
+        assert status in ("queued", "running"), status
 
 
 def _processor_seconds(server):
@@ -80,7 +100,7 @@ def _processor_seconds(server):
 
 
 def main():
-    parts = {part.__name__: part for part in (pretraining, agreement, speed)}
+    parts = {part.__name__: part for part in (pretraining, agreement, speed, memory)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--seeds", type=int, default=10)
