@@ -7,6 +7,9 @@ range, and then all costly ones go up together until the server would refuse. Of
 trial with the highest estimate is trained, in a fresh process for each data set. Real reviews are
 included if they have been fetched. The exit status is 1 if a trial takes over three times its
 estimate (and over half a second), or a worker needs over 400 MB.
+
+Pretrained models are left to `benchmarks.off_the_line`. Their trials share the cost of embedding,
+so the estimate for one says nothing about training it alone.
 """
 
 import argparse
@@ -19,6 +22,7 @@ from statistics import median
 
 from threadpoolctl import threadpool_limits
 
+from shiftlab.data.content import WITH_MODEL
 from shiftlab.data.datasets import Datasets
 from shiftlab.errors import SettingsError
 from shiftlab.labs.registry import EXPERIMENTS
@@ -102,7 +106,7 @@ def measure(id, base):
         seconds(accepted(experiment, {**base, "seed": 1}).trials[0])  # imports
         for given in cases(experiment, base):
             trial = max(accepted(experiment, given).trials, key=lambda trial: trial.seconds)
-            if trial.inputs not in found:
+            if trial.inputs not in found and not (trial.content or "").endswith(WITH_MODEL):
                 found[trial.inputs] = trial.seconds, seconds(trial), given
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return list(found.values()), peak / (1e6 if sys.platform == "darwin" else 1e3)
