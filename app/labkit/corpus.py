@@ -80,7 +80,12 @@ def checked_sources(data: Corpus, fewest: int = 2) -> dict[str, str]:
     usable = usable_sources(data.counts)
     if len(usable) >= fewest:
         return {source: data.labels[source] for source in usable}
-    if len(data.counts) == 1 < fewest:
+    if usable and data.unlabelled:
+        problem = _(
+            "This needs two sources with labels, and only {source} has enough. Accuracy on a "
+            "source without labels can be estimated in “Accuracy on the line”."
+        ).format(source=usable[0])
+    elif len(data.counts) == 1 < fewest:
         problem = _(
             "Every text in this dataset comes from one source, {source}, so there is no shift to "
             "test. Its source column needs at least two different values."

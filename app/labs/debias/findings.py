@@ -63,7 +63,8 @@ SCORES = note(
 GUESSING = note(
     "debias.guessing",
     "Without the shortcut's help no model does much better than guessing: the best scores "
-    "{best:.0%}. Try less noise, a weaker shortcut, more training or another learning rate.",
+    "{best:.0%}. Try a weaker shortcut, more training, another learning rate, or less noise if the "
+    "task has that setting.",
 )
 REWEIGHT_FAILS = effect(
     "debias.reweight-fails",

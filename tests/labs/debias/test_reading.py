@@ -177,6 +177,13 @@ def test_a_word_can_be_planted_in_one_source_but_an_audit_needs_two(datasets):
         request(DEBIAS, settings | {"planted_word": ""}, datasets)
 
 
+def test_an_audit_says_that_a_source_without_labels_does_not_count(datasets):
+    rows = (f"item{i},{i % 2},shop\nthing{i},,blog\n" for i in range(60))
+    table = datasets.upload(f"text,label,source\n{''.join(rows)}".encode(), "texts")[0]
+    with pytest.raises(SettingsError, match="two sources with labels, and only shop"):
+        request(DEBIAS, {"task": "texts", "dataset": table.id, "planted_word": ""}, datasets)
+
+
 @pytest.mark.parametrize("word", ["Honestly", ""])
 def test_a_replay_of_texts_has_dots_in_both_strips_and_ends_at_the_row(word, datasets):
     run = compute(DEBIAS, datasets, task="texts", planted_word=word, steps=5, **PAIR)
