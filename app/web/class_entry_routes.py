@@ -52,6 +52,9 @@ def _goal_step(member: Member, number: int) -> Step:
     step = open_step(member, number)
     if not takes_entries(step, EXPERIMENTS[step.experiment]):
         raise Refusal(409, NO_ENTRIES())
+    # An entry names its run, whose settings hold the upload's id.
+    if uses_upload(step):
+        raise Refusal(403, PRIVATE_TEXTS())
     return step
 
 
@@ -63,8 +66,6 @@ def _goal_step(member: Member, number: int) -> Step:
 async def get_class_data(request: Request, member: FoundMember, step: int) -> Response:
     """As `/runs/{run}/data.zip`, for this member's run of a goal with its controls at the start."""
     found = _goal_step(member, step)
-    if uses_upload(found):
-        raise Refusal(403, PRIVATE_TEXTS())
     run = await classes(request).marker.finished(member.room, member.student, found, {})
     return await data_response(request, run)
 

@@ -1,16 +1,18 @@
 """What a class's step shows of a run, made once for everyone who sees the same."""
 
+import json
 from functools import partial
 
 from fastapi import Request
 
 from ..classroom.room import Room
 from ..lessons.checking import check
-from ..lessons.lesson import Goal, Step
+from ..lessons.lesson import Goal, ReplayView, Step
 from ..lessons.numbers import values_of
 from ..lessons.pictures import picture
 from ..lessons.sealing import sealed
 from ..lessons.shared_link import with_link_words
+from ..runs.on_demand import uploads_of
 from ..runs.snapshot import Snapshot
 from .bodies import Body, BodyCache
 from .class_schemas import StepPicture
@@ -39,7 +41,11 @@ def _picture(
     if isinstance(step.question, Goal):
         values = values_of(step.numbers, run.experiment, result)
         goal = check(step.question, step.numbers, values, None)
-    drawn, id = (sealed(step, drawn), None) if covered else (drawn, run.id)
+    if covered:
+        drawn = sealed(step, drawn)
+    # Without an access key, a run's id opens its upload. Only a replay cannot do without that id.
+    is_private = uploads_of(json.dumps(run.params)) and not isinstance(step.view, ReplayView)
+    id = None if covered or is_private else run.id
     reply = StepPicture.model_construct(
         step=number, picture=drawn, covered=covered, run=id, goal=goal
     )

@@ -159,7 +159,10 @@ class StepPicture(BaseModel):
     step: int
     picture: Picture
     covered: bool = Field(description="Whether the result is left out.")
-    run: str | None = Field(description="Null while the result is left out.")
+    run: str | None = Field(
+        description="Null while the result is left out, and for an uploaded table unless the step "
+        "shows a replay."
+    )
     goal: Verdict | None = Field(description="On a goal step, whether this run reaches it.")
 
 
