@@ -21,6 +21,7 @@ RUNS = {
     "shared answers": ("debias", {"task": "vqa", "shared_answers": True, "steps": 10}),
     "passages": ("debias", {"task": "distractor", "bias_model": "learned", "steps": 4}),
     "digits": ("adversarial", {**FEW, "methods": ["standard", "free_at", "llr"], "dropout": 0.2}),
+    "strong attack": ("adversarial", {**FEW, "methods": ["trades"], "attack": "strong"}),
     "reviews": ("adversarial", {**FEW, "dataset": "toy_reviews", "methods": ["freelb"]}),
     "moons": ("adversarial", {**FEW, "dataset": "moons", "methods": ["pgd", "vat"], "labelled": 8}),
 }

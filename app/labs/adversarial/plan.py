@@ -172,7 +172,7 @@ def seconds(inputs: AdversarialInputs, table: Corpus | None) -> float:
     per_example = 3.5e-11 * weights + (2e-9 + 3e-9 * bool(inputs.dropout)) * units
     # Rows are as long as the longest texts, which have about twice the mean number of words.
     length = min(2.2 * table.words / texts.LONGEST, 1) if table else 1
-    pass_seconds = task.pass_seconds * (0.3 + 0.7 * length)
+    pass_seconds = task.pass_seconds * max(length, 0.3)
     rows = min(task.batch_size, inputs.train_size)
     fixed = pass_seconds * (0.6 + 0.4 * rows / task.batch_size)
     one_pass = fixed * (1 + 0.6 * inputs.perturb_table) + rows * per_example

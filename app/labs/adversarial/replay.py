@@ -29,7 +29,7 @@ from ...ml.losses import accuracy, softmax
 from .evaluation import PLANE_POINTS, PLANE_X, PLANE_Y, margins
 from .judging import quick_attack
 from .settings import AdversarialSettings
-from .tasks import AdversarialInputs, split
+from .tasks import AdversarialInputs, Judge, split
 from .trial import training_states
 
 DIGITS, DOTS = 4, 100
@@ -75,8 +75,16 @@ FRAMES: dict[str, Callable[[AdversarialInputs, Target, Array], Frame]] = {
 }
 
 
+def _attacked_curves(judge: Judge) -> tuple[str, str]:
+    """Only a curve that ends at a row's own score may have that column's name."""
+    if judge.quick == judge:
+        return "robust_accuracy", "adversarial_loss"
+    return "quick_robust_accuracy", "quick_adversarial_loss"
+
+
 def observe(inputs: AdversarialInputs, content: Content | None) -> Iterator[Observation]:
     (rows, labels), test_set = split(inputs, content)
+    robust, loss = _attacked_curves(inputs.judge)
     frame = FRAMES.get(inputs.dataset, _reviews)
     for state in sampled(training_states(inputs, content, PassCounts()), inputs.updates):
         test, train = (
@@ -87,20 +95,21 @@ def observe(inputs: AdversarialInputs, content: Content | None) -> Iterator[Obse
         scores = {
             "train_accuracy": accuracy(train.logits(), labels),
             "clean_accuracy": attacked.clean_accuracy,
-            "robust_accuracy": attacked.robust_accuracy,
+            robust: attacked.robust_accuracy,
             "clean_loss": round(attacked.clean_loss, 6),
-            "adversarial_loss": round(attacked.adversarial_loss, 6),
+            loss: round(attacked.adversarial_loss, 6),
         }
         yield Observation(state.step, scores, frame(inputs, test, attacked.delta))
 
 
 def layout(params: AdversarialSettings, rows: Sequence[Row]) -> Layout:
+    robust, loss = _attacked_curves(params.judge)
     accuracies = {
-        "robust_accuracy": _("Accuracy under attack"),
+        robust: _("Accuracy under attack"),
         "clean_accuracy": _("Clean accuracy"),
         "train_accuracy": _("Training accuracy"),
     }
-    losses = {"adversarial_loss": _("Loss under attack"), "clean_loss": _("Clean loss")}
+    losses = {loss: _("Loss under attack"), "clean_loss": _("Clean loss")}
     fresh = _("At every step shown, the attack is made afresh for the model as it is then.")
     if params.judge.quick != params.judge:
         fresh += " " + _("These curves use a quicker attack than the run's own.")

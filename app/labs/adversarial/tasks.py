@@ -231,7 +231,7 @@ TABLE = Task(
     batch_size=32,
     defaults={"epsilon": 0.6, "hidden": 32, "learning_rate": 0.05, "warm_up": 0.5},
     widest=1.5,
-    pass_seconds=450e-6,
+    pass_seconds=650e-6,
     table_seconds=500e-6,
 )
 

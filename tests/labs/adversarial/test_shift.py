@@ -61,6 +61,15 @@ def test_an_uploads_names_stay_text_and_its_model_can_be_probed(pets):
     assert unread.title == "The model knows none of these words"
 
 
+def test_an_uploads_model_can_be_watched_though_its_test_is_small(pets):
+    datasets, id = pets
+    run = compute(ADVERSARIAL, datasets, dataset=id, methods=["standard"], **QUICK)
+    *_, last = ADVERSARIAL.training.replay.observe(
+        run.request.trials[0].inputs, datasets.content(id)
+    )
+    assert last.scores["robust_accuracy"] == run.mean("robust_accuracy")
+
+
 def test_a_table_of_one_source_is_attacked_and_said_to_have_no_shift(tmp_path):
     datasets, id = upload(tmp_path, ["home"])
     run = compute(ADVERSARIAL, datasets, dataset=id, methods=["fgm"], focus="shift", **QUICK)
