@@ -35,7 +35,12 @@ def analyse(
     if isinstance(params, TrainingSettings) and params.repeats == 1:
         findings.append(ONE_REPEAT())
     folds = [model.details.get("folds", {}) for model in trained]
-    return replace(analysis, findings=findings, folds=folds)
+    rows = analysis.rows
+    if experiment.appended:
+        rows = [
+            {k: v for k, v in row.items() if k not in experiment.appended} | row for row in rows
+        ]
+    return replace(analysis, rows=rows, findings=findings, folds=folds)
 
 
 def result(experiment: Experiment[S], params: Json, analysis: Analysis) -> Result[S]:

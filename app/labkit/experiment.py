@@ -231,6 +231,8 @@ class Experiment(Generic[S, TrialDetails, Details]):
     summarise: gets any non-empty part of the plan while the run is going (nothing, if the
         experiment trains nothing). Raise `revision` whenever its result changes.
     figures, examples, measures: translate as they go, and read nothing but the result.
+    appended: columns that came after a release. They end each row, so that the older ones keep
+        their places in a CSV.
     row_labels: for a column whose values depend on the run, a translated name for each value.
     downloads: the public data sets that must be fetched before these settings can run.
     explanation: further variables for the explanation's template.
@@ -252,6 +254,7 @@ class Experiment(Generic[S, TrialDetails, Details]):
     columns: Mapping[str, Column]
     presets: Sequence[Preset]
     arms: Arms = field(default_factory=Arms)
+    appended: Sequence[str] = ()
     downloads: Callable[[S], Sequence[str]] = lambda params: ()
     explanation: Callable[[], Json] = dict
     row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}

@@ -9,6 +9,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from shiftlab.labs.registry import EXPERIMENTS
+from tests.labs.compute import compute
 from tests.released.record import HERE
 from tests.serving import serve
 
@@ -17,6 +19,16 @@ ARCHIVES = sorted(HERE.glob("store-*.zip"))
 
 def test_a_released_store_is_on_record():
     assert ARCHIVES
+
+
+def test_released_columns_keep_their_places():
+    with ZipFile(HERE / "store-0.1.0.zip") as store:
+        answers = json.loads(store.read("answers.json"))
+    uploads = [upload["id"] for upload in answers["uploads"]]
+    for then in (run for run in answers["runs"] if run["params"].get("dataset") not in uploads):
+        columns = list(then["result"]["rows"][0])
+        now = compute(EXPERIMENTS[then["experiment"]], **then["params"])
+        assert list(now.rows[0])[: len(columns)] == columns
 
 
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)

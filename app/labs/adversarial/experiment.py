@@ -174,6 +174,7 @@ ADVERSARIAL = Experiment(
     figures=figures,
     examples=examples,
     arms=Arms("robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"]),
+    appended=["ood_accuracy"],
     measures=measures,
     columns={
         "method": Column(N_("Method"), labels=NAMES),

@@ -125,6 +125,7 @@ DEBIAS = Experiment(
     figures=figures,
     examples=examples,
     arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
+    appended=["worst_group_accuracy", "validation_accuracy"],
     measures=measures,
     columns={
         "method": Column(N_("Method"), labels=NAMES),
