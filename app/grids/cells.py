@@ -87,12 +87,22 @@ def scores(experiment: Experiment[Any]) -> dict[str, str]:
     return {name: _(columns[name].label) for name in usual_first if name not in arms.columns}
 
 
-def chosen_score(experiment: Experiment[Any], score: str) -> str:
+def check_score(experiment: Experiment[Any], score: str) -> None:
+    """An empty `score` asks for the usual one."""
     offered = scores(experiment)
-    if (chosen := score or next(iter(offered), "")) not in offered:
+    if (score or next(iter(offered), "")) not in offered:
         problem = _("A grid here can compare one of these scores: {names}.")
         raise SettingsError({"score": problem.format(names=", ".join(offered) or "–")})
-    return chosen
+
+
+def _usual_score(run: Snapshot) -> str:
+    """The first score that the run has. One without OOD labels lacks its lab's first."""
+    analysis = run.analysis
+    assert analysis
+    return max(
+        scores(run.experiment),
+        key=lambda name: any(row.get(name) is not None for row in analysis.rows),
+    )
 
 
 def _varied(name: str, runs: Sequence[Snapshot], choices: Labels) -> Varied:
@@ -154,7 +164,7 @@ def _reduced(rows: Sequence[Row], score: str) -> tuple[Series, Estimate | None, 
 
 def cells_of(names: Sequence[str], runs: Sequence[Snapshot], score: str, choices: Labels) -> Cells:
     """`choices` holds the labels of values that depend on the data. Runs are read one by one."""
-    experiment = runs[0].experiment
+    experiment, score = runs[0].experiment, score or _usual_score(runs[0])
     arms, varied = experiment.arms, [_varied(name, runs, choices) for name in names]
     found: dict[Place, dict[Key, tuple[Series, Estimate | None, int]]] = {}
     labels: dict[str, dict[str, str]] = {}

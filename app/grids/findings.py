@@ -74,11 +74,20 @@ def _numbers(grid: Cells, one: Contrast) -> Json:
     return {"arm": one.ours.arm, **means, **size}
 
 
+def _is_constant(contrasts: list[Contrast]) -> bool:
+    """Whether several runs give the very same gain, as they do when they share both models."""
+    return len(contrasts) > 1 and len({one.judged.mean for one in contrasts}) == 1
+
+
 def _gains(grid: Cells, contrasts: list[Contrast]) -> Findings:
-    """Follow the arm with the strongest gain through the grid."""
-    chief = strongest(contrasts)
+    """Follow the arm with the strongest gain through the grid, of those that the grid affects."""
+    by_arms: dict[tuple[str, str], list[Contrast]] = {}
+    for one in contrasts:
+        by_arms.setdefault((one.ours.arm, one.theirs.arm), []).append(one)
+    affected = [one for own in by_arms.values() if not _is_constant(own) for one in own]
+    chief = strongest(affected or contrasts)
     names = {"arm": chief.ours.arm, "control": chief.theirs.arm}
-    own = [one for one in contrasts if [one.ours.arm, one.theirs.arm] == [*names.values()]]
+    own = by_arms[chief.ours.arm, chief.theirs.arm]
     ranked = sorted(own, key=lambda one: one.judged.mean)
     worst, best = ranked[0], ranked[-1]
     ends = {"low": 100 * worst.judged.mean, "high": 100 * best.judged.mean}
@@ -89,7 +98,7 @@ def _gains(grid: Cells, contrasts: list[Contrast]) -> Findings:
     if spread.sign:
         places = {"best": grid.where(best.ours.place), "worst": grid.where(worst.ours.place)}
         yield GAIN_DEPENDS(**names, **ends, **places)
-    elif own[1:] and chief.judged.verdict != "none":
+    elif own[1:] and affected and chief.judged.verdict != "none":
         yield GAIN_SPANS(**names, **ends)
     for one in own:
         if len(own) <= GAINS_TOLD or any(one is told for told in (chief, best, worst)):

@@ -42,7 +42,7 @@ def document(grid: FinishedGrid) -> bytes:
     compared = grid.compared()
     found = list(findings(*compared))
     whole = GridDocument(
-        score=grid.score,
+        score=compared[0].score,
         scores=scores(grid.runs[0].experiment),
         findings=[say(finding) for finding in found],
         claims=[Claim(**claim) for claim in claims(found)],

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ..data.datasets import Datasets
 from ..errors import SettingsError
-from ..grids.cells import Labels, chosen_score
+from ..grids.cells import Labels, check_score
 from ..grids.plan import check_settings, check_size, plan_grid
 from ..i18n import _, listed
 from ..labkit.experiment import Experiment
@@ -96,7 +96,7 @@ async def found_grid(
     found = [await found_run(request, id) for id in ids]
     experiment = found[0].experiment
     check_settings(experiment, names, "settings")
-    score = chosen_score(experiment, score)
+    check_score(experiment, score)
     places = {
         tuple(links.to_text(run.params[name]) for name in names)
         for run in found

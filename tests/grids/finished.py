@@ -2,7 +2,6 @@
 
 import json
 
-from shiftlab.grids.cells import chosen_score
 from shiftlab.labs.request import run_id
 from shiftlab.runs.snapshot import Snapshot, compressed
 from shiftlab.web import grid_answers
@@ -18,5 +17,5 @@ def snapshot(run, analysis=None):
 def document(settings, runs, score=""):
     """What the API would answer for these runs, each of which is computed or a snapshot."""
     runs = [run if isinstance(run, Snapshot) else snapshot(run) for run in runs]
-    grid = grid_answers.FinishedGrid(settings, runs, chosen_score(runs[0].experiment, score), {})
+    grid = grid_answers.FinishedGrid(settings, runs, score, {})
     return json.loads(grid_answers.document(grid))

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 from shiftlab.i18n import use_language
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
+from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
+from shiftlab.labs.line.experiment import LINE
 from tests.grids.finished import document, snapshot
 from tests.labs.compute import compute
 
@@ -37,6 +38,19 @@ def test_eight_copies_gain_most_at_forty_images_and_nothing_at_four_hundred():
     assert gain[0]["y"] == pytest.approx([100 * row["gain"] for row in copied])
     with use_language("zh"):
         assert "不做增强" in document(["base_size"], runs)["findings"][0]
+
+
+def test_the_headline_follows_an_arm_that_the_varied_setting_reaches():
+    given = {"methods": ["none", "centre"], "steps": 20}
+    grid = document(["copies"], [compute(PREPROCESSING, copies=n, **given) for n in (0, 2)])
+    assert "With copies" in grid["findings"][0]
+
+
+def test_without_ood_labels_the_usual_score_is_one_that_the_runs_have():
+    given = {"ood_labels": "hidden", "sizes": [8, 16], "test_size": 50, "repeats": 1}
+    grid = document(["seed"], [compute(LINE, seed=seed, **given) for seed in (1, 2)])
+    assert grid["score"] == "id_accuracy"
+    assert "grid.no-score" not in codes(grid)
 
 
 def test_means_and_contrasts_have_students_intervals():
