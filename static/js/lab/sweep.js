@@ -23,8 +23,11 @@ const csvButton = $("button#sweep-csv");
 /** @param {string} text */
 const say = (text) => setText($("#sweep-status"), text);
 
-/** @param {string[]} unused */
-export const sweepable = (unused) => variable(unused).filter((name) => numeric.includes(name));
+/**
+ * A lab that trains nothing has no curve to draw, so it offers no sweep.
+ * @param {string[]} unused
+ */
+export const sweepable = (unused) => ("repeats" in schema.properties ? variable(unused).filter((name) => numeric.includes(name)) : []);
 
 /** @type {(name: string, values: number[]) => Sweep} */
 function sweepOf(name, values) {
