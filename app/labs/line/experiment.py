@@ -78,7 +78,7 @@ PRESETS = (
             "models": list(MODELS),
             "sizes": [16, 32, 64, 128, 256],
             "mixtures": [{"A": 1}],
-            "test_size": 400,
+            "test_size": 350,
             "repeats": 8,
         },
     ),
