@@ -36,6 +36,14 @@ def files(folder):
     return {path.relative_to(folder).as_posix() for path in found}
 
 
+EXTRAS_USED = {
+    "cluster_connection.py": ["cluster"],
+    "parquet.py": ["parquet"],
+    "encoder.py": ["pretrained"],
+    "pretrained.py": ["pretrained"],
+}
+
+
 def declared(*extras):
     lists = [PROJECT["dependencies"], *(PROJECT["optional-dependencies"][name] for name in extras)]
     wanted = [Requirement(line) for lines in lists for line in lines]
@@ -126,7 +134,7 @@ def test_a_run_ends_in_charts_and_a_report(http, experiment, sample, settings):
 def test_every_library_that_the_product_imports_is_declared():
     providers, undeclared = packages_distributions(), set()
     for path in (ROOT / "app").rglob("*.py"):
-        allowed = declared("cluster") if path.name == "cluster_connection.py" else declared()
+        allowed = declared(*EXTRAS_USED.get(path.name, []))
         modules = set()
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
@@ -142,5 +150,5 @@ def test_every_library_that_the_product_imports_is_declared():
 def test_every_dependency_is_pinned_to_a_version_that_it_allows():
     lines = re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "constraints.txt").read_text(), re.M)
     pins = {canonicalize_name(name): version for name, version in lines}
-    for name, allowed in declared("cluster", "test").items():
+    for name, allowed in declared("cluster", "parquet", "pretrained", "test").items():
         assert pins[name] in allowed, name
