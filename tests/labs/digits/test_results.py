@@ -36,12 +36,11 @@ def headline(run):
     ],
 )
 def test_test_accuracy_rises_with_size_while_training_accuracy_stays_perfect(dataset, expected):
-    given = {"dataset": dataset, "repeats": ENOUGH}
-    run = compute(SAMPLE_SIZE, **given, seed=SEED)
     # With 80 glyphs one repeat varies by 0.04, so a mean of twenty can still use up the margin.
-    more = [compute(SAMPLE_SIZE, **given, sizes=[80], seed=SEED + n) for n in range(1, 5)]
+    runs = [compute(SAMPLE_SIZE, dataset=dataset, repeats=ENOUGH, seed=SEED + n) for n in range(5)]
+    run = runs[0]
     for size, accuracy in expected.items():
-        pooled = fmean(score(one, n_train=size) for one in [run, *(more if size == 80 else [])])
+        pooled = fmean(score(one, n_train=size) for one in runs)
         assert pooled == pytest.approx(accuracy, abs=FEW if size <= 40 else MANY)
         assert run.mean("gap", n_train=size) == pytest.approx(1 - score(run, n_train=size))
     assert run.codes[:2] == ["sample-size.rises", "sample-size.perfect"]
