@@ -34,7 +34,8 @@ def analyse(
         findings.insert(place, DIVERGED(count=diverged, total=len(trained)))
     if isinstance(params, TrainingSettings) and params.repeats == 1:
         findings.append(ONE_REPEAT())
-    folds = [model.details.get("folds", {}) for model in trained]
+    if (folds := analysis.folds) is None:
+        folds = [model.details.get("folds", {}) for model in trained]
     rows = analysis.rows
     if experiment.appended:
         rows = [

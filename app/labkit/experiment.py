@@ -71,7 +71,8 @@ class Analysis(Generic[Details]):
     rows: one for each `Trained`, in the same order, perhaps with further columns.
     findings: the first is the headline.
     details: whatever else charts and examples need, so that they never read the data again.
-    folds: each row's, for comparisons across runs. `analyse` adds them; older runs have None.
+    folds: each row's, for comparisons across runs. `analyse` adds them, unless the lab gives an
+        empty list to say that it needs none. Older runs have None.
     """
 
     rows: list[Row]

@@ -222,14 +222,18 @@ class Evidence:
         return bool(skills) and all(one.sign <= 0 and one.mean < PLAIN_SKILL for one in skills)
 
 
+def needs_folds(params: LineSettings) -> bool:
+    """Enough repeats on fresh reviews hold all the luck in their spread."""
+    return params.dataset != TOY or params.repeats < FEWEST_REPEATS
+
+
 def _evidence(
     params: LineSettings, rows: Sequence[Row], trained: Classifiers, slope: float
 ) -> Evidence:
     """Its rows have what comparisons need besides: the chance level, and the folds."""
     pairs = zip(rows, trained, strict=True)
     rows = [{**row, "chance": model.details["chance"][ID]} for row, model in pairs]
-    # Enough repeats on fresh reviews hold all the luck in their spread, and need no folds.
-    if params.dataset != TOY or params.repeats < FEWEST_REPEATS:
+    if needs_folds(params):
         rows = with_folds(rows, trained)
     if OOD in rows[0].get("folds", ()):
         ids, oods = (np.array([row["folds"][column] for row in rows]) for column in (ID, OOD))

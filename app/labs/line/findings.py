@@ -12,7 +12,7 @@ from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTN
 from ...labkit.series import Series, with_folds
 from ...labkit.trial import Json, Row
 from . import pretraining_findings as pretraining
-from .analysis import Classifiers, Details, Evidence, gains, measured
+from .analysis import Classifiers, Details, Evidence, gains, measured, needs_folds
 from .estimate_findings import estimate_findings
 from .names import mixture_terms, source_term
 from .settings import MODEL_NAMES, WORD_MODELS, LineSettings
@@ -308,4 +308,4 @@ def summarise(params: LineSettings, trained: Classifiers, datasets: Datasets) ->
     mixtures = [(names[label], one.rows) for label, one in evidence.mixed.items()]
     kinds = [index for one in evidence.pretrained.values() for index in one.rows]
     details["highlight"] = [*evidence.usual.rows, *kinds, *spoken_of(found[0], mixtures)]
-    return Analysis(rows, summary, found, details)
+    return Analysis(rows, summary, found, details, folds=None if needs_folds(params) else [])
