@@ -37,6 +37,7 @@ def refuse(event, args):
 sys.addaudithook(refuse)
 """
 LINE = {"repeats": 1, "models": ["bow_logreg", "mlp"], "mixture_models": ["bow_logreg"]}
+MANY_BATCHES = LINE | {"repeats": 5}  # One repeat is so short that a single worker may get it all.
 
 
 def without(module, folder):
@@ -191,9 +192,11 @@ def test_data_reaches_each_worker_once(request, pair, remote, http, tmp_path, so
         (tmp_path / SERVER_DISK / "mirror").symlink_to(request.getfixturevalue("mirror"))
     before = deliveries()
     for seed in (0, 1):
-        ours, local = (rows(c, **LINE, dataset=dataset(c), seed=seed) for c in (remote, http))
+        ours, local = (
+            rows(c, **MANY_BATCHES, dataset=dataset(c), seed=seed) for c in (remote, http)
+        )
         assert ours == local
-    url = start(remote, **LINE, dataset=dataset(remote))
+    url = start(remote, **MANY_BATCHES, dataset=dataset(remote))
     assert remote.post(f"{url}/probe", json={"row": 0, "input": {}}).status_code == 200
     assert deliveries() == [count + 1 for count in before]
 
@@ -210,10 +213,10 @@ def test_a_worker_killed_mid_run_changes_no_row(cluster, http, tmp_path):
     with serve(tmp_path / "data", "--scheduler", cluster.address) as server, server.http() as ours:
         eventually(lambda: workers(ours) == 2)
         doomed.signal(signal.SIGSTOP)  # so that it is sure to die holding a trial
-        url = start(ours, **LINE)
+        url = start(ours, **MANY_BATCHES)
         eventually(lambda: ours.get(url).json()["progress"]["done"])
         doomed.kill()
-        assert ended(ours, url)["result"]["rows"] == rows(http, **LINE)
+        assert ended(ours, url)["result"]["rows"] == rows(http, **MANY_BATCHES)
         assert "shiftlab_trial_retries_total 1.0" in ours.get("/metrics").text
         assert workers(ours) == 1
         assert "Traceback" not in server.log
