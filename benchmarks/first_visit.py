@@ -4,6 +4,7 @@ from statistics import median
 
 from playwright.async_api import async_playwright
 
+from benchmarks.serving import provide
 from benchmarks.student import visit
 from tests.browser.conftest import CHROMIUM, FLAGS
 from tests.browser.visitor import PATIENCE, PHONE, in_class
@@ -62,8 +63,8 @@ async def _pages(server, http):
     lesson = http.get("/api/v1/lessons/line")
     if lesson.status_code == 404:  # The release has no lessons.
         return
-    steps = lesson.json()["steps"]
-    for step in steps:
+    provide(server, "pretrained")
+    for step in lesson.json()["steps"]:
         await visit(server.port, "lecturer", step["experiment"], step["settings"])
     # Step 1 shows two reviews. Step 3 is the first with a chart, so it has the most to load.
     yield "/lesson/line?step=3", LESSON
