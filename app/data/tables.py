@@ -110,6 +110,9 @@ class Texts:
         }
         return json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode()
 
+    def rows_of(self, source: str) -> NDArray[np.intp]:
+        return np.flatnonzero(self.sources == self.source_names.index(source))
+
     def counts(self) -> dict[str, dict[str, int]]:
         """Counts the texts by labelled source and then by class, zeros included."""
         table = np.zeros((len(self.source_names), len(self.class_names)), dtype=np.int64)

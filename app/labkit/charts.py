@@ -255,6 +255,11 @@ def figure(traces: Sequence[Json], x: Json, y: Json, **layout: Any) -> Json:
     return {"data": list(traces), "layout": layout}
 
 
+def led_by(charts: Iterable[Chart], *ids: str) -> list[Chart]:
+    """The charts with these ids first. Otherwise they keep their order."""
+    return sorted(charts, key=lambda chart: chart.id not in ids)
+
+
 def brought_forward(chart: Chart, rows: Collection[int]) -> Chart:
     """In a crowded chart, mark each series that holds none of `rows` for the page to fade."""
     series = [one for one in chart.figure["data"] if "meta" in one]

@@ -4,7 +4,7 @@ A lab declares each sentence with the function that names its verdict. A sentenc
 depends on the run is declared as a `note`, and takes a `Comparison` as its {verdict}.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -77,6 +77,12 @@ def versus(ours: Series, theirs: Series, column: str, judged: Comparison) -> dic
 def qualified(finding: Message, *qualifications: Message) -> Message:
     """A finding followed by sentences without which it would mislead."""
     return Message(code=finding["code"], args={**finding["args"], "also": list(qualifications)})
+
+
+def focus_first(topics: Mapping[str, Iterable[Message]], focus: str) -> list[Message]:
+    """The findings of every topic, starting with the topic that the run is asked about."""
+    order = sorted(topics, key=lambda topic: topic != focus)
+    return [finding for topic in order for finding in topics[topic]]
 
 
 def spoken_of(headline: Message, named: Iterable[tuple[Argument, Iterable[int]]]) -> list[int]:

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 from ..data import reviews
+from ..data.content import Content
 from ..data.datasets import Datasets
-from ..data.tables import MIN_SOURCE_TEXTS, usable_sources
+from ..data.tables import MIN_SOURCE_TEXTS, Texts, usable_sources
 from ..errors import SettingsError
-from ..i18n import N_, _
+from ..i18n import N_, Argument, _, term
 from ..ml.text import words
 from .fields import Settings
-from .reasons import choice_names, reason, setting_name
+from .reasons import disallowed
 
 S = TypeVar("S", bound=Settings)
 
@@ -23,6 +25,10 @@ SITE_LABELS = {
     "amazon": N_("Amazon: phones"),
 }
 REAL_CLASSES = {"negative": N_("Negative review"), "positive": N_("Positive review")}
+REAL_CREDIT = N_(
+    "Sentences collected and labelled by Kotzias, Denil, de Freitas and Smyth (KDD 2015), "
+    "doi:10.24432/C57604."
+)
 # Every site keeps at least this many of each class once duplicates are gone.
 REAL_PER_CLASS = 490
 
@@ -52,6 +58,27 @@ class Corpus:
 
     def most_held_out(self, source: str) -> int:
         return self.unlabelled.get(source) or sum(count // 2 for count in self.counts[source])
+
+
+@lru_cache(maxsize=1)
+def table_of(content: Content) -> Texts:
+    """A plan's trials all read the same table, so the last one is kept."""
+    return Texts.decode(content)
+
+
+def source_name(dataset: str, source: str) -> str:
+    """A source as rows and summaries name it, in every language."""
+    return SITE_NAMES[source] if dataset == REAL else source
+
+
+def class_term(dataset: str, name: str) -> Argument:
+    """A class for a stored sentence. An upload's are its owner's words, and stay as they are."""
+    return term(REAL_CLASSES[name]) if dataset == REAL else name
+
+
+def fit_to_show(dataset: str, text: str) -> bool:
+    """Coarse real reviews are kept off the page. An upload is shown as its owner wrote it."""
+    return dataset != REAL or reviews.presentable(text)
 
 
 def table_corpus(dataset: str, datasets: Datasets) -> Corpus | None:
@@ -105,12 +132,8 @@ def with_sources(params: S, usable: Mapping[str, str]) -> S:
     """Train on the first source and test on the second, unless the other setting has taken it."""
     names = ("train_source", "test_source")
     given = {name: getattr(params, name) for name in names if name in params.model_fields_set}
-    problem = _("{name} must be a source with enough texts: one of {sources}.")
-    if errors := {
-        name: reason(problem, name=setting_name(params, name), sources=choice_names(usable))
-        for name, source in given.items()
-        if source not in usable
-    }:
+    problem = _("{name} must be a source with enough texts: one of {values}.")
+    if errors := disallowed(params, dict.fromkeys(given, usable), problem):
         raise SettingsError(errors)
     first, second = [*usable, *usable][:2]
     return params.with_defaults(

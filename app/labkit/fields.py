@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from ..data.tables import MAX_NAME
 from ..i18n import N_
 
 
@@ -76,6 +77,15 @@ def focus_setting(default: str, labels: Mapping[str, str]) -> Any:
     return setting(default, N_("Look at"), help, main=True, labels=labels)
 
 
+def source_setting(role: Literal["train", "test"], default: str, **hints: Any) -> Any:
+    """The source of a table that is trained on, or the one that is tested on."""
+    label, help = N_("Test on"), N_("The source of the out-of-distribution (OOD) test.")
+    if role == "train":
+        label = N_("Train on")
+        help = N_("The source of the training data and of the in-distribution (ID) test.")
+    return setting(default, label, help, max_length=MAX_NAME, **hints)
+
+
 def label_noise_setting(group: str) -> Any:
     help = N_("The share of reviews with the wrong label, in the tests too.")
     return share(0.03, N_("Flipped labels"), help, group=group, le=0.5)
@@ -113,14 +123,13 @@ class Settings(BaseModel):
 CHANCE = N_("Chance")
 
 
+def repeats_setting(default: int) -> Any:
+    help = N_("Each repeat draws its own data and weights. More repeats give tighter intervals.")
+    return count(default, N_("Repeats"), help, group=CHANCE, le=20)
+
+
 class TrainingSettings(Settings):
-    repeats: int = count(
-        3,
-        N_("Repeats"),
-        N_("Each repeat draws its own data and weights. More repeats give tighter intervals."),
-        group=CHANCE,
-        le=20,
-    )
+    repeats: int = repeats_setting(3)
     seed: int = setting(
         0,
         N_("Seed"),

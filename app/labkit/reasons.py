@@ -52,6 +52,22 @@ def reason(
     )
 
 
+def refused(settings: Settings, name: str, sentence: str, /, **arguments: Any) -> dict[str, Reason]:
+    """Why one setting is refused, for a `SettingsError`. The sentence calls it {name}."""
+    return {name: reason(sentence, name=setting_name(settings, name), **arguments)}
+
+
+def disallowed(
+    settings: Settings, choices: Mapping[str, Mapping[str, str]], sentence: str, **arguments: Any
+) -> dict[str, Reason]:
+    """Refuse each setting whose value is not among its `choices`, which are the {values}."""
+    errors: dict[str, Reason] = {}
+    for name, labels in choices.items():
+        if getattr(settings, name) not in labels:
+            errors |= refused(settings, name, sentence, values=choice_names(labels), **arguments)
+    return errors
+
+
 def no_such_table(message: str) -> Reason:
     """Refuse a data set that is neither built in nor an upload. `message` is for scripts."""
     return Reason(

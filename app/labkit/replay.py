@@ -157,6 +157,12 @@ def classified(x: Array, truth: Labels, logits: Array, given: Labels | None = No
     return ImageGrid(list(map(Image, rounded(x, 2), truth.tolist(), labels, answers, confidences)))
 
 
+def right_answers(logits: Array, truth: Labels) -> list[float]:
+    """The probability that each example's logits (N, C) give its right answer, for `Dots`."""
+    probabilities: list[float] = rounded(softmax(logits)[range(len(truth)), truth], 2)
+    return probabilities
+
+
 def record(
     content: Content | None,
     observe: Callable[[T, Content | None], Iterable[Observation]],

@@ -1,7 +1,7 @@
 """A run's rows gathered into series, which findings compare and charts draw."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from statistics import fmean
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..i18n import _
-from .charts import Style, curve, of_rows
+from .charts import Marks, Style, curve, of_rows
 from .comparisons import SMALLEST_EFFECT, Comparison, Differences, compare
 from .experiment import Measure, Trained
 from .intervals import Estimate, as_json, estimate
@@ -53,6 +53,13 @@ class Series:
         key = itemgetter(*values)
         wanted = key(values)
         return Series({index: row for index, row in self.rows.items() if key(row) == wanted})
+
+    def filter(self, wanted: Callable[[Row], object]) -> "Series":
+        return Series({index: row for index, row in self.rows.items() if wanted(row)})
+
+    def largest(self, column: str) -> "Series":
+        """The rows that have the column's largest value."""
+        return self.where(**{column: max(self.column(column), default=None)})
 
     def by(self, *columns: str) -> dict[Any, "Series"]:
         """One series for each value of a column, or each tuple of values of several columns."""
@@ -190,6 +197,13 @@ def in_first_repeat(arms: Sequence[AnyArm]) -> list[AnyArm]:
     return [arm for arm in arms if arm.first["repeat"] == repeat]
 
 
+def arm_marks(
+    arms: Iterable[Arm], column: str, name: str, look: Style, label: str | None = None
+) -> Marks:
+    """One column of every arm, for a dumbbell chart."""
+    return Marks(name, look, [arm.estimate(column) for arm in arms], label)
+
+
 def arm_measures(arms: Sequence[Arm], labels: Mapping[str, str]) -> list[Measure]:
     """Each arm's score in each column of `labels`, whose texts have a place for {method}."""
     return [
@@ -199,11 +213,11 @@ def arm_measures(arms: Sequence[Arm], labels: Mapping[str, str]) -> list[Measure
     ]
 
 
-def model_names(arms: Sequence[Arm]) -> dict[int, str]:
-    """What a probe calls each row's model."""
+def model_name(name: str, row: Row) -> str:
+    """What a probe calls one row's model. The first repeat goes without saying."""
     later = _("{method}, repeat {repeat}")
-    return {
-        index: later.format(method=arm.name, repeat=row["repeat"]) if row["repeat"] else arm.name
-        for arm in arms
-        for index, row in arm.rows.items()
-    }
+    return later.format(method=name, repeat=row["repeat"]) if row["repeat"] else name
+
+
+def model_names(arms: Sequence[Arm]) -> dict[int, str]:
+    return {index: model_name(arm.name, row) for arm in arms for index, row in arm.rows.items()}

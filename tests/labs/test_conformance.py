@@ -47,7 +47,7 @@ PROBED = [lab for lab in TRAINED if lab.training.probe]
 DIVERGING = [lab for lab in TRAINED if lab.id in CASES and CASES[lab.id].diverging]
 
 FILES = {"settings", "plan", "analysis", "findings", "figures", "examples", "experiment"}
-TRAINING_FILES = {"tasks", "trial", "probe", "export"}
+TRAINING_FILES = {"tasks", "trial", "probe"}
 HEAVY_LIBRARIES = {"fastapi", "plotly", "scipy", "sklearn"}
 
 
@@ -154,6 +154,7 @@ def test_a_lab_has_the_same_files_under_the_same_names_as_any_other(lab):
     homes += [(lab.examples, "examples"), (lab.measures, "analysis")]
     if training := lab.training:
         homes += [(training.plan, "plan"), (training.train, "trial")]
+        homes += [(training.export, "trial")]
         if probe := training.probe:
             homes += [(probe.ask, "probe"), (probe.show, "probe"), (probe.form, "probe")]
     assert [home(part) for part, _ in homes] == [name for _, name in homes]
@@ -294,7 +295,6 @@ def test_a_change_that_only_the_test_sees_needs_no_new_model(id, settings, chang
 
 def test_a_worker_imports_nothing_heavy_for_any_lab():
     modules = {lab.training.train.__module__ for lab in TRAINED}
-    modules |= {lab.training.export.__module__ for lab in TRAINED}
     modules |= {lab.training.probe.ask.__module__ for lab in PROBED}
     code = f"import sys, {', '.join(sorted(modules))}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

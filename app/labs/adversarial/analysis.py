@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from ...i18n import N_, Argument, _, term
 from ...labkit.charts import GREY, SYMBOLS, Style, style
-from ...labkit.corpus import REAL, SITE_NAMES
+from ...labkit.corpus import source_name
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import estimate
 from ...labkit.on_the_line import OOD, ROBUSTNESS, FitDetails
@@ -104,9 +104,8 @@ def names_of_tests(params: AdversarialSettings) -> tuple[Argument, Argument]:
     """What a stored sentence calls the clean test and the shifted one."""
     if params.dataset in TASKS:
         return term(N_("Clean test")), term(TASKS[params.dataset].shift)
-    names = SITE_NAMES if params.dataset == REAL else {}
-    home, away = (names.get(source, source) for source in (params.train_source, params.test_source))
-    return home, away
+    home, away = params.train_source, params.test_source
+    return source_name(params.dataset, home), source_name(params.dataset, away)
 
 
 def _defence(params: AdversarialSettings, series: Series) -> Defence:

@@ -11,7 +11,6 @@ from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
 from .analysis import measures
 from .examples import examples
-from .export import export
 from .figures import figures
 from .findings import summarise
 from .methods import ATTACKS, METHODS, NAMES, NORM_NAMES, VARIANT_NAMES
@@ -20,7 +19,7 @@ from .probe import PROBE
 from .replay import REPLAY
 from .settings import AdversarialSettings
 from .tasks import AdversarialInputs
-from .trial import score, train
+from .trial import export, score, train
 
 _PAIR = ["standard", "pgd"]
 _TEXT = {"dataset": "toy_reviews"}

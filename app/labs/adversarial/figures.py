@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from typing import Any
 
@@ -23,6 +24,7 @@ from ...labkit.charts import (
     error_bars,
     figure,
     hover,
+    led_by,
     of_rows,
     rows_axis,
     shortened,
@@ -31,6 +33,7 @@ from ...labkit.charts import (
 )
 from ...labkit.intervals import Estimate
 from ...labkit.on_the_line import OOD
+from ...labkit.series import arm_marks
 from ...labkit.trial import Json, rounded
 from . import baseline, checklist
 from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences, names_of_tests
@@ -61,8 +64,7 @@ def _by_method(
 
 
 def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Chart]:
-    def marks(column: str, name: str, look: Style) -> Marks:
-        return Marks(name, look, [arm.estimate(column) for arm in arms])
+    marks = partial(arm_marks, arms)
 
     def accuracies(*shown: Marks) -> Json:
         return _by_method(arms, shown, _("Test accuracy"))
@@ -381,4 +383,4 @@ def figures(result: AdversarialResult) -> list[Chart]:
     first = _FIRST.get(params.focus, params.focus)
     if params.focus == "attack" and (params.attack != "pgd" or any(arm.twin for arm in arms)):
         first = "accuracies"  # as in the headline
-    return sorted(charts, key=lambda chart: chart.id != first)
+    return led_by(charts, first)

@@ -7,7 +7,7 @@ from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.corpus import Corpus, checked_sources, table_corpus, with_sources
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import choice_names, no_such_table, reason, setting_name
+from ...labkit.reasons import choice_names, disallowed, no_such_table, reason, refused, setting_name
 from ...labkit.trial import Row
 from . import texts
 from .judging import GUESSES, passes
@@ -87,22 +87,12 @@ def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[Adversar
         **dict.fromkeys(SOURCES, sources),
     }
 
-    errors = {
-        name: reason(
-            _("With the data set {dataset}, {name} must be one of {values}."),
-            dataset=choice_names({params.dataset: titles[params.dataset]}),
-            name=setting_name(params, name),
-            values=choice_names(allowed),
-        )
-        for name, allowed in choices.items()
-        if getattr(params, name) not in allowed
-    }
+    problem = _("With the data set {dataset}, {name} must be one of {values}.")
+    dataset = choice_names({params.dataset: titles[params.dataset]})
+    errors = disallowed(params, choices, problem, dataset=dataset)
     if params.train_size > most_rows:
-        errors["train_size"] = reason(
-            _("{name} must be at most {limit}: that is how many rows the test leaves."),
-            name=setting_name(params, "train_size"),
-            limit=most_rows,
-        )
+        problem = _("{name} must be at most {limit}: that is how many rows the test leaves.")
+        errors |= refused(params, "train_size", problem, limit=most_rows)
     if params.labelled > params.train_size:
         errors["labelled"] = reason(
             _("{labelled} must be at most {train_size}, which is {size}."),
@@ -201,7 +191,6 @@ def _labels(
 
 def plan(params: AdversarialSettings, datasets: Datasets) -> list[Trial[AdversarialInputs]]:
     table, other, trials = _corpus(params.dataset, datasets), params.switched(), []
-
     content = params.dataset if table else None
 
     def add(inputs: AdversarialInputs, variant: str | None, *, baseline: bool = False) -> None:

@@ -18,6 +18,7 @@ from ...labkit.replay import (
     Panel,
     Replay,
     classified,
+    right_answers,
     sampled,
 )
 from ...labkit.trial import Row, rounded
@@ -25,7 +26,7 @@ from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.batch import PassCounts
 from ...ml.adversarial.norms import L_INF
 from ...ml.arrays import Array
-from ...ml.losses import accuracy, softmax
+from ...ml.losses import accuracy
 from .evaluation import PLANE_POINTS, PLANE_X, PLANE_Y, margins
 from .judging import quick_attack
 from .settings import AdversarialSettings
@@ -47,8 +48,8 @@ def _digits(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
 
 
 def _reviews(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
-    right = np.arange(len(shown := test.labels[:DOTS])), shown
-    return {"answers": Dots([rounded(softmax(test.logits(d))[right], 2) for d in (None, delta)])}
+    groups = [right_answers(test.logits(d)[:DOTS], test.labels[:DOTS]) for d in (None, delta)]
+    return {"answers": Dots(groups)}
 
 
 def _moons(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from ...data.tables import MAX_NAME
 from ...i18n import N_
 from ...labkit.corpus import REAL, REAL_TITLE
 from ...labkit.fields import (
@@ -15,6 +14,7 @@ from ...labkit.fields import (
     setting,
     several,
     share,
+    source_setting,
 )
 from .methods import (
     DEFAULT_METHODS,
@@ -173,20 +173,8 @@ class AdversarialSettings(TrainingSettings):
         le=10,
     )
 
-    train_source: str = setting(
-        "",
-        N_("Train on"),
-        N_("The source of the training data and of the in-distribution (ID) test."),
-        group=_DATA,
-        max_length=MAX_NAME,
-    )
-    test_source: str = setting(
-        "",
-        N_("Test on"),
-        N_("The source of the out-of-distribution (OOD) test."),
-        group=_DATA,
-        max_length=MAX_NAME,
-    )
+    train_source: str = source_setting("train", "", group=_DATA)
+    test_source: str = source_setting("test", "", group=_DATA)
     train_size: int = setting(
         MAX_TRAIN_SIZE,
         N_("Training rows"),

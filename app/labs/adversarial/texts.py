@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
-from ...data.content import Content
 from ...data.reviews import presentable
-from ...data.tables import Texts
+from ...labkit.corpus import table_of
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.arrays import Labels
 from ...ml.text import words
@@ -46,11 +44,6 @@ def tokens(texts: Sequence[list[str]], vocabulary: Sequence[str], length: int) -
     return rows
 
 
-@lru_cache(maxsize=1)
-def _table(content: Content) -> Texts:
-    return Texts.decode(content)
-
-
 def _first_of_each_class(labels: Labels, quotas: Sequence[int]) -> Labels:
     places = [np.flatnonzero(labels == label)[:quota] for label, quota in enumerate(quotas)]
     return np.sort(np.concatenate(places))
@@ -59,10 +52,10 @@ def _first_of_each_class(labels: Labels, quotas: Sequence[int]) -> Labels:
 def draw(draw: Draw, *, most: int) -> Data:
     """The vocabulary comes from the training rows alone, of which there are at most `most`."""
     assert draw.content
-    table = _table(draw.content)
+    table = table_of(draw.content)
 
     def shuffled(source: str) -> tuple[Labels, list[int]]:
-        rows = np.flatnonzero(table.sources == table.source_names.index(source))
+        rows = table.rows_of(source)
         counts = np.bincount(table.labels[rows], minlength=len(table.class_names)).tolist()
         return draw.stream("split", source).permutation(rows), counts
 

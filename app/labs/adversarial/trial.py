@@ -7,18 +7,20 @@ from math import log
 import numpy as np
 
 from ...data.content import Content
+from ...labkit.export import Exported, lines
 from ...labkit.trial import Outcome, Weights, diverged, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.ball import Ball, TableBall
 from ...ml.adversarial.batch import PassCounts
+from ...ml.adversarial.inputs import Sentences
 from ...ml.adversarial.network_models import NetworkModel
 from ...ml.adversarial.norms import L2
 from ...ml.adversarial.training import Hyperparameters, train_with_defence
 from ...ml.train import TrainingState
 from .evaluation import TrialDetails, evaluate, score_columns
-from .judging import quick_attack
+from .judging import attack, quick_attack
 from .methods import METHODS
-from .tasks import AdversarialInputs, split, task_of, untrained
+from .tasks import AdversarialInputs, data_of, split, task_of, untrained
 
 CHECKPOINTS = 10
 WATCHED = 100  # This many test examples are attacked at each checkpoint.
@@ -97,3 +99,18 @@ def score(
         "adversarial_history": rounded([watched[step].adversarial_loss for step in when]),
     }
     return Outcome(scores | spent, details, weights)
+
+
+def export(inputs: AdversarialInputs, content: Content | None, weights: Weights) -> Exported:
+    """The model with its test, clean and attacked."""
+    model, data = untrained(inputs, content).with_theta(weights["theta"]), data_of(inputs, content)
+    rows, labels = data.test
+    clean, result = model.read(rows), attack(inputs, Target(model, rows, labels))
+    # An example that is wrong already counts as a failure, even if the attack would mend it.
+    attacked = clean.features + clean.pool(result.delta) * result.correct[:, None]
+    tests = {"clean_accuracy": (clean.features, labels), "robust_accuracy": (attacked, labels)}
+    tests["ood_accuracy"] = model.read(data.shifted[0]).features, data.shifted[1]
+    if isinstance(clean, Sentences):
+        more = {"embeddings": clean.embeddings, "words": lines(data.vocabulary)}
+        return Exported(model.net, tests, more=more)
+    return Exported(model.net, tests)

@@ -8,20 +8,18 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from ...data.datasets import Datasets
-from ...data.reviews import presentable
 from ...data.streams import stream
 from ...data.tables import Texts
-from ...labkit.corpus import REAL
+from ...labkit.corpus import fit_to_show, table_of
 from ...ml.arrays import Array
 from ...ml.losses import one_hot
 from ...ml.text import count, words
-from .reading import LONGEST, table_of
+from .texts import LONGEST
 
 MOST_CHARACTERS = 2_000_000  # A larger table is audited on a sample of about this size.
 MOST_WORDS, LISTED = 3000, 100
-FEWEST_TEXTS = (
-    12  # A word in fewer of a source's texts could not pass the test, so it is not tried.
-)
+# A word in fewer of a source's texts could not pass the test, so it is not tried.
+FEWEST_TEXTS = 12
 FADED = 1 / 3  # Elsewhere, a listed word keeps less than this share of its gap.
 
 
@@ -52,7 +50,7 @@ def _variance(hits: Array, texts: Array, other_hits: Array, other_texts: Array) 
 @cached(LRUCache(16), key=lambda dataset, datasets: dataset, lock=Lock())
 def audit_of(dataset: str, datasets: Datasets) -> list[Suspect]:
     found = audit(table_of(datasets.content(dataset)))
-    return [one for one in found if dataset != REAL or presentable(one["word"])][:LISTED]
+    return [one for one in found if fit_to_show(dataset, one["word"])][:LISTED]
 
 
 def audit(table: Texts) -> list[Suspect]:

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from ...data.shortcuts import CHANCE, SIGNAL
 from ...i18n import N_, _
 from ...labkit.cards import Block, Card, Gallery, Scene, Shape, Span, Text, sentence
-from ...labkit.corpus import REAL
+from ...labkit.corpus import REAL, REAL_CREDIT
 from ...ml.text import places, tidy
 from .analysis import DebiasResult
 from .names import ANSWERS, HYPOTHESES, KIND_NAMES, MARKER_WORDS, PREMISES, answers
-from .reading import TOYS
 from .settings import DebiasSettings
 from .tasks import AnyExample, Example, TextExample
+from .texts import TOYS
 
 _MARKER = (
     N_(
@@ -201,10 +201,7 @@ def examples(result: DebiasResult) -> list[Gallery]:
     if params.task == "dependent":
         learnt += " " + _("In a flagged row it is random, even in training.")
     if params.task == "texts" and params.dataset == REAL:
-        learnt += " " + _(
-            "Sentences collected and labelled by Kotzias, Denil, de Freitas and Smyth (KDD 2015), "
-            "doi:10.24432/C57604."
-        )
+        learnt += " " + _(REAL_CREDIT)
     train, ood = ([_card(params, one) for one in samples[split]] for split in ("train", "ood"))
     return [
         Gallery(_("In training and in the ID test"), train, learnt),

@@ -10,7 +10,6 @@ from ...labkit.trial import Json
 from ...ml.debiasing import bias_only, losses
 from .analysis import measures
 from .examples import examples
-from .export import export
 from .figures import figures
 from .findings import summarise
 from .methods import NAMES
@@ -18,7 +17,7 @@ from .plan import plan, resolve
 from .probe import PROBE
 from .replay import REPLAY
 from .settings import DebiasSettings
-from .trial import DebiasInputs, train
+from .trial import DebiasInputs, export, train
 
 _VQA = {"task": "vqa"}
 _SHARED = {**_VQA, "shared_answers": True, "methods": ["none", "bias_product", "unbiased"]}

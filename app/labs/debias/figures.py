@@ -1,6 +1,6 @@
 """The charts of accuracy, of the priors and of the gate. The one that answers `focus` is first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -22,6 +22,7 @@ from ...labkit.charts import (
     figure,
     guide,
     hover,
+    led_by,
     of_rows,
     plain,
     rows_axis,
@@ -30,8 +31,9 @@ from ...labkit.charts import (
     trace,
     vertical_rule,
 )
+from ...labkit.corpus import class_term, source_name
 from ...labkit.intervals import Estimate
-from ...labkit.series import find
+from ...labkit.series import arm_marks, find
 from ...labkit.trial import Json, rounded
 from .analysis import (
     BALANCED,
@@ -45,7 +47,7 @@ from .analysis import (
     method_arms,
 )
 from .examples import one_line
-from .names import SHORTCUTS, answers, class_term, input_term, keys, source_name
+from .names import SHORTCUTS, answers, input_term, keys
 from .settings import DebiasSettings
 from .tasks import ENTAILMENT
 
@@ -97,24 +99,29 @@ def _tests(params: DebiasSettings) -> dict[str, tuple[str, Style]]:
     return tests
 
 
+def _by_method(arms: Sequence[MethodArm], marks: Sequence[Marks], more: Iterable[str] = ()) -> Json:
+    """A dumbbell for each method, and then one for each of the `more` models."""
+    names = [*(arm.name for arm in arms), *more]
+    traces = dumbbells(names, [arm.index for arm in arms], marks, label_format=".0%")
+    y = rows_axis(len(names), showgrid=False)
+    return figure(traces, axis(_("Test accuracy"), SHARE), y, height=110 + 58 * len(names))
+
+
 def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     tests = _tests(result.params)
     # An older run has no entry for a weak model.
     helpers = {_("Weak model"): result.summary.get("weak_model")}
     helpers[_("Bias-only model")] = None if result.params.unplanted else result.summary["bias_only"]
     scored = {name: scores for name, scores in helpers.items() if scores}
-    names = [*(arm.name for arm in arms), *scored]
     labels, marks = {ID: "bottom center", OOD: "top center"}, []
     for column, (name, look) in tests.items():
         values = [arm.estimate(column) for arm in arms]
         values += [Estimate(**scores[column]) for scores in scored.values()]
         marks.append(Marks(name, look, values, labels.get(column), joined=column in labels))
-    traces = dumbbells(names, [arm.index for arm in arms], marks, label_format=".0%")
-    y = rows_axis(len(names), showgrid=False)
     return Chart(
         "accuracies",
         _("Accuracy while the shortcut holds, and once it breaks"),
-        figure(traces, axis(_("Test accuracy"), SHARE), y, height=110 + 58 * len(names)),
+        _by_method(arms, marks, scored),
         _(
             "The longer a grey bar, the more the shortcut matters to that model. Thin lines "
             "are 95% intervals."
@@ -124,18 +131,13 @@ def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
 
 def _worst_group(arms: Sequence[MethodArm]) -> Chart:
     marks = [
-        Marks(_("Average (ID)"), HOLDS, [arm.estimate(ID) for arm in arms], "bottom center"),
-        Marks(_("Worst group"), BREAKS, [arm.estimate(WORST) for arm in arms], "top center"),
+        arm_marks(arms, ID, _("Average (ID)"), HOLDS, "bottom center"),
+        arm_marks(arms, WORST, _("Worst group"), BREAKS, "top center"),
     ]
-    names, indices = [arm.name for arm in arms], [arm.index for arm in arms]
-    traces, y = (
-        dumbbells(names, indices, marks, label_format=".0%"),
-        rows_axis(len(arms), showgrid=False),
-    )
     return Chart(
         "worst_group",
         _("Accuracy on average, and on the worst group"),
-        figure(traces, axis(_("Test accuracy"), SHARE), y, height=110 + 58 * len(arms)),
+        _by_method(arms, marks),
         _(
             "A group is the rows with one answer on which the shortcut helps, or those on which "
             "it misleads. An average hides a small group that fails."
@@ -427,7 +429,7 @@ def figures(result: DebiasResult) -> list[Chart]:
         charts.append(_cues(result))
     focus = result.params.focus
     wanted = {"validation": ["penalty"], "bias": ["audit", "bias"]}.get(focus, [focus])
-    first, *others = sorted(charts, key=lambda chart: chart.id not in wanted)
+    first, *others = led_by(charts, *wanted)
     if result.params.unplanted:  # No shortcut is known, so there are no priors of one to show.
         return [first, *(chart for chart in others if chart.id != "priors")]
     task = _(TASK_CAPTIONS[result.params.task])

@@ -7,7 +7,17 @@ import numpy as np
 from ...data.datasets import Datasets
 from ...data.shortcuts import CHANCE
 from ...i18n import Message, phrase, term
-from ...labkit.claims import Findings, arms_spoken_of, effect, note, qualified, unclear, versus
+from ...labkit.claims import (
+    Findings,
+    arms_spoken_of,
+    effect,
+    focus_first,
+    note,
+    qualified,
+    unclear,
+    versus,
+)
+from ...labkit.corpus import class_term, source_name
 from ...labkit.experiment import Analysis, Trained
 from ...labkit.series import each_against, find, highest, with_folds
 from ...labkit.trial import Json
@@ -27,7 +37,7 @@ from .analysis import (
 )
 from .audit import audit_of
 from .methods import METHODS
-from .names import QUOTED, SHORTCUTS, class_term, input_term, source_name
+from .names import QUOTED, SHORTCUTS, input_term
 from .plan import data
 from .settings import PENALISED, DebiasSettings
 from .stage_one import stage_one
@@ -433,14 +443,13 @@ def _lessons(params: DebiasSettings, arms: Arms) -> list[Message]:
     """What the models teach, starting with the topic that `focus` names."""
     accuracy = [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)]
     topics = {
-        "accuracy": list(_sources(params, arms)) if params.unplanted else accuracy,
-        "gate": list(_gate(params, arms)),
-        "penalty": list(_penalty(params, arms)),
-        "validation": list(_validation(params, arms)),
-        "worst_group": list(_worst_group(params, arms)),
+        "accuracy": _sources(params, arms) if params.unplanted else accuracy,
+        "gate": _gate(params, arms),
+        "penalty": _penalty(params, arms),
+        "validation": _validation(params, arms),
+        "worst_group": _worst_group(params, arms),
     }
-    first, prices = topics.pop(params.focus, []), [] if params.unplanted else _prices(arms)
-    return [*first, *(finding for topic in topics.values() for finding in topic), *prices]
+    return [*focus_first(topics, params.focus), *([] if params.unplanted else _prices(arms))]
 
 
 def _findings(params: DebiasSettings, arms: Arms, means: Json, guessing: float) -> list[Message]:

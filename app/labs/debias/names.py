@@ -4,10 +4,10 @@ A term is an argument for a stored sentence. `i18n.worded` turns it into text.
 """
 
 from ...i18n import N_, Argument, _, phrase, term, worded
-from ...labkit.corpus import REAL, REAL_CLASSES, SITE_NAMES
-from .reading import Input
+from ...labkit.corpus import class_term
 from .settings import DebiasSettings
 from .tasks import TASKS, AnyExample
+from .texts import Input
 
 LABELS = (N_("entailment"), N_("neutral"), N_("contradiction"))
 MARKER_WORDS = (N_("Indeed"), N_("Also"), N_("Actually"))
@@ -80,15 +80,6 @@ def input_term(kind: str, word: str, place: int) -> Argument:
     """A word that a model reads stays as it is. One that only people read is translated."""
     is_ours = kind in ("scene", "question", "marker")
     return _INPUTS[kind](word=term(word) if is_ours else word, number=place + 1)
-
-
-def class_term(dataset: str, name: str) -> Argument:
-    """An upload's classes and sources are its owner's words, and stay as they are."""
-    return term(REAL_CLASSES[name]) if dataset == REAL else name
-
-
-def source_name(dataset: str, source: str) -> str:
-    return SITE_NAMES[source] if dataset == REAL else source
 
 
 def answers(example: AnyExample, outputs: int = 3, key: int | None = None) -> list[str]:

@@ -7,12 +7,12 @@ from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.corpus import REAL, REAL_TITLE, Corpus, checked_sources, table_corpus, with_sources
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import choice_name, no_such_table, reason, setting_name
+from ...labkit.reasons import choice_name, no_such_table, refused
 from ...ml.text import tidy, words
 from .methods import METHODS
-from .reading import LONGEST, MOST_WORDS, TABLE_TEST_SIZE, TOYS, held_out
 from .settings import PENALISED, DebiasSettings
 from .tasks import TASKS, WORDED, Data
+from .texts import LONGEST, MOST_WORDS, TABLE_TEST_SIZE, TOYS, held_out
 from .trial import DebiasInputs
 
 TABLE_SETTINGS = ("dataset", "planted_word", "train_source", "test_source")
@@ -48,8 +48,7 @@ def _fitted_to_table(params: DebiasSettings, datasets: Datasets) -> Resolved[Deb
     # In a script without spaces, a model reads one character or a pair as a word.
     if word and word.casefold() not in words(word):
         problem = _("{name} must be one word, or empty. In Chinese, that is one or two characters.")
-        named = reason(problem, name=setting_name(params, "planted_word"))
-        raise SettingsError({"planted_word": named})
+        raise SettingsError(refused(params, "planted_word", problem))
     params, texts = params.model_copy(update={"planted_word": word}), _corpus(params, datasets)
     sources = checked_sources(texts, fewest=1 if word else 2)
     fitted = with_sources(params, sources)
@@ -62,8 +61,7 @@ def _fitted_to_table(params: DebiasSettings, datasets: Datasets) -> Resolved[Deb
     fitted = fitted.with_defaults(train_size=min(most, TASKS["texts"].training["train_size"]))
     if fitted.train_size > most:
         problem = _("{name} must be at most {limit} for these texts.")
-        named = reason(problem, name=setting_name(fitted, "train_size"), limit=most)
-        raise SettingsError({"train_size": named})
+        raise SettingsError(refused(fitted, "train_size", problem, limit=most))
     titles = {REAL: _(REAL_TITLE), fitted.dataset: texts.title}
     choices = {"dataset": titles, "train_source": sources, "test_source": sources}
     return Resolved(fitted, choices, limits={"train_size": (10, most)})
@@ -72,19 +70,13 @@ def _fitted_to_table(params: DebiasSettings, datasets: Datasets) -> Resolved[Deb
 def resolve(given: DebiasSettings, datasets: Datasets) -> Resolved[DebiasSettings]:
     task = TASKS[given.task]
     if given.shared_answers and given.task != "vqa":
-        problem = reason(
-            _("{name} needs the task {task}: no other has twelve answers."),
-            name=setting_name(given, "shared_answers"),
-            task=choice_name(given, "task", "vqa"),
-        )
-        raise SettingsError({"shared_answers": problem})
+        problem = _("{name} needs the task {task}: no other has twelve answers.")
+        needed = choice_name(given, "task", "vqa")
+        raise SettingsError(refused(given, "shared_answers", problem, task=needed))
     if given.dataset != REAL and given.task != "texts":
-        problem = reason(
-            _("{name} needs the task {task}: the others make up their own data."),
-            name=setting_name(given, "dataset"),
-            task=choice_name(given, "task", "texts"),
-        )
-        raise SettingsError({"dataset": problem})
+        problem = _("{name} needs the task {task}: the others make up their own data.")
+        needed = choice_name(given, "task", "texts")
+        raise SettingsError(refused(given, "dataset", problem, task=needed))
     fitted = _fitted_to_table(given, datasets) if given.task == "texts" else Resolved(given)
     params = fitted.params.with_defaults(
         **task.training,

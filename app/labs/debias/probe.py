@@ -20,9 +20,9 @@ from ...ml.text import words
 from .analysis import DebiasResult, method_arms
 from .examples import known_words, readable
 from .names import KIND_NAMES, MARKER_WORDS, answers
-from .reading import TOYS, Worded
 from .settings import DebiasSettings
 from .tasks import WORDED, AnyExample, Rows, TextExample, ranks_by_frequency
+from .texts import TOYS, Worded
 from .trial import CANDIDATES, DebiasInputs, predictions
 
 LONGEST = 500  # characters in each box

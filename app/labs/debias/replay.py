@@ -6,10 +6,18 @@ import numpy as np
 
 from ...data.content import Content
 from ...i18n import _
-from ...labkit.replay import CurveChart, Dots, Layout, Observation, Panel, Replay, sampled
+from ...labkit.replay import (
+    CurveChart,
+    Dots,
+    Layout,
+    Observation,
+    Panel,
+    Replay,
+    right_answers,
+    sampled,
+)
 from ...labkit.series import Series
-from ...labkit.trial import Row, rounded
-from ...ml.losses import softmax
+from ...labkit.trial import Row
 from ...ml.network import forward
 from .methods import METHODS
 from .settings import DebiasSettings
@@ -31,8 +39,7 @@ def observe(inputs: DebiasInputs, content: Content | None) -> Iterator[Observati
     for state in sampled(states, inputs.steps):
         net = state.model.net
         scores = scores_alone(inputs, net, tests)[0]
-        right = [softmax(forward(net, x)[-1])[np.arange(len(y)), y] for x, y in groups]
-        frame = {"answers": Dots([rounded(group, 2) for group in right])}
+        frame = {"answers": Dots([right_answers(forward(net, x)[-1], y) for x, y in groups])}
         if method.mixes:
             mixed, details = ensemble_scores(inputs, state.model, table, tests["id"])
             scores |= mixed

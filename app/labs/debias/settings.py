@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...data.tables import MAX_NAME
 from ...i18n import N_
 from ...labkit.corpus import REAL, REAL_TITLE
 from ...labkit.fields import (
@@ -15,10 +14,11 @@ from ...labkit.fields import (
     setting,
     several,
     share,
+    source_setting,
 )
 from .methods import DEFAULT_METHODS, NAMES, MethodId
-from .reading import TaskId
 from .tasks import ENTAILMENT, TASKS, BiasModel
+from .texts import TaskId
 
 PENALISED = "learned_mixin_h"
 Focus = Literal["accuracy", "gate", "penalty", "validation", "worst_group", "bias"]
@@ -90,20 +90,8 @@ class DebiasSettings(TrainingSettings):
         group=_TEXTS,
         max_length=30,
     )
-    train_source: str = setting(
-        "imdb",
-        N_("Train on"),
-        N_("The source of the training data and of the in-distribution (ID) test."),
-        group=_TEXTS,
-        max_length=MAX_NAME,
-    )
-    test_source: str = setting(
-        "imdb",
-        N_("Test on"),
-        N_("The source of the out-of-distribution (OOD) test."),
-        group=_TEXTS,
-        max_length=MAX_NAME,
-    )
+    train_source: str = source_setting("train", "imdb", group=_TEXTS)
+    test_source: str = source_setting("test", "imdb", group=_TEXTS)
 
     signal_noise: float = setting(
         0.35,

@@ -9,8 +9,7 @@ from cachetools import LRUCache, cached
 
 from ...data.content import Content
 from ...data.datasets import Datasets
-from ...data.reviews import presentable
-from ...labkit.corpus import REAL
+from ...labkit.corpus import fit_to_show
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing.bias_only import counts
 from ...ml.losses import accuracy, one_hot
@@ -22,7 +21,7 @@ SAMPLES, LISTED = 4, 6
 
 
 class Cue(TypedDict):
-    """One of the weak model's inputs, as a `reading.Input`, or the known bias as the kind "known".
+    """One of the weak model's inputs, as a `texts.Input`, or the known bias as the kind "known".
 
     answer: the output that the input goes with most in training.
     train, test: its correlation with the right answer there, and where the shortcut says nothing.
@@ -69,7 +68,7 @@ def _cues(
     reach = np.ptp(weak[:-1], axis=1) * x[0].std(axis=0)
     used = [i for i in np.argsort(-reach, kind="stable") if reach[i] > 0]
     cues = []
-    for i in [i for i in used if drawn.dataset != REAL or presentable(inputs[i].word)][:LISTED]:
+    for i in [i for i in used if fit_to_show(drawn.dataset, inputs[i].word)][:LISTED]:
         answer = int(np.argmax([_correlation(x[0][:, i], column) for column in Y[0].T]))
         train, test = (_correlation(x[s][:, i], Y[s][:, answer]) for s in range(2))
         kind, word, place = inputs[i]

@@ -14,7 +14,7 @@ from ...labkit.trial import Json, rounded
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing.bias_only import favours, fit_table, fit_weak, misread, smoothed
 from ...ml.losses import softmax
-from .reading import TOYS, Draw, Reader, Worded, reader
+from .texts import TOYS, Draw, Reader, Worded, reader
 
 Rows = Examples | Worded
 BiasModel = Literal["known", "learned"]

@@ -8,7 +8,8 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ...data.content import Content
-from ...labkit.trial import Folds, Outcome, Row, by_fold, diverged, rounded
+from ...labkit.export import Exported
+from ...labkit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml.arrays import Array
 from ...ml.debiasing.bias_only import favours, smoothed
 from ...ml.debiasing.ensemble import Ensemble, train_ensemble
@@ -16,8 +17,8 @@ from ...ml.losses import accuracy, softmax
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
 from .methods import METHODS, MethodId
-from .reading import Worded
 from .tasks import TEST_SIZE, Data, Rows
+from .texts import Worded
 
 SCORES = (
     "id_accuracy", "ood_accuracy", "balanced_accuracy", "ensemble_accuracy", "off_topic",
@@ -171,3 +172,10 @@ def train(inputs: DebiasInputs, content: Content | None = None) -> Outcome[Trial
         gate_scores, gate_details = ensemble_scores(inputs, model, table, tests["id"])
         scores, details = scores | gate_scores, details | gate_details
     return Outcome(scores, details, {"theta": model.theta, "table": table})
+
+
+def export(inputs: DebiasInputs, content: Content | None, weights: Weights) -> Exported:
+    """The main model, without the rest of its ensemble."""
+    drawn = inputs.tests(content)
+    tests = {f"{split}_accuracy": (rows.x, inputs.labels(rows)) for split, rows in drawn.items()}
+    return Exported(Ensemble.of(inputs.sizes(drawn["id"]), weights["theta"]).net, tests)

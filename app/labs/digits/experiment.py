@@ -18,12 +18,11 @@ from ...labkit.experiment import (
 )
 from ...labkit.replay import Replay
 from . import analysis, examples, figures, plan, probe, settings
-from .export import export
 from .findings import augmentation, label_noise, preprocessing, sample_size
 from .methods import NAMES
 from .replay import layout, observe
 from .tasks import DigitInputs
-from .trial import TrialDetails, score, train
+from .trial import TrialDetails, export, score, train
 
 S = TypeVar("S", bound=settings.DigitSettings)
 

@@ -19,6 +19,7 @@ from ...labkit.charts import (
     error_bars,
     figure,
     hover,
+    led_by,
     rows_axis,
     style,
     trace,
@@ -318,27 +319,20 @@ def preprocessing_figures(result: PreprocessingResult) -> list[Chart]:
         (_("Test preprocessed too"), processed, TEST),
         (_("Raw test images"), processed, RAW),
     ]
-    charts = {
-        "accuracy": Chart(
-            "accuracy",
-            _("Remove the variation, or teach it?"),
-            _by_method(tested, _accuracy_axis(_("Test accuracy"))),
-            _("Copies are made first and preprocessed afterwards. Bars are 95% intervals."),
-        )
-    }
+    caption = _("Copies are made first and preprocessed afterwards. Bars are 95% intervals.")
+    picture = _by_method(tested, _accuracy_axis(_("Test accuracy")))
+    charts = [Chart("accuracy", _("Remove the variation, or teach it?"), picture, caption)]
     if any(arms for name, arms, column in timed):
         caption = _(
             "Steps until {learnt:.0%} of the training images are right. A mark is left out if any "
             "repeat never got there. Bars are 95% intervals."
         ).format(learnt=LEARNT)
         picture = _by_method(timed, axis(_("Steps to learn"), POSITIVE), POSITIVE)
-        charts["speed"] = Chart("speed", _("How soon does it learn?"), picture, caption)
+        charts.append(Chart("speed", _("How soon does it learn?"), picture, caption))
     if processed:
         caption = _(
             "Each network, trained without copies, is tested twice. Bars are 95% intervals."
         )
         picture = _by_method(forgotten, _accuracy_axis(_("Test accuracy")))
-        charts["mistake"] = Chart(
-            "mistake", _("Forgetting to preprocess the test"), picture, caption
-        )
-    return sorted(charts.values(), key=lambda chart: chart.id != result.params.focus)
+        charts.append(Chart("mistake", _("Forgetting to preprocess the test"), picture, caption))
+    return led_by(charts, result.params.focus)

@@ -8,7 +8,15 @@ from typing_extensions import TypedDict
 
 from ...data.digit_images import TRAIN_SIZE, Dataset
 from ...i18n import N_
-from ...labkit.fields import CHANCE, TrainingSettings, count, focus_setting, setting, several, share
+from ...labkit.fields import (
+    TrainingSettings,
+    count,
+    focus_setting,
+    repeats_setting,
+    setting,
+    several,
+    share,
+)
 from .methods import NAMES, MethodId
 
 MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS, MAX_COPIES = 256, 3, 16, 32
@@ -222,10 +230,4 @@ class PreprocessingSettings(OneRecipeSettings):
         },
     )
     # With the usual three, one run in five cannot tell the two roads apart.
-    repeats: int = count(
-        5,
-        N_("Repeats"),
-        N_("Each repeat draws its own data and weights. More repeats give tighter intervals."),
-        group=CHANCE,
-        le=20,
-    )
+    repeats: int = repeats_setting(5)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, TEST_SIZE, Digits
 from ...data.streams import stream
+from ...labkit.export import Exported
 from ...labkit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml import cleaning
 from ...ml.arrays import Array
@@ -220,3 +221,15 @@ def _mistakes(z: Array, test: Digits) -> TrialDetails:
         "confusion": counts.reshape(CLASSES, CLASSES).tolist(),
         "mistakes": _pictures(LabelledImages(test.images, test.labels, test.labels), missed, z),
     }
+
+
+def export(inputs: DigitInputs, content: Content | None, weights: Weights) -> Exported:
+    data, test, kept = training_set(inputs), drawn(inputs.draw)[1], ~weights["flagged"]
+    preprocess = preprocessing(inputs, data)
+    tests = {
+        "train_accuracy": (preprocess(data.images[kept]), data.given[kept]),
+        "test_accuracy": (preprocess(test.images), test.labels),
+    }
+    if inputs.method:
+        tests["raw_test_accuracy"] = test.images, test.labels
+    return Exported(Network.of(widths(inputs.hidden), weights["theta"]), tests)

@@ -1,22 +1,19 @@
-"""What is stored of a run: the line, each model measured against it, and a look at the data."""
+"""What is stored of a run: the line, and each model measured against it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from operator import itemgetter
 from statistics import fmean
-from typing import NotRequired, TypedDict
+from typing import NotRequired
 
 import numpy as np
 
 from ...data import toy_reviews
 from ...data.datasets import Datasets
-from ...data.reviews import presentable
-from ...data.streams import stream
-from ...data.tables import UNLABELLED, Texts
 from ...i18n import _
-from ...labkit.comparisons import FEWEST_REPEATS, Differences, compare, interval, samples_differ
+from ...labkit.comparisons import FEWEST_REPEATS, Differences, compare, interval
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
 from ...labkit.on_the_line import (
@@ -30,61 +27,21 @@ from ...labkit.on_the_line import (
 )
 from ...labkit.series import Series, with_folds
 from ...labkit.trial import Json, Row
-from ...ml.arrays import Labels
 from ...ml.line_fit import Axis, Vector
-from ...ml.text import count, words
 from .embedded import EMBEDDING_MODELS, PRETRAINED
 from .estimates import ESTIMATE, AgreementDetails, errors, estimate
 from .mixtures import label, shares
 from .names import mixture_texts, source_text
+from .preview import Preview, preview
 from .settings import LineSettings
-from .tasks import REAL, TOY, TOY_CLASSES
+from .tasks import TOY
 from .trial import TrialDetails
 
-EXAMPLES, EXAMPLE_LENGTH, SOURCES_SHOWN = 4, 200, 6
-TELLING_WORDS, CHARACTERS_READ = 8, 200_000
 # Models have skill if they are clearly the first of these above chance, or the second in any case.
 LEAST_SKILL, PLAIN_SKILL = 0.05, 0.1
 # Rows that agree in these differ only in the sources of their training texts.
 _SETUP = itemgetter("repeat", "model", "n_train")
 _CONFIGURATION = itemgetter("shares", "model", "n_train")
-
-
-class Example(TypedDict):
-    """One text. A made-up review also has its telling adjective, and may have a flipped label.
-
-    The label is None where it is hidden or there is none.
-    """
-
-    text: str
-    label: str | None
-    adjective: NotRequired[str]
-    flipped: NotRequired[bool]
-
-
-class SourceExamples(TypedDict):
-    source: str
-    texts: list[Example]
-
-
-class SourceShares(TypedDict):
-    source: str
-    shares: list[float]
-
-
-class WordShares(TypedDict):
-    """For the two sources that are tested, the share of texts that hold each of `names`."""
-
-    names: list[str]
-    sources: list[SourceShares]
-
-
-class Preview(TypedDict):
-    """A first look at the data. `sources_differ` says whether the tested sources' words do."""
-
-    examples: list[SourceExamples]
-    words: WordShares
-    sources_differ: bool
 
 
 class Details(FitDetails, Preview):
@@ -115,8 +72,8 @@ def _distinct(series: Series) -> Series:
 def mixed(params: LineSettings, rows: Sequence[Row]) -> Series:
     """The models that the settings for mixtures ask for."""
     wanted = set(product(map(shares, params.mixtures), params.mixture_models, params.mixture_sizes))
-    others = Series.of(rows).where(baseline=False).rows.items()
-    return _distinct(Series({i: row for i, row in others if _CONFIGURATION(row) in wanted}))
+    others = Series.of(rows).where(baseline=False)
+    return _distinct(others.filter(lambda row: _CONFIGURATION(row) in wanted))
 
 
 def by_mixture(params: LineSettings, rows: Sequence[Row]) -> dict[str, Series]:
@@ -134,7 +91,7 @@ def pretrained(params: LineSettings, rows: Sequence[Row]) -> dict[str, Series]:
 
 
 def _from_scratch(series: Series) -> Series:
-    return Series({i: r for i, r in series.rows.items() if r["model"] not in EMBEDDING_MODELS})
+    return series.filter(lambda row: row["model"] not in EMBEDDING_MODELS)
 
 
 def configurations(series: Series) -> list[Series]:
@@ -212,7 +169,7 @@ class Evidence:
 
     @cached_property
     def largest(self) -> Series:
-        return self.usual.where(n_train=max(self.usual.column("n_train"), default=0))
+        return self.usual.largest("n_train")
 
     @cached_property
     def at_chance(self) -> bool:
@@ -285,7 +242,7 @@ def measured(
         "id_gain": _intervals({name: gains(one, exact, ID) for name, one in mixtures.items()}),
         "not_ood": [label(m, params) for m in params.mixtures if params.test_source in m],
     }
-    details = Details(**fit, **_preview(params, datasets), highlight=[], agreement=None)
+    details = Details(**fit, **preview(params, datasets), highlight=[], agreement=None)
     if params.ood_labels != "used":
         peers = _from_scratch(unmixed(params, rows))
         found = estimate(peers, trained, scale.margin, skilled=not evidence.at_chance)
@@ -296,117 +253,7 @@ def measured(
     return rows, summary, details, evidence
 
 
-def _preview(params: LineSettings, datasets: Datasets) -> Preview:
-    tested = tuple(dict.fromkeys([params.train_source, params.test_source]))
-    in_mixtures = [source for mixture in params.mixtures for source in mixture]
-    sources = tuple(dict.fromkeys([*tested, *in_mixtures]))
-    hidden = tested[1:] if params.ood_labels == "hidden" else ()
-    if params.dataset == TOY:
-        return _toy_preview(params, sources, tested, hidden)
-    return _table_preview(datasets, params.dataset, sources[:SOURCES_SHOWN], tested, hidden)
-
-
-def _toy_preview(
-    params: LineSettings, sources: Sequence[str], tested: Sequence[str], hidden: Sequence[str]
-) -> Preview:
-    examples: list[SourceExamples] = []
-    for source in sorted(sources):
-        drawn = toy_reviews.draw(
-            source,
-            EXAMPLES,
-            stream(params.seed, 0, "train", source),
-            label_noise=params.label_noise,
-            unseen_share=params.unseen_share,
-        )
-        texts: list[Example] = [
-            {
-                "text": drawn.text(row),
-                "label": None if source in hidden else TOY_CLASSES[drawn.labels[row]],
-                "adjective": toy_reviews.WORDS[drawn.adjectives[row]],
-                "flipped": source not in hidden and bool(drawn.flipped[row]),
-            }
-            for row in range(EXAMPLES)
-        ]
-        examples.append({"source": source, "texts": texts})
-    bad, good = toy_reviews.ADJECTIVES
-    shares: list[SourceShares] = [
-        {"source": s, "shares": toy_reviews.adjective_shares(s, params.unseen_share).tolist()}
-        for s in tested
-    ]
-    names = [f"{one} / {other}" for one, other in zip(good, bad, strict=True)]
-    adjectives = WordShares(names=names, sources=shares)
-    return Preview(examples=examples, words=adjectives, sources_differ=True)
-
-
-# Every update of a running chart asks again, and a table may take a second to read.
-@lru_cache(maxsize=16)
-def _table_preview(
-    datasets: Datasets,
-    dataset: str,
-    sources: tuple[str, ...],
-    tested: tuple[str, ...],
-    hidden: tuple[str, ...],
-) -> Preview:
-    """Nothing in it depends on the labels of the `hidden` sources."""
-    table = Texts.decode(datasets.content(dataset))
-    is_hidden = np.isin(table.sources, [table.source_names.index(source) for source in hidden])
-    table = replace(table, labels=np.where(is_hidden, UNLABELLED, table.labels))
-    class_names = dict(enumerate(table.class_names))
-
-    def fit_to_show(text: str) -> bool:
-        return dataset != REAL or presentable(text)
-
-    examples: list[SourceExamples] = []
-    read = {}
-    for source in sources:
-        rows = np.flatnonzero(table.sources == table.source_names.index(source))
-        rows = stream(0, 0, "glance", source).permutation(rows)[:2000]
-        lengths = np.cumsum([len(table.texts[row]) for row in rows.tolist()])
-        read[source] = rows[: np.searchsorted(lengths, CHARACTERS_READ) + 1]
-        by_class = [
-            [row for row in rows[table.labels[rows] == label][:20] if fit_to_show(table.texts[row])]
-            for label in (*class_names, UNLABELLED)
-        ]
-        in_turn = [some[turn] for turn in range(EXAMPLES) for some in by_class if turn < len(some)]
-        texts: list[Example] = [
-            {"text": _cut(table.texts[row]), "label": class_names.get(table.labels[row])}
-            for row in in_turn[:EXAMPLES]
-        ]
-        examples.append({"source": source, "texts": texts})
-    held = {s: [dict.fromkeys(words(table.texts[row])) for row in read[s]] for s in tested}
-    names: list[str] = []
-    for source in (source for source in tested if source not in hidden):
-        ranked = _most_telling([list(text) for text in held[source]], table.labels[read[source]])
-        names += [w for w in ranked[:100] if w not in names and fit_to_show(w)][:TELLING_WORDS]
-    shares = {s: [float(np.mean([w in text for text in held[s]])) for w in names] for s in tested}
-    order = np.argsort(np.subtract(shares[tested[-1]], shares[tested[0]]), kind="stable")
-    by_source: list[SourceShares] = [
-        {"source": s, "shares": [round(shares[s][i], 4) for i in order]} for s in tested
-    ]
-    both = [text for source in tested for text in held[source]]
-    in_first = np.arange(len(both)) < len(held[tested[0]])
-    differ = samples_differ(count(map(list, both)).matrix, in_first, stream(0, 0, "split"))
-    telling = WordShares(names=[names[i] for i in order], sources=by_source)
-    return Preview(examples=examples, words=telling, sources_differ=differ)
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= EXAMPLE_LENGTH else f"{text[:EXAMPLE_LENGTH]}…"
-
-
-def _most_telling(texts: list[list[str]], labels: Labels) -> list[str]:
-    """Words by how unevenly they spread over the classes (Pearson's chi-squared)."""
-    counts = count(texts)
-    members = np.equal.outer(labels, np.unique(labels)).astype(np.float32)
-    observed = counts.matrix.T @ members
-    expected = np.outer(observed.sum(axis=1), members.mean(axis=0))
-    unevenness = ((observed - expected) ** 2 / expected).sum(axis=1)
-    # A word such as "and" would dwarf the rest of the chart.
-    unevenness[observed.sum(axis=1) > len(texts) / 4] /= 10
-    return [counts.names[word] for word in np.argsort(-unevenness, kind="stable")]
-
-
-def fit(result: LineResult) -> list[Row]:
+def fitted_line(result: LineResult) -> list[Row]:
     params, points = result.params, len(configurations(baseline(result.rows)))
     tests = [source_text(params.dataset, one) for one in (params.train_source, params.test_source)]
     return fit_table(result.summary, params.scale, tests, points)
@@ -422,8 +269,7 @@ def measures(result: LineResult) -> list[Measure]:
     found = largest.measure(OOD, shifted, OOD)
     if ours := pretrained(params, result.rows).get(PRETRAINED):
         text = _("The pretrained model's accuracy on {test} with the most training data")
-        most = ours.where(n_train=max(ours.column("n_train")))
-        found[:0] = most.measure(PRETRAINED, text.format(**names), OOD)
+        found[:0] = ours.largest("n_train").measure(PRETRAINED, text.format(**names), OOD)
     if params.ood_labels != "used":
         text = _("Estimated accuracy on {test} with the most training data from {train}")
         found += largest.measure(ESTIMATE, text.format(**names), ESTIMATE)

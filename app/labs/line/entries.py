@@ -8,6 +8,7 @@ import numpy as np
 from ...data.content import Content, without_model
 from ...data.streams import stream
 from ...labkit.charts import Chart
+from ...labkit.corpus import REAL
 from ...labkit.entries import Entry, Exam, Marks, Scores, exam_of
 from ...labkit.experiment import OwnModels
 from ...labkit.intervals import Estimate, proportion
@@ -15,7 +16,7 @@ from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, Band, accuracies, fit_and
 from ...ml.line_fit import Axis, Line, Vector
 from .analysis import LineResult, line_points
 from .figures import figures
-from .tasks import REAL, TOY, class_names, held_out, training_texts
+from .tasks import TOY, class_names, held_out, training_texts
 from .trial import LineInputs
 
 

@@ -84,7 +84,7 @@ def estimate(
 
 
 def estimated(rows: Series) -> Series:
-    return Series({i: row for i, row in rows.rows.items() if row.get(ESTIMATE) is not None})
+    return rows.filter(lambda row: row.get(ESTIMATE) is not None)
 
 
 def errors(rows: Series) -> Json | None:

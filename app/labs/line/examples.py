@@ -5,10 +5,11 @@ import re
 from ...data.toy_reviews import NOVEL
 from ...i18n import N_, _
 from ...labkit.cards import Card, Gallery, Span, Text, sentence
-from ...labkit.corpus import REAL_CLASSES
-from .analysis import Example, LineResult, novel_share
+from ...labkit.corpus import REAL, REAL_CLASSES, REAL_CREDIT
+from .analysis import LineResult, novel_share
+from .preview import Example
 from .settings import DATASETS, SOURCE_LABELS, LineSettings
-from .tasks import REAL, TOY
+from .tasks import TOY
 
 _CLASSES = {"bad": N_("Bad food"), "good": N_("Good food"), **REAL_CLASSES}
 
@@ -34,10 +35,7 @@ def examples(result: LineResult) -> list[Gallery]:
     ]
     notes = {
         TOY: _("Was the food good? Only the marked adjective tells; the service is a distraction."),
-        REAL: _(
-            "Sentences collected and labelled by Kotzias, Denil, de Freitas and Smyth (KDD 2015), "
-            "doi:10.24432/C57604."
-        ),
+        REAL: _(REAL_CREDIT),
     }
     return [Gallery(_("Texts from each source"), cards, notes.get(params.dataset))]
 

@@ -2,21 +2,20 @@
 
 from ...data.content import PRETRAINED
 from ...i18n import N_
+from ...labkit.corpus import REAL
 from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.on_the_line import COLUMNS
-from .analysis import fit, measures
+from .analysis import fitted_line, measures
 from .entries import OWN_MODELS
 from .estimates import ESTIMATE
 from .examples import examples
-from .export import export
 from .figures import figures
 from .findings import summarise
 from .names import marked_texts
 from .plan import plan, resolve
 from .probe import PROBE
 from .settings import MODEL_NAMES, MODELS, LineSettings
-from .tasks import REAL
-from .trial import LineInputs, score, train
+from .trial import LineInputs, export, score, train
 
 _REAL = {"dataset": REAL, "repeats": 5}
 _FROM_YELP = {**_REAL, "train_source": "yelp", "models": list(MODELS), "mixtures": [{"yelp": 1}]}
@@ -133,6 +132,6 @@ LINE = Experiment(
     presets=PRESETS,
     downloads=downloads,
     own_models=OWN_MODELS,
-    fit=fit,
+    fit=fitted_line,
     row_labels=lambda result: {"mixture": marked_texts(result.params, result.summary)},
 )

@@ -44,9 +44,9 @@ from ...labkit.on_the_line import (
 from ...labkit.series import Series
 from ...labkit.trial import rounded
 from . import mixtures
+from .agreement import agreement_chart, estimates_chart
 from .analysis import LineResult, baseline, by_mixture, configurations, mixed, pretrained
 from .embedded import PRETRAINED, SHUFFLED
-from .estimate_figures import agreement_chart, estimates_chart
 from .names import marked_texts, source_text
 from .settings import MODEL_NAMES, WORD_MODELS, LineSettings
 from .tasks import TOY

@@ -11,9 +11,8 @@ from ...labkit.experiment import Analysis
 from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, OOD, ROBUSTNESS
 from ...labkit.series import Series, with_folds
 from ...labkit.trial import Json, Row
-from . import pretraining_findings as pretraining
+from . import agreement, pretraining
 from .analysis import Classifiers, Details, Evidence, gains, measured, needs_folds
-from .estimate_findings import estimate_findings
 from .names import mixture_terms, source_term
 from .settings import MODEL_NAMES, WORD_MODELS, LineSettings
 from .tasks import TOY
@@ -273,7 +272,7 @@ def _findings(
     shifts, is_hidden = params.train_source != params.test_source, params.ood_labels == "hidden"
 
     if shifts and params.ood_labels != "used" and not evidence.at_chance:
-        yield from estimate_findings(Series.of(rows), summary, names)
+        yield from agreement.findings(Series.of(rows), summary, names)
     if not shifts:
         yield NO_SHIFT(**names)
     elif evidence.at_chance:

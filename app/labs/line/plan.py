@@ -7,11 +7,11 @@ from itertools import product
 from ...data import toy_reviews
 from ...data.content import WITH_MODEL
 from ...data.datasets import Datasets
-from ...errors import SettingsError
+from ...errors import Reason, SettingsError
 from ...i18n import _, worded
 from ...labkit.corpus import Corpus, checked_sources, table_corpus, with_sources
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import Name, choice_names, no_such_table, reason, setting_name
+from ...labkit.reasons import Name, choice_names, no_such_table, refused
 from . import mixtures
 from .cost import embedding_seconds, seconds, seconds_to_embed
 from .embedded import EMBEDDING_MODELS
@@ -72,12 +72,8 @@ def resolve(given: LineSettings, datasets: Datasets) -> Resolved[LineSettings]:
         usual = min(_usual_test_size(data, tested), most_tested, quick)
         params = params.with_defaults(test_size=usual)
     if params.test_size > most_tested:
-        problem = reason(
-            _("{name} must be at most {limit} for these texts."),
-            name=setting_name(params, "test_size"),
-            limit=most_tested,
-        )
-        raise SettingsError({"test_size": problem})
+        problem = _("{name} must be at most {limit} for these texts.")
+        raise SettingsError(refused(params, "test_size", problem, limit=most_tested))
     most = min(
         int(MOST_TRAINING_WORDS / data.words), _embeddable(params, data, MOST_TRAINING_SECONDS)
     )
@@ -125,12 +121,8 @@ def _with_sources(
     if data.unlabelled and "test_source" not in given.model_fields_set:
         given = given.model_copy(update={"test_source": next(iter(data.unlabelled))})
     if "train_source" in given.model_fields_set and given.train_source in data.unlabelled:
-        problem = reason(
-            _("{name} must be a source with labels: one of {sources}."),
-            name=setting_name(given, "train_source"),
-            sources=choice_names(labelled),
-        )
-        raise SettingsError({"train_source": problem})
+        problem = _("{name} must be a source with labels: one of {sources}.")
+        raise SettingsError(refused(given, "train_source", problem, sources=choice_names(labelled)))
     params = with_sources(given, every)
     if params.train_source in data.unlabelled:  # The only labelled source is the one tested on.
         params = params.model_copy(update={"train_source": params.test_source})
@@ -211,33 +203,23 @@ def _check_sizes(
     params: LineSettings, given: LineSettings, available: Mapping[str, int], most: int
 ) -> int:
     """Returns the largest size that every mixture can fill."""
-    errors = {}
-    if params.sizes[-1] > available[params.train_source]:
-        errors["sizes"] = reason(
-            _(
-                "{name} must be at most {limit}: that is how many texts of {source} can be "
-                "trained on."
-            ),
-            index=_place_of_largest(given, "sizes"),
-            name=setting_name(params, "sizes"),
-            limit=available[params.train_source],
-            source=Name(
-                params.named(params.train_source), source_text(params.dataset, params.train_source)
-            ),
+    errors: dict[str, Reason] = {}
+    source = params.train_source
+    if params.sizes[-1] > (limit := available[source]):
+        problem = _(
+            "{name} must be at most {limit}: that is how many texts of {source} can be trained on."
         )
+        named = Name(params.named(source), source_text(params.dataset, source))
+        at = _place_of_largest(given, "sizes")
+        errors |= refused(params, "sizes", problem, index=at, limit=limit, source=named)
     tightest = min(params.mixtures, key=lambda mixture: mixtures.largest(mixture, available))
-    limit = min(most, mixtures.largest(tightest, available))
-    if params.mixture_sizes[-1] > limit:
-        errors["mixture_sizes"] = reason(
-            _(
-                "{name} must be at most {limit}: that is how many texts the mixture {mixture} "
-                "can hold."
-            ),
-            index=_place_of_largest(given, "mixture_sizes"),
-            name=setting_name(params, "mixture_sizes"),
-            limit=limit,
-            mixture=Name(mixtures.label(tightest, params), worded(mixture_term(params, tightest))),
+    if params.mixture_sizes[-1] > (limit := min(most, mixtures.largest(tightest, available))):
+        problem = _(
+            "{name} must be at most {limit}: that is how many texts the mixture {mixture} can hold."
         )
+        named = Name(mixtures.label(tightest, params), worded(mixture_term(params, tightest)))
+        at = _place_of_largest(given, "mixture_sizes")
+        errors |= refused(params, "mixture_sizes", problem, index=at, limit=limit, mixture=named)
     if errors:
         raise SettingsError(errors)
     return limit

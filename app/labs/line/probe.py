@@ -7,11 +7,12 @@ from itertools import islice
 import numpy as np
 
 from ...data.content import Content, without_model
-from ...data.reviews import presentable
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Card, Gallery, Span, Sum, Swatch, Text, class_colours, sentence
+from ...labkit.corpus import fit_to_show
 from ...labkit.experiment import Probe, ProbeForm
 from ...labkit.fields import Settings, setting
+from ...labkit.series import model_name
 from ...labkit.trial import Json, Row, Weights
 from ...ml.arrays import Array
 from ...ml.losses import softmax
@@ -23,7 +24,7 @@ from .embedded import EMBEDDING_MODELS, PRETRAINED, Embedder
 from .examples import class_label
 from .names import mixture_texts, source_text
 from .settings import MODEL_NAMES, LineSettings
-from .tasks import REAL, class_names, held_out
+from .tasks import class_names, held_out
 from .trial import LineInputs, TextClassifier, embedder_of
 
 LONGEST = 500  # characters that may be typed, and that are shown of a mistake
@@ -56,7 +57,7 @@ def ask(inputs: LineInputs, content: Content | None, weights: Weights, question:
     for source, most in sources.items():
         test = held_out(draw, source, without_model(content))
         wrong = np.flatnonzero(model.predict(test) != test.labels).tolist()
-        shown = (row for row in wrong if draw.dataset != REAL or presentable(test.text(row)))
+        shown = (row for row in wrong if fit_to_show(draw.dataset, test.text(row)))
         mistakes = [
             {
                 **_explain(inputs, model, classes, test.text(row), MISTAKE_TOKENS),
@@ -179,8 +180,7 @@ def form(result: LineResult) -> ProbeForm:
 def _name(row: Row, mixtures: Mapping[str, str]) -> str:
     model, mixture = _(MODEL_NAMES[row["model"]]), mixtures[row["mixture"]]
     name = _("{model}, {count:,} texts of {mixture}")
-    name = name.format(model=model, count=row["n_train"], mixture=mixture)
-    return _("{method}, repeat {repeat}").format(method=name, **row) if row["repeat"] else name
+    return model_name(name.format(model=model, count=row["n_train"], mixture=mixture), row)
 
 
 def _swatches(answer: Json) -> dict[str, Swatch]:

@@ -4,14 +4,21 @@ from typing import Annotated, get_args
 
 from pydantic import Field
 
-from ...data.tables import MAX_NAME
 from ...i18n import N_
-from ...labkit.corpus import REAL_TITLE, SITE_LABELS, SITE_NAMES
-from ...labkit.fields import TrainingSettings, count, label_noise_setting, setting, several, share
+from ...labkit.corpus import REAL, REAL_TITLE, SITE_LABELS, source_name
+from ...labkit.fields import (
+    TrainingSettings,
+    count,
+    label_noise_setting,
+    setting,
+    several,
+    share,
+    source_setting,
+)
 from ...labkit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
 from .embedded import EMBEDDING_MODELS
-from .tasks import REAL, TOY
+from .tasks import TOY
 from .trial import ModelName, OodLabels
 
 MODELS: tuple[ModelName, ...] = get_args(ModelName)
@@ -57,20 +64,8 @@ class LineSettings(TrainingSettings):
         resets=("train_source", "test_source", "mixtures"),
         max_length=32,
     )
-    train_source: str = setting(
-        "A",
-        N_("Train on"),
-        N_("The source of the training data and of the in-distribution (ID) test."),
-        main=True,
-        max_length=MAX_NAME,
-    )
-    test_source: str = setting(
-        "B",
-        N_("Test on"),
-        N_("The source of the out-of-distribution (OOD) test."),
-        main=True,
-        max_length=MAX_NAME,
-    )
+    train_source: str = source_setting("train", "A", main=True)
+    test_source: str = source_setting("test", "B", main=True)
     models: list[ModelName] = several(
         list(WORD_MODELS),
         N_("Kinds of model"),
@@ -152,8 +147,3 @@ class LineSettings(TrainingSettings):
 
     def named(self, source: str) -> str:
         return source_name(self.dataset, source)
-
-
-def source_name(dataset: str, source: str) -> str:
-    """A source as rows and summaries name it, in every language."""
-    return SITE_NAMES[source] if dataset == REAL else source

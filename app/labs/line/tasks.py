@@ -11,11 +11,12 @@ from ...data import toy_reviews
 from ...data.content import Content, without_model
 from ...data.streams import stream
 from ...data.tables import UNLABELLED, Texts
+from ...labkit.corpus import table_of
 from ...labkit.trial import Inputs, Json
 from ...ml.arrays import Array, Labels
 from ...ml.text import Counts, count, tally, words
 
-TOY, REAL = "toy_reviews", "real_reviews"
+TOY = "toy_reviews"
 TOY_CLASSES = ("bad", "good")
 MOST_WORDS = 20_000  # in a vocabulary; bounds the network's memory
 
@@ -72,14 +73,9 @@ class HeldOut:
         return [self.text(row) for row in range(len(self.rows))]
 
 
-@lru_cache(maxsize=1)
-def _table(content: Content) -> Texts:
-    return Texts.decode(content)
-
-
 def class_names(content: Content | None) -> tuple[str, ...]:
     table = without_model(content)
-    return _table(table).class_names if table else TOY_CLASSES
+    return table_of(table).class_names if table else TOY_CLASSES
 
 
 def split(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
@@ -88,8 +84,7 @@ def split(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
     The test takes from each class in turn, so it is balanced, but never more than half of a class.
     Only the two sources that are tested hold any rows out.
     """
-    rows = np.flatnonzero(table.sources == table.source_names.index(source))
-    rows = stream(draw.seed, draw.repeat, "split", source).permutation(rows)
+    rows = stream(draw.seed, draw.repeat, "split", source).permutation(table.rows_of(source))
     if source not in (draw.train_source, draw.test_source):
         return rows[:0], rows
     if table.labels[rows[0]] == UNLABELLED:
@@ -150,7 +145,7 @@ def training_texts(draw: Draw, parts: Parts, content: Content | None) -> tuple[l
         drawn = [toy(draw, "train", source, n) for source, n in parts]
         texts = [reviews.text(row) for reviews in drawn for row in range(len(reviews.labels))]
         return texts, np.concatenate([reviews.labels for reviews in drawn])
-    table = _table(content)
+    table = table_of(content)
     rows = _training_rows(table, draw, parts)
     return [table.texts[row] for row in rows], table.labels[rows]
 
@@ -160,7 +155,7 @@ def training_texts(draw: Draw, parts: Parts, content: Content | None) -> tuple[l
 def training_set(draw: Draw, parts: Parts, content: Content | None) -> TrainingSet:
     if content is None:
         return _toy_training_set(draw, parts)
-    table = _table(content)
+    table = table_of(content)
     rows = _training_rows(table, draw, parts)
     counts = count((words(table.texts[row]) for row in rows), most=MOST_WORDS)
     return TrainingSet(counts, table.labels[rows], np.ones(len(rows), np.float32))
@@ -172,7 +167,7 @@ def held_out(draw: Draw, source: str, content: Content | None) -> HeldOut:
         reviews = toy(draw, "test", source, draw.test_size)
         places, flipped = np.arange(draw.test_size), reviews.flipped.tolist()
         return HeldOut(places, _toy_counts([reviews.tokens]), reviews.labels, reviews.text, flipped)
-    table = _table(content)
+    table = table_of(content)
     rows, _ = split(table, draw, source)
     texts = [table.texts[row] for row in rows]
     return HeldOut(rows, count(map(words, texts)), table.labels[rows], texts.__getitem__)

@@ -13,7 +13,7 @@ from ...data.tables import Accuracies
 from ...i18n import _
 from ...labkit.experiment import Measure, Result
 from ...labkit.intervals import as_json, estimate
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score
+from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score, fit_table
 from ...labkit.trial import Json, Row
 from ...ml.line_fit import Axis, Vector, fit
 from .settings import TableSettings
@@ -114,3 +114,9 @@ def measures(result: TableResult) -> list[Measure]:
         if mean := estimate([oods[place] for place in groups[group]]):
             found.append(Measure(f"group:{group}", label, mean))
     return found
+
+
+def fitted_line(result: TableResult) -> list[Row]:
+    params, points = result.params, sum(row["baseline"] for row in result.rows)
+    tests = [params.test_name(column) for column in (params.id_column, params.ood_column)]
+    return fit_table(result.summary, params.scale, tests, points)

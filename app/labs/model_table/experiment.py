@@ -3,9 +3,8 @@
 from ...i18n import N_
 from ...labkit.experiment import Arms, Column, Experiment, Preset
 from ...labkit.on_the_line import COLUMNS
-from .analysis import measures
+from .analysis import fitted_line, measures
 from .examples import examples
-from .export import fit
 from .figures import figures
 from .findings import summarise
 from .plan import resolve
@@ -28,7 +27,7 @@ MODEL_TABLE = Experiment(
     examples=examples,
     arms=Arms("ood_accuracy", conditions=["group"]),
     measures=measures,
-    fit=fit,
+    fit=fitted_line,
     columns={
         "model": Column(N_("Model")),
         "group": Column(N_("Group"), labels=GROUP_NAMES | SPLIT_NAMES),

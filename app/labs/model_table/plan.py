@@ -7,7 +7,7 @@ from ...data.imagenet import GROUPINGS, ROLES
 from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.experiment import Resolved
-from ...labkit.reasons import choice_names, no_such_table, reason, setting_name
+from ...labkit.reasons import disallowed, no_such_table
 from .settings import DATASETS, GROUPING_NAMES, IMAGENET, TESTS, TableSettings
 
 
@@ -42,15 +42,8 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
         "group_column": {"": _("No groups"), **groupings},
         "baseline_group": {"": _("All models"), **{g: params.group_name(g) for g in members}},
     }
-    if errors := {
-        name: reason(
-            _("{name} must be one of {values} for this table."),
-            name=setting_name(params, name),
-            values=choice_names(values),
-        )
-        for name, values in choices.items()
-        if getattr(params, name) not in values
-    }:
+    problem = _("{name} must be one of {values} for this table.")
+    if errors := disallowed(params, choices, problem):
         raise SettingsError(errors)
     unused = ["name_column"] if params.dataset == IMAGENET else []
     return Resolved(params, choices, unused if members else [*unused, "baseline_group"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....data.datasets import Datasets
 from ....i18n import Message
-from ....labkit.claims import Findings, effect, note, versus
+from ....labkit.claims import Findings, effect, focus_first, note, versus
 from ....labkit.comparisons import compare
 from ....labkit.experiment import Analysis
 from ....labkit.series import Arm, each_against, highest, with_folds
@@ -132,7 +132,7 @@ def _findings(params: PreprocessingSettings, rows: Sequence[Row]) -> list[Messag
             "speed": _speed(plain, methods),
             "mistake": _mistake(methods),
         }
-        found = [*topics.pop(params.focus), *(one for rest in topics.values() for one in rest)]
+        found = focus_first(topics, params.focus)
     found = found or [ALONE(method=top, accuracy=top.mean(TEST))]
     if slow := sum(arm.column(STEPS).count(None) for arm in arms):
         found.append(SLOW(count=slow, total=len(rows), learnt=LEARNT))

@@ -79,8 +79,8 @@ def against_the_line(evidence: Evidence, names: Json) -> Findings:
 def scores(evidence: Evidence, names: Json) -> Findings:
     """These need no line."""
     for model, one in evidence.pretrained.items():
-        size = max(one.column("n_train"))
-        means = one.where(n_train=size).means(id=ID, ood=OOD)
+        largest = one.largest("n_train")
+        size, means = largest.first["n_train"], largest.means(id=ID, ood=OOD)
         yield SCORES(model=term(MODEL_NAMES[model]), size=size, **means, **names)
 
 

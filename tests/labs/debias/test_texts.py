@@ -12,8 +12,8 @@ from shiftlab.data import sentences
 from shiftlab.errors import SettingsError
 from shiftlab.labkit.replay import record
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.reading import TOYS
 from shiftlab.labs.debias.tasks import WORDED
+from shiftlab.labs.debias.texts import TOYS
 from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute, content_of
 from tests.labs.drawn import drawn

@@ -14,7 +14,7 @@ from ...data.content import Content
 from ...data.reviews import presentable
 from ...data.streams import stream
 from ...data.tables import Texts
-from ...labkit.corpus import REAL
+from ...labkit.corpus import REAL, table_of
 from ...labkit.trial import Inputs
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing import matching
@@ -200,11 +200,6 @@ def held_out(total: int) -> tuple[int, int]:
     return min(total * 3 // 20, TABLE_TEST_SIZE), min(total // 4, TABLE_TEST_SIZE)
 
 
-@lru_cache(maxsize=1)
-def table_of(content: Content) -> Texts:
-    return Texts.decode(content)
-
-
 class TableReader(Reader):
     """A row's key says whether it has the planted word, which goes with the last class."""
 
@@ -231,8 +226,8 @@ class TableReader(Reader):
         self.inputs = [Input("word", word) for word in names]
 
     def _of_source(self, source: str) -> Labels:
-        wanted = self.table.sources == self.table.source_names.index(source)
-        return np.flatnonzero(wanted & (self.table.labels >= 0))
+        rows = self.table.rows_of(source)
+        return rows[self.table.labels[rows] >= 0]
 
     def _rows(self, texts: list[str], y: Labels, places: Labels | None = None) -> Worded:
         x = np.zeros((len(texts), len(self.inputs)), np.float32)
