@@ -1,6 +1,7 @@
 """Charts fit their screen."""
 
 import json
+import re
 from urllib.parse import quote
 
 import pytest
@@ -43,6 +44,10 @@ def test_presenting_enlarges_the_chart_and_its_type_and_fits_any_projector(visit
 
     lecturer.button("Present").click()
 
+    # The chart is first drawn too tall, and settles once the page has measured what is above it.
+    expect(lecturer(".sheet")).to_have_attribute("style", re.compile("--taken"))
+    wanted = "parseFloat(getComputedStyle(document.querySelector('#lead .plot')).fontSize)"
+    assert lecturer.page.evaluate(wanted) > 1.5 * small
     eventually(lambda: lecturer.page.evaluate(size) > 1.5 * small)
     after = lecturer("#lead .plot").bounding_box()
     assert after["width"] > before["width"]

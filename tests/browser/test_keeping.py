@@ -116,8 +116,7 @@ def test_a_search_that_finds_nothing_in_a_new_table_is_cleared(visit, origin):
     lecturer = visit(origin + "/lab/model-table").until()
     lecturer.page.get_by_label("Find in the chart").fill("convnext")
     lecturer.button("Use your own data…").click()
-    file = {"name": "ours.csv", "mimeType": "text/csv", "buffer": MODELS.encode()}
-    lecturer("#upload-file").set_input_files(file)
+    lecturer.choose_files({"ours.csv": MODELS.encode()})
     lecturer.button("Use this data").click()
 
     expect(lecturer("#dropped")).to_contain_text("The search for “convnext” finds nothing here")

@@ -22,8 +22,7 @@ def open_dialog(visitor, name="Use your own data…"):
 
 
 def choose_file(visitor, text, encoding="utf-8"):
-    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": text.encode(encoding)}
-    visitor("#upload-file").set_input_files(file)
+    visitor.choose_files({"mine.csv": text.encode(encoding)})
 
 
 def choose(visitor, name, value):

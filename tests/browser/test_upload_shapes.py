@@ -9,11 +9,6 @@ from tests.data.reading.files import MODELS, REVIEWS, as_csv, workbook
 FIRST_ROW = "#upload-preview tbody tr >> nth=0"
 
 
-def choose_files(visitor, files):
-    payloads = [{"name": n, "mimeType": "text/csv", "buffer": data} for n, data in files.items()]
-    visitor("#upload-file").set_input_files(payloads)
-
-
 def test_texts_come_from_several_files_or_from_a_shift_that_is_made(visit, origin):
     lecturer = open_dialog(visit(origin + LINE).until())
     parts = {"咖啡馆.csv": REVIEWS[:30], "hotel.csv": REVIEWS[30:]}
@@ -21,7 +16,7 @@ def test_texts_come_from_several_files_or_from_a_shift_that_is_made(visit, origi
         name: as_csv("text,label,votes", ((*row[:2], n) for n, row in enumerate(rows))).encode()
         for name, rows in parts.items()
     }
-    choose_files(lecturer, tables)
+    lecturer.choose_files(tables)
     expect(lecturer(FIRST_ROW)).to_have_text("The cafe was poor 00咖啡馆")
 
     choose(lecturer, "text_column_2", "votes")
@@ -60,9 +55,8 @@ def test_a_pasted_long_table_and_a_workbooks_sheets_can_be_corrected(visit, orig
     expect(lecturer(FIRST_ROW)).to_have_text("net-0 / A55.5%75.5%")
 
     header = ["model", "id", "ood"]
-    choose_files(
-        lecturer, {"book.xlsx": workbook(Old=[header, *MODELS], New=[header, *MODELS[2:]])}
-    )
+    book = workbook(Old=[header, *MODELS], New=[header, *MODELS[2:]])
+    lecturer.choose_files({"book.xlsx": book})
     expect(lecturer("#upload [name=sheet]")).to_have_value("Old")
     choose(lecturer, "sheet", "New")
     expect(lecturer(FIRST_ROW)).to_contain_text("net-2")

@@ -122,6 +122,12 @@ class Visitor:
     def numbers(self):
         return self.traces(), self("#finding").inner_text(), self("#table tbody").text_content()
 
+    def choose_files(self, files):
+        """Give the upload dialog `files`, bytes by name, once its script has opened it."""
+        self("#upload").wait_for()
+        payloads = [{"name": n, "mimeType": "text/csv", "buffer": b} for n, b in files.items()]
+        self("#upload-file").set_input_files(payloads)
+
     def download(self, button):
         with self.page.expect_download() as started:
             button.click()
