@@ -45,7 +45,7 @@ def _turn(item):
 def pytest_collection_modifyitems(config, items):
     """A test's fixtures and file say what it needs, so no marker has to be written by hand."""
     for item in items:
-        if "browser" in item.fixturenames:
+        if "profile" in item.fixturenames:
             item.add_marker("browser")
         if {"cluster", "pair"} & set(item.fixturenames) and item.path.name == "test_cluster.py":
             item.add_marker("cluster")

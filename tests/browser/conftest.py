@@ -3,7 +3,8 @@ that is not localhost, where the browser withholds its clipboard and some of its
 """
 
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -22,16 +23,44 @@ FLAGS = [
     # Any other name fails to resolve, so a page that asked for one would reach nothing.
     "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+LAPTOP = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
 
 
 # Not for the session: Playwright keeps an event loop running, which other tests' would clash with.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="package")
+def profile(tmp_path_factory):
+    """Chromium with a profile on disk, where it keeps Plotly compiled from one page to the next."""
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        yield chromium
-        chromium.close()
+        context = playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"), executable_path=CHROMIUM, args=FLAGS, **LAPTOP
+        )
+        yield context
+        context.close()
+
+
+@contextmanager
+def borrowed(profile):
+    """Lends the profile to one visitor, and then forgets all but its cache."""
+    [blank] = profile.pages
+    origins = set()
+
+    def remember(request):
+        origins.add("{0.scheme}://{0.netloc}".format(urlsplit(request.url)))
+
+    profile.on("request", remember)
+    try:
+        yield profile
+    finally:
+        profile.remove_listener("request", remember)
+        for page in profile.pages[1:]:
+            page.close()
+        profile.clear_cookies()
+        devtools = profile.new_cdp_session(blank)
+        for origin in origins:
+            storage = {"origin": origin, "storageTypes": "local_storage"}
+            devtools.send("Storage.clearDataForOrigin", storage)
+        devtools.detach()
 
 
 @pytest.fixture
@@ -40,14 +69,21 @@ def origin(server):
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens an address in a fresh context. No visit may log an error or ask another origin."""
+def visit(profile):
+    """Opens an address as a new person. No visit may log an error or ask another origin.
+
+    `options` are those of Playwright's `new_context`. The first visitor who needs none has the
+    profile, and everyone else a private window.
+    """
     visitors = []
+    unused = [profile]
     with ExitStack() as contexts:
 
         def open_page(url=None, **options):
-            defaults = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
-            context = contexts.enter_context(browser.new_context(**defaults | options))
+            if unused and not options:
+                context = contexts.enter_context(borrowed(unused.pop()))
+            else:
+                context = contexts.enter_context(profile.browser.new_context(**LAPTOP | options))
             visitors.append(Visitor(context.new_page()))
             return visitors[-1].open(url) if url else visitors[-1]
 
