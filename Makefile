@@ -19,21 +19,23 @@ APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
 # The tests start hundreds of processes, which would each compile the source if none could save it.
 PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra \
 	-n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
-# The linters use one core, so they run beside the tests instead of before them.
-LINT_AND_PYTEST := --no-print-directory -j 2 lint pytest
+# pip, apt and the linters each use one core, so each runs beside other work.
+SIDE_BY_SIDE := --no-print-directory -j 2
 
-.PHONY: run quick test pytest lint chromium other-browsers nginx
+.PHONY: run quick test pytest lint programs nginx
 
 run: .venv/$(if $(findstring --scheduler,$(ARGS))$(SHIFTLAB_SCHEDULER),cluster,run).installed
 	@exec $(BIN)/shiftlab serve $(ARGS)
 
-quick: .venv/node.installed nginx
-	@$(MAKE) $(LINT_AND_PYTEST) MARKERS="not browser and not cluster"
+quick:
+	@$(MAKE) $(SIDE_BY_SIDE) .venv/node.installed nginx
+	@$(MAKE) $(SIDE_BY_SIDE) lint pytest MARKERS="not browser and not cluster"
 
-test: .venv/node.installed chromium
-	@$(MAKE) --no-print-directory other-browsers
-	@$(MAKE) --no-print-directory nginx
-	@$(MAKE) $(LINT_AND_PYTEST)
+test:
+	@$(MAKE) $(SIDE_BY_SIDE) .venv/node.installed programs
+	@command -v chromium-headless-shell >/dev/null || command -v chromium >/dev/null \
+	|| $(BIN)/playwright install chromium
+	@$(MAKE) $(SIDE_BY_SIDE) lint pytest
 
 pytest: .venv/test.installed
 	$(PYTEST) -m "$(MARKERS)" $(ARGS)
@@ -66,19 +68,15 @@ $(BIN)/pip:
 	PATH="$(CURDIR)/$(BIN):$$PATH" npm install --no-package-lock --no-audit --no-fund
 	@touch $@
 
-# The browser tests take the headless shell or the chromium on PATH, or else Playwright's own.
-chromium: .venv/test.installed
+# These come after nginx, since only one apt-get can run at a time. Without the headless shell,
+# the tests take the chromium on PATH, or else Playwright's own.
+programs: nginx
 	@command -v chromium-headless-shell >/dev/null \
-	|| { $(CAN_APT) && $(APT_INSTALL) chromium-headless-shell; } \
-	|| command -v chromium >/dev/null \
-	|| $(BIN)/playwright install chromium
-
-other-browsers:
+	|| { $(CAN_APT) && $(APT_INSTALL) chromium-headless-shell; } || true
 	@for program in firefox-esr WebKitWebDriver xvfb-run; do command -v $$program >/dev/null \
 	|| { $(CAN_APT) && $(APT_INSTALL) firefox-esr webkit2gtk-driver xvfb xauth; } \
 	|| echo "$$program is not installed, and the tests in Firefox and WebKit need it."; done
 
-# `test` asks for this after the browsers, since only one apt-get can run at a time.
 nginx:
 	@PATH="$$PATH:/usr/sbin" command -v nginx >/dev/null \
 	|| { $(CAN_APT) && $(APT_INSTALL) nginx; } \
