@@ -19,7 +19,7 @@ def serve(*flags: str, warm: bool = False, python: str | None = None) -> Iterato
     command = [python, "-m", "shiftlab"] if python else COMMAND
     with (
         tempfile.TemporaryDirectory() as folder,
-        serve_from(folder, *flags, warm=warm, command=command) as server,
+        serve_from(folder, "--workers", 2, *flags, warm=warm, command=command) as server,
     ):
         yield server
 

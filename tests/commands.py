@@ -25,6 +25,8 @@ def environment(**variables):
     ours = {"SHIFTLAB_DATA_MIRROR": no_mirror, "SHIFTLAB_ALLOWED_HOST": "*.test"}
     # A mirror that lacks the pretrained model would otherwise send a server to the hub for it.
     ours["HF_HUB_OFFLINE"] = "1"
+    # Each worker spends half a second on imports, and few tests need a second one.
+    ours["SHIFTLAB_WORKERS"] = "1"
     return {**kept, **ours, **{name: str(value) for name, value in variables.items()}}
 
 

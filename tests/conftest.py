@@ -87,7 +87,7 @@ def with_model():
 def server(tmp_path_factory):
     """One server for the tests that leave it as they found it. It has the public data if we do."""
     env = {"SHIFTLAB_DATA_MIRROR": PUBLIC_DATA}
-    with serve(tmp_path_factory.mktemp("data"), env=env) as running:
+    with serve(tmp_path_factory.mktemp("data"), "--workers", 2, env=env) as running:
         yield running
         assert "Traceback" not in running.log
 

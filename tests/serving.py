@@ -73,11 +73,11 @@ def _start(arguments, env, log_path, command, cwd):
 
 @contextmanager
 def serve(data_dir, *flags, env=None, warm=False, command=None, cwd=None):
-    """Later flags override the defaults here: two workers and any free port.
+    """Later flags override the defaults here: one worker and any free port.
 
     The server is forked with its modules already imported, unless `command` or `cwd` is given.
     """
-    defaults = ["--no-browser", "--port", "0", "--workers", "2", *([] if warm else ["--no-warm"])]
+    defaults = ["--no-browser", "--port", "0", *([] if warm else ["--no-warm"])]
     arguments = ["serve", "--data-dir", data_dir, *defaults, *flags]
     with tempfile.TemporaryDirectory() as scratch:
         log_path = Path(scratch) / "log"

@@ -82,7 +82,7 @@ def test_a_timeout_withdraws_the_run(client, http):
 
 
 def test_a_key_is_sent_and_a_failed_run_raises_its_reason(tmp_path):
-    with serve(tmp_path, "--workers", 1, "--access-key", "k") as server:
+    with serve(tmp_path, "--access-key", "k") as server:
         with Client(server.url, "wrong") as client, pytest.raises(ApiError, match="access key"):
             client.experiments()
         with Client(server.url, "k") as client, pytest.raises(RunFailed, match="data fetch"):
@@ -160,7 +160,7 @@ def test_run_needs_no_server_gives_the_same_rows_and_exits_quietly(client, tmp_p
         f"import asyncio, shiftlab\ngo = lambda: shiftlab.run('sample-size', **{SMALL})\n{call}\n"
         "assert run.figure.data and run.probe(0) and go() == run\nprint(run.rows)"
     )
-    env = environment(SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_WORKERS=1)
+    env = environment(SHIFTLAB_DATA_DIR=tmp_path)
     done = subprocess.run(
         [sys.executable, script], env=env, capture_output=True, text=True, timeout=300
     )

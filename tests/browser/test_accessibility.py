@@ -3,14 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
 from tests.browser.visitor import DIGITS, LINE, PHONE
-
-QUICK = {
-    "line": LINE,
-    "model-table": "/lab/model-table",
-    "adversarial": "/lab/adversarial?repeats=1&updates=50",
-}
+from tests.labs.cases import CASES
 
 
 def check(visitor):
@@ -28,7 +24,8 @@ def check(visitor):
 @pytest.mark.usefixtures("mirror")
 @pytest.mark.parametrize("lab", EXPERIMENTS)
 def test_a_lab_with_everything_unfolded(visit, origin, lab):
-    student = visit(origin + QUICK.get(lab, f"/lab/{lab}?repeats=1")).until()
+    brief = CASES[lab].short | ({"repeats": 1} if EXPERIMENTS[lab].training else {})
+    student = visit(f"{origin}/lab/{lab}?{links.write(brief)}").until()
     student("details:not(.menu)").evaluate_all("all => all.forEach(part => part.open = true)")
     if student("#probe-tab").is_visible():
         expect(student.tab("probe")(".answer .card").first).to_be_visible()

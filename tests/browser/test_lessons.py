@@ -123,7 +123,7 @@ def test_share_offers_the_lab_on_screen_as_a_step_that_works(visit, origin, addr
 
 
 def test_a_lesson_works_under_a_prefix_and_shares_the_access_key(visit, tmp_path):
-    flags = "--workers", 1, "--access-key", "sesame", "--public-url", "http://class.test/ml"
+    flags = "--access-key", "sesame", "--public-url", "http://class.test/ml"
     with serve(tmp_path, *flags) as server:
         origin = in_class(server.url).removesuffix("/ml")
         lecturer = visit(f"{origin}/ml/lesson/line?step=9&lang=zh&key=sesame").until()

@@ -20,7 +20,7 @@ _addresses = count(1)
 
 @pytest.fixture(scope="module")
 def locked(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("locked"), "--workers", 1, "--access-key", KEY) as server:
+    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
         yield server
         assert "Traceback" not in server.log
 

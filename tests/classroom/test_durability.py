@@ -29,7 +29,7 @@ ON_A_TABLE = "# {0}\n\n## A table\n\nLook.\n\n```step\nlink: /lab/model-table?da
 
 
 def test_acknowledged_answers_and_the_lecturers_place_survive_a_killed_server(tmp_path):
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         host = start(http)
         students = [host.join() for _student in range(20)]
         students[0].answer(GUESS, 40)
@@ -41,7 +41,7 @@ def test_acknowledged_answers_and_the_lecturers_place_survive_a_killed_server(tm
         server.process.kill()
         server.process.wait(30)
     assert {reply.status_code for reply in replies} == {200}
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         host, student = replace(host, http=http), replace(students[0], http=http)
         assert host.sent("step", "correct").count((CHOICE, True)) == 20
         after = host.get()
@@ -60,7 +60,7 @@ def test_a_full_disk_refuses_the_next_answer_and_keeps_the_earlier_ones(tmp_path
     if not shutil.which("unshare") or subprocess.run([*mounting, "true"]).returncode:
         pytest.skip("this machine does not let a user mount a disk in memory")
     command = [*mounting[:4], mounting[4].replace('"$@"', 'exec "$@"'), tmp_path, *COMMAND]
-    with serve(tmp_path, "--workers", 1, command=command) as server, server.http() as http:
+    with serve(tmp_path, command=command) as server, server.http() as http:
         host = start(http)
         first, second = host.join(), host.join()
         assert first.answer(WRITE, "Kept").status_code == 200
@@ -93,7 +93,7 @@ def test_prune_spares_what_a_class_or_a_lesson_needs_and_removes_classes_only_wh
     def uploads():
         return {path.stem for path in tmp_path.glob("uploads/*.zip")}
 
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         lesson, tables = upload(http), [table(name) for name in ("class", "lesson", "nobody")]
         homework = start(http, lesson, "homework")
         start(http, f"/lab/model-table?dataset={tables[0]}&view.controls=")

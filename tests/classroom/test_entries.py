@@ -100,7 +100,7 @@ def test_a_classs_code_does_not_open_an_upload(http):
 
 
 def test_prune_spares_a_classs_entries_and_the_run_of_an_entry_that_stays(tmp_path):
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         host = start(http, upload(http, LESSON))
         host.do("PATCH", body={"step": 1})
         answer = enter(host.join(), lexicon).json()["entry"]

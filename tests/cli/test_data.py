@@ -1,20 +1,14 @@
-import subprocess
-
 import pytest
 
 from shiftlab.data.datasets import Datasets
-from tests.serving import COMMAND, environment, serve
+from tests.commands import run_command
+from tests.serving import serve
 
 MODELS = "Net,First,Second\n[bold]A[/x],76.1,63.2\nB,81.2,70\nC,,50\n"
 
 
 def data(*arguments, **variables):
-    return subprocess.run(
-        [*COMMAND, "data", *map(str, arguments)],
-        env=environment(**variables),
-        capture_output=True,
-        text=True,
-    )
+    return run_command("data", *arguments, **variables)
 
 
 @pytest.fixture
@@ -69,7 +63,7 @@ def test_a_unit_can_be_chosen_and_is_reported(tmp_path):
 
 def test_a_server_gives_the_same_id_and_report_as_its_data_folder(tmp_path, models):
     upload = ["upload", models, "--kind", "accuracies", "--group-column", ""]
-    with serve(tmp_path / "data", "--workers", 1, "--access-key", "sesame") as server:
+    with serve(tmp_path / "data", "--access-key", "sesame") as server:
         assert data(*upload, "--server", server.url).returncode == 1
         sent = data(*upload, "--server", server.url, "--access-key", "sesame")
     stored = data(*upload, "--data-dir", tmp_path / "data")

@@ -13,7 +13,7 @@ SMALL = ["sample-size", "--set", "sizes=20,40", "--set", "steps=30", "--set", "r
 
 @pytest.fixture
 def shiftlab(tmp_path):
-    return partial(run_command, SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_WORKERS=1)
+    return partial(run_command, SHIFTLAB_DATA_DIR=tmp_path)
 
 
 def test_list_names_the_experiments_and_one_experiments_settings(shiftlab):

@@ -184,7 +184,7 @@ CASES = {
         ),
     ),
     "adversarial": Case(
-        short={"updates": 20},
+        short={"updates": 20, "attack_steps": 2},
         variants={
             **each("dataset", "handwritten", "toy_reviews", "moons"),
             "real_reviews": {

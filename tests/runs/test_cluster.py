@@ -21,6 +21,7 @@ from shiftlab.runs.service import Runs
 from shiftlab.runs.source import code_version
 from shiftlab.runs.storage import Storage
 from shiftlab.settings import ServerSettings
+from tests.commands import run_command
 from tests.labs.compute import compute
 from tests.runs.rigged import Rig, declare, log
 from tests.serving import COMMAND, environment, eventually, serve
@@ -147,11 +148,14 @@ def rows(http, experiment="line", **settings):
     return run["result"]["rows"]
 
 
-def refusal(*flags, folder, **env):
-    command = [*COMMAND, "--no-browser", "--port", "0", "--data-dir", folder / "data", *flags]
-    done = subprocess.run(
-        command, env=environment(**env), capture_output=True, text=True, timeout=120
-    )
+def refusal(*flags, folder, path=None):
+    """Only a new interpreter can be given a `path` to import from."""
+    arguments = ["serve", "--no-browser", "--port", "0", "--data-dir", folder / "data", *flags]
+    if path:
+        env = environment(PYTHONPATH=path)
+        done = subprocess.run([*COMMAND, *arguments], env=env, capture_output=True, text=True)
+    else:
+        done = run_command(*arguments)
     assert (done.returncode, done.stdout) == (1, "")
     [line] = done.stderr.splitlines()
     return line
@@ -261,7 +265,7 @@ def test_a_malformed_address_gives_one_line_with_the_right_form(tmp_path, addres
 
 def test_without_dask_one_line_says_how_to_install_it(tmp_path):
     path = without("distributed", tmp_path / "path")
-    line = refusal("--scheduler", "tcp://127.0.0.1:0", folder=tmp_path, PYTHONPATH=path)
+    line = refusal("--scheduler", "tcp://127.0.0.1:0", folder=tmp_path, path=path)
     assert 'pip install ".[cluster]"' in line
 
 
@@ -270,7 +274,7 @@ def test_only_workers_with_the_same_shiftlab_are_used(cluster, http, tmp_path):
     older.mkdir(parents=True)
     (older / "METADATA").write_text("Name: shiftlab\nVersion: 0.0.1\n")
     shutil.copytree(Path(shiftlab.__file__).parent, edited)
-    with (edited / "ml/adam.py").open("a") as source:
+    with (edited / "ml/optimisers.py").open("a") as source:
         source.write("EDITED = True\n")
 
     with serve(tmp_path / "data", "--scheduler", cluster.address) as server, server.http() as ours:

@@ -200,7 +200,7 @@ def test_rows_are_identical_with_one_worker_or_two_and_after_the_cache_is_wiped(
         "augmentation": {"steps": 30},
         "label-noise": {"steps": 30, "rates": [0.2]},
         "debias": {"steps": 50},
-        "adversarial": {"updates": 24},
+        "adversarial": {"updates": 24, "attack_steps": 2},
     }
 
     def rows(http):

@@ -136,7 +136,7 @@ def test_the_size_limit_is_exact_whether_or_not_the_length_is_stated(http):
 
 
 def test_unfinished_uploads_hold_a_bounded_memory_until_they_are_dropped(tmp_path):
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         head = f"POST {URL}?kind=texts HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {MAX_BYTES}"
         with ExitStack() as stack:
             address = ("127.0.0.1", server.port)
@@ -151,10 +151,10 @@ def test_unfinished_uploads_hold_a_bounded_memory_until_they_are_dropped(tmp_pat
 
 
 def test_at_the_quota_a_new_upload_is_refused_and_a_known_one_still_answers(tmp_path):
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         id = post(http, MODELS).json()["id"]
     full = {"SHIFTLAB_QUOTA_MB": 0.0001}
-    with serve(tmp_path, "--workers", 1, env=full) as server, server.http() as http:
+    with serve(tmp_path, env=full) as server, server.http() as http:
         assert "shiftlab prune" in problem(post(http, MODELS + "C;1;2\n"), 507)["detail"]
         assert post(http, MODELS).json()["id"] == id
     assert len(list((tmp_path / "uploads").iterdir())) == 1

@@ -49,7 +49,7 @@ def test_each_file_is_what_the_server_answers_and_judges_as_the_server_does(http
 
 def test_a_site_holds_neither_the_servers_key_nor_its_address(tmp_path):
     key, folder = "the-secret-key", tmp_path / "site"
-    with serve(tmp_path / "data", "--workers", "1", "--access-key", key) as server:
+    with serve(tmp_path / "data", "--access-key", key) as server:
         link = f"{server.url}{LINK}&key={key}"
         done = run_command("export", link, folder, "--server", server.url, "--access-key", key)
     assert done.returncode == 0, done.stderr

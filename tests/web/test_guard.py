@@ -13,7 +13,7 @@ SMALL = {"repeats": 1, "sizes": [20], "steps": 5}
 
 @pytest.fixture(scope="module")
 def locked(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("locked"), "--workers", 1, "--access-key", KEY) as server:
+    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
         yield server
 
 
@@ -100,7 +100,7 @@ def test_the_servers_own_page_may_post(http, server):
 def test_links_carry_the_public_url_and_its_prefix(tmp_path):
     public = "https://example.test/teach/shift"
     with (
-        serve(tmp_path, "--workers", 1, "--public-url", f"{public}/") as server,
+        serve(tmp_path, "--public-url", f"{public}/") as server,
         server.http() as http,
     ):
         for prefix in ("", "/teach/shift"):
@@ -116,7 +116,7 @@ def test_links_carry_the_public_url_and_its_prefix(tmp_path):
 
 
 def test_a_server_open_to_the_network_links_to_an_address_others_can_open(tmp_path):
-    with serve(tmp_path, "--workers", 1, "--host", "0.0.0.0") as server, server.http() as http:
+    with serve(tmp_path, "--host", "0.0.0.0") as server, server.http() as http:
         path = "/api/v1/experiments/sample-size/runs"
         theirs = f"http://{network_address()}:{server.port}/"
         assert http.post(path, json=SMALL).json()["url"].startswith(theirs)

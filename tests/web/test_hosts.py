@@ -11,7 +11,7 @@ from tests.serving import serve
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     flags = "--allowed-host", "Podium.example:8000", "--allowed-host", "*.labs.example,[fd00::1]"
-    with serve(tmp_path_factory.mktemp("hosts"), "--workers", 1, *flags) as running:
+    with serve(tmp_path_factory.mktemp("hosts"), *flags) as running:
         yield running
 
 

@@ -15,7 +15,7 @@ def test_a_long_table_is_read_in_another_process_and_in_either_language(tmp_path
     at_home = np.linspace(0.5, 0.9, ROWS)
     lines = [f"model {n},{one:.5f},{one - 0.2:.5f}" for n, one in enumerate(at_home)]
     table = "\n".join(["model,id_accuracy,ood_accuracy", *lines])
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         upload = http.post("/api/v1/datasets?kind=accuracies", content=table).json()
         settings = {"dataset": upload["id"], "scale": "linear"}
         run = http.post("/api/v1/experiments/model-table/runs?wait=60", json=settings).json()

@@ -112,9 +112,9 @@ def test_the_page_opens_at_the_step_asked_for_or_else_the_first(http, sample, st
 
 
 def test_lessons_count_towards_the_quota_and_are_pruned_like_uploads(tmp_path):
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         id = http.post(LESSONS, content=SAMPLE).json()["id"]
-    with serve(tmp_path, "--workers", 1, "--quota-mb", 0.001) as server, server.http() as http:
+    with serve(tmp_path, "--quota-mb", 0.001) as server, server.http() as http:
         assert http.post(LESSONS, content=SAMPLE).status_code == 200
         assert http.post(LESSONS, content=edited("A sample", "Another")).status_code == 507
         run_command("prune", "--older-than", 0, "--data-dir", tmp_path)

@@ -16,7 +16,7 @@ from tests.serving import eventually, serve
 
 def test_on_windows_a_phone_that_resets_its_connection_early_does_not_stop_the_server(tmp_path):
     command = [sys.executable, Path(__file__).with_name("proactor.py")]
-    with serve(tmp_path, "--workers", 1, command=command) as server, server.http() as http:
+    with serve(tmp_path, command=command) as server, server.http() as http:
         process = psutil.Process(server.process.pid)
         process.suspend()
         try:
@@ -32,7 +32,7 @@ def test_on_windows_a_phone_that_resets_its_connection_early_does_not_stop_the_s
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="this Python has no prlimit")
 def test_a_server_that_ran_out_of_open_files_accepts_again_once_some_are_closed(tmp_path):
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         process = psutil.Process(server.process.pid)
         limit = process.num_fds() + 10
         process.rlimit(psutil.RLIMIT_NOFILE, (limit, limit))
@@ -45,7 +45,7 @@ def test_a_server_that_ran_out_of_open_files_accepts_again_once_some_are_closed(
 
 @pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="this machine has no IPv6")
 def test_the_unspecified_ipv6_address_listens_on_ipv4_too(tmp_path):
-    with serve(tmp_path, "--workers", 1, "--host", "::") as server:
+    with serve(tmp_path, "--host", "::") as server:
         assert f"Others can open http://{network_address()}:{server.port}/" in server.log
         for host in ("[::1]", "127.0.0.1"):
             answer = httpx.get(f"http://{host}:{server.port}/healthz", trust_env=False)

@@ -87,7 +87,7 @@ def test_what_cannot_be_prepared_is_refused_with_its_reason(http, asked, status,
 
 
 def test_preparations_are_few_yield_to_a_visitor_stop_and_resume_after_a_restart(tmp_path):
-    with serve(tmp_path, "--workers", "1") as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         *started, refused = (
             http.post(PREPARATIONS, json={"target": slow_link(n)}) for n in range(MAX_AT_ONCE + 1)
         )
@@ -105,7 +105,7 @@ def test_preparations_are_few_yield_to_a_visitor_stop_and_resume_after_a_restart
         eventually(lambda: "shiftlab_unfinished_runs 0.0" in http.get("/metrics").text)
         assert "Traceback" not in server.log
 
-    with serve(tmp_path, "--workers", "1") as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         assert "restarted" in http.get(first).json()["detail"]
         resumed = http.post(PREPARATIONS, json={"target": slow_link(0)}).json()
         # A run may finish as it is stopped, or between the start and the reply.
@@ -122,7 +122,7 @@ def test_preparations_are_few_yield_to_a_visitor_stop_and_resume_after_a_restart
 
 def test_preparing_leaves_a_part_of_the_quota_to_visitors(tmp_path):
     link = "/lab/sample-size?repeats=1&sizes=20&steps=10&view.controls=test_flips,train_shift"
-    flags = "--workers", "1", "--quota-mb", "0.08"
+    flags = "--quota-mb", "0.08"
     with serve(tmp_path, *flags) as server, shiftlab.Client(server.url) as client:
         with pytest.raises(shiftlab.RunFailed, match="75% of the server's quota"):
             client.prepare(link)
@@ -133,7 +133,7 @@ def test_preparing_leaves_a_part_of_the_quota_to_visitors(tmp_path):
 def test_the_command_prepares_a_file_in_the_data_folder_and_protects_its_replays(tmp_path):
     file, data = tmp_path / "lesson.md", tmp_path / "data"
     file.write_text(WITH_REPLAY)
-    flags = "--data-dir", data, "--workers", "1"
+    flags = "--data-dir", data
     cost = run_command("prepare", file, "--dry-run", *flags)
     assert cost.returncode == 0
     assert "all 3 runs that the controls can reach (100%). It will take about" in cost.stdout

@@ -177,7 +177,7 @@ def test_the_name_that_nginx_passes_on_needs_a_public_url_or_to_be_allowed(nginx
 
     port = free_port()
     with (
-        serve(tmp_path / "data", "--workers", 1, "--allowed-host", "example.edu") as plain,
+        serve(tmp_path / "data", "--allowed-host", "example.edu") as plain,
         # The final slash makes nginx strip the prefix, which this server knows nothing of.
         proxying(nginx, tmp_path, port, f"{plain.url}/"),
     ):

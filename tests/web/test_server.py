@@ -56,7 +56,7 @@ def contents(folder):
 
 
 def test_ctrl_c_stops_the_server_and_its_workers_despite_work_and_open_streams(tmp_path):
-    with serve(tmp_path) as server, server.http() as http:
+    with serve(tmp_path, "--workers", 2) as server, server.http() as http:
         place, children = under_way(http), server.children()
         with http.stream("GET", f"{place}/events") as stream:
             os.killpg(server.process.pid, signal.SIGINT)  # as a terminal does
@@ -67,7 +67,7 @@ def test_ctrl_c_stops_the_server_and_its_workers_despite_work_and_open_streams(t
 
 
 def test_after_sigkill_no_worker_is_left_and_runs_open_or_resume(tmp_path, undisturbed):
-    with serve(tmp_path) as server, server.http() as http:
+    with serve(tmp_path, "--workers", 2) as server, server.http() as http:
         finished = http.post(f"{RUNS}?wait=60", json=SMALL).json()
         figures = http.get(f"/api/v1/runs/{finished['id']}/figures").json()
         place, children = under_way(http), server.children()
@@ -85,7 +85,7 @@ def test_after_sigkill_no_worker_is_left_and_runs_open_or_resume(tmp_path, undis
 
 
 def test_killing_every_worker_mid_run_changes_no_row(tmp_path, undisturbed):
-    with serve(tmp_path) as server, server.http() as http:
+    with serve(tmp_path, "--workers", 2) as server, server.http() as http:
         place = under_way(http)
         for worker in server.workers():
             worker.kill()

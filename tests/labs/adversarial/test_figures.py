@@ -4,19 +4,20 @@ from dataclasses import asdict
 import pytest
 
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from tests.labs.cases import CASES
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 from tests.labs.presets import datasets_for
 
 DATASETS = ["handwritten", "toy_reviews", "moons"]
-
-
+# The conformance suite trains these runs too.
+SHORT = CASES["adversarial"].short
 PAIR = {"methods": ["standard", "pgd"], "pgd_steps": 2, "updates": 60, "repeats": 2}
 
 
 @pytest.mark.parametrize("dataset", DATASETS)
 def test_all_eleven_methods_are_drawn_each_in_its_own_look(dataset):
-    run = compute(ADVERSARIAL, dataset=dataset, updates=20, repeats=1)
+    run = compute(ADVERSARIAL, dataset=dataset, **SHORT, repeats=1)
     charts = drawn(run)
     assert {"losses", "history", "radius", "cost", "along", "example"} <= set(charts)
     assert ("boundaries" in charts) == (dataset == "moons")
@@ -64,11 +65,8 @@ FIRST_CHARTS = {
 
 @pytest.mark.parametrize("preset", ADVERSARIAL.presets, ids=lambda preset: preset.id)
 def test_a_preset_opens_on_its_chart(preset, request):
-    run = compute(
-        ADVERSARIAL,
-        datasets_for(preset.settings, request),
-        **preset.settings | {"updates": 20, "repeats": 2},
-    )
+    settings = preset.settings | SHORT | {"repeats": 2}
+    run = compute(ADVERSARIAL, datasets_for(settings, request), **settings)
     assert ADVERSARIAL.figures(run.result)[0].id == FIRST_CHARTS[preset.id]
 
 

@@ -155,7 +155,7 @@ def test_a_text_is_paid_for_once_however_many_sizes_and_repeats_read_it():
 def test_a_server_says_how_to_get_the_model_and_then_its_workers_use_it(tmp_path, with_model):
     settings = TINY | {"models": ["pretrained"], "mixtures": [{"A": 1}], "sizes": [8], "repeats": 1}
     path = "/api/v1/experiments/line/runs?wait=60"
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path) as server, server.http() as http:
         assert "shiftlab data fetch" in http.post(path, json=settings).json()["error"]["detail"]
         Datasets(tmp_path, str(with_model.folder / "public")).fetch("pretrained")
         run = http.post(path, json=settings).json()
