@@ -6,7 +6,7 @@ import pytest
 
 from shiftlab.data.datasets import Datasets
 from shiftlab.errors import Refusal
-from tests.serving import serve
+from tests.serving import KEY, serve
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 MODEL_DATA = Path(__file__).resolve().parents[1] / ".trial_cache" / "data"
@@ -90,6 +90,14 @@ def server(tmp_path_factory):
     with serve(tmp_path_factory.mktemp("data"), "--workers", 2, env=env) as running:
         yield running
         assert "Traceback" not in running.log
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    """A server of this file's own, which asks for the access key `KEY`."""
+    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
+        yield server
+        assert "Traceback" not in server.log
 
 
 @pytest.fixture

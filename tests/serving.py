@@ -16,8 +16,9 @@ import psutil
 
 from tests.commands import COMMAND, ForkedCommand, environment
 
-__all__ = ["COMMAND", "Server", "environment", "eventually", "serve"]
+__all__ = ["COMMAND", "KEY", "Server", "environment", "eventually", "serve"]
 
+KEY = "the-access-key"  # of the `locked` fixture's server
 # The servers speak plain http, and httpx would load every root certificate for each new client.
 NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 

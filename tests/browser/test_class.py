@@ -8,21 +8,13 @@ from playwright.sync_api import expect
 from shiftlab.i18n import _, use_language
 from tests.browser.visitor import DIGITS, PHONE, Visitor, in_class
 from tests.classroom.hall import LESSON, accuracy, own_run, start, upload
-from tests.serving import serve
+from tests.serving import KEY
 
-KEY = "the-access-key"
 MARKUP = "<img src=x onerror=alert(1)>"
 # Bars in place of the chart, since loading Plotly in every page would be most of the test's time.
 WITH_BARS = re.sub(
     r"chart: accuracy.*?0 to 1", "bar: few | Few\nreveal: many | Many", LESSON, flags=re.S
 )
-
-
-@pytest.fixture(scope="module")
-def locked(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
-        yield server
-        assert "Traceback" not in server.log
 
 
 @pytest.fixture

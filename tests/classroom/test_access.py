@@ -12,17 +12,9 @@ import pytest
 from shiftlab.classroom.codes import new_code
 from shiftlab.classroom.limits import MAX_STREAMS, MAX_STUDENTS, STUDENT_REQUESTS, WRONG_CODES
 from tests.classroom.hall import API, GUESS, REPLAY, WRITE, refusal, start
-from tests.serving import serve
+from tests.serving import KEY
 
-KEY = "the-access-key"
 _addresses = count(1)
-
-
-@pytest.fixture(scope="module")
-def locked(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
-        yield server
-        assert "Traceback" not in server.log
 
 
 @pytest.fixture

@@ -2,90 +2,36 @@
 
 import html
 import json
-import os
 import re
-import shutil
 import socket
-import subprocess
-from contextlib import contextmanager
-from pathlib import Path
-from urllib.parse import urlsplit
 
 import httpx
 import pytest
 
 from shiftlab.data.tables import MAX_BYTES
 from shiftlab.labs.registry import EXPERIMENTS
-from tests.browser.conftest import browser, visit  # noqa: F401 - fixtures
-from tests.browser.visitor import LINE
+from tests.nginx import KEY, PREFIX, behind_nginx, free_port, proxying
 from tests.serving import eventually, serve
 
-GUIDE = Path(__file__).parents[2] / "docs" / "deployment.md"
-PREFIX, UPSTREAM, KEY = "/shiftlab", "http://127.0.0.1:8000", "open-sesame"
-# One process, which stays this user, and which writes to its own folder alone.
-AROUND = """
-daemon off; master_process off; pid nginx.pid; error_log nginx.log; events {}
-http {
-    access_log nginx.log;
-    client_body_temp_path body; proxy_temp_path proxy;
-    fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
-    server { listen 127.0.0.1:%d; location / { return 404; } %s }
-}
-"""
-
 
 @pytest.fixture(scope="module")
-def nginx():
-    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
-    return program
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@contextmanager
-def proxying(nginx, folder, port, upstream):
-    [location] = re.findall(r"```nginx\n(.*?)```", GUIDE.read_text("utf-8"), re.S)
-    assert UPSTREAM in location
-    (folder / "nginx.conf").write_text(AROUND % (port, location.replace(UPSTREAM, upstream)))
-    with (folder / "nginx.log").open("a") as log:
-        process = subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf"], stderr=log)
-
-    def listening():
-        assert process.poll() is None, (folder / "nginx.log").read_text()
-        return (folder / "nginx.pid").exists()  # written once the port is open
-
-    try:
-        eventually(listening)
-        yield
-    finally:
-        process.kill()
-        process.wait()
-
-
-@pytest.fixture(scope="module")
-def origin():
-    return f"http://127.0.0.1:{free_port()}"
-
-
-@pytest.fixture(scope="module")
-def server(nginx, origin, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("proxy")
-    flags = "--public-url", origin + PREFIX, "--access-key", KEY
-    with (
-        serve(folder / "data", *flags) as running,
-        proxying(nginx, folder, urlsplit(origin).port, running.url),
-    ):
+def proxied(tmp_path_factory):
+    with behind_nginx(tmp_path_factory.mktemp("proxy")) as running:
         yield running
-        assert "Traceback" not in running.log
 
 
 @pytest.fixture
-def http(server, origin):
+def server(proxied):
+    return proxied[0]
+
+
+@pytest.fixture
+def origin(proxied):
+    return proxied[1]
+
+
+@pytest.fixture
+def http(origin):
     headers = {"authorization": f"Bearer {KEY}"}
     with httpx.Client(base_url=origin, headers=headers, timeout=120) as client:
         yield client
@@ -157,21 +103,7 @@ def test_uploads_pass_up_to_the_limit_and_beyond_it_get_shiftlabs_own_refusal(ht
         assert "limit of 20 MB" in refusal.json()["detail"]
 
 
-def test_a_student_follows_a_link_to_a_chart_and_shares_it(server, origin, visit):  # noqa: F811
-    student = visit(f"{origin}{PREFIX}{LINE}&key={KEY}").until("done")
-    assert student.traces()
-    assert student.page.url.startswith(f"{origin}{PREFIX}/lab/line?")
-    assert KEY not in student.page.url
-    [cookie] = student.page.context.cookies()
-    assert cookie["path"] == PREFIX
-    student.button("Share").click()
-    student("#share").wait_for()
-    link = student("#share-lab").input_value()
-    assert link.startswith(f"{origin}{PREFIX}/lab/line?")
-    assert visit(link).until("done").traces() == student.traces()
-
-
-def test_the_name_that_nginx_passes_on_needs_a_public_url_or_to_be_allowed(nginx, http, tmp_path):
+def test_the_name_that_nginx_passes_on_needs_a_public_url_or_to_be_allowed(http, tmp_path):
     campus, other = {"host": "example.edu"}, {"host": "other.example"}
     assert http.get(f"{PREFIX}/api/v1/experiments", headers=campus).status_code == 200
 
@@ -179,18 +111,18 @@ def test_the_name_that_nginx_passes_on_needs_a_public_url_or_to_be_allowed(nginx
     with (
         serve(tmp_path / "data", "--allowed-host", "example.edu") as plain,
         # The final slash makes nginx strip the prefix, which this server knows nothing of.
-        proxying(nginx, tmp_path, port, f"{plain.url}/"),
+        proxying(tmp_path, port, f"{plain.url}/"),
     ):
         url = f"http://127.0.0.1:{port}{PREFIX}/healthz"
         assert httpx.get(url, headers=campus).status_code == 200
         assert "--allowed-host" in httpx.get(url, headers=other).json()["detail"]
 
 
-def test_the_key_stays_out_of_nginxs_logs_even_when_shiftlab_is_down(nginx, tmp_path):
+def test_the_key_stays_out_of_nginxs_logs_even_when_shiftlab_is_down(tmp_path):
     port = free_port()
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        with proxying(nginx, tmp_path, port, f"http://127.0.0.1:{closed.getsockname()[1]}"):
+        with proxying(tmp_path, port, f"http://127.0.0.1:{closed.getsockname()[1]}"):
             assert httpx.get(f"http://127.0.0.1:{port}{PREFIX}/?key={KEY}").status_code == 502
             httpx.get(f"http://127.0.0.1:{port}/elsewhere")
             eventually(lambda: "/elsewhere" in (tmp_path / "nginx.log").read_text())
