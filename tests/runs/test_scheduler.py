@@ -213,11 +213,22 @@ async def test_short_trials_go_to_a_worker_together(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("act", ["die", "raise"])
-async def test_a_trial_that_fails_its_batch_does_not_fail_those_who_share_the_rest(tmp_path, act):
+async def test_a_trial_that_fails_its_batch_does_not_fail_those_who_share_the_rest(
+    tmp_path, monkeypatch, act
+):
     async with rigged(tmp_path) as rig:
+        # The batch could otherwise fail before the second run has joined it.
+        joined, send = asyncio.Event(), rig.runs.pool.run
+
+        async def send_once_joined(*args):
+            await joined.wait()
+            return await send(*args)
+
+        monkeypatch.setattr(rig.runs.pool, "run", send_once_joined)
         bad = await rig.start(act, "ok:shared", seconds=0.001)
         good = await rig.start("ok:shared", client="bo", seconds=0.001)
         assert good.snapshot.cached == 1
+        joined.set()
         assert [(await rig.end(run)).status for run in (bad, good)] == ["failed", "done"]
 
 
