@@ -45,7 +45,9 @@ class Models:
         training = run.experiment.training
         if training is None or run.analysis is None:
             raise Refusal(409, NO_WEIGHTS())
-        check_row(run, row, DIVERGED())
+        check_row(run, row)
+        if run.analysis.rows[row]["diverged"]:
+            raise Refusal(409, DIVERGED())
         trial, key = stored_trial(run, row)
         check_uploads(trial, self._datasets)
         columns = list(run.analysis.rows[row])

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from ..data.datasets import Datasets
 from ..data.tables import UPLOAD_ID
 from ..errors import Refusal, SettingsError
-from ..i18n import Message, _, phrase
+from ..i18n import _, phrase
 from ..labkit.experiment import Trial
 from ..labkit.trial import Row
 from .jobs import Job, JobGroup, Priority
@@ -30,14 +30,10 @@ BUSY = phrase("probe.busy", "Many questions are waiting. Ask again in a moment."
 DATA_GONE = phrase("run.data-gone", "The data that this model needs is no longer on the server.")
 
 
-def check_row(run: Snapshot, row: int, diverged: Message) -> None:
-    """Refuse a row that the run lacks, or with the given words one whose training diverged."""
-    assert run.analysis
+def check_row(run: Snapshot, row: int) -> None:
     if not 0 <= row < len(run.trial_specs):
         allowed = _("row must be a whole number from 0 to {last}.")
         raise SettingsError({"row": allowed.format(last=len(run.trial_specs) - 1)})
-    if run.analysis.rows[row]["diverged"]:
-        raise Refusal(409, diverged)
 
 
 def stored_trial(run: Snapshot, row: int) -> tuple[Trial[Any], str]:

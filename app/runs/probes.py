@@ -29,8 +29,10 @@ class Probes:
         training = run.experiment.training
         if training is None or training.probe is None or run.analysis is None:
             raise Refusal(409, NO_MODELS())
-        check_row(run, row, DIVERGED())
+        check_row(run, row)
         question = validated(training.probe.input, given)
+        if run.analysis.rows[row]["diverged"]:
+            raise Refusal(409, DIVERGED())
         trial, key = stored_trial(run, row)
         training.probe.check(trial.inputs, question)
 

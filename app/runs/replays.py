@@ -64,7 +64,10 @@ class Replays:
     async def recording(self, run: Snapshot, row: int, client: str) -> str:
         """Return a row's `Recording` as JSON. It is kept in the trial cache, beside the models."""
         replay = replay_of(run)
-        check_row(run, row, DIVERGED())
+        check_row(run, row)
+        assert run.analysis
+        if run.analysis.rows[row]["diverged"]:
+            raise Refusal(409, DIVERGED())
         trial, key = _stored_replay(run, row)
         cache = self._trials.cache
         if cached := await cache.submit(cache.records, [key]):

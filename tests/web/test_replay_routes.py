@@ -51,6 +51,9 @@ def test_a_diverged_row_says_so(http):
     assert answer.status_code == 409
     assert "diverged" in answer.json()["detail"]
     assert http.get(f"{path}/replays").json()["rows"] == [0]
+    # A probe reads its input before it looks at the model.
+    for question, status in [({}, 409), ({"unheard_of": 1}, 422)]:
+        assert http.post(f"{path}/probe", json={"row": 0, "input": question}).status_code == status
 
 
 def test_the_python_client_fetches_the_row_that_it_is_asked_for(server):
