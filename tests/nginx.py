@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.serving import eventually, serve
+from tests.serving import KEY, eventually, serve
 
 GUIDE = Path(__file__).parents[1] / "docs" / "deployment.md"
-PREFIX, UPSTREAM, KEY = "/shiftlab", "http://127.0.0.1:8000", "open-sesame"
+PREFIX, UPSTREAM = "/shiftlab", "http://127.0.0.1:8000"
 # One process, which stays this user, and which writes to its own folder alone.
 AROUND = """
 daemon off; master_process off; pid nginx.pid; error_log nginx.log; events {}

@@ -18,7 +18,7 @@ from tests.commands import COMMAND, ForkedCommand, environment
 
 __all__ = ["COMMAND", "KEY", "Server", "environment", "eventually", "serve"]
 
-KEY = "the-access-key"  # of the `locked` fixture's server
+KEY = "the-access-key"  # of the `locked` server, and of the one behind nginx
 # The servers speak plain http, and httpx would load every root certificate for each new client.
 NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 

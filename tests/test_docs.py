@@ -17,7 +17,7 @@ from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
 from tests.commands import run_command
 from tests.conftest import PUBLIC_DATA
-from tests.labs.cases import CASES
+from tests.labs.cases import brief
 from tests.labs.compute import NO_DATASETS
 from tests.released.record import flags, routes
 from tests.serving import environment, serve
@@ -86,9 +86,8 @@ def test_a_command_runs(request, tmp_path, arguments):
         lab = EXPERIMENTS[arguments[1]]
         typed = [b.split("=", 1) for a, b in pairwise(arguments) if a == "--set"]
         assert links.read(lab, typed, NO_DATASETS)[1] == {}
-        brief = CASES[lab.id].short | ({"repeats": 1} if lab.training else {})
-        for name in brief.keys() - dict(typed).keys():
-            arguments = [*arguments, "--set", links.write({name: brief[name]})]
+        for name in brief(lab).keys() - dict(typed).keys():
+            arguments = [*arguments, "--set", links.write({name: brief(lab)[name]})]
     if {"model-table", "dataset=real_reviews"} & set(arguments):
         request.getfixturevalue("mirror")
     done = run_command(*arguments, SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_DATA_MIRROR=PUBLIC_DATA)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
 from tests.browser.visitor import DIGITS, LINE, PHONE
-from tests.labs.cases import CASES
+from tests.labs.cases import brief
 
 
 def check(visitor):
@@ -24,8 +24,7 @@ def check(visitor):
 @pytest.mark.usefixtures("mirror")
 @pytest.mark.parametrize("lab", EXPERIMENTS)
 def test_a_lab_with_everything_unfolded(visit, origin, lab):
-    brief = CASES[lab].short | ({"repeats": 1} if EXPERIMENTS[lab].training else {})
-    student = visit(f"{origin}/lab/{lab}?{links.write(brief)}").until()
+    student = visit(f"{origin}/lab/{lab}?{links.write(brief(EXPERIMENTS[lab]))}").until()
     student("details:not(.menu)").evaluate_all("all => all.forEach(part => part.open = true)")
     if student("#probe-tab").is_visible():
         expect(student.tab("probe")(".answer .card").first).to_be_visible()

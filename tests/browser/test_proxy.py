@@ -1,7 +1,8 @@
 """A page behind a real nginx, under a path prefix."""
 
 from tests.browser.visitor import LINE
-from tests.nginx import KEY, PREFIX, behind_nginx
+from tests.nginx import PREFIX, behind_nginx
+from tests.serving import KEY
 
 
 def test_a_student_follows_a_link_to_a_chart_and_shares_it(visit, tmp_path):

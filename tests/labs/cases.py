@@ -221,3 +221,8 @@ CASES = {
         ),
     ),
 }
+
+
+def brief(lab):
+    """The settings of a lab's quickest run: its short ones, and one repeat if it trains."""
+    return CASES[lab.id].short | ({"repeats": 1} if lab.training else {})

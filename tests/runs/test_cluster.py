@@ -153,7 +153,9 @@ def refusal(*flags, folder, path=None):
     arguments = ["serve", "--no-browser", "--port", "0", "--data-dir", folder / "data", *flags]
     if path:
         env = environment(PYTHONPATH=path)
-        done = subprocess.run([*COMMAND, *arguments], env=env, capture_output=True, text=True)
+        done = subprocess.run(
+            [*COMMAND, *arguments], env=env, capture_output=True, text=True, timeout=120
+        )
     else:
         done = run_command(*arguments)
     assert (done.returncode, done.stdout) == (1, "")

@@ -10,8 +10,8 @@ import pytest
 
 from shiftlab.data.tables import MAX_BYTES
 from shiftlab.labs.registry import EXPERIMENTS
-from tests.nginx import KEY, PREFIX, behind_nginx, free_port, proxying
-from tests.serving import eventually, serve
+from tests.nginx import PREFIX, behind_nginx, free_port, proxying
+from tests.serving import KEY, eventually, serve
 
 
 @pytest.fixture(scope="module")
