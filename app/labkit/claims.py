@@ -5,6 +5,7 @@ depends on the run is declared as a `note`, and takes a `Comparison` as its {ver
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -13,7 +14,6 @@ from ..i18n import N_, Argument, Message, phrase, term
 from .comparisons import Comparison, Verdict
 from .series import Arm, Series
 
-Sentence = Callable[..., Message]
 Findings = Iterator[Message]
 
 _GAIN, _LOSS = N_("a clear gain"), N_("a clear loss")
@@ -47,10 +47,31 @@ def _stored(value: Any) -> Any:
     return verdict_on(value) if isinstance(value, Comparison) else value
 
 
+@dataclass(frozen=True)
+class Sentence:
+    """A declared sentence. Calling it with its arguments gives a finding."""
+
+    code: str
+    text: str
+    verdict: Verdict
+
+    def __call__(self, **args: Any) -> Message:
+        return Message(code=self.code, args={name: _stored(value) for name, value in args.items()})
+
+    @property
+    def concludes(self) -> bool:
+        """Whether it has a verdict, of its own or among its arguments."""
+        return self.verdict != "note" or "verdict}" in self.text
+
+
+SENTENCES: dict[str, Sentence] = {}
+
+
 def _declaring(verdict: Verdict) -> Callable[[str, str], Sentence]:
     def declare(code: str, text: str) -> Sentence:
-        _VERDICTS[code], message = verdict, phrase(code, text)
-        return lambda **args: message(**{name: _stored(value) for name, value in args.items()})
+        phrase(code, text)
+        _VERDICTS[code], SENTENCES[code] = verdict, Sentence(code, text, verdict)
+        return SENTENCES[code]
 
     return declare
 

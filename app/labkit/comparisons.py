@@ -53,6 +53,20 @@ class Comparison:
             return "effect"
         return "none" if abs(self.mean) + self.margin < max(self.least, NEGLIGIBLE) else "unclear"
 
+    @property
+    def estimate(self) -> Estimate | None:
+        """The interval behind the verdict, which is the only one to print or draw.
+
+        A difference below `least` may be an artefact of the design, so while it is unclear its
+        interval reaches zero.
+        """
+        if self.margin == inf:
+            return None
+        low, high = self.mean - self.margin, self.mean + self.margin
+        if self.verdict == "unclear":
+            low, high = min(low, 0.0), max(high, 0.0)
+        return Estimate(self.mean, low, high)
+
 
 def _repeat_variance(differences: Differences) -> float:
     return sample_variance([fmean(folds) for folds in differences.tolist()])
