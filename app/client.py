@@ -39,7 +39,8 @@ def _json_value(value: Any) -> Any:
 class Client:
     """A connection to the server at `url`.
 
-    key: the server's access key; by default ``SHIFTLAB_ACCESS_KEY``.
+    key: the lecturer's key or the server's access key; by default ``SHIFTLAB_LECTURER_KEY``, or
+        else ``SHIFTLAB_ACCESS_KEY``.
     lang: "en" or "zh", for findings, charts and errors.
     """
 
@@ -53,7 +54,7 @@ class Client:
     ) -> None:
         self.url = url.rstrip("/")
         headers = {"Shiftlab-Client": secrets.token_hex(8), "Accept-Language": lang}
-        if key := key or os.environ.get("SHIFTLAB_ACCESS_KEY"):
+        if key := key or os.getenv("SHIFTLAB_LECTURER_KEY") or os.getenv("SHIFTLAB_ACCESS_KEY"):
             headers["Authorization"] = f"Bearer {key}"
         self._headers = headers
         self._transport = transport

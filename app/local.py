@@ -10,6 +10,7 @@ import httpx
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from .client import Client, OnProgress
+from .lecturer_key import new_key
 from .results import Run
 from .settings import ServerSettings, server_settings
 from .web.application import running
@@ -40,12 +41,15 @@ def local_client(settings: ServerSettings, lang: str = "en") -> Iterator[Client]
 
     Its runs go into the data folder, so their links open once ``shiftlab serve`` is running.
     """
-    settings = settings.model_copy(update={"access_key": None, "host": "127.0.0.1"})
+    # Whoever can open the data folder is its lecturer, and no key leaves this process.
+    key = new_key()
+    own = {"access_key": None, "lecturer_key": key, "host": "127.0.0.1"}
+    settings = settings.model_copy(update=own)
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(running(settings)) as app,
         Client(
-            f"http://127.0.0.1:{settings.port}", lang=lang, transport=_Transport(portal, app)
+            f"http://127.0.0.1:{settings.port}", key, lang=lang, transport=_Transport(portal, app)
         ) as client,
     ):
         yield client

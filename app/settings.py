@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from .errors import ShiftlabError
@@ -38,6 +38,8 @@ class ServerSettings(BaseSettings):
     public_url: str | None = None
     allowed_host: Annotated[tuple[str, ...], NoDecode] = ()
     access_key: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
+    # This one has no flag, since every user of the machine can read a program's arguments.
+    lecturer_key: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
     scheduler: str | None = None
     cache_mb: float = Field(500, gt=0)
     quota_mb: float = Field(2000, gt=0)
@@ -53,6 +55,13 @@ class ServerSettings(BaseSettings):
         """The flag can be repeated, and the flag and the variable both take a list with commas."""
         text = given if isinstance(given, str) else ",".join(given)
         return [_host_pattern(name) for name in text.replace(",", " ").split()]
+
+    @field_validator("lecturer_key")
+    @classmethod
+    def _not_the_access_key(cls, key: str | None, info: ValidationInfo) -> str | None:
+        if key and key == info.data.get("access_key"):
+            raise ValueError("it must differ from the access key, which every visitor is given")
+        return key
 
     @field_validator("data_dir")
     @classmethod
@@ -79,7 +88,9 @@ def server_settings(**flags: Any) -> ServerSettings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         reason = problem["msg"].removeprefix("Value error, ")
-        if name == "access_key":
+        if name.endswith("_key") and problem["type"] != "value_error":
             reason = "use ASCII letters, digits and punctuation, with no spaces"
+        if name == "lecturer_key":
+            raise ShiftlabError(f"SHIFTLAB_LECTURER_KEY: {reason}.") from None
         flag = name.replace("_", "-")
         raise ShiftlabError(f"--{flag} (SHIFTLAB_{name.upper()}): {reason}.") from None

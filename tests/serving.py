@@ -47,6 +47,17 @@ class Server:
     def log(self):
         return self.log_path.read_text()
 
+    @property
+    def sign_in_link(self):
+        return re.search(r"\S+/sign-in\?token=\S+", self.log)[0]
+
+    @property
+    def lecturer_key(self):
+        return httpx.URL(self.sign_in_link).params["token"]
+
+    def as_lecturer(self):
+        return self.http(headers={"authorization": f"Bearer {self.lecturer_key}"})
+
     def children(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from ..client import Client, OnProgress
+from ..lecturer_key import key_for_command
 from ..settings import server_settings
 
 
@@ -19,11 +20,11 @@ def connect(
     data_dir: Path | None,
     scheduler: str | None,
 ) -> AbstractContextManager[Client]:
+    settings = server_settings(workers=workers, data_dir=data_dir, scheduler=scheduler)
     if server:
-        return Client(server, access_key, lang=lang)
+        return Client(server, key_for_command(settings.data_dir, server) or access_key, lang=lang)
     from ..local import local_client
 
-    settings = server_settings(workers=workers, data_dir=data_dir, scheduler=scheduler)
     return local_client(settings, lang)
 
 

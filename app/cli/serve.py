@@ -3,13 +3,16 @@
 import threading
 import webbrowser
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote, urlsplit
 
 from typer import Option
 
 from ..settings import ServerSettings, server_settings
 from .options import AccessKey, DataDir, Scheduler, Workers
+
+if TYPE_CHECKING:
+    from ..web.lecturer import Lecturer
 
 
 def serve(
@@ -57,12 +60,11 @@ def serve(
     server.serve(settings, partial(_announce, settings))
 
 
-def _announce(settings: ServerSettings, port: int) -> None:
-    from ..web.addresses import EVERYWHERE, is_loopback, network_address, web_address
+def _announce(settings: ServerSettings, port: int, lecturer: "Lecturer") -> None:
+    from ..web.addresses import EVERYWHERE, is_loopback, network_address, own_addresses, web_address
 
     everywhere = settings.host in EVERYWHERE
-    own = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    here = web_address(own, port)
+    here = own_addresses(settings, port)[0]
     lines = [f"Shiftlab is running at {here}/  (Ctrl-C stops it)"]
     if settings.public_url or everywhere:
         lines.append(
@@ -72,10 +74,10 @@ def _announce(settings: ServerSettings, port: int) -> None:
         lines.append("Only this computer can reach it. For a class, add --host 0.0.0.0.")
     if settings.access_key:
         lines.append("Visitors need the access key. The links that Share makes hold it.")
+    link = f"{settings.public_url or here}/sign-in?token={quote(lecturer.key, safe='')}"
+    lines.append(f"Sign in as the lecturer, and show this link to nobody: {link}")
     print("\n".join(lines), flush=True)
     if not settings.no_browser:
         prefix = urlsplit(settings.public_url or "").path
-        key = f"?key={quote(settings.access_key, safe='')}" if settings.access_key else ""
-        threading.Thread(
-            target=webbrowser.open, args=(f"{here}{prefix}/{key}",), daemon=True
-        ).start()
+        signed_in = f"{here}{prefix}/sign-in?token={lecturer.ticket}"
+        threading.Thread(target=webbrowser.open, args=(signed_in,), daemon=True).start()

@@ -45,6 +45,16 @@ def web_address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def own_addresses(settings: ServerSettings, port: int) -> list[str]:
+    """Return the addresses of a server with these settings. The first works on this computer."""
+    hosts = [{"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)]
+    if is_loopback(hosts[0]):
+        hosts.append("localhost")
+    if settings.host in EVERYWHERE:
+        hosts += ["127.0.0.1", network_address()]
+    return [*(web_address(host, port) for host in hosts), *filter(None, [settings.public_url])]
+
+
 def root(request: Request) -> str:
     """Return the path prefix, such as ``/shiftlab``. It is empty if there is none."""
     return str(request.scope.get("root_path", ""))

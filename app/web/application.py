@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from ..classroom.service import Classes
 from ..classroom.store import ClassStore
 from ..labs.registry import EXPERIMENTS
+from ..lecturer_key import lecturer_key
 from ..lessons.store import LessonStore
 from ..runs.local_pool import LocalPool
 from ..runs.pool import Pool
@@ -41,11 +42,13 @@ from . import (
     report_routes,
     run_routes,
     share,
+    sign_in,
     sweep_routes,
     take_away_routes,
 )
 from .bodies import BodyCache
 from .guard import Guard
+from .lecturer import Lecturer
 from .lookups import runs
 from .preparations import Preparations
 from .schemas import Health
@@ -90,6 +93,7 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.settings = settings
+    app.state.lecturer = Lecturer(lecturer_key(settings))
     app.state.runs = service
     app.state.classes = classes
     app.state.datasets = service.storage.datasets
@@ -107,6 +111,7 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
     app.include_router(grid_routes.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
         app.include_router(api.router, prefix="/api/v1")
+    app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)
     for page in (home_page, lesson_page, class_pages):
         app.include_router(page.router)
     for other in (router, assets.router, pages.router, reference.router):

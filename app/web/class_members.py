@@ -11,6 +11,7 @@ from ..classroom.room import Room
 from ..classroom.service import UNKNOWN, Classes
 from ..errors import Refusal
 from ..i18n import phrase
+from .lecturer import is_lecturer
 
 STRANGER = phrase(
     "class.stranger",
@@ -56,7 +57,9 @@ async def _member(
     shiftlab_student: Annotated[str, Header(description="A student's `token`.")] = "",
 ) -> Member:
     room = await classes(request).find(as_code(code))
-    is_host = room is not None and room.is_host(shiftlab_host)
+    # A lecturer who tries the class as a student is taken for that student.
+    as_lecturer = not shiftlab_student and is_lecturer(request)
+    is_host = room is not None and (as_lecturer or room.is_host(shiftlab_host))
     student = room.student(shiftlab_student) if room and not is_host else None
     if not room or not (student or is_host):
         # The refusal tells whether the code exists, so it counts as trying one.

@@ -1,8 +1,7 @@
 """What applies to every request: path prefix, language, host, origin, access key and headers."""
 
 import re
-from hmac import compare_digest
-from urllib.parse import quote, unquote, unquote_plus, urlsplit
+from urllib.parse import quote, unquote_plus, urlsplit
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
@@ -12,10 +11,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..errors import quoted
 from ..i18n import LANGUAGES, _, use_language
 from ..settings import ServerSettings
+from .cookies import read_cookie, set_cookie
 from .hosts import answers_to, host_name
+from .lecturer import bearer_token, is_lecturer, same_secret
 from .problems import problem, respond, too_large
 
-COOKIE = "shiftlab_key"
 # A class's code and its members' own secrets guard these, so students never get the access key.
 IN_A_CLASS = re.compile(r"/join(/[^/]*)?$|/host/[^/]+$|/api/v1/classes/[\w-]{8,9}(/|$)")
 POLICY = (
@@ -128,17 +128,11 @@ class Guard:
     def _check_key(self, request: Request, path: str, embed: bool) -> Response | None:
         if self._key is None or path == "/healthz" or path.startswith("/static/"):
             return None
-        if IN_A_CLASS.match(path):
+        if IN_A_CLASS.match(path) or path in ("/sign-in", "/sign-out"):
             return None
-        scheme, _space, token = request.headers.get("authorization", "").partition(" ")
         in_link = request.query_params.get("key", "").strip()
-        offered = [
-            token.strip() if scheme.lower() == "bearer" else "",
-            unquote(request.cookies.get(COOKIE, "")),
-            in_link,
-        ]
-        key = self._key.encode()
-        if not any(compare_digest(offer.encode(errors="replace"), key) for offer in offered):
+        offered = [bearer_token(request), read_cookie(request, "key"), in_link]
+        if not (any(same_secret(offer, self._key) for offer in offered) or is_lecturer(request)):
             detail = _(
                 "This server needs its access key. Open the link that your lecturer shared, or "
                 "send the key as a bearer token."
@@ -155,12 +149,5 @@ class Guard:
         # The path gets exactly one leading slash, because two would name another host.
         path = "/" + quote(scope["path"].lstrip("/"))
         response = RedirectResponse(f"{path}?{query}" if query else path, 303)
-        response.set_cookie(
-            COOKIE,
-            quote(self._key or "", safe=""),
-            max_age=180 * 24 * 3600,
-            path=scope["root_path"] or "/",
-            secure=scope["scheme"] == "https",
-            httponly=True,
-        )
+        set_cookie(request, response, "key", self._key or "")
         return response

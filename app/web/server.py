@@ -9,11 +9,16 @@ import uvicorn
 from fastapi import FastAPI
 
 from ..labs.registry import EXPERIMENTS
+from ..lecturer_key import offered_to_commands
 from ..runs.background import resume, warm
 from ..settings import ServerSettings
+from .addresses import own_addresses
 from .application import running
 from .assets import assets
+from .lecturer import Lecturer
 from .listening import accept_connections, allow_many_connections, listening
+
+OnReady = Callable[[int, Lecturer], None]
 
 
 class _Server(uvicorn.Server):
@@ -60,8 +65,9 @@ async def in_background(app: FastAPI, settings: ServerSettings) -> None:
 
 
 async def _serve(
-    settings: ServerSettings, listeners: list[socket.socket], on_ready: Callable[[], None]
+    settings: ServerSettings, listeners: list[socket.socket], on_ready: OnReady
 ) -> None:
+    port = listeners[0].getsockname()[1]
     compressing = asyncio.ensure_future(asyncio.to_thread(assets))
     async with running(settings) as app:
         await compressing
@@ -76,15 +82,16 @@ async def _serve(
             timeout_graceful_shutdown=3,
         )
         app.state.runs.spawn(in_background(app, settings))
-        await _Server(config, app, on_ready).serve(listeners)
+        lecturer, addresses = app.state.lecturer, own_addresses(settings, port)
+        with offered_to_commands(settings.data_dir, lecturer.command_key, addresses):
+            await _Server(config, app, lambda: on_ready(port, lecturer)).serve(listeners)
 
 
-def serve(settings: ServerSettings, on_ready: Callable[[int], None]) -> None:
+def serve(settings: ServerSettings, on_ready: OnReady) -> None:
     """Serve until Ctrl-C, and call `on_ready` with the port once requests are answered.
 
     The port is bound first, so a server started twice by mistake fails before it opens the store.
     """
     allow_many_connections()
     with listening(settings.host, settings.port) as listeners, suppress(KeyboardInterrupt):
-        port = listeners[0].getsockname()[1]
-        asyncio.run(_serve(settings, listeners, lambda: on_ready(port)))
+        asyncio.run(_serve(settings, listeners, on_ready))

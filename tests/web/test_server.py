@@ -63,7 +63,7 @@ def test_ctrl_c_stops_the_server_and_its_workers_despite_work_and_open_streams(t
             assert "event: end" not in stream.read().decode()
         assert server.process.wait(60) == 0
         eventually(lambda: not alive(children))
-        assert len(server.log.splitlines()) == 2, "only the greeting"
+        assert len(server.log.splitlines()) == 3, "only the greeting"
 
 
 def test_after_sigkill_no_worker_is_left_and_runs_open_or_resume(tmp_path, undisturbed):
@@ -170,6 +170,7 @@ def test_the_bare_command_reads_variables_and_opens_a_browser(tmp_path):
             address = eventually(lambda: opened.exists() and opened.read_text().strip())
             with httpx.Client(follow_redirects=True) as http:
                 assert http.get(address).status_code == 200
-                assert http.get(address.replace("?key=k", "healthz")).json()["workers"] == 1
+                assert http.get(httpx.URL(address).join("/healthz")).json()["workers"] == 1
+            assert httpx.get(address).status_code == 403, "the browser's link works only once"
         finally:
             process.terminate()

@@ -1,0 +1,46 @@
+import pytest
+
+from shiftlab.errors import ShiftlabError
+from shiftlab.lecturer_key import key_for_command, lecturer_key
+from shiftlab.settings import server_settings
+from tests.serving import KEY
+
+PAGE = "/lab/line"
+
+
+def test_the_key_is_made_once_for_a_folder_unless_one_is_given(tmp_path):
+    made = lecturer_key(server_settings(data_dir=tmp_path))
+    assert lecturer_key(server_settings(data_dir=tmp_path)) == made
+    assert (tmp_path / "lecturer.key").stat().st_mode & 0o077 == 0
+    assert lecturer_key(server_settings(data_dir=tmp_path / "other")) != made
+    assert lecturer_key(server_settings(data_dir=tmp_path, lecturer_key="mine")) == "mine"
+
+
+@pytest.mark.parametrize(("key", "reason"), [("a b", "no spaces"), (KEY, "must differ")])
+def test_a_key_that_cannot_serve_is_refused(key, reason):
+    with pytest.raises(ShiftlabError, match=f"^SHIFTLAB_LECTURER_KEY: .*{reason}"):
+        server_settings(lecturer_key=key, access_key=KEY)
+
+
+def test_the_link_signs_a_browser_in_until_it_signs_out(locked):
+    with locked.http() as http:
+        assert http.get("/sign-in").status_code == 200
+        assert http.get("/sign-in", params={"token": KEY}).status_code == 403
+        answer = http.get(locked.sign_in_link)
+        assert (answer.status_code, answer.headers["location"]) == (303, "/")
+        cookie = answer.headers["set-cookie"]
+        assert {"HttpOnly", "SameSite=lax", "Max-Age=34560000"} <= set(cookie.split("; "))
+        page = http.get(PAGE)
+        assert page.status_code == 200
+        assert locked.lecturer_key not in cookie + page.text
+        http.post("/sign-out")
+        assert http.get(PAGE).status_code == 401
+        http.post("/sign-in", data={"token": locked.sign_in_link})
+        assert http.get(PAGE).status_code == 200
+
+
+def test_a_command_finds_a_key_for_its_folders_server_and_for_no_other(locked, server):
+    key = key_for_command(locked.data_dir, f"http://localhost:{locked.port}/")
+    with locked.http(headers={"authorization": f"Bearer {key}"}) as http:
+        assert http.get(PAGE).status_code == 200
+    assert key_for_command(locked.data_dir, server.url) is None
