@@ -35,6 +35,8 @@ declare namespace Lessons {
     title: string;
     steps: PageStep[];
     base: string;
+    /** This tells that the lesson was made from a lab's shared link. */
+    is_link?: boolean;
   }
 
   interface Bar {

@@ -53,6 +53,9 @@ def test_a_downloaded_lesson_asks_checks_charts_and_replays(visit, http, origin,
     expect(student(".as-bars b").last).not_to_have_text(f"{result}%")
     student.page.reload()
     expect(student.until()("#verdict")).to_contain_text(f"Only {result}%.")
+    expect(student("#subject")).to_contain_text("“Images: 20”. The picture now shows “Many”.")
+    student.button("Put it back").click()
+    expect(student(".as-bars b").last).to_have_text(f"{result}%")
 
     student("#next").click()
     expect(student("#words section:visible")).to_contain_text("Compare two sizes.")

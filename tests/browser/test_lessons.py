@@ -1,12 +1,13 @@
 """Going through a lesson."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from shiftlab.lessons.store import BUILT_IN
-from tests.browser.visitor import DIGITS, PHONE, in_class, query_of
+from tests.browser.visitor import DIGITS, PHONE, centre, in_class, query_of
 from tests.lessons.sample import SAMPLE, edited, line_of
 from tests.serving import serve
 
@@ -47,6 +48,51 @@ def test_a_guess_hides_the_result_and_is_then_checked_against_the_run(visit, add
     student("#to-lab").click()
     student.page.wait_for_url("**/lab/sample-size?*")
     assert student.query == {"sizes": "320", "repeats": "1", "steps": "60"}
+
+
+def test_the_words_and_the_verdict_name_their_setting_once_a_control_has_moved(visit, address_of):
+    student = visit(address_of(edited("It gets {seen} of", "It gets {seen} of 20, or of"))).until()
+    student.button("Check").click()
+    expect(student("#verdict")).to_contain_text("You said 50%")
+    bars = student.until()(".as-bars b").all_inner_texts()
+    expect(student("#subject")).to_be_empty()
+
+    student.button("Many").click()
+    for _visit in range(2):
+        expect(student("#subject")).to_contain_text("“Images: 20”. The picture now shows “Many”.")
+        assert student.until()(".as-bars b").first.inner_text() != bars[0]
+        expect(student("#words section:visible")).to_contain_text(f"It gets {bars[0]} of 20")
+        student.page.reload()
+
+    student.until().button("Put it back").click()
+    expect(student(".as-bars b")).to_have_text(bars)
+    expect(student("#subject")).to_be_empty()
+    expect(student.button("20")).to_have_attribute("aria-pressed", "true")
+    expect(student("#picture")).to_have_attribute("data-guess", "")
+
+
+@pytest.mark.parametrize("device", ["finger", "mouse"])
+def test_a_double_tap_does_not_press_what_appears_under_it(visit, address_of, device):
+    student = visit(address_of(), **PHONE).until()
+    devtools = student.page.context.new_cdp_session(student.page)
+
+    def twice(target):
+        place, now = centre(target), time.time()
+        if device == "mouse":
+            return student.page.mouse.dblclick(**place)
+        # The taps bring their own times, so that a busy machine cannot draw them apart.
+        for nth, (type, points) in enumerate([("touchStart", [place]), ("touchEnd", [])] * 2):
+            touch = {"type": type, "touchPoints": points, "timestamp": now + nth * 0.05}
+            devtools.send("Input.dispatchTouchEvent", touch)
+
+    check = centre(student.button("Check"))
+    twice(student.button("Check"))
+    expect(student("#verdict")).to_contain_text("You said 50%")
+    under = student.page.evaluate("({x, y}) => document.elementFromPoint(x, y).textContent", check)
+    assert under == "Many"
+    expect(student.until().button("20")).to_have_attribute("aria-pressed", "true")
+    twice(student("#next"))
+    assert student.until().query == {"step": "2"}
 
 
 def test_a_choice_reveals_its_series_and_a_goal_follows_the_controls(visit, address_of):
@@ -173,10 +219,10 @@ def test_every_step_of_a_built_in_lesson_fits_a_phone(visit, origin, id, lang, p
             assert_fits_a_phone(student)
         expect(student("#mistakes")).to_be_hidden()
         assert "…" not in student("[data-number]:visible").all_inner_texts()
-        student("#next").tap()
+        student("#next").click()
     if id == "line":
         expect(student.page.get_by_text("shiftlab data fetch pretrained")).to_be_in_viewport()
-        student("#next").tap()
+        student("#next").click()
     expect(student("#lessons")).to_be_visible()
 
 

@@ -61,6 +61,14 @@ function ask(signal) {
 }
 
 /**
+ * The verdict stands only above the run that it is about, from that run's first picture on.
+ * @param {string} runId
+ */
+export function keepVerdictTo(runId) {
+  if (guessedRun) $("#guess").hidden = runId !== guessedRun;
+}
+
+/**
  * Settles once this run may be shown. Without a `measure` there is nothing to guess.
  * @param {string} runId
  * @param {Api.Measure | undefined} measure

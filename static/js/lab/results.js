@@ -7,7 +7,7 @@ import { $, $$, el, setText } from "../dom.js";
 import { createDrafts } from "../drafts.js";
 import { _ } from "../page.js";
 import { untilVisible } from "../timing.js";
-import { judgeGuess } from "./guess.js";
+import { judgeGuess, keepVerdictTo } from "./guess.js";
 import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
 import { offerReplay } from "./replay.js";
@@ -131,6 +131,7 @@ export function createDrawing({ pin, entry }, options) {
     /** @param {Api.Run} run */
     update(run) {
       if (awaitsGuess) return;
+      keepVerdictTo(run.id);
       showBeforeChart(run);
       drafts.update(run);
     },

@@ -2,7 +2,8 @@
 // would take the arrow keys that turn the steps. An exported link may have too many stops for that.
 
 import { $$, el } from "../dom.js";
-import { same, valueText } from "../format.js";
+import { same } from "../format.js";
+import { stopText } from "./subject.js";
 
 const MOST_BUTTONS = 8;
 const MOST_LETTERS = 60; // Stops without labels of the author's must fit in a row this long.
@@ -59,7 +60,7 @@ function menu(names, now, choose, title) {
 export function controls(step, chosen, labels, onChoose) {
   return step.controls.map((name) => {
     const [field, stops] = [step.fields[name], step.stops[name]];
-    const names = stops.map(({ value, label }) => label ?? valueText(value, field, labels[name]));
+    const names = stops.map(({ value }) => stopText(step, name, value, labels));
     const now = stops.findIndex(({ value }) => same(value, { ...step.settings, ...chosen }[name]));
     const fits = stops.length <= MOST_BUTTONS && (stops.some(({ label }) => label) || width(names) <= MOST_LETTERS);
     const chooser = fits ? buttons : typeof stops[0].value === "number" ? slider : menu;

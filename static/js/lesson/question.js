@@ -76,7 +76,7 @@ export function verdictCard(step, question, value, { correct, answer, reason }) 
   const tone = correct ? "right" : value === null ? "told" : "wrong";
   return el(
     "div",
-    { class: `verdict ${tone}${reason ? "" : " unexplained"}` },
+    { class: `verdict ${tone}${question.kind === "goal" ? " reached" : ""}${reason ? "" : " unexplained"}` },
     el("p", { class: "asked" }, rendered("span", step.html.prompt)),
     el("p", { class: "outcome" }, outcome(step, question, value, correct, answer ?? 0)),
     rendered("div", reason ?? ""),

@@ -7,6 +7,7 @@ import { say, setState, showFailure } from "../lab/status.js";
 import { unlessAborted } from "../timing.js";
 import { lesson } from "./page.js";
 import { clearPicture } from "./picture.js";
+import { hideSubject } from "./subject.js";
 
 /** @import { Waiting } from "../api.js" */
 
@@ -22,6 +23,7 @@ export function openStep(index) {
   sections.forEach((section, place) => (section.hidden = place !== index));
   clearPicture(lesson.steps[index].shows);
   for (const part of [question, verdict]) part.replaceChildren();
+  hideSubject();
   $("#words").scrollTop = 0;
 }
 

@@ -12,12 +12,15 @@ import { markGuess, showPicture } from "./picture.js";
 import { goalBanner, questionForm, verdictCard, writtenBanner } from "./question.js";
 import { attempt, fetchPlotly, openStep, panel, question, sections, showVerdict, verdict } from "./stage.js";
 import { fetchPicture, fetchVerdict, runStep } from "./steps.js";
+import { movedControls, showSubject } from "./subject.js";
 
 /** @import { Waiting } from "../api.js" */
 
 /** @type {Set<Lessons.Step>} */
 const prepared = new Set();
 let index = 0;
+/** @type {Record<string, Api.Labels>} These name the step's values that depend on the data. */
+let labels = {};
 
 /** A guess or a choice is about the step's own settings, so the controls wait for the answer. */
 const isAsking = () => ["guess", "choice"].includes(lesson.steps[index].question?.kind ?? "") && !work[index].answer;
@@ -26,6 +29,7 @@ const isAsking = () => ["guess", "choice"].includes(lesson.steps[index].question
 export function showStep(next) {
   index = next;
   const step = lesson.steps[index];
+  labels = lesson.exported?.labels[index] ?? {};
   openStep(index);
   if (step.question?.kind === "goal") question.append(goalBanner(step));
   else if (step.question && isAsking()) question.append(questionForm(step, step.question, { onAnswer, onSlide: markGuess }));
@@ -46,7 +50,14 @@ function onChoose(name, value) {
   update({ byStudent: true });
 }
 
-function drawControls(labels = lesson.exported?.labels[index] ?? {}) {
+function onReturn() {
+  work[index].chosen = {};
+  remember();
+  drawControls();
+  update({ byStudent: true });
+}
+
+function drawControls() {
   const drawn = controls(lesson.steps[index], work[index].chosen, labels, onChoose);
   for (const control of drawn) control.disabled = isAsking();
   panel.replaceChildren(...drawn);
@@ -66,7 +77,7 @@ async function exportedRun(site, { signal }) {
   Object.assign(chosen, moved);
   remember();
   // The control that is in the student's hand must stay in the page.
-  controls(step, chosen, site.labels[index], onChoose).forEach((control, place) => {
+  controls(step, chosen, labels, onChoose).forEach((control, place) => {
     if (step.controls[place] in moved) panel.children[place].replaceWith(control);
   });
   $$(".note", panel)[0]?.remove();
@@ -100,8 +111,34 @@ async function drawDraft({ id: run }, waiting) {
   const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
   if (!picture[step.shows]) return;
   setState("partial");
-  fillNumbers(sections[index], picture.numbers);
-  await showPicture(step, picture, run);
+  // Whether an earlier run reached the goal says nothing about this one.
+  if (step.question?.kind === "goal") showGoal(step, null);
+  await present(picture, run);
+}
+
+/**
+ * @param {Lessons.PageStep} step
+ * @param {HTMLElement | null} card This is the verdict, if the goal is reached.
+ */
+function showGoal(step, card, bringIntoView = false) {
+  question.replaceChildren(card ? "" : goalBanner(step));
+  if (card) showVerdict(card, bringIntoView);
+  else verdict.replaceChildren();
+}
+
+/**
+ * Shows the picture, with all the words that follow it.
+ * @param {Lessons.Picture} picture
+ * @param {string} run
+ */
+function present(picture, run) {
+  const [step, { chosen, answer }] = [lesson.steps[index], work[index]];
+  const isMoved = movedControls(step, chosen).length > 0;
+  if (!isAsking()) markGuess(step.question?.kind === "guess" && !isMoved ? (answer?.value ?? null) : null);
+  if (!isMoved || lesson.is_link) fillNumbers(sections[index], picture.numbers);
+  fillNumbers(question, picture.numbers);
+  showSubject(step, { chosen, labels, onReturn });
+  return showPicture(step, picture, run);
 }
 
 /**
@@ -112,11 +149,12 @@ async function draw(waiting, byStudent) {
   const [step, { chosen, answer }] = [lesson.steps[index], work[index]];
   const following = { ...waiting, onRun: showProgress };
   /** @param {Api.Resolution} resolution */
-  const onResolved = ({ query, labels }) => {
+  const onResolved = ({ query, labels: named }) => {
+    labels = { ...labels, ...named };
     $("a#to-lab").href = lesson.root + addressOf(`/lab/${step.experiment}`, query);
     // Only the server knows the names of values that depend on the data, such as an upload's sources.
     const isUnnamed = step.controls.some((name) => labels[name] && step.stops[name].some(({ label }) => !label));
-    if (isUnnamed && !panel.contains(document.activeElement)) drawControls(labels);
+    if (isUnnamed && !panel.contains(document.activeElement)) drawControls();
   };
   if (step.shows === "chart") fetchPlotly();
   const drafts = createDrafts(drawDraft, waiting, step.shows === "chart");
@@ -129,26 +167,27 @@ async function draw(waiting, byStudent) {
   const run = await (site ? exportedRun(site, waiting) : runStep(step, chosen, { ...waiting, onRun, onResolved })).finally(drafts.stop);
   await untilVisible(waiting.signal);
   const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
-  const isMoved = Object.keys(chosen).length > 0;
+  const isAnswerDue = step.question && answer && !verdict.children.length;
 
+  // The words and the answer are about the step's own run, wherever the controls stand now.
+  let [own, { numbers }] = [run, picture];
+  const hasNumbers = !lesson.is_link && $$("span[data-number]", sections[index]).length > 0;
+  if (movedControls(step, chosen).length && (isAnswerDue || hasNumbers)) {
+    own = site?.positions[index][0].run ?? (await runStep(step, {}, following));
+    ({ numbers } = await fetchPicture(lesson.id, index, { run: own, answered: true }, waiting));
+    if (hasNumbers) fillNumbers(sections[index], numbers);
+  }
   if (step.question?.kind === "goal") {
     const found = await fetchVerdict(lesson.id, index, { run, value: null }, waiting);
-    question.replaceChildren(found.correct ? "" : goalBanner(step));
-    if (found.correct) showVerdict(verdictCard(step, step.question, null, found), byStudent);
-    else verdict.replaceChildren();
+    showGoal(step, found.correct ? verdictCard(step, step.question, null, found) : null, byStudent);
     fillNumbers(verdict, picture.numbers);
-  } else if (step.question && answer && !verdict.children.length) {
-    // The verdict is on the run that the question was about, wherever the controls stand now.
-    const asked = isMoved ? (site?.positions[index][0].run ?? (await runStep(step, {}, following))) : run;
-    const { numbers } = isMoved ? await fetchPicture(lesson.id, index, { run: asked, answered: true }, waiting) : picture;
-    const found = await fetchVerdict(lesson.id, index, { run: asked, value: answer.value }, waiting);
+  } else if (step.question && isAnswerDue) {
+    const found = await fetchVerdict(lesson.id, index, { run: own, value: answer.value }, waiting);
     showVerdict(verdictCard(step, step.question, answer.value, found), byStudent);
     fillNumbers(verdict, numbers);
   }
-  if (!isAsking()) markGuess(step.question?.kind === "guess" && !isMoved ? (answer?.value ?? null) : null);
-  for (const part of [sections[index], question]) fillNumbers(part, picture.numbers);
   setState("charting");
-  await showPicture(step, picture, run);
+  await present(picture, run);
 }
 
 /**
