@@ -79,7 +79,8 @@ def test_a_double_tap_does_not_press_what_appears_under_it(visit, address_of, de
     def twice(target):
         place, now = centre(target), time.time()
         if device == "mouse":
-            return student.page.mouse.dblclick(**place)
+            student.page.mouse.dblclick(**place)
+            return
         # The taps bring their own times, so that a busy machine cannot draw them apart.
         for nth, (type, points) in enumerate([("touchStart", [place]), ("touchEnd", [])] * 2):
             touch = {"type": type, "touchPoints": points, "timestamp": now + nth * 0.05}
