@@ -20,19 +20,33 @@ DIVERGED = note(
 )
 ONE_REPEAT = note(
     "one-repeat",
-    "With one repeat there are no intervals, so a small difference may be chance.",
+    "One repeat cannot show how much the results vary, so a small difference may be chance.",
+)
+UNFINISHED = note(
+    "unfinished",
+    "So far {done:,} of {total:,} models are trained. The picture may still change, so the "
+    "findings wait for the rest.",
 )
 
 
 def analyse(
-    experiment: Experiment[S], params: S, trained: Sequence[Trained], datasets: Datasets
+    experiment: Experiment[S],
+    params: S,
+    trained: Sequence[Trained],
+    datasets: Datasets,
+    planned: int = 0,
 ) -> Analysis:
+    """With fewer models than are `planned`, it only says how far the run has come.
+
+    The lab's notes are held back too: "no model here has a gate" may be untrue a second later.
+    """
     analysis = experiment.summarise(params, trained, datasets)
-    findings = list(analysis.findings)
+    finished = len(trained) >= planned
+    findings = [*analysis.findings] if finished else [UNFINISHED(done=len(trained), total=planned)]
     if diverged := sum(model.row["diverged"] for model in trained):
         place = 0 if diverged == len(trained) else 1
         findings.insert(place, DIVERGED(count=diverged, total=len(trained)))
-    if isinstance(params, TrainingSettings) and params.repeats == 1:
+    if finished and isinstance(params, TrainingSettings) and params.repeats == 1:
         findings.append(ONE_REPEAT())
     if (folds := analysis.folds) is None:
         folds = [model.details.get("folds", {}) for model in trained]
@@ -44,10 +58,12 @@ def analyse(
     return replace(analysis, rows=rows, findings=findings, folds=folds)
 
 
-def result(experiment: Experiment[S], params: Json, analysis: Analysis) -> Result[S]:
+def result(
+    experiment: Experiment[S], params: Json, analysis: Analysis, *, finished: bool = True
+) -> Result[S]:
     """Stored settings are not validated again; one added since takes its default."""
     settings = experiment.settings.model_construct(**params)
-    return Result(settings, analysis.rows, analysis.summary, analysis.details)
+    return Result(settings, analysis.rows, analysis.summary, analysis.details, finished)
 
 
 def columns(experiment: Experiment[Any]) -> dict[str, Column]:

@@ -84,12 +84,16 @@ class Analysis(Generic[Details]):
 
 @dataclass(frozen=True)
 class Result(Generic[S, Details]):
-    """An analysis as it is read back, perhaps of a run that is still going."""
+    """An analysis as it is read back.
+
+    finished: until then, charts and examples may describe the run, and never conclude.
+    """
 
     params: S
     rows: list[Row]
     summary: Json
     details: Details
+    finished: bool = True
 
 
 @dataclass(frozen=True)
@@ -123,12 +127,15 @@ class Arms:
     treatments, conditions: among the arms with equal conditions, the first in the plan is the
         control, and the other treatments are set against it.
     names: for an arm that has a name of its own, by its values in `columns`.
+    roles: from the settings and a row, what to match arms by in place of a column's value, where
+        a setting moves that value: a translated name, such as "Wider network", or None.
     """
 
     score: str = ""
     treatments: Sequence[str] = ()
     conditions: Sequence[str] = ()
     names: Mapping[tuple[Any, ...], str] = field(default_factory=dict)
+    roles: Callable[[Any, Row], Row] = lambda params, row: {}
 
     @property
     def columns(self) -> list[str]:

@@ -44,7 +44,8 @@ class Analyser:
 
     async def analyse(self, request: Request, done: Done) -> Analysed:
         """Analyse a run's finished trials."""
-        work = partial(_analysis, request.experiment, request.resolved.params, done, self._datasets)
+        params, planned = request.resolved.params, len(request.trials)
+        work = partial(_analysis, request.experiment, params, done, planned, self._datasets)
         offload = self.in_process if self._reads_large_upload(request) else asyncio.to_thread
         return await offload(work)
 
@@ -86,11 +87,11 @@ class Analyser:
 
 
 def _analysis(
-    experiment: Experiment[Any], params: Settings, done: Done, data: Datasets
+    experiment: Experiment[Any], params: Settings, done: Done, planned: int, data: Datasets
 ) -> Analysed:
     records = [(labels, json.loads(record)) for labels, record in done]
     trained = [Trained({**labels, **one["scores"]}, one["details"]) for labels, one in records]
-    analysis = analyse(experiment, params, trained, data)
+    analysis = analyse(experiment, params, trained, data, planned)
     text = json.dumps(vars(analysis), allow_nan=False, separators=(",", ":"))
     return Analysed(compressed(text.encode()), len(analysis.rows))
 

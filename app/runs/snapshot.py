@@ -95,5 +95,6 @@ class Snapshot:
 
     @property
     def result(self) -> Result[Any] | None:
-        analysis = self.analysis
-        return result(self.experiment, self.params, analysis) if analysis else None
+        if not (analysis := self.analysis):
+            return None
+        return result(self.experiment, self.params, analysis, finished=self.status == "done")

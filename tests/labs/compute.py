@@ -32,10 +32,11 @@ class Computed:
     datasets: Datasets
 
     def __post_init__(self):
-        params = self.request.resolved.params
-        analysis = analyse(self.experiment, params, self.trained, self.datasets)
+        params, planned = self.request.resolved.params, len(self.request.trials)
+        analysis = analyse(self.experiment, params, self.trained, self.datasets, planned)
         self.analysis = Analysis(**_stored(asdict(analysis)))
-        self.result = result(self.experiment, _stored(self.request.params), self.analysis)
+        stored, finished = _stored(self.request.params), len(self.trained) == planned
+        self.result = result(self.experiment, stored, self.analysis, finished=finished)
         self.rows, self.summary = self.analysis.rows, self.analysis.summary
         self.codes = [finding["code"] for finding in self.analysis.findings]
 

@@ -99,7 +99,10 @@ def short_run(run_of):
 
 def part_of(run, rows):
     """The run as the server sees it while only these rows have been trained."""
-    return replace(run, trained=[run.trained[row] for row in sorted(rows)])
+    part = replace(run, trained=[run.trained[row] for row in sorted(rows)])
+    if len(part.rows) < len(run.rows):
+        assert set(part.codes) - {"diverged"} == {"unfinished"}, "an unfinished run concludes"
+    return part
 
 
 def declared_details(function):

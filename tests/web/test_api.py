@@ -91,6 +91,7 @@ def test_an_unfinished_run_is_202_with_a_location_and_no_exports_until_it_is_dro
 
     partial = eventually(lambda: http.get(place, headers=bo).json()["result"])
     assert partial["partial"]
+    assert partial["claims"] == [{"code": "unfinished", "verdict": "note"}]
     assert http.get(f"{place}/figures").json()
     assert http.delete(place, headers=ann).status_code == 204
     assert http.get(place, headers=bo).json()["status"] == "running"
