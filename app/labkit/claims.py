@@ -97,7 +97,8 @@ def versus(ours: Series, theirs: Series, column: str, judged: Comparison) -> dic
 
 def qualified(finding: Message, *qualifications: Message) -> Message:
     """A finding followed by sentences without which it would mislead."""
-    return Message(code=finding["code"], args={**finding["args"], "also": list(qualifications)})
+    also = [*finding["args"].get("also", ()), *qualifications]
+    return Message(code=finding["code"], args=finding["args"] | ({"also": also} if also else {}))
 
 
 def focus_first(topics: Mapping[str, Iterable[Message]], focus: str) -> list[Message]:
