@@ -254,7 +254,7 @@ class Client:
         ask: Literal["nothing", "name", "number"] = "nothing",
         deadline: datetime | str | None = None,
     ) -> Class:
-        """Start a class. Keep its `host_url` or `host_key`, which the server cannot give again.
+        """Start a class. Without the lecturer's key, only its `host_url` leads back to it.
 
         lesson: a lesson's id or address, the path of its file, or a /lab/ or /r/ link.
         ask: what a student types to join.
@@ -267,6 +267,15 @@ class Client:
     def open_class(self, host_url: str) -> Class:
         """Return the class that this secret link leads to."""
         return Class.at(host_url, self._request)
+
+    def classes(self) -> list[dict[str, Any]]:
+        """List ``{code, title, mode, students, changed, join_url}``. Needs the lecturer's key."""
+        return list(self._request("GET", "/classes").json())
+
+    def reissue_class(self, code: str) -> Class:
+        """Return the class with a new secret link, ending the old one. Needs the lecturer's key."""
+        issued = self._request("POST", f"/classes/{code}/host-key").json()
+        return Class(**issued, _request=self._request)
 
     def _target(self, target: str | os.PathLike[str], minutes: float | None) -> dict[str, Any]:
         """A lesson's file is uploaded first, which changes nothing if the server has it."""

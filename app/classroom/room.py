@@ -18,7 +18,7 @@ from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..lessons.lesson import Choice, Guess, Step
 from .audience import HOST, Audience
-from .codes import hashed
+from .codes import hashed, new_secret
 from .limits import MAX_NAME, MAX_ROUNDS, MAX_STUDENTS, STUDENT_REQUESTS, Allowance
 from .names import as_name, folded
 from .records import Answer, Course, Mark, State, Student
@@ -82,6 +82,14 @@ class Room:
 
     def is_host(self, key: str) -> bool:
         return compare_digest(hashed(key), self.course.host_hash)
+
+    async def new_host_key(self) -> str:
+        key = new_secret()
+        async with self._turns[HOST]:
+            await self._store.put_host_hash(self.code, hashed(key))
+            self.course = replace(self.course, host_hash=hashed(key))
+        self.audience.tell(HOST)
+        return key
 
     def student(self, token: str) -> Student | None:
         return self._by_token.get(hashed(token))

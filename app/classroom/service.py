@@ -14,7 +14,7 @@ from ..labkit.experiment import Experiment
 from ..runs.service import Runs
 from .codes import Gate, hashed, new_code, new_secret
 from .marking import Marker
-from .records import Course, State
+from .records import Course, Mode, State
 from .room import Room
 from .store import ClassStore
 
@@ -60,6 +60,9 @@ class Classes:
             return None
         self._recent[code] = room
         return room
+
+    async def listed(self, language: str) -> list[tuple[str, str, Mode, int, float]]:
+        return await self._store.submit(self._store.listed, language)
 
     async def delete(self, room: Room) -> None:
         await self._store.remove_class(room.code)

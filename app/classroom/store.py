@@ -17,7 +17,7 @@ from ..errors import Refusal
 from ..i18n import phrase
 from ..lessons.lesson import Lesson
 from ..runs.database import Database
-from .records import Answer, Course, Mark, State, Student
+from .records import Answer, Course, Mark, Mode, State, Student
 
 FILE = "classes.db"
 MIGRATIONS = [
@@ -87,6 +87,9 @@ class ClassStore(Database):
         row = _STATE.dump_json(state).decode(), time.time(), code
         await self._write("UPDATE classes SET state = ?, changed = ? WHERE code = ?", row)
 
+    async def put_host_hash(self, code: str, host_hash: str) -> None:
+        await self._write("UPDATE classes SET host_hash = ? WHERE code = ?", [host_hash, code])
+
     async def add_student(self, code: str, student: Student) -> None:
         row = code, student.id, student.token_hash, student.name, student.seed
         await self._write("INSERT INTO students VALUES (?, ?, ?, ?, ?)", row)
@@ -125,6 +128,15 @@ class ClassStore(Database):
             students[student].answers[step, round] = answer
         course = Course(code, host_hash, lesson_id, _LESSONS.validate_json(lessons), mode, ask)
         return course, _STATE.validate_json(state), list(students.values())
+
+    def listed(self, language: str) -> list[tuple[str, str, Mode, int, float]]:
+        """Each class's code, title, mode, number of students and last change, the latest first."""
+        query = (
+            "SELECT code, coalesce(json_extract(lessons, ?), json_extract(lessons, '$.en.title')), "
+            "mode, (SELECT count(*) FROM students WHERE code = classes.code), changed "
+            "FROM classes ORDER BY changed DESC"
+        )
+        return self.db.execute(query, [f"$.{language}.title"]).fetchall()
 
     def codes(self) -> set[str]:
         return {code for (code,) in self.db.execute("SELECT code FROM classes")}

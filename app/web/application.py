@@ -23,6 +23,7 @@ from ..settings import ServerSettings
 from . import (
     assets,
     class_entry_routes,
+    class_list_routes,
     class_pages,
     class_routes,
     class_student_routes,
@@ -108,7 +109,8 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (lesson_routes, preparation_routes, class_routes, class_student_routes):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
-    app.include_router(grid_routes.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
+    for api in (grid_routes, class_list_routes):
+        app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
         app.include_router(api.router, prefix="/api/v1")
     app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)

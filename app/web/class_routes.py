@@ -77,11 +77,14 @@ def _unix_time(deadline: datetime | None) -> float | None:
 async def _start(request: Request, course: Course, state: State) -> StartedClass:
     room, key = await classes(request).start(course, state)
     classes(request).gate.remember(address(request), room.code)
+    return with_links(request, room.code, key)
+
+
+def with_links(request: Request, code: str, key: str) -> StartedClass:
     base = public_base(request)
     # A browser sends no fragment, so the key reaches no proxy's log.
-    host_url = f"{base}/host/{room.code}#{key}"
-    join_url = f"{base}/join/{room.code}"
-    return StartedClass(code=room.code, join_url=join_url, host_url=host_url, host_key=key)
+    host_url = f"{base}/host/{code}#{key}"
+    return StartedClass(code=code, join_url=f"{base}/join/{code}", host_url=host_url, host_key=key)
 
 
 @router.post("/classes/{code}/again", status_code=201, responses=problems(507))

@@ -1,8 +1,10 @@
 """The home page."""
 
+import asyncio
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
 
 from ..i18n import _
 from ..labs.registry import EXPERIMENTS
@@ -10,6 +12,8 @@ from ..lessons.markdown import line_to_html
 from ..lessons.reading.file import MAX_BYTES
 from ..lessons.store import BUILT_IN
 from .addresses import public_base
+from .class_list_routes import ListedClass, list_classes
+from .lecturer import is_lecturer, lecturer
 from .lesson_routes import lesson_store
 from .rendering import chosen_language, render
 from .run_routes import cached_response
@@ -19,11 +23,17 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 async def home(request: Request) -> Response:
+    if is_lecturer(request):
+        page = await asyncio.to_thread(_page, request, await list_classes(request))
+        response = HTMLResponse(page, headers={"cache-control": "no-store"})
+        lecturer(request).sign_in(request, response)  # Each visit renews the cookie.
+        return response
     key = "home", chosen_language(request), public_base(request)
     return await cached_response(request, key, partial(_page, request), "text/html")
 
 
-def _page(request: Request) -> bytes:
+def _page(request: Request, classes: list[ListedClass] | None = None) -> bytes:
+    """`classes` is None for anyone but the lecturer."""
     cards = [
         {"id": lab.id, "title": _(lab.title), "question": _(lab.question), "blurb": _(lab.blurb)}
         for lab in EXPERIMENTS.values()
@@ -34,5 +44,6 @@ def _page(request: Request) -> bytes:
         lessons={id: lesson_store(request).get(id).lesson for id in BUILT_IN},
         markdown=line_to_html,
         cards=cards,
+        classes=classes,
         kilobytes=MAX_BYTES // 1024,
     ).encode()

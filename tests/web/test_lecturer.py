@@ -1,5 +1,6 @@
 import pytest
 
+from shiftlab import ApiError, Client
 from shiftlab.errors import ShiftlabError
 from shiftlab.lecturer_key import key_for_command, lecturer_key
 from shiftlab.settings import server_settings
@@ -44,3 +45,28 @@ def test_a_command_finds_a_key_for_its_folders_server_and_for_no_other(locked, s
     with locked.http(headers={"authorization": f"Bearer {key}"}) as http:
         assert http.get(PAGE).status_code == 200
     assert key_for_command(locked.data_dir, server.url) is None
+
+
+def test_the_key_lists_and_opens_every_class_and_issues_its_secret_link_anew(locked):
+    with Client(locked.url, KEY) as visitor, Client(locked.url, locked.lecturer_key) as lecturer:
+        started = visitor.start_class("digits", "homework")
+        place = f"/api/v1/classes/{started.code}"
+        with locked.http() as http:
+            token = http.post(f"{place}/students").json()["token"]
+        for refused in visitor.classes, lambda: visitor.reissue_class(started.code):
+            with pytest.raises(ApiError, match="Only the lecturer"):
+                refused()
+        [listed] = lecturer.classes()
+        assert (listed["code"], listed["mode"], listed["students"]) == (started.code, "homework", 1)
+        with locked.as_lecturer() as http:
+            assert http.get(f"{place}/grades.csv").status_code == 200
+            as_student = {"shiftlab-student": token}
+            assert http.get(f"{place}/grades.csv", headers=as_student).status_code == 403
+            assert started.code in http.get("/").text
+        with locked.http(headers={"authorization": f"Bearer {KEY}"}) as http:
+            assert started.code not in http.get("/").text
+
+        reissued = lecturer.reissue_class(started.code)
+        assert len(visitor.open_class(reissued.host_url).students()) == 1
+        with pytest.raises(ApiError):
+            started.students()
