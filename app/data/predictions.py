@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from ..i18n import Message, phrase
 from .formulas import defused
@@ -13,7 +13,7 @@ from .reading.encoding import decode
 from .reading.grid import EMPTY, too_many_rows
 from .reading.header import HEAD_ROWS
 from .reading.headings import column_list, words
-from .reading.notes import NAMED_ROWS, Notes, Unreadable, excerpt
+from .reading.notes import NAMED_ROWS, Unreadable, excerpt
 from .tables import MAX_COLUMNS, MAX_ROWS
 
 # Each column's headings, from the surest to the loosest, in the form that `words` gives them.
@@ -66,7 +66,7 @@ def _rows(data: bytes) -> Iterator[list[str]]:
     if max(data.count(b"\n"), data.count(b"\r") // 2) > MAX_ROWS:
         raise too_many_rows()
     try:
-        text, _encoding = decode(data, None, Notes())
+        text, _encoding = decode(data)
     except Unreadable:
         raise Unreadable(NOT_CSV()) from None
     rows = ([clean(cell) for cell in row.cells[:MAX_COLUMNS]] for row in delimited_rows(text))
@@ -82,15 +82,20 @@ def _place(cells: Sequence[str], patterns: Sequence[str]) -> int | None:
 
 
 def _header(head: Sequence[list[str]], ids: range) -> tuple[list[str] | None, int, int]:
-    """The header's cells, and the places of the two columns. A bare pair of columns needs none."""
+    """The header's cells, and the places of the two columns.
+
+    Of just two columns, the one that holds the ids is the id, whatever they are called.
+    """
     for cells in head:
         id, prediction = _place(cells, ID_NAMES), _place(cells, PREDICTION_NAMES)
         if id is not None and prediction is not None:
             return cells, id, prediction
-    first = head[0]
-    if len(first) == 2 and first[0] in map(str, ids):
-        return None, 0, 1
-    raise Unreadable(NO_COLUMNS(cells=column_list(first)))
+    known = set(map(str, ids))
+    for id in (0, 1):
+        if any(len(cells) == 2 and cells[id] in known for cells in head):
+            above = list(takewhile(lambda cells: not any(map(str.isdigit, cells)), head))
+            return above[-1] if above else None, id, 1 - id
+    raise Unreadable(NO_COLUMNS(cells=column_list(head[0])))
 
 
 def _pairs(rows: Iterator[list[str]], ids: range) -> Iterator[tuple[str, str]]:

@@ -20,8 +20,8 @@ from ..labkit.fields import Settings
 from ..labkit.trial import Row
 from ..labs.request import Request
 from ..labs.schema import schema
-from .local_pool import WorkerProcess
-from .pool import CallFailed, WorkerLost
+from ..processes.worker_process import WorkerLost, WorkerProcess
+from .pool import CallFailed
 from .snapshot import LARGE_ROWS, Snapshot, compressed
 
 IDLE_SECONDS = 10

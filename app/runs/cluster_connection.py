@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import ShiftlabError
-from .pool import WorkerLost
+from ..processes.worker_process import WorkerLost
 
 try:
     import distributed

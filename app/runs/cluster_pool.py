@@ -15,9 +15,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..errors import Refusal, ShiftlabError
+from ..processes.worker_process import WorkerLost
 from .cluster_connection import ClusterConnection
 from .cluster_worker import answer, prepare, receive
-from .pool import DIFFERENT, EMPTY, GONE, CallFailed, Fetch, WorkerLost
+from .pool import DIFFERENT, EMPTY, GONE, CallFailed, Fetch
 from .source import code_version
 from .worker import Call
 

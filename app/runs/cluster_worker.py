@@ -14,9 +14,10 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ..data.content import Content
-from .local_pool import ONE_THREAD
+from ..processes.loop import ContentNeeded
+from ..processes.worker_process import ONE_THREAD
 from .source import PACKAGE, code_version
-from .worker import ContentNeeded, cache_content, execute
+from .worker import cache_content, execute
 
 GRACE_SECONDS = 10.0
 

@@ -26,10 +26,6 @@ DIFFERENT = phrase(
 )
 
 
-class WorkerLost(Exception):
-    """The worker went away before it answered."""
-
-
 class CallFailed(Exception):
     """The call raised an exception in the worker. The argument describes it in one line."""
 

@@ -10,10 +10,11 @@ from typing import Any
 
 from ..errors import Refusal
 from ..i18n import phrase
+from ..processes.worker_process import WorkerLost
 from .fair_queue import Client, FairQueue
 from .jobs import Job, JobGroup, Priority, Task
 from .metrics import Metrics
-from .pool import CallFailed, Fetch, Pool, WorkerLost
+from .pool import CallFailed, Fetch, Pool
 from .worker import Call
 
 # A batch's estimated time lies between these, unless one job is longer or too few are left.

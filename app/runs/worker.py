@@ -14,15 +14,12 @@ from ..data.content import Content
 from ..labkit.entries import Exam
 from ..labkit.export import Exported, npz
 from ..labkit.trial import Inputs, Json, Outcome, Weights
+from ..processes.loop import ContentNeeded
 
 CONTENT_BYTES = 64_000_000
 
 # An oversized data set counts as filling the cache, because LRUCache would refuse it.
 _contents = LRUCache[str, Content](CONTENT_BYTES, lambda c: min(c.size, CONTENT_BYTES))
-
-
-class ContentNeeded(Exception):
-    """This worker lacks the data that a call needs. Send it to `cache_content` and call again."""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def test_coarse_reviews_are_not_presentable_and_nearly_all_others_are(reviews):
 
 
 def test_decoding_texts_imports_nothing_heavy():
-    heavy = {"fastapi", "httpx", "openpyxl", "charset_normalizer", "scipy", "sklearn"}
+    heavy = {"fastapi", "httpx", "openpyxl", "chardet", "scipy", "sklearn"}
     script = "import sys, shiftlab.data.tables, shiftlab.data.datasets; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert heavy.isdisjoint(loaded)

@@ -113,10 +113,15 @@ def test_a_file_as_windows_saves_it_reads_the_same():
     assert decoded(SAMPLE.replace("\n", "\r\n").encode("utf-8-sig")) == SAMPLE
 
 
-@pytest.mark.parametrize(("encoding", "line"), [("gb18030", 3), ("utf-16", 1)])
-def test_another_encoding_is_refused_at_its_first_odd_line(encoding, line):
-    with pytest.raises(SettingsError, match=f"Line {line}: .*UTF-8"):
-        decoded(edited("Three steps.", "三个步骤").encode(encoding))
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
+def test_another_encoding_reads_the_same(encoding):
+    source = edited("Three steps.", "这节课有三个步骤，请先猜一猜结果，再运行实验。")
+    assert decoded(source.encode(encoding)) == source
+
+
+def test_a_file_that_is_not_text_is_refused():
+    with pytest.raises(SettingsError, match="Line 1: This is not text"):
+        decoded(b"\x89PNG\r\n\x1a\n" + bytes(20))
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

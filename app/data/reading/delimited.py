@@ -1,4 +1,4 @@
-"""Rows from CSV or TSV."""
+"""Rows from text whose cells are separated by commas, tabs, semicolons or vertical bars."""
 
 import csv
 import io
@@ -12,10 +12,11 @@ from ..tables import MAX_BYTES
 from .cells import FileRow
 from .notes import Unreadable
 
-SEPARATORS = [",", "\t", ";"]
+SEPARATORS = [",", "\t", ";", "|"]
+SELDOM_QUOTED = ("\t", "|")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 20_000
 # CleverCSV takes seconds over one long cell and fails on NUL, so its sample has both cut out.
-_CUT_FROM_SAMPLE = re.compile(r'(?<=[^,;\t"\r\n]{30})[^,;\t"\r\n]+|\0')
+_CUT_FROM_SAMPLE = re.compile(r'(?<=[^,;|\t"\r\n]{30})[^,;|\t"\r\n]+|\0')
 
 OPEN_QUOTE = phrase(
     "upload.open_quote",
@@ -31,8 +32,8 @@ def delimited_rows(text: str) -> Iterator[FileRow]:
     stated = re.match(r'"?sep=([^\w"\r\n])"?\s', text, re.IGNORECASE)
     separator = stated[1] if stated else _separator(text)
     rows = _quoted_rows(text, separator)
-    if separator == "\t" and not _quotes_are_balanced(text):
-        rows = (FileRow(number, line.split("\t")) for number, line in enumerate(_lines(text), 1))
+    if separator in SELDOM_QUOTED and not _quotes_are_balanced(text, separator):
+        rows = (FileRow(row, line.split(separator)) for row, line in enumerate(_lines(text), 1))
     return islice(rows, 1 if stated else 0, None)
 
 
@@ -69,7 +70,8 @@ def _quoted_rows(text: str, separator: str) -> Iterator[FileRow]:
 
 def _is_one_row(lines: list[str], separator: str, width: int) -> bool:
     """Tells a row that has a quoted line break from several rows that a stray quote has joined."""
-    if separator == "\t" and width > 1 and all(line.count("\t") >= width - 1 for line in lines):
+    each_is_a_row = width > 1 and all(line.count(separator) >= width - 1 for line in lines)
+    if separator in SELDOM_QUOTED and each_is_a_row:
         return False
     trimmed = (re.sub(r'" +', '"', line) for line in lines)
     with suppress(csv.Error):
@@ -79,10 +81,10 @@ def _is_one_row(lines: list[str], separator: str, width: int) -> bool:
     return False
 
 
-def _quotes_are_balanced(tsv: str) -> bool:
+def _quotes_are_balanced(text: str, separator: str) -> bool:
     """Spreadsheets quote TSV as they do CSV. Most other programs write a quote as it is."""
     try:
-        for _ in _quoted_rows(tsv, "\t") if '"' in tsv else ():
+        for _ in _quoted_rows(text, separator) if '"' in text else ():
             pass
     except Unreadable:
         return False

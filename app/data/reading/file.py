@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...i18n import Message, phrase
 from ..tables import AXES, MAX_ROWS, ROLES, SHAPE_ROLES, Upload
 from ..uploads import write_archive
+from . import retired as retired
 from .accuracies import read_accuracies
 from .accuracy_roles import (
     accuracy_columns,
@@ -111,7 +112,7 @@ class _Reading:
         elif is_parquet(data):
             shape["format"], rows = "parquet", parquet_rows(data, self.allowance)
         else:
-            text, encoding = decode(data, self.options.encoding, notes)
+            text, encoding = decode(data, self.options.encoding)
             self.encoding = self.encoding or encoding
             if is_markdown(text):
                 shape["format"], rows = "markdown", markdown_rows(text, sheet, self.choices, notes)

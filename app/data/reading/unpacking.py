@@ -102,7 +102,7 @@ def _path(member: ZipInfo) -> PurePosixPath:
     name = member.filename
     if not name.isascii() and not member.flag_bits & UTF_8_NAME:
         with suppress(Unreadable, UnicodeError):
-            name = decode(name.encode("cp437"), None, Notes())[0]
+            name = decode(name.encode("cp437"))[0]
     return PurePosixPath(clean(name.replace("\\", "/")))
 
 

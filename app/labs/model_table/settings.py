@@ -39,6 +39,8 @@ OWN_MODEL = N_("Your model")
 UNGROUPED = N_("No group")
 
 _ACCURACY = re.compile(r"(?<![a-z])acc(uracy)?(?![a-z])( on )?|准确率", re.IGNORECASE)
+# What is left of "acc1", "top-5 accuracy" or "accuracy (%)" names no test.
+_ONLY_A_MEASURE = re.compile(r"(top|at|[\W\d_])*", re.IGNORECASE)
 _COLUMNS = N_("Columns")
 
 
@@ -124,7 +126,8 @@ class TableSettings(Settings):
         if self.dataset == IMAGENET:
             return TESTS[column]
         short = {c: _ACCURACY.sub("", c).strip(" _-") for c in (self.id_column, self.ood_column)}
-        distinct = all(short.values()) and len({*short.values()}) == len(short)
+        named = not any(map(_ONLY_A_MEASURE.fullmatch, short.values()))
+        distinct = named and len({*short.values()}) == len(short)
         return short[column] if distinct else column
 
     def group_term(self, group: str) -> Argument:

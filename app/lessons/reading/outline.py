@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from ...data.reading.encoding import decode
+from ...data.reading.notes import Unreadable
 from ...i18n import _
 from ..markdown import MARKDOWN
 from ..mistakes import Mistake, not_among, wrong_form
@@ -38,12 +40,12 @@ class Section:
 
 
 def decoded(data: bytes) -> str:
-    """UTF-8, with or without a byte order mark, and with any system's line ends."""
+    """The text of a file in any encoding, and with any system's line ends."""
     try:
-        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        reason = _("This is not UTF-8 text. Save the lesson as a plain text file in UTF-8.")
-        raise Mistake(data.count(b"\n", 0, error.start) + 1, reason) from None
+        return re.sub(r"\r\n?", "\n", decode(data)[0])
+    except Unreadable:
+        reason = _("This is not text. Save the lesson as a plain text file.")
+        raise Mistake(1, reason) from None
 
 
 def sections(source: str) -> list[Section]:

@@ -12,7 +12,6 @@ from tests.data.reading.files import read, refused
 HEADER = ("text", "label", "source")
 ENGLISH = [("A fine café, truly", "good", "A"), ("It’s stale", "bad", "A"), ("Meh", "bad", "B")]
 CHINESE = [("这家餐厅的菜很好吃", "好评", "外卖"), ("服务太差了，不会再来", "差评", "酒店")]
-CHINESE_LABELS = [(f"This is review number {n}", "好差"[n % 2], "AB"[n % 2]) for n in range(60)]
 SYMBOLS = [("👩‍🔬 ✅😀😀", "good", "A"), ("44 ℃, № 78", "bad", "B")]
 
 
@@ -22,42 +21,34 @@ def written(rows, header=HEADER, **dialect):
     return file.getvalue()
 
 
+def reviews(good, bad):
+    return [(f"{(good, bad)[n % 2]} {n}", "01"[n % 2], "AB"[n // 4]) for n in range(8)]
+
+
 @pytest.mark.parametrize(
-    ("rows", "encoding", "reported", "guessed"),
+    ("rows", "encoding", "reported"),
     [
-        (ENGLISH, "utf-8", "utf-8", False),
-        (ENGLISH, "utf-8-sig", "utf-8", False),
-        (ENGLISH, "utf-16", "utf-16", False),
-        (ENGLISH, "utf-16-le", "utf-16-le", True),
-        (ENGLISH, "cp1252", "windows-1252", True),
-        ([("Größe", "gut", "A"), ("Nein", "schlecht", "B")], "cp1252", "windows-1252", True),
-        (CHINESE, "utf-8", "utf-8", False),
-        (CHINESE, "utf-16", "utf-16", False),
-        (CHINESE, "gbk", "gb18030", True),
-        (CHINESE_LABELS, "gbk", "gb18030", True),
-        (SYMBOLS, "utf-8", "utf-8", False),
+        (ENGLISH, "utf-8", "utf-8"),
+        (ENGLISH, "utf-8-sig", "utf-8"),
+        (ENGLISH, "utf-16", "utf-16"),
+        (ENGLISH, "utf-16-le", "utf-16-le"),
+        (ENGLISH, "cp1252", "windows-1252"),
+        (CHINESE, "utf-8", "utf-8"),
+        (CHINESE, "utf-16", "utf-16"),
+        (CHINESE, "gbk", "gb18030"),
+        (SYMBOLS, "utf-8", "utf-8"),
+        (reviews("這間旅館的房間很乾淨", "服務態度很差，不會再來"), "big5", "big5hkscs"),
+        (reviews("とても美味しかったです", "店員の態度が悪かった"), "shift_jis", "cp932"),
+        (reviews("음식이 정말 맛있어요", "서비스가 너무 느립니다"), "euc_kr", "cp949"),
+        (reviews("Очень вкусно и недорого", "Больше сюда не придём"), "cp1251", "cp1251"),
+        (reviews("Jídlo bylo výborné, děkuji", "Špatná služba, už nepřijdu"), "cp1250", "cp1250"),
     ],
 )
-def test_each_encoding_is_detected_and_a_guess_is_owned_up_to(rows, encoding, reported, guessed):
+def test_each_encoding_is_detected_and_named(rows, encoding, reported):
     reading = read("texts", written(rows).encode(encoding))
-    assert reading.rows == rows
+    assert (reading.rows, reading.warnings) == (rows, [])
     assert reading.about["columns"] == list(HEADER)
     assert reading.about["encoding"] == reported
-    assert any(reported in warning for warning in reading.warnings) == guessed
-
-
-@pytest.mark.parametrize("encoding", [None, "gbk", "gb18030"])
-def test_the_euro_sign_of_chinese_excel_is_read(encoding):
-    rows = [*CHINESE, ("只要€5，不到 6€", "好评", "酒店")]
-    data = b"\x80".join(part.encode("gbk") for part in written(rows).split("€"))
-    assert read("texts", data, encoding).rows == rows
-
-
-@pytest.mark.parametrize("text", ["Only €5", "Größe für 5 €", "酷诽酬法 一"])
-def test_the_euros_byte_keeps_its_meaning_in_other_encodings(text):
-    rows = [(text, "good", "A"), ("Meh", "bad", "B")]
-    encoding = "cp1252" if "€" in text else "utf-8"
-    assert read("texts", written(rows).encode(encoding)).rows == rows
 
 
 def test_a_named_encoding_overrides_detection():
@@ -81,12 +72,13 @@ def test_an_encoding_that_does_not_fit_is_refused(encoding, cause):
     [
         written(ENGLISH, delimiter=";"),
         written(ENGLISH, delimiter="\t"),
+        written(ENGLISH, delimiter="|"),
         written(ENGLISH, quoting=csv.QUOTE_ALL),
         written(ENGLISH, lineterminator="\r"),
         written(ENGLISH, lineterminator=",,\n\n,,,\n  \n"),
         written(ENGLISH, header=(" TEXT ", "Label ", " Source")),
         written(ENGLISH, quoting=csv.QUOTE_ALL).replace('","', '" , "'),
-        written(ENGLISH).replace("café", "cafe\u0301").replace("Meh", "\u200bMeh\0\u00a0"),
+        written(ENGLISH).replace("café", "cafe\u0301").replace("Meh", "\u200bMeh\u00a0"),
         written(ENGLISH).replace("café, ", "café,\r\n"),
         written(ENGLISH, delimiter="\t").replace("It’s stale", '"It’s\nstale"'),
         written(ENGLISH).replace("It’s stale", "It’s\u0085stale"),

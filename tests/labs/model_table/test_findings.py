@@ -37,6 +37,7 @@ def test_groups_dealt_at_random_are_not_set_apart(datasets):
     [
         (["ID accuracy", "OOD accuracy"], "Accuracy on ID predicts accuracy on OOD:"),
         (["val_acc", "acc_night"], "Accuracy on val predicts accuracy on night:"),
+        (["acc1", "acc5"], "Accuracy on acc1 predicts accuracy on acc5:"),
         (["Accra", "Vaccine"], "Accuracy on Accra predicts accuracy on Vaccine:"),
     ],
 )

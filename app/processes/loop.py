@@ -15,6 +15,10 @@ import traceback
 from multiprocessing.connection import Connection
 
 
+class ContentNeeded(Exception):
+    """This worker lacks the data that a call needs. Send it to `cache_content` and call again."""
+
+
 def _exit_with(server: int) -> None:
     """Exit when the server does. A busy worker would otherwise outlive a server that was killed."""
     import psutil
@@ -40,8 +44,6 @@ def work(pipe: Connection, server: int, modules: list[str]) -> None:
     # Ctrl-C reaches the whole process group, but only the server should end its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(server,), daemon=True).start()
-    from .worker import ContentNeeded
-
     for module in modules:
         importlib.import_module(module)
     _lower_priority()
