@@ -3,7 +3,7 @@ FROM python:3.13-slim
 COPY . /src
 RUN pip install --no-cache-dir -c /src/constraints.txt "/src[cluster,parquet,pretrained]" \
     && useradd --create-home --uid 10001 shiftlab \
-    && install -d -o shiftlab -g shiftlab /data
+    && install -d -m 700 -o shiftlab -g shiftlab /data
 
 USER 10001
 WORKDIR /home/shiftlab

@@ -31,7 +31,7 @@ def serve(
     ] = None,
     allowed_host: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A name to answer to besides localhost. Repeatable."),
+        Option(metavar="NAME", help="A further host name to answer to. Repeatable."),
     ] = None,
     access_key: AccessKey = None,
     scheduler: Scheduler = None,
@@ -61,7 +61,8 @@ def serve(
 
 
 def _announce(settings: ServerSettings, port: int, lecturer: "Lecturer") -> None:
-    from ..web.addresses import EVERYWHERE, is_loopback, network_address, own_addresses, web_address
+    from ..web.addresses import EVERYWHERE, is_loopback, own_addresses, web_address
+    from ..web.local_network import network_address
 
     everywhere = settings.host in EVERYWHERE
     here = own_addresses(settings, port)[0]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import Refusal
 from ..i18n import phrase
+from .folder import make_private_folder
 
 UNFINISHED = ".part"
 
@@ -25,7 +26,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Stores `data` so that only this user can read it, or raises `Refusal` and leaves nothing."""
     part = path.with_name(f"{path.name}.{secrets.token_hex(8)}{UNFINISHED}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(path.parent)
         try:
             part.touch(mode=0o600)
             with part.open("wb") as file:

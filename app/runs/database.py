@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
+from ..data.folder import make_private_file, make_private_folder, unusable
 from ..errors import ShiftlabError
 
 P = ParamSpec("P")
@@ -32,7 +33,9 @@ class Database:
         A `durable` database waits for the disk at each commit, and so survives a power cut.
         """
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(path.parent)
+            # SQLite gives its log and the log's index the mode of the database.
+            make_private_file(path)
             self.db = sqlite3.connect(path, 10, isolation_level=None, check_same_thread=False)
         except (OSError, sqlite3.Error) as error:
             raise _unusable(path, error) from None
@@ -51,6 +54,8 @@ class Database:
                 f"{path} was written by a newer Shiftlab (format {version}; this one reads up to "
                 f"{len(migrations)}). Upgrade Shiftlab, or choose another --data-dir."
             )
+        # On macOS, a plain fsync leaves the data in the drive's own cache.
+        self.db.execute("PRAGMA fullfsync = ON")
         self.db.execute("PRAGMA journal_mode = WAL")
         self.db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         self.db.execute("PRAGMA journal_size_limit = 8000000")
@@ -106,6 +111,4 @@ def _unusable(path: Path, error: Exception) -> ShiftlabError:
             f"The disk of the data folder {path.parent} is full. Make room with “shiftlab prune”."
         )
     reason = error.strerror if isinstance(error, OSError) else f"{path.name}: {error}"
-    return ShiftlabError(
-        f"Cannot use the data folder {path.parent} ({reason}). Choose another with --data-dir."
-    )
+    return unusable(path.parent, reason)

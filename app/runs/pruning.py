@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..data.folder import make_private_file
 from ..errors import ShiftlabError
 from ..settings import MEGABYTE, ServerSettings
 from .database import DiskFull
@@ -41,10 +42,12 @@ class Pruned:
 
 def set_reserve_aside(folder: Path, leaving: int = RESERVE_BYTES) -> None:
     """Fill the reserve file up, as far as that leaves `leaving` bytes free for the logs."""
-    with suppress(OSError), (folder / RESERVE_FILE).open("ab") as reserve:
-        size = min(RESERVE_BYTES - reserve.tell(), shutil.disk_usage(folder).free - leaving)
-        # A file system that compresses would store zeros in no room at all.
-        reserve.write(os.urandom(max(size, 0)))
+    with suppress(OSError):
+        make_private_file(folder / RESERVE_FILE)
+        with (folder / RESERVE_FILE).open("ab") as reserve:
+            size = min(RESERVE_BYTES - reserve.tell(), shutil.disk_usage(folder).free - leaving)
+            # A file system that compresses would store zeros in no room at all.
+            reserve.write(os.urandom(max(size, 0)))
 
 
 def prune(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..data.datasets import Datasets
+from ..data.folder import tighten
 from ..errors import Refusal
 from ..i18n import phrase
 from ..labkit.experiment import Experiment
@@ -21,6 +22,7 @@ FULL = phrase(
 
 class Storage:
     def __init__(self, settings: ServerSettings, experiments: Mapping[str, Experiment[Any]]):
+        tighten(settings.data_dir)
         self._quota_mb = settings.quota_mb
         self.datasets = Datasets(settings.data_dir, settings.data_mirror, settings.model_dir)
         self.runs = RunStore(settings.data_dir, experiments)

@@ -1,18 +1,12 @@
 """The addresses that the server writes into pages and answers."""
 
-import socket
-import time
-from functools import lru_cache
 from ipaddress import ip_address
 
-import psutil
 from fastapi import Request
 
 from ..settings import ServerSettings
+from .local_network import network_address
 
-# Interfaces with these names lead to containers, virtual machines or a VPN, not to the classroom.
-VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "bridge")
-TUNNELS = ("tun", "utun", "tap", "wg", "tailscale", "zt")
 EVERYWHERE = ("0.0.0.0", "::")
 
 
@@ -21,24 +15,6 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return f".{host}".endswith(".localhost")
-
-
-def network_address() -> str:
-    """Return this machine's address on the local network. Laptops move, so it is cached for 5 s."""
-    return _network_address(int(time.monotonic() / 5))
-
-
-@lru_cache(maxsize=1)
-def _network_address(period: int) -> str:
-    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
-    found = [
-        (name.lower().startswith(VIRTUAL + TUNNELS), address.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for address in addresses
-        if name in up and address.family == socket.AF_INET
-        if not is_loopback(address.address) and not ip_address(address.address).is_link_local
-    ]
-    return min(found, key=lambda entry: entry[0])[1] if found else socket.gethostname()
 
 
 def web_address(host: str, port: int) -> str:

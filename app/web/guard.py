@@ -101,8 +101,8 @@ class Guard:
         if answers_to(self._settings, name) or path.startswith("/static/"):
             return None
         detail = _(
-            "This server answers only to localhost, and not to the name “{name}”. If that name is "
-            "yours, start the server with --allowed-host and the name, or with --public-url."
+            "This server does not answer to the name “{name}”. If that name is yours, start the "
+            "server with --allowed-host and the name, or with --public-url."
         )
         return respond(request, problem(403, detail.format(name=quoted(name))))
 

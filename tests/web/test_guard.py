@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from shiftlab.web.addresses import network_address
+from shiftlab.web.local_network import network_address
 from tests.serving import serve
 
 KEY = "s3cret+key/&"

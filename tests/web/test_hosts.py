@@ -1,9 +1,10 @@
-"""A server that only its own computer can reach answers only to that computer's names."""
+"""The server answers only to names that no other site can point at it."""
 
 import pytest
 
 from shiftlab.errors import ShiftlabError
 from shiftlab.settings import server_settings
+from shiftlab.web import hosts
 from shiftlab.web.hosts import answers_to
 from tests.serving import serve
 
@@ -53,18 +54,22 @@ def test_the_refusal_page_shows_the_name_as_text_and_has_no_button_back_to_itsel
 
 
 @pytest.mark.parametrize(
-    ("flags", "answered"),
+    ("flags", "further"),
     [
-        ({}, False),
-        ({"host": "LOCALHOST"}, False),
-        ({"host": "[::1]"}, False),
-        ({"host": "0.0.0.0"}, True),
-        ({"public_url": "https://example.edu/shiftlab"}, True),
-        ({"allowed_host": ["*"]}, True),
+        ({"host": "0.0.0.0"}, []),
+        ({"host": "lectern.example"}, ["lectern.example"]),
+        ({"public_url": "https://Example.edu:8443/shiftlab"}, ["example.edu"]),
+        ({"host": "::", "allowed_host": ["*.example.edu"]}, ["labs.example.edu"]),
     ],
 )
-def test_only_a_server_for_this_computer_alone_checks_the_name(flags, answered):
-    assert answers_to(server_settings(**flags), "other.example") == answered
+def test_a_server_for_others_answers_to_addresses_and_its_own_names(monkeypatch, flags, further):
+    monkeypatch.setattr("socket.gethostname", lambda: "Podium")
+    monkeypatch.setattr(hosts, "_full_name", lambda own: "podium.campus.example")
+    own = ["localhost", "10.1.2.3", "fd00::1", "podium", "podium.local", "podium.campus.example"]
+    others = ["other.example", "podium.other.example", "10.1.2.3.other.example", "other.local", ""]
+    others += ["lectern.example", "example.edu", "labs.example.edu"]
+    settings = server_settings(**flags)
+    assert [name for name in own + others if answers_to(settings, name)] == own + further
 
 
 def test_the_variable_takes_a_list_and_the_flag_wins(monkeypatch):
