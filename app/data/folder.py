@@ -51,7 +51,7 @@ def tighten(folder: Path) -> None:
             with suppress(OSError):
                 if ours.issuperset(each.iterdir()):
                     ours.add(each)
-        # The names in here are the uploads' secret ids, whatever a file manager has put beside them.
+        # The names in uploads are secret ids, whatever a file manager has put beside them.
         for path in ours | {folder / "uploads"}:
             with suppress(OSError):  # It has just been removed, or its disk keeps no modes.
                 if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:

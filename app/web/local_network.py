@@ -36,7 +36,7 @@ def _interfaces(period: int) -> tuple[tuple[str, str], ...]:
 
 @lru_cache(maxsize=1)
 def _choose(interfaces: tuple[tuple[str, str], ...]) -> str:
-    """The default route decides, since names cannot: Windows calls virtual adapters "Ethernet 2"."""
+    """The default route decides, since Windows gives virtual adapters names like "Ethernet 2"."""
     routes = default_routes(_routing_table(), sys.platform) if len(interfaces) > 1 else []
 
     def rank(interface: tuple[str, str]) -> tuple[bool, int, bool]:

@@ -21,7 +21,7 @@ def test_what_is_stored_is_private_and_older_files_are_tightened_at_start(tmp_pa
     folder = tmp_path / "new" / "data"
     with serve(folder) as server, server.http() as http:
         http.post("/api/v1/lessons", content=SAMPLE).raise_for_status()
-        Datasets(folder, mirror).fetch("real_reviews")
+        Datasets(folder, str(mirror)).fetch("real_reviews")
         EmbeddingStore(folder).get(["a text"], str.encode)
         assert (folder / "classes.db-wal").exists()
         assert open_to_others(folder.parent) == []

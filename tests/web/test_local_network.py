@@ -38,9 +38,7 @@ wlp2s0  00000000    0100010A 0003  0      0   600    00000000 0   0      0
         ("linux", "", ["docker0", "tun0"], "wlp2s0"),
     ],
 )
-def test_the_default_route_decides_unless_it_is_a_tunnel(
-    monkeypatch, platform, table, others, ours
-):
+def test_the_default_route_decides_except_a_tunnel(monkeypatch, platform, table, others, ours):
     interfaces = [(name, f"192.168.56.{n}") for n, name in enumerate(others, 1)]
     with monkeypatch.context() as patch:
         patch.setattr(local_network, "_routing_table", lambda: table)
