@@ -88,6 +88,10 @@ class Class:
         """Remove a student with their answers."""
         self._ask("DELETE", f"/students/{id}")
 
+    def readmit(self, id: int) -> str:
+        """Let a student who has lost their link back in, with their answers. Return a new link."""
+        return str(self._ask("POST", f"/students/{id}/readmit").json()["url"])
+
     def remove_name(self, id: int) -> None:
         """Give a student a generated name in place of the one that they typed."""
         self._ask("DELETE", f"/students/{id}/name")

@@ -21,18 +21,19 @@ def gradebook(room: Room) -> str:
         if step.question or step.written or any(one.latest(number) for one in students)
     }
     if not students:
-        return to_csv([_row(Student(1, "", None, None), steps)]).splitlines(keepends=True)[0]
-    return to_csv([_row(student, steps) for student in students])
+        return to_csv([_row(room, Student(1, "", None), steps)]).splitlines(keepends=True)[0]
+    return to_csv([_row(room, student, steps) for student in students])
 
 
-def _row(student: Student, steps: dict[int, Step]) -> Row:
+def _row(room: Room, student: Student, steps: dict[int, Step]) -> Row:
     cells: dict[str, Any] = {}
     points: list[int | None] = []
     for number, step in steps.items():
         answer = student.latest(number)
         cells[f"step_{number}_answer"] = _written(step, answer.value) if answer else None
         if step.question:
-            points.append(0 if not answer else int(answer.mark.correct) if answer.mark else None)
+            correct = answer.correct if answer else False
+            points.append(None if correct is None else int(correct))
             cells[f"step_{number}_points"] = points[-1]
     return {
         "student": name_of(student),
@@ -40,7 +41,7 @@ def _row(student: Student, steps: dict[int, Step]) -> Row:
         "possible": len(points),
         "answered": sum(student.latest(number) is not None for number in steps),
         "unmarked": points.count(None),
-        "seed": student.seed,
+        "seed": room.course.seed_of(student),
         **cells,
     }
 

@@ -14,8 +14,8 @@ from ..labs.request import resolved, run_id
 from ..lessons.lesson import Lesson
 from ..lessons.store import BUILT_IN, LessonStore
 from ..runs.entry_store import stored_entry
-from .marking import own_settings
 from .records import ENTRY
+from .step_runs import own_settings
 from .store import FILE, ClassStore
 
 

@@ -6,6 +6,10 @@ import time
 MAX_STUDENTS = 2000
 MAX_NAME, MAX_WRITTEN = 60, 1000  # characters
 MAX_ROUNDS = 3
+# This many of one student's tries at a goal may wait for their runs.
+MAX_WAITING = 50
+# A student who was let back in can join by their student number for this long.
+AWAITED_SECONDS = 24 * 3600
 # One student may hold this many streams, which is more tabs than anyone has in view.
 MAX_STREAMS = 8
 # Each is a number that can be spent at once, and how many come back every second.

@@ -4,27 +4,32 @@ Every change goes to the disk first. Only then is it made here, and told to thos
 """
 
 import asyncio
-import secrets
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from hmac import compare_digest
 from itertools import count
-from math import inf
 from typing import Any
 
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
+from ..labkit.trial import Json
 from ..lessons.lesson import Choice, Guess, Step
 from .audience import HOST, Audience
 from .codes import hashed, new_secret
-from .limits import MAX_NAME, MAX_ROUNDS, MAX_STUDENTS, STUDENT_REQUESTS, Allowance
+from .limits import (
+    AWAITED_SECONDS,
+    MAX_NAME,
+    MAX_ROUNDS,
+    MAX_STUDENTS,
+    MAX_WAITING,
+    STUDENT_REQUESTS,
+    Allowance,
+)
 from .names import as_name, folded
-from .records import Answer, Course, Mark, State, Student
+from .records import Answer, Course, Mark, Place, State, Student, Try
 from .store import GONE, ClassStore
-
-SEEDS = 1_000_000
 
 NO_STEP = phrase("class.no-step", "This class has the steps 1 to {last}.")
 FULL = phrase("class.full", "This class is full: it has {limit:,} students.")
@@ -32,7 +37,7 @@ LOCKED = phrase("class.locked", "The lecturer has closed this class to new stude
 NUMBER_TAKEN = phrase(
     "class.number-taken",
     "This student number has joined already. If that was you, go on in the same browser, or with "
-    "the link under Tools there. If not, ask your lecturer to remove it.",
+    "the link under Tools there. If you have neither, ask your lecturer to let you back in.",
 )
 TOO_FAST = phrase("class.too-fast", "You are sending too much. Try again in {seconds} seconds.")
 LATE = phrase("class.late", "The deadline has passed, so this class takes no more answers.")
@@ -40,6 +45,17 @@ REVEALED = phrase("class.revealed", "The result has been shown, so this answer c
 OTHER_ROUND = phrase("class.other-round", "This question has been asked again. Answer it anew.")
 LAST_ROUND = phrase("class.last-round", "A question can be asked {limit} times at most.")
 NOT_LIVE = phrase("class.not-live", "Only a live class can be led, revealed or asked again.")
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """When an answer reached the server, and how the class stood then. This alone decides whether
+    it came in time, however long it then takes to store or to mark.
+    """
+
+    place: Place
+    time: float
+    state: State
 
 
 class Room:
@@ -68,7 +84,7 @@ class Room:
 
     @property
     def is_late(self) -> bool:
-        return time.time() >= (inf if self.state.deadline is None else self.state.deadline)
+        return self.state.is_late(time.time())
 
     def step(self, number: int) -> Step:
         steps = self.course.lesson.steps
@@ -76,9 +92,12 @@ class Room:
             raise Refusal(404, NO_STEP(last=len(steps)))
         return steps[number - 1]
 
-    def place(self, step: int) -> tuple[int, int]:
-        """The step with its present round."""
-        return step, self.state.rounds.get(step, 1)
+    def place(self, step: int) -> Place:
+        return self.state.place(step)
+
+    def is_ahead(self, step: int) -> bool:
+        """A later step often shows what an earlier one asks, so a class that is led cannot look."""
+        return self.is_live and not self.state.roam and step > self.state.step
 
     def is_host(self, key: str) -> bool:
         return compare_digest(hashed(key), self.course.host_hash)
@@ -120,13 +139,16 @@ class Room:
                 if not self.has(known):  # The first attempt could not be stored.
                     return await self.join(token, typed)
                 return known, False
+        if awaited := self._awaited(typed):
+            await self._give_token(awaited, hashed(token), None)
+            return awaited, False
         if self.state.locked:
             raise Refusal(409, LOCKED())
         if len(self._by_token) >= MAX_STUDENTS:
             raise Refusal(409, FULL(limit=MAX_STUDENTS))
-        name, seed = self._new_name(typed), None if self.is_live else self._new_seed()
-        student = Student(next(self._ids), hashed(token), name, seed)
-        # This holds the seat, the name and the seed while the disk is written.
+        name = self._new_name(typed)
+        student = Student(next(self._ids), hashed(token), name)
+        # This holds the seat and the name while the disk is written.
         self._by_token[student.token_hash] = student
         async with self._turns[student.id]:
             try:
@@ -151,46 +173,92 @@ class Room:
         namesakes = (name if nth == 1 else f"{name} ({nth})" for nth in count(1))
         return next(one for one in namesakes if folded(one) not in taken)
 
-    def _new_seed(self) -> int:
-        """Seed 0 is the lesson's own, whose answers are on its public page."""
-        taken = {0, *(other.seed for other in self._by_token.values())}
-        while (seed := secrets.randbelow(SEEDS)) in taken:
-            pass
-        return seed
+    def _awaited(self, typed: str | None) -> Student | None:
+        """Names are not unique, so only a student number can claim a seat."""
+        number, now = folded(as_name(typed or "", "number")), time.time()
+        for one in self.students.values() if self.course.ask == "number" else ():
+            if one.name and now < (one.awaited_until or 0) and folded(one.name) == number:
+                return one
+        return None
 
-    def check_open(self, student: Student, place: tuple[int, int], value: Any) -> bool:
-        """Say whether `value` is new, or raise if it is new and can no longer be given."""
-        earlier = student.answers.get(place)
-        if earlier and earlier.value == value:
-            return False
-        if self.is_late:
+    async def readmit(self, student: Student, token: str) -> None:
+        """Give a student a new token in place of one that is lost, and await them."""
+        await self._give_token(student, hashed(token), time.time() + AWAITED_SECONDS)
+
+    async def welcome_back(self, student: Student) -> None:
+        """A student who has used their new token is no longer awaited."""
+        if student.awaited_until:
+            await self._give_token(student, student.token_hash, None)
+
+    async def _give_token(self, student: Student, token_hash: str, until: float | None) -> None:
+        replaced = student.token_hash
+        async with self._turns[student.id]:
+            if not self.has(student):
+                raise Refusal(403, GONE())
+            if until is None and student.token_hash not in (replaced, token_hash):
+                raise Refusal(409, NUMBER_TAKEN())  # Another has claimed the seat meanwhile.
+            await self._store.put_token(self.code, student.id, token_hash, until)
+            self._by_token.pop(student.token_hash, None)
+            student.token_hash, student.awaited_until = token_hash, until
+            self._by_token[token_hash] = student
+        self._changed(student)
+
+    def arrival(self, step: int, round: int | None = None) -> Arrival:
+        """An answer arrives now, for this round or else for the present one."""
+        place = self.place(step) if round is None else (step, round)
+        return Arrival(place, time.time(), self.state)
+
+    def check_open(self, student: Student, arrival: Arrival) -> None:
+        place, state, earlier = arrival.place, arrival.state, student.answers.get(arrival.place)
+        if state.is_late(arrival.time):
             raise Refusal(409, LATE())
-        if place != self.place(place[0]):
+        if place != state.place(place[0]):
             raise Refusal(409, OTHER_ROUND())
-        if place[0] in self.state.revealed or (earlier and earlier.final):
+        if place[0] in state.revealed or (earlier and earlier.final):
             raise Refusal(409, REVEALED())
-        return True
 
     async def answer(
-        self, student: Student, place: tuple[int, int], value: Any, mark: Mark | None = None
+        self, student: Student, arrival: Arrival, value: Any, *, final: bool = False
     ) -> Answer:
-        """Return the answer that stands. One with a `mark` replaces only a worse one."""
+        """Replace a guess, a choice or words. Sending the same again is never refused, since the
+        first reply may have been lost.
+        """
         async with self._turns[student.id]:
-            earlier = student.answers.get(place)
-            is_better = mark is None or earlier is None or _rank(mark) > _rank(earlier.mark)
-            if self.check_open(student, place, value) and is_better:
-                await self._put(student, place, Answer(value, time.time(), mark=mark))
-            return student.answers[place]
+            answer = student.answers.get(arrival.place)
+            if not (answer and answer.holds(value)):
+                self.check_open(student, arrival)
+                answer = Answer(value, arrival.time)
+            await self._put(student, arrival.place, replace(answer, final=answer.final or final))
+            return student.answers[arrival.place]
+
+    async def try_goal(
+        self, student: Student, arrival: Arrival, value: Json, mark: Mark | None = None
+    ) -> Answer:
+        """Add a try at a goal, which waits for its mark unless it comes with one."""
+        async with self._turns[student.id]:
+            answer, tried = student.answers.get(arrival.place), Try(value, arrival.time)
+            if answer and answer.holds(value):
+                return answer
+            self.check_open(student, arrival)
+            answer = answer or Answer(value, arrival.time)
+            if mark:
+                answer = answer.with_marked(tried, mark)
+            elif len(answer.waiting) < MAX_WAITING:
+                answer = replace(answer, waiting=(*answer.waiting, tried))
+            else:
+                raise Refusal(429, TOO_FAST(seconds=5), retry_after=5)
+            await self._put(student, arrival.place, answer)
+            return answer
 
     async def amend(
-        self, student: Student, place: tuple[int, int], change: Callable[[Answer], Answer]
-    ) -> Answer:
+        self, student: Student, place: Place, change: Callable[[Answer], Answer]
+    ) -> None:
         async with self._turns[student.id]:
-            if (changed := change(student.answers[place])) != student.answers[place]:
-                await self._put(student, place, changed)
-            return changed
+            await self._put(student, place, change(student.answers[place]))
 
-    async def _put(self, student: Student, place: tuple[int, int], answer: Answer) -> None:
+    async def _put(self, student: Student, place: Place, answer: Answer) -> None:
+        if answer == student.answers.get(place):
+            return
         if not self.has(student):
             raise Refusal(403, GONE())
         await self._store.put_answer(self.code, student.id, place, answer)
@@ -246,7 +314,3 @@ class Room:
     def end(self) -> None:
         self.deleted = True
         self.audience.tell_everyone()
-
-
-def _rank(mark: Mark | None) -> tuple[bool, float]:
-    return bool(mark and mark.correct), -inf if not mark or mark.margin is None else mark.margin

@@ -16,6 +16,7 @@ from .codes import Gate, hashed, new_code, new_secret
 from .marking import Marker
 from .records import Course, Mode, State
 from .room import Room
+from .step_runs import StepRuns
 from .store import ClassStore
 
 ROOMS_IN_MEMORY = 32
@@ -30,7 +31,8 @@ class Classes:
         self, store: ClassStore, runs: Runs, experiments: Mapping[str, Experiment[Any]]
     ) -> None:
         self._store, self._runs = store, runs
-        self.marker = Marker(runs, experiments)
+        self.step_runs = StepRuns(runs, experiments)
+        self.marker = Marker(runs, self.step_runs, experiments)
         self.gate = Gate()
         # A class must never have two rooms. So one is found for as long as anything uses it.
         self._rooms = WeakValueDictionary[str, Room]()
@@ -67,6 +69,12 @@ class Classes:
     async def delete(self, room: Room) -> None:
         await self._store.remove_class(room.code)
         self._end(room)
+
+    async def resume_marking(self) -> None:
+        """Mark the answers that the last server stored and left unmarked."""
+        for code in await self._store.submit(self._store.unmarked):
+            if room := await self.find(code):
+                await self.marker.catch_up(room, 0)
 
     async def maintain(self) -> None:
         """End the rooms of classes that ``shiftlab prune`` has removed."""

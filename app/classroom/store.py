@@ -17,7 +17,7 @@ from ..errors import Refusal
 from ..i18n import phrase
 from ..lessons.lesson import Lesson
 from ..runs.database import Database
-from .records import Answer, Course, Mark, Mode, State, Student
+from .records import Answer, Course, Mark, Mode, Place, State, Student, Try
 
 FILE = "classes.db"
 MIGRATIONS = [
@@ -52,7 +52,11 @@ MIGRATIONS = [
         PRIMARY KEY (code, student, step, round),
         FOREIGN KEY (code, student) REFERENCES students ON DELETE CASCADE
     )
+    """,
     """
+    ALTER TABLE students ADD COLUMN awaited_until REAL;
+    ALTER TABLE answers ADD COLUMN waiting TEXT NOT NULL DEFAULT '[]'
+    """,
 ]
 _LESSONS, _STATE = TypeAdapter(dict[str, Lesson]), TypeAdapter(State)
 
@@ -75,32 +79,39 @@ class ClassStore(Database):
         self.db.execute("PRAGMA foreign_keys = ON")
         # What a student wrote must not stay readable in the file after it has been removed.
         self.db.execute("PRAGMA secure_delete = ON")
-        self._pending: deque[tuple[str, Sequence[Any], Future[None]]] = deque()
+        self._pending: deque[tuple[str, str, Sequence[Any], Future[None]]] = deque()
 
     async def add_class(self, course: Course, state: State) -> None:
         about = course.code, course.host_hash, course.lesson_id, course.mode, course.ask
         bodies = _STATE.dump_json(state).decode(), _LESSONS.dump_json(course.lessons).decode()
         row = *about, time.time(), *bodies
-        await self._write("INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        await self._write(course.code, "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     async def put_state(self, code: str, state: State) -> None:
-        row = _STATE.dump_json(state).decode(), time.time(), code
-        await self._write("UPDATE classes SET state = ?, changed = ? WHERE code = ?", row)
+        row = _STATE.dump_json(state).decode(), code
+        await self._write(code, "UPDATE classes SET state = ? WHERE code = ?", row)
 
     async def put_host_hash(self, code: str, host_hash: str) -> None:
-        await self._write("UPDATE classes SET host_hash = ? WHERE code = ?", [host_hash, code])
+        row = host_hash, code
+        await self._write(code, "UPDATE classes SET host_hash = ? WHERE code = ?", row)
 
     async def add_student(self, code: str, student: Student) -> None:
-        row = code, student.id, student.token_hash, student.name, student.seed
-        await self._write("INSERT INTO students VALUES (?, ?, ?, ?, ?)", row)
+        row = code, student.id, student.token_hash, student.name
+        statement = "INSERT INTO students (code, id, token_hash, name) VALUES (?, ?, ?, ?)"
+        await self._write(code, statement, row)
 
-    async def put_answer(
-        self, code: str, student: int, place: tuple[int, int], answer: Answer
+    async def put_token(
+        self, code: str, student: int, token_hash: str, awaited_until: float | None
     ) -> None:
+        change = "UPDATE students SET token_hash = ?, awaited_until = ? WHERE code = ? AND id = ?"
+        await self._write(code, change, (token_hash, awaited_until, code, student))
+
+    async def put_answer(self, code: str, student: int, place: Place, answer: Answer) -> None:
         value = json.dumps(answer.value, ensure_ascii=False)
         mark = answer.mark and json.dumps(vars(answer.mark))
-        row = code, student, *place, value, answer.sent, answer.final, mark
-        await self._write("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        waiting = json.dumps([vars(tried) for tried in answer.waiting], ensure_ascii=False)
+        row = code, student, *place, value, answer.sent, answer.final, mark, waiting
+        await self._write(code, "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     async def remove_name(self, code: str, student: int) -> None:
         await self._erase(
@@ -119,13 +130,19 @@ class ClassStore(Database):
         if found is None:
             return None
         host_hash, lesson_id, lessons, mode, ask, state = found
-        query = "SELECT id, token_hash, name, seed FROM students WHERE code = ? ORDER BY id"
+        columns = "id, token_hash, name, seed, awaited_until"
+        query = f"SELECT {columns} FROM students WHERE code = ? ORDER BY id"
         students = {row[0]: Student(*row) for row in self.db.execute(query, [code]).fetchall()}
-        query = "SELECT student, step, round, value, sent, final, mark FROM answers WHERE code = ?"
-        rows = self.db.execute(query, [code]).fetchall()
-        for student, step, round, value, sent, final, mark in rows:
-            answer = Answer(json.loads(value), sent, bool(final), mark and Mark(**json.loads(mark)))
-            students[student].answers[step, round] = answer
+        columns = "student, step, round, value, sent, final, mark, waiting"
+        rows = self.db.execute(f"SELECT {columns} FROM answers WHERE code = ?", [code]).fetchall()
+        for student, step, round, value, sent, final, mark, waiting in rows:
+            students[student].answers[step, round] = Answer(
+                json.loads(value),
+                sent,
+                bool(final),
+                mark and Mark(**json.loads(mark)),
+                tuple(Try(**tried) for tried in json.loads(waiting)),
+            )
         course = Course(code, host_hash, lesson_id, _LESSONS.validate_json(lessons), mode, ask)
         return course, _STATE.validate_json(state), list(students.values())
 
@@ -141,32 +158,45 @@ class ClassStore(Database):
     def codes(self) -> set[str]:
         return {code for (code,) in self.db.execute("SELECT code FROM classes")}
 
+    def unmarked(self) -> list[str]:
+        """The codes of the classes in which an answer waits for its mark. Words get none."""
+        query = (
+            "SELECT DISTINCT code FROM answers "
+            "WHERE waiting != '[]' OR (mark IS NULL AND json_type(value) != 'text')"
+        )
+        return [code for (code,) in self.db.execute(query)]
+
     def prune(self, before: float, *, dry_run: bool) -> set[str]:
         """Remove the classes whose last change, last answer and deadline all lie before a Unix
         time, and return their codes.
         """
-        query = (
-            "SELECT code FROM classes WHERE changed < ?1 "
-            "AND coalesce(json_extract(state, '$.deadline'), 0) < ?1 "
+        # In format 1, an answer did not count as a change.
+        idle = (
+            "changed < ?1 AND coalesce(json_extract(state, '$.deadline'), 0) < ?1 "
             "AND NOT EXISTS (SELECT 1 FROM answers WHERE code = classes.code AND sent >= ?1)"
         )
+        query = f"SELECT code FROM classes WHERE {idle}"
         codes = {code for (code,) in self.db.execute(query, [before])}
-        for code in () if dry_run else codes:
-            self.db.execute("DELETE FROM classes WHERE code = ?", [code])
+        for code in () if dry_run else list(codes):
+            # A running server may have let a student in meanwhile.
+            removal = f"DELETE FROM classes WHERE code = ?2 AND {idle}"
+            if not self.db.execute(removal, [before, code]).rowcount:
+                codes.remove(code)
             self.empty_log()
         return codes
 
-    async def _erase(self, statement: str, *values: Any) -> None:
+    async def _erase(self, statement: str, code: str, *values: Any) -> None:
         """The log holds earlier copies of the pages, so it is emptied as well."""
-        await self._write(statement, values)
+        await self._write(code, statement, (code, *values))
         with suppress(sqlite3.OperationalError):
             await self.submit(self.empty_log)
 
-    async def _write(self, statement: str, values: Sequence[Any]) -> None:
+    async def _write(self, code: str, statement: str, values: Sequence[Any]) -> None:
+        """Whatever is written counts as a change to its class, which `prune` then spares."""
         written = Future[None]()
         # A future that is running cannot be cancelled, so the database's thread can always end it.
         written.set_running_or_notify_cancel()
-        self._pending.append((statement, values, written))
+        self._pending.append((code, statement, values, written))
         self._thread.submit(self._commit)
         await asyncio.wrap_future(written)
 
@@ -179,15 +209,17 @@ class ClassStore(Database):
         try:
             with self.db:
                 self.db.execute("BEGIN IMMEDIATE")
-                for statement, values, written in batch:
+                for _code, statement, values, written in batch:
                     try:
                         self.db.execute(statement, values)
                     except sqlite3.IntegrityError:  # The student or the class has just gone.
                         written.set_exception(Refusal(403, GONE()))
+                changed = [(time.time(), code) for code in {write[0] for write in batch}]
+                self.db.executemany("UPDATE classes SET changed = ? WHERE code = ?", changed)
         except Exception as error:
             is_disk = isinstance(error, sqlite3.OperationalError)
             failure = Refusal(507, UNWRITABLE(reason=str(error))) if is_disk else error
-        for _statement, _values, written in batch:
+        for _code, _statement, _values, written in batch:
             if written.done():
                 continue
             if failure:

@@ -22,6 +22,7 @@ from ..runs.storage import Storage
 from ..settings import ServerSettings
 from . import (
     assets,
+    class_cookies,
     class_entry_routes,
     class_list_routes,
     class_pages,
@@ -109,7 +110,7 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (lesson_routes, preparation_routes, class_routes, class_student_routes):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
-    for api in (grid_routes, class_list_routes):
+    for api in (grid_routes, class_list_routes, class_cookies):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
         app.include_router(api.router, prefix="/api/v1")

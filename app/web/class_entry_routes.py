@@ -17,14 +17,15 @@ from .class_members import NOT_STUDENT, FoundMember, Member, classes
 from .class_schemas import OwnAnswer
 from .class_student_routes import open_step
 from .class_views import own_answer
+from .dataset_routes import received
 from .entry_routes import (
     PREDICTIONS_BODY,
     SCORING_PROBLEMS,
     ZIP,
     EntryDocument,
     data_response,
-    scored,
 )
+from .lookups import client, runs
 from .openapi import media, problems
 
 PRIVATE_TEXTS = phrase(
@@ -66,7 +67,7 @@ def _goal_step(member: Member, number: int) -> Step:
 async def get_class_data(request: Request, member: FoundMember, step: int) -> Response:
     """As `/runs/{run}/data.zip`, for this member's run of a goal with its controls at the start."""
     found = _goal_step(member, step)
-    run = await classes(request).marker.finished(member.room, member.student, found, {})
+    run = await classes(request).step_runs.finished(member.room, member.student, found, {})
     return await data_response(request, run)
 
 
@@ -74,18 +75,19 @@ async def get_class_data(request: Request, member: FoundMember, step: int) -> Re
     "/classes/{code}/steps/{step}/entries",
     responses=SCORING_PROBLEMS,
     openapi_extra=PREDICTIONS_BODY,
-    max_body_size=sys.maxsize,  # `scored` has the limit, and says what it is.
+    max_body_size=sys.maxsize,  # `received` has the limit, and says what it is.
 )
 async def add_class_entry(request: Request, member: FoundMember, step: int) -> Entered:
     """Score predictions for that `test.csv`, and give the entry as this student's answer."""
     room, student, found = member.room, member.student, _goal_step(member, step)
     if student is None:
         raise Refusal(403, NOT_STUDENT())
-    marker, place = classes(request).marker, room.place(step)
-    room.check_open(student, place, None)
-    run = await marker.finished(room, student, found, {})
-    # An entry outlives its class, so this one holds no name.
-    entry, _is_new = await scored(request, run, "")
-    answer, mark = await marker.enter(room, student, place, entry)
-    document = EntryDocument.of(entry, request)
-    return Entered(entry=document, reached=mark.correct, answer=own_answer(place, answer))
+    room.check_open(student, room.arrival(step))
+    async with received(request) as predictions:
+        arrival = room.arrival(step)
+        run = await classes(request).step_runs.finished(room, student, found, {})
+        # An entry outlives its class, so this one holds no name.
+        entry, _is_new = await runs(request).entries.add(run, "", predictions, client(request))
+    _answer, mark = await classes(request).marker.enter(room, student, arrival, entry)
+    document, answer = EntryDocument.of(entry, request), own_answer(room, student, arrival.place)
+    return Entered(entry=document, reached=mark.correct, answer=answer)

@@ -31,7 +31,7 @@ async def events(request: Request, member: Member) -> AsyncGenerator[Body]:
     end, sent = time.time() + STREAM_SECONDS * random.uniform(0.8, 1.2), ""
     pictured = _led_to(member)
     with room.audience.listening(id) as changed:
-        while room.has(member.student) and not runs(request).closing:
+        while member.is_admitted and not runs(request).closing:
             changed.clear()
             if (led_to := _led_to(member)) != pictured:
                 pictured = led_to
@@ -65,7 +65,7 @@ async def _ready_picture(request: Request, member: Member, step: int, covered: b
     in a large hall. A page that does not get it asks, and is told of any failure then.
     """
     with suppress(ShiftlabError):
-        if run := await classes(request).marker.ready(member.room, step):
+        if run := await classes(request).step_runs.ready(member.room, step):
             form = b"event: picture\ndata: %s\n\n"
             return await picture_body(request, member.room, step, run, covered=covered, form=form)
     return None

@@ -26,10 +26,21 @@ Code = Annotated[str, Path(description="The class's code. Case and a hyphen do n
 
 @dataclass(frozen=True)
 class Member:
-    """`student` is None for the lecturer."""
+    """student: None for the lecturer.
+    secret: the student's token or the class's key. It is empty for the server's own lecturer.
+    """
 
     room: Room
     student: Student | None
+    secret: str = ""
+
+    @property
+    def is_admitted(self) -> bool:
+        """Whether the class still has this member, and has not replaced their secret."""
+        room, student = self.room, self.student
+        if student:
+            return room.has(student) and room.student(self.secret) is student
+        return room.has(None) and (not self.secret or room.is_host(self.secret))
 
 
 def classes(request: Request) -> Classes:
@@ -68,7 +79,9 @@ async def _member(
     classes(request).gate.remember(address(request), room.code)
     if student:
         room.count_request(student)
-    return Member(room, student)
+        await room.welcome_back(student)
+        return Member(room, student, shiftlab_student)
+    return Member(room, None, "" if as_lecturer else shiftlab_host)
 
 
 FoundMember = Annotated[Member, Depends(_member)]

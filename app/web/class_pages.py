@@ -34,6 +34,7 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/join")
+@router.get("/join/")
 async def code_page(request: Request, code: str | None = None) -> Response:
     if code is None:
         return HTMLResponse(render(request, "join.html", typed="", refusal=None))
@@ -51,6 +52,7 @@ def _refused(request: Request, typed: str, refusal: Refusal) -> Response:
 
 
 @router.get("/join/{code}")
+@router.get("/join/{code}/")
 async def student_page(request: Request, code: str) -> Response:
     try:
         course = (await by_code(request, code)).course
@@ -60,6 +62,7 @@ async def student_page(request: Request, code: str) -> Response:
 
 
 @router.get("/host/{code}")
+@router.get("/host/{code}/")
 async def host_page(request: Request, room: FoundRoom) -> Response:
     template = "class_projector.html" if room.is_live else "class_homework.html"
 

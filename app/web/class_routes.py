@@ -9,11 +9,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
+from ..classroom.codes import new_secret
 from ..classroom.gradebook import gradebook
-from ..classroom.marking import controls_at
 from ..classroom.names import name_of
 from ..classroom.records import Course, Shown, State, Student
 from ..classroom.room import Room
+from ..classroom.step_runs import controls_at
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labs.registry import EXPERIMENTS
@@ -29,6 +30,7 @@ from .class_schemas import (
     ListedAnswer,
     ListedStudent,
     NewClass,
+    Readmitted,
     StartedClass,
 )
 from .class_views import view
@@ -120,7 +122,7 @@ def _changer(room: Room, asked: ClassChange) -> Callable[[State], State]:
             return state
         settings = controls_at(room.step(state.step), asked.show, "show")
         serial = state.shown.serial + 1 if state.shown else 1
-        return replace(state, shown=Shown(state.step, settings, serial))
+        return replace(state, shown=Shown(state.step, settings, serial, state.place(state.step)[1]))
 
     return change
 
@@ -149,7 +151,11 @@ async def list_students(room: Hosted) -> list[ListedStudent]:
     present = room.audience.present
     return [
         ListedStudent(
-            id=id, student=name_of(one), named=bool(one.name), present=id in present, seed=one.seed
+            id=id,
+            student=name_of(one),
+            named=bool(one.name),
+            present=id in present,
+            seed=room.course.seed_of(one),
         )
         for id, one in room.students.items()
     ]
@@ -165,6 +171,17 @@ def _student(room: Room, id: int) -> Student:
 async def remove_student(room: Hosted, student: int) -> None:
     """Remove a student with their answers."""
     await room.remove(_student(room, student))
+
+
+@router.post("/classes/{code}/students/{student}/readmit", responses=problems(507))
+async def readmit_student(request: Request, room: Hosted, student: int) -> Readmitted:
+    """Let a student who has lost their link back in, with their answers. The old link then fails.
+
+    In a class that asks for student numbers, they can instead join with theirs, once, for a day.
+    """
+    token = new_secret()
+    await room.readmit(_student(room, student), token)
+    return Readmitted(token=token, url=f"{public_base(request)}/join/{room.code}#{token}")
 
 
 @router.delete("/classes/{code}/students/{student}/name", status_code=204, responses=problems(507))

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from ..classroom.names import name_of
-from ..classroom.records import Answer, Ask, Mode, Shown, Student
+from ..classroom.records import Answer, Ask, Mode, Place, Student
 from ..lessons.checking import Verdict
 from ..lessons.lesson import Unit
 from ..lessons.pictures import Picture
@@ -67,9 +67,15 @@ class Joined(BaseModel):
     seed: int | None = Field(description="In homework, the seed of this student's runs.")
 
 
+class Readmitted(BaseModel):
+    token: str = Field(description="The student's new token.")
+    url: str = Field(description="The student's own link, which holds it.")
+
+
 class Answering(_Given):
     value: Any = Field(description=VALUE)
     round: int | None = Field(None, description="Refuse this if the step is in another round.")
+    final: bool = Field(False, description="In homework, make this guess or choice final.")
 
 
 class OwnAnswer(BaseModel):
@@ -77,6 +83,9 @@ class OwnAnswer(BaseModel):
     round: int
     value: Any = Field(description="For a goal, the best so far.")
     final: bool = Field(description="In homework, whether the result has been seen.")
+    reached: bool | None = Field(None, description="For a goal, whether `value` reaches it.")
+    score: float | None = Field(None, description="For a goal, the number that `value` gives.")
+    waiting: list[dict[str, Any]] = Field([], description="A goal's tries that are not marked yet.")
 
 
 class ListedAnswer(BaseModel):
@@ -89,14 +98,14 @@ class ListedAnswer(BaseModel):
     sent: datetime
 
     @classmethod
-    def of(cls, student: Student, place: tuple[int, int], answer: Answer) -> Self:
+    def of(cls, student: Student, place: Place, answer: Answer) -> Self:
         return cls(
             student=name_of(student),
             student_id=student.id,
             step=place[0],
             round=place[1],
             value=answer.value,
-            correct=answer.mark.correct if answer.mark else None,
+            correct=answer.correct,
             sent=datetime.fromtimestamp(answer.sent, UTC),
         )
 
@@ -114,6 +123,12 @@ class StepState(BaseModel):
     revealed: bool
 
 
+class ShownSettings(BaseModel):
+    step: int
+    settings: dict[str, Any]
+    serial: int = Field(description="This tells one opening from the next.")
+
+
 class ClassState(BaseModel):
     code: str
     step: int
@@ -122,13 +137,16 @@ class ClassState(BaseModel):
     deadline: datetime | None
     late: bool = Field(description="Whether the deadline has passed.")
     steps: list[StepState]
-    shown: Shown | None
+    shown: ShownSettings | None
 
 
 class StudentView(ClassState):
     student: str
     seed: int | None
     answers: list[OwnAnswer] = Field(description="This student's own, in the present rounds.")
+    earlier: list[OwnAnswer] = Field(
+        description="Those of earlier rounds that count until the student answers again."
+    )
 
 
 class Entry(BaseModel):
@@ -148,6 +166,7 @@ class HostView(ClassState):
     joined: int
     present: int = Field(description="The students who have the class open.")
     answered: list[int] = Field(description="For each step, the answers of its present round.")
+    expected: int = Field(description="Those who are present, or have answered the present step.")
     rounds: list[list[Entry]] | None = Field(
         description="The present step's answers by round. Null until the reveal, but for a goal."
     )

@@ -13,8 +13,9 @@ from fastapi.responses import JSONResponse
 from ..classroom.audience import HOST
 from ..classroom.codes import new_secret
 from ..classroom.limits import MAX_STREAMS
-from ..classroom.marking import COVERED, controls_at
+from ..classroom.marking import COVERED
 from ..classroom.names import name_of
+from ..classroom.step_runs import controls_at
 from ..errors import Refusal
 from ..i18n import phrase
 from ..labkit.replay import Recording
@@ -51,7 +52,7 @@ router = APIRouter(tags=["Classes"], responses=problems(404, 422, 429), strict_c
 @router.post(
     "/classes/{code}/students",
     status_code=201,
-    responses={200: {"model": Joined, "description": "This token had joined already"}}
+    responses={200: {"model": Joined, "description": "This student had joined already"}}
     | problems(409, 413, 507),
 )
 async def join_class(room: FoundRoom, response: Response, asked: Joining | None = None) -> Joined:
@@ -59,7 +60,7 @@ async def join_class(room: FoundRoom, response: Response, asked: Joining | None 
     token = (asked and asked.token) or new_secret()
     student, is_new = await room.join(token, asked.name if asked else None)
     response.status_code = 201 if is_new else 200
-    return Joined(token=token, student=name_of(student), seed=student.seed)
+    return Joined(token=token, student=name_of(student), seed=room.course.seed_of(student))
 
 
 @router.get("/classes/{code}")
@@ -84,21 +85,21 @@ async def follow_class(request: Request, member: FoundMember) -> Response:
 async def put_answer(
     request: Request, member: FoundMember, step: int, asked: Answering
 ) -> OwnAnswer:
-    """Answer a step, in place of any earlier answer. The reply comes once it is on the disk."""
+    """Answer a step, in place of any earlier answer. The reply comes once it is on the disk.
+
+    Of the tries at a goal, the best stands. One whose run is not done yet is marked afterwards.
+    """
     room, student = member.room, member.student
     if student is None:
         raise Refusal(403, NOT_STUDENT())
-    place = room.place(step) if asked.round is None else (step, asked.round)
-    return own_answer(
-        place, await classes(request).marker.answer(room, student, place, asked.value)
-    )
+    arrival = room.arrival(step, asked.round)
+    await classes(request).marker.answer(room, student, arrival, asked.value, final=asked.final)
+    return own_answer(room, student, arrival.place)
 
 
 def open_step(member: Member, number: int) -> Step:
-    """A later step often shows what an earlier one asks, so a class that is led cannot look."""
-    room = member.room
-    step = room.step(number)
-    if member.student and room.is_live and not room.state.roam and number > room.state.step:
+    step = member.room.step(number)
+    if member.student and member.room.is_ahead(number):
         raise Refusal(409, AHEAD())
     return step
 
@@ -128,8 +129,11 @@ async def get_class_picture(
     chosen = controls_at(found, _parsed(controls), "controls")
     was_covered = room.is_covered(step, student)
     page = f"class {room.code} {student.id if student else HOST} {client(request)}"
-    run = await classes(request).marker.watch(
-        found, student.seed if student else None, {} if was_covered else chosen, page, wait
+    is_moved = not was_covered and chosen != controls_at(found, {}, "controls")
+    service = classes(request)
+    run = None if is_moved else await service.marker.marked_run(room, student, step)
+    run = run or await service.step_runs.watch(
+        found, student, chosen if is_moved else {}, page, wait
     )
     if run.status != "done":
         going = Waiting(

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..classroom.names import name_of
-from ..classroom.records import Answer, Student
+from ..classroom.records import Place, Student
 from ..classroom.room import Room
 from ..lessons.lesson import Goal
 from .class_members import Member
@@ -16,18 +16,36 @@ def view(member: Member) -> HostView | StudentView:
     return _student_view(room, student) if student else _host_view(room)
 
 
-def own_answer(place: tuple[int, int], answer: Answer) -> OwnAnswer:
-    """This has no mark, which would give the result away."""
-    return OwnAnswer(step=place[0], round=place[1], value=answer.value, final=answer.final)
+def deadline_of(room: Room) -> datetime | None:
+    deadline = room.state.deadline
+    return None if deadline is None else datetime.fromtimestamp(deadline, UTC)
+
+
+def own_answer(room: Room, student: Student, place: Place) -> OwnAnswer:
+    """Only a goal that the student can see has its mark. Any other would give a result away."""
+    (step, round), answer = place, student.answers[place]
+    is_told = isinstance(room.step(step).question, Goal) and not room.is_ahead(step)
+    mark = answer.mark if is_told else None
+    return OwnAnswer(
+        step=step,
+        round=round,
+        value=answer.value,
+        final=answer.final,
+        reached=mark.correct if mark else None,
+        score=mark.score if mark else None,
+        waiting=[tried.value for tried in answer.waiting],
+    )
 
 
 def _student_view(room: Room, student: Student) -> StudentView:
-    answers = [
-        own_answer(at, one)
-        for at, one in sorted(student.answers.items())
-        if at == room.place(at[0])
-    ]
-    return StudentView(**_state(room), student=name_of(student), seed=student.seed, answers=answers)
+    counted = [at for at in sorted(student.answers) if at == student.last_place(at[0])]
+    return StudentView(
+        **_state(room),
+        student=name_of(student),
+        seed=room.course.seed_of(student),
+        answers=[own_answer(room, student, at) for at in counted if at == room.place(at[0])],
+        earlier=[own_answer(room, student, at) for at in counted if at != room.place(at[0])],
+    )
 
 
 def _host_view(room: Room) -> HostView:
@@ -42,10 +60,13 @@ def _host_view(room: Room) -> HostView:
             target = Target(bound=bound, unit=step.numbers[first.number].unit)
         if target or number in room.state.revealed:
             rounds = [_entries(room, (number, n)) for n in range(1, room.place(number)[1] + 1)]
+    present = room.audience.present & room.students.keys()
+    answering = {one.id for one in students if room.place(number) in one.answers}
     return HostView(
         **_state(room),
         joined=len(students),
-        present=len(room.audience.present & room.students.keys()),
+        present=len(present),
+        expected=len(present | answering),
         answered=[sum(place in one.answers for one in students) for place in places],
         rounds=rounds,
         target=target,
@@ -53,12 +74,12 @@ def _host_view(room: Room) -> HostView:
     )
 
 
-def _entries(room: Room, place: tuple[int, int]) -> list[Entry]:
+def _entries(room: Room, place: Place) -> list[Entry]:
     answers = (one.answers[place] for one in room.students.values() if place in one.answers)
     return [
         Entry(
             value=answer.value,
-            correct=answer.mark.correct if answer.mark else None,
+            correct=answer.correct,
             score=answer.mark.score if answer.mark else None,
         )
         for answer in answers
@@ -67,13 +88,16 @@ def _entries(room: Room, place: tuple[int, int]) -> list[Entry]:
 
 def _state(room: Room) -> dict[str, Any]:
     state, numbers = room.state, range(1, len(room.course.lesson.steps) + 1)
+    shown = state.shown
+    if shown and (shown.step, shown.round) != room.place(shown.step):
+        shown = None
     return {
         "code": room.code,
         "step": state.step,
         "roam": state.roam or not room.is_live,
         "locked": state.locked,
-        "deadline": None if state.deadline is None else datetime.fromtimestamp(state.deadline, UTC),
+        "deadline": deadline_of(room),
         "late": room.is_late,
         "steps": [{"round": room.place(n)[1], "revealed": n in state.revealed} for n in numbers],
-        "shown": state.shown,
+        "shown": shown and vars(shown),
     }

@@ -17,7 +17,7 @@ from .lecturer import bearer_token, is_lecturer, same_secret
 from .problems import problem, respond, too_large
 
 # A class's code and its members' own secrets guard these, so students never get the access key.
-IN_A_CLASS = re.compile(r"/join(/[^/]*)?$|/host/[^/]+$|/api/v1/classes/[\w-]{8,9}(/|$)")
+IN_A_CLASS = re.compile(r"/join(/[^/]+)?/?$|/host/[^/]+/?$|/api/v1/classes/[\w-]{8,9}(/|$)")
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors "

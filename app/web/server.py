@@ -55,8 +55,9 @@ class _Server(uvicorn.Server):
 
 
 async def in_background(app: FastAPI, settings: ServerSettings) -> None:
-    """Resume unfinished runs, and warm up: the defaults, then the lessons, then the presets."""
+    """Resume marking and unfinished runs, and warm up the defaults, the lessons and the presets."""
     runs, experiments = app.state.runs, EXPERIMENTS.values()
+    await app.state.classes.resume_marking()
     await resume(runs)
     if not settings.no_warm:
         await warm(runs, [(experiment, {}) for experiment in experiments])

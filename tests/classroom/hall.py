@@ -7,11 +7,10 @@ from itertools import pairwise
 
 import httpx
 
-from tests.lessons.sample import edited
+from tests.lessons.sample import SAMPLE
 
 GUESS, CHOICE, GOAL, WRITE, REPLAY = range(1, 6)
-# Homework draws seeds at random, so the right option must not depend on the size of the gain.
-LESSON = f"""{edited("gain > 10", "gain > 0")}
+LESSON = f"""{SAMPLE}
 ## Explain
 
 Think it over.

@@ -40,7 +40,9 @@ def test_a_student_joins_by_the_code_alone_and_gets_no_further_than_the_class(ph
     pages = [
         phones.get("/join", params={"code": f"{full_width}—"}, follow_redirects=True),
         phones.get("/join", params={"code": typed}, follow_redirects=True),
+        phones.get("/join/", params={"code": typed}, follow_redirects=True),
         phones.get(host.about["join_url"]),
+        phones.get(host.about["join_url"] + "/"),
         phones.get(host.about["host_url"]),
     ]
     for page in pages:
@@ -67,6 +69,7 @@ def test_a_student_cannot_act_as_the_lecturer_or_as_another_student(phones, new_
     lecturers = [
         *(("GET", path) for path in ("/answers", "/grades.csv", "/students")),
         *(("POST", path) for path in ("/again", "/steps/1/reveal", "/steps/1/again")),
+        ("POST", "/students/2/readmit"),
         *(("DELETE", path) for path in ("", "/students/2", "/students/2/name")),
         ("PATCH", ""),
     ]
@@ -80,6 +83,28 @@ def test_a_student_cannot_act_as_the_lecturer_or_as_another_student(phones, new_
     host.do("POST", f"/steps/{WRITE}/reveal")
     assert "Only mine" not in str(student.get())
     assert host.sent("student_id", "value") == [(2, "Only mine")]
+
+
+def test_a_cookie_remembers_a_member_and_no_wrong_secret_displaces_it(phones, new_class):
+    def recall(role, **offer):
+        return phones.post(f"{API}/classes/{host.code}/cookies/{role}", json=offer)
+
+    host = new_class(ask="name")
+    assert (recall("student").json()["secret"], len(phones.cookies)) == (None, 0)
+    at_the_door = recall("student", joining=True)
+    assert "HttpOnly; Max-Age=34560000" in at_the_door.headers["set-cookie"]
+    ada = host.join(name="Ada", token=at_the_door.json()["secret"]).about["token"]
+    bob = host.join(name="Bob").about["token"]
+    assert recall("student", own="x" * 32, stored=bob, joining=True).json()["secret"] == ada
+    visiting = recall("student", own=bob).json()
+    assert (visiting["secret"], visiting["other"]) == (bob, "Ada")
+    assert recall("student").json()["secret"] == ada
+    recall("student", own=bob, replace=True)
+    assert recall("student").json()["secret"] == bob
+
+    assert recall("host", own=bob, joining=True).json()["secret"] is None
+    recall("host", stored=host.about["host_key"])
+    assert recall("host").json()["secret"] == host.about["host_key"]
 
 
 def test_trying_codes_is_stopped_while_the_hall_at_that_address_still_joins(phones, new_class):

@@ -3,15 +3,19 @@ import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
+import psutil
 import pytest
 
+from shiftlab.classroom.store import ClassStore
 from tests.classroom.hall import (
     API,
     CHOICE,
+    GOAL,
     GUESS,
     LESSON,
     WRITE,
@@ -53,6 +57,42 @@ def test_acknowledged_answers_and_the_lecturers_place_survive_a_killed_server(tm
             server.process.send_signal(15)
             server.process.wait(30)
         assert "Traceback" not in server.log
+
+
+def test_tries_count_from_when_they_arrived_though_they_are_marked_after_a_restart(tmp_path):
+    with serve(tmp_path) as server, server.http() as http:
+        host = start(http, mode="homework")
+        student = host.join()
+        workers = eventually(server.workers)
+        for worker in workers:
+            worker.suspend()
+        for sizes in [20], [320]:
+            told = student.answer(GOAL, {"sizes": sizes}).json()
+        assert (told["reached"], len(told["waiting"])) == (None, 2)
+        deadline = datetime.now(UTC)
+        host.do("PATCH", body={"deadline": deadline.isoformat()})
+        assert host.ask("GET", "/grades.csv", wait=0).text.split()[-1].startswith("1,0,3,1,1,")
+        server.process.kill()
+        server.process.wait(30)
+        for worker in workers:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+    with serve(tmp_path) as server, server.http() as http:
+        host, student = replace(host, http=http), replace(student, http=http)
+        # The server marks them by itself, with no request for the grades.
+        eventually(lambda: not student.get()["answers"][0]["waiting"])
+        [(value, correct, sent)] = host.sent("value", "correct", "sent")
+        assert (value, correct) == ({"sizes": [320]}, True)
+        assert datetime.fromisoformat(sent) < deadline
+
+
+def test_prune_spares_a_class_that_a_student_has_just_joined(tmp_path):
+    with serve(tmp_path) as server, server.http() as http:
+        idle, joined = start(http), start(http)
+        before = time.time()
+        joined.join()
+        with closing(ClassStore(tmp_path)) as store:
+            assert store.prune(before, dry_run=False) == {idle.code}
 
 
 def test_a_full_disk_refuses_the_next_answer_and_keeps_the_earlier_ones(tmp_path):

@@ -58,7 +58,7 @@ def test_an_entrys_id_answers_only_if_its_run_is_one_of_the_students_own(http):
     host = start(http, upload(http, LESSON), "homework")
     student = host.join()
     seed = student.about["seed"]
-    for foreign in {"seed": 0}, {"seed": seed, "unseen_share": 0.9}:
+    for foreign in {"seed": seed + 1}, {"seed": seed, "unseen_share": 0.9}:
         assert "not one of yours" in refusal(
             student.answer(1, public_entry(http, **foreign)["id"]), 422
         )

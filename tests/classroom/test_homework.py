@@ -2,9 +2,12 @@ import csv
 import io
 from datetime import UTC, datetime, timedelta
 
+import httpx
 import pytest
 
 import shiftlab
+from shiftlab.classroom.step_runs import own_settings
+from shiftlab.labs.registry import EXPERIMENTS
 from tests.classroom.hall import (
     API,
     CHOICE,
@@ -20,35 +23,42 @@ from tests.classroom.hall import (
     start,
     upload,
 )
+from tests.lessons.sample import read
 
 
 def grades(host):
     return list(csv.DictReader(io.StringIO(host.ask("GET", "/grades.csv").text.lstrip("\ufeff"))))
 
 
-def test_each_student_is_checked_against_the_run_with_their_own_seed(http):
-    host = start(http, mode="homework")
+@pytest.mark.parametrize("seed", [0, 7])
+def test_everyone_is_checked_against_the_run_with_the_lessons_own_seed(http, seed):
+    source = LESSON.replace("steps=60", f"steps=60&seed={seed}") if seed else LESSON
+    host, run = start(http, upload(http, source), "homework"), own_run(http, seed=seed)
     students = [host.join(), host.join()]
-    runs = [own_run(http, seed=student.about["seed"]) for student in students]
-    assert len({own_run(http)["id"], *(run["id"] for run in runs)}) == 3
-    # The first is at the edge of what counts as right for their own run, and the second just past.
-    for student, run, off in zip(students, runs, (5, 6), strict=True):
+    # The first is at the edge of what counts as right, and the second just past.
+    for student, off in zip(students, (5, 6), strict=True):
         student.answer(GUESS, accuracy(run) - off)
         assert student.do("POST", f"/steps/{GUESS}/check")["answer"] == accuracy(run)
-        assert student.picture(GUESS)["run"] == run["id"]
+        assert (student.about["seed"], student.picture(GUESS)["run"]) == (seed, run["id"])
     assert host.sent("correct") == [(True,), (False,)]
-    assert "not one of yours" in refusal(students[0].answer(GOAL, runs[1]["id"]), 422)
+    assert [row["seed"] for row in grades(host)] == [str(seed)] * 2
 
 
-def test_where_the_seed_is_a_control_its_first_stop_is_the_students_own(http):
-    drawn_afresh = LESSON.replace(
-        "sizes | Images\nstop: 20\nstop: 320 | Many", "seed\nstop: 0\nstop: 1"
-    )
-    student = start(http, upload(http, drawn_afresh), "homework").join()
-    student.answer(GUESS, 50)
-    student.do("POST", f"/steps/{GUESS}/check")
-    assert student.picture(GUESS, seed=0)["run"] == own_run(http, seed=student.about["seed"])["id"]
-    assert student.picture(GUESS, seed=1)["run"] == own_run(http, seed=1)["id"]
+def test_a_students_own_seed_takes_the_place_of_the_first_stop_where_the_seed_is_a_control():
+    source = LESSON.replace("sizes | Images\nstop: 20\nstop: 320 | Many", "seed\nstop: 0\nstop: 1")
+    step, lab = read(source).steps[0], EXPERIMENTS["sample-size"]
+    assert [own_settings(step, lab, 77, {"seed": stop})["seed"] for stop in (0, 1)] == [77, 1]
+
+
+def test_one_request_sends_an_answer_and_makes_that_very_answer_final(http):
+    host = start(http, mode="homework")
+    student = host.join()
+    student.answer(GUESS, 90)
+    assert student.answer(GUESS, 25, final=True).json()["final"]
+    assert "cannot change" in refusal(student.answer(GUESS, 90, final=True), 409)
+    assert host.sent("value") == [(25,)]
+    for member, step, value in (student, WRITE, "Words"), (start(http).join(), GUESS, 25):
+        assert "can be final" in refusal(member.answer(step, value, final=True), 422)
 
 
 def test_an_answer_can_change_until_its_result_has_been_seen(http):
@@ -106,6 +116,34 @@ def test_a_student_number_joins_once_until_the_lecturer_removes_it(http):
     assert host.join(name="\u200eＳ００７ ").about["student"] == "S007"
 
 
+def test_a_student_who_is_let_back_in_has_their_answers_by_their_number_or_a_new_link(http):
+    def join(number):
+        return http.post(f"{API}/classes/{host.code}/students", json={"name": number})
+
+    def holding(token):
+        return Member(http, host.code, {"Shiftlab-Student": token}, {})
+
+    host = start(http, mode="homework", ask="number")
+    lost = host.join(name="S007")
+    lost.answer(WRITE, "Mine")
+    host.do("PATCH", body={"locked": True})
+    with lost.listening() as until:
+        unused = host.do("POST", "/students/1/readmit")["token"]
+        with pytest.raises(httpx.HTTPStatusError, match="403"):
+            until(step=-1)
+    refusal(join("S008"), 409)
+    back = holding(join("s 007").json()["token"])
+    assert back.get()["answers"][0]["value"] == "Mine"
+    refusal(join("S007"), 409)
+    refusal(holding(unused).ask("GET"), 403)
+
+    linked = holding(host.do("POST", "/students/1/readmit")["url"].partition("#")[2])
+    assert linked.get()["student"] == "S007"
+    refusal(join("S007"), 409)
+    refusal(back.ask("GET"), 403)
+    assert host.sent("student", "value") == [("S007", "Mine")]
+
+
 def test_the_client_covers_the_lecturers_side(server, http, tmp_path):
     (tmp_path / "lesson.md").write_text(LESSON, encoding="utf-8")
     with shiftlab.Client(server.url) as client:
@@ -131,6 +169,7 @@ def test_the_client_covers_the_lecturers_side(server, http, tmp_path):
 
         same = client.open_class(live.host_url)
         assert [(one["student"], one["correct"]) for one in same.answers()] == [("Ada", True)]
+        assert same.readmit(1).startswith(f"{live.join_url}#")
         same.remove_name(1)
         assert same.grades().splitlines()[1].startswith("Otter 1,1,3,")
         assert same.run_again().students() == []

@@ -171,6 +171,26 @@ def test_each_students_best_run_is_a_point_whose_settings_can_be_opened_for_ever
     host.do("PATCH", body={"show": best})
     assert second.get()["shown"] == {"step": GOAL, "settings": best, "serial": 1}
     assert second.picture(GOAL, **best)["goal"]["correct"]
+    [own] = second.get()["answers"]
+    assert (own["reached"], own["score"]) == (False, accuracy(few))
+    host.do("POST", f"/steps/{GOAL}/again")
+    assert [second.get()[part] for part in ("shown", "answers", "earlier")] == [None, [], [own]]
+
+
+def test_a_try_at_a_later_goal_does_not_tell_its_result(http, host):
+    own_run(http)
+    told = host.join().answer(GOAL, {}).json()
+    assert (told["reached"], told["score"], host.sent("correct")) == (None, None, [(False,)])
+
+
+def test_those_who_answered_and_left_are_counted_beside_those_who_have_yet_to_answer(host):
+    *left, present = (host.join() for _student in range(3))
+    host.do("PATCH", body={"step": GUESS})
+    for student in left:
+        student.answer(GUESS, 50)
+    with present.listening():
+        state = host.get()
+    assert (state["answered"][0], state["expected"]) == (2, 3)
 
 
 def test_the_head_count_follows_students_who_leave_return_or_open_two_tabs(host):

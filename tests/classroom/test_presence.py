@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from shiftlab.classroom.audience import HOST
+from shiftlab.classroom.codes import hashed
 from shiftlab.classroom.records import Course, State, Student
 from shiftlab.classroom.room import Room
 from shiftlab.classroom.store import ClassStore
@@ -21,13 +22,13 @@ async def test_a_stream_ends_by_itself_and_a_student_who_stays_away_has_left(tmp
     monkeypatch.setattr(class_events, "RETURN_SECONDS", 0.01)
     course, student = (
         Course("CODE", "", None, {"en": read()}, "live", "nothing"),
-        Student(1, "", None, None),
+        Student(1, hashed("token"), None),
     )
     server = SimpleNamespace(state=SimpleNamespace(runs=SimpleNamespace(closing=False)))
     request = SimpleNamespace(app=server)
     with closing(ClassStore(tmp_path)) as store:
         room = Room(store, course, State(), [student])
-        stream = class_events.events(request, Member(room, student))
+        stream = class_events.events(request, Member(room, student, "token"))
         assert [event.plain.split()[1] async for event in stream] == [b"state", b"again"]
         assert room.audience.present == {1}
         with room.audience.listening(HOST) as changed:

@@ -5,15 +5,19 @@ that use every kind of question, and what their members were told then. Add one 
 with ``python -m tests.released.test_classes``, and change none.
 """
 
+import asyncio
 import json
 import tempfile
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from shiftlab.classroom.store import FILE, MIGRATIONS
-from tests.classroom.hall import CHOICE, GOAL, GUESS, WRITE, Member, start
+from shiftlab.classroom.records import Try
+from shiftlab.classroom.store import FILE, MIGRATIONS, ClassStore
+from tests.classroom.hall import CHOICE, GOAL, GUESS, WRITE, Member, own_run, start
 from tests.released.record import HERE
 from tests.serving import serve
 
@@ -41,7 +45,11 @@ def test_a_stored_class_opens_whole_and_goes_on(tmp_path, path):
         told = json.loads(archive.read("told.json"))
     with serve(tmp_path, "--workers", 1) as server, server.http() as http:
         for code, headers, route, then in told:
-            assert holds(Member(http, code, headers, {}).get(route), then), route
+            member = Member(http, code, headers, {})
+            assert holds(member.get(route), then), route
+            if route == "" and then["seed"] is not None:
+                # A student keeps their seed, for the runs still to come too.
+                assert member.picture(GOAL)["run"] == own_run(http, seed=then["seed"])["id"]
         for code in {code for code, *_rest in told}:
             assert "Why do more images help?" in http.get(f"/join/{code}").text
             late = Member(http, code, {}, {}).join(name="Late")
@@ -57,7 +65,10 @@ def record():
                 student = host.join(name="张伟 007")
                 for answer in (GUESS, 60), (CHOICE, 1), (GOAL, {"sizes": [320]}), (WRITE, "因为"):
                     student.answer(*answer)
-                if mode == "live":
+                if mode == "homework":
+                    host.join(name="Lost").answer(GUESS, 30)
+                    host.do("POST", "/students/2/readmit")
+                else:
                     host.do("POST", f"/steps/{GUESS}/again")
                     student.answer(GUESS, 70.5)
                     host.do("POST", f"/steps/{GUESS}/reveal")
@@ -65,6 +76,11 @@ def record():
                 student.do("POST", f"/steps/{GUESS}/check")
                 for member, route in (host, "/answers"), (host, "/students"), (student, ""):
                     told.append([host.code, member.headers, route, member.get(route)])
+        with closing(ClassStore(Path(folder))) as store:
+            # The homework's goal is stored as a server leaves it that stops before it is marked.
+            best = store.get(host.code)[2][0].answers[GOAL, 1]
+            unmarked = replace(best, mark=None, waiting=(Try(best.value, best.sent),))
+            asyncio.run(store.put_answer(host.code, 1, (GOAL, 1), unmarked))
         with ZipFile(TODAYS, "x", ZIP_DEFLATED) as archive:
             archive.write(Path(folder) / FILE, FILE)
             archive.writestr("told.json", json.dumps(told, ensure_ascii=False))
