@@ -48,12 +48,15 @@ class Trial(Generic[T]):
     labels: the row's columns that are known before training, `repeat` among them.
     seconds: estimated time on one 2.6 GHz core.
     content: the name of `Datasets.content` that training needs; `inputs` must determine it.
+    control: the other models are set against this one. It is trained first in its repeat, and an
+        unfinished run shows nothing until the first repeat's controls are done.
     """
 
     labels: Row
     inputs: T
     seconds: float
     content: str | None = None
+    control: bool = False
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,11 @@ class Execution:
         self._records: dict[str, str] = {}
         self._missing = set(self.keys)
         self._missing_from_first_repeat: set[str] = set()
+        self._first_controls = {
+            key
+            for key, trial in zip(self.keys, request.trials, strict=True)
+            if trial.control and not trial.labels.get("repeat")
+        }
         self._failure: Refusal | None = None
         self._changed = asyncio.Event()
         # This cuts a pause short, for a first whole repeat and for the end.
@@ -45,13 +50,18 @@ class Execution:
     def jobs(self, trials: Trials, cached: dict[str, str]) -> list[Job]:
         """List the trials that are not `cached`, repeat by repeat, so that a chart comes early.
 
-        Within a repeat the slow ones go first, so that no worker is left to finish one alone.
+        Within a repeat the controls go first, and then the slow ones, so that no worker is left to
+        finish one alone.
         """
         for key, record in cached.items():
             self._record(key, record)
         pairs = sorted(
             zip(self.keys, self.request.trials, strict=True),
-            key=lambda p: (p[1].labels.get("repeat", 0), -(p[1].seconds // MAX_BATCH_SECONDS)),
+            key=lambda p: (
+                p[1].labels.get("repeat", 0),
+                not p[1].control,
+                -(p[1].seconds // MAX_BATCH_SECONDS),
+            ),
         )
         experiment = self.request.experiment
         models = dict(zip(self.keys, self.model_keys, strict=True))
@@ -90,7 +100,7 @@ class Execution:
 
     async def _publish_rows(self) -> None:
         async with self._updating:
-            if not (self._rows_are_new and self._missing):
+            if not (self._rows_are_new and self._missing) or self._missing & self._first_controls:
                 return
             self._rows_are_new = False
             started = self._last_update = time.monotonic()

@@ -86,6 +86,7 @@ def plan(params, datasets):
             {"act": act, "repeat": r},
             Act(folder=params.folder, act=act, repeat=r, test=params.test),
             params.seconds,
+            control=act.endswith(":control"),
         )
         for act in params.acts
         for r in range(params.repeats)

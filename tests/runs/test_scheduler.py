@@ -163,6 +163,24 @@ async def test_partial_results_are_analysed_only_when_someone_asks(tmp_path):
         assert await rig.runs.latest(run) is latest
 
 
+async def test_a_control_trains_first(tmp_path):
+    async with rigged(tmp_path) as rig:
+        await rig.run("ok:a", "ok:control")
+    assert rig.started == ["ok:control", "ok:a"]
+
+
+async def test_no_partial_result_lacks_the_control(tmp_path):
+    async with rigged(tmp_path, 2) as rig:
+        await rig.run("ok:a")
+        run = await rig.start("ok:a", "gate:control", "hang")
+        await rig.until(lambda: "gate:control" in rig.started)
+        with run.streaming("ann"):
+            assert (await rig.runs.latest(run)).analysis is None
+            rig.open_gate()
+            await rig.until(lambda: run.snapshot.analysis)
+        assert [row["act"] for row in run.snapshot.analysis.rows] == ["ok:a", "gate:control"]
+
+
 async def test_everyone_gets_a_first_repeat_before_anyone_gets_a_second(tmp_path):
     async with rigged(tmp_path) as rig:
         await rig.start("gate")

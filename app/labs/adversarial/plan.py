@@ -195,7 +195,8 @@ def plan(params: AdversarialSettings, datasets: Datasets) -> list[Trial[Adversar
 
     def add(inputs: AdversarialInputs, variant: str | None, *, baseline: bool = False) -> None:
         labels = _labels(params, inputs, variant, baseline=baseline)
-        trials.append(Trial(labels, inputs, seconds(inputs, table), content))
+        control = inputs.method == "standard"
+        trials.append(Trial(labels, inputs, seconds(inputs, table), content, control))
 
     for repeat in range(params.repeats):
         for key in params.methods:

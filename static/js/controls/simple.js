@@ -135,7 +135,8 @@ export function toggle({ id, change }) {
 /** @type {ControlFactory} */
 export function text({ id, field, change }) {
   const free = field["x-widget"] === "text";
-  const attributes = { id, maxlength: field.maxLength, ...(free ? { rows: 3 } : { type: "text" }) };
+  // A browser would cut a pasted text to `maxlength` in silence. The server says that it is too long.
+  const attributes = { id, ...(free ? { rows: 3 } : { type: "text", maxlength: field.maxLength }) };
   const node = el(free ? "textarea" : "input", attributes);
   node.addEventListener(free ? "input" : "change", () => change(node.value));
   return { node, set: (value) => (node.value = value ?? "") };
