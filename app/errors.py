@@ -16,6 +16,10 @@ class ShiftlabError(Exception):
     """The root of every error that Shiftlab raises on purpose."""
 
 
+class MethodError(ShiftlabError):
+    """Somebody's own function returned what it must not. The traceback ends at that function."""
+
+
 @dataclass(frozen=True)
 class Reason:
     """Why one setting was refused. Both sentences are already translated.

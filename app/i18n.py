@@ -3,7 +3,8 @@
 Placeholders are ``{name}`` with Python's format specs, such as ``{accuracy:.0%}``.
 """
 
-from collections.abc import Callable, Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -16,6 +17,9 @@ LANGUAGES = {"en": "English", "zh": "简体中文"}
 
 _language: ContextVar[str] = ContextVar("language", default="en")
 PHRASES: dict[str, str] = {}
+# A sentence with this code brings its own text, as its argument "template".
+OWN_SENTENCE = "own"
+_further: dict[str, list[dict[str, str]]] = {}
 
 
 def language() -> str:
@@ -36,22 +40,27 @@ def catalogues(code: str) -> dict[str, dict[str, str]]:
     """Each ``locale/<code>/<area>.po`` by area. Read as text, so nothing needs compiling."""
     if code == "en":
         return {}
+    paths = (files(__package__) / "locale" / code).iterdir()
+    return {path.name.removesuffix(".po"): _read(path.read_bytes()) for path in paths}
+
+
+def _read(catalogue: bytes) -> dict[str, str]:
     from babel.messages.pofile import read_po
 
-    found = {}
-    for path in (files(__package__) / "locale" / code).iterdir():
-        with path.open("rb") as file:
-            found[path.name.removesuffix(".po")] = {
-                str(entry.id): str(entry.string)
-                for entry in read_po(file)
-                if entry.id and entry.string
-            }
-    return found
+    entries = read_po(io.BytesIO(catalogue), abort_invalid=True)
+    return {str(entry.id): str(entry.string) for entry in entries if entry.id and entry.string}
+
+
+def set_further_catalogues(code: str, further: Iterable[bytes]) -> None:
+    """Take the plug-ins' ``.po`` files. They cannot change a built-in translation."""
+    _further[code] = [_read(catalogue) for catalogue in further]
+    _translations.cache_clear()
 
 
 @cache
 def _translations(code: str) -> dict[str, str]:
-    return {text: to for area in catalogues(code).values() for text, to in area.items()}
+    areas = [*_further.get(code, ()), *catalogues(code).values()]
+    return {text: to for area in areas for text, to in area.items()}
 
 
 def _(text: str) -> str:
@@ -112,8 +121,6 @@ def say(message: Message) -> str:
     arguments = {
         name: _argument(value) for name, value in message["args"].items() if name != "also"
     }
-    sentences = [
-        _(PHRASES[message["code"]]).format(**arguments),
-        *map(say, message["args"].get("also", ())),
-    ]
+    text = arguments["template"] if message["code"] == OWN_SENTENCE else PHRASES[message["code"]]
+    sentences = [_(text).format(**arguments), *map(say, message["args"].get("also", ()))]
     return ("" if language() == "zh" else " ").join(sentences)

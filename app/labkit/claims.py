@@ -10,7 +10,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from ..i18n import N_, Argument, Message, phrase, term
+from ..i18n import N_, OWN_SENTENCE, Argument, Message, phrase, term
 from .comparisons import Comparison, Verdict
 from .series import Arm, Series
 
@@ -21,6 +21,7 @@ _NONE = N_("no difference that matters")
 _FEW_REPEATS, _FEW_ROWS = N_("too few repeats to tell"), N_("too little data to tell")
 # The verdict of each sentence by its code, and of each {verdict} by its words.
 _VERDICTS: dict[str, Verdict] = {
+    OWN_SENTENCE: "note",
     _GAIN: "effect",
     _LOSS: "effect",
     _NONE: "none",
@@ -80,6 +81,15 @@ effect = _declaring("effect")  # It asserts a difference, a gain or a harm.
 no_effect = _declaring("none")  # It asserts that there is none of a size that matters.
 unclear = _declaring("unclear")  # It says that the run cannot tell.
 note = _declaring("note")  # It only describes.
+
+
+def finding(text: str, /, **args: Any) -> Message:
+    """A sentence that needs no declaration, since its `text` is stored with the run.
+
+    It only describes, unless it has a `Comparison` as its {verdict}.
+    """
+    text.format(**args)  # A slip fails now, and not each time that the stored run is read.
+    return Sentence(OWN_SENTENCE, text, "note")(template=text, **args)
 
 
 def verdict_on(*comparisons: Comparison) -> dict[str, str]:

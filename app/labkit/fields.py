@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from ..data.tables import MAX_NAME
 from ..i18n import N_
 
+MAX_ITEMS = 24
+
 
 def setting(
     default: Any,
@@ -41,7 +43,7 @@ def setting(
         "main": main,
         "group": group,
         "costly": costly,
-        "labels": dict(labels or {}),
+        "labels": labels,
         "resets": list(resets),
         "step": step,
         "scale": scale,
@@ -67,8 +69,7 @@ def count(default: int, label: str, help: str, *, ge: int = 1, **more: Any) -> A
 
 def several(default: list[Any], label: str, help: str, **more: Any) -> Any:
     """A list whose every item adds models to a run. A list of `labels` may hold them all."""
-    if "labels" in more:
-        more["max_length"] = len(more["labels"])
+    more.setdefault("max_length", len(more["labels"]) if "labels" in more else MAX_ITEMS)
     return setting(default, label, help, costly=True, min_length=1, **more)
 
 

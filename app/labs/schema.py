@@ -7,16 +7,17 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..i18n import _, language, use_language
+from ..labkit.methods import Methods, table_of
 from ..labkit.trial import Json
 
 
 def schema(model: type[BaseModel]) -> Json:
     """Return the schema, translated and without references. It is cached, so never change it."""
-    return _schema(model, language())
+    return _schema(model, language(), Methods.changes)
 
 
 @cache
-def _schema(model: type[BaseModel], code: str) -> Json:
+def _schema(model: type[BaseModel], code: str, changes: int) -> Json:
     whole = model.model_json_schema()
     with use_language(code):
         return _written_out(whole, whole.pop("$defs", {}))
@@ -26,6 +27,8 @@ def _written_out(node: Json, definitions: Json) -> Json:
     node = dict(node)
     if "$ref" in node:
         node = {**definitions[node.pop("$ref").rpartition("/")[2]], **node}
+    if (table := table_of(node)) is not None and "title" in node:
+        node["x-labels"] = table.labels
     for key, value in node.items():
         if key in ("title", "description", "x-group"):
             node[key] = _(value)

@@ -6,6 +6,7 @@ half way through an answer, is therefore noticed at once, and no other worker's 
 """
 
 import asyncio
+import operator
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from loky.backend import get_context
 
 from .loop import work
 
+Setup = Callable[[], None] | None  # It loads the plug-ins, if there are any.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -29,9 +31,9 @@ class WorkerLost(Exception):
 class WorkerProcess:
     """A worker process, with a thread in the server that blocks on its pipe."""
 
-    def __init__(self, modules: Iterable[str] = ()) -> None:
-        """The process starts when it is first needed, and imports `modules` then."""
-        self._modules = sorted(modules)
+    def __init__(self, modules: Iterable[str] = (), setup: Setup = None) -> None:
+        """The process starts when it is first needed. It imports `modules`, and calls `setup`."""
+        self._modules, self._setup = sorted(modules), setup
         self._thread = ThreadPoolExecutor(1, "shiftlab-worker")
         self._process: Any = None
         self._handle: psutil.Process | None = None
@@ -56,6 +58,9 @@ class WorkerProcess:
             process.start()
         self._process, self._handle = process, psutil.Process(process.pid)
         self._pipe.recv()
+        if self._setup:
+            self._pipe.send((operator.call, self._setup))
+            self._pipe.recv()
 
     def _reap(self) -> None:
         if self._process is not None:

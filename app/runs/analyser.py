@@ -20,7 +20,7 @@ from ..labkit.fields import Settings
 from ..labkit.trial import Row
 from ..labs.request import Request
 from ..labs.schema import schema
-from ..processes.worker_process import WorkerLost, WorkerProcess
+from ..processes.worker_process import Setup, WorkerLost, WorkerProcess
 from .pool import CallFailed
 from .snapshot import LARGE_ROWS, Snapshot, compressed
 
@@ -36,9 +36,9 @@ class Analysed(NamedTuple):
 
 
 class Analyser:
-    def __init__(self, datasets: Datasets) -> None:
+    def __init__(self, datasets: Datasets, setup: Setup) -> None:
         self._datasets = datasets
-        self._process = WorkerProcess()
+        self._process = WorkerProcess(setup=setup)
         self._one_at_a_time = asyncio.Lock()
         self._idle: asyncio.TimerHandle | None = None
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..errors import Refusal, ShiftlabError
-from ..processes.worker_process import WorkerLost
+from ..processes.worker_process import Setup, WorkerLost
 from .cluster_connection import ClusterConnection
 from .cluster_worker import answer, prepare, receive
 from .pool import DIFFERENT, EMPTY, GONE, CallFailed, Fetch
@@ -57,8 +57,8 @@ class _Worker:
 class ClusterPool:
     is_local = False
 
-    def __init__(self, address: str) -> None:
-        self._address = address
+    def __init__(self, address: str, setup: Setup = None) -> None:
+        self._address, self.setup = address, setup
         self._code_version = code_version()
         self._connection = ClusterConnection(address)
         self._workers: dict[str, _Worker] = {}
@@ -126,7 +126,7 @@ class ClusterPool:
             await self._wait_for_change()
 
     async def _execute(self, worker: _Worker, call: Call, fetch: Fetch, time_limit: float) -> Any:
-        args = self._code_version, pickle.dumps(call), time_limit
+        args = self._code_version, pickle.dumps(self.setup), pickle.dumps(call), time_limit
         while True:
             task = self._connection.submit(worker.address, answer, *args)
             outcome, value = await self._forget_on_error(worker, task)

@@ -41,8 +41,8 @@ def receive(content: Content) -> None:
     log.info("Shiftlab received %d bytes of data.", content.size)
 
 
-def answer(server_version: str, call: bytes, time_limit: float) -> tuple[str, Any]:
-    """Execute a pickled `Call`, and return its outcome and value."""
+def answer(server_version: str, setup: bytes, call: bytes, time_limit: float) -> tuple[str, Any]:
+    """Execute a pickled `Call` after its `Setup`, and return its outcome and value."""
     # The version is checked again, as another worker may have taken a checked worker's address.
     if prepare() != server_version:
         raise RuntimeError(
@@ -53,6 +53,8 @@ def answer(server_version: str, call: bytes, time_limit: float) -> tuple[str, An
     overdue.daemon = True
     overdue.start()
     try:
+        if load_plugins := pickle.loads(setup):
+            load_plugins()
         return "done", execute(pickle.loads(call))
     except ContentNeeded:
         return "content needed", None

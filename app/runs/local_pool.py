@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import ShiftlabError
-from ..processes.worker_process import WorkerLost, WorkerProcess
+from ..processes.worker_process import Setup, WorkerLost, WorkerProcess
 from .pool import CallFailed, Fetch
 from .worker import Call, cache_content, execute
 
@@ -15,16 +15,17 @@ SLOW_SECONDS = 0.5
 class LocalPool:
     is_local = True
 
-    def __init__(self, size: int, modules: Iterable[str] = ()) -> None:
+    def __init__(self, size: int, modules: Iterable[str] = (), setup: Setup = None) -> None:
         """Workers import `modules` as they start, so that no visitor waits for that."""
         self.size = self.ready = size
+        self.setup = setup
         self._modules = [execute.__module__, *modules]
         self._workers: list[WorkerProcess] = []
         # The last worker in this list is used next.
         self._free = [self._new_worker() for _ in range(size)]
 
     def _new_worker(self) -> WorkerProcess:
-        self._workers.append(WorkerProcess(self._modules))
+        self._workers.append(WorkerProcess(self._modules, self.setup))
         return self._workers[-1]
 
     async def start(self) -> None:

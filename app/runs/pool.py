@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from ..data.content import Content
 from ..i18n import phrase
+from ..processes.worker_process import Setup
 from .worker import Call
 
 Fetch = Callable[[str], Awaitable[Content]]
@@ -36,6 +37,7 @@ class Pool(Protocol):
     """
 
     is_local: bool
+    setup: Setup
 
     @property
     def size(self) -> int:

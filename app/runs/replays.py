@@ -13,6 +13,7 @@ from ..labs.request import digest
 from .jobs import priority_of, single_call
 from .on_demand import OnDemandJobs, check_row, reproduces, stored_trial
 from .snapshot import Snapshot
+from .source import code_of
 from .trial_cache import Entry
 from .trials import Trials
 from .worker import Call
@@ -90,4 +91,4 @@ class Replays:
 
 def _stored_replay(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
     trial, trial_key = stored_trial(run, row)
-    return trial, digest("replay", trial_key)
+    return trial, digest("replay", code_of(replay_of(run).observe.__module__), trial_key)

@@ -78,7 +78,7 @@ class Runs:
         self.storage, self.pool = storage, pool
         self.metrics = Metrics()
         self.closing = False
-        self.analyser = Analyser(storage.datasets)
+        self.analyser = Analyser(storage.datasets, pool.setup)
         self._scheduler = Scheduler(pool, self._content, self.metrics, base_time_limit)
         self._trials = Trials(storage.trials, self.metrics)
         on_demand = OnDemandJobs(self._scheduler)

@@ -1,6 +1,8 @@
-"""A fingerprint of the code that trains models. It imports only the standard library."""
+"""Hashes of the code that trains models. This imports only the standard library."""
 
 import hashlib
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -10,26 +12,60 @@ PACKAGE = Path(__file__).parents[1]
 TRAINING_PACKAGES = ("data", "ml", "labkit", "labs")
 # These libraries draw the random numbers, do the arithmetic and supply the handwritten digits.
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn")
+_IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def training_files() -> list[Path]:
-    """List every source file that could affect a trial's outcome."""
+@cache
+def _sources() -> dict[str, str]:
+    """The text of every module that could affect a trial's outcome, by its path without ``.py``.
+
+    `code_version` is called as the code is loaded, so this stays true if the files change later.
+    """
     files = [path for name in TRAINING_PACKAGES for path in (PACKAGE / name).rglob("*.py")]
-    return [*files, *PACKAGE.glob("runs/*worker.py")]
+    # Reading the files as text gives the same hash with Windows and Unix line ends.
+    return {
+        path.relative_to(PACKAGE).with_suffix("").as_posix(): path.read_text("utf-8")
+        for path in [*files, *Path(__file__).parent.glob("*worker.py")]
+    }
+
+
+def _hashed(paths: set[str]) -> str:
+    texts = [(path, _sources()[path]) for path in sorted(paths)]
+    return hashlib.sha256(repr(texts).encode()).hexdigest()[:12]
 
 
 @cache
 def code_version() -> str:
-    """Return the version with a hash of the training source, which differs between commits too.
+    """Return the version with a hash of all the training source, which differs between commits."""
+    return f"{version('shiftlab')}+{_hashed(set(_sources()))}"
 
-    Call this when the code is loaded, so that it stays true if the files are upgraded later.
+
+def _imports(path: str) -> Iterator[str]:
+    for dots, module, names in _IMPORT.findall(_sources()[path]):
+        base = [*path.split("/")[: -len(dots)], *filter(None, module.split("."))]
+        for name in ["", "__init__", *re.findall(r"\w+", names)]:
+            yield "/".join(filter(None, [*base, name]))
+
+
+def imported_by(module: str) -> set[str]:
+    """A built-in module's path, with those of all that it imports, directly or not."""
+    found, waiting = set(), [module.removeprefix("shiftlab.").replace(".", "/")]
+    while waiting:
+        if (path := waiting.pop()) in _sources() and path not in found:
+            found.add(path)
+            waiting += _imports(path)
+    return found
+
+
+@cache
+def code_of(module: str) -> str:
+    """Hash what a function of this module can run, so that rewording a chart retrains nothing.
+
+    A lab that is not built in may use any of Shiftlab, so all of it counts.
     """
-    # Reading the files as text gives the same hash with Windows and Unix line ends.
-    source = {
-        path.relative_to(PACKAGE).as_posix(): path.read_text("utf-8") for path in training_files()
-    }
-    digest = hashlib.sha256(repr(sorted(source.items())).encode()).hexdigest()
-    return f"{version('shiftlab')}+{digest[:12]}"
+    if not module.startswith("shiftlab.labs."):
+        return code_version()
+    return _hashed(imported_by(module) | {path for path in _sources() if path.endswith("worker")})
 
 
 @cache

@@ -14,7 +14,7 @@ from ..labs.request import digest
 from .jobs import Job, OnWorker
 from .metrics import Metrics
 from .snapshot import TrialSpec
-from .source import code_version, library_versions
+from .source import code_of, code_version, library_versions
 from .trial_cache import Entry, TrialCache
 from .worker import Call, TrialResult, run_trials
 
@@ -34,7 +34,7 @@ def trial_key(experiment: Experiment[Any], spec: TrialSpec) -> str:
     determines its bytes.
     """
     assert experiment.training
-    code = code_version(), library_versions()
+    code = code_of(experiment.training.train.__module__), library_versions()
     return digest(code, experiment.training.name, spec.revision, spec.content, spec.inputs)
 
 

@@ -10,17 +10,16 @@ import os
 import pickle
 import shutil
 import sys
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 import cloudpickle
-import grimp
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-import shiftlab
 from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.request import digest
+from shiftlab.runs.source import code_of
 
 FOLDER = Path(__file__).parents[2] / ".trial_cache"
 LIBRARIES = ["numpy", "onnxruntime", "pydantic", "scikit-learn", "scipy"]
@@ -29,26 +28,10 @@ LIBRARIES = ["numpy", "onnxruntime", "pydantic", "scikit-learn", "scipy"]
 _THREAD_POOLS = ThreadpoolController()
 
 
-@cache
-def _import_graph():
-    return grimp.build_graph("shiftlab", cache_dir=None)
-
-
-def source_files(training):
-    """The file of every Shiftlab module that a trial of this kind imports."""
-    modules = {training.train.__module__, training.inputs.__module__}
-    modules = modules.union(*map(_import_graph().find_upstream_modules, modules))
-    package = Path(shiftlab.__file__).parent
-    paths = [package.joinpath(*module.split(".")[1:]) for module in sorted(modules)]
-    return [path / "__init__.py" if path.is_dir() else path.with_suffix(".py") for path in paths]
-
-
 def _folder(training):
     """Where today's code keeps its models. Those of any earlier code are deleted."""
-    code = hashlib.sha256(repr([sys.version, *map(version, LIBRARIES)]).encode())
-    for path in source_files(training):
-        code.update(path.read_bytes())
-    folder = FOLDER / training.name / code.hexdigest()[:32]
+    code = digest(sys.version, [*map(version, LIBRARIES)], code_of(training.train.__module__))
+    folder = FOLDER / training.name / code
     for other in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(other, ignore_errors=True)
     return folder

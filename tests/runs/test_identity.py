@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from zipfile import ZipFile
 
+import grimp
 import pytest
 
 from shiftlab.data.content import Content
@@ -41,16 +42,33 @@ def test_a_trials_key_changes_with_everything_that_decides_its_outcome():
     assert len(set(keys)) == len(keys)
 
 
-def test_editing_the_training_source_changes_every_key(tmp_path, monkeypatch):
-    method = tmp_path / "ml" / "method.py"
-    method.parent.mkdir()
-    monkeypatch.setattr(source, "PACKAGE", tmp_path)
-    monkeypatch.setattr("shiftlab.runs.trials.code_version", source.code_version.__wrapped__)
-    keys = []
-    for text in (b"RATE = 1\n", b"RATE = 1\r\n", b"RATE = 2\n"):
-        method.write_bytes(text)
-        keys.append(trial_key(declare(), SPEC))
-    assert keys[0] == keys[1] != keys[2]
+@pytest.mark.parametrize(
+    ("edited", "retrained"),
+    [
+        ("ml/debiasing/losses", {"debias"}),
+        ("ml/cleaning", {"digits"}),
+        ("labs/debias/figures", set()),
+        ("labs/line/findings", set()),
+    ],
+)
+def test_an_edit_retrains_just_the_labs_whose_trials_import_it(monkeypatch, edited, retrained):
+    labs = {lab.training.name: lab for lab in EXPERIMENTS.values() if lab.training}
+    before = {name: trial_key(lab, SPEC) for name, lab in labs.items()}
+    monkeypatch.setattr("shiftlab.runs.trials.code_of", source.code_of.__wrapped__)
+    monkeypatch.setitem(source._sources(), edited, source._sources()[edited] + "RATE = 2")
+    changed = {name for name, lab in labs.items() if trial_key(lab, SPEC) != before[name]}
+    assert retrained <= changed
+    assert bool(changed) == bool(retrained)
+
+
+def test_a_trials_imports_are_found_as_an_independent_reader_finds_them():
+    graph = grimp.build_graph("shiftlab", cache_dir=None)
+    for module in {lab.training.train.__module__ for lab in EXPERIMENTS.values() if lab.training}:
+        names = {name.removeprefix("shiftlab.") for name in graph.find_upstream_modules(module)}
+        counted = {path.removesuffix("/__init__") for path in source.imported_by(module)}
+        expected = {name.replace(".", "/") for name in names} & source._sources().keys()
+        assert len(expected) > 10
+        assert expected <= counted
 
 
 @pytest.mark.parametrize("library", ["numpy", "scipy", "scikit-learn"])
