@@ -5,11 +5,17 @@
 # make quick ARGS="tests/ml -n 0"   with arguments for pytest; -n 0 runs it in one process
 # make lint                         ruff, mypy, import-linter and tsc alone
 
-PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
-	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
-	&& echo $$python && break; done)
+# A Python for which constraints.txt has wheels comes before a newer one.
+PYTHON ?= $(shell for newest in 14 99; do for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, $$newest))" 2>/dev/null \
+	&& echo $$python && break 2; done; done)
 BIN := .venv/bin
 EXTRAS := parquet,pretrained
+PIP_INSTALL := $(BIN)/python -m pip install -c constraints.txt
+# Shiftlab starts without an extra that cannot be installed, and says so where it is needed.
+INSTALL = $(PIP_INSTALL) -e "$(1)" && for extra in parquet pretrained; do \
+	$(PIP_INSTALL) --only-binary pyarrow,tokenizers,hf-xet -e ".[$$extra]" \
+	|| echo "The optional part '$$extra' could not be installed. Everything else works."; done
 PINS := constraints.txt pyproject.toml
 CAN_APT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
@@ -51,16 +57,16 @@ $(BIN)/pip:
 	$(or $(PYTHON),$(error Shiftlab needs Python 3.11 or later; name one with PYTHON=...)) -m venv .venv
 
 .venv/run.installed: $(PINS) | $(BIN)/pip
-	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS)]"
+	$(call INSTALL,.)
 	@touch $@
 
 .venv/cluster.installed: $(PINS) | $(BIN)/pip
-	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS),cluster]"
+	$(call INSTALL,.[cluster])
 	@touch $@ .venv/run.installed
 
 # The tests import a small part of what this installs, and compile that part as they go.
 .venv/test.installed: $(PINS) | $(BIN)/pip
-	$(BIN)/python -m pip install --no-compile -c constraints.txt -e ".[$(EXTRAS),cluster,test]"
+	$(PIP_INSTALL) --no-compile -e ".[$(EXTRAS),cluster,test]"
 	@touch $@ .venv/run.installed .venv/cluster.installed
 
 # Node comes from a Python wheel, so the machine needs none of its own.

@@ -16,6 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from shiftlab.labs.registry import EXPERIMENTS
+from tests.platforms import wanted
 from tests.serving import environment, serve
 
 ROOT = Path(__file__).parents[1]
@@ -148,7 +149,25 @@ def test_every_library_that_the_product_imports_is_declared():
 
 
 def test_every_dependency_is_pinned_to_a_version_that_it_allows():
-    lines = re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "constraints.txt").read_text(), re.M)
+    lines = re.findall(r"^([\w.-]+)[=<]=(\S+)", (ROOT / "constraints.txt").read_text(), re.M)
     pins = {canonicalize_name(name): version for name, version in lines}
     for name, allowed in declared("cluster", "parquet", "pretrained", "test").items():
         assert pins[name] in allowed, name
+
+
+@pytest.mark.parametrize(
+    ("machine", "python", "has_wheel"),
+    [
+        ("Windows", "3.14", True),
+        ("ARM Linux", "3.11", True),
+        ("ARM Linux", "3.15", False),
+        ("Apple macOS 14", "3.14", True),
+        ("Apple macOS 13", "3.13", True),
+        ("Apple macOS 13", "3.14", False),
+        ("Apple macOS 12", "3.11", False),
+        ("Intel macOS 13", "3.13", True),
+        ("Intel macOS 15", "3.14", False),
+    ],
+)
+def test_onnxruntime_is_asked_for_only_where_it_has_a_wheel(machine, python, has_wheel):
+    assert ("1.23.2" in wanted(machine, python).get("onnxruntime", [])) == has_wheel
