@@ -107,29 +107,24 @@ class Client:
         progress: called with (rows done, rows in all) about twice a second.
         timeout: seconds after which to give up with `TimeoutError`; by default, never.
         """
-        return self._run_all(experiment, [settings], progress, timeout)[0]
+        return self._run(experiment, settings, progress, _deadline(timeout))
 
     def sweep(
         self,
         experiment: str,
         setting: str,
-        values: Iterable[float],
+        values: Iterable[Any],
         /,
         *,
         progress: OnProgress | None = None,
         timeout: float | None = None,
         **settings: Any,
     ) -> Sweep:
-        """Run once for each of the `values` of one numeric setting."""
-        from .labs.comparing import check_sweep
-
-        given = list(values)
-        each = [{**settings, setting: v} for place, v in enumerate(given) if v not in given[:place]]
-        check_sweep(setting, len(each), self.experiment(experiment)["schema"])
-        # A bad value is refused before any other has been trained.
-        for one in each:
-            self.resolve(experiment, **one)
-        return Sweep(setting, self._run_all(experiment, each, progress, timeout), self._request)
+        """Run the grid of one setting."""
+        grid = self.grid(
+            experiment, {setting: values}, progress=progress, timeout=timeout, **settings
+        )
+        return Sweep(grid.settings, grid.runs, grid.score, self._request)
 
     def grid(
         self,
@@ -162,14 +157,13 @@ class Client:
 
         # One run fills the workers, and the server drops those that nobody asks about for long.
         for one in planned:
-            left = deadline - time.monotonic()
-            runs += self._run_all(experiment, [one["settings"]], progress and report, left)
+            runs.append(self._run(experiment, one["settings"], progress and report, deadline))
         return Grid(list(vary), runs, "", self._request)
 
     def get(self, id: str, *, timeout: float | None = None) -> Run:
         """Return the run with this id, once it is finished."""
         document = self._request("GET", f"/runs/{id}").json()
-        return self._finish([document], None, _deadline(timeout))[0]
+        return self._finish(document, None, _deadline(timeout))
 
     def entry(self, id: str) -> dict[str, Any]:
         """Return an entry by its id, as `Run.evaluate` gave it."""
@@ -284,44 +278,34 @@ class Client:
             target = self._request("POST", "/lessons", Path(target).read_bytes()).json()["id"]
         return {"target": target} | ({} if minutes is None else {"minutes": minutes})
 
-    def _run_all(
+    def _run(
         self,
         experiment: str,
-        each: list[dict[str, Any]],
+        settings: dict[str, Any],
         progress: OnProgress | None,
-        timeout: float | None,
-    ) -> list[Run]:
-        deadline, path = _deadline(timeout), f"/experiments/{experiment}/runs"
-        started: list[dict[str, Any]] = []
+        deadline: float,
+    ) -> Run:
+        path = f"/experiments/{experiment}/runs"
+        run = self._request("POST", path, settings, deadline=deadline).json()
         try:
-            started.extend(
-                self._request("POST", path, one, deadline=deadline).json() for one in each
-            )
-            return self._finish(started, progress, deadline)
+            return self._finish(run, progress, deadline)
         except BaseException:
-            for run in started:
-                with suppress(ApiError, Unreachable):
-                    self._request("DELETE", f"/runs/{run['id']}")
+            with suppress(ApiError, Unreachable):
+                self._request("DELETE", f"/runs/{run['id']}")
             raise
 
-    def _finish(
-        self, runs: list[dict[str, Any]], progress: OnProgress | None, deadline: float
-    ) -> list[Run]:
-        for place in range(len(runs)):
-            while True:
-                run = runs[place]
-                if progress:
-                    counts = [one["progress"] for one in runs]
-                    progress(sum(c["done"] for c in counts), sum(c["total"] for c in counts))
-                if run["status"] == "done":
-                    break
-                if run["status"] in ("failed", "cancelled"):
-                    raise RunFailed(run["error"] or {"detail": "The run was cancelled."})
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise TimeoutError(f"Run {run['id']} did not finish in time.")
-                query = {"wait": min(left, 0.5 if progress else 20)}
-                runs[place] = self._request("GET", f"/runs/{run['id']}", query=query).json()
-        return [Run.of(run, self._request) for run in runs]
+    def _finish(self, run: dict[str, Any], progress: OnProgress | None, deadline: float) -> Run:
+        while True:
+            if progress:
+                progress(run["progress"]["done"], run["progress"]["total"])
+            if run["status"] == "done":
+                return Run.of(run, self._request)
+            if run["status"] in ("failed", "cancelled"):
+                raise RunFailed(run["error"] or {"detail": "The run was cancelled."})
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError(f"Run {run['id']} did not finish in time.")
+            query = {"wait": min(left, 0.5 if progress else 20)}
+            run = self._request("GET", f"/runs/{run['id']}", query=query).json()
 
     def _request(
         self,

@@ -1,4 +1,4 @@
-"""Finished runs, sweeps and grids, as scripts and notebooks get them."""
+"""Finished runs and grids, as scripts and notebooks get them."""
 
 import csv
 import io
@@ -139,43 +139,6 @@ class Run:
         return self._request("GET", f"/runs/{self.id}/report.html").text
 
 
-def _joined(settings: list[str], runs: list[Run]) -> list[dict[str, Any]]:
-    from .runs.table import joined_rows
-
-    return joined_rows(settings, [(run.params, run.rows) for run in runs])
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """One finished run for each value of `setting`."""
-
-    setting: str
-    runs: list[Run]
-    _request: Requester = field(repr=False, compare=False)
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        """The rows of all the runs, with the setting as the first column."""
-        return _joined([self.setting], self.runs)
-
-    @cached_property
-    def figure(self) -> "Figure":
-        """The headline accuracies against the setting."""
-        return _figures(self._get("figures").json())["sweep"]
-
-    def csv(self) -> str:
-        """Return the rows as CSV."""
-        return self._get("rows.csv").content.decode("utf-8-sig")
-
-    def report(self) -> str:
-        """Return one HTML page that opens with no server and no network."""
-        return self._get("report.html").text
-
-    def _get(self, part: str) -> httpx.Response:
-        query = {"setting": self.setting, "runs": ",".join(run.id for run in self.runs)}
-        return self._request("GET", f"/sweeps/{part}", query=query)
-
-
 @dataclass(frozen=True)
 class Grid:
     """One finished run for each combination of the values of `settings`.
@@ -219,7 +182,9 @@ class Grid:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The rows of all the runs, with the settings as the first columns."""
-        return _joined(self.settings, self.runs)
+        from .runs.table import joined_rows
+
+        return joined_rows(self.settings, [(run.params, run.rows) for run in self.runs])
 
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
@@ -251,3 +216,11 @@ class Grid:
     def _get(self, part: str) -> httpx.Response:
         query = {"settings": ",".join(self.settings), "runs": ",".join(run.id for run in self.runs)}
         return self._request("GET", f"/grids{part}", query=query | {"score": self.score})
+
+
+class Sweep(Grid):
+    """A grid of one setting."""
+
+    @property
+    def setting(self) -> str:
+        return self.settings[0]

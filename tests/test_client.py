@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import pytest
 
 import shiftlab
-from shiftlab import ApiError, Client, RunFailed, ShiftlabError, Unreachable
+from shiftlab import ApiError, Client, RunFailed, Unreachable
 from tests.proxies import HOST, campus_certificate, proxy, set_proxies
 from tests.serving import environment, serve
 
@@ -55,6 +55,8 @@ def test_a_sweep_gives_one_table_and_one_curve(client):
     sweep = client.sweep("sample-size", "hidden", np.array([4, 16]), **SMALL)
     assert [row["hidden"] for row in sweep.rows] == [4] * 4 + [16] * 4
     assert sweep.figure.data[0].x == (4, 16)
+    assert sweep.setting == "hidden"
+    assert any("“Hidden units” from 4 to 16" in finding for finding in sweep.findings)
     assert sweep.csv().startswith("hidden,")
 
 
@@ -63,8 +65,6 @@ def test_a_sweep_with_one_bad_value_trains_nothing(client, http):
         client.sweep("sample-size", "hidden", [5, 0], **SMALL)
     unstarted = client.resolve("sample-size", hidden=5, **SMALL)["run"]
     assert http.get(f"/api/v1/runs/{unstarted}").status_code == 404
-    with pytest.raises(ShiftlabError, match="numeric"):
-        client.sweep("sample-size", "sizes", [[20], [40]])
 
 
 def test_a_refusal_carries_the_servers_message_in_the_clients_language(server):

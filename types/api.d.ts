@@ -83,6 +83,7 @@ declare namespace Api {
   }
 
   interface GridDocument {
+    partial: boolean;
     score: string;
     scores: Labels;
     findings: string[];

@@ -47,7 +47,7 @@ def run(
         Option("--set", metavar="NAME=VALUE", help="A setting, such as sizes=8,16. Repeatable."),
     ] = None,
     sweep: Annotated[
-        str | None, Option(metavar="NAME=V1,V2,...", help="Run once for each value.")
+        str | None, Option(metavar="NAME=V1,V2,...", help="Run the grid of one setting.")
     ] = None,
     grid: Annotated[
         list[str] | None,
@@ -65,7 +65,7 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Run an experiment and print its result. Needs no server."""
-    from ..labs.links import from_text, parse
+    from ..labs.links import parse
 
     pairs = [_pair("--set", text) for text in sets or []]
     swept = _pair("--sweep", sweep) if sweep else None
@@ -74,8 +74,8 @@ def run(
         raise ShiftlabError("Give --grid or --sweep, and not both.")
     if len(vary) < len(grid or []):
         raise ShiftlabError("--grid names the same setting twice.")
-    if not vary and (score or format in ("markdown", "latex")):
-        raise ShiftlabError("--score, --format markdown and --format latex need --grid.")
+    if not (vary or swept) and (score or format in ("markdown", "latex")):
+        raise ShiftlabError("--score, --format markdown and --format latex need --grid or --sweep.")
     with connect(server, access_key, lang, workers, data_dir, scheduler) as client:
         info = client.experiment(experiment)
         settings = parse(pairs, info["schema"])
@@ -83,12 +83,12 @@ def run(
         # for an option of `Client.run`.
         if unknown := settings.keys() - info["schema"]["properties"].keys():
             client.resolve(experiment, **{name: settings[name] for name in unknown})
-        result: Run | Sweep | Grid
+        result: Run | Grid
         with progress_bar("Training") as progress:
             if swept:
-                field = info["schema"]["properties"].get(swept[0], {})
-                values = [from_text(text, field) for text in swept[1].split(",") if text.strip()]
-                result = client.sweep(experiment, swept[0], values, progress=progress, **settings)
+                result = client.sweep(experiment, *swept, progress=progress, **settings).scored(
+                    score
+                )
             elif vary:
                 result = client.grid(experiment, vary, progress=progress, **settings).scored(score)
             else:
@@ -96,7 +96,7 @@ def run(
         _print(result, format, info["columns"])
 
 
-def _print(result: Run | Sweep | Grid, format: str, columns: dict[str, Any]) -> None:
+def _print(result: Run | Grid, format: str, columns: dict[str, Any]) -> None:
     if format == "table":
         if isinstance(result, Grid):
             print_grid(result)
@@ -110,8 +110,10 @@ def _print(result: Run | Sweep | Grid, format: str, columns: dict[str, Any]) -> 
         text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
     elif format == "html":
         text = result.report()
+    elif isinstance(result, Run) or (isinstance(result, Sweep) and format == "csv"):
+        text = result.csv()
     else:
-        text = result.table(cast(Any, format)) if isinstance(result, Grid) else result.csv()
+        text = result.table(cast(Any, format))
     # Writing bytes keeps a redirected file in UTF-8, with its line ends unchanged, on Windows too.
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()

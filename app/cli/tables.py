@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..results import Grid, Run, Sweep
+from ..results import Grid, Run
 
 if TYPE_CHECKING:
     from ..labkit.experiment import Experiment
@@ -45,7 +45,7 @@ def print_settings(info: "ExperimentInfo") -> None:
     _print(["preset", "settings"], presets, wrap=True)
 
 
-def print_rows(result: Run | Sweep, columns: dict[str, Any]) -> None:
+def print_rows(result: Run, columns: dict[str, Any]) -> None:
     from ..runs.table import column_names
 
     rows = result.rows
@@ -57,12 +57,7 @@ def print_rows(result: Run | Sweep, columns: dict[str, Any]) -> None:
         for row in rows
     )
     _print(list(forms), cells)
-    if isinstance(result, Run):
-        sentences = result.findings
-    else:
-        name = result.setting
-        sentences = [f"{name}={run.params[name]}: {run.findings[0]}" for run in result.runs]
-    Console(soft_wrap=True).print(Text("\n".join(sentences)))
+    Console(soft_wrap=True).print(Text("\n".join(result.findings)))
 
 
 def print_grid(grid: Grid) -> None:

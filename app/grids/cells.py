@@ -1,23 +1,38 @@
-"""A grid's finished runs, reduced to one score of every arm in every run."""
+"""A grid's runs, reduced to one score of every arm in every run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from ..errors import SettingsError
 from ..i18n import _
-from ..labkit.experiment import Column, Experiment
-from ..labkit.intervals import Estimate, estimate
+from ..labkit.analysis import result
+from ..labkit.experiment import Experiment, Measure
+from ..labkit.intervals import Estimate
 from ..labkit.series import Series
 from ..labkit.trial import Json, Row
 from ..labs.links import to_text
+from ..labs.request import digest
 from ..labs.schema import is_numeric, schema, value_label
 from ..runs.snapshot import Snapshot
+from .arms import Labels, RunArm, arm_names, told_apart
 from .plan import distinct
 
-Labels = Mapping[str, Mapping[str, str]]
 Place = tuple[int, ...]  # For each of a grid's settings, the index of one of its values.
-Key = tuple[Any, ...]  # An arm's value in each of its experiment's `Arms.columns`.
+
+
+class Model(NamedTuple):
+    """trial: a hash of its trial's inputs, or its row's index where nothing is trained.
+    score: a setting that only changes the analysis can change this, and leave `trial` as it is.
+    """
+
+    repeat: int
+    trial: str | int
+    score: float
+
+
+Models = frozenset[Model]
 
 
 @dataclass(frozen=True)
@@ -54,12 +69,15 @@ class Cell:
     repeats: Series
     mean: Estimate | None
     count: int
+    models: Models
 
 
 @dataclass(frozen=True)
 class Cells:
     """others: the titles of further settings in which the runs differ.
     lack_folds: whether a run was stored before runs kept their folds.
+    done, planned: how many runs have finished, and how many the whole grid has.
+    headlines: each run's headline accuracies, where one setting is varied and no score is chosen.
     """
 
     experiment: Experiment[Any]
@@ -68,6 +86,13 @@ class Cells:
     cells: list[Cell]
     others: list[str]
     lack_folds: bool
+    done: int
+    planned: int
+    headlines: Mapping[Place, list[Measure]]
+
+    @property
+    def is_partial(self) -> bool:
+        return self.done < self.planned
 
     @property
     def score_label(self) -> str:
@@ -97,12 +122,8 @@ def check_score(experiment: Experiment[Any], score: str) -> None:
 
 def _usual_score(run: Snapshot) -> str:
     """The first score that the run has. One without OOD labels lacks its lab's first."""
-    analysis = run.analysis
-    assert analysis
-    return max(
-        scores(run.experiment),
-        key=lambda name: any(row.get(name) is not None for row in analysis.rows),
-    )
+    rows = analysis.rows if (analysis := run.analysis) else []
+    return max(scores(run.experiment), key=lambda name: any(r.get(name) is not None for r in rows))
 
 
 def _varied(name: str, runs: Sequence[Snapshot], choices: Labels) -> Varied:
@@ -111,90 +132,71 @@ def _varied(name: str, runs: Sequence[Snapshot], choices: Labels) -> Varied:
     if is_numeric(field) and None not in values:
         values.sort()
     labels = [value_label(value, field, choices.get(name, {})) for value in values]
-    return Varied(name, field, values, _told_apart(labels))
+    return Varied(name, field, values, told_apart(labels))
 
 
-def _told_apart(names: Sequence[str]) -> list[str]:
-    return [n if names.count(n) == 1 else f"{n} ({place})" for place, n in enumerate(names, 1)]
+def _reduced(
+    rows: Mapping[int, Row], run: Snapshot, score: str
+) -> tuple[Series, Estimate | None, int, Models]:
+    """The last four fields of an arm's `Cell`, from its rows by their index in the run."""
+    scored = {index: row for index, row in rows.items() if row.get(score) is not None}
+    specs = run.trial_specs if run.status == "done" else []
+    models = frozenset(
+        Model(
+            row.get("repeat", 0),
+            digest(specs[index].inputs, specs[index].content) if specs else index,
+            row[score],
+        )
+        for index, row in scored.items()
+    )
+    if not run.experiment.training:  # Listed models are no sample, so their mean has no interval.
+        mean = Estimate(fmean(row[score] for row in scored.values())) if scored else None
+        return Series({}), mean, len(scored), models
+    repeats = Series.of({n: row[n] for n in (score, "repeat", "folds")} for row in scored.values())
+    return repeats, repeats.estimate(score), len(repeats.by_repeat(score)), models
 
 
-def _part(value: Any, column: Column, labels: Mapping[str, str]) -> str:
-    if isinstance(value, str):
-        return labels.get(value) or (_(column.labels[value]) if value in column.labels else value)
-    if value is None or isinstance(value, bool):
-        return _(column.label) if value else ""
-    number = f"{100 * value:.10g}%" if column.format == "percent" else f"{value:.10g}"
-    return f"{_(column.label)} {number}"
-
-
-def _arm_names(
-    experiment: Experiment[Any], runs: Iterable[Iterable[Key]], labels: Labels
-) -> dict[Key, str]:
-    """Name arms by the columns that tell them apart within some run.
-
-    Any other column is constant or follows the grid's own settings, so arms that differ only in
-    such columns get one name, and make one curve.
-    """
-    arms, each = experiment.arms, [list(keys) for keys in runs]
-    telling = [
-        (place, name)
-        for place, name in enumerate(arms.columns)
-        if any(len({key[place] for key in keys}) > 1 for keys in each)
-    ]
-
-    def name_of(key: Key) -> str:
-        if telling and key in arms.names:
-            return _(arms.names[key])
-        parts = (_part(key[at], experiment.columns[c], labels.get(c, {})) for at, c in telling)
-        return _(", ").join(filter(None, parts)) or (_("Plain") if telling else _("All models"))
-
-    told = {key: tuple(key[at] for at, _name in telling) for keys in each for key in keys}
-    names = {short: name_of(key) for key, short in told.items()}
-    unique = dict(zip(names, _told_apart(list(names.values())), strict=True))
-    return {key: unique[short] for key, short in told.items()}
-
-
-def _reduced(rows: Sequence[Row], score: str) -> tuple[Series, Estimate | None, int]:
-    scored = [row for row in rows if row.get(score) is not None]
-    if "repeat" not in rows[0]:
-        return Series({}), estimate(row[score] for row in scored), len(scored)
-    repeats = Series.of({name: row[name] for name in (score, "repeat", "folds")} for row in scored)
-    return repeats, repeats.estimate(score), len(repeats.by_repeat(score))
-
-
-def cells_of(names: Sequence[str], runs: Sequence[Snapshot], score: str, choices: Labels) -> Cells:
+def cells_of(
+    names: Sequence[str], runs: Sequence[Snapshot], chosen: str, choices: Labels, planned: int
+) -> Cells:
     """`choices` holds the labels of values that depend on the data. Runs are read one by one."""
-    experiment, score = runs[0].experiment, score or _usual_score(runs[0])
+    experiment, usual = runs[0].experiment, _usual_score(runs[0])
     arms, varied = experiment.arms, [_varied(name, runs, choices) for name in names]
-    found: dict[Place, dict[Key, tuple[Series, Estimate | None, int]]] = {}
+    places = [tuple(one.values.index(run.params[one.name]) for one in varied) for run in runs]
+    score, lack_folds = chosen or usual, False
+    found: dict[RunArm, tuple[Series, Estimate | None, int, Models]] = {}
     labels: dict[str, dict[str, str]] = {}
-    lack_folds = False
-    for run in runs:
-        analysis = run.analysis
-        assert analysis
-        rows = analysis.rows
+    headlines = {}
+    for number in sorted(range(len(runs)), key=places.__getitem__):
+        run = runs[number]
+        if not (analysis := run.analysis):
+            continue
+        rows, drawn = analysis.rows, result(experiment, run.params, analysis)
         if experiment.training:
             lack_folds |= analysis.folds is None
             folds = analysis.folds or [{} for _row in rows]
             rows = [row | {"folds": own} for row, own in zip(rows, folds, strict=True)]
-            assert run.result
-            for column, more in experiment.row_labels(run.result).items():
+            for column, more in experiment.row_labels(drawn).items():
                 labels[column] = more | labels.get(column, {})
-        by_arm: dict[Key, list[Row]] = {}
-        for row in rows:
-            by_arm.setdefault(tuple(row.get(column) for column in arms.columns), []).append(row)
-        place = tuple(one.values.index(run.params[one.name]) for one in varied)
-        found[place] = {key: _reduced(own, score) for key, own in by_arm.items()}
+            if score == usual and len(varied) == 1:
+                headlines[places[number]] = experiment.measures(drawn)
+        by_arm: dict[RunArm, dict[int, Row]] = {}
+        for index, row in enumerate(rows):
+            both = row, row | arms.roles(drawn.params, row)
+            values, role = (tuple(map(one.get, arms.columns)) for one in both)
+            by_arm.setdefault(RunArm(number, values, role), {})[index] = row
+        found |= {arm: _reduced(own, run, score) for arm, own in by_arm.items()}
 
-    named, cells = _arm_names(experiment, found.values(), labels), []
-    for place in sorted(found):
-        controls: dict[Key, Key] = {}
-        for key, reduced in found[place].items():
-            first = controls.setdefault(key[: len(arms.conditions)], key)
-            cells.append(Cell(place, named[key], None if first == key else named[first], *reduced))
+    named, cells = arm_names(experiment, list(found), labels), []
+    controls: dict[object, RunArm] = {}
+    for arm, reduced in found.items():
+        first = controls.setdefault((arm.run, arm.values[: len(arms.conditions)]), arm)
+        control = None if first == arm else named[first]
+        cells.append(Cell(places[arm.run], named[arm], control, *reduced))
     others = [
         field["title"]
         for name, field in schema(experiment.settings)["properties"].items()
         if name not in names and len({to_text(run.params.get(name)) for run in runs}) > 1
     ]
-    return Cells(experiment, varied, score, cells, others, lack_folds)
+    done, planned = sum(run.status == "done" for run in runs), max(planned, len(runs))
+    return Cells(experiment, varied, score, cells, others, lack_folds, done, planned, headlines)

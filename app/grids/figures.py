@@ -20,13 +20,13 @@ from ..labkit.charts import (
 )
 from ..labkit.intervals import Estimate
 from ..labkit.trial import Json
-from ..labs.comparing import setting_axis
 from .cells import Cell, Cells, Varied
 from .contrasts import Contrast, gains
 from .findings import strongest
 
 MOST_CURVES = 10  # With two settings, more series than this are left to the heat map.
 MOST_LABELLED_COLUMNS = 10
+WIDE_SPAN = 12  # Values that span a greater factor would crowd a linear axis.
 POINTS = (-100, 100)
 
 # For each series by its name, an estimate at some of the first setting's values, by their index.
@@ -57,6 +57,17 @@ def _lines(grid: Cells, values: Mapping[Cell, Estimate]) -> Lines:
     return lines
 
 
+def _number_axis(varied: Varied) -> Json:
+    values, scale = varied.values, varied.field.get("x-scale")
+    logarithmic = (scale == "log" or max(values) > WIDE_SPAN * min(values)) and min(values) > 0
+    return axis(
+        varied.title,
+        type="log" if logarithmic else "linear",
+        tickvals=values,
+        tickformat="~%" if scale == "percent" else ".12~g",
+    )
+
+
 def _named_axis(varied: Varied) -> Json:
     names = shortened(varied.labels, 40)
     return axis(varied.title, type="category", categoryorder="array", categoryarray=names)
@@ -67,7 +78,7 @@ def _curves(
 ) -> Chart:
     """A series keeps its look from its place in `order`. In a crowd, only `forward` stand out."""
     if varied.is_numeric:
-        x, along = setting_axis(varied.field, varied.values, stretch=True), varied.values
+        x, along = _number_axis(varied), varied.values
     else:
         x = _named_axis(varied)
         along = x["categoryarray"]
@@ -87,7 +98,12 @@ def _curves(
     }
     y = axis(_("Gain in points"), **zero) if shown.is_gain else axis(shown.title, SHARE)
     title = _("{quantity} against “{setting}”").format(quantity=shown.title, setting=varied.title)
-    caption = " ".join([shown.caption, _("Bars are 95% intervals, each by itself.")])
+    bars = (
+        _("Bars are the 95% intervals behind the findings, and hold for the whole grid at once.")
+        if shown.is_gain
+        else _("Bars are 95% intervals.")
+    )
+    caption = " ".join([shown.caption, bars])
     return Chart(shown.id, title, figure(traces, x, y, showlegend=True), caption)
 
 
@@ -133,8 +149,21 @@ def _heat_map(varied: Sequence[Varied], lines: Lines, shown: _Quantity) -> Chart
     )
 
 
+def _headlines(grid: Cells) -> Chart:
+    lines: Lines = {}
+    labels = {one.id: plain(one.label) for own in grid.headlines.values() for one in own}
+    for (index,), measures in grid.headlines.items():
+        for one in measures:
+            lines.setdefault(labels[one.id], {})[index] = one.estimate
+    shown = _Quantity("headlines", _("Accuracy"), _("Each point is a whole run."))
+    return _curves(grid.varied[0], lines, shown, list(lines), [])
+
+
 def figures(grid: Cells, contrasts: list[Contrast]) -> list[Chart]:
-    """The score of every arm, and then every arm's gain over its control."""
+    """The score of every arm, and then every arm's gain over its control.
+
+    Where the arms are too many to follow, the runs' headline accuracies come first.
+    """
     means = {cell: cell.mean for cell in grid.cells if cell.mean}
     gained = {cell: one.difference.in_points() for cell, one in gains(contrasts).items()}
     score = _Quantity("score", grid.score_label, _("Each value is the mean of one arm of one run."))
@@ -146,7 +175,7 @@ def figures(grid: Cells, contrasts: list[Contrast]) -> list[Chart]:
     if contrasts:
         chief = strongest(gains(contrasts).values() or contrasts)
         forward = list(_lines(grid, {cell: means[cell] for cell in (chief.ours, chief.theirs)}))
-    charts = []
+    charts = [_headlines(grid)] if len(order) > MOST_CURVES and any(grid.headlines.values()) else []
     for shown, values in (score, means), (gain, gained):
         lines = _lines(grid, values)
         if lines and grid.varied[1:]:

@@ -4,14 +4,33 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..labkit.analysis import ONE_REPEAT
-from ..labkit.claims import Findings, effect, note, unclear, versus
+from ..labkit.claims import Findings, effect, no_effect, note, unclear, versus
 from ..labkit.comparisons import Comparison
 from ..labkit.trial import Json
 from .cells import Cells, Varied
-from .contrasts import Contrast, gains
+from .contrasts import Contrast, gains, pairs_along
 
 GAINS_TOLD = 6
 
+UNFINISHED = note(
+    "grid.unfinished",
+    "So far {done} of {total} runs have finished. The findings wait for the rest.",
+)
+IDLE = no_effect(
+    "grid.idle",
+    "“{setting}” has no effect on “{score}” here: each of its values gives the very same models "
+    "and tests.",
+)
+ONLY_PICKS = no_effect(
+    "grid.only-picks",
+    "“{setting}” only decides which models there are. Any model that two of its values share is "
+    "the very same.",
+)
+UNREACHED = no_effect(
+    "grid.unreached",
+    "“{setting}” has no effect on {arms}: there, each of its values gives the very same models and "
+    "tests.",
+)
 GAIN_DEPENDS = effect(
     "grid.gain-depends",
     "What “{arm}” gains over “{control}” depends on the settings: {high:+z.1f} points with "
@@ -70,24 +89,33 @@ def strongest(contrasts: Iterable[Contrast]) -> Contrast:
 
 def _numbers(grid: Cells, one: Contrast) -> Json:
     size = {"points": 100 * one.judged.mean, "margin": 100 * one.judged.margin}
-    means = versus(one.ours.repeats, one.theirs.repeats, grid.score, one.judged)
-    return {"arm": one.ours.arm, **means, **size}
+    shared = {model.repeat for model in one.models[0]}
+    ours, theirs = (
+        c.repeats.filter(lambda r: r["repeat"] in shared) for c in (one.ours, one.theirs)
+    )
+    return {"arm": one.ours.arm, **versus(ours, theirs, grid.score, one.judged), **size}
 
 
-def _is_constant(contrasts: list[Contrast]) -> bool:
-    """Whether several runs give the very same gain, as they do when they share both models."""
-    return len(contrasts) > 1 and len({one.judged.mean for one in contrasts}) == 1
-
-
-def _gains(grid: Cells, contrasts: list[Contrast]) -> Findings:
-    """Follow the arm with the strongest gain through the grid, of those that the grid affects."""
-    by_arms: dict[tuple[str, str], list[Contrast]] = {}
+def _once_each(contrasts: Iterable[Contrast]) -> list[Contrast]:
+    """Several runs give the very same contrast where they share both of its sides."""
+    firsts: dict[object, Contrast] = {}
     for one in contrasts:
-        by_arms.setdefault((one.ours.arm, one.theirs.arm), []).append(one)
-    affected = [one for own in by_arms.values() if not _is_constant(own) for one in own]
-    chief = strongest(affected or contrasts)
+        firsts.setdefault(one.models, one)
+    return list(firsts.values())
+
+
+def _by_arms(contrasts: Iterable[Contrast]) -> list[list[Contrast]]:
+    groups: dict[tuple[str, str], list[Contrast]] = {}
+    for one in contrasts:
+        groups.setdefault((one.ours.arm, one.theirs.arm), []).append(one)
+    return list(groups.values())
+
+
+def _gains(grid: Cells, by_arms: list[list[Contrast]]) -> Findings:
+    """Follow the arm with the strongest gain through the grid."""
+    chief = strongest(one for own in by_arms for one in own)
     names = {"arm": chief.ours.arm, "control": chief.theirs.arm}
-    own = by_arms[chief.ours.arm, chief.theirs.arm]
+    own = _once_each(next(own for own in by_arms if chief in own))
     ranked = sorted(own, key=lambda one: one.judged.mean)
     worst, best = ranked[0], ranked[-1]
     ends = {"low": 100 * worst.judged.mean, "high": 100 * best.judged.mean}
@@ -98,7 +126,7 @@ def _gains(grid: Cells, contrasts: list[Contrast]) -> Findings:
     if spread.sign:
         places = {"best": grid.where(best.ours.place), "worst": grid.where(worst.ours.place)}
         yield GAIN_DEPENDS(**names, **ends, **places)
-    elif own[1:] and affected and chief.judged.verdict != "none":
+    elif own[1:] and chief.judged.verdict != "none":
         yield GAIN_SPANS(**names, **ends)
     for one in own:
         if len(own) <= GAINS_TOLD or any(one is told for told in (chief, best, worst)):
@@ -114,18 +142,53 @@ def _change(grid: Cells, varied: Varied, one: Contrast) -> Findings:
     yield CHANGE_WHERE(where=where, **told) if where else CHANGE(**told)
 
 
-def findings(grid: Cells, contrasts: list[Contrast]) -> Findings:
-    means = [cell.mean.mean for cell in grid.cells if cell.mean]
-    if against_controls := list(gains(contrasts).values()):
-        yield from _gains(grid, against_controls)
+def _idle(grid: Cells, varied: Varied) -> Findings:
+    """A setting whose values plan equal trials has no effect, and chance plays no part."""
+    pairs = pairs_along(grid, varied)
+    reached = {pair.ours.arm for pair in pairs if not pair.is_same}
+    unreached = list(dict.fromkeys(p.ours.arm for p in pairs if p.ours.arm not in reached))
+    if pairs and not reached:
+        index = grid.varied.index(varied)
+        by_value = {
+            frozenset(m for cell in grid.cells if cell.place[index] == at for m in cell.models)
+            for at in range(len(varied.values))
+        }
+        if len(by_value) == 1:
+            yield IDLE(setting=varied.title, score=grid.score_label)
+        else:
+            yield ONLY_PICKS(setting=varied.title)
+    elif 0 < len(unreached) <= GAINS_TOLD:
+        yield UNREACHED(setting=varied.title, arms=[f"“{arm}”" for arm in unreached])
+
+
+def _compared(grid: Cells, contrasts: list[Contrast]) -> Findings:
+    """A setting that does nothing comes first, and a gain that no setting reaches comes last."""
+    idle = [finding for varied in grid.varied for finding in _idle(grid, varied)]
+    yield from (finding for finding in idle if finding["code"] == IDLE.code)
+    by_arms = _by_arms(gains(contrasts).values())
+    reached = [own for own in by_arms if len(own) == 1 or len(_once_each(own)) > 1]
+    if reached:
+        yield from _gains(grid, reached)
     for varied in grid.varied:
-        if changes := [one for one in contrasts if one.along is varied]:
+        if changes := [one for one in contrasts if one.along is varied and not one.is_same]:
             yield from _change(grid, varied, strongest(changes))
+    yield from (finding for finding in idle if finding["code"] != IDLE.code)
+    if by_arms and not reached:
+        yield from _gains(grid, by_arms)
+
+
+def findings(grid: Cells, contrasts: list[Contrast]) -> Findings:
+    if grid.is_partial:
+        yield UNFINISHED(done=grid.done, total=grid.planned)
+        return
+    means = [cell.mean.mean for cell in grid.cells if cell.mean]
+    yield from (compared := list(_compared(grid, contrasts)))
+    contrasts = _once_each(one for one in contrasts if not one.is_same)
     if contrasts[1:]:
         counts = Counter(one.judged.verdict for one in contrasts)
         verdicts = {name: counts[name] for name in ("effect", "none", "unclear")}
         yield FAMILY(count=len(contrasts), **verdicts)
-    elif means and not contrasts:
+    elif means and not compared:
         yield UNPAIRED(low=min(means), high=max(means))
     if missing := len(grid.cells) - len(means):
         yield NO_SCORE(score=grid.score_label, count=missing, total=len(grid.cells))

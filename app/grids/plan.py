@@ -10,11 +10,10 @@ from ..data.datasets import Datasets
 from ..errors import SettingsError, quoted
 from ..i18n import _
 from ..labkit.experiment import Experiment
-from ..labkit.reasons import Name, reason
 from ..labkit.trial import Inputs, Json
 from ..labs import links
 from ..labs.request import MAX_RUN_SECONDS, Request, request, run_id
-from ..labs.schema import form_label, schema
+from ..labs.schema import schema
 
 MAX_SETTINGS, MAX_RUNS = 2, 64
 
@@ -82,8 +81,4 @@ def plan_grid(
                 "make each run smaller."
             ).format(count=len(runs), seconds=sum(seconds.values()), limit=MAX_RUN_SECONDS)
             raise SettingsError({"vary": problem})
-    for name in values:
-        if all(name in planned.resolved.unused for _settings, planned in runs.values()):
-            idle = _("{name} has no effect with these settings, so a grid cannot vary it.")
-            raise SettingsError({"vary": reason(idle, name=Name(name, form_label(fields[name])))})
     return GridPlan(values, runs, seconds)

@@ -94,8 +94,8 @@ def text(grid: Cells, contrasts: list[Contrast]) -> list[list[str]]:
 
 def legend() -> str:
     return _(
-        "Means with 95% intervals. A star marks a gain or a loss that is still clear once all the "
-        "grid's contrasts are allowed for."
+        "Means with 95% intervals. The gains' intervals hold for the whole grid at once, and a "
+        "star marks a gain or a loss of 1 point or more whose interval misses zero."
     )
 
 

@@ -101,7 +101,7 @@ class Result(Generic[S, Details]):
 
 @dataclass(frozen=True)
 class Measure:
-    """A headline accuracy (0 to 1). A sweep draws each; students guess the first.
+    """A headline accuracy (0 to 1). A crowded grid draws each; students guess the first.
 
     `id` stays the same when a numeric setting changes. `label` is translated and stands alone:
     "Test accuracy with the most images".

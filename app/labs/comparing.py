@@ -1,20 +1,10 @@
-"""Charts of more than one run: a pinned run under the current one, and a sweep."""
+"""A pinned run drawn under the current one."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any
 
-from ..errors import SettingsError
 from ..i18n import _
-from ..labkit.charts import GREY, SHARE, Chart, axis, curve, figure, style
-from ..labkit.experiment import Experiment, Result
-from ..labkit.intervals import Estimate
+from ..labkit.charts import GREY, Chart
 from ..labkit.trial import Json
-from .schema import is_numeric, schema
-
-MAX_SWEEP = 12
-WIDE_SPAN = 12
 
 
 def _pinned(name: str) -> str:
@@ -87,47 +77,3 @@ def with_pinned(charts: list[Chart], pinned: list[Chart]) -> list[Chart]:
         else:
             both += [chart, replace(twin, id=f"{twin.id}-pinned", title=_pinned(twin.title))]
     return both
-
-
-def check_sweep(name: str, count: int, settings_schema: Json) -> None:
-    if not 1 <= count <= MAX_SWEEP:
-        raise SettingsError({"runs": _("A sweep has 1 to {limit} values.").format(limit=MAX_SWEEP)})
-    fields = settings_schema["properties"]
-    numeric = [key for key, field in fields.items() if is_numeric(field)]
-    if name not in numeric:
-        message = _("Only a numeric setting can be swept. Here these are: {names}.")
-        raise SettingsError({"setting": message.format(names=", ".join(numeric) or "–")})
-
-
-def setting_axis(field: Json, values: Collection[float], *, stretch: bool = False) -> Json:
-    """The axis of a numeric setting, with a tick at each of its `values`.
-
-    stretch: make it logarithmic also where the values span so much that the first would crowd.
-    """
-    wide = stretch and max(values) > WIDE_SPAN * min(values)
-    logarithmic = (wide or field.get("x-scale") == "log") and min(values) > 0
-    return axis(
-        field["title"],
-        type="log" if logarithmic else "linear",
-        tickvals=sorted(values),
-        tickformat="~%" if field.get("x-scale") == "percent" else ".12~g",
-    )
-
-
-def sweep(experiment: Experiment[Any], name: str, results: Mapping[float, Result[Any]]) -> Chart:
-    """Each headline accuracy against the values of the setting `name`."""
-    field = schema(experiment.settings)["properties"][name]
-    points: dict[str, dict[float, Estimate]] = defaultdict(dict)
-    labels = {}
-    for value, result in results.items():
-        for measure in experiment.measures(result):
-            points[measure.id][value] = measure.estimate
-            labels[measure.id] = measure.label
-    x = setting_axis(field, results)
-    curves = [curve(labels[id], points[id], style(place)) for place, id in enumerate(points)]
-    return Chart(
-        "sweep",
-        _("Accuracy against “{setting}”").format(setting=field["title"]),
-        figure(curves, x, axis(_("Accuracy"), SHARE), showlegend=True),
-        _("Each point is a whole run. Bars are 95% intervals over its repeats."),
-    )

@@ -162,7 +162,7 @@ def link_coverage(link: SharedLink, minutes: float) -> Coverage:
     budget.take(link.start, showing, replays, is_start=True)
     companions = {run_id(link.experiment, one.resolved.params): one for one in link.companions()}
     reached, is_whole = {budget.points[0].run}, False
-    # The pin, sweep and grid are on the first screen. No control or step leads to them.
+    # The pin and the grid are on the first screen. No control or step leads to them.
     for run, planned in companions.items():
         if run not in reached:
             budget.take(planned, (), 0, is_start=False)

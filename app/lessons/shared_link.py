@@ -16,7 +16,6 @@ from ..i18n import _, say
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
 from ..labs import links
-from ..labs.comparing import MAX_SWEEP
 from ..labs.request import Request, missing_downloads, overrides, request, resolved, run_id
 from ..labs.schema import schema
 from ..runs.snapshot import Snapshot
@@ -70,19 +69,14 @@ class SharedLink:
         return math.prod(count_stops(name, field, now) for name, field in shown)
 
     def companions(self) -> Iterator[Request]:
-        """The runs of the pin, the sweep and the grid, except those that the page would ignore."""
-        whole = schema(self.experiment.settings)
+        """The runs of the pin and the grid, except those that the page would ignore."""
         if "pin" in self.options:
             pairs = parse_qsl(self.options["pin"], keep_blank_values=True)
             pinned, _ignored = links.read(self.experiment, pairs, self.datasets)
             yield request(self.experiment, pinned, self.datasets)
-        name, _equals, values = self.options.get("sweep", "").partition("=")
         given = overrides(self.experiment, self.start.params, self.datasets)
-        for text in values.split(",")[:MAX_SWEEP] if name in whole["properties"] else []:
-            with suppress(SettingsError):
-                changed = given | links.parse([(name, text)], whole)
-                yield request(self.experiment, changed, self.datasets)
-        asked = [self.options[axis].partition("=") for axis in GRID_OPTIONS if axis in self.options]
+        axes = [axis for axis in GRID_OPTIONS if axis in self.options] or ["sweep"]
+        asked = [self.options.get(axis, "").partition("=") for axis in axes]
         with suppress(SettingsError):
             vary = {name: values for name, _equals, values in asked}
             plan = plan_grid(self.experiment, vary, given, self.datasets)

@@ -1,15 +1,16 @@
 """The response bodies for a run. These functions block; `BodyCache` calls each once a snapshot."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
-from ..i18n import say
+from ..i18n import _, say
 from ..labkit.charts import Chart, brought_forward
 from ..labkit.claims import claims
 from ..labkit.entries import Entry
 from ..labkit.trial import Row
-from ..labs.comparing import sweep, with_pinned
+from ..labs.comparing import with_pinned
 from ..runs.documents import Claim, Progress, RunDocument, RunResult
 from ..runs.snapshot import Snapshot
 from ..runs.table import joined_rows, to_csv
@@ -65,18 +66,21 @@ def figures(drawn: Sequence[Chart]) -> bytes:
     return _FIGURES.dump_json(as_figures(drawn))
 
 
-def run_figures(run: Snapshot, pinned: Snapshot | None, entry: Entry | None = None) -> bytes:
+def charts_with(run: Snapshot, pinned: Snapshot | None, entry: Entry | None) -> list[Chart]:
     drawn = charts(run, entry)
-    return figures(with_pinned(drawn, charts(pinned)) if pinned else drawn)
+    if not (pinned and drawn):
+        return drawn
+    lead, *further = with_pinned(drawn, charts(pinned))
+    if run.trial_specs and run.trial_specs == pinned.trial_specs and run.id != pinned.id:
+        same = _(
+            "The pinned run has the very same models and tests: no changed setting reaches them."
+        )
+        lead = replace(lead, caption=f"{same} {lead.caption}")
+    return [lead, *further]
 
 
-def sweep_charts(setting: str, runs: Sequence[Snapshot]) -> list[Chart]:
-    results = {run.params[setting]: result for run in runs if (result := run.result)}
-    return [sweep(runs[0].experiment, setting, results)] if results else []
-
-
-def sweep_figures(setting: str, runs: Sequence[Snapshot]) -> bytes:
-    return figures(sweep_charts(setting, runs))
+def run_figures(run: Snapshot, pinned: Snapshot | None, entry: Entry | None = None) -> bytes:
+    return figures(charts_with(run, pinned, entry))
 
 
 def view(run: Snapshot) -> bytes:

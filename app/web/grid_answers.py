@@ -1,10 +1,11 @@
 """The response bodies for a grid. Like those of `answers`, these functions block."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..grids import table
-from ..grids.cells import Cells, Labels, cells_of, scores
+from ..grids.arms import Labels
+from ..grids.cells import Cells, cells_of, scores
 from ..grids.contrasts import Contrast, contrasts_of
 from ..grids.figures import figures
 from ..grids.findings import findings
@@ -18,30 +19,33 @@ from .grid_schemas import GridDocument
 
 
 @dataclass(frozen=True)
-class FinishedGrid:
-    """Finished runs that differ in `settings`. `choices` are as for `cells_of`."""
+class GridRuns:
+    """Runs that differ in `settings`, of `planned` in all. `choices` are as for `cells_of`."""
 
     settings: Sequence[str]
     runs: Sequence[Snapshot]
     score: str
     choices: Labels
+    planned: int = 0
 
     @property
     def key(self) -> tuple[object, ...]:
-        return "grid", tuple(self.settings), tuple(run.id for run in self.runs), self.score
+        states = tuple(run.serial for run in self.runs)
+        return "grid", tuple(self.settings), states, self.score, max(self.planned, len(states))
 
     def file_name(self, suffix: str) -> str:
         return f"{self.runs[0].experiment.id}-by-{'-and-'.join(self.settings)}{suffix}"
 
     def compared(self) -> tuple[Cells, list[Contrast]]:
-        cells = cells_of(self.settings, self.runs, self.score, self.choices)
+        cells = cells_of(self.settings, self.runs, self.score, self.choices, self.planned)
         return cells, contrasts_of(cells)
 
 
-def document(grid: FinishedGrid) -> bytes:
+def document(grid: GridRuns) -> bytes:
     compared = grid.compared()
     found = list(findings(*compared))
     whole = GridDocument(
+        partial=compared[0].is_partial,
         score=compared[0].score,
         scores=scores(grid.runs[0].experiment),
         findings=[say(finding) for finding in found],
@@ -55,12 +59,16 @@ def document(grid: FinishedGrid) -> bytes:
     return whole.model_dump_json().encode()
 
 
-def findings_and_charts(grid: FinishedGrid) -> tuple[list[str], list[Chart]]:
+def sweep_figures(grid: GridRuns) -> bytes:
+    return answers.figures([replace(main, id="sweep") for main in figures(*grid.compared())[:1]])
+
+
+def findings_and_charts(grid: GridRuns) -> tuple[list[str], list[Chart]]:
     compared = grid.compared()
     return [say(finding) for finding in findings(*compared)], figures(*compared)
 
 
-def means_table(grid: FinishedGrid, format: str) -> bytes:
+def means_table(grid: GridRuns, format: str) -> bytes:
     if format == "csv":
         return answers.spreadsheet(table.means(*grid.compared()))
     write = table.markdown if format == "md" else table.latex

@@ -1,4 +1,4 @@
-"""Planning a grid, and reading its finished runs together."""
+"""Planning a grid, and reading its runs together."""
 
 import asyncio
 from contextlib import suppress
@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ..data.datasets import Datasets
-from ..errors import SettingsError
-from ..grids.cells import Labels, check_score
-from ..grids.plan import check_settings, check_size, plan_grid
+from ..errors import Refusal, SettingsError
+from ..grids.arms import Labels
+from ..grids.cells import check_score
+from ..grids.plan import MAX_RUNS, check_settings, check_size, plan_grid
 from ..i18n import _, listed
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
@@ -18,17 +19,18 @@ from ..labs import links
 from ..labs.request import digest, resolved
 from ..labs.schema import schema
 from ..runs.snapshot import Snapshot
-from . import answers, grid_answers
-from .grid_answers import FinishedGrid
+from . import answers, grid_answers, lookups
+from .grid_answers import GridRuns
 from .grid_schemas import GridDocument, GridRequest, GridResolution, PlannedRun
 from .lookups import Lab, found_run, json_object
 from .openapi import GRID_BODY, media, problems
-from .run_routes import cached_response, download, finished
+from .run_routes import NOT_DONE, cached_response, download
 from .schemas import Cost
 
 router = APIRouter(tags=["Grids"], responses=problems(404, 422))
 
 Score = Annotated[str, Query(description="The column to compare. By default, the lab's chief one.")]
+RunIds = Annotated[str, Query(description="The runs' ids, separated by commas.")]
 
 
 def _resolution(experiment: Experiment[Any], body: Json, datasets: Datasets) -> GridResolution:
@@ -88,9 +90,13 @@ async def found_grid(
     settings: Annotated[
         str, Query(description="The one or two settings in which the runs differ.")
     ],
-    runs: Annotated[str, Query(description="The runs' ids, separated by commas.")],
+    runs: RunIds,
     score: Score = "",
-) -> FinishedGrid:
+    planned: Annotated[
+        int,
+        Query(ge=0, le=MAX_RUNS, description="The number of runs, if more will follow."),
+    ] = 0,
+) -> GridRuns:
     ids, names = list(dict.fromkeys(runs.split(","))), settings.split(",")
     check_size(len(ids), "runs")
     found = [await found_run(request, id) for id in ids]
@@ -105,17 +111,27 @@ async def found_grid(
     if len(places) < len(found):
         problem = _("The runs must be of one experiment, each with another value of {name}.")
         raise SettingsError({"runs": problem.format(name=listed(names))})
-    done = [finished(run) for run in found]
-    choices = await asyncio.to_thread(_choices, done, names, request.app.state.datasets)
-    return FinishedGrid(names, done, score, choices)
+    latest = [await lookups.runs(request).latest(run) for run in found]
+    choices = await asyncio.to_thread(_choices, latest, names, request.app.state.datasets)
+    return GridRuns(names, latest, score, choices, planned)
 
 
-FoundGrid = Annotated[FinishedGrid, Depends(found_grid)]
+FoundGrid = Annotated[GridRuns, Depends(found_grid)]
 
 
-@router.get("/grids", response_model=GridDocument, responses=problems(409))
+async def finished_grid(grid: FoundGrid) -> GridRuns:
+    """A file outlives the wait, so it is made of finished runs only."""
+    if unfinished := [run for run in grid.runs if run.status != "done"]:
+        raise Refusal(409, NOT_DONE(status=unfinished[0].status))
+    return grid
+
+
+FinishedGrid = Annotated[GridRuns, Depends(finished_grid)]
+
+
+@router.get("/grids", response_model=GridDocument)
 async def get_grid(request: Request, grid: FoundGrid) -> Response:
-    """The findings, means, paired contrasts and charts of finished runs."""
+    """The findings, means, paired contrasts and charts. It concludes once all runs are done."""
     make = partial(grid_answers.document, grid)
     return await cached_response(request, grid.key, make, of=grid.runs)
 
@@ -126,7 +142,7 @@ async def get_grid(request: Request, grid: FoundGrid) -> Response:
     responses=media("text/csv", "text/markdown", "text/x-tex") | problems(409),
 )
 async def get_grid_table(
-    request: Request, grid: FoundGrid, format: Literal["csv", "md", "tex"]
+    request: Request, grid: FinishedGrid, format: Literal["csv", "md", "tex"]
 ) -> Response:
     """The table of means with intervals, as CSV, Markdown or LaTeX."""
     make = partial(grid_answers.means_table, grid, format)
@@ -134,7 +150,7 @@ async def get_grid_table(
 
 
 @router.get("/grids/rows.csv", response_class=Response, responses=media("text/csv") | problems(409))
-async def get_grid_rows(request: Request, grid: FoundGrid) -> Response:
+async def get_grid_rows(request: Request, grid: FinishedGrid) -> Response:
     """The rows of all the runs, with the settings as the first columns."""
     make = partial(answers.joined_table, grid.settings, grid.runs)
     return await download(request, grid.key, grid.file_name("-rows.csv"), make, grid.runs)

@@ -30,6 +30,7 @@ class GridResolution(BaseModel):
 
 
 class GridDocument(BaseModel):
+    partial: bool = Field(description="Some runs have yet to finish, so nothing is judged.")
     score: str = Field(description="The column of the runs' rows that is compared.")
     scores: dict[str, str] = Field(description="The columns that could be, with their labels.")
     findings: list[str]

@@ -8,7 +8,7 @@ from ..data.datasets import Datasets
 from ..i18n import _, language
 from ..labkit.trial import Json
 from ..labs.request import overrides
-from .grid_answers import FinishedGrid
+from .grid_answers import GridRuns
 from .screens import Screen
 
 CONNECT = """import shiftlab
@@ -33,8 +33,6 @@ if entry and entry["run"] != run.id:
     entry = None
     print({notice!r})
 entry"""
-SWEEP = """sweep = client.sweep({experiment!r}, {setting!r}, {values!r}, **settings)
-sweep.figure.show()"""
 GRID = """grid = client.grid({experiment!r}, {vary!r}, **settings).scored({score!r})
 print(*grid.findings, sep="\\n\\n")"""
 
@@ -44,7 +42,7 @@ def _plain(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>#$&|~]", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
 
 
-def _varied(grid: FinishedGrid) -> Json:
+def _varied(grid: GridRuns) -> Json:
     """Each setting's values, once each. A value may be a list, which no set can hold."""
     return {
         name: [*{repr(run.params[name]): run.params[name] for run in grid.runs}.values()]
@@ -79,9 +77,6 @@ def _cells(screen: Screen, base: str, datasets: Datasets) -> list[tuple[str, str
         drawn_in.append("entry=entry")
     figures = f"run.figures_with({', '.join(drawn_in)})" if drawn_in else "run.figures"
     cells += [("markdown", f"## {_('Charts')}"), ("code", SHOW.format(figures=figures))]
-    if screen.swept:
-        setting, values = screen.setting, [run.params[screen.setting] for run in screen.swept]
-        cells.append(("code", SWEEP.format(experiment=lab, setting=setting, values=values)))
     if screen.grid:
         vary, score = _varied(screen.grid), screen.grid.score
         cells.append(("code", GRID.format(experiment=lab, vary=vary, score=score)))

@@ -44,7 +44,7 @@ def report(
     charts: Sequence[Chart],
     varied: Sequence[str] = (),
     *,
-    further: Sequence[str] | None = None,
+    further: Sequence[str] = (),
     pinned: Snapshot | None = None,
     heading: str = "",
     question: str = "",
@@ -56,15 +56,7 @@ def report(
     """
     experiment = runs[0].experiment
     fields = schema(experiment.settings)["properties"]
-    findings = []
-    for run in [] if varied and further is not None else runs:
-        assert run.analysis
-        sentences = [say(finding) for finding in run.analysis.findings]
-        if varied:
-            swept = varied[0]
-            value = form_value(run.params[swept], fields[swept])
-            sentences = [f"{fields[swept]['title']} = {value}: {sentences[0]}"]
-        findings += sentences
+    own = [] if varied or not (analysis := runs[0].analysis) else analysis.findings
     params = runs[0].params | {n: distinct([run.params[n] for run in runs]) for n in varied}
     page = environment.get_template("report.html").render(
         lang=language(),
@@ -72,7 +64,7 @@ def report(
         title=_(experiment.title),
         heading=heading or _(experiment.question),
         question=question,
-        findings=[*findings, *(further or ())],
+        findings=[*map(say, own), *further],
         headline=not varied,
         pinned_changes=_changes(pinned, runs[0], fields) if pinned else [],
         charts=charts,

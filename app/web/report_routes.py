@@ -1,19 +1,16 @@
-"""Downloading a run, a sweep or a grid as a report."""
+"""Downloading a run or a grid as a report."""
 
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from ..labs.comparing import with_pinned
-from ..runs.snapshot import Snapshot
 from . import answers
-from .grid_answers import FinishedGrid, findings_and_charts
-from .grid_routes import FoundGrid
+from .grid_answers import GridRuns, findings_and_charts
+from .grid_routes import FinishedGrid
 from .openapi import media, problems
 from .report import SERVED_POLICY, report
-from .run_routes import download, finished
+from .run_routes import download
 from .screens import FoundScreen, Screen
-from .sweep_routes import Swept, serials
 
 router = APIRouter(responses=media("text/html") | problems(404, 409, 422))
 
@@ -28,44 +25,29 @@ async def get_report(request: Request, screen: FoundScreen) -> Response:
     """One page with the findings, charts and settings, which opens with no server or network."""
     run, pinned, entry, grid = screen.run, screen.pinned, screen.entry, screen.grid
     drawn = run.serial, pinned and pinned.serial, entry and entry.id, grid and grid.key
-    key = drawn, screen.setting, serials(screen.swept), screen.title, screen.question
+    key = drawn, screen.title, screen.question
     name = f"{run.experiment.id}-{run.id[:8]}.html"
-    read = [run, pinned, *screen.swept, *(grid.runs if grid else ())]
+    read = [run, pinned, *(grid.runs if grid else ())]
     return _sandboxed(await download(request, key, name, partial(_run_report, screen), read))
 
 
-@router.get("/sweeps/report.html", response_class=Response, tags=["Sweeps"])
-async def get_sweep_report(request: Request, swept: Swept) -> Response:
-    """One page with the curve and each run's headline, which opens with no server or network."""
-    runs = [finished(run) for run in swept.runs]
-    make = partial(_sweep_report, swept.setting, runs)
-    return _sandboxed(await download(request, serials(runs), swept.file_name("html"), make, runs))
-
-
 @router.get("/grids/report.html", response_class=Response, tags=["Grids"])
-async def get_grid_report(request: Request, grid: FoundGrid) -> Response:
+async def get_grid_report(request: Request, grid: FinishedGrid) -> Response:
     """One page with the grid's findings and charts, which opens with no server or network."""
     make = partial(_grid_report, grid)
     return _sandboxed(await download(request, grid.key, grid.file_name(".html"), make, grid.runs))
 
 
 def _run_report(screen: Screen) -> bytes:
-    charts, pinned = answers.charts(screen.run, screen.entry), screen.pinned
-    if pinned:
-        charts = with_pinned(charts, answers.charts(pinned))
+    charts, pinned = answers.charts_with(screen.run, screen.pinned, screen.entry), screen.pinned
     further, of_grid = findings_and_charts(screen.grid) if screen.grid else ([], [])
-    swept = answers.sweep_charts(screen.setting, screen.swept)
-    charts = [*charts[:1], *swept, *of_grid, *charts[1:]]
+    charts = [*charts[:1], *of_grid, *charts[1:]]
     heading, question = screen.title, screen.question
     return report(
         [screen.run], charts, further=further, pinned=pinned, heading=heading, question=question
     )
 
 
-def _sweep_report(setting: str, runs: list[Snapshot]) -> bytes:
-    return report(runs, answers.sweep_charts(setting, runs), [setting])
-
-
-def _grid_report(grid: FinishedGrid) -> bytes:
+def _grid_report(grid: GridRuns) -> bytes:
     findings, charts = findings_and_charts(grid)
     return report(grid.runs, charts, grid.settings, further=findings)

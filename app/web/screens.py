@@ -7,23 +7,20 @@ from fastapi import Depends, Query, Request
 
 from ..labkit.entries import Entry
 from ..runs.snapshot import Snapshot
-from .grid_answers import FinishedGrid
-from .grid_routes import Score, found_grid
+from .grid_answers import GridRuns
+from .grid_routes import Score, finished_grid, found_grid
 from .lookups import FoundRun
 from .run_routes import EntryId, Pin, drawn_entry, finished, pinned_run
-from .sweep_routes import found_sweep
 
 
 @dataclass(frozen=True)
 class Screen:
-    """`swept` are the runs of a sweep of `setting`. `title` and `question` are the link's own."""
+    """`title` and `question` are the link's own."""
 
     run: Snapshot
     pinned: Snapshot | None
     entry: Entry | None
-    setting: str
-    swept: list[Snapshot]
-    grid: FinishedGrid | None
+    grid: GridRuns | None
     title: str
     question: str
 
@@ -33,8 +30,8 @@ async def _screen(
     run: FoundRun,
     pin: Pin = "",
     entry: EntryId = "",
-    setting: Annotated[str, Query(description="The setting of a sweep to draw too.")] = "",
-    runs: Annotated[str, Query(description="That sweep's run ids, separated by commas.")] = "",
+    setting: Annotated[str, Query(description="A sweep's name for `grid_settings`.")] = "",
+    runs: Annotated[str, Query(description="A sweep's name for `grid_runs`.")] = "",
     grid_settings: Annotated[str, Query(description="The settings of a grid to draw too.")] = "",
     grid_runs: Annotated[str, Query(description="That grid's run ids, separated by commas.")] = "",
     score: Score = "",
@@ -43,9 +40,9 @@ async def _screen(
 ) -> Screen:
     snapshot = finished(run)
     pinned, own = await pinned_run(request, snapshot, pin), await drawn_entry(request, run, entry)
-    swept = [*map(finished, (await found_sweep(request, setting, runs)).runs)] if runs else []
-    grid = await found_grid(request, grid_settings, grid_runs, score) if grid_runs else None
-    return Screen(snapshot, pinned, own, setting, swept, grid, title, question)
+    names, ids = (grid_settings, grid_runs) if grid_runs else (setting, runs)
+    grid = await finished_grid(await found_grid(request, names, ids, score)) if ids else None
+    return Screen(snapshot, pinned, own, grid, title, question)
 
 
 FoundScreen = Annotated[Screen, Depends(_screen)]

@@ -9,7 +9,6 @@ import { expectGrid, readGrid } from "./lab/grid.js";
 import { onPreset } from "./lab/presets.js";
 import { finished, reset, settled, showPresetScreen, showScreen, start } from "./lab/screen.js";
 import { stored } from "./lab/stored.js";
-import { openSweep, readSweep } from "./lab/sweep.js";
 import "./lab/tools.js";
 
 /**
@@ -27,13 +26,6 @@ function onTool(selector, act) {
 onTool("#pin", ({ screen }) => {
   const { given, query, pin } = screen;
   showScreen({ ...screen, pin: pin ? null : { given, query } });
-});
-onTool("#open-sweep", ({ screen, resolution }) =>
-  openSweep(resolution, screen.sweep, (sweep) => showScreen({ ...screen, sweep })),
-);
-onTool("#sweep-close", ({ screen }) => {
-  showScreen({ ...screen, sweep: null });
-  $("#finding").focus();
 });
 onTool("#open-grid", async ({ screen, resolution }) =>
   (await import("./lab/grid-dialog.js")).openGrid(resolution, screen.grid, (grid) => {
@@ -80,4 +72,4 @@ onTravel((screen) => {
 });
 
 loadPlotly().catch(() => {}); // Drawing asks for Plotly again, and reports a failure then.
-start({ sweep: readSweep(openedQuery.get("view.sweep")), grid: readGrid(), preset: openedQuery.get("view.preset") }, openedQuery.get("view.entry"));
+start({ grid: readGrid(), preset: openedQuery.get("view.preset") }, openedQuery.get("view.entry"));

@@ -46,8 +46,7 @@ def test_the_dialogs(visit, origin):
     lecturer = visit(origin + LINE + "&view.controls=dataset,seed").until()
     for opener, ready in [
         ("Share", "#qr"),
-        ("Sweep", "#sweep-form"),
-        ("Grid", "#grid-form"),
+        ("Compare", "#grid-form"),
         ("Use your own data…", "#drop"),
     ]:
         lecturer.page.set_viewport_size({"width": 1280, "height": 800})

@@ -92,7 +92,7 @@ def test_a_presets_settings_and_question_outlive_a_change_of_the_digits(visit, o
 
 
 @pytest.mark.usefixtures("mirror")
-def test_other_data_keeps_what_fits_it_and_drops_a_sweep_that_would_be_flat(visit, origin):
+def test_other_data_keeps_what_fits_it_and_says_that_a_sweep_no_longer_matters(visit, origin):
     address = LINE.replace("16,64,256", "16,64,2000").replace("400", "100")
     lecturer = (
         visit(origin + address + "&view.sweep=unseen_share=0,0.5").until().expect_error("422")
@@ -102,13 +102,11 @@ def test_other_data_keeps_what_fits_it_and_drops_a_sweep_that_would_be_flat(visi
     choose(lecturer, "dataset", "real_reviews")
 
     assert lecturer.query["test_size"] == "100"
-    assert not {"sizes", "view.sweep"} & set(lecturer.query)
-    expect(lecturer("#dropped li")).to_contain_text(
-        ["is no longer 16, 64, 2000.", "has no effect here, so its sweep was removed."]
-    )
-    expect(lecturer("#sweep")).to_be_hidden()
+    assert "sizes" not in lecturer.query
+    expect(lecturer("#dropped li")).to_contain_text(["is no longer 16, 64, 2000."])
+    expect(lecturer("#grid-headline")).to_contain_text("has no effect")
     assert undo(lecturer).query == before
-    assert lecturer.traces("#sweep")[0]["x"] == [0, 0.5]
+    assert lecturer.traces("#grid")[0]["x"] == [0, 0.5]
 
 
 @pytest.mark.usefixtures("mirror")
@@ -137,7 +135,7 @@ def test_the_report_holds_the_pin_the_sweep_and_the_questions_on_screen(visit, o
     expect(reader("h1")).to_have_text("What if the test images have no noise?")
     expect(reader(".asked")).to_have_text("<Why>")
     expect(reader("main")).to_contain_text("Flipped pixels in test images: pinned 1 → now 0")
-    for place, part in enumerate(["#lead", "#sweep"]):
+    for place, part in enumerate(["#lead", "#grid-charts > :first-child"]):
         drawn = reader.traces(f"figure:nth-of-type({place + 1})")
         assert [trace["y"] for trace in drawn] == [trace["y"] for trace in lecturer.traces(part)]
 

@@ -70,10 +70,9 @@ def test_a_refused_setting_is_explained_beside_its_control_and_can_be_mended(vis
 
 
 def test_a_mangled_link_opens_and_says_what_it_ignored(visit, origin):
-    student = visit(origin + DIGITS + "&hidden=lots&<b>colour=red&view.sweep=dataset=1,2").until()
+    student = visit(origin + DIGITS + "&hidden=lots&<b>colour=red").until()
     expect(student("#ignored li")).to_contain_text(["Hidden units"])
     expect(student("#ignored")).to_contain_text("<b>colour")
-    expect(student(".opening")).to_contain_text("The sweep in this link was ignored")
     assert student.query == {"repeats": "1", "steps": "60", "sizes": "20,80"}
 
 

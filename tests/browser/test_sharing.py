@@ -71,7 +71,7 @@ def test_the_link_carries_a_title_a_question_and_a_choice_of_controls_as_text(vi
 def test_a_link_may_show_no_controls_at_all(visit, origin):
     student = visit(origin + DIGITS + "&view.controls=").until()
     expect(student("#settings")).to_be_hidden()
-    expect(student.button("Sweep")).to_be_hidden()
+    expect(student.button("Compare")).to_be_hidden()
     assert student.query["view.controls"] == ""
 
 

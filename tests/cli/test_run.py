@@ -56,8 +56,7 @@ def test_each_format_holds_the_result(shiftlab, server):
         (["line", "--set", "repeats=many"], "repeats must be a whole number"),
         (["line", "--set", "label_noise=nan"], "label_noise must be a number"),
         (["line", "--set", "timeout=3"], "no setting called timeout"),
-        (["line", "--sweep", "sizes=8,16"], "numeric setting"),
-        (["line", "--sweep", "seed="], "1 to 12 values"),
+        (["line", "--sweep", "seed="], "1 to 64 runs"),
         (["line", "--format", "latex"], "need --grid"),
     ],
 )

@@ -4,18 +4,20 @@ import json
 
 from shiftlab.labs.request import run_id
 from shiftlab.runs.snapshot import Snapshot, compressed
+from shiftlab.runs.trials import trial_spec
 from shiftlab.web import grid_answers
 
 
-def snapshot(run, analysis=None):
+def snapshot(run, analysis=None, status="done"):
     lab, planned = run.experiment, run.request
     stored = compressed(json.dumps(analysis or vars(run.analysis)).encode())
     id = run_id(lab, planned.resolved.params)
-    return Snapshot(id, lab, lab.revision, planned.params, "done", 0, analysis_json=stored)
+    kept = {"analysis_json": stored, "trial_specs": [trial_spec(lab, t) for t in planned.trials]}
+    return Snapshot(id, lab, lab.revision, planned.params, status, 0, **kept)
 
 
 def document(settings, runs, score=""):
     """What the API would answer for these runs, each of which is computed or a snapshot."""
     runs = [run if isinstance(run, Snapshot) else snapshot(run) for run in runs]
-    grid = grid_answers.FinishedGrid(settings, runs, score, {})
+    grid = grid_answers.GridRuns(settings, runs, score, {})
     return json.loads(grid_answers.document(grid))

@@ -53,7 +53,7 @@ def test_without_ood_labels_the_usual_score_is_one_that_the_runs_have():
     assert "grid.no-score" not in codes(grid)
 
 
-def test_means_and_contrasts_have_students_intervals():
+def test_means_have_students_intervals_and_contrasts_are_paired():
     runs = [compute(SAMPLE_SIZE, sizes=[20, 80], steps=steps, hidden=4) for steps in (5, 20)]
     grid = document(["steps"], runs)
     (a, b), (c, d) = (np.reshape([r["test_accuracy"] for r in run.rows], (3, 2)).T for run in runs)
@@ -61,9 +61,16 @@ def test_means_and_contrasts_have_students_intervals():
         expected = stats.ttest_1samp(values, 0).confidence_interval()
         assert (row["low"], row["high"]) == pytest.approx(tuple(expected))
     for row, pair in zip(grid["contrasts"], [(b, a), (d, c), (c, a), (d, b)], strict=True):
-        expected = stats.ttest_rel(*pair).confidence_interval()
-        assert (row["low"], row["high"]) == pytest.approx(tuple(expected))
+        assert row["difference"] == pytest.approx(np.mean(pair[0] - pair[1]))
     assert [row["against"] for row in grid["contrasts"]] == ["Training images 20"] * 2 + [5, 5]
+
+
+def test_a_grids_only_contrast_has_the_interval_of_a_paired_t_test():
+    runs = [compute(SAMPLE_SIZE, sizes=[20], steps=steps, hidden=4) for steps in (5, 20)]
+    (row,) = document(["steps"], runs)["contrasts"]
+    before, after = ([one["test_accuracy"] for one in run.rows] for run in runs)
+    expected = stats.ttest_rel(after, before).confidence_interval()
+    assert (row["low"], row["high"]) == pytest.approx(tuple(expected))
 
 
 def test_a_remedy_is_set_against_no_remedy_at_its_own_rate_whatever_the_width():

@@ -26,7 +26,7 @@ from shiftlab.errors import SettingsError
 from shiftlab.i18n import LANGUAGES, use_language
 from shiftlab.labkit.analysis import DIVERGED, analyse, columns
 from shiftlab.labkit.fields import TrainingSettings
-from shiftlab.labs.comparing import sweep, with_pinned
+from shiftlab.labs.comparing import with_pinned
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import request
 from shiftlab.labs.schema import allowed, schema
@@ -365,14 +365,13 @@ def test_the_probe_answers_the_question_that_the_page_opens_on(lab, variant, sho
 
 
 @each_variant(TRAINED)
-def test_two_runs_can_be_pinned_and_swept_as_valid_plotly(lab, variant, short_run):
+def test_two_runs_can_be_pinned_as_valid_plotly(lab, variant, short_run):
     first, second = (short_run(lab, variant, repeats=1, seed=n).result for n in (0, 1))
     ours, pinned = lab.figures(first), lab.figures(second)
-    both, swept = with_pinned(ours, pinned), sweep(lab, "seed", {0: first, 1: second})
-    for chart in [*ours, *both, swept]:
+    both = with_pinned(ours, pinned)
+    for chart in [*ours, *both]:
         check_against_plotly(chart.figure)
     assert len(both[0].figure["data"]) > len(ours[0].figure["data"]) + len(pinned[0].figure["data"])
-    assert swept.figure["data"][0]["x"] == [0, 1]
 
 
 @each_variant(TRAINED)

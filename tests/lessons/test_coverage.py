@@ -78,7 +78,7 @@ def test_a_control_resets_the_settings_that_depend_on_it_as_the_page_does():
 
 
 def test_a_link_without_controls_is_its_own_run_with_its_pin_and_sweep():
-    coverage = of_link("/lab/sample-size?view.controls=&view.pin=seed%3D2&view.sweep=seed=0,5,x")
+    coverage = of_link("/lab/sample-size?view.controls=&view.pin=seed%3D2&view.sweep=seed=0,5")
     assert values(coverage, "seed") == [(0,), (2,), (5,)]
     assert coverage.combinations == 3
 

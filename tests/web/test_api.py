@@ -154,10 +154,14 @@ def test_a_sweep_gives_one_curve_and_one_csv(http):
     query = {"setting": "hidden", "runs": ",".join(run["id"] for run in runs)}
     (chart,) = http.get("/api/v1/sweeps/figures", params=query).json()
     headline = http.get(f"/api/v1/runs/{runs[1]['id']}/view").json()["measures"][0]
-    curve = chart["figure"]["data"][0]
+    curve = chart["figure"]["data"][-1]
     assert (curve["x"], curve["y"][0]) == ([4, 16], headline["estimate"]["mean"])
     rows = csv.DictReader(io.StringIO(http.get("/api/v1/sweeps/rows.csv", params=query).text))
     assert [row["hidden"] for row in rows] == ["16"] * 4 + ["4"] * 4
+    assert "from 4 to 16" in http.get("/api/v1/sweeps/report.html", params=query).text
+    assert (
+        "from 4 to 16" in http.get(f"/api/v1/runs/{runs[0]['id']}/report.html", params=query).text
+    )
     for setting in ("sizes", "seed", "nothing"):
         answer = http.get("/api/v1/sweeps/figures", params={**query, "setting": setting})
         assert answer.status_code == 422

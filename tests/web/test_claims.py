@@ -20,7 +20,7 @@ def test_claims_run_parallel_to_findings_in_every_language_and_on_the_command_li
     by_code = {
         claim["code"]: finding for claim, finding in zip(run.claims, run.findings, strict=True)
     }
-    assert "one repeat" in by_code["one-repeat"]
+    assert "One repeat" in by_code["one-repeat"]
 
     sets = [part for name, value in settings.items() for part in ("--set", f"{name}={value}")]
     printed = run_command("run", "sample-size", *sets, "--server", server.url, "--format", "json")

@@ -89,7 +89,6 @@ def test_sixty_four_runs_are_planned_from_lists_or_from_text(http):
         ({"seed": [*range(13)], "hidden": [2, 3, 4, 5, 6]}, {}, "would have 65"),
         ({"hidden": [4, 0]}, {}, "hidden must be a whole number"),
         ({"decay": "0,nan"}, {}, "decay must be a number"),
-        ({"copy_shift": [1, 2]}, {}, "copy_shift has no effect"),
         ({"seed": [*range(64)]}, {"repeats": 20}, "the limit for a grid is 120"),
     ],
 )
@@ -108,6 +107,25 @@ def test_runs_that_make_no_grid_are_refused(http, grid):
         ({"settings": "hidden", "runs": "0" * 32}, 404),
     ]:
         assert http.get("/api/v1/grids", params=query).status_code == status
+
+
+def test_a_grid_with_runs_to_come_describes_and_judges_nothing(http, grid):
+    runs = ",".join(run.id for run in grid.runs[:3])
+    query = {"settings": "hidden,dataset", "runs": runs}
+    whole, part = (http.get("/api/v1/grids", params=query | {"planned": n}).json() for n in (3, 4))
+    assert (whole["partial"], part["partial"]) == (False, True)
+    assert part["findings"][0].startswith("So far 3 of 4 runs")
+    assert [claim["verdict"] for claim in part["claims"]] == ["note"]
+    assert [row["mean"] for row in part["means"]] == [row["mean"] for row in whole["means"]]
+    assert (part["contrasts"], {row["verdict"] for row in part["means"]}) == ([], {None})
+
+
+def test_a_setting_that_does_nothing_says_so_in_a_sweep_and_under_a_pin(client, http):
+    sweep = client.sweep("sample-size", "copy_shift", [1, 2], **SMALL)
+    assert sweep.claims[0] == {"code": "grid.idle", "verdict": "none"}
+    ours, pinned = (run.id for run in sweep.runs)
+    lead = http.get(f"/api/v1/runs/{ours}/figures", params={"pin": pinned}).json()[0]
+    assert lead["caption"].startswith("The pinned run has the very same models")
 
 
 def test_a_runs_report_can_hold_a_grid(http, grid):

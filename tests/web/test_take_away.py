@@ -84,17 +84,15 @@ def executed(text, folder):
 def test_the_notebook_reruns_the_whole_view_and_redraws_its_charts(http, client, tmp_path):
     run, pinned = client.run("line", **SMALL), client.run("line", **SMALL, unseen_share=0.9)
     drawn_in = {"pin": pinned.id, "entry": run.evaluate(lexicon)["id"]}
-    sweep = {"setting": "unseen_share", "runs": f"{run.id},{pinned.id}"}
-    grid = {"settings": "unseen_share", "runs": sweep["runs"]}
+    grid = {"settings": "unseen_share", "runs": f"{run.id},{pinned.id}"}
     words = {f"grid_{name}": value for name, value in grid.items()}
     words |= {"title": "<script>'\"", "question": "[a](b)"}
-    text = http.get(f"{API}/runs/{run.id}/notebook.ipynb", params=drawn_in | sweep | words).text
+    text = http.get(f"{API}/runs/{run.id}/notebook.ipynb", params=drawn_in | words).text
     assert not {*"<["} & {*json.loads(text)["cells"][0]["source"]}
 
     printed, charts = executed(text, tmp_path)
     assert all(finding in printed for finding in run.findings)
     on_screen = http.get(f"{API}/runs/{run.id}/figures", params=drawn_in).json()
-    on_screen += http.get(f"{API}/sweeps/figures", params=sweep).json()
     on_screen += http.get(f"{API}/grids", params=grid).json()["figures"]
 
     def points(traces):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ...data.datasets import Datasets
-from ...i18n import N_
+from ...i18n import N_, _
 from ...labkit.experiment import (
     Arms,
     Column,
@@ -154,7 +154,14 @@ LABEL_NOISE = Experiment(
     revision=2,
     figures=figures.label_noise_figures,
     examples=examples.label_noise_examples,
-    arms=Arms(analysis.TEST, ["cleaned", "hidden"], conditions=["rate"]),
+    arms=Arms(
+        analysis.TEST,
+        ["cleaned", "hidden"],
+        conditions=["rate"],
+        roles=lambda params, row: {
+            "hidden": _("Wider network") if row["hidden"] > params.hidden else None
+        },
+    ),
     measures=analysis.label_noise_measures,
     columns={
         "rate": Column(N_("Labels redrawn"), "percent"),

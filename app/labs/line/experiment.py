@@ -1,7 +1,7 @@
 """The declaration of `line`."""
 
 from ...data.content import PRETRAINED
-from ...i18n import N_
+from ...i18n import N_, _
 from ...labkit.corpus import REAL
 from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.on_the_line import COLUMNS
@@ -117,7 +117,16 @@ LINE = Experiment(
     revision=2,
     figures=figures,
     examples=examples,
-    arms=Arms("ood_accuracy", ["mixture"], conditions=["model", "n_train"]),
+    arms=Arms(
+        "ood_accuracy",
+        ["mixture"],
+        conditions=["model", "n_train"],
+        roles=lambda params, row: (
+            {"mixture": _("The training source alone")}
+            if row["mixture"] == params.named(params.train_source)
+            else {}
+        ),
+    ),
     measures=measures,
     columns={
         "model": Column(N_("Model"), labels=MODEL_NAMES),

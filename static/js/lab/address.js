@@ -9,7 +9,6 @@ import { lab } from "./page.js";
  * @property {Api.Settings} given These settings differ from their defaults.
  * @property {string} query This is `given` as the server writes it in a link.
  * @property {{given: Api.Settings, query: string} | null} pin
- * @property {Sweep | null} sweep
  * @property {Grid | null} grid
  * @property {string | null} preset This preset's question heads the page, although other settings
  *   have been changed since it was chosen.
@@ -17,7 +16,6 @@ import { lab } from "./page.js";
  * @property {{id: string, run: string} | null} [entry] This model of the visitor's own is drawn in,
  *   for as long as the screen shows that run.
  */
-/** @typedef {{name: string, values: number[]}} Sweep */
 /** @typedef {{vary: Record<string, string>, score: string | null}} Grid The server reads and writes its values' text. */
 
 export const openedQuery = new URLSearchParams(location.search);
@@ -52,7 +50,7 @@ const encode = (text) =>
  * @param {Screen} screen
  * @param {ViewChoices} [choices]
  */
-function addressOf({ query, pin, sweep, grid, preset, run, entry }, choices = {}) {
+function addressOf({ query, pin, grid, preset, run, entry }, choices = {}) {
   const { title, question, controls, guess, embed, present, withKey } = {
     ...view,
     present: modes.contains("present"),
@@ -62,7 +60,6 @@ function addressOf({ query, pin, sweep, grid, preset, run, entry }, choices = {}
   const [first, second] = Object.entries(grid?.vary ?? {}).map((pair) => pair.join("="));
   const reserved = {
     "view.pin": pin?.query,
-    "view.sweep": sweep && `${sweep.name}=${sweep.values.join(",")}`,
     "view.grid": first,
     "view.by": second,
     "view.score": grid?.score,

@@ -9,8 +9,8 @@ import { saveLeadChart } from "./results.js";
 import { showFailure } from "./status.js";
 
 /**
- * These are the ids of the finished runs and the entry on screen, and the queries that name its sweep and its grid.
- * @typedef {{run: string, pin?: string, entry?: string, sweep?: {setting: string, runs: string}, grid?: Record<string, string>}} Finished
+ * These are the ids of the finished runs and the entry on screen, and the query that names its grid.
+ * @typedef {{run: string, pin?: string, entry?: string, grid?: Record<string, string>}} Finished
  */
 
 /** @type {Record<string, string>} */
@@ -20,7 +20,7 @@ const PATHS = { csv: "/rows.csv", json: "", html: "/report.html", ipynb: "/noteb
  * A report and a notebook hold all that is on screen, so they are told about more than the run.
  * @param {Finished} finished
  */
-const screenQuery = ({ pin = "", entry = "", sweep, grid }) => ({ pin, entry, ...sweep, ...grid, title: $("h1").textContent ?? "", question: view.question });
+const screenQuery = ({ pin = "", entry = "", grid }) => ({ pin, entry, ...grid, title: $("h1").textContent ?? "", question: view.question });
 
 /**
  * @param {Finished} finished

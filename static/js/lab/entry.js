@@ -17,7 +17,7 @@ const result = el("div", { class: "entry-result", role: "status" });
 
 /** @param {Api.Entry} entry */
 function resultOf(entry) {
-  const screen = { given: {}, query: "", pin: null, sweep: null, grid: null, preset: null, run: entry.run, entry };
+  const screen = { given: {}, query: "", pin: null, grid: null, preset: null, run: entry.run, entry };
   const link = el("input", { id: "entry-link", type: "text", readonly: true, value: shareLink(screen) });
   /** @type {HTMLElement} */
   const copier = button(_("Copy"), () => copy(link, copier), { class: null });

@@ -1,13 +1,14 @@
-// A grid runs the experiment for each combination of one or two settings, and compares every arm.
+// The Compare tool runs a grid: the experiment for each combination of one or two settings.
 
 import { apiFile, apiWithRetry, failureMessage, isInvalid } from "../api.js";
 import { createFigures } from "../charts/figures.js";
 import { $, $$, el, setText } from "../dom.js";
 import { _ } from "../page.js";
+import { follow, progressText } from "../runs.js";
 import { save } from "../save.js";
+import { paced, untilVisible } from "../timing.js";
 import { openedQuery } from "./address.js";
 import { lab } from "./page.js";
-import { followEach } from "./values.js";
 
 /** @import { Waiting } from "../api.js" */
 /** @import { Grid } from "./address.js" */
@@ -27,10 +28,12 @@ let isLinkedTo = location.hash === "#grid";
 
 /**
  * Reads the grid of the link that opened the page. The server says whether it is one.
+ * `view.sweep` is another name for `view.grid`.
  * @returns {Grid | null}
  */
 export function readGrid() {
-  const texts = ["view.grid", "view.by"].flatMap((option) => openedQuery.get(option) ?? []);
+  const [first, second, sweep] = ["view.grid", "view.by", "view.sweep"].map((option) => openedQuery.get(option));
+  const texts = [first ?? sweep, second].flatMap((text) => text ?? []);
   const pairs = texts.map((text) => text.split("=")).map(([name, ...values]) => [name, values.join("=")]);
   return pairs.length ? { vary: Object.fromEntries(pairs), score: openedQuery.get("view.score") } : null;
 }
@@ -59,6 +62,8 @@ function show(found, key) {
   $("#grid-results").hidden = !found;
   if (!found) return figures.show([]);
   const [[headline, ...others], [headings, ...lines]] = [found.findings, found.table];
+  // A screen reader should hear the conclusion, and not each draft of it.
+  $("#grid-headline").ariaBusy = String(found.partial);
   setText($("#grid-headline"), headline ?? "");
   $("#grid-findings").replaceChildren(...others.map((text) => el("li", {}, text)));
   $("table", section).replaceChildren(
@@ -87,6 +92,39 @@ function offerFiles(query) {
 }
 
 /**
+ * Runs one at a time, since each fills the workers and a page may hold few connections. `draw` gets
+ * the ids of those that have rows, with commas between them, and so does the caller at the end.
+ * @param {Api.GridResolution["runs"]} planned
+ * @param {(runs: string) => Promise<unknown>} draw
+ * @param {Waiting} options
+ */
+async function followEach(planned, draw, options) {
+  /** @type {Set<string>} */
+  const ids = new Set();
+  const refresh = paced(async () => {
+    await untilVisible(options.signal);
+    await draw([...ids].join(","));
+  }, 1000);
+  /** @param {string} id */
+  function add(id) {
+    ids.add(id);
+    refresh().catch(() => {}); // The last refresh, below, reports any fault that lasts.
+  }
+  for (const [place, { run: id, settings }] of planned.entries()) {
+    /** @param {Api.Run} run */
+    function onRun(run) {
+      say(_("Run {number} of {count}. {progress}", { number: place + 1, count: planned.length, progress: progressText(run) }));
+      if (run.result?.partial) add(id);
+    }
+    await follow({ experiment, settings, id }, { ...options, onRun });
+    add(id);
+  }
+  await refresh({ urgent: true });
+  say("");
+  return [...ids].join(",");
+}
+
+/**
  * Runs and draws the grid. Gives the query that adds it to a report.
  * @param {Grid} grid
  * @param {Api.Settings} given
@@ -97,16 +135,16 @@ export async function runGrid({ vary, score }, given, signal) {
   const settings = Object.keys(vary).join(",");
   /** @param {string} runs */
   const query = (runs) => ({ settings, runs, score: score ?? "" });
-  /** @param {string} runs */
-  async function draw(runs) {
-    await show(await apiWithRetry("grids", { ...options, query: query(runs) }), `${settings}/${score}`);
+  /** @type {(runs: string, planned: number) => Promise<void>} */
+  async function draw(runs, planned) {
+    await show(await apiWithRetry("grids", { ...options, query: { ...query(runs), planned: String(planned) } }), `${settings}/${score}`);
     signal.throwIfAborted();
     section.ariaBusy = "false";
   }
   try {
     const planned = await resolveGrid(vary, given, options);
     lastValues = planned.vary;
-    const runs = await followEach(planned.runs, draw, (place) => _("Run {number} of {count}. {progress}", place), options);
+    const runs = await followEach(planned.runs, (ids) => draw(ids, planned.runs.length), options);
     offerFiles(query(runs));
     return { grid_settings: settings, grid_runs: runs, score: score ?? "" };
   } catch (error) {

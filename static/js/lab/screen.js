@@ -16,11 +16,10 @@ import { lab } from "./page.js";
 import { isExactly, presetOf, showPreset } from "./presets.js";
 import { offerRepeats, withdrawRepeats } from "./repeats.js";
 import { createDrawing } from "./results.js";
-import { createSettings, titleOf } from "./settings.js";
+import { createSettings } from "./settings.js";
 import { showSnippets, showStoredSnippet } from "./snippets.js";
 import { say, setState, showFailure, showProgress } from "./status.js";
 import { stored } from "./stored.js";
-import { expectSweep, runSweep, sweepable } from "./sweep.js";
 import { reportDropped, startChange } from "./undo.js";
 import { variable } from "./values.js";
 
@@ -100,21 +99,18 @@ function go(plan, isStep = true) {
 function accept({ screen, resolution }, lost, isStep) {
   const before = shown?.screen;
   const preset = presetOf(resolution, screen.preset);
-  const idleSweep = screen.sweep && resolution.unused.includes(screen.sweep.name) ? screen.sweep : null;
   const isEntryLeft = Boolean(screen.entry) && screen.entry?.run !== resolution.run;
   screen = {
     ...screen,
     entry: isEntryLeft ? null : screen.entry,
     given: resolution.overrides,
     query: resolution.query,
-    sweep: idleSweep ? null : screen.sweep,
     preset: preset && !isExactly(preset, resolution) ? preset.id : null,
   };
   [shown, asked] = [{ screen, resolution }, {}];
   record(screen, isStep);
   settings.show(resolution);
   showPreset(preset);
-  expectSweep(screen.sweep);
   expectGrid(screen.grid);
   if (screen.run) showStoredSnippet(screen.run);
   else showSnippets(resolution.snippets);
@@ -122,12 +118,10 @@ function accept({ screen, resolution }, lost, isStep) {
   startChange(isStep ? () => showScreen(before) : null);
   reportDropped(lost);
   if (isEntryLeft) reportDropped([_("Your model was tested on the earlier run, so it has left the chart.")]);
-  if (idleSweep) reportDropped([_("“{setting}” has no effect here, so its sweep was removed.", { setting: titleOf(idleSweep.name) })]);
 
   if (isStep) for (const notice of $$(".ignored")) notice.remove();
   $("#stored").hidden = !screen.run;
   $("#reset").hidden = same(screen.given, fixed);
-  $("#open-sweep").hidden = !sweepable(resolution.unused).length;
   $("#open-grid").hidden = !variable(resolution.unused).length;
   $("a#open-whole").href = shareLink(screen);
 }
@@ -138,7 +132,7 @@ function accept({ screen, resolution }, lost, isStep) {
  * @param {Waiting} options
  * @returns {Promise<Finished>}
  */
-async function compute({ screen: { given, pin, sweep, grid, entry: wanted, run: storedId }, resolution }, options) {
+async function compute({ screen: { given, pin, grid, entry: wanted, run: storedId }, resolution }, options) {
   const pinned = pin && (await resolveSettings(experiment, pin.given, options));
   abandonAllBut(resolution.run, pinned?.run);
   showComparison(pinned, resolution);
@@ -160,11 +154,10 @@ async function compute({ screen: { given, pin, sweep, grid, entry: wanted, run: 
   await results.finish(run);
   // A stored run whose settings no longer resolve, as when its upload is gone, cannot be run again.
   if (!storedId || lab.resolution) await offerRepeats(run, resolution, (repeats) => changeSetting("repeats", repeats), options);
-  const swept = sweep ? await runSweep(sweep, given, options.signal) : undefined;
   const varied = grid ? await runGrid(grid, given, options.signal) : undefined;
   options.signal.throwIfAborted();
   setState("done");
-  return { run: run.id, pin: pinned?.run, entry, sweep: swept, grid: varied };
+  return { run: run.id, pin: pinned?.run, entry, grid: varied };
 }
 
 /**
@@ -204,7 +197,7 @@ export function showScreen(screen, isStep = true) {
 
 /**
  * Shows the screen of the link that opened the page, whose settings the server has resolved already.
- * @param {Pick<Screen, "sweep" | "grid" | "preset">} linked
+ * @param {Pick<Screen, "grid" | "preset">} linked
  * @param {string | null} entryId
  */
 export function start(linked, entryId) {

@@ -1,13 +1,11 @@
-// Sweeps and grids both try several values of a setting. This is what they share.
+// This module says which settings a grid may vary, and suggests values for them.
 
 import { shapeOf } from "../controls/field.js";
 import { numberText } from "../format.js";
-import { follow, progressText } from "../runs.js";
-import { paced, untilVisible } from "../timing.js";
 import { isOffered } from "./address.js";
 import { lab } from "./page.js";
 
-const { id: experiment, schema } = lab.experiment;
+const { schema } = lab.experiment;
 
 /** @param {string} name */
 export const fieldOf = (name) => shapeOf(schema.properties[name]);
@@ -39,32 +37,4 @@ export function suggestions(field, now) {
   const enough = field["x-scale"] === "percent" ? 5 : 4;
   const values = (inside.length >= enough ? inside : spread).map((value) => (value === now ? now : round(value)));
   return [...new Set(values)].map((value) => numberText(value, field)).join(", ");
-}
-
-/**
- * Runs one at a time, since each fills the workers and a page may hold few connections. `draw` gets
- * the ids of those that have finished, with commas between them, and so does the caller at the end.
- * @param {{run: string, settings: Api.Settings}[]} planned
- * @param {(runs: string) => Promise<unknown>} draw
- * @param {(place: {number: number, count: number, progress: string}) => string} describe
- * @param {import("../api.js").Waiting} options
- */
-export async function followEach(planned, draw, describe, options) {
-  /** @type {Set<string>} */
-  const ids = new Set();
-  const refresh = paced(async () => {
-    await untilVisible(options.signal);
-    await draw([...ids].join(","));
-  }, 1000);
-  for (const { run: id, settings } of planned) {
-    const place = { number: ids.size + 1, count: planned.length };
-    /** @param {Api.Run} run */
-    const onRun = (run) => options.onWait(describe({ ...place, progress: progressText(run) }));
-    await follow({ experiment, settings, id }, { ...options, onRun });
-    ids.add(id);
-    refresh().catch(() => {}); // The last refresh, below, reports any fault that lasts.
-  }
-  await refresh({ urgent: true });
-  options.onWait("");
-  return [...ids].join(",");
 }
