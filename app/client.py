@@ -42,6 +42,8 @@ class Client:
     key: the lecturer's key or the server's access key; by default ``SHIFTLAB_LECTURER_KEY``, or
         else ``SHIFTLAB_ACCESS_KEY``.
     lang: "en" or "zh", for findings, charts and errors.
+    owner_key: opens the rows of your uploads; by default ``SHIFTLAB_OWNER_KEY``. Without one, the
+        first upload brings one, which the client keeps.
     """
 
     def __init__(
@@ -50,12 +52,14 @@ class Client:
         key: str | None = None,
         *,
         lang: str = "en",
+        owner_key: str | None = None,
         transport: httpx.BaseTransport | None = None,
     ) -> None:
         self.url = url.rstrip("/")
         headers = {"Shiftlab-Client": secrets.token_hex(8), "Accept-Language": lang}
         if key := key or os.getenv("SHIFTLAB_LECTURER_KEY") or os.getenv("SHIFTLAB_ACCESS_KEY"):
             headers["Authorization"] = f"Bearer {key}"
+        self.owner_key = owner_key or os.getenv("SHIFTLAB_OWNER_KEY")
         self._headers = headers
         self._transport = transport
         try:
@@ -181,7 +185,14 @@ class Client:
         """
         filename, data = bundled(path)
         query = {"kind": kind, "filename": filename, **options}
-        return dict(self._request("POST", "/datasets", data, query).json())
+        dataset = dict(self._request("POST", "/datasets", data, query).json())
+        # It is left out of the answer, which a notebook would print and save.
+        self.owner_key = dataset.pop("owner_key", None)
+        return dataset
+
+    def share_rows(self, id: str, shared: bool = True) -> None:
+        """Let everyone who has a link read the rows of your upload, or make them private again."""
+        self._request("PATCH", f"/datasets/{id}", {"share_rows": shared})
 
     def estimate(
         self, target: str | os.PathLike[str], *, minutes: float | None = None
@@ -318,6 +329,8 @@ class Client:
     ) -> httpx.Response:
         """Send a request. While the server is busy, wait as its Retry-After says and try again."""
         headers = dict(headers or {})
+        if self.owner_key:
+            headers["Shiftlab-Owner"] = self.owner_key
         if isinstance(body, Mapping):
             body = json.dumps(body, default=_json_value).encode()
             headers["Content-Type"] = "application/json"

@@ -138,6 +138,7 @@ declare namespace Api {
     queue_position: number | null;
     expected_seconds: number | null;
     error: Problem | null;
+    withheld: string | null;
     result: Result | null;
   }
 
@@ -204,6 +205,9 @@ declare namespace Api {
     unlabelled: Record<string, number>;
     warnings: string[];
     unusable: string | null;
+    share_rows: boolean;
+    owned: boolean;
+    owner_key: string | null;
   }
 
   // These are the blocks of app/labkit/cards.py.

@@ -53,6 +53,7 @@ declare namespace Lessons {
     gallery: Api.Gallery | null;
     replay: { rows: number[]; panels: string[] } | null;
     mistakes: string[];
+    withheld: string | null;
   }
 
   /** This is the shape of app/web/preparation_schemas.py. */

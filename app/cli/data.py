@@ -13,8 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ..data.bundles import bundled
+from ..data.owners import Owners
 from ..errors import ApiError, SettingsError, ShiftlabError
 from ..i18n import _, listed
+from ..lecturer_key import key_for_command
 from ..settings import ServerSettings, server_settings
 from .options import AccessKey, DataDir
 
@@ -134,6 +136,9 @@ def upload(
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Send it here, not to the data folder.")
     ] = None,
+    share_rows: Annotated[
+        bool, typer.Option("--share-rows", help="Let everyone who has a link read the rows.")
+    ] = False,
     access_key: AccessKey = None,
     data_dir: DataDir = None,
 ) -> None:
@@ -159,10 +164,14 @@ def upload(
             from ..client import Client
 
             given = {name: value for name, value in options.items() if value is not None}
-            with Client(server, key=settings.access_key) as client:
+            given |= {"share_rows": True} if share_rows else {}
+            key = key_for_command(settings.data_dir, server) or access_key
+            with Client(server, key) as client:
                 dataset = client.upload(files, kind.value, **given)
         else:
             dataset = _store(files, kind, encoding, columns, units, layout, settings)
+            if share_rows:
+                Owners(settings.data_dir).share(dataset["id"], True)
     except (SettingsError, ApiError) as error:
         # The message speaks of "the sources" or "its unit", so the flags for those are added.
         if flags := [_flag(name) for name in error.errors if name in options]:

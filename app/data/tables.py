@@ -213,6 +213,14 @@ class Upload:
     groups: dict[str, dict[str, int]] = field(default_factory=dict)
 
     @property
+    def public_names(self) -> set[str]:
+        """The names of columns, sources, classes and groups, which label everyone's charts."""
+        grouped_by = self.roles.get("group_column") or ""
+        groups = () if grouped_by == self.roles.get("name_column") else self.groups.get(grouped_by)
+        classes = (name for by_class in self.counts.values() for name in by_class)
+        return {*self.columns, *self.counts, *self.unlabelled, *classes, *(groups or ())}
+
+    @property
     def unusable(self) -> Message | None:
         """Says why no lab can run on the table, although it was read. It is None if one can."""
         sizes = {source: by_class.values() for source, by_class in self.counts.items()}

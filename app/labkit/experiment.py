@@ -33,12 +33,14 @@ class Resolved(Generic[S]):
         For a list of mappings, such as mixtures, these are the keys.
     unused: settings that have no effect here, which the page hides.
     limits: a narrower (lowest, highest) for a number's slider.
+    private_choices: more `choices`, which come from an upload's rows and so go only to its readers.
     """
 
     params: S
     choices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     unused: Collection[str] = ()
     limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    private_choices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -244,6 +246,8 @@ class Experiment(Generic[S, TrialDetails, Details]):
     figures, examples, measures: translate as they go, and read nothing but the result.
     appended: columns that came after a release. They end each row, so that the older ones keep
         their places in a CSV.
+    public_keys: the keys in an `Analysis` whose strings never come from an upload's rows. Any other
+        string is withheld from those who may not read the rows.
     row_labels: for a column whose values depend on the run, a translated name for each value.
     downloads: the public data sets that must be fetched before these settings can run.
     explanation: further variables for the explanation's template.
@@ -266,6 +270,7 @@ class Experiment(Generic[S, TrialDetails, Details]):
     presets: Sequence[Preset]
     arms: Arms = field(default_factory=Arms)
     appended: Sequence[str] = ()
+    public_keys: Collection[str] = ()
     downloads: Callable[[S], Sequence[str]] = lambda params: ()
     explanation: Callable[[], Json] = dict
     row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}

@@ -8,12 +8,11 @@ from pydantic_core import to_json
 
 from ..errors import Refusal
 from ..i18n import use_language
-from ..labkit.analysis import result
 from ..runs.snapshot import Snapshot
 from .checking import check, right_answers
 from .lesson import Choice, Goal, Guess, Lesson
 from .numbers import values_of
-from .pictures import picture
+from .pictures import result_for, step_picture
 from .shared_link import with_link_words
 
 # Each request, as its path under /api/v1 with its query, has a body or is refused.
@@ -39,22 +38,19 @@ def step_answers(
 def _in_one_language(
     id: str, lesson: Lesson, steps: Sequence[int], run: Snapshot, is_link: bool
 ) -> Iterator[tuple[str, bytes | Refusal]]:
-    analysis = run.analysis
-    assert analysis
-    found = result(run.experiment, run.params, analysis)
     for index in steps:
         step, path = lesson.steps[index], f"lessons/{id}/steps/{index + 1}"
         # A guess or a choice is about the step's own settings, and locks the controls meanwhile.
         is_own = all(run.params[name] == value for name, value in step.settings.items())
         is_asked = is_own and isinstance(step.question, Guess | Choice)
         for answered in (False, True) if is_asked else (True,):
-            drawn = picture(step, run.experiment, found, answered=answered)
+            drawn = step_picture(step, run, answered=answered)
             if is_link:
                 drawn = with_link_words(drawn, run, answered=answered)
             query = {"run": run.id, "answered": str(answered).lower()}
             yield address(f"{path}/picture", **query), to_json(drawn)
         if step.question and (is_asked or isinstance(step.question, Goal)):
-            values = values_of(step.numbers, run.experiment, found)
+            values = values_of(step.numbers, run.experiment, result_for(step, run))
             try:
                 verdict = check(step.question, step.numbers, values, None)
             except Refusal as refusal:

@@ -1,13 +1,15 @@
 """What a step shows of a run: a chart, some bars, a gallery or a replay."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from ..i18n import _
+from ..i18n import _, say
 from ..labkit.cards import Card, Gallery
 from ..labkit.charts import Chart
 from ..labkit.experiment import Experiment, Result
+from ..labkit.withholding import STAND_IN, strings_in
+from ..runs.snapshot import WITHHELD, Snapshot
 from .charts import lesson_chart
 from .lesson import BarsView, ChartView, Choice, GalleryView, Guess, ReplayView, Step
 from .markdown import placeholders
@@ -42,6 +44,7 @@ class Picture:
 
     numbers: each number that the step's texts use, as it is written.
     mistakes: what the step names and its own run does not have, each with its line in the file.
+    withheld: what is left out of a run on an upload whose rows are private, if anything is.
     """
 
     numbers: dict[str, str]
@@ -50,6 +53,27 @@ class Picture:
     gallery: Gallery | None = None
     replay: DrawnReplay | None = None
     mistakes: list[str] = field(default_factory=list)
+    withheld: str | None = None
+
+
+def result_for(step: Step, run: Snapshot) -> Result[Any]:
+    """A step may pick an upload's model by its name, which the step's reader then has already."""
+    result = (run.knowing(strings_in(asdict(step))) if run.is_withheld else run).result
+    assert result
+    return result
+
+
+def step_picture(step: Step, run: Snapshot, *, answered: bool) -> Picture:
+    """As `picture`, with no gallery or replay of rows that are withheld."""
+    result = result_for(step, run)
+    if run.is_withheld and isinstance(step.view, GalleryView | ReplayView):
+        numbers = picture(
+            replace(step, view=BarsView([])), run.experiment, result, answered=answered
+        )
+        return Picture(numbers.numbers, withheld=say(WITHHELD()))
+    drawn = picture(step, run.experiment, result, answered=answered)
+    hides = run.is_withheld and STAND_IN in str(drawn.chart)
+    return replace(drawn, withheld=say(WITHHELD())) if hides else drawn
 
 
 def picture(

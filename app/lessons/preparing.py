@@ -173,15 +173,16 @@ class Preparer:
         if is_new and await storage.runs.submit(storage.used) >= self._room:
             raise Refusal(507, NO_ROOM(share=QUOTA_SHARE))
         run = await background.compute(runs, self._experiments[point.experiment], point.params)
+        whole = run.snapshot.whole()  # The recordings go only into the cache.
         for index in point.steps:
-            await recordings(runs, coverage.steps[index], run.snapshot)
-        await runs.replays.pin(run.snapshot, until)
+            await recordings(runs, coverage.steps[index], whole)
+        await runs.replays.pin(whole, until)
         await self._draw(coverage, point, run)
 
 
 async def recordings(runs: Runs, step: Step, run: Snapshot) -> dict[int, str | Refusal]:
     """The recording of each row that a step plays, or the reason why that model has none."""
-    if not isinstance(step.view, ReplayView):
+    if run.is_withheld or not isinstance(step.view, ReplayView):
         return {}
     result = run.result
     assert result

@@ -70,4 +70,7 @@ class RunDocument(BaseModel):
     )
     url: str = Field(description="The lasting link to this run.")
     error: Problem | None
+    withheld: str | None = Field(
+        None, description="For a run on an upload whose rows you may not read, what is left out."
+    )
     result: RunResult | None = Field(description="Null until the first row is ready.")

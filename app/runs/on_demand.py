@@ -1,20 +1,18 @@
 """Work that a request waits for, on one model of a finished run, such as a probe or a replay."""
 
 import asyncio
-import re
 from typing import Any
 
 from pydantic import ValidationError
 
 from ..data.datasets import Datasets
-from ..data.tables import UPLOAD_ID
 from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labkit.experiment import Trial
 from ..labkit.trial import Row
 from .jobs import Job, JobGroup, Priority
 from .scheduler import Scheduler
-from .snapshot import Snapshot
+from .snapshot import WITHHELD, Snapshot, uploads_of
 from .trials import trial_key, trial_spec
 
 MAX_WAITING, MAX_WAITING_PER_CLIENT = 1000, 16
@@ -37,7 +35,12 @@ def check_row(run: Snapshot, row: int) -> None:
 
 
 def stored_trial(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
-    """Return a row's trial, with its key under today's code and revision."""
+    """Return a row's trial, with its key under today's code and revision.
+
+    Every use of a model or of its data starts here, and any of them could give rows away.
+    """
+    if run.is_withheld:
+        raise Refusal(403, WITHHELD())
     assert run.experiment.training
     spec = run.trial_specs[row]
     try:
@@ -46,11 +49,6 @@ def stored_trial(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
         raise Refusal(409, OUTDATED()) from None
     trial = Trial({}, inputs, spec.seconds, spec.content)
     return trial, trial_key(run.experiment, trial_spec(run.experiment, trial))
-
-
-def uploads_of(content: str | None) -> list[str]:
-    """The ids of the uploads that a trial's data or some settings name."""
-    return re.findall(UPLOAD_ID, content or "")
 
 
 def check_uploads(trial: Trial[Any], datasets: Datasets) -> None:

@@ -1,12 +1,13 @@
 """A run as the server holds it in memory: its latest snapshot and its subscribers."""
 
 import asyncio
+import copy
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
@@ -19,40 +20,56 @@ AFTER_REQUEST = 600
 AFTER_STREAM = 30
 
 
+@dataclass
+class _State:
+    snapshot: Snapshot
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+    streams: int = 0
+
+
 class Run:
     def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self._changed = asyncio.Event()
+        self._state = _State(snapshot)
+        self._view: Callable[[Snapshot], Snapshot] = lambda state: state
         self._subscribed_until: dict[str, float] = {}
         self._listening: Counter[str] = Counter()
-        self._streams = 0
+
+    def viewed(self, view: Callable[[Snapshot], Snapshot]) -> Self:
+        """The same run for one reader, who gets each of its snapshots through `view`."""
+        same = copy.copy(self)
+        same._view = view
+        return same
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._view(self._state.snapshot)
 
     @property
     def id(self) -> str:
-        return self.snapshot.id
+        return self._state.snapshot.id
 
     @property
     def experiment(self) -> Experiment[Any]:
-        return self.snapshot.experiment
+        return self._state.snapshot.experiment
 
     @property
     def params(self) -> Json:
-        return self.snapshot.params
+        return self._state.snapshot.params
 
     @property
     def status(self) -> Status:
-        return self.snapshot.status
+        return self._state.snapshot.status
 
     def publish(self, **changes: Any) -> None:
-        self.snapshot = replace(self.snapshot, **changes)
+        self._state.snapshot = replace(self._state.snapshot, **changes)
         self.wake()
 
     def wake(self) -> None:
-        self._changed.set()
-        self._changed = asyncio.Event()
+        self._state.changed.set()
+        self._state.changed = asyncio.Event()
 
     async def next_change(self) -> None:
-        await self._changed.wait()
+        await self._state.changed.wait()
 
     @property
     def clients(self) -> list[str]:
@@ -78,16 +95,16 @@ class Run:
     @contextmanager
     def streaming(self, client: str) -> Iterator[None]:
         """Like `listening`, for a client that is sent every state of the run."""
-        self._streams += 1
+        self._state.streams += 1
         try:
             with self.listening(client, AFTER_STREAM):
                 yield
         finally:
-            self._streams -= 1
+            self._state.streams -= 1
 
     @property
     def is_streamed(self) -> bool:
-        return self._streams > 0
+        return self._state.streams > 0
 
     def expired_clients(self) -> list[str]:
         now = time.monotonic()

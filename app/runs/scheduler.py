@@ -15,6 +15,7 @@ from .fair_queue import Client, FairQueue
 from .jobs import Job, JobGroup, Priority, Task
 from .metrics import Metrics
 from .pool import CallFailed, Fetch, Pool
+from .snapshot import uploads_of
 from .worker import Call
 
 # A batch's estimated time lies between these, unless one job is longer or too few are left.
@@ -179,7 +180,9 @@ class Scheduler:
             except WorkerLost:
                 reason = LOST()
             except CallFailed as error:
-                reason = FAILED(reason=str(error))
+                # An exception's text may quote an upload's rows. The log has all of it.
+                said = str(error).partition(":")[0] if uploads_of(call.content) else str(error)
+                reason = FAILED(reason=said)
             except TimeoutError:
                 reason = LATE(seconds=time_limit)
                 if timed_out:

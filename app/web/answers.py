@@ -12,7 +12,7 @@ from ..labkit.entries import Entry
 from ..labkit.trial import Row
 from ..labs.comparing import with_pinned
 from ..runs.documents import Claim, Progress, RunDocument, RunResult
-from ..runs.snapshot import Snapshot
+from ..runs.snapshot import WITHHELD, Snapshot
 from ..runs.table import joined_rows, to_csv
 from .problems import problem
 from .schemas import Figure, View
@@ -40,6 +40,7 @@ def document(run: Snapshot, base: str) -> bytes:
         expected_seconds=run.expected_seconds,
         url=f"{base}/r/{run.id}",
         error=problem(run.failure.status, say(run.failure.message)) if run.failure else None,
+        withheld=say(WITHHELD()) if run.is_withheld else None,
         result=result,
     )
     return whole.model_dump_json().encode()
@@ -85,10 +86,10 @@ def run_figures(run: Snapshot, pinned: Snapshot | None, entry: Entry | None = No
 
 def view(run: Snapshot) -> bytes:
     experiment, result = run.experiment, run.result
-    probe = experiment.training and experiment.training.probe
+    probe = not run.is_withheld and experiment.training and experiment.training.probe
     return (
         View(
-            examples=experiment.examples(result) if result else [],
+            examples=experiment.examples(result) if result and not run.is_withheld else [],
             measures=experiment.measures(result) if result else [],
             bench=probe.form(result) if probe and result and run.status == "done" else None,
             labels=experiment.row_labels(result) if result else {},

@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from ..classroom.service import Classes
 from ..classroom.store import ClassStore
+from ..data.owners import Owners
 from ..labs.registry import EXPERIMENTS
 from ..lecturer_key import lecturer_key
 from ..lessons.store import LessonStore
@@ -99,6 +100,7 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
     app.state.runs = service
     app.state.classes = classes
     app.state.datasets = service.storage.datasets
+    app.state.owners = Owners(settings.data_dir)
     app.state.check_quota = service.storage.check_quota
     app.state.lessons = LessonStore(EXPERIMENTS, service.storage.datasets)
     app.state.reading_lesson = asyncio.Lock()

@@ -12,7 +12,7 @@ from ..i18n import phrase
 from ..labs.registry import EXPERIMENTS
 from ..lessons.entries import takes_entries
 from ..lessons.lesson import Step
-from ..runs.on_demand import uploads_of
+from ..runs.snapshot import uploads_of
 from .class_members import NOT_STUDENT, FoundMember, Member, classes
 from .class_schemas import OwnAnswer
 from .class_student_routes import open_step

@@ -23,13 +23,25 @@ from ..data.tables import AXES, MAX_BYTES, Kind, Shape, Shift, Unit, Upload
 from ..data.uploads import UNKNOWN
 from ..errors import Refusal
 from ..i18n import phrase
+from .openapi import problems
+from .readers import is_owner, make_owner, owners
 
 MAX_HELD_BYTES = 5 * MAX_BYTES
 RECEIVE_SECONDS = 300.0
 
 NOT_RECEIVED = phrase("upload.not_received", "The file did not arrive in time. Try again.")
 
-router = APIRouter(tags=["datasets"])
+NOT_OWNER = phrase(
+    "upload.not_owner",
+    "Only whoever uploaded this table, or the lecturer, can choose whether its rows are shared.",
+)
+# Of what is known about an upload, this much holds nothing from its rows.
+NO_ROWS = (
+    *("id", "kind", "filename", "encoding", "row_count", "columns", "roles", "shape", "units"),
+    *("unlabelled", "unusable"),
+)
+
+router = APIRouter(tags=["datasets"], strict_content_type=False)
 
 
 Column = Annotated[
@@ -65,12 +77,15 @@ class UploadOptions(BaseModel):
         None, max_length=1000, description="A sheet or a Markdown table, by name or from 1."
     )
     header: bool | None = Field(None, description="Whether the table has one; else detected.")
+    share_rows: bool | None = Field(
+        None, description="Lets everyone who has the id read the rows. A new upload is private."
+    )
 
 
 class Dataset(BaseModel):
     """An uploaded table, and how it was read."""
 
-    id: str = Field(description="The value for the `dataset` setting. Whoever has it can use it.")
+    id: str = Field(description="The value for the `dataset` setting. Whoever has it can run it.")
     kind: Kind
     filename: str
     encoding: str | None = Field(description="How the bytes were decoded; null for xlsx, Parquet.")
@@ -84,7 +99,7 @@ class Dataset(BaseModel):
     )
     preview: list[dict[str, str | float | None]] = Field(
         description="The first rows that were kept, by column name. An accuracy is a fraction, "
-        "or null where it is missing; every other cell is text."
+        "or null where it is missing; every other cell is text. Empty unless you may read rows."
     )
     shape: Shape | None = Field(
         description="How the table came out of the files; null for an upload stored without it."
@@ -97,9 +112,26 @@ class Dataset(BaseModel):
         "It is also among the `warnings`."
     )
 
+    share_rows: bool = Field(description="Whether everyone who has the id may read the rows.")
+    owned: bool = Field(description="Whether you uploaded it, or are the lecturer.")
+    owner_key: str | None = Field(
+        None, description="Given to whoever uploads. It is the value of `Shiftlab-Owner`."
+    )
+
     @classmethod
-    def of(cls, upload: Upload) -> Self:
-        return cls.model_validate(upload.described())
+    def of(cls, upload: Upload, request: Request, owner_key: str | None = None) -> Self:
+        shared = owners(request.app).is_shared(upload.id)
+        owned = bool(owner_key) or is_owner(request, upload.id)
+        fields = upload.described()
+        if not (shared or owned):
+            fields = {"preview": [], "warnings": []} | {name: fields[name] for name in NO_ROWS}
+        return cls(**fields, share_rows=shared, owned=owned, owner_key=owner_key)
+
+
+class Sharing(BaseModel):
+    model_config = {"extra": "forbid", "strict": True}
+
+    share_rows: bool
 
 
 class _BodyBudget:
@@ -163,7 +195,9 @@ async def upload_dataset(
     """
     units = options.model_dump(include=set(AXES.values()))
     layout = Layout(sheet=options.sheet, header=options.header, shift=options.shift)
-    columns = options.model_dump(exclude={"kind", "filename", "encoding", *units, *layout})
+    columns = options.model_dump(
+        exclude={"kind", "share_rows", "filename", "encoding", *units, *layout}
+    )
     datasets: Datasets = request.app.state.datasets
     async with received(request) as data:
         upload, new = await run_in_threadpool(
@@ -178,13 +212,30 @@ async def upload_dataset(
             layout,
         )
     response.status_code = 201 if new else 200
-    return Dataset.of(upload)
+    key = await run_in_threadpool(make_owner, request, response, upload.id)
+    if new or options.share_rows is not None:
+        await run_in_threadpool(owners(request.app).share, upload.id, bool(options.share_rows))
+    return Dataset.of(upload, request, key)
 
 
 @router.get("/datasets/{id}", responses={404: {"description": "There is no such upload"}})
 def get_dataset(request: Request, id: str) -> Dataset:
     """How an upload was read. Uploads are never listed: only the id leads to one."""
+    return Dataset.of(_found(request, id), request)
+
+
+@router.patch("/datasets/{id}", responses=problems(404, 413, 422, 507), max_body_size=1024)
+def share_dataset(request: Request, id: str, asked: Sharing) -> Dataset:
+    """Share an upload's rows with everyone who has its id, or make them private again."""
+    upload = _found(request, id)
+    if not is_owner(request, id):
+        raise Refusal(403, NOT_OWNER())
+    owners(request.app).share(id, asked.share_rows)
+    return Dataset.of(upload, request)
+
+
+def _found(request: Request, id: str) -> Upload:
     datasets: Datasets = request.app.state.datasets
     if (upload := datasets.describe(id)) is None:
         raise Refusal(404, UNKNOWN())
-    return Dataset.of(upload)
+    return upload

@@ -48,17 +48,20 @@ def describe(experiment: Experiment[Any], datasets: Datasets) -> ExperimentInfo:
 
 
 def resolution(
-    request: Request, experiment: Experiment[Any], given: Mapping[str, Any]
+    request: Request, experiment: Experiment[Any], given: Mapping[str, Any], *, whole: bool = False
 ) -> Resolution:
+    """`whole` adds the choices that come from an upload's rows."""
     datasets = request.app.state.datasets
     plan = planned(experiment, given, datasets)
     settings = plan.resolved
     changed = overrides(experiment, plan.params, datasets)
+    private = settings.private_choices if whole else {}
+    choices = {name: {**some, **private.get(name, {})} for name, some in settings.choices.items()}
     return Resolution(
         params=plan.params,
-        choices={name: list(values) for name, values in settings.choices.items()},
+        choices={name: list(values) for name, values in choices.items()},
         cost=Cost(trials=len({t.inputs for t in plan.trials}), seconds=round(plan.seconds, 2)),
-        labels={name: dict(values) for name, values in settings.choices.items()},
+        labels=choices,
         limits=dict(settings.limits),
         unused=[name for name in plan.params if name in settings.unused],
         overrides=changed,

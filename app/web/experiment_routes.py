@@ -6,10 +6,12 @@ from pydantic import TypeAdapter
 from ..labs.registry import EXPERIMENTS
 from ..labs.request import missing_downloads, resolved
 from ..runs.documents import RunDocument
+from ..runs.snapshot import uploads_of
 from .addresses import public_base, root
 from .descriptions import describe, resolution
-from .lookups import Lab, client, json_object, runs
+from .lookups import Lab, as_read_by, client, json_object, runs
 from .openapi import SETTINGS_BODY, problems
+from .readers import may_read
 from .run_routes import Wait, cached_response, run_response
 from .schemas import ExperimentInfo, Resolution
 
@@ -46,10 +48,14 @@ async def resolve_settings(request: Request, experiment: Lab) -> Response:
     given, datasets = await json_object(request), request.app.state.datasets
     params = resolved(experiment, given, datasets).params
     missing = missing_downloads(experiment, params, datasets)
-    key = "resolve", experiment.id, params.model_dump_json(), public_base(request), *missing
-    return await cached_response(
-        request, key, lambda: resolution(request, experiment, given).model_dump_json().encode()
-    )
+    settings = params.model_dump_json()
+    whole = may_read(request, uploads_of(settings))
+
+    def make() -> bytes:
+        return resolution(request, experiment, given, whole=whole).model_dump_json().encode()
+
+    key = "resolve", experiment.id, settings, whole, public_base(request), *missing
+    return await cached_response(request, key, make)
 
 
 @router.post(
@@ -67,7 +73,7 @@ async def start_run(request: Request, experiment: Lab, wait: Wait = 0) -> Respon
     service, name = runs(request), client(request)
     run = await service.start(experiment, await json_object(request), name)
     await service.wait(run, name, wait)
-    snapshot = await service.latest(run)
+    snapshot = await service.latest(as_read_by(request, run))
     response = await run_response(request, snapshot)
     if not snapshot.ended:
         response.status_code = 202

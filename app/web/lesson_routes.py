@@ -14,7 +14,7 @@ from ..labs.registry import EXPERIMENTS
 from ..lessons.checking import Verdict, check, is_run_of
 from ..lessons.lesson import Step
 from ..lessons.numbers import values_of
-from ..lessons.pictures import Picture, picture
+from ..lessons.pictures import Picture, result_for, step_picture
 from ..lessons.reading.file import MAX_BYTES
 from ..lessons.store import BUILT_IN, LessonFile, LessonStore
 from ..lessons.writing import step_source
@@ -114,9 +114,7 @@ async def _run_of(request: Request, step: Step, id: str, *, partly: bool = False
 
 
 def _picture(step: Step, run: Snapshot, answered: bool) -> bytes:
-    result = run.result
-    assert result
-    drawn = picture(step, run.experiment, result, answered=answered)
+    drawn = step_picture(step, run, answered=answered)
     # What a run that is still going lacks is no mistake of the lesson's.
     return _PICTURE.dump_json(drawn if run.ended else replace(drawn, mistakes=[]))
 
@@ -146,10 +144,8 @@ async def get_step_picture(
 
 
 def _verdict(step: Step, run: Snapshot, answer: float | None) -> bytes:
-    result = run.result
-    assert result
     assert step.question
-    values = values_of(step.numbers, run.experiment, result)
+    values = values_of(step.numbers, run.experiment, result_for(step, run))
     return _VERDICT.dump_json(check(step.question, step.numbers, values, answer))
 
 

@@ -12,6 +12,7 @@ from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..runs.run import Run
 from ..runs.service import Runs
+from .readers import view_for
 
 NO_EXPERIMENT = phrase(
     "experiment.unknown", "There is no experiment called {name}. The experiments are {names}."
@@ -49,7 +50,11 @@ async def found_run(request: Request, run: str) -> Run:
     found = await runs(request).find(run)
     if found is None:
         raise Refusal(404, NO_RUN())
-    return found
+    return as_read_by(request, found)
+
+
+def as_read_by(request: Request, run: Run) -> Run:
+    return run.viewed(view_for(request, run.snapshot)) if run.snapshot.uploads else run
 
 
 async def json_object(request: Request) -> Json:

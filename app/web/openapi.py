@@ -18,7 +18,7 @@ Responses = dict[int | str, dict[str, Any]]
 
 MEANINGS = {
     401: "The server has an access key, and it was not given.",
-    403: "It came from another site's page or a refused host name, or lacks a class's secret.",
+    403: "It came from another site's page or a refused host name, or lacks the right secret.",
     404: "There is no such thing on this server.",
     408: "The body did not arrive in time.",
     409: "The work is unfinished, a model cannot be reproduced, or a class does not allow it now.",
@@ -39,6 +39,12 @@ COMMON_PARAMETERS = [
         "name": "Shiftlab-Client",
         "in": "header",
         "description": "Any name for you, for fair turns. By default, your address.",
+        "schema": {"type": "string"},
+    },
+    {
+        "name": "Shiftlab-Owner",
+        "in": "header",
+        "description": "The `owner_key` that came with an upload of yours, which opens its rows.",
         "schema": {"type": "string"},
     },
 ]

@@ -15,10 +15,12 @@ from ..labkit.trial import Json
 from ..labs import links
 from ..labs.registry import EXPERIMENTS
 from ..runs.run import Run
+from ..runs.snapshot import uploads_of
 from .addresses import loopback_only, public_base, root
 from .assets import asset_url
 from .descriptions import describe, resolution
 from .lookups import FoundRun, Lab
+from .readers import may_read
 from .rendering import chosen_language, environment, page_link, render
 from .run_routes import cached_response
 
@@ -39,27 +41,31 @@ async def stored_run(request: Request, run: FoundRun) -> Response:
     return await _once(request, partial(_stored_page, request, run, params), str(params))
 
 
-async def _once(request: Request, make: Callable[[], str], settings: str = "") -> Response:
-    """A hall opens one link, and planning its run for each of them would be half of the work."""
+async def _once(request: Request, make: Callable[[bool], str], settings: str = "") -> Response:
+    """A hall opens one link, and planning its run for each of them would be half of the work.
+
+    `make` is told whether the visitor may read the rows of every upload that the link names.
+    """
     query = tuple(request.query_params.multi_items())
     held = request.app.state.datasets.cache_key(f"{query}{settings}")
-    key = "page", request.scope["path"], query, public_base(request), held
-    return await cached_response(request, key, lambda: make().encode(), "text/html")
+    whole = may_read(request, uploads_of(f"{query}{settings}"))
+    key = "page", request.scope["path"], query, public_base(request), held, whole
+    return await cached_response(request, key, lambda: make(whole).encode(), "text/html")
 
 
-def _linked_page(request: Request, experiment: Experiment[Any]) -> str:
+def _linked_page(request: Request, experiment: Experiment[Any], whole: bool) -> str:
     given, ignored = links.read(
         experiment, request.query_params.multi_items(), request.app.state.datasets
     )
-    resolved = resolution(request, experiment, given)
+    resolved = resolution(request, experiment, given, whole=whole)
     return _lab_page(request, experiment, ignored, resolution=resolved.model_dump(mode="json"))
 
 
-def _stored_page(request: Request, run: Run, params: Json) -> str:
+def _stored_page(request: Request, run: Run, params: Json, whole: bool) -> str:
     # The run is shown as it was stored, whatever becomes of this: it only tells the controls
     # which other values they could offer.
     try:
-        offers = resolution(request, run.experiment, params).model_dump(mode="json")
+        offers = resolution(request, run.experiment, params, whole=whole).model_dump(mode="json")
     except ShiftlabError:
         offers = None
     stored = {"id": run.id, "params": params, "query": links.write(params)}

@@ -21,6 +21,7 @@ from ..runs.run import Run
 from ..runs.service import Runs
 from ..settings import MEGABYTE
 from .lesson_routes import picture_response
+from .lookups import as_read_by
 from .run_routes import get_figures, get_view
 from .targets import in_each_language, read_target
 from .traffic import Traffic
@@ -106,6 +107,7 @@ class Preparations:
     async def _draw(self, coverage: Coverage, point: Point, run: Run) -> None:
         if not any(point is near for near in coverage.points[:MAX_DRAWN]):
             return
+        run = as_read_by(self._request, run)
         for code, lesson in coverage.lessons.items():
             with use_language(code):
                 if coverage.lesson_id is None:

@@ -71,6 +71,7 @@ def report(
         figures=[chart.figure for chart in charts],
         settings=[(fields[name]["title"], name, links.to_text(v)) for name, v in params.items()],
         ids=[run.id for run in runs],
+        withheld=any(run.is_withheld for run in runs),
         **{
             role: assets()[name].plain.decode()
             for role, name in (

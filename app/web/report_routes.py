@@ -2,17 +2,20 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from . import answers
 from .grid_answers import GridRuns, findings_and_charts
 from .grid_routes import FinishedGrid
 from .openapi import media, problems
+from .readers import for_anyone
 from .report import SERVED_POLICY, report
 from .run_routes import download
 from .screens import FoundScreen, Screen
 
-router = APIRouter(responses=media("text/html") | problems(404, 409, 422))
+router = APIRouter(
+    dependencies=[Depends(for_anyone)], responses=media("text/html") | problems(404, 409, 422)
+)
 
 
 def _sandboxed(response: Response) -> Response:

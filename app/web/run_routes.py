@@ -47,9 +47,12 @@ async def cached_response(
     *,
     of: Iterable[Snapshot | None] = (),
 ) -> Response:
-    """Name the runs that the body is made `of` if they may be large. `make` must then pickle."""
+    """Name the runs that the body is made `of`. They may be large, so `make` must then pickle."""
     bodies: BodyCache = request.app.state.bodies
-    body = await bodies.body(key, make, runs(request).analyser.offload(*of))
+    read = [run for run in of if run]
+    # A serial also says what its reader may see, so a body never reaches one who may see less.
+    key = key, *(run.serial for run in read)
+    body = await bodies.body(key, make, runs(request).analyser.offload(*read))
     return body.response(request, media_type)
 
 
@@ -139,7 +142,7 @@ async def _events(request: Request, run: Run) -> AsyncGenerator[Body]:
             yield await bodies.body(key, make, service.analyser.offload(sent))
             if sent.ended:
                 return
-            while run.snapshot is sent and not service.closing:
+            while run.snapshot.serial == sent.serial and not service.closing:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(KEEP_ALIVE_SECONDS):
                         await run.next_change()

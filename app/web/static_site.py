@@ -32,10 +32,12 @@ from ..lessons.preparing import Preparation, recordings
 from ..runs.replays import ending_at
 from ..runs.run import Run
 from ..runs.service import Runs
+from ..runs.snapshot import uploads_of
 from ..settings import MEGABYTE
 from .assets import asset_url, assets
 from .lesson_page import lesson_html
 from .preparations import offload, own_request
+from .readers import owners, public
 from .replay_routes import list_replays
 
 # Once an archive is this large, it takes no further run except those that the steps open with.
@@ -81,7 +83,9 @@ class Sites:
         starts = {point.run for point in coverage.points if point.is_start} - preparation.failed
         if preparation.kept_until is None or not starts <= stored:
             raise Refusal(409, NOT_PREPARED())
-        key = coverage.id, language(), len(stored)
+        uploads = set(uploads_of(json.dumps([point.params for point in coverage.points])))
+        shared = frozenset(filter(owners(self._app).is_shared, uploads))
+        key = coverage.id, language(), len(stored), shared
         if found := self._in_memory.get(key):
             return found
         is_building = self._latest is not None and not self._latest[1].done()
@@ -111,6 +115,8 @@ class _Builder:
         for point in points:
             is_wanted = point.steps and (point.is_start or self._buffer.tell() < FULL_BYTES)
             if is_wanted and (run := await self._runs.find(point.run)):
+                # A site is made to be published, so it is the same whoever asks for it.
+                run = run.viewed(partial(public, self._request.app))
                 await asyncio.to_thread(self._add, await self._answers(point, run))
                 self._taken.add(point.run)
         for point in self._coverage.points:

@@ -10,6 +10,7 @@ from ...labkit.trial import Json
 from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
 from .analysis import measures
+from .checklist import CHECKS
 from .examples import examples
 from .figures import figures
 from .findings import summarise
@@ -175,6 +176,7 @@ ADVERSARIAL = Experiment(
     arms=Arms("robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"]),
     appended=["ood_accuracy"],
     measures=measures,
+    public_keys=("method", "variant", "train_norm", *CHECKS),
     columns={
         "method": Column(N_("Method"), labels=NAMES),
         "variant": Column(N_("Trained with"), labels=VARIANT_NAMES),

@@ -126,6 +126,7 @@ DEBIAS = Experiment(
     arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
     appended=["worst_group_accuracy", "validation_accuracy"],
     measures=measures,
+    public_keys=("kind",),
     columns={
         "method": Column(N_("Method"), labels=NAMES),
         "entropy_weight": Column(N_("Entropy weight w"), "number"),

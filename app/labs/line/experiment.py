@@ -128,6 +128,7 @@ LINE = Experiment(
         ),
     ),
     measures=measures,
+    public_keys=("shares", "mixture", "not_ood"),
     columns={
         "model": Column(N_("Model"), labels=MODEL_NAMES),
         "n_train": Column(N_("Training texts"), "integer"),

@@ -27,6 +27,7 @@ MODEL_TABLE = Experiment(
     examples=examples,
     arms=Arms("ood_accuracy", conditions=["group"]),
     measures=measures,
+    public_keys=("id", "ood"),
     fit=fitted_line,
     columns={
         "model": Column(N_("Model")),

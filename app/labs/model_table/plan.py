@@ -14,6 +14,7 @@ from .settings import DATASETS, GROUPING_NAMES, IMAGENET, TESTS, TableSettings
 def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings]:
     titles = {name: _(label) for name, label in DATASETS.items()}
     groups: dict[str, Iterable[str]]
+    public = None
     if params.dataset == IMAGENET:
         tests, names, groups = TESTS, [ROLES["name_column"]], dict(GROUPINGS)
         groupings = {column: _(label) for column, label in GROUPING_NAMES.items()}
@@ -27,23 +28,30 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
                 "was one, upload the file again."
             )
             raise SettingsError({"dataset": no_such_table(problem)})
-        titles[upload.id] = upload.filename
+        titles[upload.id], public = upload.filename, upload.public_names
         tests = {column: column for column in upload.accuracy_columns}
         names, groups = upload.columns, dict(upload.groups)
         groupings = {column: column for column in groups}
         roles = {role: column or "" for role, column in upload.roles.items()}
         params = params.with_defaults(**roles, baseline_group="")
     members = groups.get(params.group_column, ())
+    named = {group: params.group_name(group) for group in members}
+    # Any column of few values can be chosen for the groups, and it may hold names or notes.
+    listed = {g: name for g, name in named.items() if public is None or g in public}
     choices = {
         "dataset": titles,
         "id_column": tests,
         "ood_column": tests,
         "name_column": {column: column for column in names},
         "group_column": {"": _("No groups"), **groupings},
-        "baseline_group": {"": _("All models"), **{g: params.group_name(g) for g in members}},
+        "baseline_group": {"": _("All models"), **listed},
     }
     problem = _("{name} must be one of {values} for this table.")
-    if errors := disallowed(params, choices, problem):
+    errors = disallowed(params, choices, problem)
+    if params.baseline_group in named:
+        errors.pop("baseline_group", None)
+    if errors:
         raise SettingsError(errors)
     unused = ["name_column"] if params.dataset == IMAGENET else []
-    return Resolved(params, choices, unused if members else [*unused, "baseline_group"])
+    unused += [] if members else ["baseline_group"]
+    return Resolved(params, choices, unused, private_choices={"baseline_group": named})

@@ -11,6 +11,7 @@ import { judgeGuess, keepVerdictTo } from "./guess.js";
 import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
 import { offerReplay } from "./replay.js";
+import { showWithheld } from "./rows.js";
 import { setState } from "./status.js";
 import { createTable } from "./table.js";
 import { isTabOpen, openTab } from "./tabs.js";
@@ -80,7 +81,7 @@ function showView(run, { examples, bench }) {
   $("#examples > div").replaceChildren(...examples.map(gallery));
   $("#examples").hidden = !examples.length;
   offerProbe(run.id, (probeForm = bench));
-  offerReplay(run.id);
+  offerReplay(run.withheld ? null : run.id);
 }
 
 /**
@@ -103,6 +104,7 @@ export function createDrawing({ pin, entry }, options) {
     const { partial } = run.result;
     showFindings(run.result);
     showRows(run.result, view);
+    showWithheld(run);
     if (view) {
       showView(run, view);
     } else {

@@ -10,6 +10,7 @@ import { _ } from "../page.js";
 import { paced } from "../timing.js";
 import { shareLink, view } from "./address.js";
 import { lab } from "./page.js";
+import { offerToShareRows } from "./rows.js";
 
 const LONGEST_CODE = 2000;
 const dialog = $("dialog#share");
@@ -113,6 +114,7 @@ export function openShare(settled) {
   for (const label of $$("#share-controls label")) {
     label.hidden = shown.resolution.unused.includes($("input", label).value);
   }
+  offerToShareRows(shown.resolution.params);
   refresh();
   dialog.showModal();
 }

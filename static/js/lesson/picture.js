@@ -56,7 +56,7 @@ const DRAWINGS = {
     };
   },
   covered: (box) => ({
-    show: ({ mistakes }) => box.replaceChildren(mistakes.length ? "" : el("p", {}, COVER)),
+    show: ({ mistakes, withheld }) => box.replaceChildren(mistakes.length ? "" : el("p", {}, withheld ?? COVER)),
   }),
 };
 
@@ -117,6 +117,7 @@ export async function showPicture(step, picture, run) {
   const labs = picture.chart?.caption ?? picture.gallery?.note ?? "";
   const words = step.html.caption && kind !== "covered" ? rendered("span", step.html.caption) : el("span", {}, labs);
   fillNumbers(words, picture.numbers);
+  if (picture.withheld && kind !== "covered") words.append(` ${picture.withheld}`);
   // A screen reader says the caption whenever it is replaced.
   if (words.textContent !== caption.textContent) caption.replaceChildren(words);
   await current.drawing.show(picture, run);

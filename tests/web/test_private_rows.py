@@ -1,0 +1,264 @@
+"""An upload's rows reach only the lecturer and its owners, until they are shared."""
+
+import io
+import pkgutil
+import random
+import re
+import shutil
+from importlib import import_module
+from itertools import product
+from zipfile import ZipFile, is_zipfile
+
+import pytest
+
+import shiftlab.web
+from shiftlab import ApiError, Client
+from shiftlab.labs.links import write
+from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.schema import schema
+from tests.commands import run_command
+
+# Every word of every text, and every model's name and note, begins with this.
+MARKER = "zqxj"
+API = "/api/v1"
+TEXTS = {"repeats": 1, "seed": 0}
+# For each lab that takes uploads, quick settings that show as much of the rows as it ever does,
+# and a numeric setting with a second value, for sweeps and grids.
+SETTINGS = {
+    "line": (TEXTS | {"sizes": [20, 60], "mixture_sizes": [60]}, "seed", 1),
+    "debias": (
+        TEXTS
+        | {"task": "texts", "planted_word": "", "bias_model": "learned", "focus": "bias"}
+        | {"methods": ["none", "bias_product"], "steps": 20},
+        "seed",
+        1,
+    ),
+    "adversarial": (TEXTS | {"methods": ["standard"], "updates": 10, "attack_steps": 1}, "seed", 1),
+    "model-table": ({"group_column": "note"}, "own_id_accuracy", 0.5),
+}
+KINDS = {
+    id: field["x-upload"]
+    for id, lab in EXPERIMENTS.items()
+    for field in schema(lab.settings)["properties"].values()
+    if "x-upload" in field
+}
+# These routes read no run and no upload. They are asked too, but need not answer with success.
+READ_NO_DATA = set()
+
+
+def table(kind, salt=""):
+    if kind == "accuracies":
+        lines = [
+            f"{MARKER}{salt}{i},{0.5 + i / 100},{'' if i == 3 else 0.3 + i / 90},"
+            f"family{i % 2},{MARKER}note{i % 3}"
+            for i in range(24)
+        ]
+        return "\n".join(["model,id,ood,group,note", *lines])
+    draw, lines = random.Random(0), ["text,label,source"]
+    for source, label, _text in product(["north", "south"], ["yes", "no"], range(70)):
+        words = [label, *(str(draw.randrange(40)) for _word in range(4))]
+        words += ["cue"] * (source == "north" and label == "yes")
+        lines.append(f"{' '.join(MARKER + salt + word for word in words)},{label},{source}")
+    return "\n".join(lines)
+
+
+def upload(http, kind, salt="", **query):
+    groups = {"group_column": "group"} if kind == "accuracies" else {}
+    query = {"kind": kind, "filename": "table.csv", **groups, **query}
+    return http.post(f"{API}/datasets", content=table(kind, salt), params=query).json()
+
+
+def holds_marker(data):
+    if not is_zipfile(io.BytesIO(data)):
+        # NumPy stores strings in UTF-32.
+        return any(MARKER.encode(code) in data for code in ("ascii", "utf-32-le"))
+    with ZipFile(io.BytesIO(data)) as archive:
+        return any(holds_marker(archive.read(name)) for name in archive.namelist())
+
+
+def every_route():
+    """Yield each route with its method and whole path. Those that delete something come last."""
+    modules = pkgutil.walk_packages(shiftlab.web.__path__, "shiftlab.web.")
+    routers = [getattr(import_module(module.name), "router", None) for module in modules]
+    routes = [route for router in filter(None, routers) for route in router.routes]
+    for route in sorted(routes, key=lambda one: ("DELETE" in one.methods, -len(one.path))):
+        is_api = route.include_in_schema and route.path not in ("/healthz", "/metrics")
+        yield route.name, min(route.methods), API * is_api + route.path_format
+
+
+def lesson_on(lab, link):
+    views = ["gallery: 1", "chart: words" if lab == "line" else ""]
+    views += ["replay: repeat=0"] * bool(getattr(EXPERIMENTS[lab].training, "replay", None))
+    steps = [f"## Look\n\nHere.\n\n```step\nlink: {link}\n{view}\n```\n" for view in views]
+    goal = (
+        f"## Try\n\nNow.\n\n```step\nlink: {link}\nnumber: score = ood_accuracy\n"
+        "control: scale = logit, probit\n```\n\n### Reach it. `goal score > 0`\n\nWell done.\n"
+    )
+    return "\n".join(["# Ours\n\nA lesson.\n", *steps, *[goal] * (lab == "line")])
+
+
+class Visit:
+    """All that a stranger can make of a link to a lab on an upload, and a request for each route."""
+
+    def __init__(self, stranger, lab, dataset):
+        def post(path, **body):
+            reply = stranger.post(API + path, params={"wait": 60}, **body)
+            assert reply.is_success, reply.text
+            return reply.json()
+
+        settings, varied, other = SETTINGS[lab]
+        settings = settings | {"dataset": dataset}
+        both = [settings, settings | {varied: other}]
+        self.run, second = (post(f"/experiments/{lab}/runs", json=one) for one in both)
+        link = f"/lab/{lab}?{write(settings)}"
+        lesson = post("/lessons", content=lesson_on(lab, link))
+        started = post("/classes", json={"lesson": lesson["id"], "mode": "homework"})
+        student = post(f"/classes/{started['code']}/students")
+        stranger.cookies.clear()
+        self.roles = {"shiftlab-host": started["host_key"]}, {"shiftlab-student": student["token"]}
+        targets = {"target": lesson["id"], "minutes": 0.001}, {"target": link, "minutes": 0.001}
+        self.values = {
+            "experiment": [lab],
+            "run": [self.run["id"]],
+            "id": [dataset, lesson["id"]],
+            "code": [started["code"]],
+            "step": range(1, len(lesson["steps"]) + 1),
+            "preparation": [post("/preparations", json=one)["id"] for one in targets],
+            "format": ["csv", "md", "tex"],
+            "student": [1],
+        }
+        runs = f"{self.run['id']},{second['id']}"
+        self.query = {"run": self.run["id"], "runs": runs, "setting": varied, "settings": varied}
+        self.query |= {"pin": second["id"], "answered": True, "wait": 60}
+        self.queries = {"lab": write(settings | {"baseline_group": "none of them"})}
+        self.bodies = {
+            "resolve_settings": [settings, settings | {"baseline_group": "none of them"}],
+            "start_run": [settings],
+            "resolve_grid": [{"vary": {varied: [self.run["params"][varied], other]}}],
+            "probe_model": [{"row": 0, "input": {}}],
+            "check_answer": [{"run": self.run["id"]}],
+            "write_step": [{"url": link}],
+            "start_class": [{"lesson": link}],
+            "estimate_preparation": targets,
+            "start_preparation": targets,
+            "put_answer": [{"value": {"scale": "logit"}}],
+        }
+        self.bodies["resolve_grid"][0]["settings"] = {
+            k: settings[k] for k in {*settings} - {varied}
+        }
+
+    def answers(self, http, name, method, path):
+        """Yield whether each way to ask succeeds, and whether its answer holds the marker."""
+        places = re.findall(r"{(\w+)}", path)
+        roles = self.roles if "code" in places else [{}]
+        filled = product(*(self.values.get(place, ["none"]) for place in places))
+        for values, body, role in product(filled, self.bodies.get(name, [None]), roles):
+            url = path.format(**dict(zip(places, values, strict=True)))
+            query = self.queries.get(name, self.query)
+            with http.stream(method, url, params=query, json=body, headers=role) as reply:
+                assert reply.status_code < 500, (name, reply.read())
+                is_endless = name == "follow_class"
+                data = next(reply.iter_bytes()) if is_endless else reply.read()
+            yield reply.status_code < 400, holds_marker(data)
+
+
+def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(server):
+    succeeded, for_the_owner, leaks = set(), set(), set()
+    with server.http() as owner, server.http() as stranger:
+        for lab, kind in KINDS.items():
+            visit = Visit(stranger, lab, upload(owner, kind)["id"])
+            for name, method, path in every_route():
+                # The owner asks first, so that every cache holds the owner's answer.
+                for is_success, is_marked in visit.answers(owner, name, method, path):
+                    succeeded |= {name} if is_success else set()
+                    for_the_owner |= {name} if is_marked else set()
+                if any(marked for _, marked in visit.answers(stranger, name, method, path)):
+                    leaks.add((lab, name))
+    assert not leaks
+    assert for_the_owner >= {
+        *("get_dataset", "get_run", "follow_run", "start_run", "get_figures", "get_view"),
+        *("get_rows", "probe_model", "get_data", "get_weights", "get_step_picture"),
+        *("resolve_settings", "lab", "stored_run", "get_grid_rows", "get_sweep_rows"),
+    }
+    # What is made to be passed on holds no rows, whoever asks for it.
+    assert not {name for name in for_the_owner if re.search("report|notebook|site|class", name)}
+    uncovered = {name for name, _method, _path in every_route()} - succeeded - READ_NO_DATA
+    assert not uncovered, "Give `Visit` a request that these routes answer."
+
+
+@pytest.mark.parametrize("lab", KINDS)
+def test_a_stranger_loses_only_the_words_of_the_rows(server, lab):
+    def same_but_for_stand_ins(ours, theirs):
+        pattern = re.sub(r"•••\d+", ".+?", re.escape(theirs))
+        return re.fullmatch(pattern, ours) and all(
+            MARKER in hidden
+            for hidden in re.fullmatch(pattern.replace(".+?", "(.+?)"), ours).groups()
+        )
+
+    with server.http() as http, Client(server.url) as stranger:
+        dataset = upload(http, KINDS[lab])
+        settings = SETTINGS[lab][0] | {"dataset": dataset["id"], "group_column": "group"}
+        settings = {
+            k: v for k, v in settings.items() if k in EXPERIMENTS[lab].settings.model_fields
+        }
+        with Client(server.url, owner_key=dataset["owner_key"]) as owner:
+            ours, theirs = owner.run(lab, **settings), stranger.run(lab, **settings)
+            for part in "findings", "rows", "summary":
+                for one, other in zip(
+                    *(parts(getattr(r, part)) for r in (ours, theirs)), strict=True
+                ):
+                    assert same_but_for_stand_ins(one, other), (one, other)
+            assert list(ours.figures) == list(theirs.figures)
+
+
+def parts(value):
+    return [*map(str, value.items() if isinstance(value, dict) else value)]
+
+
+def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(server):
+    def reads(http):
+        reply = http.get(f"{API}/runs/{run}/data.zip")
+        assert reply.status_code == 200 or "rows are private" in reply.json()["detail"]
+        assert bool(http.get(place).json()["preview"]) == reply.is_success
+        assert (http.get(f"{API}/runs/{run}").json()["withheld"] is None) == reply.is_success
+        return reply.is_success
+
+    with server.http() as first, server.http() as second, server.as_lecturer() as lecturer:
+        id = upload(first, "texts", "own")["id"]
+        place, settings = f"{API}/datasets/{id}", SETTINGS["line"][0] | {"dataset": id}
+        run = first.post(f"{API}/experiments/line/runs?wait=60", json=settings).json()["id"]
+        upload(second, "texts", "other")
+        assert (reads(first), reads(second), reads(lecturer)) == (True, False, True)
+        assert second.patch(place, json={"share_rows": True}).status_code == 403
+        first.patch(place, json={"share_rows": True}).raise_for_status()
+        assert reads(second)
+        assert holds_marker(second.get(f"{API}/runs/{run}/report.html").content)
+        assert second.patch(place, json={"share_rows": False}).status_code == 403
+        lecturer.patch(place, json={"share_rows": False}).raise_for_status()
+        assert not reads(second)
+        assert not holds_marker(second.get(f"{API}/runs/{run}/report.html").content)
+
+        again = upload(second, "texts", "own")
+        assert (again["id"], again["share_rows"]) == (id, False)
+        assert (reads(first), reads(second)) == (True, True)
+
+        shutil.rmtree(server.data_dir / "owners" / id)  # as an earlier release left an upload
+        assert (reads(first), reads(lecturer)) == (False, True)
+        upload(first, "texts", "own", share_rows=True)
+        assert reads(second)
+        assert upload(first, "texts", "own")["share_rows"], "saying nothing changes nothing"
+
+
+def test_a_client_keeps_its_secret_and_a_command_on_the_folder_is_the_lecturer(server, tmp_path):
+    (path := tmp_path / "mine.csv").write_text(table("accuracies", "client"))
+    with Client(server.url) as owner, Client(server.url) as stranger:
+        dataset = owner.upload(path, "accuracies")
+        assert owner.owner_key not in str(dataset)
+        run = owner.run("model-table", dataset=dataset["id"])
+        assert MARKER in run.rows[0]["model"]
+        assert MARKER not in str(stranger.get(run.id).rows)
+        with pytest.raises(ApiError, match="Only whoever uploaded"):
+            stranger.share_rows(dataset["id"])
+    command = "run", "model-table", "--set", f"dataset={dataset['id']}", "--server", server.url
+    assert MARKER in run_command(*command, "--data-dir", server.data_dir).stdout
+    assert MARKER not in run_command(*command, "--data-dir", tmp_path).stdout
