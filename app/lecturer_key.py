@@ -59,8 +59,13 @@ def key_for_command(folder: Path, server: str) -> str | None:
 
     Any other server must never be sent it.
     """
+    key, addresses = read_offer(folder)
+    return key if server.rstrip("/") in addresses else None
+
+
+def read_offer(folder: Path) -> tuple[str, list[str]]:
+    """Return the key and the addresses that the folder's server has left, or none of either."""
     with suppress(OSError, ValueError):
         offer = json.loads((folder / COMMANDS_FILE).read_bytes())
-        if server.rstrip("/") in offer["addresses"]:
-            return str(offer["key"])
-    return None
+        return offer["key"], offer["addresses"]
+    return "", []

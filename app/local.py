@@ -2,6 +2,7 @@
 
 import atexit
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -10,10 +11,14 @@ import httpx
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from .client import Client, OnProgress
-from .lecturer_key import new_key
+from .data.folder import FolderInUse, sole_server
+from .lecturer_key import new_key, read_offer
 from .results import Run
 from .settings import ServerSettings, server_settings
 from .web.application import running
+
+# A request about a class waits this long for another script's, or for a server that is starting.
+PATIENCE_SECONDS = 60
 
 _lock = threading.Lock()
 _shared: dict[str, Client] = {}
@@ -25,6 +30,7 @@ class _Transport(httpx.BaseTransport):
     def __init__(self, portal: BlockingPortal, app: Any) -> None:
         self._portal = portal
         self._asgi = httpx.ASGITransport(app)
+        self._state = app.state
 
     async def _exchange(self, request: httpx.Request) -> httpx.Response:
         response = await self._asgi.handle_async_request(request)
@@ -32,7 +38,38 @@ class _Transport(httpx.BaseTransport):
         return httpx.Response(response.status_code, headers=response.headers, content=raw)
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
-        return self._portal.call(self._exchange, request)
+        if not request.url.path.startswith("/api/v1/classes"):
+            return self._portal.call(self._exchange, request)
+        # A class has one writer. That is the folder's server, or else we are, for one request.
+        folder = self._state.settings.data_dir
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                with sole_server(folder):
+                    return self._teach(request)
+            except FolderInUse:
+                key, addresses = read_offer(folder)
+                if addresses:
+                    return _pass_on(request, addresses[0], key)
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+
+    def _teach(self, request: httpx.Request) -> httpx.Response:
+        try:
+            return self._portal.call(self._exchange, request)
+        finally:
+            self._portal.call(self._state.classes.let_go)
+
+
+def _pass_on(request: httpx.Request, server: str, key: str) -> httpx.Response:
+    """The server is on this machine, so no proxy may see its key."""
+    headers = request.headers.copy()
+    headers["authorization"] = f"Bearer {key}"
+    del headers["host"]
+    with httpx.Client(base_url=server, trust_env=False, timeout=120) as http:
+        path = request.url.raw_path.decode()
+        return http.request(request.method, path, headers=headers, content=request.content)
 
 
 @contextmanager

@@ -167,6 +167,13 @@ class Marker:
         if marking and seconds:
             await asyncio.wait(marking, timeout=seconds)
 
+    async def stop(self) -> None:
+        """What is unmarked stays in the store, for the next `catch_up`."""
+        marking = list(self._marking.values())
+        for task in marking:
+            task.cancel()
+        await asyncio.gather(*marking, return_exceptions=True)
+
     def _mark_soon(self, room: Room, student: Student, place: Place) -> list[asyncio.Task[None]]:
         answer = student.answers[place]
         if room.step(place[0]).question is None or (answer.mark and not answer.waiting):

@@ -90,6 +90,12 @@ class Classes:
                     if room.code not in stored:
                         self._end(room)
 
+    async def let_go(self) -> None:
+        """Stop marking and forget every room, since another process may change the classes next."""
+        await self.marker.stop()
+        self._recent.clear()
+        self._rooms.clear()
+
     def close(self) -> None:
         """Wake every stream, since open ones would stall the shutdown."""
         for room in self._rooms.values():

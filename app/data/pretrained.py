@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import Refusal
-from ..i18n import phrase, term
+from ..i18n import N_, phrase, term
 from .atomic import write_atomically
 from .download import NO_CONNECTION, NOT_THERE, REJECTED, DownloadError, by_deadline
 from .public import PublicFile, from_mirror
@@ -30,11 +30,13 @@ FILES = (
 LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
 TOTAL_SECONDS = 600.0
 
+OFFLINE = N_("HF_HUB_OFFLINE is set, which forbids downloads")
 NOT_INSTALLED = phrase(
     "pretrained.not_installed",
     "The pretrained model needs libraries that this server lacks. Run "
-    "`pip install '.[pretrained]'` in Shiftlab's folder there, then try again. The other models "
-    "work without them.",
+    "`pip install '.[pretrained]'` in Shiftlab's folder there, then try again. On a Mac they "
+    "need macOS 13 or later, and with macOS 13 or an Intel processor, Python 3.13 or older. The other "
+    "models work without them.",
 )
 UNAVAILABLE = phrase(
     "pretrained.unavailable",
@@ -104,16 +106,21 @@ def _is_installed() -> bool:
 
 def _from_hub(file: PublicFile) -> bytes | None:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import HfHubHTTPError
+    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
 
     # The client's own cache is in the home folder, to which a service may not be able to write.
     with tempfile.TemporaryDirectory() as folder:
         try:
             hf_hub_download(REPOSITORY, file.path, revision=REVISION, local_dir=folder, token=False)
-        except HfHubHTTPError as error:
-            is_absent = error.response.status_code == 404
-            raise DownloadError(NOT_THERE if is_absent else REJECTED) from error
         # The client lets through the errors of each library that it transfers files with.
         except Exception as error:
-            raise DownloadError(NO_CONNECTION) from error
+            # It reports most failures of its first request as a miss in its cache.
+            match error.__cause__ if isinstance(error, LocalEntryNotFoundError) else error:
+                case HfHubHTTPError(response=response):
+                    reason = NOT_THERE if response.status_code == 404 else REJECTED
+                case OfflineModeIsEnabled():
+                    reason = OFFLINE
+                case _:
+                    reason = NO_CONNECTION
+            raise DownloadError(reason) from error
         return file.read(Path(folder))

@@ -7,7 +7,9 @@ from contextlib import suppress
 
 import uvicorn
 from fastapi import FastAPI
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ..data.folder import sole_server
 from ..labs.registry import EXPERIMENTS
 from ..lecturer_key import offered_to_commands
 from ..runs.background import resume, warm
@@ -19,6 +21,21 @@ from .lecturer import Lecturer
 from .listening import accept_connections, allow_many_connections, listening
 
 OnReady = Callable[[int, Lecturer], None]
+
+# A stopping server gives the requests under way this long to be answered.
+GRACE_SECONDS = 2
+# A starting one waits this long for the data folder, which a script may be using for a moment.
+PATIENCE_SECONDS = 2
+
+
+def _quiet_when_cancelled(app: ASGIApp) -> ASGIApp:
+    """Only the shutdown cancels a request, and uvicorn would log each one as a crash."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(asyncio.CancelledError):
+            await app(scope, receive, send)
+
+    return call
 
 
 class _Server(uvicorn.Server):
@@ -49,9 +66,20 @@ class _Server(uvicorn.Server):
         await asyncio.wait(self._accepting)
         self._state.runs.close()
         self._state.classes.close()
+        impatience = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._hang_up)
         await super().shutdown(sockets)
+        impatience.cancel()
+        self._hang_up()  # A second Ctrl-C ends the grace early.
+        await asyncio.gather(*self.server_state.tasks)
         # uvicorn would raise the signal again now, before the workers and the store are closed.
         self._captured_signals.clear()
+
+    def _hang_up(self) -> None:
+        """Pages take a closed connection for a server that is away, and ask again later."""
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        for request in self.server_state.tasks:
+            request.cancel()
 
 
 async def in_background(app: FastAPI, settings: ServerSettings) -> None:
@@ -73,14 +101,13 @@ async def _serve(
     async with running(settings) as app:
         await compressing
         config = uvicorn.Config(
-            app,
+            _quiet_when_cancelled(app),
             lifespan="off",
             ws="none",
             log_level="warning",
             access_log=False,  # Addresses hold the access key and the ids of uploads.
             server_header=False,
             timeout_keep_alive=30,
-            timeout_graceful_shutdown=3,
         )
         app.state.runs.spawn(in_background(app, settings))
         lecturer, addresses = app.state.lecturer, own_addresses(settings, port)
@@ -91,8 +118,12 @@ async def _serve(
 def serve(settings: ServerSettings, on_ready: OnReady) -> None:
     """Serve until Ctrl-C, and call `on_ready` with the port once requests are answered.
 
-    The port is bound first, so a server started twice by mistake fails before it opens the store.
+    The port and the data folder are taken first, so a second server fails with the store unopened.
     """
     allow_many_connections()
-    with listening(settings.host, settings.port) as listeners, suppress(KeyboardInterrupt):
+    with (
+        suppress(KeyboardInterrupt),
+        listening(settings.host, settings.port) as listeners,
+        sole_server(settings.data_dir, PATIENCE_SECONDS),
+    ):
         asyncio.run(_serve(settings, listeners, on_ready))

@@ -3,6 +3,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 
 import httpx
@@ -64,6 +65,20 @@ def test_ctrl_c_stops_the_server_and_its_workers_despite_work_and_open_streams(t
         assert server.process.wait(60) == 0
         eventually(lambda: not alive(children))
         assert len(server.log.splitlines()) == 3, "only the greeting"
+
+
+@pytest.mark.parametrize("presses", [1, 2])
+def test_requests_that_outlast_ctrl_c_are_dropped_without_a_traceback(tmp_path, presses):
+    with serve(tmp_path) as server, socket.create_connection(("127.0.0.1", server.port)) as slow:
+        greeting = eventually(lambda: "Sign in" in server.log and server.log)
+        head = "POST /api/v1/lessons HTTP/1.1", "host: localhost", "content-length: 9"
+        slow.sendall("\r\n".join([*head, "expect: 100-continue", "", ""]).encode())
+        assert b"100 Continue" in slow.recv(100)
+        for _press in range(presses):
+            os.killpg(server.process.pid, signal.SIGINT)
+            time.sleep(0.2)
+        assert server.process.wait(60) == 0
+        assert server.log == greeting
 
 
 def test_after_sigkill_no_worker_is_left_and_runs_open_or_resume(tmp_path, undisturbed):
