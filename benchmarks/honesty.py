@@ -30,6 +30,7 @@ from shiftlab.data.tables import Texts
 from shiftlab.labkit.analysis import analyse
 from shiftlab.labkit.claims import claims
 from shiftlab.labkit.experiment import Trained
+from shiftlab.labs.debias.methods import METHODS as DEBIASING
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import request
 from shiftlab.settings import server_settings
@@ -112,8 +113,12 @@ NULLS = {
     "label-noise": {"random labels": {**HANDWRITTEN, "rates": [1.0], "widen": 2}},
     "preprocessing": {"random labels": {"label_noise": 1.0, "copies": 2, "steps": 50}},
     "debias": {
-        "a shortcut that says nothing": {"bias_strength": 1 / 3, "steps": 300},
         # Group DRO is left out: with no shortcut, it still lifts the hardest label.
+        "a shortcut that says nothing": {
+            "bias_strength": 1 / 3,
+            "methods": [method for method in DEBIASING if method != "group_dro"],
+            "steps": 300,
+        },
         "a weak model and groups, with no shortcut": {
             "bias_strength": 1 / 3,
             "bias_model": "learned",
@@ -122,7 +127,11 @@ NULLS = {
             "steps": 300,
         },
         "a planted word that says nothing": debias_on(
-            random_split, bias_strength=0.5, methods=["none", "bias_product"], steps=100
+            random_split,
+            planted_word="Honestly",
+            bias_strength=0.5,
+            methods=["none", "bias_product"],
+            steps=100,
         ),
         "an audit with no shift": debias_on(random_split, **AUDIT),
         "an audit of random labels": debias_on(random_labels, **AUDIT),

@@ -39,6 +39,10 @@ unclear(
     "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks. That "
     "is no clear fall, so there is little for debiasing to mend.",
 )
+note(
+    "debias.sources",
+    "{method} scores {id:.0%} on {home}, where it trained, and {ood:.0%} on {away}.",
+)
 effect(
     "debias.too-much",
     "At w = {weight:g} the OOD test gives {ood:.0%}, which looks like a cure. But the balanced "

@@ -13,7 +13,7 @@ def test_a_model_fails_when_its_shortcut_breaks_and_recovers(visit, origin):
     scores = {t.get("name"): dict(zip(t["y"], t["x"], strict=True)) for t in student.traces()}
     holds, breaks = scores["Shortcut holds (ID)"], scores["Shortcut breaks (OOD)"]
     assert breaks["Plain training"] + 0.05 < breaks["Bias product"] < holds["Plain training"]
-    expect(student.tab("charts")("figure[data-chart] .js-plotly-plot")).to_have_count(6)
+    expect(student.tab("charts")("figure[data-chart] .js-plotly-plot")).to_have_count(7)
     expect(student.tab("data")("#examples .shortcut").first).to_be_visible()
     expect(student("#examples")).to_contain_text("The model sees no words and no pictures")
 

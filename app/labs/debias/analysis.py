@@ -10,10 +10,9 @@ import numpy as np
 
 from ...i18n import N_, _
 from ...labkit.charts import DASHES, GREY, SYMBOLS, Style, style
-from ...labkit.comparisons import interval
 from ...labkit.experiment import Measure, Result, Trained
-from ...labkit.intervals import as_json, estimate
-from ...labkit.series import Arm, Series, arm_measures, find, highest, in_first_repeat
+from ...labkit.intervals import Estimate, as_json, estimate
+from ...labkit.series import Arm, Series, arm_measures, each_against, find, highest, in_first_repeat
 from ...labkit.trial import Json, Row, rounded
 from .methods import METHODS, Method
 from .settings import DebiasSettings
@@ -26,6 +25,7 @@ WORST = "worst_group_accuracy"
 Stages = Mapping[int, StageOne]  # by repeat
 # A model this much worse where the shortcut holds than where it says nothing goes against it.
 CONTRARY = 0.05
+FALL = 0.02  # A smaller fall from ID to OOD accuracy is not worth a headline.
 TIE = 0.005  # Of methods whose OOD accuracies are this close, the simplest counts as the best.
 LOOKS = {
     "none": style(1),
@@ -42,6 +42,10 @@ MEASURES = {
     ID: N_("Accuracy while the shortcut holds: {method}"),
     BALANCED: N_("Accuracy on the balanced test: {method}"),
     WORST: N_("Accuracy on the worst group: {method}"),
+}
+UNPLANTED_MEASURES = {
+    OOD: N_("Accuracy on the test source: {method}"),
+    ID: N_("Accuracy on the training source: {method}"),
 }
 
 
@@ -91,9 +95,14 @@ class MethodArm(Arm):
     weight: float | None
 
     @cached_property
+    def leans(self) -> bool:
+        """Whether its means go against the shortcut. That is enough to keep it from any praise."""
+        return self.method.debiases and self.mean(BALANCED) - self.mean(ID) >= CONTRARY
+
+    @cached_property
     def contrary(self) -> bool:
-        """Whether it has learned the opposite shortcut."""
-        return self.method.debiases and self.against(self, BALANCED, ID, CONTRARY).sign > 0
+        """Whether it has clearly learned the opposite shortcut."""
+        return self.leans and self.against(self, BALANCED, ID, CONTRARY).sign > 0
 
 
 def _arm(params: DebiasSettings, series: Series) -> MethodArm:
@@ -125,9 +134,13 @@ def debiased(arms: Sequence[MethodArm]) -> list[MethodArm]:
 def best(arms: Sequence[MethodArm]) -> MethodArm | None:
     """The simplest debiased model that ties for the best OOD accuracy.
 
-    A model that has learned the opposite shortcut counts only if there is no other.
+    A model that leans towards the opposite shortcut counts only if there is no other. Where some
+    are clearly above plain training, it is one of those.
     """
-    fair = [arm for arm in debiased(arms) if not arm.contrary] or debiased(arms)
+    fair = [arm for arm in debiased(arms) if not arm.leans] or debiased(arms)
+    if plain := find(arms, "none"):
+        gains = each_against(debiased(arms), plain, OOD)
+        fair = [arm for arm in fair if gains[arm].sign > 0] or fair
     top = max((arm.mean(OOD) for arm in fair), default=0)
     return next((arm for arm in fair if arm.mean(OOD) >= top - TIE), None)
 
@@ -147,10 +160,15 @@ def summary(arms: Sequence[MethodArm], stages: Stages) -> Json:
     if len(gated) > 1:
         picks = {split: highest(gated, f"{split}_accuracy") for split in (*TESTS, "validation")}
         chosen = {split: arm.weight or 0.0 for split, arm in picks.items()}
-        flattery = as_json(interval(picks["ood"].minus(picks["validation"], OOD)))
+        fair = picks["validation"]
+        leads = each_against([arm for arm in gated if arm is not fair], fair, OOD)
+        flattery = as_json(
+            leads[picks["ood"]].estimate if picks["ood"] in leads else Estimate(0, 0, 0)
+        )
     return {
         "bias_only": _over_repeats([stage.known for stage in stages.values()]),
         "weak_model": _over_repeats([stage.weak for stage in stages.values()]) or None,
+        "chance": _over_repeats([stage.chance for stage in stages.values()]),
         "cues": first.cues,
         "by_method": {
             arm.id: arm.summary(*(c for c in SCORES if arm.first[c] is not None)) for arm in arms
@@ -247,4 +265,5 @@ def measures(result: DebiasResult) -> list[Measure]:
         columns += [ID, BALANCED] if result.params.has_balanced_test else [ID]
     if result.params.focus == "worst_group":
         columns.insert(0, WORST)
-    return arm_measures(arms, {column: MEASURES[column] for column in columns})
+    labels = MEASURES | (UNPLANTED_MEASURES if result.params.unplanted else {})
+    return arm_measures(arms, {column: labels[column] for column in columns})

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from inspect import getsource
 
 from ...i18n import N_
+from ...labkit.changed_shares import BALANCED_COLUMNS
 from ...labkit.corpus import REAL
 from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.trial import Json
@@ -117,14 +118,14 @@ DEBIAS = Experiment(
     settings=DebiasSettings,
     resolve=resolve,
     training=Training(
-        "debias", DebiasInputs, plan, train, revision=2, probe=PROBE, replay=REPLAY, export=export
+        "debias", DebiasInputs, plan, train, revision=3, probe=PROBE, replay=REPLAY, export=export
     ),
     summarise=summarise,
-    revision=3,
+    revision=4,
     figures=figures,
     examples=examples,
     arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
-    appended=["worst_group_accuracy", "validation_accuracy"],
+    appended=["worst_group_accuracy", "validation_accuracy", *BALANCED_COLUMNS],
     measures=measures,
     public_keys=("kind",),
     columns={
@@ -140,6 +141,7 @@ DEBIAS = Experiment(
         "mean_gate": Column(N_("Mean gate"), "number"),
         "unflagged_gate": Column(N_("Gate, ordinary rows"), "number"),
         "flagged_gate": Column(N_("Gate, flagged rows"), "number"),
+        **BALANCED_COLUMNS,
     },
     presets=PRESETS,
     downloads=lambda params: [REAL] if (params.task, params.dataset) == ("texts", REAL) else [],

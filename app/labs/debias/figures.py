@@ -31,7 +31,7 @@ from ...labkit.charts import (
     trace,
     vertical_rule,
 )
-from ...labkit.corpus import class_term, source_name
+from ...labkit.corpus import REAL, class_term, source_name
 from ...labkit.intervals import Estimate
 from ...labkit.series import arm_marks, find
 from ...labkit.trial import Json, rounded
@@ -47,7 +47,7 @@ from .analysis import (
     method_arms,
 )
 from .examples import one_line
-from .names import SHORTCUTS, answers, input_term, keys
+from .names import BETWEEN_SOURCES, SHORTCUTS, answers, input_term, keys, partner
 from .settings import DebiasSettings
 from .tasks import ENTAILMENT
 
@@ -112,40 +112,43 @@ def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     # An older run has no entry for a weak model.
     helpers = {_("Weak model"): result.summary.get("weak_model")}
     helpers[_("Bias-only model")] = None if result.params.unplanted else result.summary["bias_only"]
+    if result.params.dataset != REAL:  # An upload's classes may be of any size.
+        helpers[_("Commonest class")] = result.summary.get("chance")
     scored = {name: scores for name, scores in helpers.items() if scores}
     labels, marks = {ID: "bottom center", OOD: "top center"}, []
     for column, (name, look) in tests.items():
         values = [arm.estimate(column) for arm in arms]
         values += [Estimate(**scores[column]) for scores in scored.values()]
         marks.append(Marks(name, look, values, labels.get(column), joined=column in labels))
-    return Chart(
-        "accuracies",
-        _("Accuracy while the shortcut holds, and once it breaks"),
-        _by_method(arms, marks, scored),
-        _(
-            "The longer a grey bar, the more the shortcut matters to that model. Thin lines "
-            "are 95% intervals."
-        ),
+    title = _("Accuracy while the shortcut holds, and once it breaks")
+    caption = _(
+        "The longer a grey bar, the more the shortcut matters to that model. Thin lines are 95% "
+        "intervals."
     )
+    if result.params.unplanted:
+        title, caption = (
+            _("Accuracy on the training source and on the test source"),
+            _(BETWEEN_SOURCES),
+        )
+    return Chart("accuracies", title, _by_method(arms, marks, scored), caption)
 
 
-def _worst_group(arms: Sequence[MethodArm]) -> Chart:
+def _worst_group(params: DebiasSettings, arms: Sequence[MethodArm]) -> Chart:
     marks = [
         arm_marks(arms, ID, _("Average (ID)"), HOLDS, "bottom center"),
         arm_marks(arms, WORST, _("Worst group"), BREAKS, "top center"),
     ]
-    return Chart(
-        "worst_group",
-        _("Accuracy on average, and on the worst group"),
-        _by_method(arms, marks),
-        _(
-            "A group is the rows with one answer on which the shortcut helps, or those on which "
-            "it misleads. An average hides a small group that fails."
-        ),
+    caption = _(
+        "A group is the rows with one answer on which the shortcut helps, or those on which it "
+        "misleads. An average hides a small group that fails."
     )
+    if params.unplanted:
+        caption = _("With nothing planted, a group is one class of the ID test.")
+    title = _("Accuracy on average, and on the worst group")
+    return Chart("worst_group", title, _by_method(arms, marks), caption)
 
 
-def _trade_off(arms: Sequence[MethodArm]) -> Chart:
+def _trade_off(params: DebiasSettings, arms: Sequence[MethodArm]) -> Chart:
     points = [
         arm.mark(arm.name, arm.mean(ID), OOD, **hover("ID %{x:.1%}, OOD %{y:.1%}"))
         | {"error_x": error_bars([arm.estimate(ID)], arm.look.colour, SHARE)}
@@ -153,15 +156,19 @@ def _trade_off(arms: Sequence[MethodArm]) -> Chart:
     ]
     across, up = ([arm.mean(column) for arm in arms] for column in (ID, OOD))
     ends = sorted([max(min(across), min(up)) - 0.03, min(max(across), max(up)) + 0.03])
+    tests = _tests(params)
+    caption = _(
+        "A model that ignores the shortcut lies on y = x. Above it, a model goes against it."
+    )
     return Chart(
         "trade-off",
         _("What debiasing gains, and what it costs"),
         figure(
             [*points, guide("y = x", ends, ends)],
-            axis(_("Shortcut holds (ID)"), SHARE),
-            axis(_("Shortcut breaks (OOD)"), SHARE),
+            axis(tests[ID][0], SHARE),
+            axis(tests[OOD][0], SHARE),
         ),
-        _("A model that ignores the shortcut lies on y = x. Above it, a model goes against it."),
+        _(BETWEEN_SOURCES) if params.unplanted else caption,
     )
 
 
@@ -373,7 +380,7 @@ def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     )
 
 
-def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
+def _example(params: DebiasSettings, featured: Featured, arms: Sequence[MethodArm]) -> Chart:
     example, top = featured["specimen"], featured["top"]
     models = [next(arm for arm in arms if i in arm.rows) for i in featured["pair"]]
     names = shortened(answers(example, len(top["main"])))
@@ -381,7 +388,7 @@ def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
     names[label] += " ✓"
     main = _("Main model: {method}").format(method=models[-1].name)
     predictions = [
-        (_("Bias-only model"), top.get("bias"), GREY, "/"),
+        (partner(params.bias_model), top.get("bias"), GREY, "/"),
         (main, top["main"], models[-1].look.colour, ""),
         (_("Both combined"), top.get("combined"), style(7).colour, "x"),
     ]
@@ -414,15 +421,15 @@ def _example(featured: Featured, arms: Sequence[MethodArm]) -> Chart:
 def figures(result: DebiasResult) -> list[Chart]:
     if not (arms := method_arms(result.params, result.rows)):
         return [_priors(result)]
-    charts = [_accuracies(result, arms), _trade_off(arms), _priors(result)]
+    charts = [_accuracies(result, arms), _trade_off(result.params, arms), _priors(result)]
     if featured := result.details["featured"]:
-        charts.append(_example(featured, arms))
+        charts.append(_example(result.params, featured, arms))
     if result.details["gates"]:
         charts.append(_gates(result, arms))
     if result.summary["chosen_weight"]:
         charts.append(_penalty(result, arms))
     if result.params.shows_worst_group:
-        charts.append(_worst_group(arms))
+        charts.append(_worst_group(result.params, arms))
     if result.summary.get("audit"):
         charts.append(_audit(result))
     if result.summary.get("cues"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...data.datasets import Datasets
 from ...data.shortcuts import CHANCE
-from ...i18n import Message, phrase, term
+from ...i18n import Message, term
 from ...labkit.claims import (
     Findings,
     arms_spoken_of,
@@ -17,12 +17,12 @@ from ...labkit.claims import (
     unclear,
     versus,
 )
-from ...labkit.corpus import class_term, source_name
 from ...labkit.experiment import Analysis, Trained
 from ...labkit.series import each_against, find, highest, with_folds
 from ...labkit.trial import Json
 from .analysis import (
     BALANCED,
+    FALL,
     ID,
     OOD,
     WORST,
@@ -37,20 +37,27 @@ from .analysis import (
 )
 from .audit import audit_of
 from .methods import METHODS
-from .names import QUOTED, SHORTCUTS, input_term
+from .names import SHORTCUTS, input_term
 from .plan import data
 from .settings import PENALISED, DebiasSettings
 from .stage_one import stage_one
 from .tasks import ENTAILMENT, TASKS
+from .text_findings import (
+    NAMED,
+    NO_BETTER_THAN_CHANCE,
+    between_sources,
+    conditions,
+    evenly_weighed,
+    remarks,
+    suspects,
+)
 from .trial import TrialDetails
 
 MEAN_GATE = "mean_gate"
-FALL = 0.02  # A smaller fall from ID to OOD accuracy is not worth a headline.
 CLOSED = 0.5  # A gate below this is nearer to plain training than to the bias product.
 GATE_CHANGE = 0.2  # A smaller difference between two gates is no news.
 OFF_TOPIC = 0.1  # With more unsuited answers than this, a model has lost the useful prior.
 LITTLE_SKILL = 1 / 15  # This much above guessing on the balanced test is no skill to speak of.
-NAMED = 4  # A sentence lists this many words.
 
 TUNING = ("penalty", "validation")
 
@@ -65,6 +72,17 @@ NOT_RECOVERED = unclear(
     "debias.not-recovered",
     "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks. No "
     "debiasing method here does clearly better: {method} reaches {best:.0%}.",
+)
+HARMED = effect(
+    "debias.harmed",
+    "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks. "
+    "Debiasing makes that worse: {method} reaches only {best:.0%}.",
+)
+OVERCORRECTED = note(
+    "debias.overcorrected",
+    "Plain training scores {id:.0%} while the shortcut holds, and {ood:.0%} once it breaks. "
+    "{method} scores {best:.0%} once it breaks, but that is no cure. It leans towards the opposite "
+    "shortcut, and scores only {held:.0%} while the shortcut holds.",
 )
 SCORES = note(
     "debias.scores",
@@ -91,6 +109,11 @@ GOOD_PRIOR = effect(
     "{method} scores only {ood:.0%} on the OOD test: {off:.0%} of its answers do not even suit "
     "the question. The bias-only model knew that a colour question wants a colour, so the main "
     "model never had to learn it.",
+)
+UNSUITED = note(
+    "debias.unsuited",
+    "Choosing among all twelve answers, {method} scores {ood:.0%} on the OOD test, and {off:.0%} "
+    "of its answers do not suit the question.",
 )
 PRIOR_KEPT = note(
     "debias.prior-kept",
@@ -162,7 +185,8 @@ NO_CONTENDER = note(
 TIED = unclear("debias.tied", "On the OOD test, {method} is not clearly ahead of {others}.")
 UNSKILLED = note(
     "debias.unskilled",
-    "On the balanced test, {methods} did no better than guessing, so no lesson is drawn from that.",
+    "Where no shortcut helps, {methods} did little or no better than guessing, so no lesson is "
+    "drawn from that.",
 )
 OVERSHOOTS = effect(
     "debias.overshoots",
@@ -221,34 +245,15 @@ REAL_SIGNAL = effect(
 NO_WEAK_MODEL = note(
     "debias.no-weak-model", "To see what is found unaided, let a weak model find the shortcut."
 )
-SUSPECT = phrase("debias.suspect", "{word} ({label}, {source})")
-SUSPECTS = effect(
-    "debias.suspects",
-    "Some words predict the label in one source and not in the others, such as {words}. A model "
-    "that leans on them loses that help when the source changes.",
-)
-NO_SUSPECTS = unclear(
-    "debias.no-suspects",
-    "No word clearly predicts the label in one source and not in the others. It takes many texts "
-    "to show this of a rare word.",
-)
-SOURCES = note(
-    "debias.sources",
-    "{method} scores {id:.0%} on {home}, where it trained, and {ood:.0%} on {away}.",
-)
-ELSEWHERE = note(
-    "debias.elsewhere",
-    "On {away}, {method} scores {ours:.1%} against {theirs:.1%} for plain training: {verdict}.",
-)
 
 
 def _higher_marks(arms: Arms, top: MethodArm) -> Findings:
     """Account for every mark that the chart shows above the one that the headline names."""
     higher = [arm for arm in arms if round(arm.mean(OOD), 2) > round(top.mean(OOD), 2)]
-    if level := [arm for arm in debiased(higher) if not arm.contrary]:
+    if level := [arm for arm in debiased(higher) if not arm.leans]:
         yield LEVEL_WITH(methods=level)
-    if contrary := [arm for arm in higher if arm.contrary]:
-        yield SET_ASIDE(methods=contrary, ood=highest(contrary, OOD).mean(OOD))
+    if leaning := [arm for arm in higher if arm.leans]:
+        yield SET_ASIDE(methods=leaning, ood=highest(leaning, OOD).mean(OOD))
     if reference := find(higher, "unbiased"):
         yield NO_CONTENDER(ood=reference.mean(OOD))
 
@@ -260,10 +265,15 @@ def _overview(arms: Arms) -> Findings:
     if plain and (change := plain.against(plain, OOD, ID, FALL)).sign >= 0:
         yield LITTLE_FALL(**scores, verdict=change)
     elif plain and top:
-        recovered = each_against(debiased(arms), plain, OOD)[top].sign > 0
-        said = (RECOVERED if recovered else NOT_RECOVERED)(**scores, method=top, best=top.mean(OOD))
+        sign = each_against(debiased(arms), plain, OOD)[top].sign
+        recovered = sign > 0 and not top.leans
+        said = {1: RECOVERED, 0: NOT_RECOVERED, -1: HARMED}[sign](
+            **scores, method=top, best=top.mean(OOD)
+        )
+        if sign > 0 and top.leans:
+            said = OVERCORRECTED(**scores, method=top, **top.means(best=OOD, held=ID))
         yield qualified(said, *_higher_marks(arms, top))
-        rivals = [arm for arm in debiased(arms) if arm is not top and not arm.contrary]
+        rivals = [arm for arm in debiased(arms) if arm is not top and not arm.leans]
         behind = each_against(rivals, top, OOD)
         if recovered and (tied := [arm for arm in rivals if behind[arm].sign >= 0]):
             yield TIED(method=top, others=tied)
@@ -276,7 +286,12 @@ def _priors(params: DebiasSettings, arms: Arms) -> Findings:
     mixing = [arm for arm in arms if arm.method.mixes]
     if params.shared_answers and mixing:
         worst = highest(mixing, "off_topic")
-        say = GOOD_PRIOR if worst.mean("off_topic") > OFF_TOPIC else PRIOR_KEPT
+        say = UNSUITED if worst.mean("off_topic") > OFF_TOPIC else PRIOR_KEPT
+        # The bias-only model is to blame only if a model that never met it did learn the prior.
+        alone = [a for a in arms if not a.method.mixes and a.mean("off_topic") <= OFF_TOPIC]
+        if say is UNSUITED and alone:
+            lost = each_against(mixing, alone[0], "off_topic")[worst].sign > 0
+            say = GOOD_PRIOR if lost else UNSUITED
         yield say(method=worst, **worst.means(ood=OOD, off="off_topic"))
 
 
@@ -286,16 +301,18 @@ def _reweighting(params: DebiasSettings, arms: Arms) -> Findings:
     if not (plain and ours and product and excludes):
         return
     low, middle, high = plain.mean(OOD), ours.mean(OOD), product.mean(OOD)
-    if product.against(ours, OOD).sign > 0 and middle - low < (high - low) / 2:
+    works = not product.leans and all(product.against(arm, OOD).sign > 0 for arm in (plain, ours))
+    if works and middle - low < (high - low) / 2:
         yield REWEIGHT_FAILS(plain=low, reweight=middle, product=high)
-        yield EVEN_WEIGHTS()
+        if params.bias_model == "known":
+            yield EVEN_WEIGHTS()
 
 
 def _too_good(arms: Arms) -> Findings:
     reference, top = find(arms, "unbiased"), highest(arms, OOD)
     if not (reference and top.contrary):
         return
-    ahead, behind = (each_against(arms, reference, column)[top] for column in (OOD, BALANCED))
+    ahead, behind = (each_against(debiased(arms), reference, c)[top] for c in (OOD, BALANCED))
     if ahead.sign > 0 > behind.sign:
         scores = top.means(ood=OOD, balanced=BALANCED)
         yield TOO_GOOD(**scores, method=top, reference=reference.mean(OOD))
@@ -365,27 +382,13 @@ def _worst_group(params: DebiasSettings, arms: Arms) -> Findings:
         yield ONE_WORST_GROUP(method=top, **top.means(id=ID, worst=WORST))
 
 
-def _audit(params: DebiasSettings, means: Json) -> Findings:
-    if not params.unplanted:
-        return
-    suspects = [
-        SUSPECT(
-            word=QUOTED(word=one["word"]),
-            label=class_term(params.dataset, one["label"]),
-            source=source_name(params.dataset, one["source"]),
-        )
-        for one in means["audit"][:NAMED]
-    ]
-    yield SUSPECTS(words=suspects) if suspects else NO_SUSPECTS()
-
-
 def _real_signal(arms: Arms, means: Json, skill: float) -> Findings:
     plain, weak = find(arms, "none"), means["weak_model"]
     if not (plain and weak and weak[BALANCED]["mean"] >= skill):
         return
     change = each_against(debiased(arms), plain, BALANCED)
     # A model that leans towards the opposite shortcut has another reason to do badly.
-    if harmed := [arm for arm in change if change[arm].sign < 0 and not arm.contrary]:
+    if harmed := [arm for arm in change if change[arm].sign < 0 and not arm.leans]:
         method = harmed[0]
         scores = {"ours": method.mean(BALANCED), "theirs": plain.mean(BALANCED)}
         yield REAL_SIGNAL(weak=weak[BALANCED]["mean"], method=method, **scores)
@@ -399,17 +402,6 @@ def _latched(params: DebiasSettings, means: Json) -> Findings:
     same = means["weak_model"]["agreement"]["mean"]
     beside = BESIDE_KNOWN(known=term(SHORTCUTS[params.task]), same=same)
     yield said if params.unplanted else qualified(said, beside)
-
-
-def _sources(params: DebiasSettings, arms: Arms) -> Findings:
-    """With nothing planted, the only shift is from one source to another."""
-    home, away = (source_name(params.dataset, s) for s in (params.train_source, params.test_source))
-    plain, top = find(arms, "none"), best(arms)
-    first = plain or top or arms[0]
-    yield SOURCES(method=first, home=home, away=away, **first.means(id=ID, ood=OOD))
-    if plain and top:
-        change = each_against(debiased(arms), plain, OOD)[top]
-        yield ELSEWHERE(away=away, method=top, **versus(top, plain, OOD, change))
 
 
 def _prices(arms: Arms) -> Findings:
@@ -443,7 +435,7 @@ def _lessons(params: DebiasSettings, arms: Arms) -> list[Message]:
     """What the models teach, starting with the topic that `focus` names."""
     accuracy = [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)]
     topics = {
-        "accuracy": _sources(params, arms) if params.unplanted else accuracy,
+        "accuracy": between_sources(params, arms) if params.unplanted else accuracy,
         "gate": _gate(params, arms),
         "penalty": _penalty(params, arms),
         "validation": _validation(params, arms),
@@ -452,21 +444,35 @@ def _lessons(params: DebiasSettings, arms: Arms) -> list[Message]:
     return [*focus_first(topics, params.focus), *([] if params.unplanted else _prices(arms))]
 
 
-def _findings(params: DebiasSettings, arms: Arms, means: Json, guessing: float) -> list[Message]:
+def _findings(params: DebiasSettings, arms: Arms, means: Json, classes: int) -> list[Message]:
+    """`classes` is how many different answers the balanced test holds."""
+    is_table = params.task == "texts"
+    chance = means["chance"][BALANCED]["mean"] if is_table else 1 / TASKS[params.task].answers
     # A product that lost the useful prior is no better than a guess, and that is its lesson.
-    said, skill = [*_missing(params), *_priors(params, arms)], guessing + LITTLE_SKILL
+    said, skill = [*_missing(params), *_priors(params, arms)], chance + LITTLE_SKILL
     # So is one that lost the real signal.
-    unaided = [*_audit(params, means), *_real_signal(arms, means, skill), *_latched(params, means)]
+    unaided = [
+        *suspects(params, means),
+        *_real_signal(arms, means, skill),
+        *_latched(params, means),
+    ]
     if params.focus == "bias":
         said, unaided = said + unaided, []
     # Plain training may know nothing but the shortcut. Any other model has to do better than that.
     unskilled = [arm for arm in arms if arm.mean(BALANCED) < skill]
+    if is_table:  # Where one class is most of a test, a skilled model may still be below chance.
+        unskilled = [a for a in unskilled if evenly_weighed(params, a) < 1 / classes + LITTLE_SKILL]
     failed = [arm for arm in unskilled if arm.first["method"] != "none"]
-    if len(unskilled) == len(arms):
-        said.append(GUESSING(best=highest(arms, BALANCED).mean(BALANCED)))
-    if skilled := [arm for arm in arms if arm not in failed]:
-        said += _lessons(params, skilled)
-    if failed and len(unskilled) < len(arms) and not params.shared_answers:
+    all_guess, top = len(unskilled) == len(arms), highest(arms, BALANCED).mean(BALANCED)
+    guessing = NO_BETTER_THAN_CHANCE(best=top, chance=chance) if is_table else GUESSING(best=top)
+    skilled = [arm for arm in arms if arm not in failed]
+    lessons = _lessons(params, skilled) if skilled else []
+    if all_guess and lessons and params.unplanted:  # Changed class shares alone can make a drop.
+        lessons[0] = qualified(lessons[0], guessing)
+    elif all_guess:
+        lessons.insert(0, guessing)
+    said += lessons
+    if failed and not all_guess and not params.shared_answers:
         said.insert(1, UNSKILLED(methods=failed))
     known = BIAS_ONLY(id=means["bias_only"][ID]["mean"], ood=means["bias_only"][OOD]["mean"])
     return [*said, *unaided, *([] if params.unplanted else [known])]
@@ -480,11 +486,12 @@ def summarise(
     stages = {r: stage_one(data(params, r, datasets), datasets) for r in sorted(repeats)}
     means = summary(arms, stages)
     means["audit"] = audit_of(params.dataset, datasets) if params.unplanted else None
-    guessing = 1 / TASKS[params.task].answers
-    if params.task == "texts":  # A table's classes may be of any size.
-        sizes = sum(stage.seen["balanced"].sum(axis=0) for stage in stages.values())
-        guessing = float(np.max(sizes) / np.sum(sizes))
-    findings = _findings(params, arms, means, guessing) if arms else []
+    first = stages[min(stages)]
+    classes = int(np.count_nonzero(first.seen["balanced"].sum(axis=0)))
+    findings = _findings(params, arms, means, classes) if arms else []
+    if findings and params.task == "texts":
+        findings[0] = qualified(findings[0], *conditions(params, first, datasets))
+        findings += remarks(params, arms, means, classes)
     kept = details(params, arms, stages, trained)
     if highlight := arms_spoken_of(findings, arms, "none"):
         kept["highlight"] = highlight

@@ -15,6 +15,7 @@ class Method:
     mixes: it adds that model's log-probabilities to its own.
     gated: it learns how much of them to add.
     stateful: `loss` takes all the training labels and log b, and makes a loss with a memory.
+    groups_only: it uses that model only to group the rows, which smoothing cannot change.
     split: what it trains on.
     """
 
@@ -25,6 +26,7 @@ class Method:
     mixes: bool = False
     gated: bool = False
     stateful: bool = False
+    groups_only: bool = False
     split: str = "train"
 
 
@@ -38,14 +40,12 @@ METHODS: dict[str, Method] = {
     "learned_mixin_h": Method(
         N_("Learned-mixin +H"), losses.learned_mixin, 1.6, debiases=True, mixes=True, gated=True
     ),
-    "group_dro": Method(N_("Group DRO"), losses.group_dro, 1.8, debiases=True, stateful=True),
+    "group_dro": Method(
+        N_("Group DRO"), losses.group_dro, 1.8, debiases=True, stateful=True, groups_only=True
+    ),
     "unbiased": Method(N_("Unbiased reference"), losses.plain, split="unbiased"),
 }
 NAMES = {key: method.name for key, method in METHODS.items()}
-# Links leave defaults out, so a new method does not join this list.
-DEFAULT_METHODS = [
-    "none", "reweight", "bias_product", "learned_mixin", "learned_mixin_h", "unbiased"
-]  # fmt: skip
 
 if TYPE_CHECKING:
     MethodId = str

@@ -45,6 +45,10 @@ SHORTCUTS = {
     "answer_type": N_("naming a person"),
     "texts": N_("the planted word"),
 }
+BETWEEN_SOURCES = N_(
+    "Nothing is planted. The ID test comes from the training source, and the OOD test from the "
+    "test source."
+)
 
 _SENTENCE = phrase("debias.sentence", "sentence {number}")
 QUOTED = phrase("debias.input-word", "“{word}”")
@@ -64,6 +68,11 @@ _INPUTS = {
     "flag": phrase("debias.input-flag", "flag number {number}"),
     "marker": QUOTED,
 }
+
+
+def partner(bias_model: str) -> str:
+    """What the model that a method trains beside is called."""
+    return _("Weak model") if bias_model == "learned" else _("Bias-only model")
 
 
 def number_inputs(task: str) -> list[Input]:

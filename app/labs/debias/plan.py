@@ -7,7 +7,7 @@ from ...errors import SettingsError
 from ...i18n import _
 from ...labkit.corpus import REAL, REAL_TITLE, Corpus, checked_sources, table_corpus, with_sources
 from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import choice_name, no_such_table, refused
+from ...labkit.reasons import choice_name, no_such_table, reason, refused, setting_name
 from ...ml.text import tidy, words
 from .methods import METHODS
 from .settings import PENALISED, DebiasSettings
@@ -44,16 +44,30 @@ def _corpus(params: DebiasSettings, datasets: Datasets) -> Corpus:
 
 
 def _fitted_to_table(params: DebiasSettings, datasets: Datasets) -> Resolved[DebiasSettings]:
+    # Whoever empties the word asks for the audit. An upload's first question is its own shift.
+    asks_for_audit = "planted_word" in params.model_fields_set
+    if params.dataset != REAL:
+        params = params.with_defaults(planted_word="")
     word = tidy(params.planted_word).strip()
     # In a script without spaces, a model reads one character or a pair as a word.
     if word and word.casefold() not in words(word):
         problem = _("{name} must be one word, or empty. In Chinese, that is one or two characters.")
         raise SettingsError(refused(params, "planted_word", problem))
     params, texts = params.model_copy(update={"planted_word": word}), _corpus(params, datasets)
+    if not word and len(texts.counts) == 1 and not texts.unlabelled:
+        problem = _(
+            "Every text comes from one source, so there is no shift to test. Give {name} a value "
+            "to make one, or upload texts from two sources."
+        )
+        raise SettingsError({"dataset": reason(problem, name=setting_name(params, "planted_word"))})
     sources = checked_sources(texts, fewest=1 if word else 2)
     fitted = with_sources(params, sources)
     if not word:
-        fitted = fitted.with_defaults(bias_model="learned", focus="bias")
+        fitted = fitted.with_defaults(
+            bias_model="learned",
+            focus="bias" if asks_for_audit else "accuracy",
+            methods=[key for key, method in METHODS.items() if method.split == "train"],
+        )
     elif "test_source" not in params.model_fields_set:  # The planted word is then the only shift.
         fitted = fitted.model_copy(update={"test_source": fitted.train_source})
     total = texts.total(fitted.train_source)
@@ -99,6 +113,8 @@ def data(params: DebiasSettings, repeat: int, datasets: Datasets) -> Data:
     """A setting that has no effect is left out, so that changing it trains nothing again."""
     values = params.model_dump(include=set(Data.model_fields) - set(_unused(params)))
     is_table = params.task == "texts"
+    if "weak_inputs" in values:
+        values["weak_inputs"] = min(params.weak_inputs, TASKS[params.task].inputs)
     answers = _corpus(params, datasets).classes if is_table else TASKS[params.task].answers
     return Data(repeat=repeat, answers=answers, **values)
 
@@ -107,7 +123,11 @@ def _inputs(params: DebiasSettings, drawn: Data, key: str, weight: float | None)
     """What a method ignores is left out too."""
     values = params.model_dump(include=set(DebiasInputs.model_fields) - set(Data.model_fields))
     values |= dict(drawn if METHODS[key].debiases else drawn.with_known_bias())
+    if METHODS[key].groups_only:
+        values["bias_smoothing"] = 0.0
     values["method"] = "learned_mixin" if weight == 0 else key
+    if key == "unbiased" and params.unplanted:  # There is no shortcut to take out of its data.
+        values["method"] = "none"
     return DebiasInputs(entropy_weight=weight or 0.0, **values)
 
 

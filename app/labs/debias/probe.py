@@ -10,16 +10,17 @@ from ...data.content import Content
 from ...data.shortcuts import CHANCE, Examples, with_questions
 from ...errors import SettingsError
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Block, Card, Gallery, Tone
+from ...labkit.cards import Bars, Block, Card, Gallery, Span, Text, Tone
 from ...labkit.experiment import Probe, ProbeForm
 from ...labkit.fields import Settings, setting
+from ...labkit.reasons import refused
 from ...labkit.series import model_names
 from ...labkit.trial import Json, Weights
 from ...ml.debiasing.ensemble import Ensemble
 from ...ml.text import words
 from .analysis import DebiasResult, method_arms
 from .examples import known_words, readable
-from .names import KIND_NAMES, MARKER_WORDS, answers
+from .names import KIND_NAMES, MARKER_WORDS, answers, partner
 from .settings import DebiasSettings
 from .tasks import WORDED, AnyExample, Rows, TextExample, ranks_by_frequency
 from .texts import TOYS, Worded
@@ -111,10 +112,24 @@ def check(inputs: DebiasInputs, question: Question) -> None:
     }
     if errors:
         raise SettingsError(errors)
-    texts = question.typed(inputs.task) if "passage" in allowed else []
-    if texts and not 2 <= len(texts) - 1 <= inputs.answers:
+    if inputs.task in WORDED and question.model_fields_set & set(SWITCHES[inputs.task]):
+        _check_typed(inputs, question)
+
+
+def _check_typed(inputs: DebiasInputs, question: Question) -> None:
+    boxes = SWITCHES[inputs.task]
+    errors = {}
+    for name in boxes:
+        if not words(getattr(question, name)):
+            errors |= refused(question, name, _("{name} has no words. Type some to get an answer."))
+    if question.example:
+        errors |= refused(question, "example", _("Give either {name} or your own text, not both."))
+    if errors:
+        raise SettingsError(errors)
+    count = len(question.typed(inputs.task)) - 1
+    if "passage" in boxes and not 2 <= count <= inputs.answers:
         message = _("The passage must have 2 to {most} sentences, but it has {count}.")
-        raise SettingsError({"passage": message.format(most=inputs.answers, count=len(texts) - 1)})
+        raise SettingsError({"passage": message.format(most=inputs.answers, count=count)})
 
 
 def _switched(inputs: DebiasInputs, question: Question) -> Examples:
@@ -148,8 +163,13 @@ def ask(
     offered = None
     if inputs.task in WORDED:
         row, example = _read(inputs, content, question)
-        unseen = set(words(" ".join(example["texts"]))).difference(inputs.reader(content).known)
+        first, *others = example["texts"]
+        boxes = [set(words(text)) for text in (first, " ".join(others)) if text]
+        unseen = set[str]().union(*boxes).difference(inputs.reader(content).known)
         about: Json = {**example, "unseen": sorted(unseen)}
+        # The probabilities would be the same for any such text. A row of the test was scored so.
+        if example["label"] is None and any(box <= unseen for box in boxes):
+            return {**about, "prediction": None, "main": None}
         offered = len(example["texts"]) - 1 if "passage" in SWITCHES[inputs.task] else None
     else:
         row = _switched(inputs, question)
@@ -157,11 +177,19 @@ def ask(
     model = Ensemble.of(inputs.sizes(row), weights["theta"])
     predicted = predictions(inputs, model, weights["table"], row, offered)
     found = {name: rows[0] for name, rows in predicted.items()}
+    if "bias" in found:
+        found["bias_model"] = inputs.bias_model
     return {**about, "prediction": int(np.argmax(found["main"])), **found}
 
 
 def show(answer: Json) -> list[Gallery]:
     example, unseen = cast(AnyExample, answer), answer.get("unseen", ())
+    vocabulary = [known_words(answer["task"])] if unseen and answer["task"] in TOYS else []
+    if answer["main"] is None:
+        why = _("The model needs at least one word that it knows in each box, and one has none.")
+        if answer["task"] == "texts":
+            why = _("The model knows none of these words. Try some from its training texts.")
+        return [Gallery("", [Card(readable(example, unseen), _("No answer"), why), *vocabulary])]
     names = answers(example, len(answer["main"]))
 
     def bars(which: str, label: str) -> Bars:
@@ -173,23 +201,27 @@ def show(answer: Json) -> list[Gallery]:
     )
     if answer["label"] is None:
         says, tone = _("It answers “{answer}”."), None
+    read = readable(example, unseen)
+    # In a script without spaces, pairs of characters count as words too, and are not listed.
+    if marked := [
+        s.text for b in read if isinstance(b, Text) for s in b.spans if s.mark == "unseen"
+    ]:
+        read.append(Text([Span(" ".join(dict.fromkeys(marked)))], _("Words that it does not know")))
     cards = [
         Card(
-            [*readable(example, unseen), bars("main", _("Main model"))],
+            [*read, bars("main", _("Main model"))],
             _("At test time"),
             says.format(answer=names[answer["prediction"]]),
             tone,
         )
     ]
     if "bias" in answer:
-        blocks: list[Block] = [bars("bias", _("Bias-only model"))]
+        blocks: list[Block] = [bars("bias", partner(answer["bias_model"]))]
         if "combined" in answer:
             label = _("Both combined, with the gate at {gate:.2f}").format(gate=answer["gate"])
             blocks.append(bars("combined", label))
         cards.append(Card(blocks, _("In training only"), _("None of this is used at test time.")))
-    if unseen and answer["task"] in TOYS:
-        cards.append(known_words(answer["task"]))
-    return [Gallery("", cards)]
+    return [Gallery("", [*cards, *vocabulary])]
 
 
 def form(result: DebiasResult) -> ProbeForm | None:

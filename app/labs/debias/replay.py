@@ -20,6 +20,7 @@ from ...labkit.series import Series
 from ...labkit.trial import Row
 from ...ml.network import forward
 from .methods import METHODS
+from .names import BETWEEN_SOURCES
 from .settings import DebiasSettings
 from .trial import DebiasInputs, ensemble_scores, scores_alone, training_states
 
@@ -31,7 +32,7 @@ def observe(inputs: DebiasInputs, content: Content | None) -> Iterator[Observati
     rows = tests["balanced"]
     helps = inputs.helps(rows, tests["id"])
     strips = [(rows, helps), (rows, ~helps)]
-    if inputs.task == "texts" and not inputs.planted_word:
+    if inputs.unplanted:
         strips = [(one, np.ones(len(one.y), bool)) for one in (tests["id"], tests["ood"])]
     groups = [(one.x[some][:DOTS], inputs.labels(one)[some][:DOTS]) for one, some in strips]
     table, states = training_states(inputs, content)
@@ -61,8 +62,14 @@ def layout(params: DebiasSettings, rows: Sequence[Row]) -> Layout:
     if params.shows_worst_group:
         accuracies["worst_group_accuracy"] = _("Worst group")
     strips = [_("The shortcut helps"), _("The shortcut misleads")]
+    tests = _("In the ID test the shortcut works as in training. In the OOD test it fails.")
+    dots = _(
+        "Each dot is a test example. A model that relies on the shortcut is right in the upper "
+        "strip and wrong in the lower one."
+    )
     if params.unplanted:
         strips = [_("The ID test"), _("The OOD test")]
+        tests, dots = _(BETWEEN_SOURCES), _("Each dot is a test example.")
     gates = {"mean_gate": _("Mean gate")}
     gate_groups = [_("Test examples")]
     if params.task == "dependent":
@@ -73,24 +80,11 @@ def layout(params: DebiasSettings, rows: Sequence[Row]) -> Layout:
         gate_groups = [_("Ordinary rows"), _("Flagged rows")]
     return Layout(
         [
-            CurveChart(
-                _("Accuracy"),
-                accuracies,
-                caption=_(
-                    "In the ID test the shortcut works as in training. In the OOD test it fails."
-                ),
-            ),
+            CurveChart(_("Accuracy"), accuracies, caption=tests),
             CurveChart(_("Gate"), gates, "number"),
         ],
         {
-            "answers": Panel(
-                _("Probability given to the right answer"),
-                _(
-                    "Each dot is a test example. A model that relies on the shortcut is right in "
-                    "the upper strip and wrong in the lower one."
-                ),
-                strips,
-            ),
+            "answers": Panel(_("Probability given to the right answer"), dots, strips),
             "gate": Panel(
                 _("How far the gate is open"),
                 _(

@@ -16,7 +16,7 @@ from ...labkit.fields import (
     share,
     source_setting,
 )
-from .methods import DEFAULT_METHODS, NAMES, MethodId
+from .methods import NAMES, MethodId
 from .tasks import ENTAILMENT, TASKS, BiasModel
 from .texts import TaskId
 
@@ -39,7 +39,7 @@ class DebiasSettings(TrainingSettings):
         ),
     )  # fmt: skip
     methods: list[MethodId] = several(
-        DEFAULT_METHODS,
+        list(NAMES),
         N_("Methods"),
         N_("The unbiased reference trains on data without the shortcut, which real life lacks."),
         main=True,
@@ -86,7 +86,7 @@ class DebiasSettings(TrainingSettings):
     planted_word: str = setting(
         "Honestly",
         N_("Planted word"),
-        N_("It is put before texts of one class. Leave it empty to audit the texts as they are."),
+        N_("It is put before texts of one class. Leave it empty to test the texts as they are."),
         group=_TEXTS,
         max_length=30,
     )

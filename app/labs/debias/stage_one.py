@@ -9,6 +9,7 @@ from cachetools import LRUCache, cached
 
 from ...data.content import Content
 from ...data.datasets import Datasets
+from ...labkit.class_shares import chance
 from ...labkit.corpus import fit_to_show
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing.bias_only import counts
@@ -38,6 +39,8 @@ class Cue(TypedDict):
 @dataclass(frozen=True)
 class StageOne:
     """known, weak: the accuracies of the table, and of the weak model if there is one.
+    chance: the accuracies of always giving each test's commonest answer.
+    cut: the share of the tests' texts that are longer than a model reads.
     cues: what the weak model leans on, most first, and then the known bias.
     seen: for each split, how often each key has each answer.
     candidates: the first rows of the OOD test.
@@ -45,6 +48,8 @@ class StageOne:
 
     known: dict[str, float]
     weak: dict[str, float]
+    chance: dict[str, float]
+    cut: float
     cues: list[Cue]
     seen: dict[str, Labels]
     samples: dict[str, list[AnyExample]]
@@ -60,8 +65,7 @@ def _correlation(a: Array, b: Array) -> float:
 def _cues(
     drawn: Data, weak: Array, known: Array, rows: dict[str, Rows], content: Content | None
 ) -> list[Cue]:
-    unplanted = drawn.task == "texts" and not drawn.planted_word
-    both = rows["train"], rows["ood" if unplanted else "balanced"]
+    both = rows["train"], rows["ood" if drawn.unplanted else "balanced"]
     x, Y = [one.x for one in both], [one_hot(drawn.labels(one), drawn.classes) for one in both]
     inputs = drawn.reader(content).inputs if drawn.task in WORDED else number_inputs(drawn.task)
     # An input matters by how far it moves the logits apart, as it varies from row to row.
@@ -73,7 +77,7 @@ def _cues(
         train, test = (_correlation(x[s][:, i], Y[s][:, answer]) for s in range(2))
         kind, word, place = inputs[i]
         cues.append(Cue(kind=kind, word=word, place=place, answer=answer, train=train, test=test))
-    if not unplanted:
+    if not drawn.unplanted:
         train, test = (_correlation(known[both[s].keys], Y[s]) for s in range(2))
         cues.append(Cue(kind="known", word="", place=0, answer=None, train=train, test=test))
     return cues
@@ -113,6 +117,8 @@ def stage_one(drawn: Data, datasets: Datasets) -> StageOne:
     return StageOne(
         scores(told, known),
         weak_scores,
+        {f"{split}_accuracy": chance(rows[split].y) for split in TESTS},
+        drawn.reader(content).cut if content else 0,
         cues,
         {s: counts(r.keys, r.y, (r.key_count, drawn.answers)) for s, r in rows.items()},
         {split: _samples(drawn, firsts[split], examples[split]) for split in firsts},

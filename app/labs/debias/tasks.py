@@ -14,7 +14,7 @@ from ...labkit.trial import Json, rounded
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing.bias_only import favours, fit_table, fit_weak, misread, smoothed
 from ...ml.losses import softmax
-from .texts import TOYS, Draw, Reader, Worded, reader
+from .texts import MOST_WORDS, TOYS, Draw, Reader, Worded, reader
 
 Rows = Examples | Worded
 BiasModel = Literal["known", "learned"]
@@ -27,9 +27,14 @@ LEAST_SMOOTHING = 1e-6  # A weak model's probability could otherwise round to 0,
 
 @dataclass(frozen=True)
 class Task:
-    """A task's defaults. `noisy_weight` is the entropy weight for a table that misreads keys."""
+    """A task's defaults.
+
+    inputs: how many a model gets, at most.
+    noisy_weight: the entropy weight for a table that misreads keys.
+    """
 
     name: str
+    inputs: int
     bias_strength: float
     signal_noise: float = 0.35
     bias_model_noise: float = 0.0
@@ -43,14 +48,14 @@ _SMALL = {"train_size": 2000, "steps": 400, "hidden": 16, "weight_decay": 0.003}
 # Few rows defy these shortcuts, so scores vary too much for three repeats to be sure of a fall.
 _VARIED = {**_SMALL, "repeats": 5}
 TASKS = {
-    "indicator": Task(N_("Indicator: a give-away word"), 0.8),
-    "excluder": Task(N_("Excluder: a word rules one out"), 0.03),
-    "dependent": Task(N_("Dependent: a fickle word"), 0.9),
-    "vqa": Task(N_("Pictures: a usual answer"), 0.8, 0.6, 0.1, 0.3),
-    "overlap": Task(N_("Sentences: shared words"), 0.98, answers=2, training=_VARIED),
-    "distractor": Task(N_("Passages: a look-alike"), 0.95, answers=4, training=_VARIED),
-    "answer_type": Task(N_("Passages: usually a person"), 0.9, training=_SMALL),
-    "texts": Task(N_("Real texts: a planted word"), 0.9, training=_SMALL),
+    "indicator": Task(N_("Indicator: a give-away word"), 15, 0.8),
+    "excluder": Task(N_("Excluder: a word rules one out"), 15, 0.03),
+    "dependent": Task(N_("Dependent: a fickle word"), 17, 0.9),
+    "vqa": Task(N_("Pictures: a usual answer"), 16, 0.8, 0.6, 0.1, 0.3),
+    "overlap": Task(N_("Sentences: shared words"), 106, 0.98, answers=2, training=_VARIED),
+    "distractor": Task(N_("Passages: a look-alike"), 316, 0.95, answers=4, training=_VARIED),
+    "answer_type": Task(N_("Passages: usually a person"), 255, 0.9, training=_SMALL),
+    "texts": Task(N_("Real texts, or your own"), MOST_WORDS + 1, 0.9, training=_SMALL),
 }
 
 
@@ -118,6 +123,10 @@ class Data(Draw):
     @property
     def classes(self) -> int:
         return 3 * shortcuts.QUESTIONS if self.shared_answers else self.answers
+
+    @property
+    def unplanted(self) -> bool:
+        return self.task == "texts" and not self.planted_word
 
     def with_known_bias(self) -> "Data":
         """The same rows, with a table that reads every key rightly and is not smoothed."""

@@ -14,6 +14,7 @@ from ...data.content import Content
 from ...data.reviews import presentable
 from ...data.streams import stream
 from ...data.tables import Texts
+from ...labkit.class_shares import stratified_split
 from ...labkit.corpus import REAL, table_of
 from ...labkit.trial import Inputs
 from ...ml.arrays import Array, Labels
@@ -91,11 +92,13 @@ class Reader(ABC):
     inputs: what each column of `x` stands for.
     known: the words that have inputs of their own.
     classes: a table's names for its answers.
+    cut: the share of its tests' texts that are longer than a model reads.
     """
 
     inputs: Sequence[Input]
     known: Collection[str]
     classes: Sequence[str] = ()
+    cut = 0.0
 
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
@@ -210,14 +213,16 @@ class TableReader(Reader):
         validated, tested = held_out(len(rows))
         # Every repeat validates on the same rows, so that no repeat tests on what chose a weight.
         rows = stream(draw.seed, 0, "debias", "validation").permutation(rows)
-        rest = draw.stream("split").permutation(rows[validated:])
-        test, train = rest[:tested], rest[tested:][: draw.train_size]
-        shifted = test
+        validation, rest = stratified_split(rows, table.labels, validated)
+        rng = draw.stream("split")
+        test, rest = stratified_split(rng.permutation(rest), table.labels, tested)
+        train, shifted = rng.permutation(rest)[: draw.train_size], test
         if draw.test_source != draw.train_source:
-            others = self._of_source(draw.test_source)
-            shifted = draw.stream("shifted").permutation(others)[:TABLE_TEST_SIZE]
-        self._places = {"train": train, "unbiased": train, "validation": rows[:validated]}
+            others = draw.stream("shifted").permutation(self._of_source(draw.test_source))
+            shifted = stratified_split(others, table.labels, TABLE_TEST_SIZE)[0]
+        self._places = {"train": train, "unbiased": train, "validation": validation}
         self._places |= {"id": test, "balanced": test, "ood": shifted}
+        self.cut = float(np.mean([len(table.texts[row]) > LONGEST for row in (*test, *shifted)]))
 
         seen = Counter(w for row in train for w in dict.fromkeys(words(table.texts[row][:LONGEST])))
         common = [word for word, texts in seen.most_common(MOST_WORDS) if texts > 1]

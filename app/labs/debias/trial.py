@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ...data.content import Content
+from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy
 from ...labkit.export import Exported
 from ...labkit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml.arrays import Array
@@ -23,6 +24,7 @@ from .texts import Worded
 SCORES = (
     "id_accuracy", "ood_accuracy", "balanced_accuracy", "ensemble_accuracy", "off_topic",
     "mean_gate", "unflagged_gate", "flagged_gate", "worst_group_accuracy", "validation_accuracy",
+    ID_BALANCED, OOD_BALANCED,
 )  # fmt: skip
 CANDIDATES = 40  # The page picks its example from this many rows of the OOD test.
 GATES_KEPT = 500
@@ -74,6 +76,10 @@ def scores_alone(data: Data, net: Network, tests: Mapping[str, Rows]) -> tuple[R
             scores[column] = float(correct[some].mean())
             if isinstance(rows, Worded) and rows.places is not None:
                 folds[column] = by_fold(correct[some], rows.places[some])
+        if data.task == "texts" and split != "balanced":
+            scores[ID_BALANCED if split == "id" else OOD_BALANCED] = balanced_accuracy(
+                correct, labels
+            )
         if split == "ood" and data.shared_answers:
             scores["off_topic"] = float(np.mean(answers // 3 != rows.keys))
     return scores, folds

@@ -7,10 +7,10 @@ import numpy as np
 
 from ...i18n import N_, _
 from ...labkit.charts import style
-from ...labkit.comparisons import interval
+from ...labkit.comparisons import Comparison, compare
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import as_json
-from ...labkit.series import Arm, Series, arm_measures, highest
+from ...labkit.series import Arm, Series, arm_measures, each_against, highest
 from ...labkit.trial import Json, Row, rounded
 from .methods import NAMES
 from .settings import (
@@ -71,8 +71,9 @@ def uncleaned_rows(trained: Networks) -> list[Row]:
     return [{k: v for k, v in model.row.items() if k not in CLEANING_SCORES} for model in trained]
 
 
-def _gain(series: Series, reference: Series) -> Json | None:
-    return as_json(interval(series.minus(reference, TEST)))
+def _gain(judged: Comparison | None) -> Json | None:
+    """A summary gives the very interval that a finding's verdict rests on."""
+    return as_json(judged.estimate if judged else None)
 
 
 def _images(model: Trained[TrialDetails]) -> Details:
@@ -175,10 +176,18 @@ def with_and_without_copies(rows: Sequence[Row]) -> list[Series]:
     return [unaugmented(rows), *list(fullest_recipes(rows).values())[:1]]
 
 
+def recipe_gains(rows: Sequence[Row]) -> dict[Recipe, Comparison]:
+    """Over no augmentation. Findings pick among the fullest recipes, so those are one family."""
+    plain, fullest = unaugmented(rows), fullest_recipes(rows)
+    gains = {recipe: one.minus(plain, TEST) for recipe, one in by_recipe(rows).items()}
+    others = {recipe: gain for recipe, gain in gains.items() if recipe not in fullest}
+    return compare({recipe: gains[recipe] for recipe in fullest}) | compare(others)
+
+
 def augmentation_summary(rows: Sequence[Row]) -> Json:
-    plain = unaugmented(rows)
+    plain, gains = unaugmented(rows), recipe_gains(rows)
     recipes = [
-        {**recipe._asdict(), **one.summary(TRAIN, TEST), "gain": _gain(one, plain)}
+        {**recipe._asdict(), **one.summary(TRAIN, TEST), "gain": _gain(gains[recipe])}
         for recipe, one in by_recipe(rows).items()
     ]
     return {"unaugmented": plain.summary(TRAIN, TEST), "by_recipe": recipes}
@@ -228,14 +237,25 @@ def by_rate(params: LabelNoiseSettings, rows: Sequence[Row]) -> dict[float, dict
     return {rate: by_remedy(params, series) for rate, series in rates}
 
 
+def remedy_gains(rates: dict[float, dict[str, Series]]) -> dict[str, dict[float, Comparison]]:
+    """What each remedy adds to the plain network. Its gains at all the rates are one family."""
+    remedies = {name for each in rates.values() for name in each} - {"noisy"}
+    return {
+        name: compare({rate: each[name].minus(each["noisy"], TEST) for rate, each in rates.items()})
+        for name in remedies
+    }
+
+
 def label_noise_summary(params: LabelNoiseSettings, rows: Sequence[Row]) -> Json:
+    rates = by_rate(params, rows)
+    gains = remedy_gains(rates)
     entries = [
         {
             **{column: one.first[column] for column in ("rate", "cleaned", "hidden")},
             **one.summary(TRAIN, TEST, *CLEANING_SCORES),
-            "gain": None if name == "noisy" else _gain(one, remedies["noisy"]),
+            "gain": None if name == "noisy" else _gain(gains[name][rate]),
         }
-        for remedies in by_rate(params, rows).values()
+        for rate, remedies in rates.items()
         for name, one in remedies.items()
         if one
     ]
@@ -299,14 +319,32 @@ def always_learns(arm: Arm) -> bool:
     return None not in arm.column(STEPS)
 
 
+def gains_from_copies(rows: Sequence[Row]) -> dict[str, Comparison]:
+    """What copies add to each method."""
+    without, copied = (by_method(rows, augmented=on) for on in (False, True))
+    return compare({id: copied[id].minus(without[id], TEST) for id in without if id in copied})
+
+
+def method_gains(rows: Sequence[Row]) -> dict[str, Comparison]:
+    """What each arm adds to plain training, by the arm's id."""
+    without, copied = (by_method(rows, augmented=on) for on in (False, True))
+    if not (plain := without.pop("none", None)):
+        return {}
+    taught = copied.pop("none", None)
+    gains = each_against(without.values(), plain, TEST) | each_against(copied.values(), plain, TEST)
+    if taught:
+        gains[taught] = gains_from_copies(rows)["none"]
+    return {arm.id: gain for arm, gain in gains.items()}
+
+
 def preprocessing_summary(rows: Sequence[Row]) -> Json:
-    plain = Series.of(rows).where(method="none", augmented=False)
+    gains = method_gains(rows)
     entries = [
         {
             **{column: arm.first[column] for column in ("method", "augmented")},
             **arm.summary(TRAIN, TEST, RAW),
             STEPS: as_json(arm.estimate(STEPS) if always_learns(arm) else None),
-            "gain": None if arm.id == "none" else _gain(arm, plain),
+            "gain": _gain(gains.get(arm.id)),
         }
         for arm in all_arms(rows)
     ]

@@ -39,7 +39,7 @@ def _training(
     form: Callable[[Result[S, analysis.Details]], ProbeForm | None],
     question: type[probe.Drawing] = probe.Drawing,
 ) -> Training[S, DigitInputs, TrialDetails]:
-    drawing = Probe(question, probe.ask, probe.show, form)
+    drawing = Probe(question, probe.ask, probe.show, form, probe.check)
     replay = Replay[S, DigitInputs](observe, layout, start=("repeat", "hidden"))
     return Training(
         "digits",
@@ -100,7 +100,7 @@ AUGMENTATION = Experiment(
     resolve=plan.resolve,
     training=_training(plan.augmentation, probe.augmentation_form),
     summarise=augmentation.summarise,
-    revision=2,
+    revision=3,
     figures=figures.augmentation_figures,
     examples=examples.augmentation_examples,
     arms=Arms(
@@ -151,7 +151,7 @@ LABEL_NOISE = Experiment(
     resolve=plan.resolve_label_noise,
     training=_training(plan.label_noise, probe.label_noise_form),
     summarise=label_noise.summarise,
-    revision=2,
+    revision=3,
     figures=figures.label_noise_figures,
     examples=examples.label_noise_examples,
     arms=Arms(
@@ -217,7 +217,7 @@ PREPROCESSING = Experiment(
     resolve=plan.resolve,
     training=_training(plan.preprocessing, probe.preprocessing_form, probe.PreprocessedDrawing),
     summarise=preprocessing.summarise,
-    revision=1,
+    revision=2,
     figures=figures.preprocessing_figures,
     examples=examples.preprocessing_examples,
     arms=Arms(analysis.TEST, ["method", "augmented"]),

@@ -220,9 +220,8 @@ def _gains(result: AugmentationResult) -> list[Chart]:
     }
     x = axis(_("Change in test accuracy"), (-1, 1), tickformat="+~%", zerolinewidth=2)
     caption = _(
-        "Each transform with its most copies, minus no augmentation on the same images. Each 95% "
-        "interval is for that transform alone. The findings allow for trying several, so they ask "
-        "for more."
+        "Each transform with its most copies, minus no augmentation on the same images. The 95% "
+        "intervals allow for trying several transforms."
     )
     picture = figure([bars], x, rows_axis())
     return [Chart("gain", _("What each transform adds"), picture, caption)] if gains else []

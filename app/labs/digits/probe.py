@@ -10,6 +10,7 @@ from pydantic import Field
 from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, glyphs
 from ...data.drawings import like_handwriting
+from ...errors import SettingsError
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Block, Card, Gallery
 from ...labkit.experiment import ProbeForm, Result
@@ -58,6 +59,11 @@ class PreprocessedDrawing(Drawing):
         N_("Preprocess it"),
         N_("Turn this off to make the classic mistake: the network then gets the raw pixels."),
     )
+
+
+def check(inputs: DigitInputs, drawing: Drawing) -> None:
+    if not any(drawing.pixels):
+        raise SettingsError({"pixels": _("The grid is empty. Draw a digit to get an answer.")})
 
 
 def ask(inputs: DigitInputs, content: Content | None, weights: Weights, drawing: Drawing) -> Json:

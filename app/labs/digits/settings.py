@@ -208,6 +208,8 @@ class LabelNoiseSettings(OneRecipeSettings):
         main=True,
         le=8,
     )
+    # With the usual three, one run in five cannot tell what cleaning wins back.
+    repeats: int = repeats_setting(5)
 
 
 class PreprocessingSettings(OneRecipeSettings):

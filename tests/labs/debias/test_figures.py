@@ -2,7 +2,7 @@ import pytest
 
 from shiftlab.labkit.analysis import columns
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import DEFAULT_METHODS
+from shiftlab.labs.debias.methods import METHODS
 from shiftlab.labs.debias.tasks import TASKS
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
@@ -14,7 +14,7 @@ QUICK = {"steps": 50, "repeats": 2}
 def test_every_task_has_all_its_charts(task):
     run = compute(DEBIAS, task=task, **QUICK)
     charts = drawn(run)
-    assert list(charts) == ["accuracies", "trade-off", "priors", "example", "gate", "penalty"]
+    assert " ".join(charts) == "accuracies trade-off priors example gate penalty worst_group"
     for trace in charts["gate"].figure["data"]:
         assert sum(trace["y"]) == pytest.approx(1, abs=0.002)
     assert all(set(row) == set(columns(DEBIAS)) for row in run.rows)
@@ -23,9 +23,9 @@ def test_every_task_has_all_its_charts(task):
 def test_the_first_chart_shows_the_means_and_points_at_their_rows():
     run = compute(DEBIAS, **QUICK)
     ood = drawn(run)["accuracies"].figure["data"][-1]
-    means = [run.mean("ood_accuracy", method=method) for method in DEFAULT_METHODS]
+    means = [run.mean("ood_accuracy", method=method) for method in METHODS]
     assert ood["x"] == pytest.approx([*means, run.summary["bias_only"]["ood_accuracy"]["mean"]])
-    assert [run.rows[i]["method"] for i in ood["meta"]["rows"]] == DEFAULT_METHODS
+    assert [run.rows[i]["method"] for i in ood["meta"]["rows"]] == list(METHODS)
     assert DEBIAS.measures(run.result)[0].estimate.mean == pytest.approx(means[0])
 
 

@@ -62,6 +62,17 @@ def test_the_bench_opens_on_the_charts_example_where_debiasing_helps(task):
     assert [len(PROBE.show(one)[0].cards) for one in (plain, product)] == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("kind", "name"), [("known", "Bias-only model"), ("learned", "Weak model")]
+)
+def test_the_model_beside_the_main_one_has_the_name_that_the_first_chart_gives_it(kind, name):
+    run = compute(DEBIAS, bias_model=kind, **PAIR | {"steps": 50})
+    assert PROBE.show(run.probe(1))[0].cards[1].blocks[0].label == name
+    charts = {chart.id: chart.figure["data"] for chart in DEBIAS.figures(run.result)}
+    assert charts["example"][0]["name"] == name
+    assert name in charts["accuracies"][-1]["y"]
+
+
 def test_an_input_of_another_task_is_refused_with_the_right_ones():
     with pytest.raises(SettingsError, match="example, marker"):
         compute(DEBIAS, **PAIR).probe(0, answer="usual")

@@ -5,13 +5,14 @@ from itertools import product
 import pytest
 
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import DEFAULT_METHODS
+from shiftlab.labs.debias.methods import METHODS
 from shiftlab.labs.debias.tasks import WORDED
 from tests.labs.compute import compute
 from tests.labs.presets import assert_headline_holds, presets_of
 
 SEED = 4711
-# ID and OOD accuracy in percent from an independent prototype, in the order of METHODS.
+# ID and OOD accuracy in percent from an independent prototype, which has no group DRO.
+PROTOTYPED = [method for method in METHODS if method != "group_dro"]
 EXPECTED = {
     "indicator": [(89, 70), (86, 80), (80, 81), (82, 81), (76, 81), (81, 82)],
     "excluder": [(87, 69), (87, 72), (80, 81), (81, 81), (79, 81), (81, 82)],
@@ -28,7 +29,7 @@ def run_of(preset):
 @pytest.mark.parametrize("task", EXPECTED)
 def test_five_repeat_means_are_within_three_points_of_the_expected(task):
     run = compute(DEBIAS, task=task, repeats=5, seed=SEED)
-    for method, expected in zip(DEFAULT_METHODS, EXPECTED[task], strict=True):
+    for method, expected in zip(PROTOTYPED, EXPECTED[task], strict=True):
         found = [100 * run.mean(f"{split}_accuracy", method=method) for split in ("id", "ood")]
         assert found == pytest.approx(expected, abs=3), method
 

@@ -12,7 +12,7 @@ from shiftlab.data import sentences
 from shiftlab.errors import SettingsError
 from shiftlab.labkit.replay import record
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.tasks import WORDED
+from shiftlab.labs.debias.tasks import TASKS, WORDED
 from shiftlab.labs.debias.texts import TOYS
 from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute, content_of
@@ -87,7 +87,7 @@ def test_a_model_gets_from_the_shown_words_just_what_it_was_tested_on(task, data
     typed = [inputs.reader(content).read(rows.texts(i)) for i in range(30)]
     np.testing.assert_array_equal(np.vstack([one.x for one in typed]), rows.x)
     assert [one.keys[0] for one in typed] == rows.keys.tolist()
-    assert len(inputs.reader(content).inputs) == rows.x.shape[1]
+    assert len(inputs.reader(content).inputs) == rows.x.shape[1] <= TASKS[task].inputs
 
 
 @pytest.mark.parametrize("task", WORDED)
@@ -114,17 +114,52 @@ def test_a_typed_name_sways_the_plain_model_and_a_short_passage_has_fewer_answer
     assert PROBE.show(first)[0].cards[0].blocks[-1].names == ["sentence 1", "sentence 2"]
 
 
-@pytest.mark.parametrize("passage", ["", "Just one.", "A. B. C. D. E."])
+@pytest.mark.parametrize("passage", ["Just one.", "A. B. C. D. E."])
 def test_a_passage_of_the_wrong_length_is_refused(passage):
     with pytest.raises(SettingsError, match="2 to 4 sentences"):
         compute(DEBIAS, task="distractor", **PAIR).probe(0, query="Who?", passage=passage)
 
 
-@pytest.mark.parametrize("text", ["?!", "医生感谢了法官", "the " * 125])
-def test_any_typed_text_gets_an_answer(text):
-    answer = compute(DEBIAS, task="overlap", **PAIR).probe(1, hypothesis=text)
-    assert sum(answer["combined"]) == pytest.approx(1, abs=0.002)
-    assert PROBE.show(answer)
+@pytest.mark.parametrize(
+    ("task", "typed", "refused"),
+    [
+        ("overlap", {"premise": "", "hypothesis": " "}, {"premise", "hypothesis"}),
+        ("overlap", {"hypothesis": "The pilot"}, {"premise"}),
+        ("distractor", {"query": "?!", "passage": "Ada has. Bo has."}, {"query"}),
+        ("texts", {"text": ""}, {"text"}),
+        ("texts", {"text": "good " * 101}, {"text"}),
+        ("texts", {"text": "good", "example": 3}, {"example"}),
+    ],
+)
+def test_what_the_model_would_not_read_is_refused(task, typed, refused, datasets):
+    with pytest.raises(SettingsError) as error:
+        compute(DEBIAS, datasets, task=task, **PAIR).probe(0, **typed)
+    assert set(error.value.errors) == refused
+
+
+@pytest.mark.parametrize(
+    ("task", "typed"),
+    [
+        ("texts", {"text": "Zebra quokka"}),
+        ("overlap", {"premise": "医生感谢了法官", "hypothesis": "医生感谢了法官"}),
+        ("overlap", {"premise": "The pilot has thanked the judge.", "hypothesis": "Wombat"}),
+        ("answer_type", {"query": "Who shaped the tune?", "passage": "Zebra. Quokka."}),
+    ],
+)
+def test_a_text_of_unknown_words_gets_no_answer(task, typed, datasets):
+    answer = compute(DEBIAS, datasets, task=task, **PAIR).probe(1, **typed)
+    assert (answer["main"], answer["prediction"]) == (None, None)
+    cards = PROBE.show(answer)[0].cards
+    assert cards[0].title == "No answer"
+    assert {block.kind for card in cards for block in card.blocks} == {"text"}
+
+
+def test_unknown_words_are_listed_and_the_last_word_of_a_full_box_is_read(datasets):
+    run = compute(DEBIAS, datasets, task="texts", **PAIR)
+    answer = run.probe(0, text="Quokka " * 70 + "honestly")
+    assert answer["main"] == run.probe(0, text="honestly")["main"]
+    listed = PROBE.show(answer)[0].cards[0].blocks[1]
+    assert (listed.label, listed.spans[0].text) == ("Words that it does not know", "Quokka")
 
 
 def test_no_repeat_trains_or_tests_on_the_reviews_that_choose_a_weight(datasets):
@@ -173,8 +208,8 @@ def test_a_word_can_be_planted_in_one_source_but_an_audit_needs_two(datasets):
     settings = uploaded(datasets, ["blog"])
     run = compute(DEBIAS, datasets, **settings, planted_word="其实")
     assert [run.probe(0, text=text)["key"] for text in ("其实 red", "red")] == [1, 0]
-    with pytest.raises(SettingsError, match="comes from one source"):
-        request(DEBIAS, settings | {"planted_word": ""}, datasets)
+    with pytest.raises(SettingsError, match=r"comes from one source.*planted_word"):
+        request(DEBIAS, settings, datasets)
 
 
 def test_an_audit_says_that_a_source_without_labels_does_not_count(datasets):
@@ -197,7 +232,13 @@ def test_a_replay_of_texts_has_dots_in_both_strips_and_ends_at_the_row(word, dat
 def test_a_server_runs_probes_and_replays_an_upload(http):
     rows = "".join(f"{'ab'[i % 2]} item{i},{i % 2},{'xy'[i // 40]}\n" for i in range(80))
     table = http.post("/api/v1/datasets?kind=texts", content=f"text,label,source\n{rows}").json()
-    settings = {"task": "texts", "dataset": table["id"], "steps": 3, **PAIR}
+    settings = {
+        "task": "texts",
+        "dataset": table["id"],
+        "planted_word": "Honestly",
+        "steps": 3,
+        **PAIR,
+    }
     run = http.post("/api/v1/experiments/debias/runs?wait=60", json=settings).json()
     path = f"/api/v1/runs/{run['id']}"
     asked = http.post(f"{path}/probe", json={"row": 1, "input": {"text": "Honestly, a zebra"}})

@@ -6,7 +6,7 @@ import pytest
 from shiftlab.errors import SettingsError
 from shiftlab.labs.debias import trial
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import DEFAULT_METHODS, METHODS
+from shiftlab.labs.debias.methods import METHODS
 from shiftlab.labs.debias.probe import Question, ask
 from shiftlab.labs.debias.tasks import TEST_SIZE, TESTS
 from shiftlab.labs.request import request
@@ -77,9 +77,9 @@ def test_the_reference_trains_on_the_same_sentences_without_the_shortcut():
 def test_rows_stay_as_they_were_released():
     """If this fails on purpose, raise the training revision."""
     run = compute(DEBIAS, task="vqa", steps=100, repeats=1)
-    assert [row["ood_accuracy"] for row in run.rows] == pytest.approx(
-        [0.136, 0.268, 0.388, 0.333, 0.456, 0.651], abs=0.003
-    )
+    assert [
+        row["ood_accuracy"] for row in run.rows if row["method"] != "group_dro"
+    ] == pytest.approx([0.136, 0.268, 0.388, 0.333, 0.456, 0.651], abs=0.003)
 
 
 @pytest.mark.parametrize(
@@ -116,8 +116,8 @@ def test_a_setting_retrains_only_the_methods_that_it_affects():
 
     assert retrained(focus="gate") == retrained(entropy_weights=[0]) == set()
     assert retrained(entropy_weights=[0.005, 1]) == {"learned_mixin_h"}
-    assert retrained(bias_smoothing=0.1) == set(DEFAULT_METHODS) - {"none", "unbiased"}
-    assert retrained(bias_model="learned") == retrained(bias_smoothing=0.1)
+    assert retrained(bias_model="learned") == set(METHODS) - {"none", "unbiased"}
+    assert retrained(bias_smoothing=0.1) == retrained(bias_model="learned") - {"group_dro"}
     assert retrained(weak_inputs=9, planted_word="x") == set()
 
 

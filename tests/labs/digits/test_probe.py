@@ -28,10 +28,11 @@ def test_a_drawn_digit_is_shown_with_its_ten_probabilities():
     assert card.blocks[0].names == list("0123456789")
 
 
-@pytest.mark.parametrize("ink", [0, 1])
-def test_a_blank_or_full_grid_still_gets_probabilities(ink):
-    probabilities = trained().probe(0, pixels=[ink] * 64)["probabilities"]
+def test_a_full_grid_gets_probabilities_and_an_empty_one_is_refused():
+    probabilities = trained().probe(0, pixels=[1] * 64)["probabilities"]
     assert sum(probabilities) == pytest.approx(1, abs=1e-4)
+    with pytest.raises(SettingsError, match="The grid is empty"):
+        trained().probe(0, pixels=[0] * 64)
 
 
 @pytest.mark.parametrize("pixels", [[0] * 63, [0] * 65, [2] * 64, [float("nan")] * 64, "3"])
@@ -52,7 +53,7 @@ def test_the_page_opens_on_a_test_image_that_only_the_better_network_reads(exper
     run = compute(experiment)
     form = experiment.training.probe.form(run.result)
     assert [form.models[row] for row in form.rows] == names
-    assert len(form.models) == len(run.rows) / 3
+    assert len(form.models) == len(run.rows) / run.result.params.repeats
     test = drawn(run.request.trials[0].inputs.draw)[1]
     truth = test.labels[test.images.tolist().index(form.input["pixels"])]
     worse, better = (run.probe(row, **form.input)["prediction"] for row in form.rows)

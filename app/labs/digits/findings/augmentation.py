@@ -17,6 +17,7 @@ from ..analysis import (
     augmentation_details,
     augmentation_summary,
     fullest_recipes,
+    recipe_gains,
     unaugmented,
     uncleaned_rows,
 )
@@ -86,7 +87,8 @@ def _help(scored: Series, ranked: dict[Recipe, Series], best: Recipe, plain: Ser
     numbers = _numbers(best, ranked[best], plain)
     others = compare({one: ranked[one].minus(ranked[best], TEST) for one in ranked if one != best})
     stronger = [one for one in others if one.shift >= best.shift and one.flips >= best.flips]
-    if worse := [one for one in stronger if others[one].sign < 0]:
+    worse = [one for one in stronger if others[one].sign < 0]
+    if worse and all(others[one].mean <= 0 for one in stronger):
         strong = {"strong_shift": worse[-1].shift, "strong_flips": worse[-1].flips}
         yield HELPS_IN_MEASURE(strong=ranked[worse[-1]].mean(TEST), **strong, **numbers)
     else:
@@ -123,15 +125,15 @@ def _findings(params: AugmentationSettings, rows: Sequence[Row]) -> list[Message
     if len(identical) == len(ranked):
         return identical
 
-    gains = compare({recipe: one.minus(plain, TEST) for recipe, one in ranked.items()})
-    best = next(iter(ranked))
+    gains, best = recipe_gains(rows), next(iter(ranked))
     helping = [recipe for recipe in ranked if gains[recipe].sign > 0]
     found = list(_help(scored, ranked, helping[0], plain)) if helping else []
     if hurting := [recipe for recipe in ranked if gains[recipe].sign < 0]:
         found += _harm(params, [numbers[recipe] for recipe in hurting])
         if gains[best].mean < 0 and best != hurting[-1]:
             found.append(NONE_HELPS(**numbers[best]))
-    return (found or [_undecided(numbers[best], gains[best], list(gains.values()))]) + identical
+    family = [gains[recipe] for recipe in ranked]
+    return (found or [_undecided(numbers[best], gains[best], family)]) + identical
 
 
 def summarise(

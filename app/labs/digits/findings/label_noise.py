@@ -22,10 +22,13 @@ from ..analysis import (
     label_noise_details,
     label_noise_summary,
     recipe_of,
+    remedy_gains,
 )
 from ..settings import LabelNoiseSettings
 from ..trial import checkpoints
 from . import LITTLE_SKILL, MOSTLY_RIGHT, caveats, copying
+
+PRECISE = 0.9  # A cleaner this precise is not blamed for dropping good images.
 
 RECOVERS = effect(
     "label-noise.recovers",
@@ -58,7 +61,7 @@ CLEANING = {
 NEEDLESS = effect(
     "label-noise.needless",
     "Cleaning labels that were all right costs {cost:.1f} points of test accuracy. It drops about "
-    "{dropped:.0f} of the images, whose only fault is to be unusual.",
+    "{dropped:.0f} of the images, although nothing is wrong with them.",
 )
 DAMAGE = effect(
     "label-noise.damage",
@@ -136,12 +139,12 @@ NOISIER = note(
 )
 
 
-def _contest(top: dict[str, Series], numbers: Json) -> Message:
+def _contest(top: dict[str, Series], gains: dict[str, Comparison], numbers: Json) -> Message:
     """A remedy wins only if it beats both the other remedy and doing nothing."""
     if not top["cleaned"]:
         return WIDTH(**numbers)
     lead = top["cleaned"].against(top["wider"], TEST).sign
-    helps = top["cleaned" if lead > 0 else "wider"].against(top["noisy"], TEST).sign > 0
+    helps = gains["cleaned" if lead > 0 else "wider"].sign > 0
     return CONTEST[lead if helps else 0](**numbers)
 
 
@@ -150,11 +153,18 @@ def _dropped(params: LabelNoiseSettings, cleaned: Series) -> float:
     return params.train_size - cleaned.mean("n_train") / recipe_of(params).copies
 
 
+def _drops_good_images(cleaned: Series) -> bool:
+    precision = cleaned.estimate("flag_precision")
+    return precision is not None and precision.mean < PRECISE
+
+
 def _cleaning(
     params: LabelNoiseSettings, cleaned: Series, gain: Comparison, numbers: Json
 ) -> Message:
     if not _dropped(params, cleaned):
         return NOTHING_DROPPED(**numbers)
+    if gain.sign < 0 and not _drops_good_images(cleaned):
+        return CLEANING[0](verdict=gain, **numbers)
     return CLEANING[gain.sign](verdict=gain, **numbers)
 
 
@@ -168,8 +178,9 @@ def _comparisons(
     numbers = {"rate": most, **{name: one.mean(TEST) for name, one in top.items() if one}}
     skilled = any(one.mean(TEST) > LITTLE_SKILL for one in top.values() if one)
     contested = skilled and top.get("wider")
-    found = [_contest(top, {"widen": params.widen, **numbers})] if contested else []
-    gains = compare({r: one["cleaned"].minus(one["noisy"], TEST) for r, one in rates.items()})
+    remedies = remedy_gains(rates)
+    gains, at_most = remedies["cleaned"], {name: one[most] for name, one in remedies.items()}
+    found = [_contest(top, at_most, {"widen": params.widen, **numbers})] if contested else []
 
     needless = []
     if least == 0 and gains[0].sign < 0 and low["noisy"].mean(TEST) > LITTLE_SKILL:
@@ -208,12 +219,13 @@ def _learning(
         yield OUTVOTED(memorised=memorised.mean, distinct=distinct, **numbers)
     else:
         yield RESISTED(memorised=memorised.mean, **numbers)
-    curve = details["history"]["noisy"]["test"]
+    curve, fit = details["history"]["noisy"]["test"], details["history"]["noisy"]["train"]
     at = curve.index(max(curve))
     # The peak is picked from all the checkpoints, so they are judged as one family.
     histories = np.array([network["history"]["test"] for network in networks])
     falls = {place: histories[:, [place]] - histories[:, [-1]] for place in range(len(curve))}
-    if curve[at] > LITTLE_SKILL and compare(falls, least=0.02)[at].sign > 0:
+    # The wrong labels explain a fall only if the network went on fitting its labels better.
+    if curve[at] > LITTLE_SKILL and fit[-1] > fit[at] and compare(falls, least=0.02)[at].sign > 0:
         yield PEAK(peak=curve[at], step=checkpoints(params.steps)[at], **numbers)
 
 

@@ -20,6 +20,8 @@ from ..analysis import (
     all_arms,
     always_learns,
     by_method,
+    gains_from_copies,
+    method_gains,
     preprocessing_details,
     preprocessing_summary,
     uncleaned_rows,
@@ -71,12 +73,13 @@ FORGOTTEN = note(
 ALONE = note("preprocessing.alone", "The highest test accuracy is {accuracy:.0%} ({method}).")
 
 
-def _accuracy(plain: Arm | None, methods: Sequence[Arm], copied: dict[str, Arm]) -> Findings:
-    best = highest(methods, TEST) if methods else None
+def _accuracy(
+    params: PreprocessingSettings, rows: Sequence[Row], plain: Arm | None, methods: Sequence[Arm]
+) -> Findings:
+    best, copied = highest(methods, TEST) if methods else None, by_method(rows, augmented=True)
     uncopied = [plain, *methods] if plain else methods
     pairs = {arm: copied[arm.id] for arm in uncopied if arm.id in copied}
-    from_copies = compare({arm: other.minus(arm, TEST) for arm, other in pairs.items()})
-    gains = each_against(methods, plain, TEST) if plain else {}
+    from_copies, gains = gains_from_copies(rows), method_gains(rows)
     told = None
     if plain and best:
         # A road wins only if it beats both the other road and doing nothing.
@@ -84,16 +87,18 @@ def _accuracy(plain: Arm | None, methods: Sequence[Arm], copied: dict[str, Arm])
             leads = each_against(methods, taught, TEST)
             means = {"plain": plain, "removed": best, "taught": taught}
             numbers = {name: arm.mean(TEST) for name, arm in means.items()}
-            if leads[best].sign > 0 and gains[best].sign > 0:
+            # Only these remove what moved copies teach. Rescaling leaves a digit where it is.
+            removes = best.id in ("centre", "deskew") and params.copy_shift
+            if removes and leads[best].sign > 0 and gains[best.id].sign > 0:
                 yield (told := REMOVE(method=best, **numbers))
-            elif from_copies[plain].sign > 0 and all(lead.sign < 0 for lead in leads.values()):
+            elif from_copies[plain.id].sign > 0 and all(lead.sign < 0 for lead in leads.values()):
                 yield (told := TEACH(method=best, **numbers))
         if not told:
-            yield BEST(method=best, **versus(best, plain, TEST, gains[best]))
+            yield BEST(method=best, **versus(best, plain, TEST, gains[best.id]))
     for arm in [best] if told else [plain, best]:
         if arm and arm in pairs:
-            yield COPIES(method=arm, **versus(pairs[arm], arm, TEST, from_copies[arm]))
-    if plain and (harmed := [arm for arm in gains if gains[arm].sign < 0 and arm is not best]):
+            yield COPIES(method=arm, **versus(pairs[arm], arm, TEST, from_copies[arm.id]))
+    if plain and (harmed := [arm for arm in methods if gains[arm.id].sign < 0 and arm is not best]):
         worst = min(harmed, key=lambda arm: arm.mean(TEST))
         yield HURTS(method=worst, ours=worst.mean(TEST), theirs=plain.mean(TEST))
 
@@ -128,7 +133,7 @@ def _findings(params: PreprocessingSettings, rows: Sequence[Row]) -> list[Messag
     found: list[Message] = []
     if top.mean(TEST) > LITTLE_SKILL:
         topics = {
-            "accuracy": _accuracy(plain, methods, by_method(rows, augmented=True)),
+            "accuracy": _accuracy(params, rows, plain, methods),
             "speed": _speed(plain, methods),
             "mistake": _mistake(methods),
         }
