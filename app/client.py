@@ -1,30 +1,27 @@
 """Talking to a Shiftlab server from Python."""
 
-import io
 import json
 import os
 import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
-from zipfile import ZipFile
 
 import httpx
 
 from .classes import Class, as_deadline
 from .data.bundles import Paths, bundled
-from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
-from .network import CertificateFailure, ProxyFailure, SystemTransport
+from .errors import ApiError, RunFailed, Unreachable
+from .network import CertificateFailure, Connection, ProxyFailure
 from .results import Grid, Run, Sweep
+from .site_folder import check_site_folder, unpack_site
 
 OnProgress = Callable[[int, int], None]
 
 DEFAULT_URL = "http://127.0.0.1:8000"
-# This file tells an exported site from any other folder, and says how many runs it holds.
-SITE_MARKER = "shiftlab-site.json"
 
 
 def _json_value(value: Any) -> Any:
@@ -62,22 +59,23 @@ class Client:
         self.owner_key = owner_key or os.getenv("SHIFTLAB_OWNER_KEY")
         self._headers = headers
         self._transport = transport
-        try:
-            self._http = self._connect()
-        except httpx.InvalidURL as error:
-            raise Unreachable(f"{url} is not a server's address: {error}") from None
+        self._http: httpx.Client | None = None
+        self._is_closed = False
 
-    def _connect(self) -> httpx.Client:
-        return httpx.Client(
-            base_url=f"{self.url}/api/v1",
-            headers=self._headers,
-            timeout=120,
-            transport=self._transport or SystemTransport(),
-        )
+    def _connection(self) -> AbstractContextManager[httpx.Client]:
+        """A client that has been closed connects anew for each request."""
+        options: dict[str, Any] = {"base_url": f"{self.url}/api/v1", "headers": self._headers}
+        options |= {"timeout": 120, "transport": self._transport}
+        if self._is_closed:
+            return Connection(self.url, **options)
+        self._http = self._http or Connection(self.url, **options)
+        return nullcontext(self._http)
 
     def close(self) -> None:
         """Close the connections. Runs stay usable: their figures and probes connect again."""
-        self._http.close()
+        self._is_closed = True
+        if self._http:
+            self._http.close()
 
     def __enter__(self) -> Self:
         return self
@@ -240,15 +238,10 @@ class Client:
         many runs the site holds, and how many its controls could reach.
         """
         folder = Path(folder)
-        if folder.exists() and any(folder.iterdir()) and not (folder / SITE_MARKER).exists():
-            raise ShiftlabError(f"{folder} holds other files. Export into a new or empty folder.")
+        check_site_folder(folder)
         prepared = self.prepare(target, minutes=minutes, progress=progress)
         archive = self._request("GET", f"/preparations/{prepared['id']}/site.zip").content
-        _remove_earlier_export(folder)
-        with ZipFile(io.BytesIO(archive)) as site:
-            # The marker comes first, so that an export that is cut short can be repeated.
-            site.extractall(folder, [SITE_MARKER, *site.namelist()])
-            about = json.loads(site.read(SITE_MARKER))
+        about = unpack_site(archive, folder)
         return {name: about[name] for name in ("runs", "combinations")}
 
     def start_class(
@@ -336,10 +329,12 @@ class Client:
             headers["Content-Type"] = "application/json"
         while True:
             try:
-                with self._connect() if self._http.is_closed else nullcontext(self._http) as http:
+                with self._connection() as http:
                     response = http.request(
                         method, path, content=body, params=query, headers=headers
                     )
+            except httpx.InvalidURL as error:
+                raise Unreachable(f"{self.url} is not a server's address: {error}") from None
             except (ProxyFailure, CertificateFailure) as error:
                 raise Unreachable(f"{self.url} cannot be reached. {error}") from error
             except httpx.TransportError as error:
@@ -364,12 +359,3 @@ def _problem(response: httpx.Response) -> dict[str, Any]:
         return dict(response.json())
     detail = f"{response.url.host} answered {response.status_code} {response.reason_phrase}."
     return {"status": response.status_code, "detail": detail}
-
-
-def _remove_earlier_export(folder: Path) -> None:
-    """Its examples and answers must not stay published. Files that it did not write are kept."""
-    if (marker := folder / SITE_MARKER).exists():
-        written = set(json.loads(marker.read_bytes())["files"])
-        for path in list(folder.rglob("*")):
-            if path.relative_to(folder).as_posix() in written:
-                path.unlink()

@@ -2,10 +2,9 @@ import gc
 import ssl
 import sys
 
-import httpx
 import pytest
 
-from shiftlab.network import CertificateFailure, ProxyFailure, SystemTransport
+from shiftlab.network import CertificateFailure, Connection, ProxyFailure
 from tests.proxies import HOST, Hello, campus_certificate, listening, proxy, set_proxies
 
 
@@ -16,7 +15,7 @@ def site():
 
 
 def get(url):
-    with httpx.Client(transport=SystemTransport()) as client:
+    with Connection(url) as client:
         return client.get(url).text
 
 

@@ -64,12 +64,14 @@ def _get(url: str, max_size: int, deadline: float) -> bytes:
     # These are imported here because most processes that import this module never download.
     import httpx
 
-    from ..network import CertificateFailure, ProxyFailure, SystemTransport
+    from ..network import CertificateFailure, Connection, ProxyFailure
 
     data = bytearray()
-    client = httpx.Client(transport=SystemTransport(), timeout=SILENCE_SECONDS)
     try:
-        with client, client.stream("GET", url, follow_redirects=True) as response:
+        with (
+            Connection(url, timeout=SILENCE_SECONDS) as client,
+            client.stream("GET", url, follow_redirects=True) as response,
+        ):
             if not response.is_success:
                 raise DownloadError(NOT_THERE if response.status_code == 404 else REJECTED)
             for chunk in response.iter_bytes():

@@ -35,8 +35,8 @@ NOT_INSTALLED = phrase(
     "pretrained.not_installed",
     "The pretrained model needs libraries that this server lacks. Run "
     "`pip install '.[pretrained]'` in Shiftlab's folder there, then try again. On a Mac they "
-    "need macOS 13 or later, and with macOS 13 or an Intel processor, Python 3.13 or older. The other "
-    "models work without them.",
+    "need macOS 13 or later, and with macOS 13 or an Intel processor, Python 3.13 or older. "
+    "The other models work without them.",
 )
 UNAVAILABLE = phrase(
     "pretrained.unavailable",

@@ -19,7 +19,6 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from fastapi import FastAPI
 
-from ..client import SITE_MARKER
 from ..errors import Refusal
 from ..i18n import LANGUAGES, language, phrase, use_language
 from ..labkit.trial import Json
@@ -34,6 +33,7 @@ from ..runs.run import Run
 from ..runs.service import Runs
 from ..runs.snapshot import uploads_of
 from ..settings import MEGABYTE
+from ..site_folder import SITE_MARKER
 from .assets import asset_url, assets
 from .lesson_page import lesson_html
 from .preparations import offload, own_request

@@ -102,3 +102,14 @@ def test_a_later_step_that_lacks_its_download_is_exported_with_a_message(http):
     [position] = exported["positions"][-1]
     asked = f"lessons/{prepared['id']}/steps/4/picture?run={position['run']}&answered=true"
     assert "The other steps work" in exported["files"][asked]["detail"]
+
+
+def test_an_export_that_was_killed_while_it_wrote_its_marker_can_be_repeated(server, tmp_path):
+    (tmp_path / "data").mkdir()
+    stale, mine = tmp_path / "data" / f"{'a' * 20}.json", tmp_path / "data" / "mine.json"
+    for path in stale, mine, tmp_path / "shiftlab-site.json":
+        path.write_text('{"runs": 4, "fil')
+    with shiftlab.Client(server.url) as client:
+        assert client.export(LINK, tmp_path)["runs"] == 4
+    assert (stale.exists(), mine.exists()) == (False, True)
+    assert "index.html" in json.loads((tmp_path / "shiftlab-site.json").read_text())["files"]
