@@ -60,6 +60,7 @@ declare namespace Lessons {
   interface Preparation {
     id: string;
     status: "planned" | "running" | "done" | "stopped" | "failed";
+    may_stop: boolean;
     combinations: number;
     runs: number;
     stored: number;

@@ -19,6 +19,7 @@ from ..lessons.checking import Verdict, check, check_form, margin
 from ..lessons.entries import entry_values, takes_entries
 from ..lessons.lesson import Choice, Goal, Guess, Step
 from ..lessons.numbers import Values, values_of
+from ..lessons.pictures import result_for
 from ..runs.service import Runs
 from ..runs.snapshot import Snapshot
 from .limits import MAX_WRITTEN
@@ -39,8 +40,7 @@ MarkingKey = tuple[str, int, Place, str]
 
 
 def _values(step: Step, run: Snapshot, entry: Entry | None = None) -> Values:
-    result = run.result
-    assert result
+    result = result_for(step, run)
     if entry:
         return entry_values(step, run.experiment, result, entry)
     return values_of(step.numbers, run.experiment, result)

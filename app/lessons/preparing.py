@@ -19,7 +19,7 @@ from ..i18n import phrase
 from ..labkit.experiment import Experiment
 from ..labs.request import missing_downloads
 from ..runs import background
-from ..runs.jobs import BACKGROUND
+from ..runs.jobs import BACKGROUND, LECTURER
 from ..runs.run import Run
 from ..runs.service import Runs
 from ..runs.snapshot import Failure, Snapshot
@@ -32,6 +32,8 @@ MAX_AT_ONCE, MAX_HOURS, KEPT_DAYS = 3, 2, 14
 QUOTA_SHARE = 0.75
 # One preparation has a run under way for each worker, up to this many.
 MAX_LANES = 8
+# A preparation that waits for the lecturer's looks this often whether the lecturer has joined it.
+PAUSE_SECONDS = 1
 
 BUSY = phrase(
     "preparation.busy",
@@ -63,6 +65,7 @@ class Preparation:
     failure: why the preparation failed, or else why the last of `failed` did.
     kept_until: the Unix time until which its replays are protected. None until it has been done.
     no_download: why runs that need a download are passed over without a try, if they are.
+    askers: the clients that want it. Nobody but the lecturer stops what another client wants.
     """
 
     coverage: Coverage
@@ -73,6 +76,14 @@ class Preparation:
     kept_until: float | None = None
     no_download: Refusal | None = None
     task: asyncio.Task[None] | None = None
+    askers: set[str] = field(default_factory=set)
+
+    @property
+    def is_lecturers(self) -> bool:
+        return LECTURER in self.askers
+
+    def may_stop(self, asker: str) -> bool:
+        return asker == LECTURER or self.askers == {asker}
 
     async def wait(self, seconds: float | None = None) -> None:
         if self.task and seconds != 0:
@@ -104,15 +115,20 @@ class Preparer:
     def find(self, id: str) -> Preparation | None:
         return self._running.get(id) or self._started.get(id)
 
-    def start(self, coverage: Coverage, *, may_download: bool = True) -> Preparation:
+    def start(
+        self, coverage: Coverage, asker: str = BACKGROUND, *, may_download: bool = True
+    ) -> Preparation:
         """Start the preparation, or join it. One that has ended goes over its runs again."""
-        if coverage.id in self._running:
-            return self._running[coverage.id]
-        if len(self._running) >= MAX_AT_ONCE:
+        if running := self._running.get(coverage.id):
+            running.askers.add(asker)
+            return running
+        # The lecturer has places that nobody else can fill.
+        alike = [one for one in self._running.values() if one.is_lecturers == (asker == LECTURER)]
+        if len(alike) >= MAX_AT_ONCE:
             raise Refusal(429, BUSY(count=MAX_AT_ONCE), retry_after=10)
         earlier = self._started.get(coverage.id)
         kept_until = earlier.kept_until if earlier else None
-        preparation = Preparation(coverage, "running", kept_until=kept_until)
+        preparation = Preparation(coverage, "running", kept_until=kept_until, askers={asker})
         preparation.no_download = None if may_download else Refusal(503, NOT_FETCHED())
         self._started[coverage.id] = self._running[coverage.id] = preparation
         preparation.task = self._runs.spawn(self._prepare(preparation))
@@ -144,11 +160,13 @@ class Preparer:
         self, preparation: Preparation, points: Iterator[Point], until: float
     ) -> None:
         for point in points:
+            while not preparation.is_lecturers and (first := self._lecturers_tasks()):
+                await asyncio.wait(first, timeout=PAUSE_SECONDS)
             await self._give_way()
             try:
                 if preparation.no_download and self._lacks_download(point):
                     raise preparation.no_download
-                await self._prepare_one(preparation.coverage, point, until)
+                await self._prepare_one(preparation, point, until)
             except Refusal as refusal:
                 if is_unfetched := refusal.status == 503 and self._lacks_download(point):
                     preparation.no_download = refusal
@@ -162,25 +180,33 @@ class Preparer:
             else:
                 preparation.done.add(point.run)
 
+    def _lecturers_tasks(self) -> list[asyncio.Task[None]]:
+        return [one.task for one in self._running.values() if one.is_lecturers and one.task]
+
     def _lacks_download(self, point: Point) -> bool:
         experiment, datasets = self._experiments[point.experiment], self._runs.storage.datasets
         params = experiment.settings.model_construct(**point.params)
         return bool(missing_downloads(experiment, params, datasets))
 
-    async def _prepare_one(self, coverage: Coverage, point: Point, until: float) -> None:
-        runs, storage = self._runs, self._runs.storage
+    async def _prepare_one(self, preparation: Preparation, point: Point, until: float) -> None:
+        runs, storage, coverage = self._runs, self._runs.storage, preparation.coverage
+        client = LECTURER if preparation.is_lecturers else BACKGROUND
         is_new = not await storage.runs.submit(storage.runs.finished, [point.run])
         if is_new and await storage.runs.submit(storage.used) >= self._room:
             raise Refusal(507, NO_ROOM(share=QUOTA_SHARE))
-        run = await background.compute(runs, self._experiments[point.experiment], point.params)
+        run = await background.compute(
+            runs, self._experiments[point.experiment], point.params, client
+        )
         whole = run.snapshot.whole()  # The recordings go only into the cache.
         for index in point.steps:
-            await recordings(runs, coverage.steps[index], whole)
+            await recordings(runs, coverage.steps[index], whole, client)
         await runs.replays.pin(whole, until)
         await self._draw(coverage, point, run)
 
 
-async def recordings(runs: Runs, step: Step, run: Snapshot) -> dict[int, str | Refusal]:
+async def recordings(
+    runs: Runs, step: Step, run: Snapshot, client: str = BACKGROUND
+) -> dict[int, str | Refusal]:
     """The recording of each row that a step plays, or the reason why that model has none."""
     if run.is_withheld or not isinstance(step.view, ReplayView):
         return {}
@@ -190,7 +216,7 @@ async def recordings(runs: Runs, step: Step, run: Snapshot) -> dict[int, str | R
     found: dict[int, str | Refusal] = {}
     for row in shown.replay.rows if shown.replay else []:
         try:
-            record = partial(runs.replays.recording, run, row, BACKGROUND)
+            record = partial(runs.replays.recording, run, row, client)
             found[row] = await background.retry_when_busy(record)
         except Refusal as refusal:
             if refusal.status != 409:

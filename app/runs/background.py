@@ -41,16 +41,18 @@ async def warm(runs: Runs, wanted: Iterable[tuple[Experiment[Any], Json]]) -> No
             return
 
 
-async def compute(runs: Runs, experiment: Experiment[Any], settings: Json) -> Run:
+async def compute(
+    runs: Runs, experiment: Experiment[Any], settings: Json, client: str = BACKGROUND
+) -> Run:
     """Return the run once it is done, or raise its `Refusal`. Cancelling this withdraws it."""
     while not runs.closing:
-        run = await retry_when_busy(partial(runs.start, experiment, settings, BACKGROUND))
+        run = await retry_when_busy(partial(runs.start, experiment, settings, client))
         try:
-            await runs.wait(run, BACKGROUND, None)
+            await runs.wait(run, client, None)
         except asyncio.CancelledError:
             # A run that the shutdown interrupts stays in the store, to be resumed.
             if not runs.closing:
-                runs.unsubscribe(run, BACKGROUND)
+                runs.unsubscribe(run, client)
             raise
         if run.snapshot.failure:
             raise run.snapshot.failure.refusal()

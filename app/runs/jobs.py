@@ -11,6 +11,8 @@ from .worker import Call
 
 # The server works for itself under this client name. No visitor's name starts with a space.
 BACKGROUND = " server"
+# It works on the lecturer's preparations under this one.
+LECTURER = " lecturer"
 # Others should not have to wait for a job with a higher estimate than this, and it is worth the
 # cost of a new process to stop one.
 LONG_SECONDS = 1.0
@@ -23,11 +25,13 @@ Handler = Callable[[Sequence[Any], OnWorker], Awaitable[Sequence[Any]]]
 class Priority(IntEnum):
     PROBE = 0  # Probes go first, because someone is waiting with a finger on a slider.
     VISITOR = 1
-    BACKGROUND = 2
+    LECTURER = 2  # What the lecturer prepares for later still waits for whoever is there now.
+    BACKGROUND = 3
 
 
 def priority_of(client: str) -> Priority:
-    return Priority.BACKGROUND if client == BACKGROUND else Priority.VISITOR
+    own = {BACKGROUND: Priority.BACKGROUND, LECTURER: Priority.LECTURER}
+    return own.get(client, Priority.VISITOR)
 
 
 @dataclass(frozen=True)

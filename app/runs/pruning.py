@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..data.folder import make_private_file
+from ..data.owners import Owners
 from ..errors import ShiftlabError
 from ..settings import MEGABYTE, ServerSettings
 from .database import DiskFull
@@ -81,6 +82,8 @@ def _prune(settings: ServerSettings, before: float, dry_run: bool, spare: Spare)
     with closing(Storage(settings, {})) as storage:
         spared = spare()
         uploads, _bytes = storage.datasets.prune(before, dry_run, spared)
+        if not dry_run:
+            Owners(settings.data_dir).prune(storage.datasets.describe)
         models += storage.trials.count()
         if not dry_run:
             storage.trials.clear()

@@ -1,6 +1,5 @@
 """Answering a class's goal with a model of one's own, which needs no access key."""
 
-import json
 import sys
 
 from fastapi import APIRouter, Request, Response
@@ -8,11 +7,9 @@ from pydantic import BaseModel, Field
 
 from ..classroom.marking import NO_ENTRIES
 from ..errors import Refusal
-from ..i18n import phrase
 from ..labs.registry import EXPERIMENTS
 from ..lessons.entries import takes_entries
 from ..lessons.lesson import Step
-from ..runs.snapshot import uploads_of
 from .class_members import NOT_STUDENT, FoundMember, Member, classes
 from .class_schemas import OwnAnswer
 from .class_student_routes import open_step
@@ -27,12 +24,7 @@ from .entry_routes import (
 )
 from .lookups import client, runs
 from .openapi import media, problems
-
-PRIVATE_TEXTS = phrase(
-    "class.private-texts",
-    "This step uses an uploaded table, whose texts go only to someone who holds its id. Ask your "
-    "lecturer for the run's link.",
-)
+from .readers import public
 
 router = APIRouter(tags=["Classes"], responses=problems(404, 422, 429))
 
@@ -45,17 +37,10 @@ class Entered(BaseModel):
     answer: OwnAnswer
 
 
-def uses_upload(step: Step) -> bool:
-    return bool(uploads_of(json.dumps(step.settings)))
-
-
 def _goal_step(member: Member, number: int) -> Step:
     step = open_step(member, number)
     if not takes_entries(step, EXPERIMENTS[step.experiment]):
         raise Refusal(409, NO_ENTRIES())
-    # An entry names its run, whose settings hold the upload's id.
-    if uses_upload(step):
-        raise Refusal(403, PRIVATE_TEXTS())
     return step
 
 
@@ -68,7 +53,7 @@ async def get_class_data(request: Request, member: FoundMember, step: int) -> Re
     """As `/runs/{run}/data.zip`, for this member's run of a goal with its controls at the start."""
     found = _goal_step(member, step)
     run = await classes(request).step_runs.finished(member.room, member.student, found, {})
-    return await data_response(request, run)
+    return await data_response(request, public(request.app, run))
 
 
 @router.post(
@@ -86,6 +71,7 @@ async def add_class_entry(request: Request, member: FoundMember, step: int) -> E
     async with received(request) as predictions:
         arrival = room.arrival(step)
         run = await classes(request).step_runs.finished(room, student, found, {})
+        run = public(request.app, run)
         # An entry outlives its class, so this one holds no name.
         entry, _is_new = await runs(request).entries.add(run, "", predictions, client(request))
     _answer, mark = await classes(request).marker.enter(room, student, arrival, entry)

@@ -21,9 +21,9 @@ from ..labs.request import resolved
 from ..lessons.entries import takes_entries
 from ..lessons.lesson import Step
 from .addresses import public_base, root
-from .class_entry_routes import uses_upload
 from .class_members import FoundRoom, by_code
 from .lesson_page import lesson_html, step_data
+from .readers import withholds
 from .rendering import chosen_language, page_link, render
 from .run_routes import cached_response
 from .share import qr_code
@@ -76,7 +76,10 @@ async def host_page(request: Request, room: FoundRoom) -> Response:
 
 async def _once(request: Request, course: Course, make: Callable[[], bytes]) -> Response:
     place = request.scope["path"], chosen_language(request), public_base(request)
-    return await cached_response(request, ("class page", course.code, place), make, "text/html")
+    private = tuple(withholds(request.app, step.settings) for step in course.lesson.steps)
+    return await cached_response(
+        request, ("class page", course.code, place, private), make, "text/html"
+    )
 
 
 def _page(request: Request, course: Course, template: str, **more: Any) -> bytes:
@@ -88,17 +91,18 @@ def _page(request: Request, course: Course, template: str, **more: Any) -> bytes
         "ask": course.ask,
         "runs": f"classes/{course.code}/runs",
         "limits": {"name": MAX_NAME, "written": MAX_WRITTEN, "rounds": MAX_ROUNDS},
-        "steps": [_step(step) for step in course.lesson.steps],
+        "steps": [_step(request, step) for step in course.lesson.steps],
         "labels": [_labels(request, step) for step in course.lesson.steps],
     }
     # The lesson's own id would lead to its source, which holds the reasons.
     return lesson_html(request, course.code, course.lesson, 1, template, SHEET, **data, **more)
 
 
-def _step(step: Step) -> Json:
+def _step(request: Request, step: Step) -> Json:
     """Of the settings, the page needs only where the controls start."""
     starts = {control.setting: step.settings[control.setting] for control in step.controls}
-    offers = takes_entries(step, EXPERIMENTS[step.experiment]) and not uses_upload(step)
+    is_open = not withholds(request.app, step.settings)
+    offers = is_open and takes_entries(step, EXPERIMENTS[step.experiment])
     return step_data(step) | {"settings": starts, "entries": offers}
 
 

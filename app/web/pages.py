@@ -47,8 +47,9 @@ async def _once(request: Request, make: Callable[[bool], str], settings: str = "
     `make` is told whether the visitor may read the rows of every upload that the link names.
     """
     query = tuple(request.query_params.multi_items())
-    held = request.app.state.datasets.cache_key(f"{query}{settings}")
-    whole = may_read(request, uploads_of(f"{query}{settings}"))
+    datasets, named = request.app.state.datasets, f"{query}{settings}"
+    held = datasets.cache_key(named)
+    whole = may_read(request, filter(datasets.describe, uploads_of(named)))
     key = "page", request.scope["path"], query, public_base(request), held, whole
     return await cached_response(request, key, lambda: make(whole).encode(), "text/html")
 

@@ -11,8 +11,10 @@ from ..i18n import phrase
 from ..labs.validation import validated
 from ..lessons.coverage import Coverage
 from ..lessons.preparing import Preparation
+from ..runs.jobs import LECTURER
 from .addresses import root
-from .lookups import json_object, runs
+from .lecturer import is_lecturer
+from .lookups import client, json_object, runs
 from .openapi import PREPARATION_BODY, media, problems
 from .preparation_schemas import PreparationDocument, PreparationRequest
 from .preparations import Preparations
@@ -24,6 +26,9 @@ UNKNOWN = phrase(
     "This server is not preparing that, perhaps because it was restarted. Start it again: what "
     "was done is kept.",
 )
+NOT_YOURS = phrase(
+    "preparation.not-yours", "Someone else has asked for this, so only the lecturer can stop it."
+)
 
 router = APIRouter(tags=["Preparing"])
 
@@ -31,6 +36,10 @@ router = APIRouter(tags=["Preparing"])
 def _preparations(request: Request) -> Preparations:
     preparations: Preparations = request.app.state.preparations
     return preparations
+
+
+def _asker(request: Request) -> str:
+    return LECTURER if is_lecturer(request) else client(request)
 
 
 async def _found(request: Request, preparation: str) -> Preparation:
@@ -60,7 +69,7 @@ async def _document(
         await preparation.wait(min(left, 1))
     ids, store = [point.run for point in preparation.coverage.points], service.storage.runs
     stored = await store.submit(store.finished, ids)
-    return PreparationDocument.of(preparation, stored, service.pool.size)
+    return PreparationDocument.of(preparation, stored, service.pool.size, _asker(request))
 
 
 @router.post(
@@ -83,7 +92,9 @@ async def start_preparation(
     request: Request, response: Response, coverage: AskedCoverage, wait: Wait = 0
 ) -> PreparationDocument:
     """Compute the runs that a class can reach, behind all visitors' work. Post again to resume."""
-    document = await _document(request, _preparations(request).preparer.start(coverage), wait)
+    document = await _document(
+        request, _preparations(request).preparer.start(coverage, _asker(request)), wait
+    )
     if document.status == "running":
         response.status_code = 202
         response.headers["location"] = f"{root(request)}/api/v1/preparations/{document.id}"
@@ -98,7 +109,9 @@ async def get_preparation(request: Request, found: Found, wait: Wait = 0) -> Pre
 
 @router.delete("/preparations/{preparation}", responses=problems(404))
 async def stop_preparation(request: Request, found: Found) -> PreparationDocument:
-    """Stop it. What is done is kept."""
+    """Stop it, if you alone asked for it or are the lecturer. What is done is kept."""
+    if found.status == "running" and not found.may_stop(_asker(request)):
+        raise Refusal(403, NOT_YOURS())
     await found.stop()
     return await _document(request, found)
 

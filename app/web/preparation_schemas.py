@@ -41,10 +41,11 @@ class PreparationDocument(BaseModel):
     failed: int = Field(description="Runs that failed, and were passed over.")
     error: Problem | None = Field(description="Why it failed, or why the last of `failed` did.")
     kept_until: float | None = Field(description="The Unix time until which its replays are kept.")
+    may_stop: bool = Field(description="Whether you alone asked for it, or are the lecturer.")
     summary: str = Field(description="All this in a few sentences.")
 
     @classmethod
-    def of(cls, preparation: Preparation, stored: set[str], workers: int) -> Self:
+    def of(cls, preparation: Preparation, stored: set[str], workers: int, asker: str) -> Self:
         coverage, failure = preparation.coverage, preparation.failure
         left = (point.seconds for point in coverage.points if point.run not in stored)
         document = cls(
@@ -59,6 +60,7 @@ class PreparationDocument(BaseModel):
             failed=len(preparation.failed),
             error=problem(failure.status, say(failure.message)) if failure else None,
             kept_until=preparation.kept_until,
+            may_stop=preparation.may_stop(asker),
             summary="",
         )
         sentences = [document._coverage(), *document._state(workers)]

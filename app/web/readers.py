@@ -1,13 +1,15 @@
 """Who may read an upload's rows: the lecturer, its owners, and everyone once they are shared."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 
 from fastapi import FastAPI, Request, Response
 
 from ..data.owners import Owners
+from ..labkit.trial import Json
 from ..lecturer_key import new_key
-from ..runs.snapshot import Snapshot
+from ..runs.snapshot import Snapshot, uploads_of
 from .cookies import read_cookie, set_cookie
 from .lecturer import is_lecturer
 
@@ -44,6 +46,11 @@ def may_read(request: Request, ids: Iterable[str]) -> bool:
     return all(owners(request.app).is_shared(id) or is_owner(request, id) for id in ids)
 
 
+def withholds(app: FastAPI, settings: Json) -> bool:
+    """Whether these settings name an upload whose rows are not shared."""
+    return not all(map(owners(app).is_shared, uploads_of(json.dumps(settings))))
+
+
 async def for_anyone(request: Request) -> None:
     """A route depends on this if its answer is made to be passed on, as a report is."""
     request.state.for_anyone = True
@@ -58,7 +65,7 @@ def view_for(request: Request, run: Snapshot) -> Callable[[Snapshot], Snapshot]:
 
 def public(app: FastAPI, run: Snapshot) -> Snapshot:
     """The run as anyone may read it."""
-    if all(map(owners(app).is_shared, run.uploads)):
+    if not withholds(app, run.params):
         return run.whole()
     uploads = filter(None, map(app.state.datasets.describe, run.uploads))
     return run.knowing(name for upload in uploads for name in upload.public_names)

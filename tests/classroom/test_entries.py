@@ -92,11 +92,13 @@ def test_a_classs_code_does_not_open_an_upload(http):
     source = LESSON.replace(links.write(SMALL), f"dataset={table.json()['id']}&mixture_sizes=32")
     source = source.replace("stop: 256", "stop: 32")
     student = start(http, upload(http, source), "homework").join()
-    assert "holds its id" in refusal(student.ask("GET", "/steps/1/data.zip"), 403)
-    assert "holds its id" in refusal(send(student, "id,prediction\n1,a"), 403)
+    assert "rows are private" in refusal(student.ask("GET", "/steps/1/data.zip"), 403)
+    assert "rows are private" in refusal(send(student, "id,prediction\n1,a"), 403)
     picture = student.picture(1)
     assert picture["run"] is None
     assert table.json()["id"] not in http.get(f"/join/{student.code}").text + str(picture)
+    http.patch(f"{API}/datasets/{table.json()['id']}", json={"share_rows": True})
+    assert student.ask("GET", "/steps/1/data.zip").status_code == 200
 
 
 def test_prune_spares_a_classs_entries_and_the_run_of_an_entry_that_stays(tmp_path):

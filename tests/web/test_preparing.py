@@ -22,8 +22,9 @@ from tests.serving import eventually, serve
 PREPARATIONS = "/api/v1/preparations"
 
 
-def slow_link(seed):
-    return f"/lab/adversarial?methods=pgd&repeats=1&updates=300&seed={seed}&view.controls=epsilon"
+def slow_link(seed, updates=300):
+    settings = f"methods=pgd&repeats=1&updates={updates}&seed={seed}"
+    return f"/lab/adversarial?{settings}&view.controls=epsilon"
 
 
 def jobs_done(http):
@@ -84,6 +85,25 @@ def test_what_cannot_be_prepared_is_refused_with_its_reason(http, asked, status,
     answer = http.post(PREPARATIONS, json=asked)
     assert answer.status_code == status
     assert words in answer.json()["detail"]
+
+
+def test_the_lecturers_preparation_goes_first_and_nobody_else_stops_it(tmp_path):
+    with serve(tmp_path) as server, server.http() as http, server.as_lecturer() as lecturer:
+        others = [
+            http.post(PREPARATIONS, json={"target": slow_link(n, 40)}).headers["location"]
+            for n in range(MAX_AT_ONCE)
+        ]
+        own = lecturer.post(PREPARATIONS, json={"target": slow_link(9, 40)}).headers["location"]
+        before = [http.get(place).json()["done"] for place in others]
+        eventually(lambda: http.get(own).json()["done"] >= 3)
+        # Each may finish the one run that it had under way.
+        after = [http.get(place).json()["done"] for place in others]
+        assert all(now <= then + 1 for now, then in zip(after, before, strict=True))
+        assert http.delete(own).status_code == 403
+        assert http.delete(others[0], headers={"shiftlab-client": "another"}).status_code == 403
+        for place in own, others[0]:
+            assert lecturer.delete(place).json()["status"] == "stopped"
+        eventually(lambda: http.get(others[1]).json()["done"] > after[1])
 
 
 def test_preparations_are_few_yield_to_a_visitor_stop_and_resume_after_a_restart(tmp_path):

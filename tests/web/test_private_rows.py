@@ -92,13 +92,13 @@ def lesson_on(lab, link):
     steps = [f"## Look\n\nHere.\n\n```step\nlink: {link}\n{view}\n```\n" for view in views]
     goal = (
         f"## Try\n\nNow.\n\n```step\nlink: {link}\nnumber: score = ood_accuracy\n"
-        "control: scale = logit, probit\n```\n\n### Reach it. `goal score > 0`\n\nWell done.\n"
+        "control: seed\nstop: 0\nstop: 1\n```\n\n### Reach it. `reach score >= 1`\n\nWell done.\n"
     )
     return "\n".join(["# Ours\n\nA lesson.\n", *steps, *[goal] * (lab == "line")])
 
 
 class Visit:
-    """All that a stranger can make of a link to a lab on an upload, and a request for each route."""
+    """All that a stranger can make of a lab's link on an upload, and a request for each route."""
 
     def __init__(self, stranger, lab, dataset):
         def post(path, **body):
@@ -141,7 +141,7 @@ class Visit:
             "start_class": [{"lesson": link}],
             "estimate_preparation": targets,
             "start_preparation": targets,
-            "put_answer": [{"value": {"scale": "logit"}}],
+            "put_answer": [{"value": {"seed": 0}}],
         }
         self.bodies["resolve_grid"][0]["settings"] = {
             k: settings[k] for k in {*settings} - {varied}

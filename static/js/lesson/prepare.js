@@ -34,6 +34,7 @@ function show(state) {
   minutes.disabled = isRunning;
   bar.hidden = !isRunning;
   if (!state) return;
+  start.disabled = isRunning && !state.may_stop;
   bar.value = state.done / state.runs;
   start.classList.toggle("primary", !isRunning && state.status !== "done");
   const again = state.status === "done" ? _("Prepare again") : _("Resume");
