@@ -12,10 +12,6 @@ PYTHON ?= $(shell for newest in 14 99; do for python in python3 python3.14 pytho
 BIN := .venv/bin
 EXTRAS := parquet,pretrained
 PIP_INSTALL := $(BIN)/python -m pip install -c constraints.txt
-# Shiftlab starts without an extra that cannot be installed, and says so where it is needed.
-INSTALL = $(PIP_INSTALL) -e "$(1)" && for extra in parquet pretrained; do \
-	$(PIP_INSTALL) --only-binary pyarrow,tokenizers,hf-xet -e ".[$$extra]" \
-	|| echo "The optional part '$$extra' could not be installed. Everything else works."; done
 PINS := constraints.txt pyproject.toml
 CAN_APT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
@@ -56,13 +52,15 @@ lint: .venv/test.installed .venv/node.installed
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Shiftlab needs Python 3.11 or later; name one with PYTHON=...)) -m venv .venv
 
+# Shiftlab starts without an optional part that cannot be installed, and says so where it is needed.
 .venv/run.installed: $(PINS) | $(BIN)/pip
-	$(call INSTALL,.)
+	@for wanted in ".[$(EXTRAS)]" ".[parquet]" ".[pretrained]" .; do echo "Installing $$wanted"; \
+	$(PIP_INSTALL) --only-binary pyarrow,tokenizers,hf-xet -e "$$wanted" && exit; done
 	@touch $@
 
-.venv/cluster.installed: $(PINS) | $(BIN)/pip
-	$(call INSTALL,.[cluster])
-	@touch $@ .venv/run.installed
+.venv/cluster.installed: $(PINS) | .venv/run.installed
+	$(PIP_INSTALL) -e ".[cluster]"
+	@touch $@
 
 # The tests import a small part of what this installs, and compile that part as they go.
 .venv/test.installed: $(PINS) | $(BIN)/pip

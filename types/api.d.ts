@@ -176,6 +176,7 @@ declare namespace Api {
   interface View {
     examples: Gallery[];
     measures: Measure[];
+    guess: { answer: number; accepted: [number, number] } | null;
     bench: ProbeForm | null;
     labels: Record<string, Labels>;
   }

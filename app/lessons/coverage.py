@@ -13,6 +13,7 @@ from ..labkit.trial import Json
 from ..labs.request import Request, digest, request, resolved, run_id
 from ..runs.replays import FRAMES_SECONDS
 from .lesson import Lesson, ReplayView, Step
+from .link_lesson import site_lesson
 from .shared_link import SharedLink
 
 DEFAULT_MINUTES, MAX_MINUTES, MAX_RUNS = 10, 60, 500
@@ -156,7 +157,7 @@ def _count_replays(steps: Iterable[Step]) -> int:
 
 
 def link_coverage(link: SharedLink, minutes: float) -> Coverage:
-    steps = link.lesson([]).steps
+    steps = site_lesson(link, []).steps
     showing, replays = range(len(steps)), _count_replays(steps)
     budget, search = _Budget(minutes, link.datasets), link.nearest_first()
     budget.take(link.start, showing, replays, is_start=True)
@@ -179,7 +180,7 @@ def link_coverage(link: SharedLink, minutes: float) -> Coverage:
     shown, lessons = [point for point in budget.points if point.steps], {}
     for code in LANGUAGES:
         with use_language(code):
-            lessons[code] = link.lesson([point.params for point in shown])
+            lessons[code] = site_lesson(link, [point.params for point in shown])
     steps = next(iter(lessons.values())).steps
     positions = [[_position(step, point.params, point.run) for point in shown] for step in steps]
     id = digest(dict(link.options), [point.run for point in budget.points])

@@ -11,9 +11,9 @@ from ..i18n import use_language
 from ..runs.snapshot import Snapshot
 from .checking import check, right_answers
 from .lesson import Choice, Goal, Guess, Lesson
+from .link_lesson import with_link_words
 from .numbers import values_of
 from .pictures import result_for, step_picture
-from .shared_link import with_link_words
 
 # Each request, as its path under /api/v1 with its query, has a body or is refused.
 Answers = dict[str, bytes | Refusal]

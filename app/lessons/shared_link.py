@@ -1,35 +1,26 @@
-"""A lab's shared link: where its controls lead, and the lesson that it amounts to."""
+"""A lab's shared link: what it asks for, and where its controls lead."""
 
 import heapq
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import parse_qsl
 
 from ..data.datasets import Datasets
 from ..errors import SettingsError
 from ..grids.plan import plan_grid
-from ..i18n import _, say
 from ..labkit.experiment import Experiment
 from ..labkit.trial import Json
 from ..labs import links
 from ..labs.request import Request, missing_downloads, overrides, request, resolved, run_id
-from ..labs.schema import schema
-from ..runs.snapshot import Snapshot
 from .gestures import count_stops, gestures
-from .lesson import AxisChange, ChartView, Control, Guess, Headline, Lesson, ReplayView, Step, Stop
 from .mistakes import Mistake
-from .pictures import Picture
-from .reading.file import MAX_TITLE
 from .reading.outline import Line
 from .reading.settings import Link, read_link
-from .writing import as_text, asks_guess, link_controls, view_options
 
-# In the lesson that a link amounts to, these stand for a run's first finding and first measure.
-FINDING, MEASURE = "finding", "measure"
 GRID_OPTIONS = ("grid", "by")
 
 
@@ -37,30 +28,50 @@ GRID_OPTIONS = ("grid", "by")
 class SharedLink:
     """`options` are the link's ``view.*`` options, without that prefix."""
 
+    lab: Link
     start: Request
     options: Mapping[str, str]
-    datasets: Datasets
 
     @classmethod
-    def read(cls, url: str, experiments: Mapping[str, Experiment[Any]], datasets: Datasets) -> Self:
+    def read(
+        cls,
+        url: str,
+        experiments: Mapping[str, Experiment[Any]],
+        datasets: Datasets,
+        field: str = "target",
+    ) -> Self:
+        """`field` is the part of the request to blame for a link that cannot be used."""
         try:
-            start = read_link(Line(1, url), experiments, datasets).planned(1)
+            lab = read_link(Line(1, url), experiments, datasets)
+            start = lab.planned(1)
         except Mistake as mistake:
-            raise SettingsError({"target": mistake.reason}) from None
-        return cls(start, view_options(url), datasets)
+            raise SettingsError({field: mistake.reason}) from None
+        pairs = parse_qsl(url.partition("#")[0].partition("?")[2], keep_blank_values=True)
+        options = {
+            name.removeprefix("view."): text for name, text in pairs if name.startswith("view.")
+        }
+        return cls(lab, start, options)
 
     @property
     def experiment(self) -> Experiment[Any]:
-        return self.start.experiment
+        return self.lab.experiment
+
+    @property
+    def datasets(self) -> Datasets:
+        return self.lab.datasets
+
+    @property
+    def asks_guess(self) -> bool:
+        return self.options.get("guess", "0").lower() not in ("0", "false")
 
     @property
     def controls(self) -> Json:
         """The schema of each control that the link shows: by default, those beside the chart."""
-        fields = schema(self.experiment.settings)["properties"]
+        fields = self.lab.fields
         if "controls" not in self.options:
             return {name: field for name, field in fields.items() if field.get("x-main")}
         names = [name.strip() for name in self.options["controls"].split(",")]
-        return {name: field for name, field in fields.items() if name in names}
+        return {name: fields[name] for name in names if name in fields}
 
     def count_combinations(self) -> int:
         """How many runs the controls reach from the link. Elsewhere a control may offer more."""
@@ -131,69 +142,3 @@ class SharedLink:
             return self._after({k: v for k, v in kept.items() if k not in blamed}, change, found)
         found.add(id)
         return planned
-
-    def lesson(self, reached: Sequence[Json]) -> Lesson:
-        """The link as a lesson in the current language, whose stops are the values in `reached`.
-
-        It has one step for the chart, and a second if the lab's training can be watched.
-        """
-        title = self.options.get("title", "").strip()[:MAX_TITLE] or _(self.experiment.question)
-        controls = [_control(name, reached) for name in self.controls]
-        chart = Step(
-            title=title,
-            text=f"{as_text(self.options.get('question', ''))}\n\n{{{FINDING}}}",
-            experiment=self.experiment.id,
-            settings={name: self.start.params[name] for name in self.controls},
-            controls=[control for control in controls if len(control.stops) > 1],
-            numbers={"score": Headline(1)} if asks_guess(self.options) else {},
-            view=ChartView(None, [], AxisChange(), AxisChange(), None, [], 1),
-            caption=None,
-            question=_guess() if asks_guess(self.options) else None,
-        )
-        steps, training = [chart], self.experiment.training
-        if training and training.replay:
-            heading, text = _("Watch it learn"), _("Play the training, or drag through it.")
-            view = ReplayView([], [], 1)
-            steps.append(replace(chart, title=heading, text=text, view=view, question=None))
-        return Lesson(_(self.experiment.title), "", steps)
-
-    def one_step(self) -> Lesson:
-        """The link as a class's lesson in the current language, with two controls of a few stops.
-
-        A class needs something to answer. That is the link's guess, or else its question in words,
-        or else a guess all the same.
-        """
-        given = overrides(self.experiment, self.start.params, self.datasets)
-        stops = link_controls(Link(self.experiment, given, self.datasets), self.options)
-        step = replace(
-            self.lesson([]).steps[0],
-            settings=given | {name: self.start.params[name] for name in stops},
-            controls=[Control(name, None, [*map(Stop, values)]) for name, values in stops.items()],
-        )
-        words = as_text(self.options.get("question", ""))
-        if words and not step.question:
-            step = replace(step, text=f"{{{FINDING}}}", written=words)
-        else:
-            step = replace(step, numbers={"score": Headline(1)}, question=_guess())
-        return Lesson(_(self.experiment.title), "", [step])
-
-
-def _guess() -> Guess:
-    return Guess(f"{_('What accuracy do you expect?')} ({{{MEASURE}}})", "score", 0, 100, "")
-
-
-def with_link_words(drawn: Picture, run: Snapshot, *, answered: bool) -> Picture:
-    """The picture of a link's step, with the words that its texts leave places for."""
-    analysis, result = run.analysis, run.result
-    assert analysis
-    assert result
-    finding = say(analysis.findings[0]) if analysis.findings and answered else ""
-    measure = next((one.label for one in run.experiment.measures(result)), "")
-    return replace(drawn, numbers={FINDING: finding, MEASURE: measure}, mistakes=[])
-
-
-def _control(name: str, reached: Sequence[Json]) -> Control:
-    values = list({json.dumps(params[name]): params[name] for params in reached}.values())
-    if all(isinstance(value, int | float) for value in values):
-        values.sort()
-    return Control(name, None, [Stop(value) for value in values])

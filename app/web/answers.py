@@ -11,6 +11,7 @@ from ..labkit.claims import claims
 from ..labkit.entries import Entry
 from ..labkit.trial import Row
 from ..labs.comparing import with_pinned
+from ..lessons.link_lesson import guess_answer
 from ..runs.documents import Claim, Progress, RunDocument, RunResult
 from ..runs.snapshot import WITHHELD, Snapshot
 from ..runs.table import joined_rows, to_csv
@@ -91,6 +92,7 @@ def view(run: Snapshot) -> bytes:
         View(
             examples=experiment.examples(result) if result and not run.is_withheld else [],
             measures=experiment.measures(result) if result else [],
+            guess=guess_answer(experiment, result) if result else None,
             bench=probe.form(result) if probe and result and run.status == "done" else None,
             labels=experiment.row_labels(result) if result else {},
         )

@@ -7,10 +7,10 @@ from fastapi import Request
 from ..classroom.room import Room
 from ..lessons.checking import check
 from ..lessons.lesson import Goal, Step
+from ..lessons.link_lesson import with_link_words
 from ..lessons.numbers import values_of
 from ..lessons.pictures import result_for, step_picture
 from ..lessons.sealing import sealed
-from ..lessons.shared_link import with_link_words
 from ..runs.snapshot import Snapshot
 from .bodies import Body, BodyCache
 from .class_schemas import StepPicture

@@ -19,6 +19,7 @@ from ..errors import Refusal, SettingsError
 from ..i18n import _, phrase
 from ..labs.registry import EXPERIMENTS
 from ..lessons.lesson import Lesson
+from ..lessons.link_lesson import class_lesson
 from ..lessons.shared_link import SharedLink
 from ..runs.background import warm
 from .addresses import public_base
@@ -66,7 +67,7 @@ async def _lessons(request: Request, target: str) -> tuple[str | None, dict[str,
         return name, await in_each_language(lambda: lesson_store(request).get(name).lesson)
     async with request.app.state.reading_lesson:
         read = partial(SharedLink.read, link, EXPERIMENTS, request.app.state.datasets)
-        return None, await in_each_language((await asyncio.to_thread(read)).one_step)
+        return None, await in_each_language(partial(class_lesson, await asyncio.to_thread(read)))
 
 
 def _unix_time(deadline: datetime | None) -> float | None:

@@ -13,14 +13,15 @@ from ..i18n import _, phrase
 from ..labs.registry import EXPERIMENTS
 from ..lessons.checking import Verdict, check, is_run_of
 from ..lessons.lesson import Step
+from ..lessons.link_lesson import step_source
 from ..lessons.numbers import values_of
 from ..lessons.pictures import Picture, result_for, step_picture
 from ..lessons.reading.file import MAX_BYTES
+from ..lessons.shared_link import SharedLink
 from ..lessons.store import BUILT_IN, LessonFile, LessonStore
-from ..lessons.writing import step_source
 from ..runs.snapshot import Snapshot
 from .addresses import public_base
-from .lesson_schemas import Answer, LessonDocument, LessonTitle, SharedLink, StepSource
+from .lesson_schemas import Answer, LabLink, LessonDocument, LessonTitle, StepSource
 from .lookups import found_run, runs
 from .openapi import media, problems
 from .run_routes import cached_response, finished
@@ -167,6 +168,7 @@ async def check_answer(
 
 
 @router.post("/lesson-step", responses=problems(413, 422))
-def write_step(request: Request, link: SharedLink) -> StepSource:
+def write_step(request: Request, link: LabLink) -> StepSource:
     """Write a lab's link as a step to paste into a lesson's file."""
-    return StepSource(source=step_source(link.url, EXPERIMENTS, request.app.state.datasets))
+    shared = SharedLink.read(link.url, EXPERIMENTS, request.app.state.datasets, "url")
+    return StepSource(source=step_source(shared))

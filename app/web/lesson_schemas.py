@@ -83,7 +83,7 @@ class Answer(BaseModel):
     )
 
 
-class SharedLink(BaseModel):
+class LabLink(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     url: str = Field(max_length=16_000, pattern=r"^[^\x00-\x1f]*$", description="A /lab/ link.")

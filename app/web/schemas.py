@@ -8,6 +8,7 @@ from ..labkit.cards import Gallery
 from ..labkit.experiment import Column, Measure, Preset, ProbeForm
 from ..labkit.fields import Settings
 from ..labs.request import MAX_ROWS
+from ..lessons.link_lesson import GuessAnswer
 
 
 class ExperimentInfo(BaseModel):
@@ -65,6 +66,7 @@ class View(BaseModel):
 
     examples: list[Gallery]
     measures: list[Measure] = Field(description="Headline accuracies; students guess the first.")
+    guess: GuessAnswer | None = Field(description="How a guess at that first one is judged.")
     bench: ProbeForm | None = Field(description="How to offer a probe, once the run is done.")
     labels: dict[str, dict[str, str]] = Field(description="Names for the values of columns.")
 

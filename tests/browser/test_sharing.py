@@ -92,10 +92,9 @@ def test_guess_first_hides_the_result_until_the_guess_and_then_shows_both(visit,
     (*shown, table), (*expected, wide) = student.until().numbers(), lecturer.numbers()
     assert shown == expected
     assert re.findall(r"\d\.\d%", table) == re.findall(r"\d\.\d%", wide) != []
-    result = re.search(
-        r"You guessed 97% and the result is (\S+%),", student("#verdict").inner_text()
-    )
-    assert result[1] in student("#table tbody tr").last.text_content()
+    result = re.search(r"You said 97%, but it is (\d+)%", student("#verdict").inner_text())
+    scores = re.findall(r"(\d\d\.\d)%", student("#table tbody tr").last.text_content())
+    assert any(abs(float(score) - int(result[1])) <= 0.5 for score in scores)
     expect(student("#tabs")).to_be_visible()
 
     student.type("test_flips", "5").until()

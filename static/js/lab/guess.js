@@ -3,34 +3,29 @@
 import { barRow } from "../cards.js";
 import { $, el } from "../dom.js";
 import { percent } from "../format.js";
+import { guessOutcome, isAccepted } from "../lesson/guess.js";
 import { _ } from "../page.js";
 import { abortError } from "../timing.js";
 import { view } from "./address.js";
 import { setState } from "./status.js";
 
-const CLOSE = 0.03; // A guess within this distance of the result is well judged.
 const modes = document.documentElement.classList;
 /** @type {string | null} */
 let guessedRun = null;
 
 /**
- * @param {number} guess
+ * @param {number} guess This is a percentage.
+ * @param {NonNullable<Api.View["guess"]>} right
  * @param {Api.Estimate} estimate
  */
-function verdict(guess, { mean, low, high }) {
-  const values = { guess: percent(guess, 0), result: percent(mean), points: Math.round(Math.abs(guess - mean) * 100) };
-  const sentence =
-    Math.abs(guess - mean) <= CLOSE
-      ? _("You guessed {guess} and the result is {result}. Well judged.", values)
-      : guess > mean
-        ? _("You guessed {guess} and the result is {result}, about {points} points lower.", values)
-        : _("You guessed {guess} and the result is {result}, about {points} points higher.", values);
-  /** @type {(kind: string, name: string, share: number) => HTMLElement} */
-  const bar = (kind, name, share) => barRow([name], `width: ${share * 100}%`, percent(share, kind ? 1 : 0), kind === "top");
+function verdict(guess, { answer, accepted }, { low, high }) {
+  const sentence = guessOutcome({ guess: `${guess}%`, result: `${answer}%` }, isAccepted(guess, accepted));
+  /** @type {(name: string, value: number, isResult: boolean) => HTMLElement} */
+  const bar = (name, value, isResult) => barRow([name], `width: ${value}%`, `${value}%`, isResult);
   const interval = { low: percent(Math.max(low ?? 0, 0)), high: percent(Math.min(high ?? 1, 1)) };
   return [
     el("p", { class: "standfirst" }, sentence),
-    el("div", { class: "bars" }, el("ul", {}, bar("", _("Your guess"), guess), bar("top", _("Result"), mean))),
+    el("div", { class: "bars" }, el("ul", {}, bar(_("Your guess"), guess, false), bar(_("Result"), answer, true))),
     el("p", { class: "note" }, low !== null && _("Its 95% interval runs from {low} to {high}.", interval)),
   ];
 }
@@ -54,7 +49,7 @@ function ask(signal) {
     };
     form.onsubmit = (event) => {
       event.preventDefault();
-      close(() => resolve(slider.valueAsNumber / 100));
+      close(() => resolve(slider.valueAsNumber));
     };
     signal.addEventListener("abort", () => close(() => reject(abortError())));
   });
@@ -69,19 +64,19 @@ export function keepVerdictTo(runId) {
 }
 
 /**
- * Settles once this run may be shown. Without a `measure` there is nothing to guess.
+ * Settles once this run may be shown. A run whose models diverged has nothing to guess.
  * @param {string} runId
- * @param {Api.Measure | undefined} measure
+ * @param {Api.View} shown
  * @param {AbortSignal} signal
  */
-export async function judgeGuess(runId, measure, signal) {
+export async function judgeGuess(runId, { measures: [measure], guess: right }, signal) {
   if (!view.guess) return;
   const section = $("#guess");
-  if (modes.contains("guess") && measure) {
+  if (modes.contains("guess") && right) {
     $("h2", section).textContent = measure.label;
     const guess = await ask(signal);
     guessedRun = runId;
-    $("#verdict").replaceChildren(...verdict(guess, measure.estimate));
+    $("#verdict").replaceChildren(...verdict(guess, right, measure.estimate));
     $("#verdict").hidden = false;
     $("#verdict").focus({ preventScroll: true });
   }

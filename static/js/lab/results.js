@@ -143,7 +143,7 @@ export function createDrawing({ pin, entry }, options) {
       if (!awaitsGuess) showBeforeChart(run);
       /** @type {Api.View} */
       const view = await apiWithRetry(`runs/${run.id}/view`, options);
-      await judgeGuess(run.id, view.measures[0], options.signal);
+      await judgeGuess(run.id, view, options.signal);
       await untilVisible(options.signal);
       await draw(run, options, view);
     },

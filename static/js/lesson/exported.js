@@ -2,6 +2,7 @@
 
 import { apiWithRetry } from "../api.js";
 import { same } from "../format.js";
+import { isAccepted } from "./guess.js";
 import { lesson } from "./page.js";
 
 /**
@@ -32,5 +33,5 @@ export function nearestRun({ positions }, index, chosen) {
  */
 export async function storedVerdict(path, { run, value }, waiting) {
   const { accepted, ...verdict } = await apiWithRetry(path, { ...waiting, query: { run } });
-  return value === null ? verdict : { ...verdict, correct: accepted[0] <= value && value <= accepted[1] };
+  return value === null ? verdict : { ...verdict, correct: isAccepted(value, accepted) };
 }

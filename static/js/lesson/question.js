@@ -3,6 +3,7 @@
 import { button, el } from "../dom.js";
 import { tidy } from "../format.js";
 import { _ } from "../page.js";
+import { guessOutcome } from "./guess.js";
 import { rendered } from "./page.js";
 
 /** @type {(value: number, question: Lessons.Question) => string} */
@@ -97,6 +98,5 @@ function outcome(step, question, value, correct, answer) {
     return [lead, " ", rendered("span", step.html.options[answer])];
   }
   const numbers = { guess: amount(value ?? 0, question), result: amount(answer, question) };
-  if (value === null) return _("It is {result}.", numbers);
-  return correct ? _("Well guessed: you said {guess}, and it is {result}.", numbers) : _("You said {guess}, but it is {result}.", numbers);
+  return value === null ? _("It is {result}.", numbers) : guessOutcome(numbers, correct);
 }

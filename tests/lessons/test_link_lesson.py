@@ -1,5 +1,6 @@
-"""A shared link as a step to paste."""
+"""The lesson that a shared link amounts to."""
 
+from functools import partial
 from html import unescape
 from urllib.parse import urlencode
 
@@ -8,14 +9,16 @@ import pytest
 from shiftlab.errors import SettingsError
 from shiftlab.labs import links
 from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.lessons.checking import check
+from shiftlab.lessons.link_lesson import class_lesson, guess_answer, site_lesson, step_source
 from shiftlab.lessons.markdown import line_to_html
-from shiftlab.lessons.writing import step_source
+from shiftlab.lessons.shared_link import SharedLink
 from tests.labs.compute import NO_DATASETS
 from tests.lessons.sample import Played, read
 
 
 def pasted(url):
-    source = step_source(url, EXPERIMENTS, NO_DATASETS)
+    source = step_source(SharedLink.read(url, EXPERIMENTS, NO_DATASETS))
     return source, read(f"# Mine\n\n{source}").steps[0]
 
 
@@ -44,3 +47,14 @@ def test_what_share_chose_carries_over_but_the_key_does_not():
 def test_a_link_that_the_lab_refuses_gives_the_labs_reason():
     with pytest.raises(SettingsError, match=r"^repeats must be"):
         pasted("/lab/line?repeats=0")
+
+
+def test_a_links_guess_is_judged_alike_in_the_lab_a_class_a_site_and_a_pasted_step():
+    url = "/lab/sample-size?sizes=20&repeats=1&steps=60&view.guess=1"
+    link, played = SharedLink.read(url, EXPERIMENTS, NO_DATASETS), Played(pasted(url)[1])
+    in_lab = guess_answer(played.experiment, played.run.result)
+    low, high = in_lab.accepted
+    for step in played.step, class_lesson(link).steps[0], site_lesson(link, []).steps[0]:
+        judge = partial(check, step.question, step.numbers, played.values)
+        assert judge(None).answer == in_lab.answer
+        assert [n for n in range(101) if judge(n).correct] == [*range(int(low), int(high) + 1)]
