@@ -9,6 +9,7 @@ from . import grid_answers
 from .grid_answers import GridRuns
 from .grid_routes import RunIds, finished_grid, found_grid, get_grid_rows
 from .openapi import media, problems
+from .readers import for_anyone
 from .report_routes import get_grid_report
 from .run_routes import cached_response
 from .schemas import Figure
@@ -40,7 +41,12 @@ async def get_sweep_rows(request: Request, grid: Swept) -> Response:
     return await get_grid_rows(request, await finished_grid(grid))
 
 
-@router.get("/report.html", response_class=Response, responses=media("text/html") | problems(409))
+@router.get(
+    "/report.html",
+    response_class=Response,
+    responses=media("text/html") | problems(409),
+    dependencies=[Depends(for_anyone)],
+)
 async def get_sweep_report(request: Request, grid: Swept) -> Response:
     """The report of the grid of this one setting."""
     return await get_grid_report(request, await finished_grid(grid))
