@@ -60,6 +60,11 @@ class Run:
         """The `code` and the `verdict` of each of `findings`, in the same order."""
         return list(self.document["result"]["claims"])
 
+    @property
+    def withheld(self) -> str | None:
+        """What is left out because the run's upload is private, or None if nothing is."""
+        return self.document.get("withheld")
+
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
         """The page's charts by their ids, the main one first."""

@@ -93,6 +93,8 @@ def run(
                 result = client.grid(experiment, vary, progress=progress, **settings).scored(score)
             else:
                 result = client.run(experiment, progress=progress, **settings)
+        if withheld := (result.runs[0] if isinstance(result, Grid) else result).withheld:
+            print(withheld, file=sys.stderr)
         _print(result, format, info["columns"])
 
 

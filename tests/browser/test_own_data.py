@@ -48,7 +48,8 @@ def test_a_dropped_file_is_previewed_corrected_and_becomes_a_shared_chart(visit,
     assert student.numbers() == lecturer.numbers()
     expect(student("#lead .ytitle")).to_contain_text("Foggy")
     expect(student("#table tbody tr")).to_have_count(5)
-    expect(student("#table")).to_contain_text("<b>甲</b>")
+    expect(student("#table")).to_contain_text("•••1")
+    expect(lecturer("#table")).to_contain_text("<b>甲</b>")
 
 
 def test_a_wrong_encoding_is_explained_and_can_be_put_right(visit, origin):
@@ -108,7 +109,7 @@ def test_a_search_finds_models_in_the_table_and_on_the_chart(visit, origin):
 
 
 def test_a_mark_shows_its_models_name_as_text_when_hovered(visit, origin, http):
-    query = {"kind": "accuracies", "filename": "models.csv"}
+    query = {"kind": "accuracies", "filename": "models.csv", "share_rows": True}
     table = http.post("/api/v1/datasets", params=query, content=MODELS.encode()).json()
     student = visit(f"{origin}/lab/model-table?dataset={table['id']}").until()
 

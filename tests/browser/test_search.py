@@ -47,7 +47,7 @@ def test_search_matches_the_names_and_numbers_that_the_page_prints(visit, origin
 
 
 def test_an_upload_shows_its_fit_and_its_numbers_on_a_phone(visit, origin, http):
-    upload = http.post("/api/v1/datasets?kind=accuracies", content=TABLE).json()
+    upload = http.post("/api/v1/datasets?kind=accuracies&share_rows=1", content=TABLE).json()
     student = visit(f"{origin}/lab/model-table?dataset={upload['id']}", **PHONE).until()
     fit = http.post("/api/v1/experiments/model-table/runs?wait=60", json={"dataset": upload["id"]})
     slope = fit.json()["result"]["summary"]["slope"]

@@ -54,6 +54,10 @@ def test_a_stored_class_opens_whole_and_goes_on(tmp_path, path):
             assert "Why do more images help?" in http.get(f"/join/{code}").text
             late = Member(http, code, {}, {}).join(name="Late")
             assert late.answer(WRITE, "Still open").status_code == 200
+        with server.as_lecturer() as lecturer:
+            listed = {one["code"] for one in lecturer.get("/api/v1/classes").json()}
+            assert listed == {code for code, *_rest in told}
+            assert all(Member(lecturer, code, {}, {}).get("/students") for code in listed)
 
 
 def record():

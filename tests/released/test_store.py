@@ -36,7 +36,7 @@ def test_what_a_release_stored_opens_whole(archive, tmp_path):
     with ZipFile(archive) as store:
         store.extractall(tmp_path)
     answers = json.loads((tmp_path / "answers.json").read_text())
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path, "--workers", 1) as server, server.as_lecturer() as http:
         for then in answers["runs"]:
             place = f"/api/v1/runs/{then['id']}"
             for lang in ("en", "zh"):
@@ -55,3 +55,10 @@ def test_what_a_release_stored_opens_whole(archive, tmp_path):
             path = f"/api/v1/experiments/{experiment}/runs?wait=60"
             again = http.post(path, json={"dataset": then["id"], "scale": "linear"}).json()
             assert again["status"] == "done"
+        with server.http() as stranger:
+            uploads = [upload["id"] for upload in answers["uploads"]]
+            for then in (run for run in answers["runs"] if run["params"].get("dataset") in uploads):
+                place = f"/api/v1/runs/{then['id']}"
+                assert stranger.get(place).json()["withheld"]
+                assert stranger.get(f"{place}/figures").json()[0]["figure"]
+                assert stranger.get(f"{place}/view").json()["examples"] == []

@@ -20,7 +20,7 @@ def test_the_models_of_a_released_run_can_be_probed_replayed_and_downloaded(arch
         store.extractall(tmp_path)
     runs = json.loads((tmp_path / "answers.json").read_text())["runs"]
     watched = {run["experiment"]: run for run in runs}
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with serve(tmp_path, "--workers", 1) as server, server.as_lecturer() as http:
         for experiment, run in watched.items():
             training = EXPERIMENTS[experiment].training
             if not training:
@@ -30,7 +30,7 @@ def test_the_models_of_a_released_run_can_be_probed_replayed_and_downloaded(arch
             file = np.load(io.BytesIO(http.get(f"{place}/weights.npz?row=0").content))
             assert all(reproduces(file, test, row[test]) for test in file["tests"]), experiment
             if EXPERIMENTS[experiment].own_models:
-                with Client(server.url) as client:
+                with Client(server.url, server.lecturer_key) as client:
                     stored = client.get(run["id"])
                     train, test = stored.data()
                     entry = stored.enter([train[0]["label"]] * len(test), name="Constant")

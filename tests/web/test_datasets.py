@@ -32,9 +32,13 @@ def test_an_upload_is_described_the_same_when_new_when_known_and_by_its_id(http)
     again = post(http, MODELS, filename="结果.csv")
     id = first.json()["id"]
     assert (first.status_code, again.status_code) == (201, 200)
-    assert first.json() == again.json() == http.get(f"{URL}/{id}").json()
+    assert first.json() == again.json()
+    assert first.json() | {"owner_key": None} == http.get(f"{URL}/{id}").json()
     assert first.json() == {
         "id": id,
+        "share_rows": False,
+        "owned": True,
+        "owner_key": http.cookies["shiftlab_owner"],
         "kind": "accuracies",
         "filename": "结果.csv",
         "encoding": "utf-8",

@@ -172,7 +172,7 @@ def test_an_uploads_formulas_stay_text_and_its_texts_go_when_it_does(server, htt
         f"=cmd {word} {s}{n},{y},{s}" for s in "ab" for y, word in labels.items() for n in range(20)
     ]
     table = "\n".join(["text,label,source", *rows])
-    upload = http.post(f"{API}/datasets?kind=texts", content=table).json()["id"]
+    upload = http.post(f"{API}/datasets?kind=texts&share_rows=true", content=table).json()["id"]
     run = client.run("line", dataset=upload, repeats=1, models=["centroid"])
     train, test = run.data()
     assert all(row["text"].startswith("'=cmd") for row in [*train, *test])

@@ -261,4 +261,6 @@ def test_a_client_keeps_its_secret_and_a_command_on_the_folder_is_the_lecturer(s
             stranger.share_rows(dataset["id"])
     command = "run", "model-table", "--set", f"dataset={dataset['id']}", "--server", server.url
     assert MARKER in run_command(*command, "--data-dir", server.data_dir).stdout
-    assert MARKER not in run_command(*command, "--data-dir", tmp_path).stdout
+    elsewhere = run_command(*command, "--data-dir", tmp_path)
+    assert MARKER not in elsewhere.stdout
+    assert "rows are private" in elsewhere.stderr
