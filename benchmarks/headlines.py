@@ -88,7 +88,7 @@ HEADLINES = {
         "yopo": ("cheaper", NO_EFFECT_CLAIMED),
         "one-step": ("flattered", EFFECT),
         "few-digits": ("gain", EFFECT),
-        "all-digits": ("gain", NO_EFFECT_CLAIMED),
+        "all-digits": ("gain", EFFECT),
         "few-labels": ("gain", EFFECT),
         "rescale": ("rescaled", EFFECT),
         "shift": ("shift", NO_EFFECT_CLAIMED),

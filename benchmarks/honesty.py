@@ -154,6 +154,7 @@ NULLS = {
         "sound gradients": {
             "methods": ["standard"],
             "epsilon": 0.1,
+            "attack": "pgd",  # The strong one rightly claims to find what PGD misses.
             "focus": "masking",
             "updates": 100,
         },

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.visitor import DIGITS, LINE, PHONE
 
-ATTACKS = "/lab/adversarial?repeats=2&updates=300&methods=standard,pgd"
+ATTACKS = "/lab/adversarial?repeats=2&updates=300&methods=standard,pgd&attack=pgd"
 # Each has values that lie close together, or at the end of what is possible.
 NARROW = {
     "line": LINE + "&label_noise=0&unseen_share=0&scale=linear",

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.visitor import DIGITS, LINE, PHONE, centre
 
-ATTACKS = "/lab/adversarial?repeats=2&updates=300&methods=standard,pgd"
+ATTACKS = "/lab/adversarial?repeats=2&updates=300&methods=standard,pgd&attack=pgd"
 
 
 def at_the_probe(visit, url, **options):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.visitor import DIGITS, LINE
 
 WATCH = "&view.tab=replay"
-MOONS = "/lab/adversarial?repeats=1&dataset=moons&updates=50&methods=standard,fgm"
+MOONS = "/lab/adversarial?repeats=1&dataset=moons&updates=50&methods=standard,fgm&attack=pgd"
 GATE = "/lab/debias?repeats=1&steps=50&methods=none,learned_mixin_h"
 
 

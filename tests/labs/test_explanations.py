@@ -12,7 +12,6 @@ import pytest
 
 from shiftlab.data.toy_reviews import ADJECTIVES, NOVEL, WORDS
 from shiftlab.labs.adversarial import tasks as adversarial_tasks
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.digits import tasks as digit_tasks
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
@@ -179,17 +178,6 @@ class TestAdversarial:
             )
             assert adjectives > 2.5
             assert others < 0.2
-
-    def test_with_all_the_digits_pgd_gains_fewer_points_but_removes_more_of_the_errors(self):
-        few = compute(ADVERSARIAL, **adversarial.PRESETS["few-digits"], seed=adversarial.SEED)
-        every = adversarial.five(**adversarial.PRESETS["all-digits"])
-        points, shares = [], []
-        for run in few, every:
-            standard, pgd = (run.mean("clean_accuracy", method=m) for m in ("standard", "pgd"))
-            points.append(pgd - standard)
-            shares.append((pgd - standard) / (1 - standard))
-        assert 0 < points[1] < points[0] < 0.03
-        assert shares[1] > shares[0]
 
     def test_carrying_the_perturbation_into_a_new_batch_matters_little(self):
         carried, reset = (

@@ -11,7 +11,7 @@ from shiftlab.labkit.replay import record
 from shiftlab.labs.registry import EXPERIMENTS
 from tests.labs.compute import compute
 
-FEW = {"updates": 10, "hidden": 16}
+FEW = {"updates": 10, "hidden": 16, "attack": "pgd"}
 RUNS = {
     "sample-size": ("sample-size", {"steps": 30, "sizes": [20, 80]}),
     "augmentation": ("augmentation", {"steps": 10, "copies": [2]}),

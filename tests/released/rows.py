@@ -17,6 +17,7 @@ from shiftlab.labs.adversarial.tasks import untrained
 from shiftlab.labs.registry import EXPERIMENTS
 from tests.labs.compute import compute
 
+ATTACKED = {"updates": 24, "attack": "pgd"}
 # Short runs that reach every kind of trial.
 SHORT = {
     "line": ("line", {"sizes": [8, 64], "mixture_sizes": [64], "test_size": 500}),
@@ -37,7 +38,7 @@ SHORT = {
         )
     },
     **{
-        f"adversarial {dataset}": ("adversarial", {"dataset": dataset, "updates": 24})
+        f"adversarial {dataset}": ("adversarial", {"dataset": dataset, **ATTACKED})
         for dataset in ("handwritten", "toy_reviews", "moons")
     },
 }

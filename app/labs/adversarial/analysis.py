@@ -9,7 +9,7 @@ from ...labkit.charts import GREY, SYMBOLS, Style, style
 from ...labkit.corpus import source_name
 from ...labkit.experiment import Measure, Result, Trained
 from ...labkit.intervals import estimate
-from ...labkit.on_the_line import OOD, ROBUSTNESS, FitDetails
+from ...labkit.on_the_line import OOD, FitDetails
 from ...labkit.series import Arm, Series, arm_measures, find, in_first_repeat
 from ...labkit.trial import Json, Row
 from .evaluation import AttackedExample, TrialDetails, score_columns
@@ -53,6 +53,7 @@ class Details(TypedDict, total=False):
     specimens: one test example, as the attack on each arm's first model left it.
     pair: the rows of a fragile and of a robust model, which the probe opens with.
     classes: what a table of texts calls them.
+    attack: what the checks and the curve by radius used. Without it, they used PGD or FGSM.
     line: the fit to the standard models, if `focus` asks for it.
     """
 
@@ -63,6 +64,7 @@ class Details(TypedDict, total=False):
     highlight: list[int]
     classes: list[str]
     line: FitDetails
+    attack: str
 
 
 AdversarialResult = Result[AdversarialSettings, Details]
@@ -91,6 +93,11 @@ class Defence(Arm):
     def passes(self) -> float:
         """A pass is one forward and one backward evaluation."""
         return float(self.first["forward_passes"] + self.first["backward_passes"]) / 2
+
+    @property
+    def variant_term(self) -> Argument:
+        """What a stored sentence calls its variant."""
+        return term(VARIANT_NAMES[str(self.variant)])
 
 
 def focus_column(params: AdversarialSettings) -> str:
@@ -157,10 +164,7 @@ def best(arms: Sequence[Defence], column: str) -> Defence:
 
 def summary(params: AdversarialSettings, arms: Sequence[Defence]) -> Json:
     columns = score_columns(params.dataset, params.judge)
-    by_method = {arm.id: arm.summary(*columns) | {"passes": arm.passes} for arm in arms}
-    for arm in arms if params.focus == "line" else ():
-        by_method[arm.id] |= Series(arm.rows).summary(ROBUSTNESS)  # It is None without a line.
-    return {"by_method": by_method}
+    return {"by_method": {arm.id: arm.summary(*columns) | {"passes": arm.passes} for arm in arms}}
 
 
 def details(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetails]]) -> Details:
@@ -193,9 +197,10 @@ def _single_models(arms: Sequence[Defence], trained: Sequence[Trained[TrialDetai
     fragile = find(main, "standard") or min(arms, key=lambda arm: arm.mean(ROBUST))
     pairs = list(zip(models[fragile.id]["examples"], models[robust.id]["examples"], strict=True))
 
-    def contrast(place: int) -> tuple[bool, float]:
+    def contrast(place: int) -> tuple[bool, bool, float]:
         weak, strong = pairs[place]
-        return weak["clean_prediction"] == weak["label"], _confidence(strong) - _confidence(weak)
+        right = weak["clean_prediction"] == weak["label"]
+        return right, not weak.get("unread"), _confidence(strong) - _confidence(weak)
 
     place = max(range(len(pairs)), key=contrast)
     found = Details(

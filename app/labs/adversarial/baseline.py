@@ -1,6 +1,6 @@
 """Whether a method leaves the line that standard models of several sizes make under the shift."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from ...i18n import _, worded
 from ...labkit.charts import GREY, Chart, Style, of_rows, shortened
 from ...labkit.claims import Findings, effect, no_effect, note, unclear
-from ...labkit.comparisons import Differences, compare
+from ...labkit.comparisons import Comparison, Differences, compare
 from ...labkit.on_the_line import (
+    FALLING_LINE,
     LOOSE,
     NOTABLE,
     OOD,
@@ -84,10 +85,6 @@ def fitted(rows: Sequence[Row]) -> tuple[list[Row], Json, FitDetails]:
     return [row | {ROBUSTNESS: known.get(index)} for index, row in enumerate(rows)], line, details
 
 
-def is_clear(line: Json) -> bool:
-    return line["r2"] is not None and line["r2"] >= LOOSE and line["slope"] > 0
-
-
 def _rise(arm: Series, standard: Series, slope: float) -> Differences:
     """How much higher above the line an arm is than a standard model of the same repeat."""
     if not len(heights := arm.minus(standard, ROBUSTNESS)):
@@ -97,35 +94,52 @@ def _rise(arm: Series, standard: Series, slope: float) -> Differences:
     return rise
 
 
-def findings(
-    params: AdversarialSettings, arms: Sequence[Defence], rows: Sequence[Row], line: Json
-) -> Findings:
-    """The largest standard model may itself stray from the line, as when the line is really a
-    curve. So a method leaves the line only if it is also clearly beyond that model.
+def judged_heights(
+    arms: Sequence[Defence], compared: Sequence[Defence], rows: Sequence[Row], line: Json
+) -> dict[Defence, Comparison]:
+    """Each arm's height above the line. The rivals among those `compared` are one family.
+
+    The largest standard model may itself stray from the line, as when the line is really a curve.
+    So a rival's margin is that of its rise over that model, widened by as much as the model strays.
     """
-    test = names_of_tests(params)[1]
-    if not is_clear(line):
-        yield NO_LINE(test=test)
-        return
-    if not (others := rivals(arms)):
-        yield ONLY_LINE(r2=line["r2"])
-        return
+    if line["slope"] is None:
+        return {}
+    found = {arm: compare({arm: arm.values(ROBUSTNESS)}, NOTABLE)[arm] for arm in arms}
     standard = _sizes(rows)[-1]
     # On logit axes, this many points of OOD accuracy go with one of clean accuracy.
     clean, ood = np.clip(_means([standard])[0], 0.01, 0.99)
     slope = line["slope"] * ood * (1 - ood) / (clean * (1 - clean))
-    rises = compare({arm: _rise(arm, standard, slope) for arm in others}, NOTABLE)
-    heights = {arm: arm.mean(ROBUSTNESS) for arm in others}
-    left = False
+    rises = compare({arm: _rise(arm, standard, slope) for arm in rivals(compared)}, NOTABLE)
+    for arm, rise in rises.items():
+        height = arm.mean(ROBUSTNESS)
+        found[arm] = replace(rise, mean=height, margin=rise.margin + abs(height - rise.mean))
+    return found
+
+
+def findings(
+    params: AdversarialSettings,
+    arms: Sequence[Defence],
+    line: Json,
+    heights: Mapping[Defence, Comparison],
+) -> Findings:
+    home, test = names_of_tests(params)
+    if line["r2"] is None or line["r2"] < LOOSE:
+        yield NO_LINE(test=test)
+        return
+    if line["slope"] <= 0:
+        yield FALLING_LINE(r2=line["r2"], id=home, ood=test)
+        return
+    if not (others := rivals(arms)):
+        yield ONLY_LINE(r2=line["r2"])
+        return
+    others.sort(key=lambda arm: -abs(heights[arm].mean))
     for say, side in (ABOVE, 1), (BELOW, -1):
-        if gone := [a for a in others if rises[a].sign == side and side * heights[a] >= NOTABLE]:
-            arm, left = max(gone, key=lambda arm: abs(heights[arm])), True
+        if arm := next((arm for arm in others if heights[arm].sign == side), None):
             scores = arm.means(ood=OOD, clean=CLEAN)
-            yield say(method=arm, test=test, points=100 * abs(heights[arm]), **scores)
-    if not left:
-        arm = max(others, key=lambda arm: abs(heights[arm]))
-        on = all(rises[a].verdict == "none" and abs(heights[a]) < NOTABLE for a in others)
-        yield (ON if on else NEAR)(method=arm, test=test, points=100 * heights[arm])
+            yield say(method=arm, test=test, points=100 * abs(heights[arm].mean), **scores)
+    if not any(heights[arm].sign for arm in others):
+        say = ON if all(heights[arm].verdict == "none" for arm in others) else NEAR
+        yield say(method=others[0], test=test, points=100 * heights[others[0]].mean)
 
 
 def chart(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:

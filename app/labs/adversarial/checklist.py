@@ -5,7 +5,7 @@ names two accuracies, of which the first is no higher than the second if the gra
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import wrap
 from typing import Literal
 
@@ -39,12 +39,8 @@ class Check:
 
 
 CHECKS = {
-    "steps": Check(N_("Many steps do at least as well as one"), "pgd_accuracy", "fgsm_accuracy"),
-    "transfer": Check(
-        N_("A substitute's gradients do no better than the model's own"),
-        GRADIENT,
-        "transfer_accuracy",
-    ),
+    "steps": Check(N_("Many steps do at least as well as one"), GRADIENT, "fgsm_accuracy"),
+    "transfer": Check(N_("A substitute's gradients do no better"), GRADIENT, "transfer_accuracy"),
     "search": Check(N_("A search without gradients does no better"), GRADIENT, "search_accuracy"),
     "sampling": Check(
         N_("Random points find nothing that the attack missed"), GRADIENT, "sampled_accuracy"
@@ -83,21 +79,30 @@ UNMASKED = note(
 )
 
 
+def _checks(attack: str) -> dict[str, Check]:
+    """FGSM is the single step itself, so there PGD takes the many."""
+    if attack != "fgsm":
+        return CHECKS
+    return CHECKS | {"steps": replace(CHECKS["steps"], lower="pgd_accuracy")}
+
+
 def _status(excess: Comparison) -> Status:
     if excess.sign > 0:
         return "failed"
     return "passed" if excess.mean < excess.least else "unclear"
 
 
-def checklist(arms: Sequence[Defence]) -> Checklist:
+def checklist(attack: str, arms: Sequence[Defence]) -> Checklist:
     """Every check of every arm is one family, since the headline picks the worst."""
-    family = {(arm, id): check.excess(arm) for arm in arms for id, check in CHECKS.items()}
+    checks = _checks(attack)
+    family = {(arm, id): check.excess(arm) for arm in arms for id, check in checks.items()}
     judged = compare(family, NEGLIGIBLE)
     return {arm.id: {id: _status(judged[arm, id]) for id in CHECKS} for arm in arms}
 
 
-def _examined(params: AdversarialSettings) -> str:
-    return JUDGES[params.judge.by_gradient.attack].name
+def examined(result: AdversarialResult) -> str:
+    """The attack that a stored run's checks are about."""
+    return result.details.get("attack", result.params.judge.quick.attack)
 
 
 def findings(params: AdversarialSettings, arms: Sequence[Defence], found: Checklist) -> Findings:
@@ -107,7 +112,7 @@ def findings(params: AdversarialSettings, arms: Sequence[Defence], found: Checkl
     def lowest(arm: Defence) -> float:
         return min(arm.mean(check.higher) for check in CHECKS.values() if check.higher)
 
-    said = {"attack": term(_examined(params)), "checks": len(CHECKS)}
+    said = {"attack": term(JUDGES[params.attack].name), "checks": len(CHECKS)}
     if failing := [arm for arm in arms if count(arm, "failed")]:
         worst = max(failing, key=lambda arm: arm.mean(GRADIENT) - lowest(arm))
         beaten = worst.mean(GRADIENT) - lowest(worst) >= NEGLIGIBLE
@@ -128,12 +133,12 @@ def _wrapped(text: str) -> str:
 
 
 def chart(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
-    """A mark for each check of each method. The list is empty unless the run made the checks."""
-    found = result.summary.get("checklist", {})
+    """A mark for each check of each method. The list is empty until the run has made them all."""
+    found = result.summary.get("checklist", {}) if result.finished else {}
     if not (arms := [arm for arm in arms if arm.id in found]):
         return []
     names = {id: _wrapped(_(check.expectation)) for id, check in CHECKS.items()}
-    roomy, traces = len(arms) <= 2, []
+    attack, roomy, traces = examined(result), len(arms) <= 2, []
     for status, (name, look) in _MARKS.items():
         if cells := [(arm, id) for arm in arms for id in CHECKS if found[arm.id][id] == status]:
             traces.append(
@@ -142,7 +147,7 @@ def chart(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                     _(name),
                     (arm.name for arm, _id in cells),
                     (names[id] for _arm, id in cells),
-                    text=[CHECKS[id].written(arm) for arm, id in cells],
+                    text=[_checks(attack)[id].written(arm) for arm, id in cells],
                     textposition="bottom center",
                     marker=look.marker(18 if roomy else 13),
                     **hover("%{x}: %{text}"),
@@ -156,6 +161,6 @@ def chart(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
     caption = _(
         "The attack under examination is {attack}. Each check compares two accuracies, and fails "
         "if the first is clearly the higher, by 2 points or more."
-    ).format(attack=_(_examined(result.params)))
+    ).format(attack=_(JUDGES[attack].name))
     drawn = figure(traces, x, y, showlegend=True, height=460)
     return [Chart("checklist", _("Checks for masked gradients"), drawn, caption)]

@@ -22,6 +22,7 @@ class Draw:
     label_noise: float
     train_source: str
     test_source: str
+    turns: tuple[int, ...]
     content: Content | None
 
     def stream(self, *purpose: str) -> np.random.Generator:
@@ -33,6 +34,7 @@ class Data:
     """train: the most training rows that there can be.
     keys: where all repeats share one table, what identifies each row of the two tests.
     vocabulary, text: for texts, the word of each token, and a test row as it was written.
+    unread: for a table, how many words of each test row lie beyond what a model reads.
     classes: the names that a table gives them.
     """
 
@@ -42,4 +44,5 @@ class Data:
     keys: tuple[Sequence[int], Sequence[int]] | None = None
     vocabulary: Sequence[str] = ()
     text: Callable[[int], str] = str
+    unread: Sequence[int] = ()
     classes: Sequence[str] = ()

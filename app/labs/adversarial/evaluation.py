@@ -6,6 +6,7 @@ import numpy as np
 
 from ...data.content import Content
 from ...data.toy_reviews import ADJECTIVES, WORDS
+from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy, chance
 from ...labkit.trial import Folds, Json, Row, by_fold, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.inputs import PADDING, Rows
@@ -14,17 +15,23 @@ from ...ml.adversarial.network_models import TextModel
 from ...ml.arrays import Array, Labels
 from ...ml.losses import cross_entropy, softmax
 from ...ml.network import forward
+from ...ml.text import words
 from . import texts
 from .data import Data
-from .judging import CHECK_SCORES, attack, checked, quick_attack, searched
+from .judging import CHECK_SCORES, attack, by_radius, checked, searched
 from .methods import ATTACKS
-from .tasks import AdversarialInputs, Judge, data_of, split
+from .tasks import TASKS, AdversarialInputs, Judge, data_of, split
 
 TEXT_SCORES = ("swap_accuracy", "source_b_accuracy", "rescaled_robust_accuracy")
-RADII = (0, 1 / 3, 2 / 3, 1, 1.5, 2)  # These are shares of the attack's radius.
+ROBUST_BALANCED = "robust_balanced_accuracy"
+# A table's classes may be uneven, so each of these accuracies is also given balanced.
+BALANCED_SCORES = {
+    "clean_accuracy": ID_BALANCED,
+    "robust_accuracy": ROBUST_BALANCED,
+    "ood_accuracy": OOD_BALANCED,
+}
 ALONG = tuple(i / 10 for i in range(11))  # These are shares of the attack's perturbation.
 CANDIDATES = 20  # The page picks its example from this many test examples.
-MAX_TYPED = 300  # A probe takes a text of this many characters.
 RESCALING = 10
 NEUTRAL = ~np.isin(WORDS, ADJECTIVES)
 PLANE_X, PLANE_Y = np.linspace(-1.6, 2.6, 43), np.linspace(-1.2, 1.7, 30)
@@ -35,9 +42,9 @@ class AttackedExample(TypedDict):
     """One example before and after an attack.
 
     A digit or a point has its `input` and `perturbation`. A review has its `words`, and how far
-    each word's vector moved. `question` asks a probe about the same example. The probe adds
-    whether each word is `known` and was `trained`, or the model's answers `nearby`, in a square of
-    this `side`.
+    each word's vector moved; after those come `unread` more. `question` asks a probe about the same
+    example. The probe adds whether each word is `known` and was `trained`, or the model's answers
+    `nearby`, in a square of this `side`.
     """
 
     label: int
@@ -49,6 +56,7 @@ class AttackedExample(TypedDict):
     perturbation: NotRequired[list[float]]
     words: NotRequired[list[str]]
     word_shifts: NotRequired[list[float]]
+    unread: NotRequired[int]
     question: NotRequired[Json]
     known: NotRequired[list[bool]]
     trained: NotRequired[list[bool]]
@@ -65,15 +73,22 @@ class Plane(TypedDict):
 
 
 class TableFacts(TypedDict):
+    """tested: how many of the `classes` the clean test holds.
+    chance: the share of its commonest class.
+    length, cut: how many words of a text are read, and the share of that test that has more.
+    """
+
     classes: list[str]
+    tested: int
     chance: float
+    length: int
+    cut: float
 
 
 class TrialDetails(TypedDict):
     """All of this is empty for a model that diverged, and only the moons have a `plane`.
 
     curves: accuracy "by_radius", loss "along" the attack, and both losses during training.
-    table: for a table of texts, the names of its classes and the accuracy of guessing.
     """
 
     curves: dict[str, list[float]]
@@ -87,7 +102,9 @@ def score_columns(dataset: str, judge: Judge) -> tuple[str, ...]:
     scores = ("clean_accuracy", *ATTACKS, "robust_accuracy", "clean_loss", "adversarial_loss")
     text = TEXT_SCORES if dataset == "toy_reviews" else ()
     usual = ("pgd_accuracy",) if judge.attack != "pgd" or judge.checks else ()
-    return (*scores, *text, "ood_accuracy", *usual, *(CHECK_SCORES if judge.checks else ()))
+    checks = CHECK_SCORES if judge.checks else ()
+    balanced = () if dataset in TASKS else BALANCED_SCORES.values()
+    return (*scores, *text, "ood_accuracy", *usual, *checks, *balanced)
 
 
 def evaluate(
@@ -96,13 +113,12 @@ def evaluate(
     data = data_of(inputs, content)
     target, shifted = Target(model, *data.test), Target(model, *data.shifted)
     attacked, columns = attack(inputs, target), score_columns(inputs.dataset, inputs.judge)
-    quick = attacked if inputs.judge.quick == inputs.judge else quick_attack(inputs, target)
     hits = {
         "clean_accuracy": attacked.correct,
         **{key: searched(inputs, target, one.search).robust for key, one in ATTACKS.items()},
         "robust_accuracy": attacked.robust,
         "ood_accuracy": shifted.logits().argmax(axis=1) == shifted.labels,
-        **(checked(inputs, target) if inputs.judge.checks else {}),
+        **(checked(inputs, target, attacked.robust) if inputs.judge.checks else {}),
     }
     if "pgd_accuracy" in columns:
         hits["pgd_accuracy"] = attack(inputs, target, name="pgd").robust
@@ -110,6 +126,9 @@ def evaluate(
         "clean_loss": round(attacked.clean_loss, 6),
         "adversarial_loss": round(attacked.adversarial_loss, 6),
     }
+    for column, balanced in BALANCED_SCORES.items():
+        labels = shifted.labels if column == "ood_accuracy" else target.labels
+        scores[balanced] = balanced_accuracy(hits[column], labels)
     if inputs.dataset == "toy_reviews":
         assert isinstance(model, TextModel)
         rescaled = Target(model.rescaled(RESCALING), *data.test)
@@ -117,14 +136,9 @@ def evaluate(
         scores["source_b_accuracy"] = scores["ood_accuracy"]
         scores["rescaled_robust_accuracy"] = attack(inputs, rescaled).robust_accuracy
 
-    known: dict[float, float] = {0: quick.clean_accuracy, 1: quick.robust_accuracy}
     along = [cross_entropy(target.logits(t * attacked.delta), target.labels).mean() for t in ALONG]
-    by_radius = [
-        known[share] if share in known else quick_attack(inputs, target, share).robust_accuracy
-        for share in RADII
-    ]
     details = TrialDetails(
-        curves={"by_radius": by_radius, "along": rounded(along)},
+        curves={"by_radius": by_radius(inputs, target, attacked), "along": rounded(along)},
         examples=_candidates(inputs, data, target, attacked.delta),
         plane=_plane(inputs, model) if inputs.dataset == "moons" else None,
     )
@@ -135,8 +149,13 @@ def evaluate(
             for column, correct in hits.items()
         }
     if data.classes:
-        chance = float(np.bincount(target.labels).max() / len(target.labels))
-        details["table"] = TableFacts(classes=list(data.classes), chance=chance)
+        details["table"] = TableFacts(
+            classes=list(data.classes),
+            tested=len(np.unique(target.labels)),
+            chance=chance(target.labels),
+            length=target.rows.shape[1],
+            cut=float(np.mean(np.greater(data.unread, 0))),
+        )
     return {column: scores[column] for column in columns}, details
 
 
@@ -189,8 +208,9 @@ def _candidates(
         elif inputs.dataset == "toy_reviews":
             example["question"], example["words"] = {"text": data.text(i)}, data.text(i).split()
         else:
-            read = texts.pieces(data.text(i), len(target.rows[i]))
-            example["question"], example["words"] = {"text": data.text(i)[:MAX_TYPED]}, read
+            read = words(data.text(i))[: len(target.rows[i])]
+            example["question"], example["words"] = {"text": data.text(i)[: texts.MAX_TYPED]}, read
+            example["unread"] = data.unread[i]
             example["word_shifts"] = example["word_shifts"][: len(read)]
             example["known"] = target.clean.mask[i, : len(read), 0].astype(bool).tolist()
             example["trained"] = example["known"]

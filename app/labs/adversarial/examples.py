@@ -15,6 +15,7 @@ from ...labkit.cards import (
     Span,
     Swatch,
     Text,
+    Tone,
     class_colours,
     nonempty,
 )
@@ -52,16 +53,13 @@ def _pictures(example: AttackedExample, epsilon: float, norm: str) -> list[Block
 
 def _sentence(example: AttackedExample, epsilon: float, norm: str) -> list[Block]:
     spans, every = [], [True] * len(example["words"])
-    marks = example.get("known", every), example.get("trained", every)
-    for word, shift, known, trained in zip(
-        example["words"], example["word_shifts"], *marks, strict=True
-    ):
+    marks = example.get("trained", every)
+    for word, shift, trained in zip(example["words"], example["word_shifts"], marks, strict=True):
         hint = _("Its vector moved by {distance:.2f}.").format(distance=shift)
-        if not known:
-            hint = _("Never seen in training, so it is ignored.")
-        elif not trained:
-            hint = _("Never seen in training, so its vector is still random.")
+        if not trained:
+            hint = _("The model does not know this word, so it is ignored.")
         spans.append(Span(f"{word} ", None if trained else "unseen", min(shift, 1), hint))
+    spans += [Span("…")] * bool(example.get("unread"))
     return [Text(spans, key=[Swatch(_("How far the attack moved it"), OTHER.colour)])]
 
 
@@ -108,20 +106,29 @@ def card(
 ) -> Card:
     names, label = class_names(dataset, classes), example["label"]
     before, after = example["clean_prediction"], example["attacked_prediction"]
+    blocks, unread = DRAW.get(dataset, _sentence)(example, epsilon, norm), example.get("unread")
+    if classes and not any(example["known"]):  # The attack has nothing to move.
+        unknown = _("The model knows none of these words")
+        return Card(blocks, title, unknown) if title else Card(blocks, unknown)
+    tone: Tone | None = "bad"
     if before != label:
         verdict = _("Wrong even before the attack: it answers “{before}”.")
     elif after != label:
         verdict = _("Fooled: “{before}” becomes “{after}”, with probability {sure:.0%}.")
+    elif unread:
+        verdict, tone = _("Still “{after}”, with probability {sure:.0%}."), None
     else:
-        verdict = _("Holds: still “{after}”, with probability {sure:.0%}.")
+        verdict, tone = _("Holds: still “{after}”, with probability {sure:.0%}."), "good"
     probabilities = example["attacked_probabilities"]
     caption = verdict.format(before=names[before], after=names[after], sure=probabilities[after])
-    blocks = DRAW.get(dataset, _sentence)(example, epsilon, norm)
+    if unread:
+        cut = _("Only the first {read} of its {total:,} words were read and attacked.")
+        caption += " " + cut.format(read=(read := len(example["words"])), total=read + unread)
     if bars:
         truth = label if dataset == "handwritten" else None
         colours = COLOURS.get(dataset, class_colours(len(names)))
         blocks.append(Bars(names, probabilities, _("Under attack"), truth, colours))
-    return Card(blocks, title, caption, "good" if before == after == label else "bad")
+    return Card(blocks, title, caption, tone)
 
 
 def examples(result: AdversarialResult) -> list[Gallery]:

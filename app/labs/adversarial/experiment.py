@@ -4,6 +4,7 @@ from inspect import getsource
 
 from ...i18n import N_
 from ...labkit import on_the_line
+from ...labkit.changed_shares import BALANCED_COLUMNS
 from ...labkit.corpus import REAL
 from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.trial import Json
@@ -11,11 +12,12 @@ from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
 from .analysis import measures
 from .checklist import CHECKS
+from .evaluation import BALANCED_SCORES, ROBUST_BALANCED
 from .examples import examples
 from .figures import figures
 from .findings import summarise
 from .methods import ATTACKS, METHODS, NAMES, NORM_NAMES, VARIANT_NAMES
-from .plan import plan, resolve
+from .plan import plan, resolve, roles
 from .probe import PROBE
 from .replay import REPLAY
 from .settings import AdversarialSettings
@@ -24,13 +26,9 @@ from .trial import export, score, train
 
 _PAIR = ["standard", "pgd"]
 _TEXT = {"dataset": "toy_reviews"}
-# The gain is about as large as its spread between repeats, so five would miss it half the time.
-_REGULARISING = {
-    "methods": ["standard", "noise", "pgd", "smart"],
-    "epsilon": 0.1,
-    "focus": "clean",
-    "repeats": 10,
-}
+# Labelled digits alone gain only a point or so, which is too near the least that counts.
+_FEW_DIGITS = {"methods": ["standard", "noise", "pgd", "vat"], "labelled": 100, "epsilon": 0.1}
+_CLEAN = {"pgd_steps": 3, "focus": "clean"}
 _DROPOUT = {"methods": ["freelb"], "compare": "shared_dropout_mask", "repeats": 10}
 
 PRESETS = (
@@ -57,10 +55,14 @@ PRESETS = (
     ),
     Preset(
         "few-digits",
-        N_("With 100 digits, does clean accuracy gain too?"),
-        {**_REGULARISING, "train_size": 100},
+        N_("With 100 labelled digits, does clean accuracy gain too?"),
+        {**_FEW_DIGITS, **_CLEAN, "updates": 400, "repeats": 8},
     ),
-    Preset("all-digits", N_("With all the digits, does clean accuracy still gain?"), _REGULARISING),
+    Preset(
+        "all-digits",
+        N_("With all the digits, does a large ε cost clean accuracy?"),
+        {"methods": _PAIR, **_CLEAN, "epsilon": 0.25, "repeats": 5},
+    ),
     Preset(
         "few-labels",
         N_("Can VAT learn from 8 labels?"),
@@ -88,7 +90,15 @@ PRESETS = (
     Preset(
         "shift",
         N_("Does it help when the data shifts?"),
-        {**_TEXT, "methods": _PAIR, "focus": "shift", "repeats": 5},
+        # With flipped labels PGD gains a little anywhere, since it memorises fewer of them.
+        {
+            **_TEXT,
+            "methods": _PAIR,
+            "pgd_steps": 3,
+            "label_noise": 0.0,
+            "focus": "shift",
+            "repeats": 15,
+        },
     ),
     Preset(
         "swaps",
@@ -103,8 +113,8 @@ PRESETS = (
     ),
     Preset(
         "strong",
-        N_("What is left under a stronger attack?"),
-        {"methods": ["standard", "fgm", "pgd"], "attack": "strong"},
+        N_("What is left under the strong attack?"),
+        {"methods": ["standard", "fgm", "pgd"]},
     ),
     Preset(
         "masking",
@@ -163,20 +173,22 @@ ADVERSARIAL = Experiment(
         AdversarialInputs,
         plan,
         train,
-        revision=1,
+        revision=2,
         probe=PROBE,
         replay=REPLAY,
         score=score,
         export=export,
     ),
     summarise=summarise,
-    revision=3,
+    revision=4,
     figures=figures,
     examples=examples,
-    arms=Arms("robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"]),
-    appended=["ood_accuracy"],
+    arms=Arms(
+        "robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"], roles=roles
+    ),
+    appended=["ood_accuracy", "pgd_accuracy", *BALANCED_SCORES.values()],
     measures=measures,
-    public_keys=("method", "variant", "train_norm", *CHECKS),
+    public_keys=("method", "variant", "train_norm", "attack", *CHECKS),
     columns={
         "method": Column(N_("Method"), labels=NAMES),
         "variant": Column(N_("Trained with"), labels=VARIANT_NAMES),
@@ -185,6 +197,8 @@ ADVERSARIAL = Experiment(
         **{key: Column(attack.name, "percent") for key, attack in ATTACKS.items()},
         "robust_accuracy": Column(N_("Accuracy under attack"), "percent"),
         "ood_accuracy": Column(N_("Shifted test"), "percent"),
+        **BALANCED_COLUMNS,
+        ROBUST_BALANCED: Column(N_("Balanced accuracy under attack"), "percent"),
         "pgd_accuracy": Column(N_("Under PGD"), "percent"),
         "gradient_accuracy": Column(N_("Under the examined attack"), "percent"),
         "transfer_accuracy": Column(N_("Transfer from a substitute"), "percent"),

@@ -37,7 +37,8 @@ from ...labkit.series import arm_marks
 from ...labkit.trial import Json, rounded
 from . import baseline, checklist
 from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences, names_of_tests
-from .evaluation import ALONG, PLANE_X, PLANE_Y, RADII, RESCALING
+from .evaluation import ALONG, PLANE_X, PLANE_Y, RESCALING
+from .judging import RADII
 from .methods import JUDGES
 from .settings import AdversarialSettings
 from .tasks import NORMS
@@ -63,8 +64,8 @@ def _by_method(
     return figure(traces, x, rows_axis(len(names), showgrid=False), height=100 + 42 * len(names))
 
 
-def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[Chart]:
-    marks = partial(arm_marks, arms)
+def _comparisons(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
+    params, marks = result.params, partial(arm_marks, arms)
 
     def accuracies(*shown: Marks) -> Json:
         return _by_method(arms, shown, _("Test accuracy"))
@@ -100,23 +101,23 @@ def _comparisons(params: AdversarialSettings, arms: Sequence[Defence]) -> list[C
         caption = _("Nothing is attacked here: this is ordinary test accuracy.")
         charts.append(Chart("clean", _("Clean accuracy"), accuracies(clean), caption))
     if params.focus == "masking":
-        examined = _(JUDGES[params.judge.by_gradient.attack].name)
+        examined = _(JUDGES[checklist.examined(result)].name)
         rivals = (
             marks("transfer_accuracy", _("Transfer from a substitute"), CLEAN),
             marks("search_accuracy", _("Random search"), OTHER),
             marks("gradient_accuracy", examined, ATTACKED),
         )
-        title = _("With the model's own gradients, and without")
+        title = _("The examined attack, beside two that need no gradient of the model")
         caption = _(
-            "The attack that uses the model's gradients should leave the lowest accuracy. Where "
-            "another mark lies left of it, they mislead."
+            "The examined attack should leave the lowest accuracy. Where another mark lies left of "
+            "it, that attack is misled."
         )
         charts.append(Chart("masking", title, accuracies(*rivals), caption))
     if params.dataset != "toy_reviews":
         if OOD in arms[0].first:  # A run that was stored by the first release has none.
             [name] = shortened([worded(names_of_tests(params)[1])])
             shifted = accuracies(clean, attacked, marks(OOD, name, OTHER))
-            caption = _("The shifted test is not attacked. It differs from the training data.")
+            caption = _("The shifted test is not attacked.")
             charts.append(
                 Chart("shift", _("Robust to attack, or robust to shift?"), shifted, caption)
             )
@@ -169,6 +170,7 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
     updates = checkpoints(params.updates)
     quick = params.judge.quick != params.judge
     cheaply = " " + _("These curves use a quicker attack than the run's own.") if quick else ""
+    attacked = _("Loss under a quick attack") if quick else _("Loss under attack")
     log: Json = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
     return [
         Chart(
@@ -182,7 +184,7 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 **_height(arms),
             ),
             _("The dashed line is ε. Training at one radius promises nothing about a larger one.")
-            + cheaply,
+            + ("" if "attack" in result.details else cheaply),
         ),
         Chart(
             "history",
@@ -191,7 +193,7 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 lines("adversarial_history", updates)
                 + lines("clean_history", updates, yaxis="y2", showlegend=False),
                 axis(_("Updates"), POSITIVE, anchor="y2"),
-                axis(_("Loss under attack"), domain=[0.53, 1], **log),
+                axis(attacked, domain=[0.53, 1], **log),
                 yaxis2=axis(_("Clean loss"), domain=[0, 0.47], **log),
                 height=560 if len(arms) <= FEW else 720,
             ),
@@ -208,7 +210,7 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 axis(_("Test loss (cross-entropy)"), POSITIVE, rangemode="tozero"),
                 **_height(arms),
             ),
-            _("Each model faces its own attack. Adversarial training flattens the slope."),
+            _("Each model faces its own attack. The flatter the curve, the less harm it does."),
         ),
     ]
 
@@ -374,7 +376,7 @@ def figures(result: AdversarialResult) -> list[Chart]:
     line = baseline.chart(result, arms) if params.focus == "line" else []
     if not arms:
         return line
-    charts = [*line, *checklist.chart(result, arms), *_comparisons(params, arms)]
+    charts = [*line, *checklist.chart(result, arms), *_comparisons(result, arms)]
     if params.focus == "trade_off" or len({arm.weight for arm in arms} - {None}) > 1:
         charts.append(_trade_off(arms))
     if "plane" in result.details:

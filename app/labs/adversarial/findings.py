@@ -1,17 +1,27 @@
 """What the numbers say. The headline answers whatever `focus` and `compare` ask."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from ...data.datasets import Datasets
 from ...i18n import N_, term
-from ...labkit.claims import Findings, arms_spoken_of, effect, no_effect, note, unclear, versus
-from ...labkit.comparisons import compare
+from ...labkit.claims import (
+    Findings,
+    arms_spoken_of,
+    effect,
+    no_effect,
+    note,
+    qualified,
+    unclear,
+    versus,
+)
+from ...labkit.comparisons import Comparison, compare
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.on_the_line import OOD
+from ...labkit.intervals import as_json
+from ...labkit.on_the_line import OOD, ROBUSTNESS
 from ...labkit.series import each_against, find, highest, with_folds
 from ...labkit.trial import Json, Row
-from . import baseline, checklist
+from . import baseline, checklist, collapse, table_findings
 from .analysis import (
     CLEAN,
     ROBUST,
@@ -27,13 +37,10 @@ from .analysis import (
     without_twins,
 )
 from .evaluation import RESCALING, TrialDetails
-from .methods import JUDGES, NORM_NAMES, VARIANT_NAMES
+from .methods import JUDGES, NORM_NAMES
 from .settings import SWITCHES, AdversarialSettings
 from .tasks import task_of
 
-# A model has collapsed if its clean accuracy is this close to guessing, or if it keeps less than
-# this share of what the best model gains over guessing.
-GUESSING_MARGIN, COLLAPSED_SHARE = 0.1, 1 / 3
 LOSS = "adversarial_loss"
 QUANTITIES = {
     "robust_accuracy": term(N_("accuracy under attack")),
@@ -44,6 +51,7 @@ QUANTITIES = {
 }
 
 Arms = Sequence[Defence]
+Heights = Mapping[Defence, Comparison]
 
 HELD = effect(
     "adversarial.held",
@@ -149,13 +157,8 @@ NORMALISED = no_effect(
 )
 NO_RADIUS = note(
     "adversarial.no-radius",
-    "With ε = 0 nothing is moved, so accuracy under attack is just clean accuracy, {clean:.0%} "
-    "at best. Raise ε to attack the models.",
-)
-GUESSING = note(
-    "adversarial.guessing",
-    "Even on clean examples, {methods} did little better than guessing. The radius may be too "
-    "large, the learning rate unsuitable, or the updates or good labels too few.",
+    "The attack's radius is 0, so accuracy under attack is just clean accuracy, {clean:.0%} at "
+    "best. Raise that radius to attack the models.",
 )
 GREY = note(
     "adversarial.grey",
@@ -182,12 +185,6 @@ BOUNDARY = effect(
     "Adversarial training moves the boundary away from the points. With {method}, {best:.0%} of "
     "the test points have their whole ball on the right side of it, against {robust:.0%} with "
     "standard training.",
-)
-COLLAPSED = note(
-    "adversarial.collapsed",
-    "{methods} collapsed: clean accuracy is no more than {clean:.0%}, where guessing scores "
-    "{chance:.0%} and {method} {best:.0%}. A collapsed model is left out of the comparisons. A "
-    "smaller ε, a wider network or a longer warm-up may save it.",
 )
 SHIFTED = note(
     "adversarial.shifted",
@@ -242,11 +239,6 @@ NO_TRADE = note(
     "adversarial.no-trade",
     "To see clean accuracy traded for robustness, compare TRADES at two or more weights.",
 )
-WITH_VARIANT = note("adversarial.with-variant", "{method} with {variant}")
-
-
-def _variant(arm: Defence) -> dict[str, str]:
-    return term(VARIANT_NAMES[str(arm.variant)])
 
 
 def _twin(arm: Defence, arms: Arms) -> Defence | None:
@@ -263,20 +255,20 @@ def _attack(params: AdversarialSettings, main: Arms) -> Findings:
         return
     top, gains = highest(others, ROBUST), each_against(others, base, ROBUST)
     numbers = {**fall, "method": top, "best": top.mean(ROBUST)}
-    if gains[top].sign <= 0:
+    if all(gain.sign <= 0 for gain in gains.values()):
         yield NOT_HELD(**numbers)
         return
 
     behind = each_against([arm for arm in others if arm is not top], top, ROBUST)
     tied = [arm for arm in behind if behind[arm].sign == 0 and gains[arm].sign > 0]
-    if params.focus == "boundary" and top.method != "noise":
+    if params.focus == "boundary" and top.method != "noise" and gains[top].sign > 0:
         yield BOUNDARY(**numbers)
     elif tied:
         leaders = sorted([top, *tied], key=lambda arm: -arm.mean(ROBUST))
         yield HELD_TOGETHER(**numbers, methods=leaders, least=leaders[-1].mean(ROBUST))
     else:
         yield HELD(**numbers, best_loss=top.mean(LOSS))
-    if (noise := find(behind, "noise")) and behind[noise].sign < 0:
+    if (noise := find(behind, "noise")) and behind[noise].sign < 0 and not top.borrows_l2:
         yield CONTROL(noise=noise.mean(ROBUST), **numbers)
     if (price := each_against(others, base, CLEAN)[top]).sign < 0:
         yield GAIN(method=top, quantity=QUANTITIES[CLEAN], **versus(top, base, CLEAN, price))
@@ -293,7 +285,9 @@ def _gain(main: Arms, arms: Arms, column: str) -> Findings:
     if (other_top := _twin(top, arms)) and (other_base := _twin(base, arms)):
         scores = versus(other_top, other_base, column, other_top.against(other_base, column))
         others = {f"other_{name}": value for name, value in scores.items()}
-        yield GAIN_BOTH_WAYS(**said, **others, variant=_variant(top), other=_variant(other_top))
+        yield GAIN_BOTH_WAYS(
+            **said, **others, variant=top.variant_term, other=other_top.variant_term
+        )
     else:
         yield GAIN(**said)
     if (noise := find(main, "noise")) and noise is not top:
@@ -384,7 +378,7 @@ def _switched(main: Arms, arms: Arms, column: str) -> Findings:
     pairs.sort(key=lambda pair: -abs(pair[0].mean(column) - pair[1].mean(column)))
     changes = compare({arm: arm.minus(twin, column) for arm, twin in pairs})
     for arm, twin in pairs[:3]:
-        ways = {"variant": _variant(arm), "other": _variant(twin)}
+        ways = {"variant": arm.variant_term, "other": twin.variant_term}
         scores = versus(arm, twin, column, changes[arm])
         yield SWITCHED(method=arm, quantity=QUANTITIES[column], **ways, **scores)
 
@@ -393,7 +387,7 @@ def _warnings(params: AdversarialSettings, arms: Arms) -> Findings:
     """What makes the comparison meaningless, and so goes before it."""
     # The largest radius, of training or of the attack, in the data set's own norm.
     own_norm = params.attack_norm_name == task_of(params.dataset).norm.name
-    trained = params.epsilon if rivals(arms) else 0
+    trained = params.epsilon if any(not arm.borrows_l2 for arm in rivals(arms)) else 0
     radius = max(trained, params.attack_radius if own_norm else 0)
     if params.attack_radius == 0:
         yield NO_RADIUS(clean=highest(arms, CLEAN).mean(CLEAN))
@@ -403,15 +397,16 @@ def _warnings(params: AdversarialSettings, arms: Arms) -> Findings:
         yield ERASED()
 
 
-def _remarks(params: AdversarialSettings, arms: Arms) -> Findings:
+def _remarks(params: AdversarialSettings, arms: Arms, rows: Sequence[Row]) -> Findings:
     main, norm, attack_norm = (
         without_twins(arms),
         task_of(params.dataset).norm,
         params.attack_norm_name,
     )
-    if params.compare != "none" and not any(arm.variant for arm in arms):
+    if params.compare != "none" and not any(row["variant"] for row in rows):
         yield IDLE_SWITCH(switch=term(SWITCHES[params.compare]))
-    if "vat" in params.methods and (unlabelled := params.train_size - params.labelled):
+    unlabelled = params.train_size - params.labelled
+    if unlabelled and find(arms, "vat") and params.vat_weight and params.epsilon:
         yield UNLABELLED(labelled=params.labelled, unlabelled=unlabelled)
     if not params.attack_radius:
         return
@@ -430,7 +425,7 @@ def _remarks(params: AdversarialSettings, arms: Arms) -> Findings:
 
 
 def _answer(
-    params: AdversarialSettings, main: Arms, arms: Arms, rows: Sequence[Row], summed: Json
+    params: AdversarialSettings, main: Arms, arms: Arms, summed: Json, heights: Heights
 ) -> Findings:
     """The findings that `focus` asks for."""
     match params.focus:
@@ -441,7 +436,7 @@ def _answer(
         case "clean" | "swaps" | "shift":
             yield from _gain(main, arms, focus_column(params))
         case "line":
-            yield from baseline.findings(params, main, rows, summed["line"])
+            yield from baseline.findings(params, main, summed["line"], heights)
             if find(main, "standard") and rivals(main):
                 yield from (next(_gain(main, arms, column)) for column in (CLEAN, OOD))
         case "cost":
@@ -458,29 +453,15 @@ def _answer(
             yield from _attack(params, main)
 
 
-def _learnt(every: Arms, chance: float) -> Arms:
-    """The arms that did not collapse."""
-    lead = max((arm.mean(CLEAN) for arm in every), default=0) - chance
-    floor = chance + max(GUESSING_MARGIN, COLLAPSED_SHARE * lead)
-    return [arm for arm in every if arm.mean(CLEAN) >= floor]
-
-
 def _findings(
-    params: AdversarialSettings, every: Arms, chance: float, rows: Sequence[Row], summed: Json
+    params: AdversarialSettings, every: Arms, arms: Arms, summed: Json, heights: Heights
 ) -> Findings:
-    """Only the arms that learnt the task are compared. Those that did not are named first."""
-    if not (arms := _learnt(every, chance)):
-        yield GUESSING(methods=without_twins(every))
-    elif lost := [arm for arm in every if arm not in arms]:
-        names = [WITH_VARIANT(method=a, variant=_variant(a)) if a.variant else a for a in lost]
-        top = highest(every, CLEAN)
-        scores = {"clean": highest(lost, CLEAN).mean(CLEAN), "best": top.mean(CLEAN)}
-        yield COLLAPSED(methods=names, method=top, chance=chance, **scores)
+    """Of `every` arm, only the `arms` that learnt the task are compared."""
     yield from _warnings(params, every)
     # With no radius there is no attack, so only the clean tests are worth comparing.
     if arms and (params.attack_radius or params.focus in ("clean", "shift", "line")):
         main = without_twins(arms)
-        asked = list(_answer(params, main, arms, rows, summed))
+        asked = list(_answer(params, main, arms, summed, heights))
         switched = list(_switched(main, arms, focus_column(params)))
         if params.focus in ("attack", "boundary"):
             yield from switched + asked
@@ -490,30 +471,38 @@ def _findings(
                 yield next(_attack(params, main))
         if params.attack_radius and params.attack != "pgd":
             yield from _beside_pgd(params, main)
-    yield from _remarks(params, every)
-
-
-def _chance(params: AdversarialSettings, trained: Sequence[Trained[TrialDetails]]) -> float:
-    """The clean accuracy of always giving the commonest answer."""
-    of_table = (model.details["table"]["chance"] for model in trained if "table" in model.details)
-    return next(of_table, 1 / task_of(params.dataset).sizes(params.hidden)[-1])
 
 
 def summarise(
     params: AdversarialSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
 ) -> Analysis[Details]:
-    rows, summed, kept = [model.row for model in trained], Json(), Details()
+    rows, kept = [model.row for model in trained], Details(attack=params.judge.attack)
+    summed, heights = Json(), dict[Defence, Comparison]()
     if params.focus == "line":
         rows, summed["line"], kept["line"] = baseline.fitted(rows)
-    folded, chance = with_folds(rows, trained), _chance(params, trained)
-    arms = defences(params, folded)
+    folded = with_folds(rows, trained)
+    table = next((model.details["table"] for model in trained if "table" in model.details), None)
+    every = defences(params, folded)
+    learnt, said = collapse.sorted_out(params, every, table)
+    summed = summary(params, every) | summed
+    if params.focus == "line":
+        heights = baseline.judged_heights(every, without_twins(learnt), folded, summed["line"])
+        for arm in every:
+            height = heights[arm].estimate if heights else None
+            summed["by_method"][arm.id][ROBUSTNESS] = as_json(height)
     if params.focus == "masking":
-        summed["checklist"] = checklist.checklist(_learnt(arms, chance))
-    said = list(_findings(params, arms, chance, folded, summed)) if arms else []
-    if params.focus == "line" and not arms and not all(row["diverged"] for row in rows):
-        said = list(baseline.findings(params, arms, folded, summed["line"]))
+        summed["checklist"] = checklist.checklist(params.attack, learnt)
+
+    if every:
+        said += _findings(params, every, learnt, summed, heights)
+        said += table_findings.remarks(params, without_twins(learnt), table)
+        said += _remarks(params, every, rows)
+    elif params.focus == "line" and not all(row["diverged"] for row in rows):
+        said += baseline.findings(params, every, summed["line"], heights)
     findings = [finding for place, finding in enumerate(said) if finding not in said[:place]]
-    kept |= details(arms, trained)
-    if highlight := arms_spoken_of(findings, arms, "standard"):
+    kept |= details(every, trained)
+    if highlight := arms_spoken_of(findings, every, "standard"):
         kept["highlight"] = highlight
-    return Analysis(rows, summary(params, arms) | summed, findings, kept)
+    if findings and table:
+        findings[0] = qualified(findings[0], *table_findings.of_shares(params, table, datasets))
+    return Analysis(rows, summed, findings, kept)

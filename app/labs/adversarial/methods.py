@@ -18,7 +18,7 @@ class Method:
     work: about how many plain passes one update takes as long as, to estimate a run's cost.
     counts: the options that are written after its name, as in PGD-7.
     l2: it trains in an L2 ball whatever norm the attack uses.
-    one_pass: it makes one pass for each update, so there is no dropout mask to share.
+    one_pass: whether it makes one pass for each update, and so has no dropout mask to share.
     """
 
     name: str
@@ -27,12 +27,12 @@ class Method:
     options: tuple[str, ...] = ()
     counts: tuple[str, ...] = ()
     l2: bool = False
-    one_pass: bool = False
+    one_pass: Callable[[Options], bool] = lambda options: False
 
 
 METHODS: dict[str, Method] = {
-    "standard": Method(N_("Standard"), defences.standard, lambda o: 1, one_pass=True),
-    "noise": Method(N_("Random noise"), defences.noise, lambda o: 1.7, one_pass=True),
+    "standard": Method(N_("Standard"), defences.standard, lambda o: 1, one_pass=lambda o: True),
+    "noise": Method(N_("Random noise"), defences.noise, lambda o: 1.7, one_pass=lambda o: True),
     "fgsm": Method(N_("FGSM"), defences.fgsm, lambda o: 2.5, ("drop_clean",)),
     "fgm": Method(N_("FGM"), defences.fgm, lambda o: 2.6, ("weight",), l2=True),
     "pgd": Method(
@@ -48,7 +48,7 @@ METHODS: dict[str, Method] = {
         lambda o: 1.7,
         ("replays", "reset"),
         counts=("replays",),
-        one_pass=True,
+        one_pass=lambda o: True,
     ),
     "yopo": Method(
         N_("YOPO"),
@@ -56,6 +56,7 @@ METHODS: dict[str, Method] = {
         lambda o: 1.2 * o["passes"] + 0.55 * (o["passes"] - 1) * o["inner_steps"] + 0.5,
         ("passes", "inner_steps", "step"),
         counts=("passes", "inner_steps"),
+        one_pass=lambda o: o["passes"] == 1,
     ),
     "freelb": Method(
         N_("FreeLB"),
@@ -63,6 +64,7 @@ METHODS: dict[str, Method] = {
         lambda o: 1.4 * o["steps"] + 0.3,
         ("steps", "start", "unprojected"),
         counts=("steps",),
+        one_pass=lambda o: o["steps"] == 1,
     ),
     "smart": Method(
         N_("SMART"),
@@ -81,10 +83,6 @@ METHODS: dict[str, Method] = {
     "trades": Method(N_("TRADES"), regularisers.trades, lambda o: o["steps"] + 3, ("steps",)),
 }
 NAMES = {key: method.name for key, method in METHODS.items()}
-# Links leave defaults out, so a new method does not join this list.
-DEFAULT_METHODS = [
-    "standard", "noise", "fgsm", "fgm", "pgd", "free_at", "yopo", "freelb", "smart", "vat", "llr"
-]  # fmt: skip
 
 if TYPE_CHECKING:
     MethodId = str

@@ -13,7 +13,7 @@ from . import texts
 from .judging import GUESSES, passes
 from .methods import METHODS
 from .settings import DATASETS, FOCUSES, SWITCHES, AdversarialSettings
-from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, TASKS, AdversarialInputs, Judge, task_of
+from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, MOONS_TURNS, TASKS, AdversarialInputs, Judge, task_of
 from .trial import hyperparameters
 
 TEXT_ONLY = ("normalize_embeddings", "perturb_table")
@@ -77,8 +77,8 @@ def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[Adversar
     if table := _corpus(given.dataset, datasets):
         titles[given.dataset], sources = table.title, checked_sources(table, fewest=1)
         given = with_sources(given, sources)
-        counts = table.counts[given.train_source]
-        most_rows = min(MAX_TEXTS, sum(counts) - sum(texts.held_out(counts)))
+        total = table.total(given.train_source)
+        most_rows = min(MAX_TEXTS, total - texts.held_out(total))
     params = _with_defaults(given, most_rows)
     lacking = {"label_noise", *TEXT_ONLY} - {*_particular(params.dataset)}
     choices = {
@@ -112,36 +112,71 @@ def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[Adversar
     return Resolved(params, choices | {"dataset": titles}, _unused(params), limits)
 
 
+def _idle(params: AdversarialSettings, key: str) -> list[str]:
+    """The settings of training that cannot change this method's model, given the others."""
+    idle = []
+    if key == "standard" or not params.epsilon:  # Nothing is perturbed.
+        idle += ["warm_up", "perturb_table", "free_at_reset", "yopo_step"]
+        idle += ["freelb_start", "freelb_unprojected"]
+        if params.shared_dropout_mask or not params.dropout:  # Both predictions are the same.
+            idle += ["smart_weight", "vat_weight", "llr_weight", "llr_slope_weight"]
+    if params.warm_up * params.updates <= 1:
+        idle += ["warm_up"]
+    if params.yopo_passes == 1:
+        idle += ["yopo_inner_steps", "yopo_step"]
+    if params.freelb_steps == 1:
+        idle += ["freelb_unprojected"]
+    return idle
+
+
 def _inputs(
     params: AdversarialSettings, key: str, repeat: int, weight: float | None = None
 ) -> AdversarialInputs:
-    method = METHODS[key]
-    names = ["dataset", "seed", "epsilon", "updates", "hidden", "learning_rate", "labelled"]
-    names += ["shared_dropout_mask"] if params.dropout and not method.one_pass else []
+    """An idle setting is left at its declared default, so that equal models have equal inputs."""
+    method, fields = METHODS[key], AdversarialSettings.model_fields
+    params = params.model_copy(update={name: fields[name].default for name in _idle(params, key)})
+    options = {name: getattr(params, f"{key}_{name}") for name in method.options}
+    names = ["dataset", "seed", "updates", "hidden", "learning_rate", "labelled"]
+    names += ["shared_dropout_mask"] if params.dropout and not method.one_pass(options) else []
     values = params.model_dump(include={*names, *_particular(params.dataset), "dropout", "warm_up"})
-    if key == "standard":  # it perturbs nothing
-        values |= {"warm_up": 0.0, "perturb_table": False}
-    options = [(name, getattr(params, f"{key}_{name}")) for name in method.options]
+    if params.dataset == "moons":
+        values["turns"] = MOONS_TURNS
     return AdversarialInputs(
         repeat=repeat,
         method=key,
-        options=tuple(options if weight is None else [*options, ("weight", weight)]),
+        epsilon=0.0 if key == "standard" else params.epsilon,
+        options=tuple((options if weight is None else options | {"weight": weight}).items()),
         train_size=params.train_size if key == "vat" else params.labelled,
         judge=params.judge,
         **values,
     )
 
 
+def _line_sizes(params: AdversarialSettings) -> dict[tuple[int, int], tuple[float, float]]:
+    """Each line maker's labelled rows and width, with the shares of `LINE_SIZES` that give them."""
+    return {
+        (max(2, round(rows * params.labelled)), max(2, round(width * params.hidden))): (rows, width)
+        for rows, width in LINE_SIZES
+    }
+
+
+def roles(params: AdversarialSettings, row: Row) -> Row:
+    """A line maker's sizes follow the settings, so a grid knows it by its shares of them."""
+    if not row.get("baseline"):
+        return {}
+    rows, width = _line_sizes(params)[row["n_train"], row["hidden"]]
+    return {
+        "n_train": _("{share:.0%} of the examples").format(share=rows),
+        "hidden": _("Half the width") if width < 1 else None,
+    }
+
+
 def _line_makers(params: AdversarialSettings, repeat: int) -> list[AdversarialInputs]:
     """Standard models of several sizes. The last is the run's own standard model."""
     largest = _inputs(params, "standard", repeat)
-    sizes = {
-        (max(2, round(rows * params.labelled)), max(2, round(width * params.hidden)))
-        for rows, width in LINE_SIZES
-    }
     return [
         largest.model_copy(update={"train_size": rows, "labelled": rows, "hidden": width})
-        for rows, width in sorted(sizes)
+        for rows, width in sorted(_line_sizes(params))
     ]
 
 
@@ -152,7 +187,9 @@ def _further_passes(judge: Judge) -> float:
         for name in ("pgd", "transfer", "random_search")
     )
     total = passes(judge) + pgd * (judge.attack != "pgd") - passes(Judge())
-    return total + judge.checks * (4 * pgd + sum(blind) + GUESSES)
+    if judge.quick != judge:  # The curve by radius attacks about half of the examples once more.
+        total += passes(judge) / 2 - 2 * passes(judge.quick)
+    return total + judge.checks * (2 * passes(judge) + sum(blind) + GUESSES)
 
 
 def seconds(inputs: AdversarialInputs, table: Corpus | None) -> float:

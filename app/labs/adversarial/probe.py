@@ -20,10 +20,10 @@ from ...ml.text import words
 from . import texts
 from .analysis import AdversarialResult, defences
 from .data import Data
-from .evaluation import CANDIDATES, MAX_TYPED, AttackedExample, described, margins
+from .evaluation import CANDIDATES, AttackedExample, described, margins
 from .examples import card, class_names
 from .judging import attack, passes
-from .tasks import AdversarialInputs, data_of, split, untrained
+from .tasks import NO_ATTACK, AdversarialInputs, Judge, data_of, split, untrained
 
 NEARBY = 15  # The grid of answers around a point has this many cells each way.
 ROUNDING = 0.0056  # The page asks about a test point by its coordinates to two decimals.
@@ -54,7 +54,7 @@ class Question(Settings):
         N_("Review"),
         N_("The attack tries to change the model's own answer."),
         widget="text",
-        max_length=MAX_TYPED,
+        max_length=texts.MAX_TYPED,
     )
     x: float = setting(
         0.0, N_("Across"), N_("Where the point lies, from left to right."), step=0.01, ge=-2, le=3
@@ -86,10 +86,9 @@ def _review(model: TextModel, text: str) -> tuple[Rows, Json]:
 
 
 def _text(model: TextModel, data: Data, text: str) -> tuple[Rows, Json]:
-    """A table's model reads as many words as its rows are long."""
-    length = data.test[0].shape[1]
-    read = texts.pieces(text, length)
-    rows = texts.tokens([read], data.vocabulary, length)
+    """The text is read whole. One that fits is padded like the test's rows, to be found there."""
+    read = words(text)
+    rows = texts.tokens([read], data.vocabulary, max(len(read), data.test[0].shape[1]))
     known = (model.read(rows).tokens[0, : len(read)] != PADDING).tolist()
     return rows[0], {"words": read, "known": known, "trained": known, "classes": list(data.classes)}
 
@@ -98,6 +97,8 @@ def ask(
     inputs: AdversarialInputs, content: Content | None, weights: Weights, question: Question
 ) -> Json:
     """A digit has its true label. For a review or a point, the model's own answer stands in."""
+    if inputs.judge == NO_ATTACK:
+        inputs = inputs.model_copy(update={"judge": Judge(attack="strong", epsilon=0)})
     model = untrained(inputs, content).with_theta(weights["theta"])
     repeat = inputs.repeat if question.repeat is None else question.repeat
     rows, labels = split(inputs.model_copy(update={"repeat": repeat}), content)[1]
@@ -118,9 +119,9 @@ def ask(
             more = {"side": side, "nearby": (around > 0).astype(int).tolist()}
         rows, place = _among(rows, row)
         labels = Target(model, rows, labels).logits().argmax(axis=1)
-    # A test example is attacked along with the whole test, exactly as it was in the run. Alone it
-    # would get another random start, and might end as another digit than in the gallery.
-    if passes(inputs.judge) > MOST_PASSES:
+    # At the run's radius, a test example is attacked along with the whole test, as it was in the
+    # run. Alone it would get another random start, and might end otherwise than in the gallery.
+    if question.epsilon != inputs.attack_radius or passes(inputs.judge) > MOST_PASSES:
         rows, labels, place = rows[[place]], labels[[place]], 0
     delta = attack(inputs, Target(model, rows, labels), question.epsilon).delta
     [answer] = described(Target(model, rows[[place]], labels[[place]]), delta[[place]], 1)
@@ -144,8 +145,6 @@ def show(answer: Json) -> list[Gallery]:
     shown = card(
         answer["dataset"], example, answer["epsilon"], norm=norm, classes=classes, bars=True
     )
-    if classes and not any(answer["known"]):
-        shown = Card(shown.blocks[:1], _("The model knows none of these words"))
     typed = set(_bare(answer.get("words", [])))
     if "adjectives" in answer and not any(map(typed.intersection, answer["adjectives"])):
         shown = _unread(answer, shown.blocks[0])

@@ -105,14 +105,18 @@ def observe(inputs: AdversarialInputs, content: Content | None) -> Iterator[Obse
 
 def layout(params: AdversarialSettings, rows: Sequence[Row]) -> Layout:
     robust, loss = _attacked_curves(params.judge)
+    quick = params.judge.quick != params.judge
     accuracies = {
-        robust: _("Accuracy under attack"),
+        robust: _("Accuracy under a quick attack") if quick else _("Accuracy under attack"),
         "clean_accuracy": _("Clean accuracy"),
         "train_accuracy": _("Training accuracy"),
     }
-    losses = {loss: _("Loss under attack"), "clean_loss": _("Clean loss")}
+    losses = {
+        loss: _("Loss under a quick attack") if quick else _("Loss under attack"),
+        "clean_loss": _("Clean loss"),
+    }
     fresh = _("At every step shown, the attack is made afresh for the model as it is then.")
-    if params.judge.quick != params.judge:
+    if quick:
         fresh += " " + _("These curves use a quicker attack than the run's own.")
     return Layout(
         [

@@ -17,7 +17,6 @@ from ...labkit.fields import (
     source_setting,
 )
 from .methods import (
-    DEFAULT_METHODS,
     JUDGES,
     NAMES,
     NORM_NAMES,
@@ -26,7 +25,7 @@ from .methods import (
     JudgeId,
     MethodId,
 )
-from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, Judge, task_of
+from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, NO_ATTACK, Judge, task_of
 
 MAX_RADIUS = 2
 DATASETS = {
@@ -102,7 +101,7 @@ class AdversarialSettings(TrainingSettings):
         ),
     )  # fmt: skip
     methods: list[MethodId] = several(
-        DEFAULT_METHODS,
+        list(NAMES),
         N_("Methods"),
         N_("Within a repeat, all of them get the same data and the same initial weights."),
         main=True,
@@ -134,7 +133,7 @@ class AdversarialSettings(TrainingSettings):
     )
 
     attack: JudgeId = setting(
-        "pgd",
+        "strong",
         N_("Kind of attack"),
         N_("What judges the trained models. No setting of the attack trains them again."),
         group=_ATTACK,
@@ -303,6 +302,11 @@ class AdversarialSettings(TrainingSettings):
         max_length=8,
     )
 
+    @classmethod
+    def model_construct(cls, _fields_set: set[str] | None = None, **values: Any) -> Self:
+        """Read stored settings. A run that was stored without an `attack` faced PGD."""
+        return super().model_construct(_fields_set, **{"attack": "pgd", **values})
+
     @property
     def attack_radius(self) -> float:
         return self.epsilon if self.attack_epsilon is None else self.attack_epsilon
@@ -321,14 +325,20 @@ class AdversarialSettings(TrainingSettings):
 
     @property
     def judge(self) -> Judge:
-        return Judge(
+        """The attack, without the settings that cannot change what it finds."""
+        checks = self.focus == "masking"
+        if not (self.attack_radius or checks):
+            return NO_ATTACK
+        judge = Judge(
             attack=self.attack,
-            epsilon=self.attack_epsilon,
-            norm=None if self.attack_norm == USUAL_NORM else self.attack_norm,
-            steps=self.attack_steps,
-            restarts=self.attack_restarts,
-            checks=self.focus == "masking",
+            epsilon=self.attack_radius,
+            norm=self.attack_norm_name,
+            checks=checks,
         )
+        if not (JUDGES[self.attack].work or checks):
+            return judge
+        effort = {"steps": self.attack_steps, "restarts": self.attack_restarts}
+        return judge.model_copy(update=effort)
 
     @property
     def variant(self) -> str | None:

@@ -26,12 +26,17 @@ from .data import Data, Draw, Examples
 MAX_TRAIN_SIZE = 1297  # These are all the handwritten digits that the test leaves.
 MAX_TEXTS = 10_000  # An uploaded table may give this many.
 TEST_DIGITS, TEST_SIZE = 500, 1000
-MOONS_TURN, MOONS_CENTRE = np.radians(30), np.array([0.5, 0.25])
+MOONS_CENTRE = np.array([0.5, 0.25])
+# A turn one way happens to suit a robust boundary, and a turn the other way a standard one.
+MOONS_TURNS = (30, -30)
 NORMS = {norm.name: norm for norm in (L_INF, L2)}
 
 
 class Judge(Inputs):
-    """The attack on a trained model. None stands for the training radius and the usual norm.
+    """The attack on a trained model.
+
+    The defaults are what a stored trial without the field had. None stands for the training radius
+    and the usual norm.
 
     checks: also measure what the checks for masked gradients need.
     """
@@ -44,19 +49,23 @@ class Judge(Inputs):
     checks: bool = False
 
     @property
-    def by_gradient(self) -> Self:
-        """The plain gradient attack, which is what the checks for masked gradients examine."""
-        return self.model_copy(update={"attack": "fgsm" if self.attack == "fgsm" else "pgd"})
-
-    @property
     def quick(self) -> Self:
-        """That attack at no more than the usual effort, for the many points of a curve."""
-        effort = {"steps": min(self.steps, PGD_STEPS), "restarts": 1}
-        return self.by_gradient.model_copy(update=effort)
+        """A plain gradient attack of at most the usual effort, for watching a model learn."""
+        if self.attack == "fgsm":
+            return self
+        quick = {"attack": "pgd", "steps": min(self.steps, PGD_STEPS), "restarts": 1}
+        return self.model_copy(update=quick)
+
+
+# Within a radius of 0 every attack finds the same, so the quickest stands for them all.
+NO_ATTACK = Judge(attack="fgsm", epsilon=0, steps=1)
 
 
 class AdversarialInputs(Inputs):
-    """A setting that has no effect on this model holds the value given here."""
+    """A setting that has no effect on this model holds the value given here.
+
+    turns: the angles, in degrees, of which each point of the moons' shifted test is turned by one.
+    """
 
     dataset: str
     seed: int
@@ -77,6 +86,7 @@ class AdversarialInputs(Inputs):
     perturb_table: bool = False
     train_source: str = ""
     test_source: str = ""
+    turns: tuple[int, ...] = MOONS_TURNS[:1]
     judge: Judge = Judge()
 
     def for_training(self) -> Self:
@@ -157,10 +167,11 @@ def _reviews(draw: Draw) -> Data:
 
 
 def _moons(draw: Draw) -> Data:
-    """In the shifted test, both moons have turned about the middle of the picture."""
+    """In the shifted test, each point has turned about the middle of the picture."""
     points, labels = test = moons(TEST_SIZE, draw.stream("test"))
-    cos, sin = np.cos(MOONS_TURN), np.sin(MOONS_TURN)
-    turned = (points - MOONS_CENTRE) @ np.array([[cos, sin], [-sin, cos]]) + MOONS_CENTRE
+    angles = np.radians(draw.stream("shifted").choice(draw.turns, TEST_SIZE))
+    cos, sin, (x, y) = np.cos(angles), np.sin(angles), (points - MOONS_CENTRE).T
+    turned = np.column_stack([x * cos - y * sin, x * sin + y * cos]) + MOONS_CENTRE
     train = moons(MAX_TRAIN_SIZE, draw.stream("train"))
     return Data(train, test, (turned.astype(np.float32), labels))
 
@@ -247,7 +258,7 @@ def _drawn(dataset: str, draw: Draw) -> Data:
 
 def data_of(inputs: AdversarialInputs, content: Content | None = None) -> Data:
     sources = inputs.train_source, inputs.test_source
-    draw = Draw(inputs.seed, inputs.repeat, inputs.label_noise, *sources, content)
+    draw = Draw(inputs.seed, inputs.repeat, inputs.label_noise, *sources, inputs.turns, content)
     return _drawn(inputs.dataset, draw)
 
 

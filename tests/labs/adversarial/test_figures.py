@@ -13,17 +13,18 @@ DATASETS = ["handwritten", "toy_reviews", "moons"]
 # The conformance suite trains these runs too.
 SHORT = CASES["adversarial"].short
 PAIR = {"methods": ["standard", "pgd"], "pgd_steps": 2, "updates": 60, "repeats": 2}
+PAIR |= {"attack": "pgd"}
 
 
 @pytest.mark.parametrize("dataset", DATASETS)
-def test_all_eleven_methods_are_drawn_each_in_its_own_look(dataset):
+def test_all_twelve_methods_are_drawn_each_in_its_own_look(dataset):
     run = compute(ADVERSARIAL, dataset=dataset, **SHORT, repeats=1)
     charts = drawn(run)
     assert {"losses", "history", "radius", "cost", "along", "example"} <= set(charts)
     assert ("boundaries" in charts) == (dataset == "moons")
     looks = [(t["marker"]["color"], t["marker"]["symbol"]) for t in charts["cost"].figure["data"]]
-    assert [len(set(part)) for part in zip(*looks, strict=True)] == [11, 11]
-    assert len(ADVERSARIAL.examples(run.result)[0].cards) == 11
+    assert [len(set(part)) for part in zip(*looks, strict=True)] == [12, 12]
+    assert len(ADVERSARIAL.examples(run.result)[0].cards) == 12
     assert len(json.dumps(asdict(run.analysis))) < 120_000
 
 
@@ -37,7 +38,7 @@ def test_the_first_chart_shows_the_mean_losses_and_points_at_their_rows():
 
 
 def test_methods_of_equal_cost_keep_their_true_cost():
-    run = compute(ADVERSARIAL, methods=["yopo", "freelb", "fgsm"], updates=20, repeats=1)
+    run = compute(ADVERSARIAL, methods=["yopo", "freelb", "fgsm"], **SHORT, repeats=1)
     cost = drawn(run)["cost"].figure
     fgsm, yopo, freelb = cost["data"]
     assert "scattermode" not in cost["layout"]
@@ -55,7 +56,7 @@ def test_the_curves_end_at_the_numbers_in_the_rows():
 
 
 FIRST_CHARTS = {
-    "text": "losses", "moons": "boundaries", "same-cost": "cost", "yopo": "cost",
+    "text": "accuracies", "moons": "boundaries", "same-cost": "cost", "yopo": "cost",
     "one-step": "accuracies", "few-digits": "clean", "all-digits": "clean", "few-labels": "clean",
     "rescale": "rescale", "shift": "shift", "swaps": "swaps", "dropout": "accuracies",
     "table": "accuracies", "strong": "accuracies", "masking": "checklist", "trades": "trade_off",
@@ -72,6 +73,7 @@ def test_a_preset_opens_on_its_chart(preset, request):
 
 @pytest.mark.parametrize("dataset", DATASETS)
 def test_the_smallest_legal_run_still_gives_a_result(dataset):
-    run = compute(ADVERSARIAL, dataset=dataset, train_size=2, hidden=2, updates=10, repeats=1)
+    smallest = {"train_size": 2, "hidden": 2, "updates": 10, "repeats": 1, "attack_steps": 1}
+    run = compute(ADVERSARIAL, dataset=dataset, **smallest)
     assert drawn(run)
     assert all(row["robust_accuracy"] is not None for row in run.rows)

@@ -5,6 +5,7 @@ from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 
 PAIR = {"methods": ["standard", "pgd"], "pgd_steps": 2, "updates": 60, "repeats": 2}
+PAIR |= {"attack": "pgd"}
 
 
 def test_the_headline_gives_the_attacked_accuracy():
@@ -46,7 +47,7 @@ def test_equal_models_are_not_said_to_differ():
 
 @pytest.mark.parametrize("settings", [{"dataset": "toy_reviews", "warm_up": 0}, {"hidden": 8}])
 def test_a_collapsed_model_is_named_first_and_never_wins(settings):
-    run = compute(ADVERSARIAL, methods=["standard", "pgd"], **settings)
+    run = compute(ADVERSARIAL, methods=["standard", "pgd"], attack="pgd", **settings)
     assert run.codes == [f"adversarial.{c}" for c in ("collapsed", "attacked", "upper-bound")]
     clean = [f"{run.mean('clean_accuracy', method=m):.0%}" for m in ("pgd", "standard")]
     assert run.findings[0].startswith(f"PGD collapsed: clean accuracy is no more than {clean[0]}")
@@ -58,7 +59,8 @@ def test_a_collapsed_model_is_named_first_and_never_wins(settings):
     [([0.71, 0.68, 0.70], "PGD and LLR hold up best"), ([0.4, 0.38, 0.41], "PGD holds up best")],
 )
 def test_the_headline_names_a_tie_as_a_tie(llr, said):
-    run = compute(ADVERSARIAL, dataset="moons", methods=["standard", "pgd", "llr"], updates=30)
+    methods = ["standard", "pgd", "llr"]
+    run = compute(ADVERSARIAL, dataset="moons", methods=methods, updates=30, attack="pgd")
     robust = {"standard": [0.1, 0.08, 0.09], "pgd": [0.7, 0.7, 0.71], "llr": llr}
     run = run.rescored(
         lambda row: {

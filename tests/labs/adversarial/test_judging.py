@@ -1,15 +1,18 @@
 """The attack's own settings, the checks for masked gradients, and TRADES's weights."""
 
+from dataclasses import replace
+
 import pytest
 
 import shiftlab
 from shiftlab.labs.adversarial.checklist import CHECKS
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.methods import JUDGES
 from shiftlab.labs.request import overrides, request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
 
-SMALL = {"methods": ["fgsm"], "updates": 60, "hidden": 32, "repeats": 1}
+SMALL = {"methods": ["fgsm"], "updates": 60, "hidden": 32, "repeats": 1, "attack": "pgd"}
 SOUND = {
     "clean_accuracy": 0.95, "fgsm_accuracy": 0.6, "pgd_accuracy": 0.5, "gradient_accuracy": 0.5,
     "transfer_accuracy": 0.7, "search_accuracy": 0.55, "sampled_accuracy": 0.5,
@@ -68,7 +71,7 @@ def test_the_probe_makes_the_runs_attack(settings):
 
 @pytest.mark.parametrize("attack", ["pgd", "strong"])
 def test_accuracy_under_any_attack_is_called_an_upper_bound(attack):
-    run = compute(ADVERSARIAL, **SMALL, attack=attack)
+    run = compute(ADVERSARIAL, **SMALL | {"attack": attack})
     assert "upper bound" in " ".join(run.findings)
     assert "upper bound" in drawn(run)["accuracies"].caption
 
@@ -77,9 +80,45 @@ def test_accuracy_under_any_attack_is_called_an_upper_bound(attack):
     ("robust", "code"), [(0.4, "stronger"), (0.5, "beside-pgd"), (0.6, "weaker")]
 )
 def test_another_attack_is_set_beside_pgd(robust, code):
-    run = compute(ADVERSARIAL, **SMALL | {"dataset": "moons", "repeats": 3}, attack="transfer")
+    run = compute(ADVERSARIAL, **SMALL | {"dataset": "moons", "repeats": 3, "attack": "transfer"})
     run = run.rescored(lambda row: {"robust_accuracy": robust, "pgd_accuracy": 0.5})
     assert run.codes[1] == f"adversarial.{code}"
+
+
+def test_the_default_attack_is_the_strong_one_in_every_preset_but_the_one_about_a_weak_attack():
+    presets = [("default", {}), *((one.id, one.settings) for one in ADVERSARIAL.presets)]
+    attacks = {
+        id: request(ADVERSARIAL, given, NO_DATASETS).params["attack"] for id, given in presets
+    }
+    assert {id for id, attack in attacks.items() if attack != "strong"} == {"masking"}
+
+
+def test_the_curve_by_radius_uses_the_strong_attack_too():
+    strong = SMALL | {"attack": "strong", "attack_steps": 3}
+    curve = drawn(compute(ADVERSARIAL, **strong))["radius"].figure["data"][0]
+    drawn_at = dict(zip(curve["x"], curve["y"], strict=True))
+    assert curve["y"] == sorted(curve["y"], reverse=True)
+    for radius in 0.1, 0.15, 0.225:
+        there = row(**strong, attack_epsilon=radius)
+        assert drawn_at[radius] == pytest.approx(there["robust_accuracy"], abs=0.012)
+        assert drawn_at[radius] < there["pgd_accuracy"]
+
+
+@pytest.mark.parametrize("attack", ["strong", "random_search"])
+def test_the_checklist_examines_the_chosen_attack(attack):
+    chosen = SMALL | {"attack": attack, "attack_steps": 2}
+    run = compute(ADVERSARIAL, **chosen, focus="masking")
+    assert run.mean("gradient_accuracy") == run.mean("robust_accuracy") != run.mean("pgd_accuracy")
+    assert run.mean("doubled_accuracy") == row(**chosen, attack_epsilon=0.3)["robust_accuracy"]
+    assert JUDGES[attack].name in run.findings[0]
+    assert JUDGES[attack].name in drawn(run)["checklist"].caption
+    steps = run.summary["checklist"]["fgsm"]["steps"]
+    assert steps == ("passed" if attack == "strong" else "failed")
+
+
+def test_an_unfinished_run_shows_no_checklist():
+    unfinished = replace(checked(lambda repeat: {}).result, finished=False)
+    assert "checklist" not in [chart.id for chart in ADVERSARIAL.figures(unfinished)]
 
 
 def checked(changes):
@@ -130,7 +169,7 @@ def test_trades_trains_a_model_for_each_weight_and_joins_them_in_order():
 
 def test_a_weight_that_costs_robustness_too_is_pointed_out():
     settings = {"dataset": "moons", "methods": ["trades"], "trades_weights": [1, 6, 30]}
-    run = compute(ADVERSARIAL, **settings, updates=10, focus="trade_off")
+    run = compute(ADVERSARIAL, **settings, updates=10, focus="trade_off", attack="fgsm")
     robust = {1: 0.5, 6: 0.7, 30: 0.6}
     run = run.rescored(
         lambda row: {"clean_accuracy": 0.9, "robust_accuracy": robust[row["trades_weight"]]}

@@ -1,10 +1,16 @@
+import numpy as np
 import pytest
 
 from shiftlab.errors import SettingsError
+from shiftlab.labs.adversarial import plan
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
-from shiftlab.labs.adversarial.methods import VARIANTS
+from shiftlab.labs.adversarial.methods import METHODS, VARIANTS
+from shiftlab.labs.adversarial.trial import training_states
 from shiftlab.labs.request import request
+from shiftlab.ml.adversarial.batch import PassCounts
 from tests.labs.compute import NO_DATASETS, compute
+
+QUICK = {"updates": 10, "repeats": 1, "attack": "fgsm"}
 
 
 def planned(**settings):
@@ -17,10 +23,63 @@ def retrained(before, **changes):
     return {trial.labels["method"] for trial in trials if trial.inputs not in known}
 
 
-def test_the_default_is_the_eleven_released_methods_with_repeat_zero_first():
-    labels = [trial.labels for trial in planned().trials]
-    assert [row["repeat"] for row in labels] == [0] * 11 + [1] * 11 + [2] * 11
-    assert len({row["method"] for row in labels}) == 11
+def test_the_default_is_every_method_with_standard_training_as_the_control():
+    trials = planned(repeats=1).trials
+    assert [trial.labels["method"] for trial in trials] == list(METHODS)
+    assert [trial.labels["method"] for trial in trials if trial.control] == ["standard"]
+
+
+STILL = {"epsilon": 0, "attack_epsilon": 0.1}
+# Settings under which a change can make no difference, and that change.
+IDLE = [
+    ({"attack": "fgsm"}, {"attack_steps": 5, "attack_restarts": 3}),
+    ({"attack_epsilon": 0}, {"attack": "targeted", "attack_steps": 5, "attack_norm": "L2"}),
+    ({}, {"attack_epsilon": 0.15, "attack_norm": "Linf", "focus": "cost"}),
+    ({"methods": ["standard"], "dataset": "toy_reviews"}, {"warm_up": 0.2, "perturb_table": True}),
+    ({"methods": ["standard"], "attack_epsilon": 0.1}, {"epsilon": 0.3}),
+    ({"methods": ["standard"]}, {"pgd_steps": 2, "trades_weights": [1], "label_noise": 0.2}),
+    ({"methods": ["pgd"], "labelled": 50}, {"train_size": 100, "shared_dropout_mask": False}),
+    ({"updates": 10}, {"warm_up": 0.1}),
+    ({"yopo_passes": 1}, {"yopo_inner_steps": 9, "yopo_step": 1}),
+    ({"freelb_steps": 1}, {"freelb_unprojected": True}),
+    (
+        {
+            "methods": ["noise", "yopo", "freelb"],
+            "yopo_passes": 1,
+            "freelb_steps": 1,
+            "dropout": 0.2,
+        },
+        {"shared_dropout_mask": False},
+    ),
+    (STILL, {"warm_up": 0.5, "free_at_reset": True, "yopo_step": 1, "freelb_start": 1}),
+    (STILL, {"smart_weight": 3, "vat_weight": 3, "llr_weight": 3, "llr_slope_weight": 3}),
+]
+
+
+@pytest.mark.parametrize(("settings", "change"), IDLE)
+def test_a_setting_that_can_have_no_effect_is_not_in_a_trials_inputs(settings, change):
+    assert retrained(settings, **change) == set()
+
+
+@pytest.mark.parametrize(("settings", "change"), IDLE[-6:])
+def test_leaving_an_idle_setting_out_changes_no_model(settings, change, monkeypatch):
+    def models():
+        given = {"updates": 10, "hidden": 4, "repeats": 1} | settings | change
+        states = (training_states(t.inputs, None, PassCounts()) for t in planned(**given).trials)
+        return [list(one)[-1].model.theta for one in states]
+
+    without = models()
+    monkeypatch.setattr(plan, "_idle", lambda params, key: [])
+    np.testing.assert_equal(models(), without)
+
+
+def test_a_grid_knows_the_line_makers_by_their_shares_of_the_settings():
+    def roles(**settings):
+        run = planned(methods=["pgd"], focus="line", repeats=1, **settings)
+        return [ADVERSARIAL.arms.roles(run.resolved.params, trial.labels) for trial in run.trials]
+
+    assert roles(hidden=16) == roles(hidden=64, train_size=400)
+    assert len(set(map(str, roles()))) == 7
 
 
 @pytest.mark.parametrize(
@@ -44,7 +103,7 @@ def test_the_default_is_the_eleven_released_methods_with_repeat_zero_first():
     ],
 )
 def test_passes_are_counted_for_each_update(settings, forward, backward):
-    (row,) = compute(ADVERSARIAL, dataset="moons", updates=10, repeats=1, **settings).rows
+    (row,) = compute(ADVERSARIAL, dataset="moons", **QUICK, **settings).rows
     assert (row["updates"], row["forward_passes"]) == (10, 10 * forward)
     assert row["backward_passes"] == 10 * backward
     assert row["first_layer_steps"] == (10 * 4 * 3 if row["method"] == "yopo" else 0)
@@ -61,7 +120,7 @@ def test_a_setting_retrains_only_the_models_that_it_affects():
 @pytest.mark.parametrize("switch", VARIANTS)
 def test_each_switch_can_be_tried_both_ways_and_changes_the_model(switch):
     method = next((m for m in ("fgsm", "free_at", "freelb", "smart") if m in switch), "pgd")
-    settings = {"dataset": "toy_reviews", "dropout": 0.2, "updates": 10, "repeats": 1}
+    settings = {"dataset": "toy_reviews", "dropout": 0.2, **QUICK}
     first, second = compute(ADVERSARIAL, methods=[method], compare=switch, **settings).rows
     assert {first["variant"], second["variant"]} == set(VARIANTS[switch])
     assert first["clean_loss"] != second["clean_loss"]

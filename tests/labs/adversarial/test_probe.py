@@ -36,7 +36,7 @@ def test_the_probe_opens_on_the_example_in_the_gallery_and_gives_the_same_answer
 
 
 def test_a_model_uses_its_own_test_images_unless_it_is_given_another_repeats():
-    run = compute(ADVERSARIAL, methods=["standard"], updates=50, repeats=2)
+    run = compute(ADVERSARIAL, methods=["standard"], updates=50, repeats=2, attack="fgsm")
     first, own, lent = run.probe(0), run.probe(1), run.probe(1, repeat=0)
     assert first["input"] == lent["input"] != own["input"]
     assert not own["trained_on"]
@@ -55,6 +55,11 @@ def test_a_review_is_attacked_on_its_known_words_only():
 def test_a_review_with_no_known_word_cannot_be_moved():
     answer = standard("toy_reviews").probe(0, text="很好吃 !!!", epsilon=2)
     assert answer["attacked_probabilities"] == answer["clean_probabilities"]
+
+
+def test_a_run_without_an_attack_is_still_probed_with_the_strong_one():
+    unattacked = compute(ADVERSARIAL, methods=["standard"], updates=200, repeats=1, epsilon=0)
+    assert unattacked.probe(0, epsilon=0.1) == standard("handwritten").probe(0, epsilon=0.1)
 
 
 def test_an_empty_review_is_refused():

@@ -8,10 +8,17 @@ from tests.labs.presets import assert_headline_holds, datasets_for, presets_of
 
 SEED = 2718
 PRESETS = presets_of(ADVERSARIAL)
+# Tests that read no accuracy under attack use the quickest one on these.
+UNATTACKED = ("few-digits", "all-digits", "few-labels", "shift", "swaps")
+PRESETS |= {preset: PRESETS[preset] | {"attack": "fgsm"} for preset in UNATTACKED}
 
 
 def five(**settings):
     return compute(ADVERSARIAL, **{**settings, "repeats": 5, "seed": SEED})
+
+
+def whole(preset):
+    return compute(ADVERSARIAL, **PRESETS[preset], seed=SEED)
 
 
 def robust(dataset, method):
@@ -54,15 +61,17 @@ def test_vat_learns_the_moons_from_eight_labels():
     assert run.findings[0].startswith("VAT scores")
 
 
-def test_clean_accuracy_gains_under_smart_by_over_a_point_with_few_digits_and_less_with_all():
-    def gain(run):
-        smart, standard = (run.mean("clean_accuracy", method=m) for m in ("smart", "standard"))
-        return smart - standard
+def test_a_small_radius_raises_clean_accuracy_with_few_labels_and_a_large_one_lowers_it():
+    def gain(run, method):
+        return run.mean("clean_accuracy", method=method) - run.mean(
+            "clean_accuracy", method="standard"
+        )
 
-    few = compute(ADVERSARIAL, **PRESETS["few-digits"], seed=SEED)
-    assert 0.01 < gain(few) < 0.03
+    few, every = whole("few-digits"), whole("all-digits")
+    assert 0.005 < gain(few, "pgd") < 0.025
+    assert 0.035 < gain(few, "vat") < 0.07
     assert few.findings[0].endswith("a clear gain.")
-    assert abs(gain(five(**PRESETS["all-digits"]))) < 0.01
+    assert every.findings[0].endswith("a clear loss.")
 
 
 def test_yopo_matches_pgd_with_m_times_n_steps_in_a_third_of_the_passes():
@@ -88,9 +97,9 @@ def test_a_rescaled_table_fakes_robustness_unless_it_is_normalised():
 
 
 def test_robustness_to_attack_is_not_robustness_to_shift():
-    run = five(**PRESETS["shift"])
+    run = whole("shift")
     standard, pgd = (run.mean("source_b_accuracy", method=m) for m in ("standard", "pgd"))
-    assert abs(pgd - standard) < 0.04
+    assert abs(pgd - standard) < 0.02
 
 
 def test_the_gain_under_word_swaps_vanishes_without_label_noise():
@@ -122,10 +131,9 @@ def test_two_steps_of_pgd_match_yopo_and_freelb_at_the_same_cost():
 
 # These are cut down to the models that the other tests train, since the rest take minutes.
 SHORTENED = {
-    "all-digits": {"repeats": 5},
     "dropout": {"repeats": 5},
     "one-step": {"methods": ["fgsm"]},
-    "strong": {"methods": ["standard", "pgd"], "updates": 300},
+    "strong": {"methods": ["standard", "pgd"]},
     "trades": {"methods": ["trades"], "trades_weights": [0.1, 6], "updates": 400},
     "real-line": {"methods": ["standard", "fgm"], "repeats": 2, "attack_steps": 2},
 }

@@ -14,7 +14,7 @@ from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
 
-QUICK = {"updates": 40, "repeats": 1, "attack_steps": 3}
+QUICK = {"updates": 40, "repeats": 1, "attack": "pgd", "attack_steps": 3}
 CUES = {"<i>cat</i>": "purrs", "dog": "barks", "鸟": "鸣"}
 
 
@@ -57,8 +57,6 @@ def test_an_uploads_names_stay_text_and_its_model_can_be_probed(pets):
     assert (answer["words"], answer["known"]) == (["it", "purrs"], [False, True])
     assert answer["word_shifts"] == [0, pytest.approx(0.1, abs=0.01)]
     assert answer["classes"][answer["label"]] == "<i>cat</i>"
-    [unread] = ADVERSARIAL.training.probe.show(run.probe(0, text="?!"))[0].cards
-    assert unread.title == "The model knows none of these words"
 
 
 def test_an_uploads_model_can_be_watched_though_its_test_is_small(pets):
@@ -78,17 +76,17 @@ def test_a_table_of_one_source_is_attacked_and_said_to_have_no_shift(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["imdb", "yelp", "amazon"])
-def test_real_reviews_fill_the_default_size_with_balanced_tests_apart_from_it(datasets, source):
+def test_real_reviews_fill_the_default_size_with_tests_apart_from_it(datasets, source):
     datasets.fetch("real_reviews")
     given = {"dataset": "real_reviews", "train_source": source}
     inputs = request(ADVERSARIAL, given, datasets).trials[0].inputs
     data = data_of(inputs, datasets.content("real_reviews"))
     assert len(data.train[1]) >= inputs.train_size == 700
     assert len(data.train[1]) + len(data.test[1]) <= 1000
-    assert data.test[1].mean() == data.shifted[1].mean() == 0.5
+    assert [data.test[1].mean(), data.shifted[1].mean()] == pytest.approx([0.5, 0.5], abs=0.01)
     assert not set(data.keys[0]) & set(data.keys[1])
     assert set(data.train[0].ravel()) >= set(range(len(data.vocabulary)))
-    assert all(presentable(data.text(place)) for place in range(20))
+    assert all(presentable(data.text(place)) and not data.unread[place] for place in range(20))
 
 
 @pytest.mark.parametrize("dataset", ["handwritten", "toy_reviews", "moons"])
@@ -96,6 +94,14 @@ def test_every_built_in_data_set_has_a_harder_shifted_test(dataset):
     run = compute(ADVERSARIAL, dataset=dataset, methods=["standard"], **QUICK | {"updates": 200})
     assert 0.3 < run.mean("ood_accuracy") < run.mean("clean_accuracy") - 0.05
     assert "shift" in drawn(run)
+
+
+def test_the_moons_are_turned_both_ways_so_that_neither_boundary_is_favoured():
+    data = data_of(request(ADVERSARIAL, {"dataset": "moons"}, NO_DATASETS).trials[0].inputs)
+    before, after = ((test[0] - [0.5, 0.25]) @ [1, 1j] for test in (data.test, data.shifted))
+    turns = np.angle(after / before, deg=True)
+    assert np.abs(turns) == pytest.approx(30, abs=0.01)
+    assert abs(turns.mean()) < 3
 
 
 def test_the_line_is_made_by_standard_models_of_which_the_largest_is_the_runs_own():
@@ -114,7 +120,7 @@ def on_the_line(clean):
 
 def placed(heights, clean=0.95, line=on_the_line, largest=0.0):
     """A run whose FGM has these heights in its three repeats, and whose largest model has one."""
-    small = {"dataset": "moons", "methods": ["fgm"], "updates": 10, "attack_steps": 1}
+    small = {"dataset": "moons", "methods": ["fgm"], "updates": 10, "attack": "fgsm"}
 
     def scores(row):
         if not row["baseline"]:
@@ -139,8 +145,10 @@ def test_a_method_leaves_the_line_by_its_height_and_not_by_being_more_accurate(h
     run = placed(heights)
     assert run.codes[0] == f"adversarial.{code}"
     assert run.summary["line"]["slope"] == pytest.approx(0.6)
-    height = run.summary["by_method"]["fgm"]["effective_robustness"]["mean"]
-    assert height == pytest.approx(np.mean(heights), abs=1e-6)
+    height = run.summary["by_method"]["fgm"]["effective_robustness"]
+    assert height["mean"] == pytest.approx(np.mean(heights), abs=1e-6)
+    if code != "on-line":
+        assert (height["low"] <= 0 <= height["high"]) == (code == "near-line")
     assert next(iter(drawn(run))) == "line"
 
 

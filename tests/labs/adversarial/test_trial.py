@@ -12,7 +12,8 @@ from tests.labs.compute import NO_DATASETS
 
 
 def inputs(**settings):
-    return [trial.inputs for trial in request(ADVERSARIAL, settings, NO_DATASETS).trials]
+    quick = settings | {"attack": "fgsm"}
+    return [trial.inputs for trial in request(ADVERSARIAL, quick, NO_DATASETS).trials]
 
 
 @pytest.mark.parametrize("dataset", ["handwritten", "toy_reviews", "moons"])
