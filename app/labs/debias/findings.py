@@ -345,12 +345,18 @@ def _swept(params: DebiasSettings, arms: Arms) -> list[MethodArm]:
 def _penalty(params: DebiasSettings, arms: Arms) -> Findings:
     if not (gated := _swept(params, arms)):
         return
-    by_id, by_ood, fairest = (highest(gated, column) for column in (ID, OOD, BALANCED))
+    fairest = highest(gated, BALANCED)
     *lighter, heaviest = gated
     lead = each_against(lighter, heaviest, BALANCED).get(fairest)
     if heaviest.contrary and lead and lead.sign > 0 and heaviest.mean(OOD) >= fairest.mean(OOD):
         scores = heaviest.means(ood=OOD, balanced=BALANCED)
         yield OVERSHOOTS(method=heaviest, **scores, fairest=fairest, best=fairest.mean(BALANCED))
+
+
+def _choices(params: DebiasSettings, arms: Arms) -> Findings:
+    if not (gated := _swept(params, arms)):
+        return
+    by_id, by_ood = highest(gated, ID), highest(gated, OOD)
     if by_id is by_ood:
         yield ONE_CHOICE(method=by_id, best=by_id.mean(OOD))
     else:
@@ -431,14 +437,17 @@ def _missing(params: DebiasSettings) -> Findings:
         yield NO_WEAK_MODEL()
 
 
-def _lessons(params: DebiasSettings, arms: Arms) -> list[Message]:
-    """What the models teach, starting with the topic that `focus` names."""
+def _lessons(params: DebiasSettings, arms: Arms, candidates: Arms) -> list[Message]:
+    """What the skilled `arms` teach, starting with the topic that `focus` names.
+
+    A test chooses a weight among all the `candidates`, skilled or not, as the chart's rings do.
+    """
     accuracy = [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)]
     topics = {
         "accuracy": between_sources(params, arms) if params.unplanted else accuracy,
         "gate": _gate(params, arms),
-        "penalty": _penalty(params, arms),
-        "validation": _validation(params, arms),
+        "penalty": [*_penalty(params, arms), *_choices(params, candidates)],
+        "validation": _validation(params, candidates),
         "worst_group": _worst_group(params, arms),
     }
     return [*focus_first(topics, params.focus), *([] if params.unplanted else _prices(arms))]
@@ -466,7 +475,7 @@ def _findings(params: DebiasSettings, arms: Arms, means: Json, classes: int) -> 
     all_guess, top = len(unskilled) == len(arms), highest(arms, BALANCED).mean(BALANCED)
     guessing = NO_BETTER_THAN_CHANCE(best=top, chance=chance) if is_table else GUESSING(best=top)
     skilled = [arm for arm in arms if arm not in failed]
-    lessons = _lessons(params, skilled) if skilled else []
+    lessons = _lessons(params, skilled, arms) if skilled else []
     if all_guess and lessons and params.unplanted:  # Changed class shares alone can make a drop.
         lessons[0] = qualified(lessons[0], guessing)
     elif all_guess:

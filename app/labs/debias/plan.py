@@ -116,7 +116,7 @@ def data(params: DebiasSettings, repeat: int, datasets: Datasets) -> Data:
     if "weak_inputs" in values:
         values["weak_inputs"] = min(params.weak_inputs, TASKS[params.task].inputs)
     answers = _corpus(params, datasets).classes if is_table else TASKS[params.task].answers
-    return Data(repeat=repeat, answers=answers, **values)
+    return Data(repeat=repeat, answers=answers, stratified=params.dataset != REAL, **values)
 
 
 def _inputs(params: DebiasSettings, drawn: Data, key: str, weight: float | None) -> DebiasInputs:
@@ -157,5 +157,6 @@ def plan(params: DebiasSettings, datasets: Datasets) -> list[Trial[DebiasInputs]
             for weight in params.entropy_weights if key == PENALISED else [None]:
                 inputs = _inputs(params, drawn, key, weight)
                 labels = {"method": key, "entropy_weight": weight, "repeat": repeat}
-                trials.append(Trial(labels, inputs, seconds(inputs, words_per_text), content))
+                cost = seconds(inputs, words_per_text)
+                trials.append(Trial(labels, inputs, cost, content, control=key == "none"))
     return trials

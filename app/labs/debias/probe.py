@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.content import Content
 from ...data.shortcuts import CHANCE, Examples, with_questions
-from ...errors import SettingsError
+from ...errors import Reason, SettingsError
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Block, Card, Gallery, Span, Text, Tone
 from ...labkit.experiment import Probe, ProbeForm
@@ -118,7 +118,7 @@ def check(inputs: DebiasInputs, question: Question) -> None:
 
 def _check_typed(inputs: DebiasInputs, question: Question) -> None:
     boxes = SWITCHES[inputs.task]
-    errors = {}
+    errors: dict[str, Reason] = {}
     for name in boxes:
         if not words(getattr(question, name)):
             errors |= refused(question, name, _("{name} has no words. Type some to get an answer."))

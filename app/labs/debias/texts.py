@@ -32,7 +32,8 @@ MOST_WORDS = 1000  # in a table's vocabulary
 class Draw(Inputs):
     """What decides one repeat's rows. `answers` is how many each row has to choose from.
 
-    The last four fields are empty unless the task is `texts`.
+    The fields from `dataset` on are empty unless the task is `texts`. A `stratified` test has its
+    source's class shares exactly. Stored runs without it must still get the models that they had.
     """
 
     task: TaskId
@@ -45,6 +46,7 @@ class Draw(Inputs):
     train_source: str = ""
     test_source: str = ""
     planted_word: str = ""
+    stratified: bool = False
 
     def stream(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, self.repeat, "debias", purpose)
@@ -213,13 +215,14 @@ class TableReader(Reader):
         validated, tested = held_out(len(rows))
         # Every repeat validates on the same rows, so that no repeat tests on what chose a weight.
         rows = stream(draw.seed, 0, "debias", "validation").permutation(rows)
-        validation, rest = stratified_split(rows, table.labels, validated)
+        validation, rest = self._split(rows, validated)
         rng = draw.stream("split")
-        test, rest = stratified_split(rng.permutation(rest), table.labels, tested)
-        train, shifted = rng.permutation(rest)[: draw.train_size], test
+        test, rest = self._split(rng.permutation(rest), tested)
+        train = (rng.permutation(rest) if draw.stratified else rest)[: draw.train_size]
+        shifted = test
         if draw.test_source != draw.train_source:
             others = draw.stream("shifted").permutation(self._of_source(draw.test_source))
-            shifted = stratified_split(others, table.labels, TABLE_TEST_SIZE)[0]
+            shifted = self._split(others, TABLE_TEST_SIZE)[0]
         self._places = {"train": train, "unbiased": train, "validation": validation}
         self._places |= {"id": test, "balanced": test, "ood": shifted}
         self.cut = float(np.mean([len(table.texts[row]) > LONGEST for row in (*test, *shifted)]))
@@ -229,6 +232,11 @@ class TableReader(Reader):
         names = dict.fromkeys([tidy(draw.planted_word).casefold(), *common])
         self.known = self._columns = {word: column for column, word in enumerate(names)}
         self.inputs = [Input("word", word) for word in names]
+
+    def _split(self, shuffled: Labels, size: int) -> tuple[Labels, Labels]:
+        if self.draw.stratified:
+            return stratified_split(shuffled, self.table.labels, size)
+        return shuffled[:size], shuffled[size:]
 
     def _of_source(self, source: str) -> Labels:
         rows = self.table.rows_of(source)

@@ -121,6 +121,16 @@ def test_in_words_plain_training_loses_20_points_and_a_method_wins_a_third_back(
     assert run.mean("ood_accuracy", method=method) - away >= (home - away) / 3
 
 
+def test_a_model_that_learnt_the_opposite_shortcut_is_not_said_to_have_recovered():
+    run = compute(DEBIAS, task="distractor", methods=["none", "bias_product"], bias_model="learned")
+    held = run.mean("id_accuracy", method="bias_product")
+    assert held < run.mean("id_accuracy", method="none") - 0.15
+    assert (
+        f"no cure. It leans towards the opposite shortcut, and scores only {held:.0%}"
+        in run.findings[0]
+    )
+
+
 def test_the_weak_model_finds_a_planted_word_whose_worth_vanishes_when_balanced(datasets):
     run = compute(DEBIAS, datasets, **PRESETS["unaided"], seed=SEED)
     first, *_, known = run.summary["cues"]

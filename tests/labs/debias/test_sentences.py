@@ -35,7 +35,7 @@ def scores_in(world):
         plain = row["method"] == "none"
         found = {ID: made_up(ID, 0.85 if plain else 0.75, 0.25), WORST: made_up(WORST, 0.5, 0.3)}
         found |= {OOD: made_up(OOD, 0.6 if plain else 0.7, 0.3)}
-        found |= {BALANCED: made_up(BALANCED, 0.7, 0.3), OFF: made_up(OFF, 0.05, 0.6)}
+        found |= {BALANCED: made_up(BALANCED, 0.7, 0.4), OFF: made_up(OFF, 0.05, 0.6)}
         found |= {GATE: 2 * made_up(GATE, 0.35, 0.6), "unflagged_gate": 1}
         found |= {"flagged_gate": 2 * made_up("flagged", 0.4, 0.4)}
         found |= {"validation_accuracy": made_up("validation", 0.6, 0.2)}
@@ -75,11 +75,6 @@ def mean(run, name, column):
 def lean(run, name):
     """How much better a model is where the shortcut says nothing than where it holds."""
     return mean(run, name, BALANCED) - mean(run, name, ID)
-
-
-def gated(run, column):
-    names = [name for name, arm in arms(run).items() if METHODS[arm["method"]].gated]
-    return {name: mean(run, name, column) for name in names if mean(run, name, BALANCED) >= 0.4}
 
 
 def reads(run, said, name, **columns):
@@ -209,7 +204,7 @@ readings.of(t.ELSEWHERE)(against(PLAIN, OOD))
 def _(run, said):
     reads(run, said, "Learned-mixin", closed=GATE, closed_ood=OOD)
     assert said.closed < 0.5 < said.open
-    assert said.open in map(pytest.approx, gated(run, GATE).values())
+    assert said.open in [pytest.approx(mean(run, name, GATE)) for name in arms(run) if "+H" in name]
 
 
 @readings.of(f.TRUSTS, f.IGNORES_FLAG)
@@ -231,8 +226,9 @@ def _(run, said):
 def _(run, said):
     reads(run, said, said.by_id, modest=OOD)
     reads(run, said, said.by_ood, best=OOD)
-    assert said.best >= said.modest
-    assert mean(run, said.by_id, ID) >= mean(run, said.by_ood, ID)
+    gated = [name for name in arms(run) if "Learned-mixin" in name or "+H" in name]
+    for chosen, column in ((said.by_id, ID), (said.by_ood, OOD)):
+        assert mean(run, chosen, column) == max(mean(run, name, column) for name in gated)
 
 
 @readings.of(f.VALIDATED)
