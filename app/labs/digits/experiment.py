@@ -39,7 +39,7 @@ def _training(
     form: Callable[[Result[S, analysis.Details]], ProbeForm | None],
     question: type[probe.Drawing] = probe.Drawing,
 ) -> Training[S, DigitInputs, TrialDetails]:
-    drawing = Probe(question, probe.ask, probe.show, form, probe.check)
+    drawing = Probe(question, probe.ask, probe.show, form)
     replay = Replay[S, DigitInputs](observe, layout, start=("repeat", "hidden"))
     return Training(
         "digits",

@@ -10,7 +10,6 @@ from pydantic import Field
 from ...data.content import Content
 from ...data.digit_images import CLASSES, PIXELS, glyphs
 from ...data.drawings import like_handwriting
-from ...errors import SettingsError
 from ...i18n import N_, _
 from ...labkit.cards import Bars, Block, Card, Gallery
 from ...labkit.experiment import ProbeForm, Result
@@ -61,12 +60,9 @@ class PreprocessedDrawing(Drawing):
     )
 
 
-def check(inputs: DigitInputs, drawing: Drawing) -> None:
-    if not any(drawing.pixels):
-        raise SettingsError({"pixels": _("The grid is empty. Draw a digit to get an answer.")})
-
-
 def ask(inputs: DigitInputs, content: Content | None, weights: Weights, drawing: Drawing) -> Json:
+    if not any(drawing.pixels):
+        return {"prediction": None, "probabilities": None}
     net = Network.of(widths(inputs.hidden), weights["theta"])
     image, both = np.array(drawing.pixels), {}
     if drawing.like_data and set(drawing.pixels) == {0, 1}:
@@ -81,6 +77,9 @@ def ask(inputs: DigitInputs, content: Content | None, weights: Weights, drawing:
 
 def show(answer: Json) -> list[Gallery]:
     digit, p = answer["prediction"], answer["probabilities"]
+    if digit is None:
+        empty = Card([], _("No answer"), _("The grid is empty. Draw a digit to get an answer."))
+        return [Gallery("", [empty])]
     pictures = {"drawn": _("You drew"), "read": _("It reads")}
     blocks: list[Block] = [
         processed_pixels(answer[k], name) for k, name in pictures.items() if k in answer

@@ -28,11 +28,12 @@ def test_a_drawn_digit_is_shown_with_its_ten_probabilities():
     assert card.blocks[0].names == list("0123456789")
 
 
-def test_a_full_grid_gets_probabilities_and_an_empty_one_is_refused():
+def test_a_full_grid_gets_probabilities_and_an_empty_one_gets_none():
     probabilities = trained().probe(0, pixels=[1] * 64)["probabilities"]
     assert sum(probabilities) == pytest.approx(1, abs=1e-4)
-    with pytest.raises(SettingsError, match="The grid is empty"):
-        trained().probe(0, pixels=[0] * 64)
+    empty = trained().probe(0, pixels=[0] * 64)
+    assert empty == {"prediction": None, "probabilities": None}
+    assert show(empty)[0].cards[0].title == "No answer"
 
 
 @pytest.mark.parametrize("pixels", [[0] * 63, [0] * 65, [2] * 64, [float("nan")] * 64, "3"])
