@@ -4,6 +4,7 @@ declare namespace Classes {
   interface Page extends Lessons.Page {
     code: string;
     mode: "live" | "homework";
+    ask: "nothing" | "name" | "number";
     /** The server has no access key, so a student can open a run's own page. */
     keyless: boolean;
     limits: { name: number; written: number; rounds: number };
@@ -25,11 +26,42 @@ declare namespace Classes {
     round: number;
     value: any;
     final: boolean;
+    reached: boolean | null;
+    score: number | null;
+    waiting: Api.Settings[];
+  }
+
+  /** The body of a request that answers a step. */
+  interface Sent {
+    value: unknown;
+    round: number;
+    final?: boolean;
+  }
+
+  /** How one step stands for a student. */
+  interface Asked {
+    index: number;
+    round: number;
+    covered: boolean;
+    answer?: OwnAnswer;
+    /** This one is of an earlier round, and counts while there is no `answer`. */
+    earlier?: OwnAnswer;
+    /** This says why no answer is taken. It is empty while one is. */
+    closed: string;
+  }
+
+  /** This is the shape of app/web/class_cookies.py. */
+  interface Recalled {
+    secret: string | null;
+    other: string | null;
+    deadline: string | null;
+    late: boolean;
   }
 
   interface StudentState extends State {
     student: string;
     answers: OwnAnswer[];
+    earlier: OwnAnswer[];
   }
 
   interface Entry {
@@ -47,6 +79,7 @@ declare namespace Classes {
     joined: number;
     present: number;
     answered: number[];
+    expected: number;
     rounds: Entry[][] | null;
     target: Target | null;
   }
@@ -87,6 +120,8 @@ declare namespace Lessons {
     written?: string;
     /** In a class, this step's goal can be answered with a model of the student's own. */
     entries?: boolean;
+    /** In a class, this is the unit of the number that a goal is about. */
+    score_unit?: Question["unit"];
   }
 }
 
@@ -95,5 +130,7 @@ declare namespace Api {
     /** A class's page reaches its runs under this path, which needs no access key. */
     runs?: string;
     mode?: "live" | "homework";
+    /** This is a student's page on a server whose other pages need the access key. */
+    confined?: boolean;
   }
 }

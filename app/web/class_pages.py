@@ -19,7 +19,7 @@ from ..labkit.trial import Json
 from ..labs.registry import EXPERIMENTS
 from ..labs.request import resolved
 from ..lessons.entries import takes_entries
-from ..lessons.lesson import Step
+from ..lessons.lesson import Goal, Step
 from .addresses import public_base, root
 from .class_members import FoundRoom, by_code
 from .lesson_page import lesson_html, step_data
@@ -58,7 +58,9 @@ async def student_page(request: Request, code: str) -> Response:
         course = (await by_code(request, code)).course
     except Refusal as refusal:
         return _refused(request, code, refusal)
-    return await _once(request, course, partial(_page, request, course, "class_student.html"))
+    confined = request.app.state.settings.access_key is not None
+    make = partial(_page, request, course, "class_student.html", confined=confined)
+    return await _once(request, course, make)
 
 
 @router.get("/host/{code}")
@@ -89,6 +91,7 @@ def _page(request: Request, course: Course, template: str, **more: Any) -> bytes
         "code": course.code,
         "mode": course.mode,
         "ask": course.ask,
+        "is_link": course.lesson_id is None,
         "runs": f"classes/{course.code}/runs",
         "limits": {"name": MAX_NAME, "written": MAX_WRITTEN, "rounds": MAX_ROUNDS},
         "steps": [_step(request, step) for step in course.lesson.steps],
@@ -103,7 +106,9 @@ def _step(request: Request, step: Step) -> Json:
     starts = {control.setting: step.settings[control.setting] for control in step.controls}
     is_open = not withholds(request.app, step.settings)
     offers = is_open and takes_entries(step, EXPERIMENTS[step.experiment])
-    return step_data(step) | {"settings": starts, "entries": offers}
+    goal = step.question if isinstance(step.question, Goal) else None
+    unit = step.numbers[goal.conditions[0].number].unit if goal else None
+    return step_data(step) | {"settings": starts, "entries": offers, "score_unit": unit}
 
 
 def _labels(request: Request, step: Step) -> dict[str, dict[str, str]]:

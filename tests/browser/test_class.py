@@ -1,20 +1,16 @@
 """A projector and two phones, on plain http and a server whose access key the phones lack."""
 
-import re
+from contextlib import nullcontext
 
 import pytest
 from playwright.sync_api import expect
 
 from shiftlab.i18n import _, use_language
 from tests.browser.visitor import DIGITS, PHONE, Visitor, in_class
-from tests.classroom.hall import LESSON, accuracy, own_run, start, upload
+from tests.classroom.hall import GOAL, WITH_BARS, accuracy, own_run, start, upload
 from tests.serving import KEY
 
 MARKUP = "<img src=x onerror=alert(1)>"
-# Bars in place of the chart, since loading Plotly in every page would be most of the test's time.
-WITH_BARS = re.sub(
-    r"chart: accuracy.*?0 to 1", "bar: few | Few\nreveal: many | Many", LESSON, flags=re.S
-)
 
 
 @pytest.fixture
@@ -61,7 +57,7 @@ def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
     guess(second, 30)
     expect(projector("#meter b")).to_have_text("2")
     projector.button(say("Ask again")).click()
-    expect(first(".receipt span")).to_have_text(say("Asked again. What do you think now?"))
+    expect(first(".receipt span")).to_contain_text(say("Asked again. What do you think now?"))
     guess(first, accuracy(run))
     for screen in first, projector:
         screen.page.reload()
@@ -80,6 +76,17 @@ def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
     expect(projector(".latest [data-count]")).to_have_count(1)
     expect(first(".verdict.right")).to_be_visible()
     expect(second(".verdict.told")).to_be_visible()
+    # The verdict stays about the step's own settings, and a new round begins at them.
+    for screen in projector, first:
+        screen("#controls button").last.click()
+        expect(screen("#subject")).to_be_visible()
+    first.button(say("Put it back")).click()
+    expect(first(".as-bars b").last).to_have_text(f"{accuracy(run)}%")
+    projector.button(say("Ask again")).click()
+    expect(first("#question input")).to_be_enabled()
+    projector.button(say("Reveal")).click()
+    expect(projector(".as-bars b").last).to_have_text(f"{accuracy(run)}%")
+    expect(projector("#subject")).to_be_hidden()
 
     # An answer given without a connection is sent when it returns.
     projector.page.keyboard.press("PageDown")
@@ -97,13 +104,16 @@ def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
     projector("#next").click()
     expect(first("h2:visible")).to_have_text("Reach")
     expect(projector.page.get_by_text("Add images.")).to_be_visible()
-    # A try whose run had not arrived before a refresh still counts.
-    first.until().expect_error("net::ERR_").page.route("**/picture?*", lambda route: route.abort())
+    # A try that had not got through before a refresh still counts.
+    first.until().expect_error("net::ERR_").page.route("**/answers/*", lambda route: route.abort())
     first("#controls button").last.tap()
     first.page.reload()
     first.page.unroute_all(behavior="wait")
     projector(".goal-chart .reached").click()
-    expect(second(".verdict.right")).to_contain_text(say("Goal reached"))
+    expect(first(".verdict.right")).to_contain_text(say("Goal reached"))
+    lent = say("Your lecturer opened these settings, so they do not count for you.")
+    expect(second(".receipt span")).to_have_text(lent)
+    expect(second.until()(".verdict")).to_have_count(0)
     expect(projector(".goal-chart circle")).to_have_count(1)
 
     projector("#next").click()
@@ -125,14 +135,18 @@ def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
     expect(projector(".roster th").last).to_have_text(f"{say('Falcon')} 2")
     second.expect_error("403")
     projector.button(say("Remove")).last.click()
-    expect(second("#ended p")).to_have_text(say("The lecturer has removed you from this class."))
+    expect(second("#ended p")).to_have_text(
+        say("The lecturer has removed you from this class, or has given you a new link.")
+    )
     projector.page.keyboard.press("Escape")
     projector(".lesson-bar summary").click()
     assert b"\r\nAda,3,3,3," in projector.download(projector("#grades"))
     projector(".lesson-bar summary").click()
     first.expect_error("404")
     projector.expect_error("404")("#delete").click()
-    expect(first("#ended p")).to_have_text(say("The lecturer has deleted this class."))
+    expect(first("#ended p")).to_have_text(
+        say("The server does not have this class. It may have been deleted.")
+    )
 
 
 def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked, http, visit):
@@ -149,12 +163,30 @@ def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked
     tab.page.close()
     expect(lecturer(".roster tbody th")).to_have_text("007")
     assert host.about["host_key"] not in lecturer.page.url + lecturer("body").inner_text()
-    guess(phone, accuracy(own_run(http, seed=host.get("/students")[0]["seed"])))
-    phone.button("Show the result").tap()
+    guess(phone, 99)
+    phone("#question input").fill(str(accuracy(own_run(http))))
+    expect(phone(".receipt span")).to_have_text("Not saved yet. Your saved answer is 99%.")
+    phone.button("Show the result").click()
     expect(phone(".verdict.right")).to_be_visible()
 
-    laptop = visit(in_class(phone("#own-link").input_value()))
-    expect(laptop(".verdict.right")).to_be_visible()
+    # A try counts though its run is never looked at.
+    phone("#progress a").nth(GOAL - 1).click()
+    phone.until().page.route("**/steps/3/picture?*", lambda route: route.abort())
+    phone.expect_error("net::ERR_")("#controls button").last.click()
+    phone("#next").click()
+
+    # On a second device the number is refused, and the student's own link is then remembered.
+    refused = visit(in_class(host.about["join_url"]), **PHONE).expect_error("409")
+    refused("#door input").fill("007")
+    refused.button("Join").click()
+    expect(refused("#door .error")).to_contain_text("joined already")
+    refused.open(in_class(phone("#own-link").input_value()))
+    expect(refused(".verdict.right")).to_be_visible()
+    laptop = Visitor(refused.page.context.new_page()).open(in_class(host.about["join_url"]))
+    refused.page.close()
+    laptop("#progress a").nth(GOAL - 1).click()
+    expect(laptop(".receipt span")).to_contain_text("you reached the goal")
+    expect(laptop("#controls button").last).to_have_attribute("aria-pressed", "true")
     laptop("#progress a").nth(3).click()
     laptop("#question textarea").fill(MARKUP)
     laptop.page.reload()
@@ -162,8 +194,9 @@ def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked
     expect(laptop(".receipt span")).to_have_text("Not saved yet.")
     laptop.button("Send").click()
     expect(laptop(".receipt span")).to_have_text("Saved.")
-    expect(phone("#standing")).to_have_text("2 of 4 answered")
-    expect(lecturer(".roster tbody .mark")).to_have_text(["✓", "–", "–", "Written", "1 / 3"])
+    expect(phone("#question textarea")).to_have_value(MARKUP)
+    expect(phone("#standing")).to_have_text("3 of 4 answered")
+    expect(lecturer(".roster tbody .mark")).to_have_text(["✓", "–", "✓", "Written", "2 / 3"])
     expect(lecturer("#questions ul p")).to_have_text([MARKUP])
 
     lecturer("#deadline").fill("2001-01-01T00:00")
@@ -175,8 +208,52 @@ def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked
     laptop.page.on("dialog", lambda question: question.accept())
     laptop(".lesson-bar summary").click()
     laptop.button("Forget me on this device").click()
-    expect(laptop("#door")).to_be_visible()
-    assert len(host.sent()) == 2
+    expect(laptop("#door-due")).to_contain_text("Was due Jan 1")
+
+    # The phone is lost, and the lecturer lets its student back in.
+    phone.expect_error("403")
+    lecturer.page.on("dialog", lambda question: question.accept())
+    lecturer.button("Let back in").click()
+    expect(lecturer("#readmitted-how")).to_contain_text("007 can now join again")
+    laptop("#door input").fill("007")
+    laptop.button("Join").click()
+    expect(laptop("#standing")).to_contain_text("3 of 4 answered")
+    expect(phone("#ended")).to_be_visible()
+
+
+def test_secrets_outlast_an_upgrade_a_server_that_lacks_the_class_and_cleared_storage(
+    locked, http, visit
+):
+    host = start(http, upload(http, WITH_BARS), "homework")
+    origin, token = in_class(locked.url), host.join().about["token"]
+    visitor = visit(f"{origin}/join").expect_error("404")
+    problem = {"status": 404, "detail": "No class has this code."}
+    pages = [
+        ("student", token, f"{origin}/join/{host.code}/", "#standing"),
+        ("host", host.about["host_key"], f"{origin}/host/{host.code}", ".roster tbody th"),
+    ]
+    for role, secret, url, inside in pages:
+        stored = [f"shiftlab class {role} {host.code}", secret]
+        visitor.page.evaluate("stored => localStorage.setItem(...stored)", stored)
+        expect(visitor.open(url)(inside)).to_be_visible()
+        visitor.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        visitor.page.route("**/events?*", lambda route: route.fulfill(status=404, json=problem))
+        expect(visitor.open(url)("#ended")).to_be_visible()
+        visitor.page.unroute_all(behavior="wait")
+        visitor.page.evaluate("sessionStorage.clear()")
+        visitor("#ended button").click()
+        expect(visitor(inside)).to_be_visible()
+
+
+@pytest.mark.parametrize("has_key", [True, False])
+def test_a_link_in_the_lesson_takes_no_student_out_of_the_class(request, http, visit, has_key):
+    with nullcontext(http) if has_key else request.getfixturevalue("server").http() as client:
+        source = WITH_BARS.replace("It gets", "[It](/lab/line) gets")
+        host = start(client, upload(client, source), "homework")
+        link = f"{in_class(host.about['join_url'])}#{host.join().about['token']}"
+    phone = visit(link).until()
+    targets = phone("#words a").evaluate_all("links => links.map(link => link.target)")
+    assert targets == ([] if has_key else ["_blank"])
 
 
 def test_a_labs_link_starts_a_class_of_one_step(locked, visit):

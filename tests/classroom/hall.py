@@ -1,6 +1,7 @@
 """A small lesson with every kind of question, and the members of a class on a real server."""
 
 import json
+import re
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -32,6 +33,10 @@ link: /lab/sample-size?sizes=20&repeats=1&steps=60
 replay: repeat=0
 ```
 """
+# For pages: bars in place of the chart, since loading Plotly would be most of a test's time.
+WITH_BARS = re.sub(
+    r"chart: accuracy.*?0 to 1", "bar: few | Few\nreveal: many | Many", LESSON, flags=re.S
+)
 API = "/api/v1"
 
 

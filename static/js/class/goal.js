@@ -2,8 +2,9 @@
 // number that the run reached.
 
 import { el, svg } from "../dom.js";
-import { same, tidy, valueText } from "../format.js";
+import { same, tidy } from "../format.js";
 import { _ } from "../page.js";
+import { settingsText } from "./step.js";
 
 const [WIDTH, HEIGHT, SIDE, TOP, FOOT] = [600, 330, 45, 34, 34];
 const [LARGEST_DOT, WIDEST_PILE, LABEL_WIDTH] = [30, 130, 46];
@@ -33,24 +34,10 @@ function piled(xs) {
 }
 
 /**
- * @param {Lessons.PageStep} step
- * @param {Record<string, Api.Labels>} labels
- * @param {Api.Settings} settings
- */
-const settingsText = (step, labels, settings) =>
-  step.controls
-    .map((name) => {
-      const stop = step.stops[name].find(({ value }) => same(value, settings[name]));
-      return `${step.fields[name].title}: ${stop?.label ?? valueText(settings[name], step.fields[name], labels[name])}`;
-    })
-    .join(" · ");
-
-/**
- * @param {Lessons.PageStep} step
- * @param {Record<string, Api.Labels>} labels
+ * @param {number} index
  * @param {(settings: Api.Settings) => unknown} onOpen
  */
-export function goalChart(step, labels, onOpen) {
+export function goalChart(index, onOpen) {
   // The dots' elements are kept from one drawing to the next, so that a click survives new answers.
   const [axis, group, summary] = [svg("g", { class: "axis" }), svg("g"), el("p", { class: "summary" })];
   const chart = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": _("Each student's best run") }, axis, group);
@@ -70,9 +57,10 @@ export function goalChart(step, labels, onOpen) {
   /**
    * @param {Classes.Entry[][]} rounds
    * @param {Classes.Target} target
+   * @param {number} expected This many students are present, or have tried in this round.
    * @param {Api.Settings} [opened]
    */
-  function show(rounds, { bound, unit }, opened) {
+  function show(rounds, { bound, unit }, expected, opened) {
     points = rounds
       .flatMap((entries, place) => entries.map((entry) => ({ entry, key: JSON.stringify(entry.value), earlier: place < rounds.length - 1 })))
       .filter(({ entry }) => entry.score !== null)
@@ -104,10 +92,13 @@ export function goalChart(step, labels, onOpen) {
       // The keyboard stops once at each of the settings that were found.
       const look = { ...dots[nth], r: radius, class: tone, tabindex: key === points[nth - 1]?.key ? -1 : 0 };
       for (const [name, value] of Object.entries(look)) dot.setAttribute(name, String(value));
-      dot.children[0].textContent = `${text(scores[nth])} · ${entry.value.entry ? _("Their own model") : settingsText(step, labels, entry.value)}`;
+      dot.children[0].textContent = `${text(scores[nth])} · ${entry.value.entry ? _("Their own model") : settingsText(index, entry.value)}`;
     });
     rings.hidden = !points.some(({ entry }) => entry.value.entry);
-    const tallies = rounds.map((entries) => _("{reached} of {count} have reached the goal.", { reached: entries.filter(({ correct }) => correct).length, count: entries.length }));
+    const tallies = rounds.map((entries, place) => {
+      const counts = { reached: entries.filter(({ correct }) => correct).length, count: expected };
+      return place < rounds.length - 1 ? _("{reached} reached the goal.", counts) : _("{reached} of {count} have reached the goal.", counts);
+    });
     summary.textContent = tallies.map((words, place) => (rounds.length > 1 ? `${_("Round {number}", { number: place + 1 })}: ${words}` : words)).join(" ");
   }
 

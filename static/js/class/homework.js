@@ -5,8 +5,8 @@ import { copy } from "../clipboard.js";
 import { $, $$, el, setText } from "../dom.js";
 import { _ } from "../page.js";
 import { paced } from "../timing.js";
-import { act, change, host } from "./host.js";
-import { course, pathOf, showScene } from "./member.js";
+import { change, host } from "./host.js";
+import { act, course, pathOf, showScene } from "./member.js";
 import { showStudents } from "./roster.js";
 
 const deadline = $("input#deadline");

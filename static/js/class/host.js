@@ -1,62 +1,64 @@
 // This module holds what the lecturer has on the projector and on the homework page alike.
 
-import { api, apiFile, failureMessage, request } from "../api.js";
+import { api, apiFile, request } from "../api.js";
 import { copy } from "../clipboard.js";
-import { $, $$, setText } from "../dom.js";
+import { $, $$ } from "../dom.js";
 import { _ } from "../page.js";
 import { save } from "../save.js";
-import { course, followClass, ownSecret, pathOf, showEnd } from "./member.js";
-import { forget, noteStarted } from "./secrets.js";
+import { act, course, followClass, ownSecret, pathOf, showEnd, takePart } from "./member.js";
+import { keepInTab, noteDeleted, noteStarted } from "./secrets.js";
 import { openClass } from "./start.js";
-
-const NOTICE_MILLISECONDS = 8000;
-let hiding = 0;
-
-/**
- * Does something as the lecturer, and shows the reason if it is refused.
- * @param {() => Promise<unknown>} work
- */
-export async function act(work) {
-  const notice = $("#refused");
-  try {
-    await work();
-  } catch (error) {
-    setText(notice, failureMessage(error));
-    notice.hidden = false;
-    clearTimeout(hiding);
-    hiding = setTimeout(() => (notice.hidden = true), NOTICE_MILLISECONDS);
-  }
-}
 
 /** @param {Record<string, unknown>} json */
 export const change = (json) => act(() => request(pathOf(), { method: "PATCH", json }));
 
 /**
- * Follows the class with the lecturer's key, and runs the tools that every class has.
- * @param {(state: Classes.HostState) => unknown} onState
+ * Has a box switch one of the class's settings. It goes back if the server did not take that.
+ * @param {HTMLInputElement} box
+ * @param {"locked" | "roam"} name
  */
-export async function host(onState) {
-  const key = ownSecret("host");
-  const needsLink = _("This page is the lecturer's. Open it with the class's secret link.");
-  if (!key) return showEnd(needsLink);
-  const lock = $("input#lock");
-  $("input#secret-link").value = `${course.base}/host/${course.code}#${key}`;
+export function switchWith(box, name) {
+  box.addEventListener("change", async () => {
+    const isOn = box.checked;
+    if (!(await change({ [name]: isOn }))) box.checked = !isOn;
+  });
+}
+
+/** @param {string | null} key Whoever is signed in as the server's lecturer may have none. */
+function offerTools(key) {
+  $("input#secret-link").value = key ? `${course.base}/host/${course.code}#${key}` : "";
   $("#secret-copy").addEventListener("click", () => copy($("input#secret-link"), $("#secret-copy")));
-  for (const opener of $$(".secret-open")) opener.addEventListener("click", () => $("dialog#secret").showModal());
-  lock.addEventListener("change", () => change({ locked: lock.checked }));
+  for (const opener of $$(".secret-open")) {
+    opener.hidden = !key;
+    opener.addEventListener("click", () => $("dialog#secret").showModal());
+  }
+  switchWith($("input#lock"), "locked");
   $("#grades").addEventListener("click", () => act(async () => save(await apiFile(pathOf("grades.csv")), `shiftlab-class-${course.code}.csv`)));
   $("#again").addEventListener("click", () => act(async () => openClass(await api(pathOf("again"), { method: "POST" }))));
-  $("#delete").addEventListener("click", () => {
-    if (confirm(_("Delete this class with all its students and answers? This cannot be undone."))) act(() => request(pathOf(), { method: "DELETE" }));
+  $("#delete").addEventListener("click", async () => {
+    if (!confirm(_("Delete this class with all its students and answers? This cannot be undone."))) return;
+    if (!(await act(() => request(pathOf(), { method: "DELETE" })))) return;
+    noteDeleted(course.code);
+    showEnd(_("This class has been deleted."));
+    $("#ended button").hidden = true;
   });
-
-  let isNoted = false;
-  const refusal = await followClass({ "Shiftlab-Host": key }, (/** @type {Classes.HostState} */ state) => {
-    if (!isNoted) noteStarted({ code: course.code, title: course.title, day: Date.now() });
-    isNoted = true;
-    lock.checked = state.locked;
-    onState(state);
-  });
-  forget("host", course.code, key);
-  showEnd(refusal.problem.status === 404 ? _("This class has been deleted.") : needsLink);
 }
+
+/**
+ * Follows the class as its lecturer, and runs the tools that every class has.
+ * @param {(state: Classes.HostState) => unknown} onState
+ */
+export const host = (onState) =>
+  takePart(async () => {
+    const { secret } = await ownSecret("host");
+    if (secret) keepInTab("host", course.code, secret);
+    offerTools(secret);
+    let isNoted = false;
+    await followClass(secret ? { "Shiftlab-Host": secret } : {}, (/** @type {Classes.HostState} */ state) => {
+      if (!isNoted) noteStarted({ code: course.code, title: course.title, day: Date.now() });
+      isNoted = true;
+      $("input#lock").checked = state.locked;
+      onState(state);
+    });
+    showEnd(_("This page is the lecturer's. Open it with the class's secret link."));
+  });

@@ -6,12 +6,10 @@ import { entrySteps, scoreCards } from "../entry.js";
 import { _ } from "../page.js";
 import { save } from "../save.js";
 import { course, pathOf } from "./member.js";
+import { record, recorded } from "./record.js";
 
-/**
- * @param {number} index
- * @param {(answer: Classes.OwnAnswer) => unknown} onSaved
- */
-function open(index, onSaved) {
+/** @param {number} index */
+function open(index) {
   const path = pathOf(`steps/${index + 1}`);
   const result = el("div", { class: "entry-result", role: "status" });
   const saveData = async () => save(await apiFile(`${path}/data.zip`), `${course.code}-step-${index + 1}.zip`);
@@ -20,17 +18,17 @@ function open(index, onSaved) {
   async function send(body) {
     result.replaceChildren();
     /** @type {{entry: Api.Entry, reached: boolean, answer: Classes.OwnAnswer}} */
-    const { entry, reached, answer } = await api(`${path}/entries`, { method: "POST", body });
+    const { entry, reached } = await recorded(() => api(`${path}/entries`, { method: "POST", body }));
     const outcome = el("p", { class: reached ? "reached" : null }, reached ? _("Goal reached") : _("This model has not reached the goal."));
     const link = course.keyless && el("a", { href: entry.url, target: "_blank" }, _("See it on the chart"));
     result.replaceChildren(...scoreCards(entry), outcome, el("p", {}, link));
     result.scrollIntoView({ block: "nearest" });
-    onSaved(answer);
+    record.onChange();
   }
 
   $("#own-model .body").replaceChildren(entrySteps({ saveData, send }), result);
   $("dialog#own-model").showModal();
 }
 
-/** @type {(index: number, onSaved: (answer: Classes.OwnAnswer) => unknown) => HTMLElement} */
-export const ownModelButton = (index, onSaved) => button(_("Or use a model of your own"), () => open(index, onSaved), { class: "quiet own-model" });
+/** @type {(index: number) => HTMLElement} */
+export const ownModelButton = (index) => button(_("Or use a model of your own"), () => open(index), { class: "quiet own-model" });

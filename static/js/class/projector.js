@@ -4,23 +4,21 @@ import { api, request } from "../api.js";
 import { $, $$, el, setText } from "../dom.js";
 import { placeLinks, rendered } from "../lesson/page.js";
 import { goalBanner, writtenBanner } from "../lesson/question.js";
-import { focusStep, openStep, question, verdict } from "../lesson/stage.js";
-import { listenForTurns, markStep, next, previous } from "../lesson/turning.js";
+import { question } from "../lesson/stage.js";
+import { listenForTurns, next } from "../lesson/turning.js";
 import { _ } from "../page.js";
 import { paced } from "../timing.js";
 import { goalChart } from "./goal.js";
-import { act, change, host } from "./host.js";
-import { course, pathOf, showScene } from "./member.js";
+import { change, host, switchWith } from "./host.js";
+import { act, course, pathOf, showScene } from "./member.js";
 import { showStudents } from "./roster.js";
-import { adoptShown, drawStep, isAsked } from "./step.js";
+import { fillQuestion, followLecturer, isAsked, onScreen, showStep } from "./step.js";
 import { histogram, votes, writings } from "./tally.js";
 
 const [tally, reveal, again, roam] = [$("#tally"), $("button#reveal"), $("button#ask-again"), $("input#roam")];
 /** @type {Classes.HostState} */
 let state;
 let drawn = { index: -1, key: "", tally: "" };
-/** @type {number | null} This is the right answer, once it has been revealed and fetched. */
-let result = null;
 /** @type {ReturnType<typeof goalChart> | null} */
 let chart = null;
 /** The code can be shown to latecomers while the class stays at its step. */
@@ -35,16 +33,17 @@ function banner(step) {
 }
 
 function drawTally() {
-  const { rounds, target, shown } = state;
+  const { rounds, target, shown, expected } = state;
+  const result = onScreen.result?.answer ?? null;
   const step = course.steps[drawn.index];
-  const now = JSON.stringify([drawn.key, rounds, result]);
+  const now = JSON.stringify([drawn.key, rounds, result, target && [expected, shown]]);
   if (now === drawn.tally) return;
   drawn.tally = now;
   // A goal's chart takes the place of the words that explain the goal, so it waits for its first dot.
   if (target && rounds?.some((entries) => entries.length)) {
-    chart ??= goalChart(step, course.labels[drawn.index], (show) => change({ show }));
+    chart ??= goalChart(drawn.index, (show) => change({ show }));
     if (!tally.contains(chart.node)) tally.replaceChildren(chart.node);
-    chart.show(rounds, target, shown?.step === state.step ? shown.settings : undefined);
+    chart.show(rounds, target, expected, shown?.step === state.step ? shown.settings : undefined);
   } else if (rounds && !step.question) {
     tally.replaceChildren(writings(rounds));
   } else if (rounds && step.question && result !== null) {
@@ -53,37 +52,23 @@ function drawTally() {
     tally.replaceChildren();
   }
   $(".lesson").classList.toggle("tallied", tally.children.length > 0);
+  $(".lesson").classList.toggle("for-goal", Boolean(target));
 }
 
 /** @param {number} index */
-function showStep(index) {
+function showQuestion(index) {
   const [step, { round, revealed }] = [course.steps[index], state.steps[index]];
-  const key = [index, round, revealed, state.shown?.step === index + 1 && state.shown.serial].join();
+  const key = [index, round, revealed].join();
   if (key === drawn.key) return;
-  adoptShown(state);
-  if (index !== drawn.index) {
-    markStep(index);
-    openStep(index);
-    focusStep(index);
-    chart = null;
-  }
-  [drawn, result] = [{ index, key, tally: "" }, null];
+  if (index !== drawn.index) chart = null;
+  drawn = { index, key, tally: "" };
   const asks = Boolean(step.html.prompt);
-  verdict.replaceChildren();
   question.replaceChildren(banner(step));
   [reveal.hidden, again.hidden] = [!asks || revealed, !asks || round >= course.limits.rounds];
   setText(reveal, step.question?.kind === "goal" ? _("End this") : _("Reveal"));
   reveal.classList.toggle("primary", step.question?.kind !== "goal");
   next.classList.toggle("primary", !isWaiting());
-  previous.classList.toggle("absent", !course.steps[index - 1]);
-  next.classList.toggle("absent", !course.steps[index + 1]);
   $("#meter").hidden = !asks;
-  /** @param {Lessons.Verdict} found */
-  const onVerdict = ({ answer }) => {
-    result = answer;
-    drawTally();
-  };
-  drawStep({ index, covered: isAsked(step) && !revealed, onVerdict });
 }
 
 /** Tells whether the step on screen has answers that are still hidden. */
@@ -94,7 +79,7 @@ const refreshStudents = paced(async () => {
 }, 1000);
 
 function render() {
-  const { step, present, joined, answered } = state;
+  const { step, present, joined, answered, expected } = state;
   for (const place of $$(".present-count")) setText(place, `${present}`);
   setText($("#joined"), _("{present} here, of {joined} who have joined", { present, joined }));
   roam.checked = state.roam;
@@ -102,13 +87,13 @@ function render() {
   showScene(step && !isInviting ? "step" : "lobby");
   refreshStudents();
   if (!step) return;
-  showStep(step - 1);
-  // Someone who has answered and then locked their phone is still one of the class.
-  const [count, { round }] = [answered[step - 1], state.steps[step - 1]];
-  const of = Math.max(present, count);
+  const [index, count, { round, revealed }] = [step - 1, answered[step - 1], state.steps[step - 1]];
+  showStep({ index, round, covered: isAsked(course.steps[index]) && !revealed, onDrawn: render });
+  showQuestion(index);
+  fillQuestion();
   setText($("#meter b"), `${count}`);
-  setText($("#meter span"), `${_("of {count} have answered", { count: of })}${round > 1 ? ` · ${_("Round {number}", { number: round })}` : ""}`);
-  $("#meter i").style.width = `${(100 * count) / (of || 1)}%`;
+  setText($("#meter span"), `${_("of {count} have answered", { count: expected })}${round > 1 ? ` · ${_("Round {number}", { number: round })}` : ""}`);
+  $("#meter i").style.width = `${(100 * count) / (expected || 1)}%`;
   again.disabled = !count && !reveal.hidden;
   drawTally();
 }
@@ -135,7 +120,7 @@ listenForTurns(turnTo, (place) => {
 });
 reveal.addEventListener("click", () => tellStep("reveal"));
 again.addEventListener("click", () => tellStep("again"));
-roam.addEventListener("change", () => change({ roam: roam.checked }));
+switchWith(roam, "roam");
 $("#begin").addEventListener("click", () => invite(false));
 $("#invite").addEventListener("click", () => invite(true));
 for (const opener of $$(".students-open")) {
@@ -147,5 +132,6 @@ for (const opener of $$(".students-open")) {
 placeLinks($("#words"));
 host((now) => {
   state = now;
+  followLecturer(state);
   render();
 });

@@ -1,20 +1,35 @@
-// These functions draw the lecturer's table of students, with the buttons that remove them.
+// These functions draw the lecturer's table of students, with the buttons that remove or readmit them.
 
-import { request } from "../api.js";
-import { button, el } from "../dom.js";
+import { api, request } from "../api.js";
+import { copy } from "../clipboard.js";
+import { $, button, el, setText } from "../dom.js";
 import { _ } from "../page.js";
-import { act } from "./host.js";
-import { pathOf } from "./member.js";
+import { act, course, pathOf } from "./member.js";
+
+/** @param {Classes.Student} one */
+async function readmit({ id, student, named }) {
+  if (!confirm(_("Let {student} back in, with their answers? Their old link and browser stop working.", { student }))) return;
+  $("input#readmitted-link").value = (await api(pathOf(`students/${id}/readmit`), { method: "POST" })).url;
+  const words =
+    named && course.ask === "number"
+      ? _("{student} can now join again with that number, once, within a day. Or copy their new link, and send it to them alone.", { student })
+      : _("Copy the new link of {student}, and send it to them alone.", { student });
+  setText($("#readmitted-how"), words);
+  $("#readmitted-copy").onclick = () => copy($("input#readmitted-link"), $("#readmitted-copy"));
+  $("dialog#readmitted").showModal();
+}
 
 /**
  * @param {Classes.Student} one
  * @param {HTMLElement[]} cells These stand between the name and the buttons.
  */
-function row({ id, student, named, present }, cells) {
+function row(one, cells) {
+  const { id, student, named, present } = one;
   /** @type {(path: string, question: string) => () => unknown} */
   const remove = (path, question) => () => confirm(question) && act(() => request(pathOf(path), { method: "DELETE" }));
   const dot = el("i", { class: present ? "here" : "away", role: "img", "aria-label": present ? _("Here") : _("Away") });
   const actions = [
+    button(_("Let back in"), () => act(() => readmit(one))),
     named && button(_("Remove the name"), remove(`students/${id}/name`, _("Give {student} a generated name instead?", { student }))),
     button(_("Remove"), remove(`students/${id}`, _("Remove {student} with all their answers?", { student }))),
   ];

@@ -1,4 +1,7 @@
-// This module keeps a student's token and a lecturer's key in the browser, for each class.
+// This module gets a student's token or a lecturer's key for a class. The server's cookie keeps it
+// for the browser, and each tab keeps the one that it uses. No error ever erases either.
+
+import { api, apiWithRetry, request } from "../api.js";
 
 /** @typedef {"student" | "host"} Role */
 
@@ -19,12 +22,8 @@ function unlessBlocked(work) {
   }
 }
 
-/**
- * The tab's own secret comes first, so that opening another person's link loses nobody their own.
- * @param {Role} role
- * @param {string} code
- */
-export const kept = (role, code) => unlessBlocked(() => sessionStorage.getItem(nameOf(role, code)) ?? localStorage.getItem(nameOf(role, code)));
+/** @type {(role: Role, code: string) => string | null} */
+export const tabSecret = (role, code) => unlessBlocked(() => sessionStorage.getItem(nameOf(role, code)));
 
 /**
  * Tells whether the secret will outlast this page.
@@ -32,34 +31,53 @@ export const kept = (role, code) => unlessBlocked(() => sessionStorage.getItem(n
  * @param {string} code
  * @param {string} secret
  */
-export function keep(role, code, secret) {
-  const name = nameOf(role, code);
-  unlessBlocked(() => {
-    sessionStorage.setItem(name, secret);
-    if (!localStorage.getItem(name)) localStorage.setItem(name, secret);
-  });
-  return kept(role, code) === secret;
+export function keepInTab(role, code, secret) {
+  unlessBlocked(() => sessionStorage.setItem(nameOf(role, code), secret));
+  return tabSecret(role, code) === secret;
 }
 
+/** @type {(role: Role, code: string) => string | null} An earlier Shiftlab kept secrets here. */
+const storedSecret = (role, code) => unlessBlocked(() => localStorage.getItem(nameOf(role, code)));
+
 /**
+ * Asks the server which of the browser's secrets it knows, and has it renew the cookie.
  * @param {Role} role
  * @param {string} code
- * @param {string} secret
+ * @param {{own?: string, joining?: boolean}} offer
+ * @param {(note: string) => unknown} onWait
+ * @returns {Promise<Classes.Recalled>}
  */
-export function forget(role, code, secret) {
-  const name = nameOf(role, code);
-  unlessBlocked(() => [sessionStorage, localStorage].forEach((storage) => storage.getItem(name) === secret && storage.removeItem(name)));
+export function recall(role, code, { own, joining }, onWait) {
+  const json = { own: own ?? tabSecret(role, code), stored: storedSecret(role, code), joining };
+  return apiWithRetry(`classes/${code}/cookies/${role}`, { json, signal: new AbortController().signal, onWait });
+}
+
+/** @type {(code: string, own: string) => Promise<unknown>} */
+export const rememberInstead = (code, own) => api(`classes/${code}/cookies/student`, { json: { own, replace: true } });
+
+/**
+ * @param {string} code
+ * @param {string} own
+ */
+export async function forgetStudent(code, own) {
+  await request(`classes/${code}/cookies/student`, { method: "DELETE", json: { own } });
+  const name = nameOf("student", code);
+  unlessBlocked(() => [sessionStorage, localStorage].forEach((storage) => storage.getItem(name) === own && storage.removeItem(name)));
 }
 
 /**
- * Gives the classes that this browser has led and still has the keys of, the latest first.
+ * Gives the classes that this browser has led, the latest first. The list holds no secret.
  * @returns {Classes.Started[]}
  */
-export const startedHere = () =>
-  unlessBlocked(() => JSON.parse(localStorage.getItem(STARTED) ?? "[]").filter((/** @type {Classes.Started} */ one) => kept("host", one.code))) ?? [];
+export const startedHere = () => unlessBlocked(() => JSON.parse(localStorage.getItem(STARTED) ?? "[]")) ?? [];
+
+/** @param {Classes.Started[]} classes */
+const listStarted = (classes) => unlessBlocked(() => localStorage.setItem(STARTED, JSON.stringify(classes)));
 
 /** @param {Classes.Started} started */
 export function noteStarted(started) {
-  const earlier = startedHere();
-  if (!earlier.some(({ code }) => code === started.code)) unlessBlocked(() => localStorage.setItem(STARTED, JSON.stringify([started, ...earlier])));
+  if (!startedHere().some(({ code }) => code === started.code)) listStarted([started, ...startedHere()]);
 }
+
+/** @param {string} deleted */
+export const noteDeleted = (deleted) => listStarted(startedHere().filter(({ code }) => code !== deleted));

@@ -3,7 +3,7 @@
 import { api, failureMessage } from "../api.js";
 import { $, $$, el, setText } from "../dom.js";
 import { _, page } from "../page.js";
-import { keep, startedHere } from "./secrets.js";
+import { keepInTab, startedHere } from "./secrets.js";
 
 /** @param {string} code */
 const hostAddress = (code) => `${page.root}/host/${code}?lang=${page.lang}`;
@@ -14,7 +14,7 @@ const hostAddress = (code) => `${page.root}/host/${code}?lang=${page.lang}`;
  * @param {{code: string, host_key: string}} started
  */
 export function openClass({ code, host_key: key }) {
-  location.assign(hostAddress(code) + (keep("host", code, key) ? "" : `#${key}`));
+  location.assign(hostAddress(code) + (keepInTab("host", code, key) ? "" : `#${key}`));
 }
 
 /** @param {string} lesson This is a lesson's id or a lab's link. */

@@ -9,9 +9,12 @@ export const lesson = /** @type {Lessons.Page} */ (page);
  * @typedef {object} Work
  * @property {Api.Settings} chosen These are the values of the controls that have been moved.
  * @property {{value: number | null}} [answer] The value is null if the student asked to be told.
+ * @property {number} [round] In a class, this is the round in which the controls were moved.
  * @property {number} [opening] In a class, this numbers the lecturer's settings that were last taken over.
  * @property {boolean} [isLent] In a class, this tells that `chosen` is the lecturer's and not the student's.
- * @property {string} [draft] In a class, these are written words that the server does not have yet.
+ * @property {string | number} [draft] In a class, these are words or a guess that the student has not sent.
+ * @property {Classes.Sent[]} [unsent] In a class, these answers are on their way to the server.
+ * @property {string} [refusal] In a class, this says why an answer was not saved.
  */
 
 const KEY = `shiftlab lesson ${lesson.id}`;
@@ -48,14 +51,16 @@ export function addressOf(path, query) {
 
 /**
  * A lesson writes a link within Shiftlab from the root, but the server may stand under a prefix.
- * A static site has nothing at such an address, so it keeps only the words.
+ * A static site has nothing at such an address, and a student without the access key cannot open it,
+ * so they get only the words. In a class, a link opens in a new tab, so that nobody leaves by it.
  * @param {ParentNode} within
  */
 export function placeLinks(within) {
   for (const link of $$("a[href]", within)) {
     const written = link.getAttribute("href") ?? "";
+    if (lesson.mode && !written.startsWith("#")) link.target = "_blank";
     if (!/^\/(?!\/)/.test(written)) continue;
-    if (lesson.exported) link.replaceWith(...link.childNodes);
+    if (lesson.exported || lesson.confined) link.replaceWith(...link.childNodes);
     else link.href = lesson.root + addressOf(link.pathname, link.search.slice(1)) + link.hash;
   }
 }
