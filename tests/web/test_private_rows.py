@@ -42,8 +42,15 @@ KINDS = {
     for field in schema(lab.settings)["properties"].values()
     if "x-upload" in field
 }
-# These routes read no run and no upload. They are asked too, but need not answer with success.
-READ_NO_DATA = set()
+# Every route is asked, and all but these must also answer the owner with success.
+EXCUSED = {
+    # These read no run and no stored upload.
+    *("static", "draw_qr_code", "upload_dataset", "upload_lesson", "share_dataset"),
+    *("list_classes", "reissue_host_key", "change_class", "reveal_step", "ask_step_again"),
+    *("recall_member", "forget_student"),
+    # These refuse everyone while the rows are private.
+    *("get_class_data", "add_class_entry"),
+}
 
 
 def table(kind, salt=""):
@@ -77,11 +84,15 @@ def holds_marker(data):
 
 
 def every_route():
-    """Yield each route with its method and whole path. Those that delete something come last."""
+    """Yield each route with its method and whole path. Those that end something come last."""
+
+    def turn(route):
+        return "DELETE" in route.methods or "{student}" in route.path, -len(route.path)
+
     modules = pkgutil.walk_packages(shiftlab.web.__path__, "shiftlab.web.")
     routers = [getattr(import_module(module.name), "router", None) for module in modules]
     routes = [route for router in filter(None, routers) for route in router.routes]
-    for route in sorted(routes, key=lambda one: ("DELETE" in one.methods, -len(one.path))):
+    for route in sorted(routes, key=turn):
         is_api = route.include_in_schema and route.path not in ("/healthz", "/metrics")
         yield route.name, min(route.methods), API * is_api + route.path_format
 
@@ -90,6 +101,10 @@ def lesson_on(lab, link):
     views = ["gallery: 1", "chart: words" if lab == "line" else ""]
     views += ["replay: repeat=0"] * bool(getattr(EXPERIMENTS[lab].training, "replay", None))
     steps = [f"## Look\n\nHere.\n\n```step\nlink: {link}\n{view}\n```\n" for view in views]
+    steps.append(
+        f"## Guess\n\nThink.\n\n```step\nlink: {link}\nnumber: score = headline\n```\n\n"
+        "### How much? `guess score`\n\nIt is {score}.\n"
+    )
     goal = (
         f"## Try\n\nNow.\n\n```step\nlink: {link}\nnumber: score = ood_accuracy\n"
         "control: seed\nstop: 0\nstop: 1\n```\n\n### Reach it. `reach score >= 1`\n\nWell done.\n"
@@ -100,7 +115,7 @@ def lesson_on(lab, link):
 class Visit:
     """All that a stranger can make of a lab's link on an upload, and a request for each route."""
 
-    def __init__(self, stranger, lab, dataset):
+    def __init__(self, owner, stranger, lab, dataset):
         def post(path, **body):
             reply = stranger.post(API + path, params={"wait": 60}, **body)
             assert reply.is_success, reply.text
@@ -116,7 +131,10 @@ class Visit:
         student = post(f"/classes/{started['code']}/students")
         stranger.cookies.clear()
         self.roles = {"shiftlab-host": started["host_key"]}, {"shiftlab-student": student["token"]}
-        targets = {"target": lesson["id"], "minutes": 0.001}, {"target": link, "minutes": 0.001}
+        targets = (
+            {"target": lesson["id"], "minutes": 0},
+            {"target": f"{link}&view.controls=", "minutes": 0},
+        )
         self.values = {
             "experiment": [lab],
             "run": [self.run["id"]],
@@ -146,34 +164,51 @@ class Visit:
         self.bodies["resolve_grid"][0]["settings"] = {
             k: settings[k] for k in {*settings} - {varied}
         }
+        if EXPERIMENTS[lab].own_models:
+            with Client(str(owner.base_url), owner_key=owner.cookies["shiftlab_owner"]) as client:
+                ids = [row["id"] for row in client.get(self.run["id"]).data()[1]]
+            [predictions] = self.bodies["add_entry"] = [
+                "id,prediction\n" + "".join(f"{id},yes\n" for id in ids)
+            ]
+            entry = owner.post(f"{API}/runs/{self.run['id']}/entries", content=predictions).json()
+            self.values["entry"], self.query["entry"] = [entry["id"]], entry["id"]
 
-    def answers(self, http, name, method, path):
-        """Yield whether each way to ask succeeds, and whether its answer holds the marker."""
+    def requests(self, name, path):
+        """Yield each way to ask a route, as the arguments of `httpx.Client.stream`."""
         places = re.findall(r"{(\w+)}", path)
         roles = self.roles if "code" in places else [{}]
         filled = product(*(self.values.get(place, ["none"]) for place in places))
         for values, body, role in product(filled, self.bodies.get(name, [None]), roles):
-            url = path.format(**dict(zip(places, values, strict=True)))
-            query = self.queries.get(name, self.query)
-            with http.stream(method, url, params=query, json=body, headers=role) as reply:
-                assert reply.status_code < 500, (name, reply.read())
-                is_endless = name == "follow_class"
-                data = next(reply.iter_bytes()) if is_endless else reply.read()
-            yield reply.status_code < 400, holds_marker(data)
+            yield {
+                "url": path.format(**dict(zip(places, values, strict=True))),
+                "params": self.queries.get(name, self.query),
+                "content" if isinstance(body, str) else "json": body,
+                "headers": role,
+            }
+
+
+def ask(http, name, method, request):
+    """Return whether the request succeeds, and whether its answer holds the marker."""
+    with http.stream(method, **request) as reply:
+        data = (
+            next(reply.iter_bytes()) if name == "follow_class" else reply.read()
+        )  # It never ends.
+    assert reply.status_code < 500, (name, data)
+    return reply.status_code < 400, holds_marker(data)
 
 
 def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(server):
     succeeded, for_the_owner, leaks = set(), set(), set()
     with server.http() as owner, server.http() as stranger:
         for lab, kind in KINDS.items():
-            visit = Visit(stranger, lab, upload(owner, kind)["id"])
+            visit = Visit(owner, stranger, lab, upload(owner, kind)["id"])
             for name, method, path in every_route():
-                # The owner asks first, so that every cache holds the owner's answer.
-                for is_success, is_marked in visit.answers(owner, name, method, path):
+                for request in visit.requests(name, path):
+                    # The owner asks first, so that every cache holds the owner's answer.
+                    is_success, is_marked = ask(owner, name, method, request)
                     succeeded |= {name} if is_success else set()
                     for_the_owner |= {name} if is_marked else set()
-                if any(marked for _, marked in visit.answers(stranger, name, method, path)):
-                    leaks.add((lab, name))
+                    leaks |= {(lab, name)} if ask(stranger, name, method, request)[1] else set()
     assert not leaks
     assert for_the_owner >= {
         *("get_dataset", "get_run", "follow_run", "start_run", "get_figures", "get_view"),
@@ -182,8 +217,8 @@ def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(ser
     }
     # What is made to be passed on holds no rows, whoever asks for it.
     assert not {name for name in for_the_owner if re.search("report|notebook|site|class", name)}
-    uncovered = {name for name, _method, _path in every_route()} - succeeded - READ_NO_DATA
-    assert not uncovered, "Give `Visit` a request that these routes answer."
+    uncovered = {name for name, _method, _path in every_route()} - succeeded - EXCUSED
+    assert not uncovered, f"Give `Visit` a request that these routes answer: {uncovered}"
 
 
 @pytest.mark.parametrize("lab", KINDS)
