@@ -180,10 +180,16 @@ class Client:
         """Upload a table; its ``id`` is a `dataset`. Options are the route's query parameters.
 
         path: a file, or a list or a folder of files, one for each source or test set.
+        A file that can be read in several ways raises `ApiError`, which names the options to add.
         """
         filename, data = bundled(path)
         query = {"kind": kind, "filename": filename, **options}
-        dataset = dict(self._request("POST", "/datasets", data, query).json())
+        try:
+            dataset = dict(self._request("POST", "/datasets", data, query).json())
+        except ApiError as error:
+            if not error.problem.get("questions"):
+                raise
+            raise ApiError(error.problem | {"detail": _with_answers(error.problem)}) from None
         # It is left out of the answer, which a notebook would print and save.
         self.owner_key = dataset.pop("owner_key", None)
         return dataset
@@ -352,6 +358,19 @@ class Client:
 
 def _deadline(timeout: float | None) -> float:
     return float("inf") if timeout is None else time.monotonic() + timeout
+
+
+def _with_answers(problem: Mapping[str, Any]) -> str:
+    """An upload's open questions, and the keyword arguments that give their likeliest answers."""
+    answers = {one["setting"]: one["candidates"][0] for one in problem["questions"]}
+    if "header" in answers:
+        answers["header"] = answers["header"] == "true"
+    lines = [f"{one['message']} ({one['setting']})" for one in problem["errors"]]
+    arguments = ", ".join(f"{name}={value!r}" for name, value in answers.items())
+    lines.append(f"For the likeliest answers, add: {arguments}")
+    if problem["comparison"]:
+        lines.append(f"That gives: {problem['comparison']}")
+    return "\n".join(lines)
 
 
 def _problem(response: httpx.Response) -> dict[str, Any]:

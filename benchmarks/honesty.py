@@ -39,10 +39,11 @@ FIRST_SEED = 1001
 MOST_FALSE, LEAST_HELD = 0.05, 0.9
 
 
-def uploaded(datasets, kind, header, rows):
+def uploaded(datasets, kind, header, rows, **columns):
     text = io.StringIO()
     csv.writer(text).writerows([header, *rows])
-    return {"dataset": datasets.upload(text.getvalue().encode(), kind, "null.csv")[0].id}
+    upload, _ = datasets.upload(text.getvalue().encode(), kind, "null.csv", columns=columns)
+    return {"dataset": upload.id}
 
 
 def real_reviews(datasets):

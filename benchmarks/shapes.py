@@ -18,6 +18,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.texts import apart, peak_megabytes
 from shiftlab.data.datasets import Datasets
+from shiftlab.data.reading.process import stop_idle_workers
 from shiftlab.data.tables import MAX_ROWS
 from shiftlab.errors import SettingsError
 
@@ -94,15 +95,19 @@ def long(rows):
     return csv("model,dataset,acc1", scores(rows, 5))
 
 
+def tests(word):
+    return {"id_column": f"{word} 0", "ood_column": f"{word} 1"}
+
+
 SHAPES = {
     "Five files of texts": (by_source, "texts", {}),
-    "Five files of accuracies": (by_test_set, "accuracies", {}),
-    "A long table": (long, "accuracies", {}),
+    "Five files of accuracies": (by_test_set, "accuracies", {"columns": tests("part")}),
+    "A long table": (long, "accuracies", {"columns": tests("set")}),
     "Names in two columns": (two_names, "accuracies", {}),
-    "Pairs, split by date": (dated, "texts", {"shift": "date"}),
+    "Pairs, split by date": (dated, "texts", {"layout": {"shift": "date"}}),
     "Markdown": (markdown, "accuracies", {}),
-    "Parquet, split by length": (parquet, "texts", {}),
-    "A chosen sheet": (workbook, "texts", {"sheet": "Reviews"}),
+    "Parquet, split by length": (parquet, "texts", {"layout": {"shift": "length"}}),
+    "A chosen sheet": (workbook, "texts", {"layout": {"sheet": "Reviews", "shift": "length"}}),
 }
 
 
@@ -110,21 +115,22 @@ def write(path, make, rows):
     path.write_bytes(make(rows))
 
 
-def read(path, kind, layout):
+def read(path, kind, options):
     """The seconds, the megabytes, and the rows that were kept."""
     kept = 0
     with suppress(SettingsError):
-        upload, _ = Datasets(path.parent).upload(path.read_bytes(), kind, layout=layout)
+        upload, _ = Datasets(path.parent).upload(path.read_bytes(), kind, **options)
         kept = upload.row_count
+    stop_idle_workers()
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     return used.ru_utime + used.ru_stime, peak_megabytes(resource.RUSAGE_CHILDREN), kept
 
 
-def measure(rows, make, kind, layout):
+def measure(rows, make, kind, options):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "upload"
         apart(write, path, make, rows)
-        return apart(read, path, kind, layout)
+        return apart(read, path, kind, options)
 
 
 def main():

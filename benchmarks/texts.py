@@ -22,6 +22,7 @@ from rich.table import Table
 from threadpoolctl import threadpool_limits
 
 from shiftlab.data.datasets import Datasets
+from shiftlab.data.reading.process import stop_idle_workers
 from shiftlab.labkit.analysis import analyse
 from shiftlab.labkit.experiment import Trained
 from shiftlab.labs.line.experiment import LINE
@@ -56,6 +57,7 @@ def peak_megabytes(who):
 def measure(path, rows):
     datasets = Datasets(path.parent / "data")
     upload, _ = datasets.upload(path.read_bytes(), "texts", path.name)
+    stop_idle_workers()
     reading = resource.getrusage(resource.RUSAGE_CHILDREN)
     sizes = [rows // 100, rows // 20, rows // 4]
     settings = {"sizes": sizes, "mixture_sizes": sizes[-1:], "test_size": rows // 20}

@@ -193,6 +193,22 @@ declare namespace Api {
     shift: string | null;
   }
 
+  interface Preview {
+    questions: { setting: string; question: string; candidates: string[] }[];
+    comparison: string | null;
+    unusable: string | null;
+    first_rows: Record<string, string>[];
+    test_sets: string[];
+    shape: Shape;
+    encoding: string | null;
+    row_count: number;
+    columns: string[];
+    roles: Record<string, string | null>;
+    preview: Record<string, string | number | null>[];
+    units: Record<string, "percent" | "fraction">;
+    warnings: string[];
+  }
+
   interface Dataset {
     id: string;
     filename: string;

@@ -44,6 +44,12 @@ class Shift(StrEnum):
     random = "random"
 
 
+class Repeats(StrEnum):
+    models = "models"
+    test_sets = "test_sets"
+    average = "average"
+
+
 SHAPE = "The table's shape, if it was not understood"
 Columns = Annotated[
     list[str] | None,
@@ -131,6 +137,13 @@ def upload(
     header: Annotated[
         bool | None, typer.Option(help="Whether a row names the columns.", rich_help_panel=SHAPE)
     ] = None,
+    repeats: Annotated[
+        Repeats | None,
+        typer.Option(
+            help="What a model's rows are if they differ in a column such as severity.",
+            rich_help_panel=SHAPE,
+        ),
+    ] = None,
     id_unit: ColumnUnit = None,
     ood_unit: ColumnUnit = None,
     server: Annotated[
@@ -156,6 +169,7 @@ def upload(
         "shift_column": shift_column,
     }
     layout = {"sheet": sheet, "header": header, "shift": shift and shift.value}
+    layout["repeats"] = repeats and repeats.value
     units = {"id_unit": id_unit and id_unit.value, "ood_unit": ood_unit and ood_unit.value}
     options: dict[str, Any] = {**columns, **units, **layout, "encoding": encoding}
     settings = server_settings(data_dir=data_dir, access_key=access_key)
@@ -173,9 +187,11 @@ def upload(
             if share_rows:
                 Owners(settings.data_dir).share(dataset["id"], True)
     except (SettingsError, ApiError) as error:
+        problem = error.problem if isinstance(error, ApiError) else getattr(error, "members", {})
+        if problem.get("questions"):
+            raise ShiftlabError(_questions(error.errors, problem)) from error
         # The message speaks of "the sources" or "its unit", so the flags for those are added.
         if flags := [_flag(name) for name in error.errors if name in options]:
-            flags += ["--shift"] if flags == ["--source-column"] else []
             raise ShiftlabError(f"{error} ({', '.join(flags)})") from error
         raise
     _report(dataset)
@@ -184,6 +200,18 @@ def upload(
 
 def _flag(option: str) -> str:
     return f"--{option.replace('_', '-')}"
+
+
+def _questions(errors: Mapping[str, str], problem: Mapping[str, Any]) -> str:
+    """Each question on its own line, and then the flags that give the likeliest answers."""
+    answers = {one["setting"]: one["candidates"][0] for one in problem["questions"]}
+    header = {"true": ["--header"], "false": ["--no-header"]}.get(answers.pop("header", ""), [])
+    flags = [*header, *(f"{_flag(name)} {quote(value)}" for name, value in answers.items())]
+    lines = [f"{text} ({_flag(name)})" if name != "file" else text for name, text in errors.items()]
+    lines.append(_("For the likeliest answers, add: {flags}").format(flags=" ".join(flags)))
+    if comparison := problem["comparison"]:
+        lines.append(_("That gives: {comparison}").format(comparison=comparison))
+    return "\n".join(lines)
 
 
 def _store(

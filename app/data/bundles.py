@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -21,7 +21,14 @@ Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 def is_clutter(path: PurePath) -> bool:
     """Whether a system or an editor left this file, rather than the user."""
     hidden = any((part[0] == "." and part != "..") or part == "__MACOSX" for part in path.parts)
-    return hidden or path.name.startswith("~$") or path.name.lower() in ("thumbs.db", "desktop.ini")
+    # Spark and Hadoop leave markers such as _SUCCESS, and macOS leaves "Icon" for a folder's own.
+    is_marker = not path.suffix and (path.name.startswith("_") or path.name.strip() == "Icon")
+    return (
+        hidden
+        or is_marker
+        or path.name.startswith("~$")
+        or path.name.lower() in ("thumbs.db", "desktop.ini")
+    )
 
 
 def is_table(path: PurePath) -> bool:
@@ -33,7 +40,6 @@ def bundled(given: Paths) -> tuple[str, bytes]:
     """A name and the bytes to upload: one file as it is, and several, or a folder's, as a zip.
 
     It stops reading once it has more than `MAX_UNPACKED_BYTES`, which the reader then refuses.
-    The same files always give the same bytes, and so the same id.
     """
     paths = [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
     if len(paths) == 1 and not paths[0].is_dir():
@@ -44,16 +50,21 @@ def bundled(given: Paths) -> tuple[str, bytes]:
         raise ShiftlabError("There is no CSV, TSV, JSON, Markdown, Parquet or xlsx file to upload.")
     files = list(dict.fromkeys(file.parent.resolve() / file.name for file in files))
     shared = os.path.commonpath([file.parent for file in files])
-    packed, left = io.BytesIO(), MAX_UNPACKED_BYTES + 1
+    contents, left = [], MAX_UNPACKED_BYTES + 1
+    for path in files:
+        with path.open("rb") as file:
+            contents.append((path.relative_to(shared).as_posix(), data := file.read(left)))
+        left -= len(data)
+    names = (path.resolve().name if path.is_dir() else path.name for path in paths)
+    return ", ".join(names)[:200], zipped(contents)
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    packed = io.BytesIO()
     with ZipFile(packed, "w") as archive:
-        for path in files:
-            with path.open("rb") as file:
-                data = file.read(left)
-            left -= len(data)
-            archive.writestr(ZipInfo(path.relative_to(shared).as_posix()), data, ZIP_DEFLATED)
-    return ", ".join(path.resolve().name if path.is_dir() else path.name for path in paths)[
-        :200
-    ], packed.getvalue()
+        for name, data in files:
+            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def _tables_in(folder: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """The data that a server holds: public downloads and uploaded tables."""
 
 import re
+import threading
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,12 +12,13 @@ from .embeddings import EmbeddingStore
 from .imagenet import imagenet
 from .pretrained import PretrainedFiles
 from .public import PublicFiles
-from .reading.file import REVISION, reshaped_id
-from .reading.options import Layout, checked_options, too_large
-from .reading.process import ReadingQueue, read_in_subprocess
+from .reading.answers import UploadError
+from .reading.file import Reading
+from .reading.options import Layout, Options, checked_options, too_large
+from .reading.process import ReadingQueue, read_in_worker
 from .reviews import real_reviews
 from .tables import MAX_BYTES, UPLOAD_ID, Accuracies, Kind, Unit, Upload
-from .uploads import UNKNOWN, UploadStore, id_in
+from .uploads import UNKNOWN, UploadStore
 
 
 class Datasets:
@@ -38,6 +40,7 @@ class Datasets:
         self._embeddings = EmbeddingStore(folder)
         self.uploads = UploadStore(folder / "uploads", folder / "uploads.key")
         self._queue = ReadingQueue()
+        self._storing = threading.Lock()
 
     def __reduce__(self) -> tuple[object, ...]:
         """In another process, this unpickles as that process's own view of the same folder."""
@@ -103,34 +106,30 @@ class Datasets:
             Several columns in one role are joined.
         check_quota: is given the bytes that are about to be stored, and may refuse them.
         units: choices for id_unit and ood_unit.
-        layout: choices for sheet, header and shift.
-        Raises `SettingsError` for a file that cannot be used, and `Refusal` at a limit.
+        layout: choices for sheet, header, shift and repeats.
+        Raises `SettingsError` for a fault or an open question, and `Refusal` at a limit.
         """
-        if len(data) > MAX_BYTES:
-            raise too_large()
         options = checked_options(kind, filename, encoding, columns or {}, units or {}, layout)
-        id = self.uploads.identify(data, REVISION, options.identity())
-        if known := self._as_read_today(id):
-            return known, False
-        with self._queue.turn():
-            # A whole class may send one file at once.
-            if known := self._as_read_today(id):
+        reading = self.read(data, options)
+        if not reading.archive:
+            raise UploadError(reading)
+        id = self.uploads.identify(reading.archive)
+        # A whole class may send one file at once.
+        with self._storing:
+            if known := self.uploads.renew(id):
                 return known, False
-            archive = read_in_subprocess(id, data, options)
-            if self.uploads.contradicts(archive):
-                archive = read_in_subprocess(reshaped_id(id), data, options)
-            if is_new := not self.uploads.renew(id := id_in(archive)):
-                check_quota(len(archive))
-            # An older archive of the same table is replaced, since the dialog needs the `shape`.
-            self.uploads.save(id, archive)
+            check_quota(len(reading.archive))
+            self.uploads.save(id, reading.archive)
         if (upload := self.describe(id)) is None:
             raise Refusal(404, UNKNOWN())
-        return upload, is_new
+        return upload, True
 
-    def _as_read_today(self, id: str) -> Upload | None:
-        """An upload from before format 3 does not count: its file may now be read differently."""
-        known = self.describe(reshaped_id(id)) or self.describe(id)
-        return self.uploads.renew(known.id) if known and known.shape else None
+    def read(self, data: bytes, options: Options) -> Reading:
+        """Read a file without storing it. Raises `Refusal` at a limit."""
+        if len(data) > MAX_BYTES:
+            raise too_large()
+        with self._queue.turn():
+            return read_in_worker(data, options)
 
     def size(self) -> int:
         """Returns the bytes that uploads take up."""

@@ -7,13 +7,13 @@ from itertools import chain, islice, takewhile
 
 from ..i18n import Message, phrase
 from .formulas import defused
-from .reading.cells import categories, clean, is_missing
+from .reading.cells import categories, clean, column_list, excerpt, is_missing
 from .reading.delimited import delimited_rows
 from .reading.encoding import decode
 from .reading.grid import EMPTY, too_many_rows
 from .reading.header import HEAD_ROWS
-from .reading.headings import column_list, words
-from .reading.notes import NAMED_ROWS, Unreadable, excerpt
+from .reading.headings import words
+from .reading.notes import NAMED_ROWS, Unreadable
 from .tables import MAX_COLUMNS, MAX_ROWS
 
 # Each column's headings, from the surest to the loosest, in the form that `words` gives them.

@@ -18,18 +18,19 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from ..errors import Refusal
 from ..i18n import phrase
 from .atomic import UNFINISHED, write_atomically
 from .tables import UPLOAD_ID, Accuracies, Upload
 
-# Format 2 added `units`. Format 3 added `shape`, `shape_roles` and sources without labels. A field
-# that an older archive lacks takes its default.
-FORMAT = 3
+# Format 2 added `units`. Format 3 added `shape`, `shape_roles` and sources without labels. Format
+# 4 has its id only in the archive's name. A field that an older archive lacks takes its default.
+FORMAT = 4
 _UNREADABLE = (OSError, BadZipFile, KeyError, ValueError, EOFError, zlib.error)
 
 UNKNOWN = phrase(
@@ -43,31 +44,20 @@ def as_json(value: Any) -> bytes:
 
 
 def write_archive(upload: Upload, members: Iterable[tuple[str, bytes]]) -> bytes:
-    buffer = io.BytesIO()
-    with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("about.json", as_json({"format": FORMAT, **asdict(upload)}))
-        for name, data in members:
-            archive.writestr(name, data)
+    """The same table always gives the same bytes, from which its id is made."""
+    buffer, about = io.BytesIO(), {"format": FORMAT, **asdict(upload)}
+    del about["id"]
+    with ZipFile(buffer, "w") as archive:
+        for name, data in chain([("about.json", as_json(about))], members):
+            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
-
-
-def id_in(archive: bytes) -> str:
-    with ZipFile(io.BytesIO(archive)) as members:
-        return str(json.loads(members.read("about.json"))["id"])
-
-
-def _meaning(archive: ZipFile) -> tuple[object, ...]:
-    """Everything that a run can depend on: the table, its columns' names and their roles."""
-    about = json.loads(archive.read("about.json"))
-    table = {name: archive.read(name) for name in archive.namelist() if name != "about.json"}
-    return table, about["columns"], about["roles"]
 
 
 @lru_cache(maxsize=32)
 def _read_about(path: Path, inode: int, size: int) -> Upload:
     """The inode and the size are part of the cache's key, so a replaced file is read again."""
     with ZipFile(path) as archive:
-        about = json.loads(archive.read("about.json"))
+        about = json.loads(archive.read("about.json")) | {"id": path.stem}
     return Upload(**{f.name: about[f.name] for f in fields(Upload) if f.name in about})
 
 
@@ -88,12 +78,6 @@ class UploadStore:
 
     def save(self, id: str, archive: bytes) -> None:
         write_atomically(self._path(id), archive)
-
-    def contradicts(self, archive: bytes) -> bool:
-        """Whether the archive's id already stands for another table."""
-        with suppress(*_UNREADABLE), ZipFile(self._path(id_in(archive))) as stored:
-            return _meaning(stored) != _meaning(ZipFile(io.BytesIO(archive)))
-        return False
 
     def renew(self, id: str) -> Upload | None:
         """Returns the upload if it is stored and undamaged, and resets its age."""
@@ -155,7 +139,7 @@ class UploadStore:
 
 
 class _Columns(Mapping[str, Sequence[Any]]):
-    """Reads a column when it is first choices: a run uses four of perhaps hundreds."""
+    """Reads a column when it is first asked for: a run uses four of perhaps hundreds."""
 
     def __init__(self, store: UploadStore, id: str, members: Mapping[str, str]) -> None:
         self._uploads, self._id, self._members = store, id, members

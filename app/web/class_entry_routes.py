@@ -14,7 +14,6 @@ from .class_members import NOT_STUDENT, FoundMember, Member, classes
 from .class_schemas import OwnAnswer
 from .class_student_routes import open_step
 from .class_views import own_answer
-from .dataset_routes import received
 from .entry_routes import (
     PREDICTIONS_BODY,
     SCORING_PROBLEMS,
@@ -25,6 +24,7 @@ from .entry_routes import (
 from .lookups import client, runs
 from .openapi import media, problems
 from .readers import public
+from .received_files import received
 
 router = APIRouter(tags=["Classes"], responses=problems(404, 422, 429))
 

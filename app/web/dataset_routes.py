@@ -1,35 +1,28 @@
 """Uploading a table, and asking how it was read.
 
-``POST /datasets?kind=&filename=`` takes the file's bytes, or a zip of several files, with
-the `UploadOptions` as query parameters. Its 422 has `errors: [{setting, message}]` where one
-can mend the fault, and `columns` and `roles` (those found so far) once the header has been read.
+``POST /datasets?kind=&filename=`` takes the file's bytes, a zip or a form of several files, with
+the `UploadOptions` as query parameters. Its 422 has `errors: [{setting, message}]` for each fault
+and each open question, and the members of a `Preview`.
 """
 
-import asyncio
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Annotated, Self
+from functools import partial
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
-from starlette.requests import ClientDisconnect
 
 from ..data.datasets import Datasets
-from ..data.reading.options import Layout, too_large
-from ..data.reading.process import busy
+from ..data.reading.answers import described
+from ..data.reading.options import Layout, Repeats, checked_options
 from ..data.tables import AXES, MAX_BYTES, Kind, Shape, Shift, Unit, Upload
 from ..data.uploads import UNKNOWN
 from ..errors import Refusal
 from ..i18n import phrase
 from .openapi import problems
 from .readers import is_owner, make_owner, owners
-
-MAX_HELD_BYTES = 5 * MAX_BYTES
-RECEIVE_SECONDS = 300.0
-
-NOT_RECEIVED = phrase("upload.not_received", "The file did not arrive in time. Try again.")
+from .received_files import received_table
 
 NOT_OWNER = phrase(
     "upload.not_owner",
@@ -77,9 +70,52 @@ class UploadOptions(BaseModel):
         None, max_length=1000, description="A sheet or a Markdown table, by name or from 1."
     )
     header: bool | None = Field(None, description="Whether the table has one; else detected.")
+    repeats: Repeats | None = Field(
+        None, description="What a model's rows are if they differ in a column such as severity."
+    )
     share_rows: bool | None = Field(
         None, description="Lets everyone who has the id read the rows. A new upload is private."
     )
+
+    def for_reader(self, sent_name: str) -> dict[str, Any]:
+        layout = Layout(
+            sheet=self.sheet, header=self.header, shift=self.shift, repeats=self.repeats
+        )
+        return {
+            "kind": self.kind,
+            "filename": self.filename or sent_name,
+            "encoding": self.encoding,
+            "columns": {name: value for name, value in self if name.endswith("_column")},
+            "units": self.model_dump(include=set(AXES.values())),
+            "layout": layout,
+        }
+
+
+class Question(BaseModel):
+    setting: str = Field(description="The query parameter that answers it.")
+    question: str
+    candidates: list[str] = Field(description="Values for that parameter, the likeliest first.")
+
+
+class Preview(BaseModel):
+    """How a file reads if each question has its likeliest answer. A fault leaves some of it empty.
+
+    The members that a `Dataset` has too mean the same.
+    """
+
+    questions: list[Question] = Field(description="An upload is refused until these are answered.")
+    comparison: str | None = Field(description="One sentence on what a run will compare.")
+    unusable: str | None = Field(description="Why the file cannot be read, or used in a run.")
+    first_rows: list[dict[str, str]] = Field([], description="The file's own, as it has them.")
+    test_sets: list[str] = Field([], description="The columns that a long table's tests became.")
+    shape: Shape
+    encoding: str | None
+    row_count: int = 0
+    columns: list[str] = []
+    roles: dict[str, str | None] = {}
+    preview: list[dict[str, str | float | None]] = []
+    units: dict[str, Unit] = {}
+    warnings: list[str] = []
 
 
 class Dataset(BaseModel):
@@ -106,7 +142,7 @@ class Dataset(BaseModel):
     )
     units: dict[str, Unit] = Field(description="The unit that each column of accuracies is in.")
     unlabelled: dict[str, int] = Field(description="How many texts each unlabelled source has.")
-    warnings: list[str] = Field(description="What was left out or assumed, in `?lang=`.")
+    warnings: list[str] = Field(description="What to check or to mend, in `?lang=`.")
     unusable: str | None = Field(
         description="Why no run can use the table, such as too few texts, or null if one can. "
         "It is also among the `warnings`."
@@ -134,52 +170,26 @@ class Sharing(BaseModel):
     share_rows: bool
 
 
-class _BodyBudget:
-    """Bounds the memory that all uploads together take while they arrive, wait and are read."""
-
-    def __init__(self) -> None:
-        self._held = 0
-
-    @asynccontextmanager
-    async def receive(self, request: Request) -> AsyncIterator[bytes]:
-        if int(request.headers.get("content-length", 0)) > MAX_BYTES:
-            raise too_large()
-        chunks, size = [], 0
-        try:
-            try:
-                async with asyncio.timeout(RECEIVE_SECONDS):
-                    async for chunk in request.stream():
-                        chunks.append(chunk)
-                        size += len(chunk)
-                        self._held += len(chunk)
-                        if size > MAX_BYTES:
-                            raise too_large()
-                        if self._held > MAX_HELD_BYTES:
-                            raise busy()
-            except (TimeoutError, ClientDisconnect):
-                raise Refusal(408, NOT_RECEIVED()) from None
-            chunks = [b"".join(chunks)]
-            yield chunks[0]
-        finally:
-            self._held -= size
-
-
-received = _BodyBudget().receive
-_BINARY = {"schema": {"type": "string", "format": "binary"}}
+_BINARY = {"type": "string", "format": "binary"}
+_FORM = {"type": "object", "properties": {"file": {"type": "array", "items": _BINARY}}}
+_FILES = {
+    "requestBody": {
+        "required": True,
+        "description": "A CSV, TSV, JSON, Markdown, Parquet or xlsx file, or several in a zip or a "
+        f"form, of up to {MAX_BYTES // 2**20} MB.",
+        "content": {
+            "application/octet-stream": {"schema": _BINARY},
+            "multipart/form-data": {"schema": _FORM},
+        },
+    }
+}
 
 
 @router.post(
     "/datasets",
     status_code=201,
     responses={200: {"model": Dataset, "description": "The same upload was already stored"}},
-    openapi_extra={
-        "requestBody": {
-            "required": True,
-            "description": "A CSV, TSV, JSON, Markdown, Parquet or xlsx file, or a zip of several, "
-            f"of up to {MAX_BYTES // 2**20} MB.",
-            "content": {"application/octet-stream": _BINARY},
-        }
-    },
+    openapi_extra=_FILES,
     # The framework's refusal would be plain text that does not say what the limit is.
     max_body_size=sys.maxsize,
 )
@@ -190,32 +200,27 @@ async def upload_dataset(
 ) -> Dataset:
     """Upload a table of `texts` for `line`, or of `accuracies` for `model-table`.
 
-    Columns that are not named are chosen by their headings and contents. If they cannot be, the
-    422 lists the file's `columns`, and the `roles` that were found.
+    A column has a role if its heading names it, or if only one reading makes sense. Otherwise the
+    422 lists the open `questions`, each with its `candidates`.
     """
-    units = options.model_dump(include=set(AXES.values()))
-    layout = Layout(sheet=options.sheet, header=options.header, shift=options.shift)
-    columns = options.model_dump(
-        exclude={"kind", "share_rows", "filename", "encoding", *units, *layout}
-    )
     datasets: Datasets = request.app.state.datasets
-    async with received(request) as data:
-        upload, new = await run_in_threadpool(
-            datasets.upload,
-            data,
-            options.kind,
-            options.filename,
-            options.encoding,
-            columns,
-            request.app.state.check_quota,
-            units,
-            layout,
-        )
+    async with received_table(request) as (name, data):
+        store = partial(datasets.upload, data, check_quota=request.app.state.check_quota)
+        upload, new = await run_in_threadpool(store, **options.for_reader(name))
     response.status_code = 201 if new else 200
     key = await run_in_threadpool(make_owner, request, response, upload.id)
     if new or options.share_rows is not None:
         await run_in_threadpool(owners(request.app).share, upload.id, bool(options.share_rows))
     return Dataset.of(upload, request, key)
+
+
+@router.post("/datasets/preview", openapi_extra=_FILES, max_body_size=sys.maxsize)
+async def preview_dataset(request: Request, options: Annotated[UploadOptions, Query()]) -> Preview:
+    """Read a table as an upload would, and store nothing."""
+    datasets: Datasets = request.app.state.datasets
+    async with received_table(request) as (name, data):
+        checked = checked_options(**options.for_reader(name))
+        return Preview(**described(await run_in_threadpool(datasets.read, data, checked)))
 
 
 @router.get("/datasets/{id}", responses={404: {"description": "There is no such upload"}})

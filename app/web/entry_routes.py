@@ -12,9 +12,9 @@ from ..labkit.entries import Entry
 from ..runs.entries import checked_name, own_models
 from ..runs.snapshot import Snapshot
 from .addresses import public_base
-from .dataset_routes import received
 from .lookups import FoundRun, client, runs
 from .openapi import media, problems
+from .received_files import received
 from .run_routes import attachment, finished
 
 ZIP = "application/zip"

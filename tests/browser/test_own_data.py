@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_upload_dialog import above, give_role
 from tests.browser.visitor import LINE, centre, in_class
 from tests.serving import serve
 
@@ -36,10 +37,10 @@ def test_a_dropped_file_is_previewed_corrected_and_becomes_a_shared_chart(visit,
 
     drop(lecturer, "h1", MODELS.encode("gbk"), "模型.csv")
     expect(lecturer("#upload-status")).to_have_text("Rows read from 模型.csv: 5.")
-    expect(lecturer("#upload-preview td").first).to_have_text("<b>甲</b>")
+    expect(lecturer("#upload-preview tbody td").first).to_have_text("<b>甲</b>")
     expect(lecturer("#upload-warnings")).to_be_visible()
     lecturer("#upload [name=ood_column]").select_option("Foggy")
-    expect(lecturer("#upload-preview tbody tr").first).to_contain_text("61.0%")
+    expect(lecturer("#upload-comparison")).to_contain_text("61.0%")
     lecturer.button("Use this data").click()
     lecturer.until().button("Share").click()
     expect(lecturer("#share")).to_be_visible()
@@ -109,7 +110,12 @@ def test_a_search_finds_models_in_the_table_and_on_the_chart(visit, origin):
 
 
 def test_a_mark_shows_its_models_name_as_text_when_hovered(visit, origin, http):
-    query = {"kind": "accuracies", "filename": "models.csv", "share_rows": True}
+    query = {
+        "kind": "accuracies",
+        "filename": "models.csv",
+        "ood_column": "Blurred",
+        "share_rows": True,
+    }
     table = http.post("/api/v1/datasets", params=query, content=MODELS.encode()).json()
     student = visit(f"{origin}/lab/model-table?dataset={table['id']}").until()
 
@@ -127,9 +133,9 @@ def test_dropped_texts_get_their_columns_chosen_and_become_a_shared_chart(visit,
     ]
 
     drop(lecturer, "h1", "\n".join(["source,text,stars,label", *rows]).encode(), "orders.csv")
-    expect(lecturer("#upload [name=label_column]")).to_have_value("label")
-    lecturer("#upload [name=label_column]").select_option("stars")
-    expect(lecturer("#upload-preview tbody td").nth(1)).to_have_text("+")
+    expect(above(lecturer, "label")).to_have_value("label_column")
+    give_role(lecturer, "stars", "label_column")
+    expect(above(lecturer, "label")).to_have_value("")
     lecturer.button("Use this data").click()
     lecturer.until().button("Share").click()
     expect(lecturer("#share")).to_be_visible()

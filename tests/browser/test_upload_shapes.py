@@ -2,11 +2,11 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.test_upload_dialog import choose, open_dialog
+from tests.browser.test_upload_dialog import above, choose, give_role, open_dialog, with_models
 from tests.browser.visitor import LINE
 from tests.data.reading.files import MODELS, REVIEWS, as_csv, workbook
 
-FIRST_ROW = "#upload-preview tbody tr >> nth=0"
+COMPARISON = "#upload-comparison"
 
 
 def test_texts_come_from_several_files_or_from_a_shift_that_is_made(visit, origin):
@@ -17,27 +17,22 @@ def test_texts_come_from_several_files_or_from_a_shift_that_is_made(visit, origi
         for name, rows in parts.items()
     }
     lecturer.choose_files(tables)
-    expect(lecturer(FIRST_ROW)).to_have_text("The cafe was poor 00咖啡馆")
+    expect(lecturer(COMPARISON)).to_contain_text("trained on “咖啡馆”, tested on “hotel”")
 
-    choose(lecturer, "text_column_2", "votes")
-    expect(lecturer(FIRST_ROW)).to_have_text("The cafe was poor 0 00咖啡馆")
-    choose(lecturer, "text_column_2", "")
-    expect(lecturer(FIRST_ROW)).to_have_text("The cafe was poor 00咖啡馆")
-    lecturer.expect_error("422")
+    give_role(lecturer, "votes", "+text_column")
+    expect(above(lecturer, "votes")).to_have_value("+text_column")
+    give_role(lecturer, "votes", "")
     choose(lecturer, "shift", "column")
-    expect(lecturer("#upload-error")).to_contain_text("values to split the texts by")
+    expect(lecturer("#upload-questions")).to_contain_text("values to split the texts by")
     choose(lecturer, "shift_column", "votes")
-    expect(lecturer(FIRST_ROW)).to_contain_text("votes ≤ 14")
+    expect(lecturer(COMPARISON)).to_contain_text("votes ≤ 14")
 
     lecturer.button("Use this data").click()
     expect(lecturer("#lead .ytitle")).to_contain_text("votes > 14")
 
 
 def test_a_pasted_long_table_and_a_workbooks_sheets_can_be_corrected(visit, origin, http):
-    id = http.post(
-        "/api/v1/datasets?kind=accuracies", content=as_csv("model,id,ood", MODELS)
-    ).json()["id"]
-    lecturer = open_dialog(visit(f"{origin}/lab/model-table?dataset={id}").until())
+    lecturer = with_models(visit, origin, http)
     rows = (
         f"| {m} | {t} | **{a:.1f}** | {a + 20:.1f} |"
         for m, i, o in MODELS
@@ -46,17 +41,20 @@ def test_a_pasted_long_table_and_a_workbooks_sheets_can_be_corrected(visit, orig
     lecturer("#upload-paste summary").click()
     lecturer("#upload-text").fill("\n".join(["| model | task | acc1 | acc5 |", "|-|-|-|-|", *rows]))
     lecturer.button("Read it").click()
-    expect(lecturer(FIRST_ROW)).to_have_text("net-055.5%28.2%")
-    choose(lecturer, "accuracy_column", "acc5")
-    expect(lecturer(FIRST_ROW)).to_have_text("net-075.5%48.2%")
+    expect(lecturer(COMPARISON)).to_contain_text("6 models, A against B.")
     choose(lecturer, "id_column", "B")
-    expect(lecturer(FIRST_ROW)).to_have_text("net-048.2%75.5%")
-    choose(lecturer, "test_set_column", "")
-    expect(lecturer(FIRST_ROW)).to_have_text("net-0 / A55.5%75.5%")
+    give_role(lecturer, "acc5", "accuracy_column")
+    expect(lecturer(COMPARISON)).to_contain_text("net-0 scores 48.2% and 75.5%")
+    give_role(lecturer, "task", "")
+    expect(lecturer(COMPARISON)).to_contain_text("12 models, acc1 against acc5.")
+    expect(lecturer("#upload-questions")).to_contain_text("differ in “task”")
 
-    header = ["model", "id", "ood"]
-    book = workbook(Old=[header, *MODELS], New=[header, *MODELS[2:]])
+    header = ["model", "day", "night"]
+    book = workbook(Old=[header, *MODELS], New=[header, *MODELS[2:]], Other=[list("xyz"), *MODELS])
     lecturer.choose_files({"book.xlsx": book})
-    expect(lecturer("#upload [name=sheet]")).to_have_value("Old")
+    expect(lecturer("#upload-questions [name=sheet]")).to_have_value("Old")
+    give_role(lecturer, "night", "id_column")
     choose(lecturer, "sheet", "New")
-    expect(lecturer(FIRST_ROW)).to_contain_text("net-2")
+    expect(lecturer(COMPARISON)).to_contain_text("4 models, night against day.")
+    choose(lecturer, "sheet", "Other")
+    expect(lecturer(COMPARISON)).to_contain_text("6 models, y against z.")

@@ -49,9 +49,19 @@ def test_upload_needs_no_server_and_prints_only_the_id_on_stdout(tmp_path, model
 
 
 def test_a_file_that_cannot_be_used_gives_its_cause_and_no_id(tmp_path, models):
-    done = data("upload", models, "--kind", "texts", "--data-dir", tmp_path)
+    done = data("upload", models, "--kind", "texts", "--text-column", "Net", "--data-dir", tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
-    assert "“Net”, “First”, “Second”. (--label-column, --source-column)" in done.stderr
+    assert "“Net”, “First”, “Second”. (--label-column)" in done.stderr
+
+
+def test_open_questions_are_printed_with_the_flags_that_answer_them(tmp_path):
+    (tmp_path / "bare.csv").write_text("A,76.1,63.2\nB,81.2,70\n")
+    upload = ["upload", tmp_path / "bare.csv", "--kind", "accuracies", "--data-dir", tmp_path]
+    done = data(*upload)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "Choose from “column 2”, “column 3”. (--id-column)\n" in done.stderr
+    assert "add: --no-header --id-column 'column 2'\nThat gives: 2 models" in done.stderr
+    assert data(*upload, "--no-header", "--id-column", "column 2").returncode == 0
 
 
 def test_a_unit_can_be_chosen_and_is_reported(tmp_path):
@@ -63,6 +73,7 @@ def test_a_unit_can_be_chosen_and_is_reported(tmp_path):
 
 def test_a_server_gives_the_same_id_and_report_as_its_data_folder(tmp_path, models):
     upload = ["upload", models, "--kind", "accuracies", "--group-column", ""]
+    upload += ["--id-column", "First"]
     with serve(tmp_path / "data", "--access-key", "sesame") as server:
         assert data(*upload, "--server", server.url).returncode == 1
         sent = data(*upload, "--server", server.url, "--access-key", "sesame")
@@ -71,7 +82,7 @@ def test_a_server_gives_the_same_id_and_report_as_its_data_folder(tmp_path, mode
 
 
 def test_an_upload_beyond_the_quota_is_refused(tmp_path, models):
-    options = ["--kind", "accuracies", "--data-dir", tmp_path]
+    options = ["--kind", "accuracies", "--id-column", "First", "--data-dir", tmp_path]
     done = data("upload", models, *options, SHIFTLAB_QUOTA_MB=0.001)
     assert (done.returncode, Datasets(tmp_path).size()) == (1, 0)
     assert "shiftlab prune" in done.stderr

@@ -42,12 +42,13 @@ def test_the_samples_read_without_a_warning(datasets, kind, rows):
     assert all(upload.roles.values())
 
 
-def test_an_id_depends_on_the_bytes_the_options_and_the_servers_secret(datasets, tmp_path):
+def test_an_id_depends_on_the_table_as_it_was_read_and_the_servers_secret(datasets, tmp_path):
     first, _ = datasets.upload(MODELS, "accuracies")
     assert datasets.upload(MODELS, "accuracies", "", "", {"id_column": ""}) == (first, False)
+    assert datasets.upload(MODELS + b"\n", "accuracies", columns={"id_column": "ID"})[0] == first
     swapped, _ = datasets.upload(MODELS, "accuracies", columns={"ood_column": "id"})
     elsewhere, _ = Datasets(tmp_path / "other").upload(MODELS, "accuracies")
-    changed, _ = datasets.upload(MODELS + b"\n", "accuracies")
+    changed, _ = datasets.upload(MODELS + b"C,5,4\n", "accuracies")
     assert len({first.id, swapped.id, elsewhere.id, changed.id}) == 4
     assert datasets.accuracies(swapped.id).roles["id_column"] == "ood"
 
@@ -128,30 +129,35 @@ def test_a_full_disk_is_refused_and_leaves_nothing_behind(datasets, monkeypatch)
     assert datasets.upload(TEXTS, "texts")[1]
 
 
-def test_a_fault_in_the_file_arrives_translated_with_its_columns(datasets):
-    with use_language("zh"), pytest.raises(SettingsError, match="哪一列是来源") as caught:
-        datasets.upload(b"text,label\na,p\nb,n\n", "texts")
-    assert caught.value.members["columns"] == ["text", "label"]
+def test_a_question_arrives_translated_with_its_columns(datasets):
+    with use_language("zh"), pytest.raises(SettingsError, match="只有一个来源") as caught:
+        datasets.upload(b"text,label\na,p\nbb,n\n", "texts")
+    assert caught.value.members["shape"]["columns"] == ["text", "label"]
     assert datasets.size() == 0
 
 
 def test_a_file_that_is_too_large_or_too_slow_is_refused(datasets, monkeypatch):
     with pytest.raises(Refusal, match="limit of 20 MB"):
         datasets.upload(b" " * (MAX_BYTES + 1), "texts")
-    monkeypatch.setattr(process, "MAX_SECONDS", 0.001)
+    monkeypatch.setattr(process, "MAX_SECONDS", 0)
     with pytest.raises(Refusal, match="too much time"):
-        datasets.upload(TEXTS, "texts")
+        datasets.upload(TEXTS + b"More,good,A\n" * 50_000, "texts")
+    monkeypatch.undo()
+    assert datasets.upload(TEXTS, "texts")[1]
 
 
-def test_uploads_beyond_the_queue_are_turned_away_and_one_file_is_read_once(tmp_path, monkeypatch):
+def test_uploads_beyond_the_queue_are_turned_away_and_one_file_is_stored_once(
+    tmp_path, monkeypatch
+):
     monkeypatch.setattr(process, "AT_ONCE", 1)
     monkeypatch.setattr(process, "MAX_WAITING", 2)
     datasets, go = Datasets(tmp_path), threading.Event()
+    read = process.read_in_worker
+    monkeypatch.setattr(
+        "shiftlab.data.datasets.read_in_worker", lambda *job: go.wait(60) and read(*job)
+    )
     with ThreadPoolExecutor(4) as threads:
-        sent = [
-            threads.submit(datasets.upload, TEXTS, "texts", check_quota=lambda size: go.wait(60))
-            for _ in range(4)
-        ]
+        sent = [threads.submit(datasets.upload, TEXTS, "texts") for _ in range(4)]
         turned_away = next(as_completed(sent))
         go.set()
     assert (turned_away.exception().status, turned_away.exception().retry_after) == (429, 5)

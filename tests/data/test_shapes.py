@@ -1,6 +1,8 @@
 """The shapes of table through the client, the API and the command."""
 
-from shiftlab import Client
+import pytest
+
+from shiftlab import ApiError, Client
 from shiftlab.data.datasets import Datasets
 from tests.commands import run_command
 from tests.data.reading.files import MODELS, REVIEWS, as_csv, zipped
@@ -18,7 +20,11 @@ def test_the_client_sends_several_files_and_the_run_is_that_of_the_clean_table(s
     files = sorted(tmp_path.iterdir())
     (tmp_path / "clean.csv").write_text(as_csv("model,id,ood", MODELS))
     with Client(server.url) as client:
-        joined = client.upload(files, "accuracies", name_column=["model", "tag"])
+        with pytest.raises(ApiError, match="add: id_column='photos'\nThat gives: 6 models"):
+            client.upload(files, "accuracies")
+        joined = client.upload(
+            files, "accuracies", name_column=["model", "tag"], id_column="photos"
+        )
         clean = client.upload(tmp_path / "clean.csv", "accuracies")
         runs = [client.run("model-table", dataset=one["id"]) for one in (joined, clean)]
     assert joined["shape"]["files"] == ["drawings", "photos"]

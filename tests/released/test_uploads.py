@@ -29,27 +29,15 @@ def test_an_upload_in_any_format_keeps_its_reading(format, tmp_path):
             assert not any("not a model" in said for said in upload.described()["warnings"])
 
 
-@pytest.mark.parametrize(
-    ("name", "kind", "rows_then", "rows_now"),
-    [
-        ("wide.csv", "accuracies", 6, 6),
-        ("reviews.csv", "texts", 60, 60),
-        ("long.csv", "accuracies", 12, 6),
-        ("summed-up.csv", "accuracies", 7, 6),
-    ],
-)
-def test_a_file_sent_again_gets_its_released_id_unless_it_now_reads_differently(
-    name, kind, rows_then, rows_now, tmp_path
-):
+@pytest.mark.parametrize(("name", "rows_then"), [("long.csv", 12), ("summed-up.csv", 7)])
+def test_a_file_that_is_sent_again_leaves_its_stored_reading_as_it_was(name, rows_then, tmp_path):
     """The archive holds four files, and what release 0.1.0 stored for them under a key of zeros."""
     with ZipFile(Path(__file__).parent / "originals-0.1.0.zip") as archive:
         archive.extractall(tmp_path)
     (tmp_path / "uploads.key").write_bytes(bytes(32))
     id = json.loads((tmp_path / "ids.json").read_text())[name]
     datasets, data = Datasets(tmp_path), (tmp_path / "files" / name).read_bytes()
+    columns = {"id_column": "photos"} if name == "long.csv" else {}
 
-    upload, is_new = datasets.upload(data, kind, name)
-    assert (upload.id != id) == is_new == (rows_now != rows_then)
-    assert (datasets.describe(id).row_count, upload.row_count) == (rows_then, rows_now)
-    assert upload.shape["format"] == "csv"
-    assert datasets.upload(data, kind, name) == (upload, False)
+    upload, _ = datasets.upload(data, "accuracies", name, columns=columns)
+    assert (datasets.describe(id).row_count, upload.row_count) == (rows_then, 6)

@@ -8,7 +8,7 @@ from shiftlab.data.tables import MAX_BYTES
 from tests.serving import eventually, serve
 
 URL = "/api/v1/datasets"
-MODELS = "Results\nModel;ID accuracy;OOD accuracy\n<b>A</b>;76,1;63,2\nB;81,2%;70\n"
+MODELS = "Results\nModel;ID accuracy;OOD accuracy\n<b>A</b>;76,1;63,2\nB;81,2%;70\n;50;40\n"
 
 
 @pytest.fixture
@@ -67,21 +67,58 @@ def test_an_upload_is_described_the_same_when_new_when_known_and_by_its_id(http)
         },
         "units": {"ID accuracy": "percent", "OOD accuracy": "percent"},
         "unlabelled": {},
-        "warnings": ["Row 1 was left out: above the table."],
+        "warnings": ["Row 5 was left out: no name."],
         "unusable": None,
     }
-    assert http.get(f"{URL}/{id}?lang=zh").json()["warnings"] == ["第 1 行未被采用：位于表格上方。"]
+    assert http.get(f"{URL}/{id}?lang=zh").json()["warnings"] == ["第 5 行未被采用：没有名称。"]
 
 
-def test_a_refusal_offers_the_columns_and_choosing_them_mends_it(http):
+def test_open_questions_come_with_their_candidates_and_answering_them_stores_the_table(http):
     body = "意见,结论,店铺\n很好吃,好,甲\n太咸了,差,甲\n还不错,好,乙\n上菜慢,差,乙\n".encode("gbk")
     refusal = problem(post(http, body, "texts", lang="zh"), 422)
     assert refusal["columns"] == ["意见", "结论", "店铺"]
     assert [error["setting"] for error in refusal["errors"]] == ["label_column", "source_column"]
-    assert "哪几列" in refusal["detail"]
+    assert refusal["questions"][0] == {
+        "setting": "label_column",
+        "question": "哪一列是标签？",
+        "candidates": ["结论", "店铺"],
+    }
     assert "_column" not in refusal["detail"] + post(http, body, "texts").json()["detail"]
     mended = post(http, body, "texts", label_column="结论", source_column="店铺", encoding="gbk")
     assert mended.json()["preview"][1] == {"意见": "太咸了", "结论": "差", "店铺": "甲"}
+
+
+def test_a_preview_says_what_would_be_compared_and_stores_nothing(http):
+    table = "model,photos,sketches\nA,76.5,24.5\nB,81.5,33.5\n"
+    query = {"kind": "accuracies", "id_column": "sketches"}
+    preview = http.post(f"{URL}/preview", params=query, content=table).json()
+    assert (preview["questions"], preview["comparison"]) == (
+        [],
+        "2 models, sketches against photos.",
+    )
+    assert preview["first_rows"][0] == {"model": "A", "photos": "76.5", "sketches": "24.5"}
+    assert post(http, table, id_column="sketches").status_code == 201
+    assert "is empty" in http.post(f"{URL}/preview", params=query).json()["unusable"]
+
+
+def test_a_form_holds_one_file_or_several(http):
+    parts = [("file", (f"{n}.csv", f"text,label\n{n} 1,a\n{n} 2,b\n")) for n in ("咖啡馆", "inn")]
+    several = http.post(URL, params={"kind": "texts"}, files=parts).json()
+    assert (several["filename"], several["shape"]["files"]) == (
+        "咖啡馆.csv, inn.csv",
+        ["咖啡馆", "inn"],
+    )
+    one = http.post(URL, params={"kind": "accuracies"}, files={"file": ("m.csv", MODELS)})
+    assert one.json()["id"] == post(http, MODELS, filename="m.csv").json()["id"]
+
+
+def test_a_form_that_is_cut_off_or_holds_no_file_is_refused(http):
+    parts = [("file", (name, MODELS)) for name in "ab"]
+    whole = http.build_request("POST", URL, files=parts)
+    headers = {"content-type": whole.headers["content-type"]}
+    for body in (whole.read()[:-50], whole.read().replace(b"filename", b"x"), b"other"):
+        refusal = http.post(f"{URL}?kind=accuracies", content=body, headers=headers)
+        assert "whole files" in problem(refusal, 422)["detail"]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +142,9 @@ def test_a_bad_option_is_named(http, query, setting):
 )
 def test_texts_that_the_lab_would_refuse_are_called_unusable(http, count, sources, cause):
     rows = (f"Text {n},{n // 2 % 2},{sources[n % len(sources)]}\n" for n in range(count))
-    upload = post(http, "text,label,source\n" + "".join(rows), "texts").json()
+    upload = post(
+        http, "text,label,source\n" + "".join(rows), "texts", source_column="source"
+    ).json()
     settings = {"dataset": upload["id"], "repeats": 1, "models": ["naive_bayes"]}
     run = http.post("/api/v1/experiments/line/runs", json=settings)
     if cause:
@@ -135,6 +174,8 @@ def test_the_size_limit_is_exact_whether_or_not_the_length_is_stated(http):
     rows = "".join(f"{n} {'word ' * 4000},{n % 2},{n % 3}\n" for n in range(1040))
     body = f"text,label,source\n{rows}".encode().ljust(MAX_BYTES)
     assert post(http, body, "texts").json()["row_count"] == 1040
+    assert http.post(f"{URL}?kind=texts", files={"file": body}).json()["row_count"] == 1040
+    problem(http.post(f"{URL}?kind=texts", files={"file": body + b" "}), 413)
     for larger in (body + b" ", iter([body, b" "])):
         assert "limit of 20 MB" in problem(post(http, larger, "texts"), 413)["detail"]
 

@@ -49,7 +49,7 @@ def test_hidden_labels_stay_out_of_the_weights(client):
 
 def test_the_fit_is_scipys_line_through_the_rows(http, client):
     table = "model,=in,out\n" + "".join(f"m{n},0.{n + 4},0.{n + 2}{n}\n" for n in range(4))
-    upload = http.post(f"{API}/datasets?kind=accuracies", content=table).json()["id"]
+    upload = http.post(f"{API}/datasets?kind=accuracies&ood_column=out", content=table).json()["id"]
     listed = client.run("model-table", dataset=upload, id_column="=in", ood_column="out")
     for run in client.run("line", **SMALL), listed:
         [fit] = csv.DictReader(io.StringIO(run.fit_csv()))

@@ -10,13 +10,17 @@ import numpy as np
 from ...i18n import N_, Message, phrase
 from ..tables import AXES, MAX_GROUPS, Unit
 from ..uploads import as_json
-from .accuracy_roles import accuracy_columns, choose_axes, choose_group, choose_name, is_error_rate
-from .cells import categories, is_gap, shortened
+from .accuracy_roles import accuracy_columns, choose_axes, is_error_rate, refuse_examples
+from .cells import categories, excerpt, is_gap, shortened
 from .grid import NO_ROWS, Grid
-from .notes import Notes, Unreadable, excerpt, row_list
+from .long_table import NO_NAME
+from .notes import Notes, Unreadable, row_list
+from .repeated_rows import one_row_each
 from .summary_rows import summary_rows
-from .table import PREVIEW_ROWS, ParsedTable, Roles, first_rows
-from .units import AccuracyColumn, read_column
+from .table import PREVIEW_ROWS, Draft, ParsedTable, Roles, first_rows
+from .units import AccuracyColumn, first_numbers, read_column, says_percent
+
+UNITS: tuple[Unit, ...] = ("fraction", "percent")
 
 GAPS = phrase(
     "upload.gaps",
@@ -27,10 +31,6 @@ BAD_VALUE = phrase(
     "upload.bad_value",
     "“{value}” in row {row} of the column “{column}” is not an accuracy. "
     "Write it as 76.1, 76.1% or 0.761.",
-)
-TWO_UNITS = phrase(
-    "upload.two_units",
-    "The column “{percent}” was read in percent, and “{fractions}” as fractions of 1.",
 )
 ERROR_RATES = phrase(
     "upload.error_rates",
@@ -47,27 +47,32 @@ SPARSE_GROUPS = phrase(
     "The column “{column}” names each group only once, so {count:,} models are in no group. "
     "If its cells were merged, upload the workbook itself, because CSV does not keep that.",
 )
-NO_NAME = N_("no name")
+WHICH_UNIT = phrase(
+    "upload.which_unit",
+    "No number in “{column}” is above 1. Are they fractions of 1, or percentages?",
+)
+COMPARISON = phrase("upload.models_compared", "{count:,} models, {id} against {ood}.")
 SUMMARY = N_("a total, an average or another summary, not a model")
 TOO_FEW = N_("fewer than two accuracies")
 
-# Nothing says these now, but stored uploads hold them.
-phrase("upload.more_columns", "Further warnings about other columns: {count}.")
-N_("a total or an average, not a model")
 
-
-def read_accuracies(
-    grid: Grid, roles: Roles, units: Mapping[str, Unit], notes: Notes
-) -> ParsedTable:
-    """Fills in `roles`. A row is kept if some pair of columns could place it on a chart."""
-    choose_name(grid, roles, notes)
-    grid = _models_only(grid, str(roles["name_column"]), notes)
-    choose_group(grid, roles, notes)
-    numeric = accuracy_columns(grid, roles)
-    choose_axes(grid, list(numeric), roles, notes)
+def read_accuracies(draft: Draft) -> ParsedTable:
+    """A row is kept if some pair of columns could place it on a chart."""
+    roles, notes, chosen = draft.roles, draft.notes, draft.choices.chosen
+    # A long table's test sets become columns only once it is widened.
+    tests = replace(draft.choices, chosen={r: c for r, c in chosen.items() if r in AXES})
+    rest = replace(draft.choices, chosen={r: c for r, c in chosen.items() if r not in AXES})
+    roles |= rest.roles(draft.grid.columns)
+    if len(tests.chosen) < len(AXES) and "accuracy_column" not in roles:
+        refuse_examples(draft)
+    one_row_each(draft, list(tests.chosen.values()))
+    taken = [roles["name_column"], roles["group_column"]]
+    roles |= tests.roles(draft.grid.columns, taken)
+    draft.grid = grid = _models_only(draft.grid, str(roles["name_column"]), notes)
+    numeric = accuracy_columns(draft, draft.free())
+    choose_axes(draft, list(numeric))
     axes = [str(roles[role]) for role in AXES]
-    measured = _with_units(grid, numeric, roles, units, notes)
-    measured = _as_accuracies(measured, axes, notes)
+    measured = _as_accuracies(_with_units(draft, numeric), axes, notes)
 
     enough = sum(~np.isnan(read.values) for read in measured.values()) >= 2
     for place in np.flatnonzero(np.logical_not(enough)):
@@ -105,7 +110,9 @@ def read_accuracies(
         "units": {column: read.unit for column, read in measured.items()},
         "groups": groups,
     }
-    return ParsedTable(len(kept), preview, fields, members())
+    count = int(np.isfinite(sum(measured[column].values for column in axes)).sum())
+    comparison = COMPARISON(count=count, id=excerpt(axes[0]), ood=excerpt(axes[1]))
+    return ParsedTable(len(kept), preview, comparison, fields, members())
 
 
 def _models_only(grid: Grid, column: str, notes: Notes) -> Grid:
@@ -124,25 +131,23 @@ def _models_only(grid: Grid, column: str, notes: Notes) -> Grid:
     return grid if len(kept) == len(names) else grid.only(kept)
 
 
-def _with_units(
-    grid: Grid,
-    columns: Mapping[str, AccuracyColumn],
-    roles: Roles,
-    chosen: Mapping[str, Unit],
-    notes: Notes,
-) -> dict[str, AccuracyColumn]:
-    """Applies the units that the user chose, and drops any unused column that no unit fits."""
-    columns, by_unit = dict(columns), {}
-    for role, option in AXES.items():
-        column = str(roles[role])
-        if option in chosen:
-            columns[column] = read_column(grid, column, chosen[option])
-        read = columns[column]
+def _with_units(draft: Draft, columns: Mapping[str, AccuracyColumn]) -> dict[str, AccuracyColumn]:
+    """Settles the units of the two tests, and drops any unused column that no unit fits."""
+    grid, columns = draft.grid, dict(columns)
+    tests = {option: str(draft.roles[role]) for role, option in AXES.items()}
+    has_percent = any(columns[column].unit == "percent" for column in tests.values())
+    for option, column in tests.items():
+        unit, read = draft.options.units.get(option), columns[column]
+        if not unit and read.unit == "fraction" and (has_percent or says_percent(column)):
+            draft.notes.ask(option, WHICH_UNIT(column=column), UNITS)
+        elif not unit and read.unit is None and read.doubt:
+            possible = [one for one in UNITS if read_column(grid, column, one).unit]
+            draft.notes.ask(option, read.doubt, possible)
+            unit = possible[0]
+        if unit:
+            columns[column] = read = read_column(grid, column, unit)
         if read.unit is None and read.doubt:
-            raise Unreadable(read.doubt, settings=[role, option])
-        by_unit[read.unit] = column
-    if len(by_unit) > 1 and not chosen:
-        notes.add(TWO_UNITS(percent=by_unit["percent"], fractions=by_unit["fraction"]))
+            raise Unreadable(read.doubt, settings=[option])
     return {column: read for column, read in columns.items() if read.unit}
 
 
@@ -163,6 +168,7 @@ def _column_warnings(
 ) -> Iterator[Message]:
     if read.doubt:
         yield read.doubt
+    yield from first_numbers(grid, column)
     missing, cells = np.isnan(read.values), grid.cells(column)
     wrong = next((place for place in np.flatnonzero(missing) if not is_gap(cells[place])), None)
     if wrong is not None:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..duplicates import folded
@@ -21,6 +21,8 @@ _NUMBER = re.compile(
     r"(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?)| ?\((?:[-+−±↑↓] ?[\d.,]+%?|\d\.\d+)\))?[*†‡]*",
     re.IGNORECASE,
 )
+# A best score may be followed by a mean, or an exact match by an F1.
+TWO_NUMBERS = re.compile(r"(\d+\.\d+%?) ?(?:\(\d\d+\.\d+%?\)|/ ?\d+\.\d+%?)")
 
 # Programs write the whole number 1 as "1.0", "1,0", "+1" or "1.000e+00". "01" may be a code.
 _WHOLE_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.0*|,00?|(\.\d+)?e[+-]?\d\d?)?")
@@ -56,6 +58,15 @@ def shortened(name: str, limit: int = MAX_NAME) -> str:
     return name if len(name) <= limit else name[: limit - 1] + "…"
 
 
+def excerpt(cell: str) -> str:
+    return cell if len(cell) <= 40 else cell[:39] + "…"
+
+
+def column_list(columns: Sequence[str]) -> str:
+    more = ", …" if len(columns) > 12 else ""
+    return ", ".join(f"“{excerpt(name)}”" for name in columns[:12]) + more
+
+
 def is_missing(cell: str) -> bool:
     """Whether a cell holds no value. "NA" and "none" may be a region and a class, so they stay."""
     return _NO_VALUE.fullmatch(cell) is not None
@@ -68,8 +79,15 @@ def is_gap(cell: str) -> bool:
 
 def number(cell: str) -> Number | None:
     """Reads a cell as a number. A comma is a decimal comma, since no accuracy reaches 1,000."""
-    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell)) if len(cell) < 50 else None
+    cell = unicodedata.normalize("NFKC", cell) if len(cell) < 50 else ""
+    found = _NUMBER.fullmatch(cell)
+    if not found and (two := TWO_NUMBERS.fullmatch(cell)):
+        found = _NUMBER.fullmatch(two[1])
     return found and Number(float(found[1].replace(",", ".")), bool(found[2] or found[3]))
+
+
+def mostly_numbers(cells: list[str]) -> bool:
+    return sum(number(cell) is not None for cell in cells) >= sum(map(bool, cells)) / 2
 
 
 def categories(cells: Iterable[str]) -> dict[str, str]:

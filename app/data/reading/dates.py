@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ...i18n import phrase
-from .cells import is_gap
+from .cells import excerpt, is_gap
 from .grid import Grid
 from .headings import words
-from .notes import Unreadable, excerpt
+from .notes import Unreadable
 
 _HEADING = re.compile(r"\b(date\w*|time\w*|year|created|posted|published)\b|日期|时间|年份")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

@@ -7,10 +7,10 @@ from itertools import chain, islice, zip_longest
 from ...i18n import N_, phrase
 from ..duplicates import folded
 from ..tables import MAX_COLUMNS, MAX_ROWS
-from .cells import FileRow, RowName, clean
+from .cells import FileRow, RowName, clean, excerpt
 from .header import HEAD_ROWS, Header, distinct, find_header
 from .headings import ColumnChoices, best_named
-from .notes import Notes, Unreadable, excerpt
+from .notes import Notes, Unreadable
 
 CHUNK_ROWS = 1000
 
@@ -19,7 +19,7 @@ NO_ROWS = phrase("upload.no_rows", "The file has no rows that can be used.")
 ONE_COLUMN = phrase(
     "upload.one_column",
     "No table was found in this file, which starts with “{start}”. "
-    "Columns must be separated by commas, semicolons or tabs.",
+    "Columns must be separated by commas, semicolons, tabs or vertical bars.",
 )
 TOO_MANY_ROWS = phrase(
     "upload.too_many_rows", "The file has more than the limit of {limit:,} rows."
@@ -27,11 +27,8 @@ TOO_MANY_ROWS = phrase(
 TOO_MANY_COLUMNS = phrase(
     "upload.too_many_columns", "Row {row} has {count:,} columns, and the limit is {limit}."
 )
-NO_HEADER = phrase(
-    "upload.no_header", "The file seems to have no header, so its columns were given numbers."
-)
+WHICH_HEADER = phrase("upload.which_header", "Is the first row a header that names the columns?")
 ABOVE_HEADER = N_("above the table")
-HEADER_AGAIN = N_("a copy of the header")
 TOO_WIDE = N_("more cells than the header has, perhaps from a comma outside quotes")
 
 
@@ -93,18 +90,20 @@ def read_grid(
     if not is_keyed and not is_texts and all(len(row.cells) == 1 for row in head):
         raise Unreadable(ONE_COLUMN(start=excerpt(head[0].cells[0])))
     keys = Header(0, 1, head[0].cells)
-    start, end, names = keys if is_keyed else find_header(head, choices)
-    if format == "markdown" and has_header is None and not names:
-        start, end, names = keys
+    start, end, names, is_clear = keys if is_keyed else find_header(head, choices)
+    if format == "markdown" and has_header is None and not (names and is_clear):
+        start, end, names, is_clear = keys
+    if has_header is None and not is_clear:
+        notes.ask("header", WHICH_HEADER(), ["true", "false"] if names else ["false", "true"])
     if has_header and not names:
         end, names = start + 1, head[start].cells
     elif has_header is False and not is_keyed:
         end, names = start, []
     notes.shape["header"] = bool(names)
     for row in head[:start]:
-        notes.leave_out(row.number, ABOVE_HEADER)
-    if not names and has_header is None:
-        notes.add(NO_HEADER())
+        # A title or a note is narrower than the table, and no loss.
+        if sum(map(bool, row.cells)) >= sum(map(bool, head[start].cells)):
+            notes.leave_out(row.number, ABOVE_HEADER)
     # In a sheet, a cell beyond the header is a note. In CSV, it means that cells have slipped.
     width = max(row.width for row in head[start:end]) if format == "csv" and names else MAX_COLUMNS
     body = _body(chain(head[end:], rows), names, width, notes)
@@ -137,9 +136,7 @@ def _body(rows: Iterable[FileRow], names: list[str], width: int, notes: Notes) -
             raise too_many_rows()
         if len(row.cells) > width:
             notes.leave_out(row.number, TOO_WIDE)
-        elif len(row.cells) == len(header) and all(map(_same, row.cells, header)):
-            notes.leave_out(row.number, HEADER_AGAIN)
-        else:
+        elif len(row.cells) != len(header) or not all(map(_same, row.cells, header)):
             yield row
 
 

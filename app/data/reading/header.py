@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from ..duplicates import folded
@@ -15,11 +15,15 @@ NEEDED_COLUMNS = 3  # Either kind of table has three roles that must be filled.
 
 
 class Header(NamedTuple):
-    """The header takes up ``rows[start:end]``. A table that has none has no `names`."""
+    """The header takes up ``rows[start:end]``. A table that has none has no `names`.
+
+    is_clear: False if the first row could be either headings or values.
+    """
 
     start: int
     end: int
     names: list[str]
+    is_clear: bool = True
 
 
 def find_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
@@ -39,7 +43,7 @@ def _one_row_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
     """Takes the row that names the most roles, or else the first that is as wide as the table."""
     # A row that holds accuracies is a model's, even if the model is called "Model ID 2".
     named = [
-        0 if _holds_accuracies(row) else choices.roles_named_in(row.cells)
+        0 if holds_accuracies(row) else choices.roles_named_in(row.cells)
         for row in rows[:-1] or rows
     ]
     if max(named) > 1:
@@ -54,10 +58,14 @@ def _one_row_header(rows: Sequence[FileRow], choices: ColumnChoices) -> Header:
     # A label or a source comes again in its column, and a heading does not.
     below = [row.cells for row in rows[start + 1 :] if row.cells != first]
     recurs = any(a and a == b for cells in below for a, b in zip(first, cells, strict=False))
-    is_model = _holds_accuracies(rows[start]) or _is_like_those_below(first, below)
-    if choices.roles_named_in(first) or not (recurs or is_model):
+    numbers = [found.value for found in map(number, first) if found]
+    if choices.roles_named_in(first) or not (recurs or numbers):
         return Header(start, start + 1, first)
-    return Header(start, start, [])
+    # Numbers may be a model's accuracies, or headings such as years and a data frame's 0, 1, 2.
+    counts_up = len(numbers) > 1 and all(b - a == 1 for a, b in pairwise(numbers))
+    is_header = counts_up or (not recurs and min(numbers) > 100)
+    is_clear = recurs and choices.kind == "texts" and not counts_up
+    return Header(start, start + is_header, first if is_header else [], is_clear)
 
 
 def _is_enough(names: list[str], below: Sequence[FileRow], choices: ColumnChoices) -> bool:
@@ -66,27 +74,12 @@ def _is_enough(names: list[str], below: Sequence[FileRow], choices: ColumnChoice
     return _is_complete(names) and not continues and choices.roles_named_in(names) >= NEEDED_COLUMNS
 
 
-def _holds_accuracies(row: FileRow) -> bool:
+def holds_accuracies(row: FileRow) -> bool:
     """Whether a row is mostly numbers, and not just whole ones such as severities or years."""
     numbers = [found for cell in row.cells if (found := number(cell))]
     return len(numbers) >= sum(map(bool, row.cells)) - 2 and any(
         found.percent or not found.value.is_integer() for found in numbers
     )
-
-
-def _is_like_those_below(first: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether a row of whole numbers is a model's: each is near the others in its column."""
-    numbers = {place: found.value for place, cell in enumerate(first) if (found := number(cell))}
-
-    def is_near(place: int) -> bool:
-        cells = (row[place] for row in below if place < len(row))
-        column = [found.value for found in map(number, cells) if found]
-        low, high = min(column, default=0), max(column, default=0)
-        return low < high and 2 * low - high <= numbers[place] <= 2 * high - low
-
-    # A data frame's columns are headed 0, 1, 2 if they have no names, and severities count too.
-    counts_up = len(numbers) > 1 and len({value - place for place, value in numbers.items()}) == 1
-    return len(numbers) >= max(len(first) - 1, 1) and not counts_up and all(map(is_near, numbers))
 
 
 def _is_complete(names: list[str]) -> bool:
@@ -96,7 +89,7 @@ def _is_complete(names: list[str]) -> bool:
 def _is_two_row_header(upper: FileRow, lower: FileRow, data: FileRow) -> bool:
     """Whether test sets, say, stand above their measures, with a row of numbers below both."""
     top, bottom = upper.cells, lower.cells
-    if lower.number != upper.number + 1 or _holds_accuracies(upper) or _holds_accuracies(lower):
+    if lower.number != upper.number + 1 or holds_accuracies(upper) or holds_accuracies(lower):
         return False
     if len(bottom) < NEEDED_COLUMNS or top == bottom:
         return False

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from ...i18n import phrase
 from ..duplicates import folded
 from ..tables import MAX_COLUMNS, MAX_NAME, ROLES, Kind
-from .cells import clean, number, shortened
-from .notes import Unreadable, excerpt
+from .cells import clean, column_list, excerpt, number, shortened
+from .notes import Unreadable
 
 _ACCURACY = "(acc|accuracy|top1|score|准确率|精度)"
-# Each role has three patterns, from the surest to the loosest. A pattern must match a whole
+# Each role has patterns, from the surest to the loosest. A pattern must match a whole
 # heading, in the form that `words` gives it.
 NAMES = {
     "text_column": (
@@ -28,7 +28,7 @@ NAMES = {
     "source_column": (
         "source|来源",
         "sources|domain|site|website|dataset|corpus|origin|platform|领域|平台|网站|数据集",
-        ".* source|source .*",
+        ".* source|source .*|genre|split",
     ),
     "name_column": (
         "model|模型",
@@ -38,7 +38,7 @@ NAMES = {
     "id_column": (
         f"id ?{_ACCURACY}( .*)?|{_ACCURACY} id|.*分布内.*|(.* )?in ?(distribution|domain)( .*)?",
         "id|iid",
-        "(.* )?i?id( .*)?",
+        "(.* )?(i?id|clean)( .*)?",
     ),
     "ood_column": (
         rf"ood ?{_ACCURACY}( .*)?|{_ACCURACY} ood|.*分布外.*"
@@ -54,6 +54,7 @@ NAMES = {
     "test_set_column": (
         "(test|eval|evaluation|target) ?(set|data ?set|data|domain)( name)?|测试集",
         "(data ?set|benchmark|task)(s| name)?|数据集|任务",
+        "(?!.*train).* (data ?set|benchmark|task)( name)?",
         "test|split|subset|domain|corruption|condition|distribution|shift|language|lang",
     ),
 }
@@ -87,11 +88,6 @@ def best_named(role: str, columns: Sequence[str], loosely: bool = True) -> list[
 
 def _unnumbered(column: str) -> str:
     return re.sub(r" \(\d+\)$", "", column)
-
-
-def column_list(columns: Sequence[str]) -> str:
-    more = ", …" if len(columns) > 12 else ""
-    return ", ".join(f"“{excerpt(name)}”" for name in columns[:12]) + more
 
 
 @dataclass(frozen=True)

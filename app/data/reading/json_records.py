@@ -1,4 +1,4 @@
-"""Rows from JSON Lines, or from a JSON array of objects."""
+"""Rows from JSON Lines, from a JSON array of objects, or from what pandas' ``to_json()`` writes."""
 
 import json
 import re
@@ -64,7 +64,7 @@ def _records(text: str) -> list[dict[str, Any]]:
         value, end = _DECODER.raw_decode(text, start.start())
         values.append(value)
     if len(values) == 1:
-        values = _array_in(values[0])
+        values = _rows_in(values[0])
     if len(values) > MAX_ROWS:
         raise too_many_rows()
     if not all(isinstance(value, dict) for value in values):
@@ -72,14 +72,29 @@ def _records(text: str) -> list[dict[str, Any]]:
     return values
 
 
-def _array_in(document: list[Any] | dict[str, Any]) -> list[Any]:
-    """The array is the whole document, or its only array of objects, as in {"data": [...]}."""
+def _rows_in(document: list[Any] | dict[str, Any]) -> list[Any]:
+    """The rows are the document, or its only array of objects, or are laid out as by pandas."""
     if isinstance(document, list):
         return document
     arrays = [v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    if len(arrays) != 1:
+    if len(arrays) == 1:
+        return arrays[0]
+    if not document or not all(isinstance(value, dict) for value in document.values()):
         raise Unreadable(NOT_RECORDS())
-    return arrays[0]
+    # pandas writes an object for each column, keyed by the index, or else the other way round.
+    index = dict.fromkeys(key for column in document.values() for key in column)
+    is_numbered = all(map(str.isdecimal, index))
+    if all(map(str.isdecimal, document)) and not is_numbered:
+        return list(document.values())
+    if len(index) > MAX_ROWS:
+        raise too_many_rows()
+    if len(document) > MAX_COLUMNS:
+        raise Unreadable(TOO_MANY_COLUMNS(row=1, count=len(document), limit=MAX_COLUMNS))
+    rows: dict[str, dict[str, Any]] = {key: {} if is_numbered else {"index": key} for key in index}
+    for name, column in document.items():
+        for key, value in column.items():
+            rows[key][name] = value
+    return list(rows.values())
 
 
 def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

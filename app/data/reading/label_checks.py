@@ -8,7 +8,7 @@ from itertools import permutations
 from ...i18n import Message, phrase
 from ..duplicates import folded
 from ..tables import MIN_SOURCE_TEXTS
-from .notes import excerpt
+from .cells import excerpt
 
 # A class is absent from a source if less than this share of the source's texts have it.
 ABSENT_SHARE = 0.01

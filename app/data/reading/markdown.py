@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from ...i18n import phrase
-from .cells import FileRow
+from .cells import FileRow, clean, number
 from .grid import CHUNK_ROWS
 from .header import HEAD_ROWS
 from .headings import ColumnChoices
@@ -23,7 +23,9 @@ _DASHES = r"[ \t]*+:?-+:?[ \t]*+"
 _RULE = re.compile(rf"^[ \t]*+\|?{_DASHES}(\|{_DASHES})+\|?[ \t]*+$", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}#{1,6} +(.*)")
 _MARKUP = re.compile(r"[*_`~<&\[\\]")
-_FORMATTING = re.compile(r"<(/?)(a|b|i|u|em|strong|ins|span|font|img|br|sup|sub)\b", re.IGNORECASE)
+_FORMATTING = re.compile(
+    r"<(/?)(a|b|i|u|em|strong|ins|span|font|img|br|small|sup|sub)\b", re.IGNORECASE
+)
 
 BAD_TABLE = phrase(
     "upload.bad_markdown",
@@ -73,31 +75,37 @@ def _rows(lines: list[str], start: int, most: int) -> Iterator[FileRow]:
         """Most cells have no markup, and parsing them would take most of the time."""
         if not _MARKUP.search(cell):
             return cell
-        return "".join(_words(inline.parseInline(cell)[0].children or []))
+        return _text(inline.parseInline(cell)[0].children or [])
 
     below = range(start + 2, min(start + 2 + most, len(lines)))
     body = takewhile(lambda place: "|" in lines[place], below)
     first = True
     while (chunk := list(islice(body, CHUNK_ROWS))) or first:
-        places, number = [start, start + 1, *chunk], None
+        places, line = [start, start + 1, *chunk], None
         cells: list[str] = []
         for token in parser.parse("\n".join(lines[place].strip() for place in places)):
             if token.type == "tr_open" and token.map:
-                number, cells = places[token.map[0]] + 1, []
+                line, cells = places[token.map[0]] + 1, []
             elif token.type == "inline":
                 cells.append(shown(token.content))
-            elif token.type == "tr_close" and number and (first or number != start + 1):
-                yield FileRow(number, cells)
+            elif token.type == "tr_close" and line and (first or line != start + 1):
+                yield FileRow(line, cells)
         first = False
 
 
-def _words(tokens: "list[Token]") -> Iterator[str]:
-    """A cell as it is shown, without footnote marks: 76.1<sup>2</sup> must not become 76.12."""
-    raised = False
+def _text(tokens: "list[Token]") -> str:
+    """A cell as it is shown. What is raised or lowered beside a number is a footnote or a spread.
+
+    So 76.1<sup>2</sup> is 76.1, whereas Net<sub>large</sub> is "Net large".
+    """
+    depth, pieces = 0, []
     for token in tokens:
         if token.type == "html_inline" and (tag := _FORMATTING.match(token.content)):
             name = tag[2].lower()
-            raised = not tag[1] if name in ("sup", "sub") else raised
-            yield " " * (name == "br")
-        elif token.type in ("text", "code_inline", "html_inline") and not raised:
-            yield token.content
+            depth += (name in ("sup", "sub")) * (-1 if tag[1] else 1)
+            pieces.append((depth, " " * (name in ("br", "sup", "sub"))))
+        elif token.type in ("text", "code_inline", "html_inline"):
+            pieces.append((depth, token.content))
+    line = min((level for level, text in pieces if text.strip()), default=0)
+    on_the_line = "".join(text for level, text in pieces if level == line)
+    return on_the_line if number(clean(on_the_line)) else "".join(text for _, text in pieces)

@@ -1,12 +1,12 @@
-"""What the user is told about a file: why it cannot be used, or what was assumed or left out."""
+"""What the user is told about a file: why it cannot be used, what is unclear, what was left out."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from ...i18n import Message, phrase, term
 from ..tables import Shape
 from .cells import RowName
+from .questions import Question
 
 NAMED_ROWS = 10
 
@@ -20,7 +20,6 @@ class Unreadable(Exception):
     messages: sentences that say why, to be read in order.
     settings: the query parameters that could mend it, or else "file".
     status: the HTTP status.
-    members: further members for the problem document.
     """
 
     def __init__(
@@ -30,7 +29,6 @@ class Unreadable(Exception):
         self.messages = list(messages)
         self.settings = list(settings)
         self.status = status
-        self.members: dict[str, Any] = {}
 
 
 def row_list(rows: Sequence[RowName]) -> str:
@@ -38,15 +36,10 @@ def row_list(rows: Sequence[RowName]) -> str:
     return ", ".join(map(str, rows[:NAMED_ROWS])) + more
 
 
-def excerpt(cell: str) -> str:
-    return cell if len(cell) <= 40 else cell[:39] + "…"
-
-
 class Notes:
-    """The warnings about one file. Rows are numbered as a spreadsheet would show them.
+    """The questions and warnings about one file. Rows are numbered as in a spreadsheet.
 
     shape: what has been found out about the file's shape.
-    reshaped: whether the reading needs a `file.reshaped_id`.
     """
 
     def __init__(self) -> None:
@@ -63,7 +56,12 @@ class Notes:
             shifts=[],
             shift=None,
         )
-        self.reshaped = False
+        self.questions: dict[str, Question] = {}
+
+    def ask(self, setting: str, message: Message, candidates: Sequence[str]) -> str:
+        """Records an open question, and returns its likeliest answer, which is the first."""
+        self.questions[setting] = Question(setting, message, list(candidates))
+        return candidates[0]
 
     def add(self, message: Message) -> None:
         self._messages.append(message)

@@ -1,9 +1,9 @@
-"""What a user says about a file, in one canonical form, since it is part of the upload's id."""
+"""What a user says about a file, checked and in one form."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, TypedDict
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
 
 from ...errors import Refusal, SettingsError
 from ...i18n import _, listed, phrase
@@ -14,6 +14,8 @@ TOO_LARGE = phrase("upload.too_large", "The file is larger than the limit of {li
 # An empty choice for one of these says that the table has no such column.
 OPTIONAL = ("group_column", "test_set_column")
 
+Repeats = Literal["models", "test_sets", "average"]
+
 
 class Layout(TypedDict, total=False):
     """None chooses nothing."""
@@ -21,6 +23,7 @@ class Layout(TypedDict, total=False):
     sheet: str | None
     header: bool | None
     shift: Shift | None
+    repeats: Repeats | None
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,6 @@ class Options:
     columns: dict[str, str]
     units: dict[str, Unit]
     layout: Layout = field(default_factory=lambda: Layout())
-
-    def identity(self) -> dict[str, Any]:
-        """Options that the first release lacked count only if used, so that a file keeps its id."""
-        later = ("units", "layout")
-        return {name: value for name, value in asdict(self).items() if value or name not in later}
 
 
 def too_large() -> Refusal:
@@ -63,7 +61,8 @@ def checked_options(
     roles, layout = ROLES[kind] + SHAPE_ROLES[kind], _checked_layout(layout or {}, given)
     given_units = {option: unit for option, unit in units.items() if unit}
     misplaced = [role for role in given if given[role] and role not in roles]
-    if misplaced := misplaced + list(given_units if kind == "texts" else {"shift"} & {*layout}):
+    foreign = [*given_units, "repeats"] if kind == "texts" else ["shift"]
+    if misplaced := misplaced + [name for name in foreign if name in given_units or name in layout]:
         text = _("{name} does not apply to {kind}, whose columns are chosen with {names}.")
         names = listed(list(ROLES[kind]))
         raise SettingsError({r: text.format(name=r, kind=kind, names=names) for r in misplaced})
@@ -84,6 +83,8 @@ def _checked_layout(given: Layout, columns: Mapping[str, str]) -> Layout:
         layout["sheet"] = sheet
     if (header := given.get("header")) is not None:
         layout["header"] = header
+    if repeats := given.get("repeats"):
+        layout["repeats"] = repeats
     if shift := given.get("shift") or ("column" if columns.get("shift_column") else None):
         layout["shift"] = shift
         if columns.get("source_column"):

@@ -1,23 +1,19 @@
-"""Reading each file in a process of its own.
+"""Reading files in a worker process.
 
-There it cannot hold the server's GIL, it can be stopped at a deadline, and its memory is given
-back. The process gets a line of JSON and then the file. It answers with the archive, or with JSON
-that says why there is none.
+There a file cannot hold the server's GIL, it can be stopped at a deadline, and its memory is given
+back. A worker stays for a few seconds, since a file is often sent again with a correction.
 """
 
-import json
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import contextmanager, suppress
 
-from ...errors import Refusal, SettingsError
-from ...i18n import phrase, say
-from .file import read_file
-from .notes import Unreadable
+from ...errors import Refusal
+from ...i18n import phrase
+from ...processes.worker_process import WorkerLost, WorkerProcess
+from .file import Reading, read_file
 from .options import Options
 
 AT_ONCE = 2
@@ -25,6 +21,9 @@ MAX_WAITING = 14
 MAX_SECONDS = 120.0
 MAX_MEMORY = 600 * 2**20
 RETRY_SECONDS = 5
+IDLE_SECONDS = 10
+# After a file with more rows or more bytes than these, the worker ends at once to free its memory.
+SMALL_ROWS, SMALL_BYTES = 5000, 2**20
 
 BUSY = phrase("upload.busy", "The server is busy reading other files. Try again in a few seconds.")
 TOO_DEMANDING = phrase(
@@ -33,13 +32,8 @@ TOO_DEMANDING = phrase(
 )
 INTERRUPTED = phrase("upload.interrupted", "Reading the file was interrupted. Try again.")
 
-
-class UploadError(SettingsError):
-    """`members` are further members for the problem document, such as the file's columns."""
-
-    def __init__(self, errors: dict[str, str], members: dict[str, object]) -> None:
-        super().__init__(errors)
-        self.members = members
+# Each idle worker has the timer that will end its process. The last is used next.
+_idle: list[tuple[WorkerProcess, threading.Timer]] = []
 
 
 def busy() -> Refusal:
@@ -64,49 +58,62 @@ class ReadingQueue:
             self._admitted.release()
 
 
-def read_in_subprocess(id: str, data: bytes, options: Options) -> bytes:
-    """Runs `read_file`. A fault is raised as a translated `UploadError`, or as a `Refusal`."""
+def read_in_worker(data: bytes, options: Options) -> Reading:
+    """Runs `read_file`. A file that is past a limit on its size or its cost raises `Refusal`."""
     try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
-            input=json.dumps([id, asdict(options)]).encode() + b"\n" + data,
-            capture_output=True,
-            timeout=MAX_SECONDS,
-            # Arrow's own allocator reserves more memory than the limit allows.
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"},
-        )
-    except subprocess.TimeoutExpired:
+        worker, timer = _idle.pop()
+        timer.cancel()
+    except IndexError:
+        worker = WorkerProcess()
+    stay = 0
+    try:
+        outcome, answer = worker.call_and_wait(_read, (data, options), MAX_SECONDS)
+        if outcome != "done":
+            raise RuntimeError(f"Reading an upload failed: {answer}")
+        reading: Reading | None = answer
+        if reading is None:
+            raise Refusal(413, TOO_DEMANDING())
+        if reading.fault and reading.fault.status != 422:
+            raise Refusal(reading.fault.status, reading.fault.messages[0])
+        if len(data) <= SMALL_BYTES and (
+            not reading.upload or reading.upload.row_count <= SMALL_ROWS
+        ):
+            stay = IDLE_SECONDS
+        return reading
+    except TimeoutError:
         raise Refusal(413, TOO_DEMANDING()) from None
-    if done.returncode < 0:
-        raise Refusal(503, INTERRUPTED())
-    if done.returncode:
-        raise RuntimeError(f"Reading an upload failed:\n{done.stderr.decode(errors='replace')}")
-    if not done.stdout.startswith(b"{"):
-        return done.stdout
-    fault = json.loads(done.stdout)
-    if fault["status"] != 422:
-        raise Refusal(fault["status"], fault["messages"][0])
-    text = " ".join(map(say, fault["messages"]))
-    raise UploadError(dict.fromkeys(fault["settings"], text), fault["members"])
+    except WorkerLost:
+        raise Refusal(503, INTERRUPTED()) from None
+    finally:
+        timer = threading.Timer(stay, _retire, [worker])
+        timer.daemon = True
+        timer.start()
+        _idle.append((worker, timer))
 
 
-def _answer() -> bytes:
-    id, options = json.loads(sys.stdin.buffer.readline())
-    try:
-        return read_file(id, sys.stdin.buffer.read(), Options(**options))
-    except Unreadable as error:
-        fault = error
-    except MemoryError:
-        fault = Unreadable(TOO_DEMANDING(), status=413)
-    return json.dumps(vars(fault)).encode()
+def stop_idle_workers() -> None:
+    while _idle:
+        worker, timer = _idle.pop()
+        timer.cancel()
+        worker.stop()
 
 
-if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(5)
+def _retire(worker: WorkerProcess) -> None:
+    # Once Python is exiting, a worker's thread takes no more work.
+    with suppress(RuntimeError):
+        worker.retire()
+
+
+def _read(job: tuple[bytes, Options]) -> Reading | None:
+    """This runs in the worker. None says that the memory ran out."""
+    # Arrow's own allocator reserves more memory than the limit allows.
+    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
     # Other systems lack this limit or do not enforce it.
     if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    sys.stdout.buffer.write(_answer())
+    try:
+        return read_file(*job)
+    except MemoryError:
+        return None

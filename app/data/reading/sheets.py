@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from ...i18n import phrase
 from ..duplicates import folded
-from .cells import FileRow, clean, shortened
-from .header import NEEDED_COLUMNS, distinct
-from .headings import ColumnChoices, column_list
-from .notes import Notes, Unreadable, excerpt
+from .cells import FileRow, clean, column_list, excerpt, shortened
+from .header import NEEDED_COLUMNS, distinct, holds_accuracies
+from .headings import ColumnChoices
+from .notes import Notes, Unreadable
 
-ONE_SHEET = phrase("upload.one_sheet", "Of the workbook's sheets, only “{sheet}” was read.")
-ONE_TABLE = phrase("upload.one_table", "Of the file's tables, only “{sheet}” was read.")
+WHICH_TABLE = phrase("upload.which_table", "The file has several tables. Which one is meant?")
 NO_SUCH_SHEET = phrase(
     "upload.no_such_sheet", "The file has no sheet or table called “{name}”. It has {sheets}."
 )
@@ -23,27 +22,30 @@ def sheet_names(titles: Sequence[str]) -> list[str]:
 def choose_sheet(
     heads: Mapping[str, Sequence[FileRow]], chosen: str | None, choices: ColumnChoices, notes: Notes
 ) -> str:
-    """The one that the user named or numbered, or else the one that looks most like the table.
-
-    `heads` holds the first rows of each.
-    """
+    """The one that the user named or numbered, or the only table. `heads` holds the first rows."""
     filled = [name for name, head in heads.items() if head]
     notes.shape["sheets"] = filled
+    tables = [name for name in filled if sum(_width(row) > 1 for row in heads[name]) > 1]
     if chosen:
         known = {str(place): name for place, name in enumerate(heads, 1)}
         known |= {folded(name): name for name in heads}
-        if (best := known.get(folded(shortened(chosen)))) is None:
+        if (sheet := known.get(folded(shortened(chosen)))) is None:
             message = NO_SUCH_SHEET(name=excerpt(chosen), sheets=column_list(filled))
             raise Unreadable(message, settings=["sheet"])
+    elif len(tables) > 1:
+        tables.sort(key=lambda name: _likeness(heads[name], choices), reverse=True)
+        sheet = notes.ask("sheet", WHICH_TABLE(), tables)
     else:
-        best = max(heads, key=lambda name: _likeness(heads[name], choices))
-        if len(filled) > 1:
-            notes.add((ONE_SHEET if notes.shape["format"] == "xlsx" else ONE_TABLE)(sheet=best))
-    notes.shape["sheet"] = best
-    return best
+        sheet = [*tables, *filled, *heads][0]
+    notes.shape["sheet"] = sheet
+    return sheet
 
 
-def _likeness(head: Sequence[FileRow], choices: ColumnChoices) -> tuple[bool, int, bool]:
-    is_table = sum(sum(map(bool, row.cells)) >= NEEDED_COLUMNS for row in head) > 1
-    named = max((choices.roles_named_in(row.cells) for row in head), default=0)
-    return is_table, min(named, NEEDED_COLUMNS) if named > 1 else 0, bool(head)
+def _width(row: FileRow) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _likeness(head: Sequence[FileRow], choices: ColumnChoices) -> tuple[bool, bool, int]:
+    has_accuracies = choices.kind == "accuracies" and any(map(holds_accuracies, head))
+    is_wide = choices.kind == "texts" or max(map(_width, head)) >= NEEDED_COLUMNS
+    return has_accuracies, is_wide, min(max(choices.roles_named_in(r.cells) for r in head), 2)

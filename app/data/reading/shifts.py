@@ -9,49 +9,21 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ...i18n import N_, Message, phrase, term
+from ...i18n import phrase
 from ..duplicates import fingerprint
 from ..tables import Shift
-from .cells import categories, is_gap, is_missing, number
+from .cells import categories, excerpt, is_gap, is_missing, number
 from .dates import date_columns, read_dates
 from .grid import Grid
-from .notes import Notes, Unreadable, excerpt
-from .table import Roles, undecided
+from .notes import Unreadable
+from .table import Draft
 
-BY_LENGTH = phrase(
-    "upload.by_length",
-    "The texts were split by their length in characters, into “{first}” and “{second}”.",
-)
-BY_COLUMN = phrase(
-    "upload.by_column",
-    "The texts were split by the column “{column}”, into “{first}” and “{second}”.",
-)
-BY_VALUE = phrase(
-    "upload.by_value",
-    "The values of the column “{column}” were dealt to “{first}” and “{second}”, so that the two "
-    "share none.",
-)
-AT_RANDOM = phrase(
-    "upload.at_random",
-    "The texts were dealt at random to “{first}” and “{second}”. This is the control: there is no "
-    "shift to find.",
-)
-OFFER = phrase(
-    "upload.offer_shifts", "If the texts have no source, choose a shift to make: {shifts}."
-)
-ASSUMED = phrase(
-    "upload.assumed_shift",
-    "The file names no source, so a shift was made. One can also be made {shifts}.",
-)
 ALL_ALIKE = phrase(
     "upload.all_alike", "The texts cannot be split by “{column}”, which is the same for them all."
 )
-NAMES = {
-    "length": N_("by length"),
-    "date": N_("by date"),
-    "column": N_("by another column"),
-    "random": N_("at random, as a control"),
-}
+WHICH_SHIFT = phrase(
+    "upload.which_shift", "These texts have one source. How should they be split to make a shift?"
+)
 
 
 class _Halves(NamedTuple):
@@ -62,62 +34,52 @@ class _Halves(NamedTuple):
     second: str
 
 
-def offered(grid: Grid, roles: Roles, notes: Notes) -> list[Shift]:
-    free = _free(grid, roles, notes)
-    possible: dict[Shift, bool] = {"length": True, "date": bool(date_columns(grid, free))}
+def offer_shifts(draft: Draft) -> None:
+    free = _free(draft)
+    possible: dict[Shift, bool] = {"length": True, "date": bool(date_columns(draft.grid, free))}
     possible |= {"column": bool(free), "random": True}
-    return [shift for shift in possible if possible[shift]]
+    draft.notes.shape["shifts"] = [shift for shift in possible if possible[shift]]
 
 
-def offer(shifts: Sequence[Shift]) -> Message:
-    return OFFER(shifts=[term(NAMES[shift]) for shift in shifts])
+def _free(draft: Draft) -> list[str]:
+    own = [*draft.free(), *filter(None, map(draft.roles.get, ["source_column", "shift_column"]))]
+    return [column for column in own if len(set(draft.grid.cells(column))) > 1]
 
 
-def _free(grid: Grid, roles: Roles, notes: Notes) -> list[str]:
-    used = [roles.get("text_column"), roles.get("label_column")]
-    used += notes.shape["joined"].get("text_column", [])
-    return [column for column in grid.columns if column not in used and not grid.is_empty(column)]
-
-
-def with_shift(grid: Grid, roles: Roles, chosen: Shift | None, notes: Notes) -> tuple[Grid, str]:
-    """Adds a column of sources, and fills in its role. Returns the source to train on too."""
-    shift, column = chosen or "length", roles.get("shift_column")
-    notes.shape["shift"] = shift
-    if not chosen:
-        others = [term(NAMES[other]) for other in notes.shape["shifts"] if other != shift]
-        notes.add(ASSUMED(shifts=others))
+def make_shift(draft: Draft) -> str:
+    """Adds a column of sources, and fills in its role. Returns the source to train on."""
+    grid, roles, shape = draft.grid, draft.roles, draft.notes.shape
+    if not (shift := draft.options.layout.get("shift")):
+        draft.notes.ask("shift", WHICH_SHIFT(), shape["shifts"])
+    shape["shift"] = shift = shift or shape["shifts"][0]
     texts = grid.cells(str(roles["text_column"]))
     if shift == "random":
         # A text's own hash deals it, so its duplicates follow it and the rows' order is no matter.
         sides = _at_median([fingerprint(text) if text else None for text in texts], "text")[0]
-        halves, said = _Halves(sides, "A", "B"), AT_RANDOM
+        halves = _Halves(sides, "A", "B")
     elif shift == "length":
-        lengths = [None if is_missing(text) else len(text) for text in texts]
-        halves, said = _by_order(lengths, "len", str), BY_LENGTH
+        halves = _by_order([None if is_missing(text) else len(text) for text in texts], "len", str)
     else:
-        dated = date_columns(grid, _free(grid, roles, notes)) if shift == "date" else []
-        if not (column := column or next(iter(dated), None)):
-            raise undecided(["shift_column"], grid)
-        roles["shift_column"] = column
-        halves, said = _by_column(grid, column, shift == "date")
-    names = {"first": halves.first, "second": halves.second}
-    notes.add(said(**names, **({"column": column} if column else {})))
+        if "shift_column" not in roles:
+            found = date_columns(grid, _free(draft)) if shift == "date" else _free(draft)
+            draft.choose("shift_column", found, is_clear=len(found) == 1)
+        halves = _by_column(grid, str(roles["shift_column"]), shift == "date")
     sources = {0: halves.first, 1: halves.second, None: ""}
-    grid = grid.with_column("shift", [sources[side] for side in halves.sides])
-    roles["source_column"] = grid.columns[-1]
-    return grid, halves.first
+    draft.grid = grid.with_column("shift", [sources[side] for side in halves.sides])
+    roles["source_column"] = draft.grid.columns[-1]
+    return halves.first
 
 
-def _by_column(grid: Grid, column: str, is_date: bool) -> tuple[_Halves, Callable[..., Message]]:
+def _by_column(grid: Grid, column: str, is_date: bool) -> _Halves:
     """Numbers and dates are cut at their median. Years and Unix times are numbers."""
     cells, name = grid.cells(column), excerpt(column)
     filled = [cell for cell in set(cells) if not is_gap(cell)]
     numbers = {cell: found for cell in filled if (found := _quantity(cell)) is not None}
     if len(numbers) >= 0.9 * len(filled):
-        return _by_order([numbers.get(c) for c in cells], name, "{:.15g}".format), BY_COLUMN
+        return _by_order([numbers.get(c) for c in cells], name, "{:.15g}".format)
     if is_date or date_columns(grid, [column]):
         dates = read_dates(grid, column)
-        return _by_order(dates, name, lambda d: str(d).removesuffix(" 00:00:00")), BY_COLUMN
+        return _by_order(dates, name, lambda d: str(d).removesuffix(" 00:00:00"))
     values = categories(cell for cell in cells if not is_missing(cell))
     sizes = Counter(values[cell] for cell in cells if cell in values)
     if len(sizes) < 2:
@@ -129,7 +91,7 @@ def _by_column(grid: Grid, column: str, is_date: bool) -> tuple[_Halves, Callabl
         totals[side] += sizes[value]
     names = list(side_of) if len(sizes) == 2 else [f"{name} A", f"{name} B"]
     sides = [side_of[values[cell]] if cell in values else None for cell in cells]
-    return _Halves(sides, *names), BY_VALUE
+    return _Halves(sides, *names)
 
 
 def _quantity(cell: str) -> float | None:

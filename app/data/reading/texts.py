@@ -1,5 +1,6 @@
 """A table of texts, each with a source and, unless that source has none, a label."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
@@ -9,16 +10,24 @@ import numpy as np
 from ...i18n import N_, phrase
 from ..duplicates import fingerprint, folded
 from ..tables import MAX_CLASSES, MAX_GROUPS, MAX_TEXT, MIN_SOURCE_TEXTS, ROLES, UNLABELLED, Texts
-from .cells import categories, is_missing
+from .cells import categories, excerpt, is_missing
 from .grid import NO_ROWS, Grid
+from .headings import words
 from .label_checks import classes_differ, several_labels
-from .notes import Notes, Unreadable, excerpt
-from .table import ParsedTable, Roles, first_rows
+from .notes import Notes, Unreadable
+from .shifts import make_shift, offer_shifts
+from .table import Draft, ParsedTable, first_rows
+from .text_roles import choose_roles
 
 # In a table at least this long, a label that occurs once is a slip and not a class.
 LONG_ENOUGH = 30
 # A source with at least this many texts gives tests of 100, which is enough for a default.
 AMPLE_TEXTS = 350
+SPLITS = {
+    "train": r"\btrain(ing)?\b|训练",
+    "test": r"\btest(ing)?\b|测试",
+    "validation": r"\b(val|valid|validation|dev|eval)\b|验证",
+}
 
 ONE_CLASS = phrase(
     "upload.one_class",
@@ -45,6 +54,10 @@ FEW_LABELS = phrase(
     "The source “{source}” has too few labels to test on, so they are ignored. Its {count:,} texts "
     "are kept, and accuracy on them can only be estimated.",
 )
+COMPARISON = phrase(
+    "upload.texts_compared",
+    "{count:,} texts in {classes} classes: trained on “{train}”, tested on “{test}”.",
+)
 NO_TEXT = N_("no text")
 NO_LABEL = N_("no label")
 NO_SOURCE = N_("no source")
@@ -61,11 +74,15 @@ class _Text(NamedTuple):
     source: str
 
 
-def read_texts(grid: Grid, roles: Roles, notes: Notes, first: str | None = None) -> ParsedTable:
-    """`first` is the source to train on by default, where the file's order does not decide that."""
+def read_texts(draft: Draft) -> ParsedTable:
+    try:
+        choose_roles(draft)
+    finally:
+        offer_shifts(draft)
+    first = make_shift(draft) if draft.roles["source_column"] is None else None
+    grid, roles, notes = draft.grid, draft.roles, draft.notes
     columns = [str(roles[role]) for role in ROLES["texts"]]
     unlabelled = _unlabelled_sources(grid, columns)
-    notes.reshaped |= bool(unlabelled)
     usable = list(_usable(grid, columns, unlabelled, notes))
     rows = [row for row in usable if row.label is not None]
     combined = several_labels(list(dict.fromkeys(str(row.label) for row in rows)), columns[1])
@@ -106,7 +123,9 @@ def read_texts(grid: Grid, roles: Roles, notes: Notes, first: str | None = None)
         "unlabelled": texts.unlabelled(),
         "mean_length": round(sum(map(len, texts.texts)) / len(rows), 1),
     }
-    return ParsedTable(len(rows), preview, fields, [("texts.json", texts.encode())])
+    compared = {"train": excerpt(sources[0]), "test": excerpt(sources[:2][-1])}
+    comparison = COMPARISON(count=len(rows), classes=len(classes), **compared)
+    return ParsedTable(len(rows), preview, comparison, fields, [("texts.json", texts.encode())])
 
 
 def _unlabelled_sources(grid: Grid, columns: list[str]) -> dict[str, int]:
@@ -175,10 +194,16 @@ def _ordered_sources(rows: list[_Text]) -> list[str]:
     """The lab trains on the first source and tests on the second, unless it is told otherwise.
 
     So the sources keep the file's order, except that one goes last if it has a single class, or
-    if it is so much smaller than two others that it would shrink both tests.
+    if it is so much smaller than two others that it would shrink both tests. Sources that are
+    named as splits do what their names say.
     """
     sizes = Counter(row.source for row in rows)
     classes = Counter(source for source, _ in {(row.source, row.label) for row in rows})
     second_largest = min(size for _, size in sizes.most_common(2))
     enough = min(second_largest / 4, AMPLE_TEXTS)
-    return sorted(sizes, key=lambda source: sizes[source] < enough or classes[source] == 1)
+    order = sorted(sizes, key=lambda source: sizes[source] < enough or classes[source] == 1)
+    splits = {s: next((k for k in SPLITS if re.search(SPLITS[k], words(s))), "") for s in order}
+    train = min(order, key=lambda source: ["train", "", "validation", "test"].index(splits[source]))
+    rest = [source for source in order if source != train]
+    rest.sort(key=lambda s: (classes[s] == 1, splits[s] != "test", splits[s] != "validation"))
+    return [train, *rest]

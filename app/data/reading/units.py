@@ -9,15 +9,9 @@ from numpy.typing import NDArray
 
 from ...i18n import Message, phrase
 from ..tables import Unit
-from .cells import is_gap, number
+from .cells import TWO_NUMBERS, excerpt, is_gap, number
 from .grid import Grid
-from .notes import excerpt
 
-READ_AS_FRACTIONS = phrase(
-    "upload.read_as_fractions",
-    "The column “{column}” mixes two ways of writing an accuracy. "
-    "Values up to 1 were read as fractions: {value} in row {row} is {accuracy:.1%}.",
-)
 READ_AS_PERCENT = phrase(
     "upload.read_as_percent",
     "The column “{column}” was read in percent throughout: {value} in row {row} is {accuracy:.2%}.",
@@ -26,6 +20,10 @@ AMBIGUOUS = phrase(
     "upload.ambiguous_unit",
     "The column “{column}” could be in percent or in fractions: row {row} has {value}, but row "
     "{other_row} has {other}. Correct the wrong one, or choose the column's unit.",
+)
+FIRST_NUMBERS = phrase(
+    "upload.first_numbers",
+    "Cells of the column “{column}” hold two numbers, such as “{value}”. The first was read.",
 )
 ABOVE_ONE = phrase(
     "upload.above_one",
@@ -40,7 +38,7 @@ class AccuracyColumn:
 
     share: the share of the filled cells that hold an accuracy.
     unit: the unit of the numbers that have no percent sign, or None if no unit fits them.
-    doubt: what had to be assumed about the unit, or why none fits.
+    doubt: a number that may be a slip, or why no unit fits.
     """
 
     values: NDArray[np.float64]
@@ -82,10 +80,14 @@ def read_column(grid: Grid, column: str, chosen: Unit | None = None) -> Accuracy
     first_small = float(written[small.argmax()])
     if (large | has_sign).sum() >= small.sum():
         return read_as("percent", READ_AS_PERCENT(**example(small), accuracy=first_small / 100))
-    if not large.any():
-        return read_as("fraction", READ_AS_FRACTIONS(**example(small), accuracy=first_small))
-    other = example(large)
+    other = example(large | has_sign)
     return read_as(None, AMBIGUOUS(**example(small), other=other["value"], other_row=other["row"]))
+
+
+def first_numbers(grid: Grid, column: str) -> list[Message]:
+    """Warns if cells such as "71.5 (71.1)" gave only their first number."""
+    found = next(filter(TWO_NUMBERS.fullmatch, grid.cells(column)), None)
+    return [FIRST_NUMBERS(column=column, value=found)] if found else []
 
 
 def says_percent(column: str) -> bool:

@@ -5,20 +5,23 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
 
 from ...i18n import phrase
 from ..bundles import MAX_FILES, is_clutter, is_table
 from ..tables import MAX_UNPACKED_BYTES
-from .cells import clean, shortened
+from .cells import clean, column_list, shortened
 from .encoding import decode
 from .header import distinct
-from .headings import column_list
 from .notes import Notes, Unreadable
 
 ZIP = b"PK\x03\x04"
 EMPTY_ZIP = b"PK\x05\x06"
 UTF_8_NAME = 0x800
+# Hubs and Spark cut a split into files such as train-00000-of-00002, train_001, part-00000 or 0000.
+_SHARD = re.compile(
+    r"[-_.]?\d+-of-\d+(-\w+)?$|(?<=train)[-_.]?\d+$|(?<=test)[-_.]0\d+$|^part-\d{5}.*|^0\d\d+$"
+)
 
 UNPACKS_TOO_LARGE = phrase(
     "upload.unpacks_too_large", "This upload unpacks to more than the limit of {limit} MB."
@@ -33,6 +36,11 @@ BAD_ZIP = phrase(
     "upload.bad_zip",
     "“{file}” cannot be unpacked: it is damaged, has a password, or is compressed in an unusual "
     "way. Make the zip again.",
+)
+CUT_OFF = phrase(
+    "upload.cut_off",
+    "This zip or xlsx file is cut off: its end is missing, as when a download stops early. "
+    "Get the whole file, and send it again.",
 )
 NOT_TABLES = phrase("upload.not_tables", "These files are not tables, and were not read: {files}.")
 
@@ -52,6 +60,8 @@ class Allowance:
 def is_bundle(data: bytes) -> bool:
     """A workbook is a zip too, and so are the other office formats."""
     if data.startswith((ZIP, EMPTY_ZIP)):
+        if not is_zipfile(io.BytesIO(data)):
+            raise Unreadable(CUT_OFF())
         with (
             suppress(BadZipFile, ValueError, NotImplementedError),
             ZipFile(io.BytesIO(data)) as zip,
@@ -60,13 +70,14 @@ def is_bundle(data: bytes) -> bool:
     return False
 
 
-def unpacked(data: bytes, allowance: Allowance, notes: Notes) -> Iterator[tuple[str, bytes]]:
-    """Yields each table's name and bytes, in the archive's order."""
+def unpacked(data: bytes, allowance: Allowance, notes: Notes) -> Iterator[tuple[str, str, bytes]]:
+    """Yields each file's name, the source or test set that it is a part of, and its bytes."""
     with ZipFile(io.BytesIO(data)) as archive:
         members = [member for member in archive.infolist() if not member.filename.endswith("/")]
         if len(members) > 100 * MAX_FILES:
             raise Unreadable(TOO_MANY_FILES(count=len(members), limit=MAX_FILES), status=413)
         files = [(path, member) for member in members if not is_clutter(path := _path(member))]
+        files = [(path, member) for path, member in files if member.file_size or _is_meant(path)]
         # A file that is alone is tried whatever it is called, unless it is another zip.
         alone = len(files) == 1 and files[0][0].suffix.lower() != ".zip"
         tables = [(path, member) for path, member in files if alone or is_table(path)]
@@ -78,9 +89,18 @@ def unpacked(data: bytes, allowance: Allowance, notes: Notes) -> Iterator[tuple[
             others = [path.name for path, _member in files if not is_table(path)]
             notes.add(NOT_TABLES(files=column_list(others)))
         allowance.take(sum(member.file_size for _where, member in tables))
-        notes.shape["files"] = names = _names([path for path, _member in tables])
-        for name, (_where, member) in zip(names, tables, strict=True):
-            yield name, _contents(archive, member, name)
+        places = [(path.parent.name, path.stem) for path, _member in tables]
+        notes.shape["files"] = names = distinct(_names(places))
+        parts = _names([(folder, _SHARD.sub("", stem)) for folder, stem in places])
+        if not any(_SHARD.search(stem) for _folder, stem in places):
+            parts = names
+        for name, part, (_where, member) in zip(names, parts, tables, strict=True):
+            yield name, part, _contents(archive, member, name)
+
+
+def _is_meant(path: PurePosixPath) -> bool:
+    """Whether an empty file is the user's, and not a program's marker or a shard with no rows."""
+    return bool(path.suffix) and is_table(path) and not _SHARD.search(path.stem)
 
 
 def _contents(archive: ZipFile, member: ZipInfo, name: str) -> bytes:
@@ -106,11 +126,9 @@ def _path(member: ZipInfo) -> PurePosixPath:
     return PurePosixPath(clean(name.replace("\\", "/")))
 
 
-def _names(paths: list[PurePosixPath]) -> list[str]:
+def _names(places: list[tuple[str, str]]) -> list[str]:
     """The files' names tell them apart, or else their folders' do, as in cafe/test.csv."""
-    # A hub cuts a split into files such as train-00000-of-00001.parquet.
-    stems = [re.sub(r"-0+-of-0+1(-\w+)?$", "", path.stem) for path in paths]
-    folders = [path.parent.name for path in paths]
-    both = [f"{folder} {stem}".strip() for folder, stem in zip(folders, stems, strict=True)]
-    apart = (names for names in (stems, folders) if all(names) and len(set(names)) == len(names))
-    return distinct([shortened(name) for name in next(apart, both)])
+    folders, stems = ([place[k] for place in places] for k in (0, 1))
+    both = [" ".join(place).strip() or "data" for place in places]
+    apart = (names for names in (stems, folders) if all(names) and len({*names}) == len({*places}))
+    return list(map(shortened, next(apart, both)))

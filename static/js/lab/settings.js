@@ -49,6 +49,19 @@ function listFixed(resolution) {
   $("#fixed").hidden = !names.length;
 }
 
+/**
+ * One file that is read in two ways, or edited and sent again, gives tables with one name. They are numbered.
+ * @param {Api.Labels} labels
+ */
+function toldApart(labels) {
+  const names = Object.values(labels);
+  const numbered = Object.entries(labels).map(([id, name], place) => {
+    const copy = names.slice(0, place + 1).filter((other) => other === name).length;
+    return [id, copy > 1 ? `${name} (${copy})` : name];
+  });
+  return Object.fromEntries(numbered);
+}
+
 /** @param {(name: string, value: Api.Value) => void} onChange */
 export function createSettings(onChange) {
   /** @type {Record<string, Api.Labels>} A table that has been open stays in its setting's list. */
@@ -67,7 +80,7 @@ export function createSettings(onChange) {
     show(resolution) {
       const [choices, labels] = [{ ...resolution.choices }, { ...resolution.labels }];
       for (const [name, known] of Object.entries(tables)) {
-        labels[name] = { ...Object.assign(known, labels[name]) };
+        labels[name] = toldApart(Object.assign(known, labels[name]));
         choices[name] = [...new Set([...Object.keys(known), ...(choices[name] ?? [])])];
       }
       panel.show({ ...resolution, choices, labels });

@@ -5,12 +5,10 @@ import json
 from dataclasses import dataclass
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import pytest
 from openpyxl import Workbook
 
 from shiftlab.data.content import Content
 from shiftlab.data.reading.file import read_file
-from shiftlab.data.reading.notes import Unreadable
 from shiftlab.data.reading.options import checked_options
 from shiftlab.data.tables import Texts
 from shiftlab.i18n import say
@@ -46,23 +44,49 @@ class Reading:
         return json.loads(self.members[f"{folder}/{self.about['columns'].index(name)}.json"])
 
 
-def read(kind, data, encoding=None, **columns):
+def attempt(kind, data, encoding=None, **columns):
     data = data.encode() if isinstance(data, str) else data
     units = {name: columns.pop(name, None) for name in ("id_unit", "ood_unit")}
-    layout = {name: columns.pop(name, None) for name in ("sheet", "header", "shift")}
-    options = checked_options(kind, "file", encoding, columns, units, layout)
-    packed = read_file("0" * 32, data, options)
-    with ZipFile(io.BytesIO(packed)) as archive:
+    layout = {name: columns.pop(name, None) for name in ("sheet", "header", "shift", "repeats")}
+    return read_file(data, checked_options(kind, "file", encoding, columns, units, layout))
+
+
+def asked(kind, data, **options):
+    """The candidates of each open question, by its option."""
+    return {one.setting: one.candidates for one in attempt(kind, data, **options).questions}
+
+
+def read(kind, data, encoding=None, **options):
+    """The stored table of a file that must be read without a question."""
+    reading = attempt(kind, data, encoding, **options)
+    if reading.fault:
+        raise reading.fault
+    assert reading.questions == []
+    with ZipFile(io.BytesIO(reading.archive)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     return Reading(json.loads(members.pop("about.json")), members)
 
 
-def refused(kind, data, encoding=None, **columns):
-    """The fault, with its sentences as `text`."""
-    with pytest.raises(Unreadable) as caught:
-        read(kind, data, encoding, **columns)
-    caught.value.text = " ".join(map(say, caught.value.messages))
-    return caught.value
+def accepted(kind, data, **options):
+    """The stored table after the likeliest answers, which must give what was shown with them."""
+    shown = attempt(kind, data, **options)
+    if shown.fault:
+        raise shown.fault
+    answers = {one.setting: one.candidates[0] for one in shown.questions}
+    if "header" in answers:
+        answers["header"] = answers["header"] == "true"
+    reading = read(kind, data, **options | answers)
+    assert reading.about["preview"] == shown.upload.preview
+    assert reading.about["roles"] == shown.upload.roles
+    return reading
+
+
+def refused(kind, data, encoding=None, **options):
+    """The fault, with its sentences as `text` and what was understood as `members`."""
+    reading = attempt(kind, data, encoding, **options)
+    reading.fault.text = " ".join(map(say, reading.fault.messages))
+    reading.fault.members = reading.found
+    return reading.fault
 
 
 def workbook(hidden=(), merged=(), **sheets):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.data.reading.files import read, refused
+from tests.data.reading.files import accepted, asked, read, refused
 
 HEADER = "model,id_accuracy,ood_accuracy\n"
 ROWS = [("A", 0.761, 0.632), ("B", 0.812, 0.7), ("C", 0.55, 0.41)]
@@ -47,21 +47,17 @@ def test_accuracies_however_written_are_the_same_fractions(text):
         "id,model,epochs,ImageNet,Sketch\n0,A,90,76.1,63.2\n1,B,30,81.2,70\n2,C,10,55,41\n",
     ],
 )
-def test_columns_without_telling_names_are_taken_in_order_with_a_warning(text):
-    reading = read("accuracies", text)
-    assert reading.rows == ROWS
-    for role, contents in [("id_column", "ID accuracies"), ("ood_column", "OOD accuracies")]:
-        taken = f"“{reading.about['roles'][role]}” was taken to hold the {contents}"
-        assert any(taken in warning for warning in reading.warnings)
+def test_columns_without_telling_names_are_asked_about_and_offered_in_order(text):
+    assert "id_column" in asked("accuracies", text)
+    reading = accepted("accuracies", text)
+    assert (reading.rows, reading.warnings) == (ROWS, [])
 
 
 @pytest.mark.parametrize(
     ("text", "expected", "warning"),
     [
         (table(76.1, "28%", 0.8), [0.761, 0.28, 0.008], "0.8 in row 4 is 0.80%"),
-        (table(0.76, 0.5, "28%"), [0.76, 0.5, 0.28], "0.76 in row 2 is 76.0%"),
         (table(45, 2.5, 0.8), [0.45, 0.025, 0.008], "0.8 in row 4 is 0.80%"),
-        (table(0.5, 0.6), [0.5, 0.6], "“ood_accuracy” as fractions of 1"),
         (table(0.4, 0.8, 1.2, heading="ood (%)"), [0.004, 0.008, 0.012], None),
         (table("0.5%", 0, 100), [0.005, 0, 1], None),
     ],
@@ -74,7 +70,7 @@ def test_the_unit_belongs_to_the_column_and_a_doubt_is_named(text, expected, war
 
 def test_the_unit_is_reported_and_can_be_chosen():
     text = table(0.4, 0.8)
-    assert read("accuracies", text).about["units"] == {
+    assert accepted("accuracies", text).about["units"] == {
         "id_accuracy": "percent",
         "ood_accuracy": "fraction",
     }
@@ -84,11 +80,29 @@ def test_the_unit_is_reported_and_can_be_chosen():
     assert "because row 2 has 60" in refused("accuracies", text, id_unit="fraction").text
 
 
-def test_a_column_whose_unit_cannot_be_told_is_refused_with_both_values():
-    fault = refused("accuracies", table(0.76, 0.81, 1.2))
-    assert "row 2 has 0.76, but row 4 has 1.2" in fault.text
-    assert fault.settings == ["ood_column", "ood_unit"]
-    assert read("accuracies", table(0.76, 0.81, 1.2), ood_unit="percent").rows[2][2] == 0.012
+@pytest.mark.parametrize(
+    ("values", "units", "first"),
+    [
+        ((0.76, 0.81, 1.2), ["percent"], 0.0076),
+        ((0.76, 0.5, "28%"), ["fraction", "percent"], 0.76),
+        ((0.5, 0.6), ["fraction", "percent"], 0.5),
+    ],
+)
+def test_a_unit_that_cannot_be_told_is_asked_for(values, units, first):
+    assert asked("accuracies", table(*values)) == {"ood_unit": units}
+    assert accepted("accuracies", table(*values)).rows[0][2] == first
+
+
+@pytest.mark.parametrize("form", ["{} ({:.1f})", "{}/{:.1f}", "{}% ({:.1f}%)"])
+def test_the_first_of_two_numbers_in_a_cell_is_read_with_a_note(form):
+    reading = read("accuracies", table(*(form.format(n, n - 0.4) for n in (63.5, 70.5))))
+    assert [row[2] for row in reading.rows] == [0.635, 0.705]
+    [warning] = reading.warnings
+    assert "hold two numbers" in warning
+
+
+def test_a_count_with_its_share_is_no_accuracy():
+    assert "holds no accuracies" in refused("accuracies", table("45 (90.0)", "40 (80.0)")).text
 
 
 def test_every_unusable_row_is_counted_and_named():
@@ -164,7 +178,7 @@ ERRORS = "A,23.9,36.8\nB,18.8,30\nC,45,59\n"
     ],
 )
 def test_error_rates_become_accuracies_with_a_note(text, converted):
-    reading = read("accuracies", text)
+    reading = accepted("accuracies", text)
     assert reading.rows == ROWS
     assert converted in reading.warnings[-1]
     assert "turned into accuracies" in reading.warnings[-1]
@@ -186,7 +200,7 @@ def test_a_chosen_error_rate_becomes_an_accuracy_too():
 )
 def test_other_kinds_of_error_are_not_error_rates(header):
     body = "\nA,76.1,0.2,63.2,0.4\nB,81.2,0.1,70,0.3\nC,55,0.3,41,0.5\n"
-    reading = read("accuracies", header + body)
+    reading = accepted("accuracies", header + body)
     assert (reading.rows, len(reading.about["accuracy_columns"])) == (ROWS, 2)
 
 
@@ -199,7 +213,7 @@ def test_other_kinds_of_error_are_not_error_rates(header):
     ],
 )
 def test_a_column_that_cannot_be_the_other_axis_is_not_guessed(text):
-    assert "Which column" in refused("accuracies", text).text
+    assert "No column was found" in refused("accuracies", text).text
 
 
 @pytest.mark.parametrize(
@@ -215,7 +229,7 @@ def test_a_column_that_cannot_be_the_other_axis_is_not_guessed(text):
     ],
 )
 def test_id_is_the_id_accuracy_only_where_it_means_in_distribution(text):
-    assert read("accuracies", text).rows == ROWS
+    assert accepted("accuracies", text).rows == ROWS
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from shiftlab.data.reading.notes import Unreadable
 from shiftlab.data.tables import MAX_COLUMNS, MAX_ROWS
-from tests.data.reading.files import read, refused
+from tests.data.reading.files import accepted, read, refused
 
 HEADER = ("text", "label", "source")
 ENGLISH = [("A fine café, truly", "good", "A"), ("It’s stale", "bad", "A"), ("Meh", "bad", "B")]
@@ -91,13 +91,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(text):
     assert (reading.rows, reading.warnings) == (ENGLISH, [])
 
 
-def test_a_title_and_a_repeated_header_are_left_out_and_named():
+def test_a_title_and_a_repeated_header_are_passed_over_and_a_full_row_above_is_named():
     text = "Reviews, spring, draft\nExported,today\n\n" + written(ENGLISH) + "Text,Label,Source\n"
     reading = read("texts", text)
     assert reading.rows == ENGLISH
     assert reading.warnings == [
-        "2 rows were left out: above the table. Rows 1, 2.",
-        "Row 8 was left out: a copy of the header.",
+        "Row 1 was left out: above the table.",
     ]
 
 
@@ -120,8 +119,7 @@ def test_a_stray_quote_in_csv_is_refused_with_its_row():
 
 def test_a_file_without_a_header_loses_no_row():
     text = "Fine,good,A\nDull,bad,A\nNice,good,B\nPoor,bad,B\nSuper,good,B\n"
-    assert refused("texts", text).members["columns"] == ["column 1", "column 2", "column 3"]
-    reading = read("texts", text, label_column="column 2", source_column="Column 3")
+    reading = accepted("texts", text, label_column="column 2", source_column="Column 3")
     assert reading.rows == [tuple(line.split(",")) for line in text.split()]
 
 
@@ -162,7 +160,9 @@ def test_the_column_limit_is_exact():
 )
 def test_whatever_the_csv_module_writes_is_read_back(texts, separator, encoding):
     rows = [(f"{text} row{n}", "xy"[n % 2], "A") for n, text in enumerate(texts)]
-    reading = read("texts", written(rows, delimiter=separator).encode(encoding))
+    reading = read(
+        "texts", written(rows, delimiter=separator).encode(encoding), source_column="source"
+    )
     assert reading.rows == [(" ".join(text.split()), *rest) for text, *rest in rows]
 
 
@@ -177,7 +177,7 @@ PIECES = [*',,,;\t\n\n\r" %\0', "text", "label", "source", "model", "id", "ood",
 )
 def test_any_file_is_either_read_or_refused(kind, header, pieces):
     try:
-        reading = read(kind, header + "".join(pieces))
+        reading = accepted(kind, header + "".join(pieces))
     except Unreadable:
         return
     assert len(reading.rows) == reading.about["row_count"] > 0

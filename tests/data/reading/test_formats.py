@@ -8,7 +8,16 @@ import pyarrow.parquet as pq
 import pytest
 
 from shiftlab.data.tables import MAX_ROWS
-from tests.data.reading.files import MODELS, REVIEWS, as_csv, clean_models, read, refused
+from tests.data.reading.files import (
+    MODELS,
+    REVIEWS,
+    accepted,
+    as_csv,
+    asked,
+    clean_models,
+    read,
+    refused,
+)
 
 
 def markdown(row="| {} | {} | {} |", rule="|:--|--:|--:|", models=MODELS):
@@ -25,19 +34,32 @@ def markdown(row="| {} | {} | {} |", rule="|:--|--:|--:|", models=MODELS):
         markdown("{} | <b>{}</b><sup>1</sup> | {} ± 0.2", "--- | --- | ---"),
         f'# A "net\n\nSome words, and more.\n\n```\n{markdown()}```\nThat is all, thanks.',
         markdown("|\t{}\t|\t{} (0.3)\t|\t{} (+12.5)\t|", "|\t---\t|\t---\t|\t---\t|"),
+        markdown("| <sub>{}</sub> | <sub><sup>{}</sup></sub> | <sub>{}<sup>2</sup></sub> |"),
+        markdown("| {} | {}<sub>0.3</sub> | <sup>1</sup>{} |"),
     ],
-    ids=["plain", "formatted", "html and no outer bars", "in a readme", "tabs, spreads and gains"],
+    ids=[
+        "plain",
+        "formatted",
+        "html and no outer bars",
+        "in a readme",
+        "tabs, spreads and gains",
+        "small print",
+        "marks",
+    ],
 )
 def test_a_markdown_table_reads_as_it_is_shown(text):
     assert read("accuracies", text).rows == clean_models()
 
 
-def test_one_of_a_readmes_tables_is_named_and_another_can_be_chosen():
-    text = f"## Files\n\n| a | b |\n|-|-|\n| x | y |\n\n## Large\n{markdown()}\n## Small\n"
-    text += markdown(models=MODELS[:2])
-    reading = read("accuracies", text)
-    assert reading.warnings == ["Of the file's tables, only “Large” was read."]
-    assert reading.about["shape"]["sheets"] == ["Files", "Large", "Small"]
+def test_a_subscript_is_part_of_a_name():
+    text = markdown(models=[("Elm<sub>base</sub>", 70, 50), ("Elm<sub>large</sub>", 80, 60)])
+    assert [row[0] for row in read("accuracies", text).rows] == ["Elm base", "Elm large"]
+
+
+def test_a_readmes_tables_are_asked_about_and_one_of_accuracies_is_offered_first():
+    text = "## Sizes\n\n| Model | Width | Layers |\n|-|-|-|\n| x | 768 | 12 |\n\n"
+    text += f"## Large\n{markdown()}\n## Small\n{markdown(models=MODELS[:2])}"
+    assert asked("accuracies", text) == {"sheet": ["Large", "Small", "Sizes"]}
     assert read("accuracies", text, sheet="small").rows == clean_models()[:2]
 
 
@@ -93,24 +115,19 @@ def test_parquet_that_cannot_be_used_says_why(monkeypatch):
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (2, 0, 1)])
-def test_without_a_header_the_label_and_the_source_are_told_apart(order):
-    assert read("texts", as_csv("", ([row[k] for k in order] for row in REVIEWS))).rows == REVIEWS
+def test_without_a_header_the_label_and_the_source_are_asked_for(order):
+    table = as_csv("", ([row[k] for k in order] for row in REVIEWS))
+    assert list(asked("texts", table)) == ["label_column", "source_column"]
+    assert accepted("texts", table).rows == REVIEWS
 
 
-def test_the_user_can_say_whether_there_is_a_header():
-    whole = as_csv("", [("A", 12, 5), ("B", 81, 70), ("C", 55, 41)])
-    assert [len(read("accuracies", whole, header=said).rows) for said in (None, False)] == [2, 3]
-    severities = as_csv("net,0.1,0.5", MODELS)
-    assert [len(read("accuracies", severities, header=said).rows) for said in (None, True)] == [
-        7,
-        6,
-    ]
-
-
-WHOLE = [(f"net-{n}", 60 + 3 * n, 30 + 4 * n) for n in range(6)]
-
-
-@pytest.mark.parametrize("header", ["", "net,1,2", "net,5,100", "net,2019,2024"])
-def test_a_first_row_of_whole_numbers_is_a_model_if_it_is_like_the_others(header):
-    expected = read("accuracies", as_csv("model,id,ood", WHOLE)).rows
-    assert read("accuracies", as_csv(header, WHOLE)).rows == expected
+@pytest.mark.parametrize(
+    ("first", "likeliest"),
+    [("A,12,5", "false"), ("net,0.1,0.5", "false"), ("net,1,2", "true"), ("net,2019,2024", "true")],
+)
+def test_a_first_row_of_numbers_is_asked_about(first, likeliest):
+    table = as_csv(first, MODELS)
+    assert asked("accuracies", table)["header"][0] == likeliest
+    if "2019" not in first:
+        assert len(accepted("accuracies", table, header=False).rows) == 7
+    assert accepted("accuracies", table, header=True).rows == clean_models()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.data.reading.files import MODELS, REVIEWS, as_csv, clean_models, read, refused
+from tests.data.reading.files import MODELS, REVIEWS, accepted, as_csv, clean_models, read, refused
 
 
 @pytest.mark.parametrize(
@@ -9,7 +9,7 @@ from tests.data.reading.files import MODELS, REVIEWS, as_csv, clean_models, read
 )
 def test_names_that_repeat_are_told_apart_by_another_column(heading, values):
     rows = [(f"net-{n // 2}", values[n % 2], *model[1:]) for n, model in enumerate(MODELS)]
-    reading = read("accuracies", as_csv(f"architecture,{heading},photos,drawings", rows))
+    reading = accepted("accuracies", as_csv(f"architecture,{heading},photos,drawings", rows))
     names = [f"{row[0]} / {row[1]}" for row in rows]
     assert reading.rows == [(n, *row[1:]) for n, row in zip(names, clean_models(), strict=True)]
     assert reading.about["shape"]["joined"] == {"name_column": ["architecture", heading]}

@@ -1,8 +1,9 @@
 import json
 
 import pytest
+from pandas import DataFrame
 
-from tests.data.reading.files import read, refused
+from tests.data.reading.files import accepted, read, refused
 
 ROWS = [('Fine, "truly"', "1", "A"), ("太咸了", "0", "A"), ("Meh", "0", "B")]
 RECORDS = [{"text": text, "label": int(label), "source": site} for text, label, site in ROWS]
@@ -19,6 +20,8 @@ LINES = "\n".join(map(json.dumps, RECORDS))
         f"```jsonl\n{LINES}\n```\n",
         f"// exported today\n{json.dumps(RECORDS, indent=1)}",
         json.dumps(RECORDS),
+        DataFrame(RECORDS).to_json(),
+        DataFrame(RECORDS).to_json(orient="index"),
         json.dumps(RECORDS, indent=2, ensure_ascii=False),
         json.dumps({"version": 1, "data": RECORDS}),
         json.dumps([{"text": t, "label": y, "meta": {"source": s}} for t, y, s in ROWS]),
@@ -27,6 +30,11 @@ LINES = "\n".join(map(json.dumps, RECORDS))
 def test_json_lines_and_arrays_of_objects_are_tables(text):
     reading = read("texts", text)
     assert (reading.rows, reading.warnings) == (ROWS, [])
+
+
+def test_a_data_frames_index_can_name_the_models():
+    frame = DataFrame({"photos": [0.7, 0.8], "sketches": [0.3, 0.4]}, index=["A", "B"])
+    assert accepted("accuracies", frame.to_json()).rows == [("A", 0.7, 0.3), ("B", 0.8, 0.4)]
 
 
 def test_accuracies_may_lack_a_key_and_rows_are_numbered_by_object():
@@ -43,7 +51,7 @@ def test_accuracies_may_lack_a_key_and_rows_are_numbered_by_object():
         (f"My reviews\n{LINES}", "not valid JSON in line 1"),
         (str(RECORDS), "not valid JSON in line 1"),
         (json.dumps(ROWS), "not a table"),
-        (json.dumps({"text": {"0": "Fine"}, "label": {"0": 1}}), "not a table"),
+        (json.dumps({"text": "Fine", "label": {"0": 1}}), "not a table"),
         ('{"a":' * 5000, "not a table"),
         ("[{}]", "is empty"),
         (json.dumps([{f"k{n}": 1} for n in range(501)]), "the limit is 500"),

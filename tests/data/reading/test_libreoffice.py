@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.data.reading.files import read
+from tests.data.reading.files import accepted, read
 
 SAVED = Path(__file__).parent / "libreoffice"
 
@@ -26,14 +26,14 @@ def test_texts_read_as_the_sample_does(name):
 
 
 def test_a_workbook_of_accuracies_reads_as_the_sample_does():
-    reading = read("accuracies", (SAVED / "accuracies.xlsx").read_bytes())
+    reading = accepted("accuracies", (SAVED / "accuracies.xlsx").read_bytes())
     assert reading.rows == sample("accuracies").rows
     assert reading.about["columns"] == ["Group", "Model", "ID Photos", "OOD Drawings", "OOD Night"]
     assert reading.warnings[-1].endswith("not a model. Rows 40, 41, 42, 43.")
 
 
 def test_the_same_sheet_as_csv_keeps_its_numbers_and_says_that_the_groups_are_lost():
-    reading = read("accuracies", (SAVED / "accuracies-semicolons.csv").read_bytes())
+    reading = accepted("accuracies", (SAVED / "accuracies-semicolons.csv").read_bytes())
     assert [row[:3] for row in reading.rows] == [row[:3] for row in sample("accuracies").rows]
     assert reading.about["columns"][2:] == ["ID Photos", "OOD Drawings", "OOD Night"]
     assert any("33 models are in no group" in warning for warning in reading.warnings)

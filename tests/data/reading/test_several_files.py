@@ -7,6 +7,7 @@ from shiftlab.data.bundles import MAX_FILES, MAX_UNPACKED_BYTES, bundled
 from tests.data.reading.files import (
     MODELS,
     REVIEWS,
+    accepted,
     as_csv,
     clean_models,
     read,
@@ -45,6 +46,43 @@ def test_a_files_name_is_its_source(files):
     assert read("texts", zipped(files)).rows == REVIEWS
 
 
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["test-00000-of-00001.csv", "train-00000-of-00002.csv", "train-00001-of-00002.csv"],
+        ["d/test/part-00000-ab.csv", "d/train/part-00000-ab.csv", "d/train/part-00001-cd.csv"],
+        ["test/0000.csv", "train/0000.csv", "train/0001.csv"],
+        ["test.csv", "train_1.csv", "train_2.csv"],
+    ],
+)
+def test_the_shards_of_a_split_are_one_source_and_system_files_are_skipped(paths):
+    parts = [REVIEWS[30:], REVIEWS[:15], REVIEWS[15:30]]
+    files = {
+        p: as_csv("text,label", (r[:2] for r in rows)) for p, rows in zip(paths, parts, strict=True)
+    }
+    files |= {"_SUCCESS": "", "DONE": "", "_committed_7": "{}", "train/part-00009.csv": ""}
+    reading = read("texts", zipped(files))
+    sizes = [(source, sum(counts.values())) for source, counts in reading.about["counts"].items()]
+    assert (sizes, reading.warnings) == ([("train", 30), ("test", 30)], [])
+
+
+def test_numbered_files_that_are_no_shards_stay_apart():
+    files = {"test1.csv": CAFE, "test2.csv": HOTEL}
+    assert list(read("texts", zipped(files)).about["counts"]) == ["test1", "test2"]
+
+
+@pytest.mark.parametrize(
+    "data", [zipped({"cafe.csv": CAFE}), workbook(Sheet=REVIEWS)], ids=["zip", "xlsx"]
+)
+def test_a_file_whose_end_is_missing_is_called_cut_off(data):
+    assert "is cut off" in refused("texts", data[:-30]).text
+
+
+def test_error_rates_in_one_file_are_not_taken_for_the_accuracies_of_another():
+    files = {"photos.csv": PHOTOS, "drawings.csv": as_csv("model,error", DRAWINGS)}
+    assert "or error rates in all" in refused("accuracies", zipped(files)).text
+
+
 def test_a_file_of_texts_alone_is_a_source_without_labels():
     bare = as_csv("text", (row[:1] for row in REVIEWS[30:]))
     assert read("texts", zipped({"cafe.csv": CAFE, "new.csv": bare})).about["unlabelled"] == {
@@ -74,8 +112,8 @@ def test_a_fault_and_a_row_that_is_left_out_are_given_with_their_file():
     ],
     ids=["plain", "other headings and unit", "other order"],
 )
-def test_test_sets_are_joined_by_name_and_the_easiest_is_in_distribution(drawings):
-    reading = read("accuracies", zipped({"drawings.csv": drawings, "photos.csv": PHOTOS}))
+def test_test_sets_are_joined_by_name_and_the_easiest_is_offered_as_id(drawings):
+    reading = accepted("accuracies", zipped({"drawings.csv": drawings, "photos.csv": PHOTOS}))
     assert sorted(reading.rows) == clean_models()
     assert reading.about["roles"]["id_column"] == "photos"
 
@@ -99,7 +137,7 @@ def test_whole_tables_are_stacked_and_a_file_for_each_model_is_named_after_it():
     }
     each = {f"{m}.csv": f"task,acc\nphotos,{id}\ndrawings,{ood}\n" for m, id, ood in MODELS}
     assert read("accuracies", zipped(halves)).rows == clean_models()
-    assert read("accuracies", zipped(each)).rows == clean_models()
+    assert accepted("accuracies", zipped(each)).rows == clean_models()
 
 
 def test_the_limits_hold_for_all_the_files_together(monkeypatch):

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from shiftlab.errors import SettingsError
-from tests.data.reading.files import REVIEWS, as_csv, read, refused
+from tests.data.reading.files import REVIEWS, accepted, as_csv, asked, read, refused
 
 BARE = [row[:2] for row in REVIEWS]
 DAYS = [date(2023, 12, 1) + timedelta(3 * (n * 7 % 60)) for n in range(60)]
@@ -17,13 +17,14 @@ def with_column(heading, cells):
     return as_csv(f"text,label,{heading}", ((*r, c) for r, c in zip(BARE, cells, strict=True)))
 
 
-def test_texts_with_no_source_are_split_by_length_and_other_shifts_are_offered():
-    reading = read("texts", with_column("posted", DAYS[::-1]))
+def test_texts_with_no_source_are_asked_about_and_length_is_offered_first():
+    table = with_column("posted", DAYS[::-1])
+    assert asked("texts", table) == {"shift": ["length", "date", "column", "random"]}
+    reading = accepted("texts", table)
     short, long = halves(reading)
     assert max(map(len, short)) < min(map(len, long))
     assert min(len(short), len(long)) >= 24
-    assert reading.about["shape"]["shifts"] == ["length", "date", "column", "random"]
-    assert "by date, by another column and at random" in reading.warnings[0]
+    assert reading.warnings == []
 
 
 @pytest.mark.parametrize(
@@ -59,9 +60,6 @@ def test_no_author_is_on_both_sides():
     first, second = halves(read("texts", table, shift_column="author"))
     assert (len(first), len(second)) == (32, 28)
     assert not {authors[text] for text in first} & {authors[text] for text in second}
-    fault = refused("texts", table)
-    assert "choose a shift to make" in fault.text
-    assert fault.members["shape"]["shifts"] == ["length", "column", "random"]
 
 
 def test_a_random_split_ignores_the_sources_and_the_order_of_the_rows():

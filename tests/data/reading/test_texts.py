@@ -2,7 +2,7 @@ import pytest
 
 from shiftlab.data.tables import MAX_TEXT
 from shiftlab.errors import SettingsError
-from tests.data.reading.files import read, refused
+from tests.data.reading.files import asked, read, refused
 
 HEADER = "text,label,source\n"
 BODY = "".join(f"Review number {n},{'ab'[n % 2]},{'XYZ'[n % 3]}\n" for n in range(36))
@@ -54,18 +54,9 @@ def test_usual_names_for_the_columns_are_known(header):
     assert reading.warnings == []
 
 
-def test_a_column_found_by_its_contents_is_named_in_a_warning():
-    reading = read("texts", f"Opinion,label,Shop\n{BODY}")
-    assert list(reading.about["roles"].values()) == ["Opinion", "label", "Shop"]
-    assert ["“Opinion”" in reading.warnings[0], "“Shop”" in reading.warnings[1]] == [True, True]
-
-
-def test_columns_that_cannot_be_told_apart_are_offered_for_choosing():
+def test_columns_that_cannot_be_told_apart_are_asked_about():
     text = f"My survey\nOpinion,Verdict,Shop\n{BODY}"
-    fault = refused("texts", text)
-    assert fault.settings == ["label_column", "source_column"]
-    assert fault.members["columns"] == ["Opinion", "Verdict", "Shop"]
-    assert fault.members["roles"]["text_column"] == "Opinion"
+    assert asked("texts", text) == {"label_column": ["Verdict", "Shop"], "source_column": ["Shop"]}
     reading = read("texts", text, label_column="verdict", source_column=" SHOP ")
     assert reading.rows[1] == ("Review number 1", "b", "Y")
 
@@ -73,8 +64,12 @@ def test_columns_that_cannot_be_told_apart_are_offered_for_choosing():
 @pytest.mark.parametrize(
     ("text", "columns", "setting", "cause"),
     [
-        ("text,label,Label,source\na,b,c,d\n", {}, "label_column", "“label”, “Label (2)”"),
-        ("text,label\na,p\nb,n\n", {}, "source_column", "Which column holds the sources?"),
+        (
+            "text,source\na,p\nb,n\n",
+            {},
+            "label_column",
+            "No column was found that holds the labels",
+        ),
         (HEADER + "a,p,A\nb,P,B\n", {}, "label_column", "Two or more classes"),
         (HEADER + BODY, {"text_column": "body"}, "text_column", "no column called “body”"),
         (HEADER + BODY, {"text_column": "text", "label_column": "Text"}, "label_column", "twice"),
@@ -142,15 +137,22 @@ def test_too_many_combinations_of_labels_are_refused_with_that_cause():
 def test_a_column_with_hundreds_of_values_is_never_taken_for_the_source(heading):
     rows = [f"{n // 3},Review {n},{n % 2},{'XY'[n // 300]}" for n in range(600)]
     other = "site" if heading == "source" else "venue"
-    reading = read("texts", "\n".join([f"{heading},text,label,{other}", *rows]))
-    assert reading.about["roles"]["source_column"] == other
-    assert f"“{other}” was taken to hold the sources" in reading.warnings[0]
+    table = "\n".join([f"{heading},text,label,{other}", *rows])
+    assert asked("texts", table) == {"source_column": [other]}
 
 
-@pytest.mark.parametrize("values", [1, 30, 200])
-def test_a_source_that_could_not_work_is_asked_for_and_not_guessed(values):
-    rows = "".join(f"Review {n},{n % 2},b{n % values}\n" for n in range(500))
-    assert "Which column holds the sources?" in refused("texts", f"text,label,batch\n{rows}").text
+@pytest.mark.parametrize(
+    ("sources", "order"),
+    [
+        ("test train", "train test"),
+        ("validation test train", "train test validation"),
+        ("test dev", "dev test"),
+        ("Test cafe hotel", "cafe Test hotel"),
+    ],
+)
+def test_splits_mean_what_they_say(sources, order):
+    table = texts(**dict.fromkeys(sources.split(), "ab")).replace("source", "split", 1)
+    assert list(read("texts", table).about["counts"]) == order.split()
 
 
 @pytest.mark.parametrize(

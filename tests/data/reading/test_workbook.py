@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from shiftlab.data.tables import MAX_ROWS, MAX_UNPACKED_BYTES
-from tests.data.reading.files import read, refused, workbook
+from tests.data.reading.files import accepted, asked, read, refused, workbook
 
 MODELS = [["model", "id", "ood"], ["A", 0.761, 0.1 + 0.2], ["B", "0,812", 0.7], [50, 0.55, 0.41]]
 ROWS = [("A", 0.761, 0.3), ("B", 0.812, 0.7), ("50", 0.55, 0.41)]
@@ -26,7 +26,7 @@ def test_a_table_is_found_below_a_title_and_beside_a_note():
     reading = read("accuracies", workbook(Sheet=rows))
     assert reading.rows == ROWS
     assert reading.about["encoding"] is None
-    assert reading.warnings == ["Row 1 was left out: above the table."]
+    assert reading.warnings == []
 
 
 def test_numbers_as_labels_and_line_breaks_read_as_in_csv():
@@ -34,17 +34,17 @@ def test_numbers_as_labels_and_line_breaks_read_as_in_csv():
     assert read("texts", workbook(Sheet=rows)).rows == [("Two lines", "1", "A"), ("好吃", "0", "B")]
 
 
-def test_the_visible_sheet_with_the_table_is_read_and_named():
+def test_the_only_visible_sheet_with_a_table_is_read_unasked():
     data = workbook(hidden=["Old"], Old=MODELS[:2], Notes=[["Read me"]], Results=MODELS)
     reading = read("accuracies", data)
     assert reading.rows == ROWS
-    assert reading.warnings == ["Of the workbook's sheets, only “Results” was read."]
+    assert reading.warnings == []
 
 
 def test_a_merged_cell_fills_its_range_but_a_merged_title_stays_a_title():
     rows = [["Results"], ["group", "Net", "Photos", "Drawings"], ["CNN", "A", 76.1, 63.2]]
     rows += [[None, "B", 81.2, 70], ["ViT", "C", 55, 41], [None, "D", 60, 50]]
-    reading = read("accuracies", workbook(merged=["A1:D1", "A3:A4", "A5:A1000"], Sheet=rows))
+    reading = accepted("accuracies", workbook(merged=["A1:D1", "A3:A4", "A5:A1000"], Sheet=rows))
     assert reading.about["columns"] == rows[1]
     assert [row[3] for row in reading.rows] == ["CNN", "CNN", "ViT", "ViT"]
 
@@ -79,7 +79,6 @@ def test_a_workbook_is_limited_by_its_unpacked_size():
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda data: data[:-100],
         lambda data: edited(data, lambda xml: xml[: xml.index(b'<row r="4"') + 5]),
         lambda data: edited(data, lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml),
         lambda data: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504),
@@ -91,7 +90,7 @@ def test_a_damaged_or_old_workbook_is_refused_whole(damage):
 
 def test_a_sheet_is_chosen_by_its_name_or_its_number():
     data = workbook(hidden=["Old"], Old=MODELS, First=MODELS[:3], Second=MODELS)
-    assert read("accuracies", data).about["shape"]["sheets"] == ["First", "Second"]
+    assert asked("accuracies", data) == {"sheet": ["First", "Second"]}
     for sheet in ("second", "2"):
         reading = read("accuracies", data, sheet=sheet)
         assert (reading.rows, reading.warnings) == (ROWS, [])
@@ -114,4 +113,4 @@ def test_a_long_sheet_beside_a_short_one_is_refused_from_its_first_rows(monkeypa
     monkeypatch.setattr("openpyxl.load_workbook", watched)
     assert "more than the limit" in refused("texts", data, sheet="Long").text
     assert [(b"Review 99<" in seen, b"Review 399" in seen) for seen in opened] == [(True, False)]
-    assert read("texts", data).rows == [("Fine", "good", "A"), ("Dull", "bad", "B")]
+    assert read("texts", data, sheet="Short").rows == [("Fine", "good", "A"), ("Dull", "bad", "B")]

@@ -29,7 +29,8 @@ def upload(folder, sources):
     ]
     rows = [(f"{text} u{place}", *rest) for place, (text, *rest) in enumerate(rows)]
     csv.writer(text).writerows([("text", "label", "source"), *rows])
-    return datasets, datasets.upload(text.getvalue().encode(), "texts", "pets.csv")[0].id
+    data, columns = text.getvalue().encode(), {"source_column": "source"}
+    return datasets, datasets.upload(data, "texts", "pets.csv", columns=columns)[0].id
 
 
 @pytest.fixture(scope="module")

@@ -185,7 +185,8 @@ def uploaded(datasets, sources):
         for i in range(40)
     ]
     csv.writer(text).writerows([("text", "label", "source"), *rows])
-    table = datasets.upload(text.getvalue().encode(), "texts", "own.csv")[0]
+    columns = {"source_column": "source"}
+    table = datasets.upload(text.getvalue().encode(), "texts", "own.csv", columns=columns)[0]
     return {"task": "texts", "dataset": table.id, "steps": 30, **PAIR}
 
 

@@ -27,7 +27,8 @@ def real(datasets):
 
 def upload(datasets, rows):
     lines = ["text,label,source", *(",".join(row) for row in rows)]
-    return datasets.upload("\n".join(lines).encode(), "texts", "mine.csv")[0].id
+    columns = {"source_column": "source"}
+    return datasets.upload("\n".join(lines).encode(), "texts", "mine.csv", columns=columns)[0].id
 
 
 def table(counts):

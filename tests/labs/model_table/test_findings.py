@@ -43,6 +43,6 @@ def test_groups_dealt_at_random_are_not_set_apart(datasets):
 )
 def test_a_heading_does_not_say_accuracy_twice(datasets, columns, said):
     rows = [(f"m{i}", 0.5 + 0.04 * i, 0.3 + 0.03 * i) for i in range(5)]
-    settings = uploaded(datasets, "accuracies", ["model", *columns], rows)
+    settings = uploaded(datasets, "accuracies", ["model", *columns], rows, id_column=columns[0])
     run = compute(MODEL_TABLE, datasets, **settings, id_column=columns[0], ood_column=columns[1])
     assert run.findings[0].startswith(said)
