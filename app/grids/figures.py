@@ -99,7 +99,7 @@ def _curves(
     y = axis(_("Gain in points"), **zero) if shown.is_gain else axis(shown.title, SHARE)
     title = _("{quantity} against “{setting}”").format(quantity=shown.title, setting=varied.title)
     bars = (
-        _("Bars are the 95% intervals behind the findings, and hold for the whole grid at once.")
+        _("Bars are the 95% intervals behind the findings, and hold all at once.")
         if shown.is_gain
         else _("Bars are 95% intervals.")
     )

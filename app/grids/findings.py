@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..labkit.analysis import ONE_REPEAT
-from ..labkit.claims import Findings, effect, no_effect, note, unclear, versus
+from ..labkit.claims import Findings, claims, effect, no_effect, note, unclear, versus
 from ..labkit.comparisons import Comparison
 from ..labkit.trial import Json
 from .cells import Cells, Varied
@@ -38,8 +38,8 @@ GAIN_DEPENDS = effect(
 )
 GAIN_SPANS = unclear(
     "grid.gain-spans",
-    "“{arm}” gains between {low:+z.1f} and {high:+z.1f} points over “{control}”. The grid cannot "
-    "tell whether that depends on the settings.",
+    "“{arm}” gains between {low:+z.1f} and {high:+z.1f} points over “{control}”. These runs "
+    "cannot tell whether that depends on the settings.",
 )
 GAIN = note(
     "grid.gain",
@@ -162,16 +162,17 @@ def _idle(grid: Cells, varied: Varied) -> Findings:
 
 
 def _compared(grid: Cells, contrasts: list[Contrast]) -> Findings:
-    """A setting that does nothing comes first, and a gain that no setting reaches comes last."""
+    """First a setting that does nothing, then what is clear, and last what no setting reaches."""
     idle = [finding for varied in grid.varied for finding in _idle(grid, varied)]
     yield from (finding for finding in idle if finding["code"] == IDLE.code)
     by_arms = _by_arms(gains(contrasts).values())
     reached = [own for own in by_arms if len(own) == 1 or len(_once_each(own)) > 1]
-    if reached:
-        yield from _gains(grid, reached)
+    topics = [list(_gains(grid, reached))] if reached else []
     for varied in grid.varied:
         if changes := [one for one in contrasts if one.along is varied and not one.is_same]:
-            yield from _change(grid, varied, strongest(changes))
+            topics.append(list(_change(grid, varied, strongest(changes))))
+    for topic in sorted(topics, key=lambda topic: claims(topic)[0]["verdict"] != "effect"):
+        yield from topic
     yield from (finding for finding in idle if finding["code"] != IDLE.code)
     if by_arms and not reached:
         yield from _gains(grid, by_arms)

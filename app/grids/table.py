@@ -94,7 +94,7 @@ def text(grid: Cells, contrasts: list[Contrast]) -> list[list[str]]:
 
 def legend() -> str:
     return _(
-        "Means with 95% intervals. The gains' intervals hold for the whole grid at once, and a "
+        "Means with 95% intervals. The gains' intervals hold all at once, and a "
         "star marks a gain or a loss of 1 point or more whose interval misses zero."
     )
 

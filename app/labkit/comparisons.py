@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .intervals import Estimate, margin_of_error, sample_variance
+from .intervals import Estimate, margin_of_error, sample_variance, welch
 
 Key = TypeVar("Key")
 Verdict = Literal["effect", "none", "unclear", "note"]
@@ -95,8 +95,7 @@ def _margin(
     Returns the margin of error, and whether most of it comes from the repeats.
     """
     if of_table := _table_variance(differences):
-        spread = of_repeats**2 / freedom + of_table**2 / (differences.shape[1] - 1)
-        freedom = (of_repeats + of_table) ** 2 / spread
+        _total, freedom = welch((of_repeats, freedom), (of_table, differences.shape[1] - 1))
     return margin_of_error(of_repeats + of_table, freedom, count), of_repeats >= of_table
 
 

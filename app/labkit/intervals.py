@@ -36,6 +36,13 @@ def margin_of_error(variance: float, degrees_of_freedom: float, comparisons: int
     return _t_quantile(degrees_of_freedom, 1 - 0.025 / comparisons) * sqrt(variance)
 
 
+def welch(*parts: tuple[float, float]) -> tuple[float, float]:
+    """Add (variance, degrees of freedom) pairs, by Welch and Satterthwaite's rule."""
+    total = sum(variance for variance, _freedom in parts)
+    spread = sum(variance**2 / freedom for variance, freedom in parts)
+    return total, total**2 / spread if spread else parts[0][1]
+
+
 def sample_variance(values: Sequence[float]) -> float:
     """For a handful of values this is many times faster than `statistics` or NumPy."""
     mean = fmean(values)

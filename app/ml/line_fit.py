@@ -81,3 +81,18 @@ def band(x: Vector, y: Vector, at: Vector, rng: np.random.Generator) -> tuple[Ve
         lines.append(y_mean[sloped] + slopes[:, None] * (at - x_mean[sloped]))
     low, high = np.quantile(np.concatenate(lines), [0.025, 0.975], axis=0)
     return low, high
+
+
+def jackknife_covariance(x: Vector, y: Vector, families: NDArray[np.intp]) -> Vector:
+    """The covariance of (intercept, slope), from the lines that each leave out one family.
+
+    The points of a family may share an error. `families` numbers each point's from 0.
+    """
+    dx, dy = x - x.mean(), y - y.mean()
+    terms = np.ones_like(x), dx, dy, dx * dx, dx * dy
+    n, sx, sy, sxx, sxy = (term.sum() - np.bincount(families, term) for term in terms)
+    slope, spread = dx @ dy / (dx @ dx), sxx - sx * sx / n
+    sloped = spread > 1e-9 * (dx @ dx)  # The other families may hold one ID accuracy only.
+    slopes = np.where(sloped, (sxy - sx * sy / n) / np.where(sloped, spread, 1), slope)
+    moved = np.stack([(sy - slopes * sx) / n - (slopes - slope) * x.mean(), slopes - slope])
+    return np.asarray(moved @ moved.T * (len(n) - 1) / len(n))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from shiftlab.ml.line_fit import Axis, band, fit
+from shiftlab.ml.line_fit import Axis, band, fit, jackknife_covariance
 
 SCALES = {
     "logit": (special.logit, special.expit),
@@ -50,3 +50,11 @@ def test_the_band_agrees_with_the_textbook_interval(n):
     error = line.stderr * np.sqrt(x.var() + (at - x.mean()) ** 2)
     assert (high - low) / 2 == pytest.approx(1.96 * error, rel=0.2)
     assert (high + low) / 2 == pytest.approx(line.slope * at + line.intercept, abs=error.min())
+
+
+def test_the_jackknife_is_that_of_refitting_without_each_family():
+    rng = np.random.default_rng(0)
+    x, y, families = rng.normal(2, 1, 30), rng.normal(size=30), np.arange(30) % 7 % 5
+    lines = [np.polyfit(x[families != k], y[families != k], 1)[::-1] for k in range(5)]
+    moved = np.array(lines) - np.polyfit(x, y, 1)[::-1]
+    assert jackknife_covariance(x, y, families) == pytest.approx(moved.T @ moved * 4 / 5)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress, repeat
+from statistics import fmean
 from typing import Any, NotRequired
 
 import numpy as np
@@ -11,11 +12,14 @@ from numpy.typing import NDArray
 
 from ...data.tables import Accuracies
 from ...i18n import _
+from ...labkit.comparisons import Comparison
 from ...labkit.experiment import Measure, Result
-from ...labkit.intervals import as_json, estimate
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_and_score, fit_table
+from ...labkit.intervals import Estimate, as_json, estimate
+from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_table
 from ...labkit.trial import Json, Row
 from ...ml.line_fit import Axis, Vector, fit
+from .families import kinships
+from .heights import LineError, band, group_heights
 from .settings import TableSettings
 
 # A table does not say how large its tests were. This is half an example in a thousand.
@@ -38,6 +42,7 @@ class Columns:
 
     fitted: whether each helps to make the line.
     groups: the places of each group's models.
+    judged: the mean height of each group, except one that makes the line by itself.
     """
 
     ids: Vector
@@ -45,6 +50,7 @@ class Columns:
     heights: Vector
     fitted: NDArray[np.bool_]
     groups: dict[str, list[int]]
+    judged: dict[str, Comparison]
 
 
 def places(values: Iterable[str]) -> dict[str, list[int]]:
@@ -74,16 +80,27 @@ def measured(
     ids, oods = column(table.accuracy[params.id_column]), column(table.accuracy[params.ood_column])
     baseline = [params.baseline_group in ("", group) for group in groups]
     pairs, fitted = np.column_stack([ids, oods]), np.array(baseline, bool)
-    line, drawn, heights = fit_and_score(Axis(params.scale, MARGIN), pairs[fitted], pairs)
-    models = Columns(pairs[:, 0], pairs[:, 1], np.array(heights, float), fitted, places(groups))
-    summary = {**line, "by_model": {}, "by_mixture": {}}
-    if drawn["band"]:
-        # The keys are those of `line`, where a group is a mixture of training data.
+    axis, members = Axis(params.scale, MARGIN), places(groups)
+    line = fit(axis, *pairs[fitted].T)
+    summary: Json = {name: getattr(line, name, None) for name in ("slope", "intercept", "r2")}
+    summary |= {"by_model": {}, "by_mixture": {}}  # In `line`, a group is a mixture of sources.
+    heights: list[Any] = [None] * len(names)
+    edges, judged = None, {}
+    if line:
+        (x, y), above = axis.position(pairs).T, line.effective_robustness(*pairs.T).round(10)
+        errors = [
+            LineError.of(kinship, x, y, above, np.flatnonzero(fitted))
+            for kinship in kinships(params, table, kept)
+        ]
+        others = {g: np.array(own) for g, own in members.items() if g != params.baseline_group}
+        judged = group_heights(line, errors, x, above, others if len(members) > 1 else {})
+        edges, heights = band(line, errors, x), above.tolist()
         for name, own in places(names).items():
             summary["by_model"][name] = as_json(estimate([heights[place] for place in own]))
-        for group, own in models.groups.items():
-            mean = as_json(estimate(models.heights[own].tolist())) or {}
-            summary["by_mixture"][group] = {**mean, "count": len(own)}
+        for group, own in members.items():
+            mean = judged[group].estimate if group in judged else Estimate(float(above[own].mean()))
+            summary["by_mixture"][group] = {**(as_json(mean) or {}), "count": len(own)}
+    models = Columns(pairs[:, 0], pairs[:, 1], np.array(heights, float), fitted, members, judged)
     rows = [
         {"model": name, "group": group, "baseline": makes, ID: id, OOD: ood, ROBUSTNESS: height}
         for name, group, makes, id, ood, height in zip(
@@ -91,7 +108,7 @@ def measured(
         )
     ]
     facts = {name: column(values) for name, values in table.details.items()}
-    return rows, summary, Details(margin=drawn["margin"], band=drawn["band"], facts=facts), models
+    return rows, summary, Details(margin=MARGIN, band=edges, facts=facts), models
 
 
 def own_model(params: TableSettings, models: Columns) -> Json | None:
@@ -105,14 +122,17 @@ def own_model(params: TableSettings, models: Columns) -> Json | None:
 
 
 def measures(result: TableResult) -> list[Measure]:
-    """Each group's mean OOD accuracy, starting with the group that makes the line."""
+    """Each group's mean OOD accuracy, starting with the group that makes the line.
+
+    It describes the listed models, so it has no interval.
+    """
     params, found, oods = result.params, [], [row[OOD] for row in result.rows]
     groups, test = places(row["group"] for row in result.rows), params.test_name(params.ood_column)
     for group in sorted(groups, key=lambda group: params.baseline_group not in ("", group)):
         label = _("Mean accuracy of “{group}” on {test}") if group else _("Mean accuracy on {test}")
         label = label.format(group=params.group_name(group), test=test)
-        if mean := estimate([oods[place] for place in groups[group]]):
-            found.append(Measure(f"group:{group}", label, mean))
+        mean = Estimate(fmean(oods[place] for place in groups[group]))
+        found.append(Measure(f"group:{group}", label, mean))
     return found
 
 

@@ -22,7 +22,7 @@ MODEL_TABLE = Experiment(
     resolve=resolve,
     training=None,
     summarise=summarise,
-    revision=3,
+    revision=4,
     figures=figures,
     examples=examples,
     arms=Arms("ood_accuracy", conditions=["group"]),

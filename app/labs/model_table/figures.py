@@ -1,5 +1,6 @@
 """The charts of `model-table`."""
 
+from dataclasses import replace
 from itertools import count as numbers
 
 import numpy as np
@@ -56,7 +57,11 @@ def figures(result: TableResult) -> list[Chart]:
             dots(name, looks[group], {name: means[group]}, showlegend=False)
             for group, name in zip(order, _labels(params, order), strict=True)
         ]
-        charts.append(robustness_chart(_("Effective robustness by group"), traces))
+        chart = robustness_chart(_("Effective robustness by group"), traces)
+        bars = _(
+            "Bars are the 95% intervals behind the findings. Related models count as one family."
+        )
+        charts.append(replace(chart, caption=f"{chart.caption} {bars}"))
     return charts
 
 

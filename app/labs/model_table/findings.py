@@ -9,10 +9,8 @@ from ...data.datasets import Datasets
 from ...data.imagenet import SPLITS
 from ...data.tables import Accuracies
 from ...labkit.claims import Findings, effect, no_effect, note, qualified, spoken_of, unclear
-from ...labkit.comparisons import Comparison
 from ...labkit.experiment import Analysis, Trained
-from ...labkit.intervals import margin_of_error
-from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, NOTABLE, ROBUSTNESS
+from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, ROBUSTNESS
 from ...labkit.trial import Json
 from ...ml.line_fit import Axis
 from .analysis import MARGIN, Columns, Details, complete, measured, own_model
@@ -119,29 +117,6 @@ OWN_UNFINISHED = note(
 )
 
 
-def _heights(params: TableSettings, models: Columns) -> dict[str, Comparison]:
-    """Judge the other groups' mean heights above the line, as one family.
-
-    A height is uncertain because the group holds only some models, and so does the line. Models
-    are often near relatives, which flatters both, so the family is held to 2.5% instead of 5%.
-    """
-    groups, fitted = models.groups, models.fitted
-    others = {g: one for g, one in groups.items() if g != params.baseline_group and len(groups) > 1}
-    x = Axis(params.scale, MARGIN).position(models.ids)
-    count, x_mean, x_variance = int(fitted.sum()), x[fitted].mean(), x[fitted].var()
-    residuals = np.square(models.heights[fitted]).sum()
-
-    def height(members: list[int]) -> Comparison:
-        heights, freedom = models.heights[members], count + len(members) - 3
-        scatter = (residuals + heights.var() * len(members)) / freedom
-        leverage = (1 + (x[members].mean() - x_mean) ** 2 / x_variance) / count
-        variance = max(heights.var(), scatter) / len(members) + scatter * leverage
-        margin = margin_of_error(variance, freedom, 2 * len(others))
-        return Comparison(float(heights.mean()), margin, NOTABLE)
-
-    return {group: height(members) for group, members in others.items()}
-
-
 def _explanation(params: TableSettings, table: Accuracies, summary: Json, tests: Json) -> Findings:
     """Whether data or architecture explains more. It is the same under either grouping."""
     clip = np.array(table.text["group"]) == "zero_shot"
@@ -185,7 +160,7 @@ def _findings(params: TableSettings, models: Columns, summary: Json, tests: Json
     if summary["r2"] is None:
         yield NO_LINE(id=tests["id"], count=len(set(ids)))
         return
-    heights = _heights(params, models)
+    heights = models.judged
     others = sorted(heights, key=lambda g: (heights[g].sign <= 0, -abs(heights[g].mean)))
     line = {"count": len(ids), "r2": summary["r2"], **tests}
     if summary["r2"] < LOOSE:

@@ -23,7 +23,8 @@ def test_a_group_beyond_the_lines_reach_needs_more_than_a_tight_cluster(datasets
     header = ["model", "group", "id_accuracy", "ood_accuracy"]
     settings = uploaded(datasets, "accuracies", header, rows) | {"baseline_group": "old"}
     run = compute(MODEL_TABLE, datasets, **settings, scale="linear")
-    assert run.summary["by_mixture"]["new"]["low"] > 0.05
+    bar = run.summary["by_mixture"]["new"]
+    assert bar["low"] < 0 < 0.05 < bar["mean"]
     assert run.codes[:2] == ["table.line", "table.level"]
 
 

@@ -100,7 +100,7 @@ def test_a_baseline_group_makes_the_line_and_names_stay_text(datasets):
         MODEL_TABLE, datasets, dataset=upload(datasets), baseline_group="<i>old", scale="linear"
     )
     assert [row["baseline"] for row in run.rows] == [True] * 4 + [False] * 3
-    assert "“new” lies 12 points above" in run.findings[0]
+    assert run.summary["by_mixture"]["new"]["mean"] == pytest.approx(0.12, abs=0.005)
     figures = json.dumps([chart.figure for chart in drawn(run).values()])
     assert "&lt;b&gt;a" in figures
     assert "<b>a" not in figures
