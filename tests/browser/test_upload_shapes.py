@@ -27,7 +27,8 @@ def test_texts_come_from_several_files_or_from_a_shift_that_is_made(visit, origi
     choose(lecturer, "shift_column", "votes")
     expect(lecturer(COMPARISON)).to_contain_text("votes ≤ 14")
 
-    lecturer.button("Use this data").click()
+    # The link's sizes are too large for so few texts, so the lab drops them after a refusal.
+    lecturer.expect_error("422").button("Use this data").click()
     expect(lecturer("#lead .ytitle")).to_contain_text("votes > 14")
 
 

@@ -26,7 +26,7 @@ _VERSION = re.compile(
     r"|revision|tag|size|resolution|epochs?|steps?)\b|架构|版本|检查点"
 )
 _SEED = re.compile(r"\b(seed|run|repeat|rep|trial|fold)\b|种子")
-_CONDITION = re.compile(r"\b(severity|level|strength|eps\w*|noise|metric|measure)\b|程度|指标")
+_CONDITION = re.compile(r"\b(severity|level|strength|eps\w*|noise)\b|程度")
 
 WHAT_REPEATS = phrase(
     "upload.what_repeats",
@@ -215,8 +215,13 @@ def _tell_apart(draft: Draft, axes: Sequence[str]) -> bool:
     if not open_:
         return False
     options = ["models", "test_sets", "average"] if is_long else ["models", "average"]
-    is_test = any(_CONDITION.search(words(c)) or best_named("test_set_column", [c]) for c in open_)
-    options.sort(key=lambda option: option != "test_sets" or not is_test or bool(axes))
+    if is_long and all(_CONDITION.search(words(column)) for column in open_):
+        # Benchmarks of corruptions report the mean over their severities.
+        options.reverse()
+    elif is_long and any(
+        _METRIC.fullmatch(words(c)) or best_named("test_set_column", [c]) for c in open_
+    ):
+        options.sort(key=lambda option: option != "test_sets")
     if (chosen := str(answer)) not in options:
         question = (WHAT_REPEATS if is_long else WHAT_REPEATS_WIDE)(columns=column_list(open_))
         chosen = draft.notes.ask("repeats", question, options)

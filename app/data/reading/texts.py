@@ -46,13 +46,13 @@ TOO_MANY_SOURCES = phrase(
 )
 UNLABELLED_SOURCE = phrase(
     "upload.unlabelled_source",
-    "The source “{source}” has no labels. Its {count:,} texts are kept, and accuracy on them can "
-    "only be estimated.",
+    "The source “{source}” has no labels. Its {count:,} texts are kept, and accuracy on them "
+    "cannot be measured.",
 )
 FEW_LABELS = phrase(
     "upload.few_labels",
     "The source “{source}” has too few labels to test on, so they are ignored. Its {count:,} texts "
-    "are kept, and accuracy on them can only be estimated.",
+    "are kept, and accuracy on them cannot be measured.",
 )
 COMPARISON = phrase(
     "upload.texts_compared",

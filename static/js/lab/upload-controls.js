@@ -85,7 +85,7 @@ function roleList({ kind, reading: { roles, shape }, choices, questions, correct
   // A role that the lab needs is given up only by giving it to another column.
   const canBeUnused = !role || rest.length || [...OPTIONAL, "source_column"].includes(role);
   const options = [...(canBeUnused ? [["", _("Not used")]] : []), ...offered, ...more.map(([name]) => [`+${name}`, MORE[name]])];
-  const attributes = { name: `role_${place + 1}`, class: questions.has(role) ? "asked" : role && "used", "aria-label": _("Role of {column}", { column }) };
+  const attributes = { name: `role_${place + 1}`, class: questions.has(role) ? "in-doubt" : role && "used", "aria-label": _("Role of {column}", { column }) };
   return list(attributes, options, value, (chosen) => {
     if (chosen.startsWith("+")) correct(chosen.slice(1), [...partsOf(chosen.slice(1)), column].join(JOINER));
     else if (chosen) correct(chosen, column);
@@ -143,8 +143,7 @@ export function pickers(view) {
   /** @param {string} name */
   const picker = (name) => {
     const [title, options, value] = found[name];
-    const attributes = { name, class: questions.has(name) && "asked" };
-    const chosen = list(attributes, options, choices[name] ?? value ?? "", (answer) => correct(name, answer));
+    const chosen = list({ name }, options, choices[name] ?? value ?? "", (answer) => correct(name, answer));
     return el("label", {}, questions.get(name) ?? title, chosen);
   };
   const others = Object.keys(found).filter((name) => !questions.has(name)).map(picker);

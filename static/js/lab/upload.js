@@ -1,6 +1,6 @@
 // The upload dialog sends one file or several, shows how they would be read, and stores them once the user agrees.
 
-import { apiWithRetry, failureMessage } from "../api.js";
+import { apiWithRetry, credentials, failureMessage } from "../api.js";
 import { $, $$, el, setText } from "../dom.js";
 import { percent } from "../format.js";
 import { _ } from "../page.js";
@@ -116,6 +116,8 @@ async function store(options) {
   const dataset = await send("datasets", shareRows.checked ? { ...options, share_rows: "true" } : options);
   useButton.disabled = awaitingReading;
   if (!dataset) return;
+  // An embedded page gets no cookie, so it shows its own rows by this header.
+  if (dataset.owner_key) credentials["Shiftlab-Owner"] = dataset.owner_key;
   dialog.close();
   use(dataset.id);
 }
