@@ -13,7 +13,7 @@ from ..runs.snapshot import Snapshot, uploads_of
 from .cookies import read_cookie, set_cookie
 from .lecturer import is_lecturer
 
-HEADER, COOKIE = "shiftlab-owner", "owner"
+OWNER_HEADER, OWNER_COOKIE = "shiftlab-owner", "owner"
 
 
 def owners(app: FastAPI) -> Owners:
@@ -23,7 +23,7 @@ def owners(app: FastAPI) -> Owners:
 
 def _owner_keys(request: Request) -> list[str]:
     """Only a key of the form that the server makes counts, so none is easy to guess."""
-    sent = request.headers.get(HEADER, ""), read_cookie(request, COOKIE)
+    sent = request.headers.get(OWNER_HEADER, ""), read_cookie(request, OWNER_COOKIE)
     return [key for key in sent if re.fullmatch(r"[0-9a-f]{48}", key)]
 
 
@@ -32,7 +32,7 @@ def make_owner(request: Request, response: Response, id: str) -> str:
     keys = _owner_keys(request) or [new_key()]
     for key in keys:
         owners(request.app).add(id, key)
-    set_cookie(request, response, COOKIE, keys[-1])
+    set_cookie(request, response, OWNER_COOKIE, keys[-1])
     return keys[0]
 
 

@@ -6,7 +6,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from .addresses import root
+from .cookies import set_cookie
 from .lecturer import is_lecturer, lecturer
+from .readers import OWNER_COOKIE
 from .rendering import chosen_language, page_link, render
 
 router = APIRouter(include_in_schema=False)
@@ -28,6 +30,7 @@ async def sign_in_by_form(request: Request) -> Response:
 async def sign_out(request: Request) -> Response:
     response = _home(request)
     lecturer(request).sign_out(request, response)
+    set_cookie(request, response, OWNER_COOKIE, "")  # It opens what was uploaded from this browser.
     return response
 
 

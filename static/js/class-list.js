@@ -13,7 +13,7 @@ function offered(url) {
   const link = el("input", { type: "text", readonly: true, value: url, "aria-label": _("The class's new secret link") });
   const button = el("button", { type: "button", class: "button primary" }, _("Copy"));
   button.addEventListener("click", () => copy(link, button));
-  return [link, button];
+  return [el("p", { class: "note" }, _("The old link has stopped working. Copy the new one, which is shown only now.")), link, button];
 }
 
 for (const time of $$("#classes time")) time.textContent = new Date(time.getAttribute("datetime") ?? "").toLocaleDateString(page.lang, { dateStyle: "medium" });

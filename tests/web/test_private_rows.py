@@ -1,6 +1,7 @@
 """An upload's rows reach only the lecturer and its owners, until they are shared."""
 
 import io
+import json
 import pkgutil
 import random
 import re
@@ -13,10 +14,15 @@ import pytest
 
 import shiftlab.web
 from shiftlab import ApiError, Client
+from shiftlab.data.datasets import Datasets
+from shiftlab.labkit.withholding import strings_in
 from shiftlab.labs.links import write
 from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.schema import schema
+from shiftlab.runs.snapshot import Snapshot, compressed
+from shiftlab.web.answers import charts
 from tests.commands import run_command
+from tests.labs.compute import compute
 
 # Every word of every text, and every model's name and note, begins with this.
 MARKER = "zqxj"
@@ -221,33 +227,31 @@ def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(ser
     assert not uncovered, f"Give `Visit` a request that these routes answer: {uncovered}"
 
 
-@pytest.mark.parametrize("lab", KINDS)
-def test_a_stranger_loses_only_the_words_of_the_rows(server, lab):
-    def same_but_for_stand_ins(ours, theirs):
-        pattern = re.sub(r"•••\d+", ".+?", re.escape(theirs))
-        return re.fullmatch(pattern, ours) and all(
-            MARKER in hidden
-            for hidden in re.fullmatch(pattern.replace(".+?", "(.+?)"), ours).groups()
-        )
+@pytest.mark.parametrize(
+    ("lab", "changes"),
+    [
+        *((lab, {}) for lab in KINDS),
+        ("line", {"ood_labels": "hidden"}),
+        ("line", {"ood_labels": "revealed"}),
+        ("debias", {"planted_word": "honestly", "methods": ["none", "learned_mixin_h"]}),
+        ("adversarial", {"methods": ["standard", "trades"], "focus": "line"}),
+        ("adversarial", {"methods": ["fgsm"], "focus": "masking"}),
+        ("model-table", {"group_column": "group", "own_id_accuracy": 0.6, "own_ood_accuracy": 0.4}),
+    ],
+)
+def test_a_stranger_loses_only_the_words_of_the_rows(tmp_path, lab, changes):
+    datasets, kind = Datasets(tmp_path), KINDS[lab]
+    groups = {"group_column": "group"} if kind == "accuracies" else {}
+    stored, _is_new = datasets.upload(table(kind).encode(), kind, columns=groups)
+    run = compute(EXPERIMENTS[lab], datasets, **SETTINGS[lab][0] | changes, dataset=stored.id)
+    analysis = compressed(json.dumps(vars(run.analysis)).encode())
+    state = Snapshot("id", run.experiment, 1, run.request.params, "done", 1, analysis_json=analysis)
+    ours, theirs = state.whole(), state.knowing(stored.public_names)
 
-    with server.http() as http, Client(server.url) as stranger:
-        dataset = upload(http, KINDS[lab])
-        settings = SETTINGS[lab][0] | {"dataset": dataset["id"], "group_column": "group"}
-        settings = {
-            k: v for k, v in settings.items() if k in EXPERIMENTS[lab].settings.model_fields
-        }
-        with Client(server.url, owner_key=dataset["owner_key"]) as owner:
-            ours, theirs = owner.run(lab, **settings), stranger.run(lab, **settings)
-            for part in "findings", "rows", "summary":
-                for one, other in zip(
-                    *(parts(getattr(r, part)) for r in (ours, theirs)), strict=True
-                ):
-                    assert same_but_for_stand_ins(one, other), (one, other)
-            assert list(ours.figures) == list(theirs.figures)
-
-
-def parts(value):
-    return [*map(str, value.items() if isinstance(value, dict) else value)]
+    pairs = zip(*(strings_in(vars(one.analysis)) for one in (ours, theirs)), strict=True)
+    wrong = {whole for whole, seen in pairs if (MARKER in whole) != (whole != seen)}
+    assert not wrong, "A string of the lab's own needs its key in `public_keys`."
+    assert [chart.id for chart in charts(ours)] == [chart.id for chart in charts(theirs)]
 
 
 def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(server):

@@ -28,7 +28,8 @@ function show({ id, share_rows: shared, owned }) {
   const state = shared
     ? _("Everyone who has one of these links can read and download the rows.")
     : _("The rows are private. These links, classes, reports and exported sites give others only charts and numbers.");
-  setText(meaning, owned ? state : `${state} ${_("Only whoever uploaded the table, or the lecturer, can change this.")}`);
+  const yours = owned ? !shared && _("Your own browser shows everything.") : _("Only whoever uploaded the table, or the lecturer, can change this.");
+  setText(meaning, [state, yours].filter(Boolean).join(" "));
 }
 
 /** @param {import("../api.js").RequestOptions} [options] */
