@@ -62,7 +62,10 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = list((our_headers | dict(message["headers"])).items())
+                # A header may come more than once, as Set-Cookie does.
+                own = dict(message["headers"])
+                missing = (header for header in our_headers.items() if header[0] not in own)
+                message["headers"] = [*missing, *message["headers"]]
             await send(message)
 
         async def send_with_413_as_problem(message: Message) -> None:

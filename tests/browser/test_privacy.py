@@ -32,9 +32,9 @@ def test_a_signed_in_browser_leads_any_class_and_issues_its_secret_link(visit, s
 def test_a_stranger_is_told_why_the_rows_are_withheld_until_their_owner_shares(visit, origin):
     owner = visit(origin + LINK).until().expect_error("422")
     owner.button("Use your own data…").click()
+    expect(owner("#upload")).to_be_visible()
     rows = (f"Order {n} was {'fine,+' if n % 2 else 'poor,-'},{'ab'[n // 200]}" for n in range(400))
-    text = "\n".join(["text,label,source", *rows]).encode()
-    owner("#upload-file").set_input_files({"name": "own.csv", "mimeType": "", "buffer": text})
+    owner.choose_files({"own.csv": "\n".join(["text,label,source", *rows]).encode()})
     owner.button("Use this data").click()
     expect(owner.until()("#examples")).to_contain_text("Order")
     owner.button("Share").click()
