@@ -1,6 +1,6 @@
 """How often findings claim an effect that is not there, and how often they find one that is.
 
-    python -m benchmarks.honesty [EXPERIMENT ...] [--runs 100] [--seeds 20]
+    python -m benchmarks.honesty [EXPERIMENT ...] [--runs 100] [--seeds 20] [--first-seed 880001]
 
 False claims: each case of `NULLS` has nothing to find, and is run with `--runs` seeds. Where its
 data is a table, each seed also draws a new table. A run counts if any of its claims is an `effect`.
@@ -35,7 +35,9 @@ from shiftlab.labs.registry import EXPERIMENTS
 from shiftlab.labs.request import request
 from shiftlab.settings import server_settings
 
-FIRST_SEED = 1001
+FIRST_SEED = 1001  # The other benchmarks start here, and rules were tuned on these seeds.
+# Nothing was tuned on the seeds from here up. Once a rule is changed to suit them, move this on.
+UNSEEN_SEED = 880_001
 MOST_FALSE, LEAST_HELD = 0.05, 0.9
 
 
@@ -213,9 +215,9 @@ def headlines(id, seed, folder):
     }
 
 
-def shares(pool, measure, id, count, folder, what):
-    """Print in how many of `count` runs each case came out true, and return the shares."""
-    seeds = range(FIRST_SEED, FIRST_SEED + count)
+def shares(pool, measure, id, seeds, folder, what):
+    """Print in how many of the `seeds`' runs each case came out true, and return the shares."""
+    count = len(seeds)
     runs = list(pool.map(measure, [id] * count, seeds, [folder] * count))
     totals = {name: sum(run[name] for run in runs) for name in (runs[0] if runs else ())}
     for name, total in totals.items():
@@ -228,12 +230,14 @@ def main():
     parser.add_argument("experiments", nargs="*", default=list(EXPERIMENTS))
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=UNSEEN_SEED)
     given = parser.parse_args()
+    runs, seeds = (range(given.first_seed, given.first_seed + n) for n in (given.runs, given.seeds))
     false, held = [], []
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
         for id in given.experiments:
-            false += shares(pool, false_claims, id, given.runs, folder, "a false claim")
-            held += shares(pool, headlines, id, given.seeds, folder, "the headline holds")
+            false += shares(pool, false_claims, id, runs, folder, "a false claim")
+            held += shares(pool, headlines, id, seeds, folder, "the headline holds")
     sys.exit(max(false, default=0) > MOST_FALSE or min(held, default=1) < LEAST_HELD)
 
 
