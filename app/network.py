@@ -68,7 +68,7 @@ def _is_this_machine(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _proxy_for(url: httpx.URL) -> tuple[str, httpx.Proxy] | tuple[None, None]:
+def _proxy_for(url: httpx.URL) -> tuple[str | None, httpx.Proxy | None]:
     proxies = getproxies()
     scheme = url.scheme if url.scheme in proxies else "all"
     if scheme not in proxies or _is_this_machine(url.host) or proxy_bypass(url.netloc.decode()):

@@ -11,11 +11,12 @@ from pathlib import Path
 from ..errors import ShiftlabError
 
 LOCK_FILE = "server.lock"
+_ID = "[0-9a-f]" * 32
 # What Shiftlab stores. The folder is any that the user names, so it may hold their files too.
 STORED = (
-    *(f"{name}.db*" for name in ("runs", "trials", "classes", "embeddings", "owners")),
+    *(f"{name}.db*" for name in ("runs", "trials", "classes", "embeddings")),
     *("uploads.key*", "lecturer.key*", "commands.json*", "reserve", LOCK_FILE),
-    *("uploads/*.zip", "uploads/*.part"),
+    *("uploads/*.zip", "uploads/*.part", f"owners/{_ID}", f"owners/{_ID}/*"),
     *(f"public/{name}/**/*" for name in ("timm", "openclip", "sentiment", "pretrained")),
 )
 
@@ -47,12 +48,13 @@ def tighten(folder: Path) -> None:
     """Take other users' rights from what is stored, and from each folder that holds only that."""
     with suppress(OSError):  # Whoever opens the store next says what is wrong with the folder.
         ours = {path for pattern in STORED for path in folder.glob(pattern)}
-        for each in [*folder.glob("public/*/"), folder / "public", folder / "uploads", folder]:
+        # The names in these are secret ids, whatever a file manager has put beside them.
+        ours |= {folder / "uploads", folder / "owners"}
+        for each in [*folder.glob("public/*/"), folder / "public", folder]:
             with suppress(OSError):
                 if ours.issuperset(each.iterdir()):
                     ours.add(each)
-        # The names in uploads are secret ids, whatever a file manager has put beside them.
-        for path in ours | {folder / "uploads"}:
+        for path in ours:
             with suppress(OSError):  # It has just been removed, or its disk keeps no modes.
                 if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
                     path.chmod(mode & ~0o077)

@@ -1,5 +1,7 @@
 """The data folder is its owner's alone, and has one server."""
 
+from pathlib import Path
+
 from shiftlab.data.datasets import Datasets
 from shiftlab.data.embeddings import EmbeddingStore
 from shiftlab.data.folder import tighten
@@ -9,6 +11,8 @@ from shiftlab.settings import server_settings
 from tests.commands import run_command
 from tests.lessons.sample import SAMPLE
 from tests.serving import serve
+
+SAMPLES = Path(__file__).parents[2] / "static" / "samples"
 
 
 def open_to_others(folder):
@@ -25,6 +29,8 @@ def test_what_is_stored_is_private_and_older_files_are_tightened_at_start(tmp_pa
     with serve(folder) as server, server.http() as http:
         http.post("/api/v1/lessons", content=SAMPLE).raise_for_status()
         Datasets(folder, str(mirror)).fetch("real_reviews")
+        table = (SAMPLES / "accuracies.csv").read_bytes()
+        http.post("/api/v1/datasets?kind=accuracies", content=table).raise_for_status()
         EmbeddingStore(folder).get(["a text"], str.encode)
         assert (folder / "classes.db-wal").exists()
         assert open_to_others(folder.parent) == []

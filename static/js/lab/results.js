@@ -53,7 +53,8 @@ function showFindings({ findings: [headline = "", ...others], partial }) {
  * Plotly comes several seconds later.
  * @param {Api.Run} run
  */
-function showBeforeChart({ result }) {
+function showBeforeChart({ id, result }) {
+  keepVerdictTo(id);
   if (!result || $$("#lead .main-svg").length) return;
   showFindings(result);
   setState(result.partial ? "partial" : "charting");
@@ -133,7 +134,6 @@ export function createDrawing({ pin, entry }, options) {
     /** @param {Api.Run} run */
     update(run) {
       if (awaitsGuess) return;
-      keepVerdictTo(run.id);
       showBeforeChart(run);
       drafts.update(run);
     },
