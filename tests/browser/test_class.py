@@ -173,7 +173,7 @@ def test_homework_is_answered_on_two_devices_and_followed_by_the_lecturer(locked
     phone("#progress a").nth(GOAL - 1).click()
     phone.until().page.route("**/steps/3/picture?*", lambda route: route.abort())
     phone.expect_error("net::ERR_")("#controls button").last.click()
-    phone("#next").click()
+    phone("#next").dblclick()  # The second click must not press the next step's Next.
 
     # On a second device the number is refused, and the student's own link is then remembered.
     refused = visit(in_class(host.about["join_url"]), **PHONE).expect_error("409")
