@@ -51,7 +51,10 @@ class Screen:
         async with Connection(self._port, self._name) as connection:
             for path in [f"/join/{self._code}?lang={self._lang}", *assets]:
                 await connection.ask(path)
-        self.secret = {"Shiftlab-Student": (await self.ask("/students", {})).json()["token"]}
+        await self.ask("/cookies/student", {})
+        token = (await self.ask("/cookies/student", {"joining": True})).json()["secret"]
+        await self.ask("/students", {"token": token})
+        self.secret = {"Shiftlab-Student": token}
 
     async def listen(self):
         while True:
@@ -106,14 +109,16 @@ class Screen:
         question = step["question"]
         if question["kind"] == "goal":
             value = {name: random.choice(stops)["value"] for name, stops in step["stops"].items()}
-            await self.picture(number, value)
         elif question["kind"] == "choice":
             value = random.randrange(len(question["options"]))
         else:
             value = random.uniform(question["low"], question["high"])
         left = time.perf_counter()
         await self.ask(f"/answers/{number}", {"value": value}, method="PUT")
-        return left, time.perf_counter()
+        acknowledged = time.perf_counter()
+        if question["kind"] == "goal":
+            await self.picture(number, value)
+        return left, acknowledged
 
 
 async def _lead(projector, phones, number, *, to_result=False):

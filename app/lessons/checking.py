@@ -39,8 +39,8 @@ class Verdict:
 
 
 def is_run_of(step: Step, experiment: Experiment[Any], params: Json, datasets: Datasets) -> bool:
-    """Whether the step's controls can give these settings. Any seed will do, so that each student
-    can have a run of their own.
+    """Whether the step's controls can give these settings. Any seed will do, since a student
+    of a stored homework may have their own.
     """
     if experiment.id != step.experiment:
         return False

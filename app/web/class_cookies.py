@@ -19,7 +19,7 @@ from .cookies import read_cookie, set_cookie
 
 Role = Literal["student", "host"]
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, strict_content_type=False)
 
 
 class Offer(BaseModel):

@@ -101,7 +101,7 @@ class Model:
     def on_receipt(self, student):
         (step, now, is_open), (round, value) = self.view(), student.counted(self.step)
         if value is None:
-            return None if is_open else "You gave no answer."
+            return None if is_open else "You have no saved answer."
         if step == GOAL:
             words = f"{self.scores[value]}% ("
         else:

@@ -46,7 +46,7 @@ function recordText({ index, round, answer, earlier, closed }) {
   if (answer && !question) return [_("Saved."), closed];
   if (answer) return [_("Saved: {value}.", { value: answerText(answer) }), answer.final ? "" : closed || _("You can change it until the result is shown.")];
   const counts = earlier && _("Your answer of round {number} counts: {value}.", { number: earlier.round, value: answerText(earlier) });
-  if (closed) return [closed, counts || _("You gave no answer.")];
+  if (closed) return [closed, counts || _("You have no saved answer.")];
   return [round > 1 && _("Asked again. What do you think now?"), counts];
 }
 
@@ -67,8 +67,8 @@ export function receiptOf(asked) {
   const { question } = course.steps[index];
   if (unsent?.length) return { words: stalled.has(index) ? `${_("Not saved yet.")} ${_("Keep this page open.")}` : _("Sending…"), tone: "waiting" };
   if (draft !== undefined && draft !== answer?.value && !closed && !answer?.final) {
-    const before = answer && question && _("Your saved answer is {value}.", { value: answerText(answer) });
-    return { words: [_("Not saved yet."), before].filter(Boolean).join(" "), tone: "waiting" };
+    const before = answer ? [_("Your saved answer is {value}.", { value: answerText(answer) })] : recordText(asked);
+    return { words: [_("Not saved yet."), ...before].filter(Boolean).join(" "), tone: "waiting" };
   }
   const isGoal = question?.kind === "goal";
   const aside = isGoal && isLent(index, answer?.value) ? _("Your lecturer opened these settings, so they do not count for you.") : isUnclaimed(asked) && _("These settings would reach the goal, but are not your answer.");
