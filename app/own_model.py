@@ -1,6 +1,6 @@
 """Getting a run's test answered by somebody's own model, on their computer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .errors import ShiftlabError
@@ -10,6 +10,26 @@ def name_of(model: Any) -> str:
     """A function's name, or the class of an estimator or of a pipeline's last step."""
     last = model.steps[-1][1] if hasattr(model, "steps") else model
     return str(getattr(last, "__name__", type(last).__name__)).strip("<>")
+
+
+def check_unseen(test: Sequence[str], trained_on: Iterable[str], train: Sequence[str]) -> None:
+    """Refuse a model that learnt from texts of the test. Case and punctuation do not count.
+
+    Two rows of a table may differ only in punctuation, so the run's own `train` texts are allowed.
+    """
+    from .ml.text import words
+
+    is_one_column = not isinstance(trained_on, str) and not hasattr(trained_on, "columns")
+    learnt = list(trained_on)
+    if not is_one_column or not all(isinstance(text, str) for text in learnt):
+        raise ShiftlabError("trained_on must be a list of texts, or one column of them.")
+    known = {tuple(words(text)) for text in learnt} - {tuple(words(text)) for text in train}
+    if seen := sum(tuple(words(text)) in known for text in test):
+        raise ShiftlabError(
+            f"The model was trained on {seen:,} of the test's {len(test):,} texts, so its scores "
+            "would be too high. Fit it to the training rows of run.data(), or pass the estimator "
+            "itself and a copy is fitted to them."
+        )
 
 
 def predictions_of(model: Any, train: Sequence[dict[str, str]], texts: list[str]) -> Any:

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import httpx
 
 from .errors import ShiftlabError
-from .own_model import as_labels, name_of, predictions_of
+from .own_model import as_labels, check_unseen, name_of, predictions_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -89,25 +89,34 @@ class Run:
             train, test = (files.read(name).decode() for name in ("train.csv", "test.csv"))
         return _rows(train), _rows(test)
 
-    def evaluate(self, model: Any, name: str | None = None) -> dict[str, Any]:
+    def evaluate(
+        self, model: Any, name: str | None = None, *, trained_on: Iterable[str] | None = None
+    ) -> dict[str, Any]:
         """Test your own model beside this run's, and return its entry. It runs on this computer.
 
         model: a scikit-learn estimator, of which a copy is fitted to the training rows, or a
             function from a list of texts to their labels.
+        trained_on: the texts that such a function learnt from. It is refused if the test holds any.
         """
         train, test = self.data()
-        predictions = predictions_of(model, train, [row["text"] for row in test])
-        return self._enter(test, predictions, name or name_of(model))
+        texts = [row["text"] for row in test]
+        # The made-up reviews are drawn afresh, so one may come up twice and that is no leak.
+        if trained_on is not None and self.params["dataset"] != "toy_reviews":
+            check_unseen(texts, trained_on, [row["text"] for row in train])
+        query = {"name": name or name_of(model), "unseen": trained_on is not None}
+        return self._enter(test, predictions_of(model, train, texts), query)
 
     def enter(self, predictions: Iterable[Any], name: str = "") -> dict[str, Any]:
         """Score a label for each test row of `data`, in their order, and return the entry."""
-        return self._enter(self.data()[1], predictions, name)
+        return self._enter(self.data()[1], predictions, {"name": name})
 
-    def _enter(self, test: list[dict[str, str]], predictions: Any, name: str) -> dict[str, Any]:
+    def _enter(
+        self, test: list[dict[str, str]], predictions: Any, query: dict[str, Any]
+    ) -> dict[str, Any]:
         pairs = zip((row["id"] for row in test), as_labels(predictions, len(test)), strict=True)
         file = io.StringIO()
         csv.writer(file).writerows([("id", "prediction"), *pairs])
-        body, query = file.getvalue().encode(), {"name": name}
+        body = file.getvalue().encode()
         return dict(self._request("POST", f"/runs/{self.id}/entries", body, query).json())
 
     def weights(self, row: int, /) -> dict[str, "NDArray[Any]"]:

@@ -16,11 +16,11 @@ HEADLINES = {
         "dilution": ("raised_range", EFFECT),
         "no-new-words": ("not_raised", NO_EFFECT_CLAIMED),
         # The question is whether there is a line, which each of these sentences says.
-        "real-reviews": ("raised not_raised", EFFECT | NO_EFFECT_CLAIMED),
+        "real-reviews": ("raised change_on_line", EFFECT | NO_EFFECT_CLAIMED),
         "pretrained": ("pretraining_lifts", EFFECT),
         "pretrained-phones": ("pretraining_height", NO_EFFECT_CLAIMED),
         "pretrained-toy": ("pretraining_lifts", EFFECT),
-        "no-labels": ("estimated", NOTE),
+        "no-labels": ("no_estimate", NOTE),
         "labels-revealed": ("revealed", NOTE),
         "no-estimate": ("agreement_fails", NOTE),
     },

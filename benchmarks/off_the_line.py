@@ -16,12 +16,20 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.headlines import holds
-from benchmarks.honesty import FIRST_SEED, analysis_of, scratch
+from benchmarks.honesty import (
+    FIRST_SEED,
+    analysis_of,
+    real_reviews,
+    scratch,
+    uploaded,
+    with_settings,
+)
 from benchmarks.serving import provide, serve
 from shiftlab.data.reviews import SITES
 from shiftlab.labkit.claims import claims
 from shiftlab.labkit.series import Series
 from shiftlab.labs.line.embedded import EMBEDDING_MODELS
+from shiftlab.labs.line.estimates import ESTIMATE
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.settings import server_settings
 
@@ -50,15 +58,38 @@ def pretraining(datasets, seeds):
             print(f"  {model}: {height} points; ID {id:.2f}, OOD {ood:.2f}", flush=True)
 
 
+def changed_shares(datasets, rng):
+    """Real reviews of all three sites: 1,400 that are 85% positive, and 1,400 that are 15%."""
+    table, rows = real_reviews(datasets), []
+    for label, name, in_train in (1, "positive", 1190), (0, "negative", 210):
+        own = rng.permutation(np.flatnonzero(table.labels == label))[:1400]
+        sources = ["train"] * in_train + ["prod"] * (1400 - in_train)
+        rows += [(table.texts[row], name, one) for row, one in zip(own, sources, strict=True)]
+    return uploaded(datasets, "texts", ["text", "label", "source"], rows)
+
+
 def agreement(datasets, seeds):
-    for train, test in permutations(SITES, 2):
-        settings = PRESETS["labels-revealed"] | {"train_source": train, "test_source": test}
+    """A miss is the estimate less the truth, for the largest models, which the headline is about.
+
+    Each pair's range spans the misses of all the pairs of sites that have another test source.
+    """
+    preset, misses = PRESETS["labels-revealed"], {}
+    cases = {
+        (a, b): preset | {"train_source": a, "test_source": b} for a, b in permutations(SITES, 2)
+    }
+    cases["train", "prod"] = with_settings(changed_shares, ood_labels="revealed", repeats=5)
+    for (train, test), settings in cases.items():
         runs = [analysis_of("line", settings, seed, datasets) for seed in seeds]
-        r2 = [run.summary["agreement"]["r2"] for run in runs]
-        errors = [error for run in runs if (error := run.summary["estimate_error"])]
-        print(f"{train} to {test}: R² {min(r2):.2f} to {max(r2):.2f}, passes in {len(errors)}")
-        for name in errors[0] if errors else ():
-            print(f"  {name}: {spread([error[name] for error in errors])}", flush=True)
+        passed = [run for run in runs if run.summary["estimate_error"]]
+        largest = [Series.of(run.rows).where(baseline=True).largest("n_train") for run in passed]
+        misses[train, test] = [one.mean(ESTIMATE) - one.mean("ood_accuracy") for one in largest]
+        drops = [-run.summary["change"]["mean"] for run in runs]
+        print(f"{train} to {test}: the check passes in {len(passed)}, drop {spread(drops)}")
+        print(f"  miss {spread(misses[train, test]) if passed else 'none'}", flush=True)
+    for (train, test), own in misses.items():
+        others = [m for (_, to), some in misses.items() if to not in (test, "prod") for m in some]
+        covered = sum(min(others) <= miss <= max(others) for miss in own)
+        print(f"{train} to {test}: the other pairs' range holds the truth in {covered}")
     runs = [analysis_of("line", PRESETS["no-estimate"], seed, datasets) for seed in seeds]
     print(f"no-estimate: {held('no-estimate', runs)}")
 

@@ -109,9 +109,9 @@ def checked_sources(data: Corpus, fewest: int = 2) -> dict[str, str]:
         return {source: data.labels[source] for source in usable}
     if usable and data.unlabelled:
         problem = _(
-            "This needs two sources with labels, and only {source} has enough. Accuracy on a "
-            "source without labels can be estimated in “Accuracy on the line”."
-        ).format(source=usable[0])
+            "This needs two sources with labels, and only {source} has enough. Label at least "
+            "{fewest} texts of another source."
+        ).format(source=usable[0], fewest=MIN_SOURCE_TEXTS)
     elif len(data.counts) == 1 < fewest:
         problem = _(
             "Every text in this dataset comes from one source, {source}, so there is no shift to "

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.formulas import defused
+from ..i18n import N_
 from ..ml.arrays import Labels
 from .intervals import Estimate
 
@@ -23,15 +24,24 @@ Marks = Mapping[str, NDArray[np.bool_]]
 # An id is a number that stands for the whole test, followed by this many places for its texts.
 PLACES = 100_000
 
+LEAKED = N_(
+    "This model scores as if it had been trained on texts of the test, so its accuracies may be "
+    "far too high and it gets no height. Train it on train.csv alone."
+)
+
 
 @dataclass(frozen=True)
 class Entry:
-    """What is kept of an entry. The predictions themselves are not."""
+    """What is kept of an entry. The predictions themselves are not.
+
+    leaked: whether it scores like a model that was trained on the test's texts.
+    """
 
     id: str
     run: str
     name: str
     scores: Scores
+    leaked: bool = False
 
     def mean(self, column: str) -> float | None:
         return score.mean if (score := self.scores[column]) else None

@@ -202,6 +202,8 @@ class OwnModels(Generic[S, T]):
     figures: the run's charts with an entry drawn in.
     labels: the columns, besides its scores, that an entry has when a lesson takes it for a row.
     columns: the keys of what `score` returns.
+    if_leaked: for scores that look like those of a model that was trained on the test's texts,
+        what is left of them to report. For any others, None.
     """
 
     row: Callable[[Result[S]], int]
@@ -210,6 +212,7 @@ class OwnModels(Generic[S, T]):
     figures: Callable[[Result[S], Entry], list[Chart]]
     labels: Row
     columns: Collection[str]
+    if_leaked: Callable[[Result[S], Scores], Scores | None] = lambda result, scores: None
 
 
 @dataclass(frozen=True)

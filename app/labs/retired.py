@@ -90,3 +90,8 @@ unclear(
     "Training on {mixtures} may help, but the lift is within chance. More repeats would tell.",
 )
 N_("accuracy on source B")
+note(
+    "line.estimated",
+    "Models that learnt from {size:,} texts score {id:.0%} on {train}. Without labels, their "
+    "agreement suggests {estimate:.0%} on {test}. Such estimates often run several points high.",
+)

@@ -75,17 +75,24 @@ class Entries:
         self._exams[key] = made
         return made
 
-    async def add(self, run: Snapshot, name: str, data: bytes, client: str) -> tuple[Entry, bool]:
-        """Score a file of predictions, and store the scores. Also says whether they are new."""
-        exam, result = await self.exam(run, client), run.result
+    async def add(
+        self, run: Snapshot, name: str, data: bytes, client: str, *, unseen: bool
+    ) -> tuple[Entry, bool]:
+        """Score a file of predictions, and store the scores. Also says whether they are new.
+
+        unseen: the model is known not to have been trained on the test's texts.
+        """
+        exam, result, offer = await self.exam(run, client), run.result, own_models(run)
         assert result
         offload = asyncio.to_thread if len(data) < USUAL_BYTES else self._analyser.in_process
         read = await offload(partial(read_predictions, data, exam.ids, exam.classes))
         if isinstance(read, Unreadable):
             raise SettingsError({"file": " ".join(map(say, read.messages))})
-        scores = await asyncio.to_thread(own_models(run).score, result, exam.marks(np.array(read)))
-        id = await asyncio.to_thread(self._uploads.identify, bytes(read), "entry", run.id, name)
-        entry = Entry(id, run.id, name, scores)
+        scores = await asyncio.to_thread(offer.score, result, exam.marks(np.array(read)))
+        left = None if unseen else offer.if_leaked(result, scores)
+        kind = "leaked entry" if left else "entry"
+        id = await asyncio.to_thread(self._uploads.identify, bytes(read), kind, run.id, name)
+        entry = Entry(id, run.id, name, left or scores, leaked=bool(left))
         # The quota reads the database of runs, which belongs to that thread.
         store = partial(store_entry, self._uploads, entry, self._storage.check_quota)
         return entry, await self._storage.runs.submit(store)

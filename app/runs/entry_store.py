@@ -1,7 +1,8 @@
 """Entries on disk.
 
 An entry lies among the uploaded tables, so the quota and ``prune`` treat it as they do those. Its
-archive holds ``entry.json``: the format's number and the fields of `Entry`.
+archive holds ``entry.json``: the format's number and the fields of `Entry`. Format 2 added
+`leaked`.
 """
 
 import io
@@ -22,7 +23,7 @@ MEMBER = "entry.json"
 @dataclass(frozen=True)
 class _Stored:
     entry: Entry
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
 
 
 _STORED = TypeAdapter(_Stored)

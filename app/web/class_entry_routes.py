@@ -73,7 +73,9 @@ async def add_class_entry(request: Request, member: FoundMember, step: int) -> E
         run = await classes(request).step_runs.finished(room, student, found, {})
         run = public(request.app, run)
         # An entry outlives its class, so this one holds no name.
-        entry, _is_new = await runs(request).entries.add(run, "", predictions, client(request))
+        # A class hands out no labels of the test, so a student's model has not learnt from them.
+        entries = runs(request).entries
+        entry, _is_new = await entries.add(run, "", predictions, client(request), unseen=True)
     _answer, mark = await classes(request).marker.enter(room, student, arrival, entry)
     document, answer = EntryDocument.of(entry, request), own_answer(room, student, arrival.place)
     return Entered(entry=document, reached=mark.correct, answer=answer)

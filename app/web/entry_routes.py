@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from ..data.tables import MAX_BYTES
 from ..i18n import _
-from ..labkit.entries import Entry
+from ..labkit.entries import LEAKED, Entry
 from ..runs.entries import checked_name, own_models
 from ..runs.snapshot import Snapshot
 from .addresses import public_base
@@ -28,6 +28,10 @@ PREDICTIONS_BODY = {
 SCORING_PROBLEMS = problems(408, 409, 413, 422, 429, 503, 507)
 
 Name = Annotated[str, Query(description="What the chart calls the model.")]
+Unseen = Annotated[
+    bool,
+    Query(description="You have checked that the model was trained on none of the test's texts."),
+]
 
 router = APIRouter(tags=["Entries"], responses=problems(404))
 
@@ -41,7 +45,9 @@ class EntryDocument(BaseModel):
     name: str
     id_accuracy: float | None
     ood_accuracy: float | None = Field(description="Null if the run has or shows no OOD labels.")
-    effective_robustness: float | None = Field(description="Null if the run has no line.")
+    effective_robustness: float | None = Field(
+        description="Null if the run has no line, or if the model seems to know the test's texts."
+    )
     intervals: dict[str, tuple[float, float] | None] = Field(
         description="The 95% interval of each of those three."
     )
@@ -53,11 +59,11 @@ class EntryDocument(BaseModel):
     def of(cls, entry: Entry, request: Request) -> Self:
         scores = entry.scores.items()
         means = {column: entry.mean(column) for column in entry.scores}
-        warnings = []
+        warnings = [_(LEAKED)] if entry.leaked else []
         if means["ood_accuracy"] is None:
-            warnings = [_("This run uses no OOD labels, so only ID accuracy can be measured.")]
-        elif means["effective_robustness"] is None:
-            warnings = [_("This run has no line to measure the model against.")]
+            warnings.append(_("This run uses no OOD labels, so only ID accuracy can be measured."))
+        elif means["effective_robustness"] is None and not entry.leaked:
+            warnings.append(_("This run has no line to measure the model against."))
         return cls.model_validate(
             {
                 **vars(entry),
@@ -78,12 +84,6 @@ async def data_response(request: Request, run: Snapshot) -> Response:
     )
 
 
-async def scored(request: Request, run: Snapshot, name: str) -> tuple[Entry, bool]:
-    name = checked_name(name)
-    async with received(request) as data:
-        return await runs(request).entries.add(run, name, data, client(request))
-
-
 @router.get(
     "/runs/{run}/data.zip", response_class=Response, responses=media(ZIP) | problems(409, 429, 503)
 )
@@ -102,11 +102,13 @@ async def get_data(request: Request, run: FoundRun) -> Response:
     max_body_size=sys.maxsize,  # `received` has the limit, and says what it is.
 )
 async def add_entry(
-    request: Request, response: Response, run: FoundRun, name: Name = ""
+    request: Request, response: Response, run: FoundRun, name: Name = "", unseen: Unseen = False
 ) -> EntryDocument:
     """Score a prediction for each text of `test.csv`. The run itself does not change."""
     own_models(run.snapshot)
-    entry, is_new = await scored(request, finished(run), name)
+    done, name, entries = finished(run), checked_name(name), runs(request).entries
+    async with received(request) as data:
+        entry, is_new = await entries.add(done, name, data, client(request), unseen=unseen)
     response.status_code = 201 if is_new else 200
     return EntryDocument.of(entry, request)
 

@@ -186,6 +186,53 @@ def test_an_uploads_formulas_stay_text_and_its_texts_go_when_it_does(server, htt
         assert "no longer on the server" in http.get(f"{API}/runs/{run.id}/{name}").json()["detail"]
 
 
+@pytest.fixture(scope="module")
+def reviews(client, tmp_path_factory):
+    """A run on an upload whose labels follow one word only loosely, and that upload's rows."""
+    rng, rows = np.random.default_rng(0), []
+    for n in range(800):
+        word = n % 2 ^ (rng.random() < 0.25)
+        rows.append((f"Sign{word} text{n}!", "ab"[n % 2], "train" if n < 400 else "prod"))
+    file = tmp_path_factory.mktemp("reviews") / "reviews.csv"
+    file.write_text("\n".join(["text,label,source", *map(",".join, rows)]))
+    upload = client.upload(file, "texts")["id"]
+    given = {"sizes": [2, 4, 8, 256], "mixtures": [{"train": 1}], "repeats": 1}
+    return client.run("line", dataset=upload, **given), rows
+
+
+def fitted(rows):
+    texts, labels = [row[0] for row in rows], [row[1] for row in rows]
+    return make_pipeline(CountVectorizer(), LinearSVC(random_state=0)).fit(texts, labels), texts
+
+
+@pytest.mark.parametrize("part", [slice(400), slice(400, None), slice(None)])
+def test_a_model_that_learnt_the_tests_texts_is_refused_or_gets_no_height(client, reviews, part):
+    run, rows = reviews
+    model, texts = fitted(rows[part])
+    with pytest.raises(ShiftlabError, match=r"trained on \d+ of the test's 228 texts"):
+        run.evaluate(model.predict, trained_on=[text.lower().strip("!") for text in texts])
+    entry = run.evaluate(model.predict)
+    assert entry["effective_robustness"] is entry["intervals"]["effective_robustness"] is None
+    assert ["trained on texts of the test" in warning for warning in entry["warnings"]] == [True]
+    assert client.entry(entry["id"]) == entry
+
+
+def test_a_model_that_never_saw_the_test_gets_a_height_however_good_it_is(reviews):
+    run, rows = reviews
+    model, texts = fitted([(row["text"], row["label"]) for row in run.data()[0]])
+    answers = {text: label for text, label, _source in rows}
+    for entry in (
+        run.evaluate(model),
+        run.evaluate(model.predict),
+        run.evaluate(model.predict, trained_on=texts),
+        run.evaluate(lambda texts: map(answers.get, texts), trained_on=[]),
+    ):
+        assert entry["effective_robustness"] is not None
+        assert entry["warnings"] == []
+    with pytest.raises(ShiftlabError, match="a list of texts"):
+        run.evaluate(model.predict, trained_on="train")
+
+
 def test_another_lab_takes_no_entries(client):
     with pytest.raises(ApiError, match="sample-size cannot test a model"):
         client.run("sample-size", sizes=[20], repeats=1, steps=60).evaluate(lexicon)

@@ -15,10 +15,20 @@ from .analysis import LineResult, configurations
 from .estimates import ESTIMATE, FEWEST_PAIRS, LEAST_R2, estimated
 from .settings import MODEL_NAMES
 
-ESTIMATED = note(
-    "line.estimated",
-    "Models that learnt from {size:,} texts score {id:.0%} on {train}. Without labels, their "
-    "agreement suggests {estimate:.0%} on {test}. Such estimates often run several points high.",
+NO_ESTIMATE = note(
+    "line.no_estimate",
+    "Models that learnt from {size:,} texts score {id:.0%} on {train}. Their accuracy on {test} "
+    "cannot be told without labels: label a sample of its texts to measure it.",
+)
+NOT_ACCURACY = note(
+    "line.agreement_is_not_accuracy",
+    "The chart shows how often two models agree, which needs no labels. But models that share a "
+    "mistake still agree, so an estimate made from that can be far too high, with no sign of it.",
+)
+NETWORKS = note(
+    "line.found_for_networks",
+    "The paper behind this estimate found the effect for neural networks, and not for simpler "
+    "models such as regressions.",
 )
 REVEALED = note(
     "line.revealed",
@@ -61,7 +71,14 @@ NOT_ESTIMATED = note(
 )
 
 
-def findings(rows: Series, summary: Json, names: Json) -> Findings:
+def without_labels(rows: Series, summary: Json, names: Json) -> Findings:
+    largest = (rows.where(baseline=True) or rows).largest("n_train")
+    yield NO_ESTIMATE(size=largest.first["n_train"], id=largest.mean(ID), **names)
+    if summary["agreement"]["pairs"]:
+        yield NOT_ACCURACY()
+
+
+def beside_labels(rows: Series, summary: Json, names: Json) -> Findings:
     line, error, known = summary["agreement"], summary["estimate_error"], estimated(rows)
     if line["pairs"] < FEWEST_PAIRS or line["r2"] is None:
         yield TOO_FEW_PAIRS(fewest=FEWEST_PAIRS, **names)
@@ -74,14 +91,12 @@ def findings(rows: Series, summary: Json, names: Json) -> Findings:
     usual = known.where(baseline=True) or known
     largest = usual.largest("n_train")
     size = largest.first["n_train"]
-    if error is None:
-        yield ESTIMATED(size=size, **largest.means(estimate=ESTIMATE, id=ID), **names)
-    else:
-        yield REVEALED(size=size, **largest.means(estimate=ESTIMATE, ood=OOD), **names)
-        yield ERROR(error=100 * error["mean_absolute"], naive=100 * error["assuming_no_drop"])
-        if (miss := usual.against(usual, ESTIMATE, OOD, NEGLIGIBLE)).sign:
-            yield (TOO_HIGH if miss.sign > 0 else TOO_LOW)(points=100 * abs(miss.mean))
+    yield REVEALED(size=size, **largest.means(estimate=ESTIMATE, ood=OOD), **names)
+    yield ERROR(error=100 * error["mean_absolute"], naive=100 * error["assuming_no_drop"])
+    if (miss := usual.against(usual, ESTIMATE, OOD, NEGLIGIBLE)).sign:
+        yield (TOO_HIGH if miss.sign > 0 else TOO_LOW)(points=100 * abs(miss.mean))
     yield CHECK_PASSED(r2=line["r2"], **names)
+    yield NETWORKS()
     if len(known) < len(rows):
         yield NOT_ESTIMATED(**names)
 

@@ -1,8 +1,6 @@
 """What is stored of a run: the line, and each model measured against it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from operator import itemgetter
 from statistics import fmean
@@ -13,9 +11,10 @@ import numpy as np
 from ...data import toy_reviews
 from ...data.datasets import Datasets
 from ...i18n import _
-from ...labkit.comparisons import FEWEST_REPEATS, Differences, compare, interval
+from ...labkit.class_shares import ID_BALANCED
+from ...labkit.comparisons import FEWEST_REPEATS, Comparison
 from ...labkit.experiment import Measure, Result, Trained
-from ...labkit.intervals import as_json
+from ...labkit.intervals import Estimate, as_json
 from ...labkit.on_the_line import (
     ID,
     OOD,
@@ -30,6 +29,7 @@ from ...labkit.trial import Json, Row
 from ...ml.line_fit import Axis, Vector
 from .embedded import EMBEDDING_MODELS, PRETRAINED
 from .estimates import ESTIMATE, AgreementDetails, errors, estimate
+from .evidence import SETUP, Evidence, most_like
 from .mixtures import label, shares
 from .names import mixture_texts, source_text
 from .preview import Preview, preview
@@ -37,10 +37,6 @@ from .settings import LineSettings
 from .tasks import TOY
 from .trial import TrialDetails
 
-# Models have skill if they are clearly the first of these above chance, or the second in any case.
-LEAST_SKILL, PLAIN_SKILL = 0.05, 0.1
-# Rows that agree in these differ only in the sources of their training texts.
-_SETUP = itemgetter("repeat", "model", "n_train")
 _CONFIGURATION = itemgetter("shares", "model", "n_train")
 
 
@@ -48,10 +44,12 @@ class Details(FitDetails, Preview):
     """Everything that the charts and the examples need besides the rows.
 
     `agreement` is None where the labels were used, and absent from the oldest runs.
+    `by_size` is the summary's `by_mixture` at each of the mixtures' sizes. Older runs lack it.
     """
 
     highlight: list[int]
     agreement: NotRequired[AgreementDetails | None]
+    by_size: NotRequired[dict[str, Json]]
 
 
 LineResult = Result[LineSettings, Details]
@@ -118,24 +116,6 @@ def ceiling(params: LineSettings) -> float | None:
     return (1 - unseen) * (1 - params.label_noise) + unseen / 2 if unseen else None
 
 
-def most_like(rows: Series, candidates: Series) -> Series:
-    """Under the index of each row, the candidate of its repeat that is most like it.
-
-    That is the same kind of model at the same size, if there is one.
-    """
-    same, by_repeat = {_SETUP(row): row for row in candidates}, candidates.by("repeat")
-
-    def likest(row: Row) -> Row | None:
-        def unlikeness(other: Row) -> tuple[bool, bool, int]:
-            surplus = other["n_train"] - row["n_train"]
-            return other["model"] != row["model"], surplus < 0, abs(surplus)
-
-        others = by_repeat.get(row["repeat"], ())
-        return same.get(_SETUP(row)) or min(others, key=unlikeness, default=None)
-
-    return Series({index: found for index, row in rows.rows.items() if (found := likest(row))})
-
-
 def _controls(params: LineSettings, rows: Sequence[Row]) -> Series:
     """Pretrained models keep to their own kind, or their gain would pass for the mixture's."""
     ours, alone = mixed(params, rows), unmixed(params, rows)
@@ -143,40 +123,6 @@ def _controls(params: LineSettings, rows: Sequence[Row]) -> Series:
     for model in EMBEDDING_MODELS:
         controls |= most_like(ours.where(model=model), alone.where(model=model)).rows
     return Series(controls)
-
-
-def gains(mixture: Series, controls: Series, column: str) -> Differences:
-    """What the models of one mixture gain over their `controls`."""
-    paired = [index for index in mixture.rows if index in controls.rows]
-    ours, theirs = (Series({i: side.rows[i] for i in paired}) for side in (mixture, controls))
-    return ours.minus(theirs, column)
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """A run's rows, grouped once for the summary and the findings.
-
-    usual: the models that make the line.
-    mixed: the mixtures' models, by mixture.
-    pretrained: the pretrained model and its control, which are neither.
-    controls: under the index of each mixed row, the unmixed model to compare it with.
-    """
-
-    usual: Series
-    mixed: dict[str, Series]
-    pretrained: dict[str, Series]
-    controls: Series
-
-    @cached_property
-    def largest(self) -> Series:
-        return self.usual.largest("n_train")
-
-    @cached_property
-    def at_chance(self) -> bool:
-        """Whether no kind of model on the line beats the commonest answer."""
-        leads = {m: one.minus(one, ID, "chance") for m, one in self.largest.by("model").items()}
-        skills = compare(leads, LEAST_SKILL).values()
-        return bool(skills) and all(one.sign <= 0 and one.mean < PLAIN_SKILL for one in skills)
 
 
 def needs_folds(params: LineSettings) -> bool:
@@ -189,7 +135,8 @@ def _evidence(
 ) -> Evidence:
     """Its rows have what comparisons need besides: the chance level, and the folds."""
     pairs = zip(rows, trained, strict=True)
-    rows = [{**row, "chance": model.details["chance"][ID]} for row, model in pairs]
+    levels = ((row, model.details["chance"]) for row, model in pairs)
+    rows = [{**row, "chance": c[ID], "balanced_chance": c.get(ID_BALANCED)} for row, c in levels]
     if needs_folds(params):
         rows = with_folds(rows, trained)
     if OOD in rows[0].get("folds", ()):
@@ -200,12 +147,31 @@ def _evidence(
             heights -= heights[fitted].mean(axis=0)
         for row, height in zip(rows, heights, strict=True):
             row["folds"] = {**row["folds"], ROBUSTNESS: height}
-    mixtures = by_mixture(params, rows)
-    return Evidence(baseline(rows), mixtures, pretrained(params, rows), _controls(params, rows))
+    mixtures, nearest = by_mixture(params, rows), _controls(params, rows).rows
+    exact = {index: one for index, one in nearest.items() if SETUP(one) == SETUP(rows[index])}
+    alone, not_ood = [params.named(params.train_source)], _not_ood(params)
+    others = [name for name in mixtures if name not in (*alone, *not_ood)]
+    return Evidence(
+        baseline(rows),
+        mixtures,
+        (others, not_ood, alone),
+        pretrained(params, rows),
+        Series(exact or nearest),
+        matched=bool(exact),
+    )
 
 
-def _intervals(groups: Mapping[str, Differences]) -> Json:
-    return {name: as_json(mean) for name, one in groups.items() if (mean := interval(one))}
+def _not_ood(params: LineSettings) -> list[str]:
+    return [label(mixture, params) for mixture in params.mixtures if params.test_source in mixture]
+
+
+def _interval(params: LineSettings, judged: Comparison) -> Json | None:
+    found = judged.estimate
+    return as_json(Estimate(judged.mean) if found and params.repeats == 1 else found)
+
+
+def _intervals(params: LineSettings, family: Mapping[str, Comparison]) -> Json:
+    return {name: found for name, one in family.items() if (found := _interval(params, one))}
 
 
 def measured(
@@ -218,16 +184,13 @@ def measured(
     line, fit, heights = fit_and_score(scale, points, accuracies(rows))
     rows = [{**row, ROBUSTNESS: height} for row, height in zip(rows, heights, strict=True)]
     evidence = _evidence(params, rows, trained, line["slope"] or 0)
-    usual, mixtures = evidence.usual, evidence.mixed
     # A gain is reported only against a control of the row's own kind of model and size.
-    controls = evidence.controls.rows.items()
-    exact = Series({i: control for i, control in controls if _SETUP(control) == _SETUP(rows[i])})
+    exact = evidence.controls if evidence.matched else Series({})
     for index, row in enumerate(rows):
         control = exact.rows.get(index)
         for gain, column in ("ood_gain", OOD), ("id_gain", ID):
             is_known = control and row[column] is not None
             row[gain] = round(row[column] - exact.rows[index][column], 12) if is_known else None
-    kinds = usual.by("model") | evidence.pretrained
     summary = {
         **line,
         "ceiling": ceiling(params),
@@ -235,20 +198,25 @@ def measured(
             "id": fmean(model.details["chance"][ID] for model in trained),
             "ood": None if is_hidden else fmean(model.details["chance"][OOD] for model in trained),
         },
-        "shift": as_json(interval(usual.minus(usual, ID, OOD))),
-        "by_model": _intervals({model: one.values(ROBUSTNESS) for model, one in kinds.items()}),
-        "by_mixture": _intervals({name: one.values(ROBUSTNESS) for name, one in mixtures.items()}),
-        "ood_gain": _intervals({name: gains(one, exact, OOD) for name, one in mixtures.items()}),
-        "id_gain": _intervals({name: gains(one, exact, ID) for name, one in mixtures.items()}),
-        "not_ood": [label(m, params) for m in params.mixtures if params.test_source in m],
+        "shift": _interval(params, evidence.shift),
+        "change": _interval(params, evidence.change),
+        "by_model": _intervals(params, evidence.by_model),
+        "by_mixture": _intervals(params, evidence.by_mixture),
+        "ood_gain": _intervals(params, evidence.ood_gain if exact else {}),
+        "id_gain": _intervals(params, evidence.id_gain if exact else {}),
+        "not_ood": _not_ood(params),
     }
-    details = Details(**fit, **preview(params, datasets), highlight=[], agreement=None)
+    by_size = {str(n): _intervals(params, evidence.heights(n)) for n in params.mixture_sizes}
+    details = Details(
+        **fit, **preview(params, datasets), highlight=[], agreement=None, by_size=by_size
+    )
     if params.ood_labels != "used":
         peers = _from_scratch(unmixed(params, rows))
-        found = estimate(peers, trained, scale.margin, skilled=not evidence.at_chance)
+        # An estimate can be far out with no sign of it, so it is given only beside the truth.
+        wanted = not is_hidden and not evidence.at_chance
+        found = estimate(peers, trained, scale.margin, wanted=wanted)
         rows = [{**row, ESTIMATE: found.by_row.get(index)} for index, row in enumerate(rows)]
-        error = None if is_hidden else errors(Series.of(rows))
-        summary |= {"agreement": found.summary, "estimate_error": error}
+        summary |= {"agreement": found.summary, "estimate_error": errors(Series.of(rows))}
         details["agreement"] = found.details
     return rows, summary, details, evidence
 

@@ -14,10 +14,13 @@ from ...labkit.experiment import OwnModels
 from ...labkit.intervals import Estimate, proportion
 from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, Band, accuracies, fit_and_score
 from ...ml.line_fit import Axis, Line, Vector
-from .analysis import LineResult, line_points
+from .analysis import LineResult, baseline, line_points
 from .figures import figures
 from .tasks import TOY, class_names, held_out, training_texts
 from .trial import LineInputs
+
+# The shares of the best model's errors that `if_leaked` goes by.
+FEW_ERRORS, HARDLY_ANY_ERRORS, AS_MANY_ERRORS = 1 / 2, 1 / 3, 3 / 4
 
 
 def _largest(result: LineResult) -> int:
@@ -70,6 +73,26 @@ def score(result: LineResult, marks: Marks) -> Scores:
     return {ID: tested[ID], OOD: tested.get(OOD), ROBUSTNESS: height}
 
 
+def if_leaked(result: LineResult, scores: Scores) -> Scores | None:
+    """A table's tests are rows of a file that its owner may well have trained on.
+
+    Such a model makes far fewer errors than the line's best on the ID test and on that alone, or
+    else hardly any on either test. The made-up reviews are drawn afresh, and cannot be known.
+    """
+    rivals = baseline(result.rows).where(repeat=0)
+    if result.params.dataset == TOY or not rivals:
+        return None
+    best, id, ood = max(rivals, key=lambda row: row[ID]), scores[ID], scores[OOD]
+
+    def errs_less(score: Estimate | None, rival: float, share: float) -> bool:
+        return bool(score and (score.low or 0) > rival and 1 - score.mean <= share * (1 - rival))
+
+    only_at_home = not ood or 1 - ood.mean > AS_MANY_ERRORS * (1 - best[OOD])
+    leaked = errs_less(id, best[ID], FEW_ERRORS if only_at_home else HARDLY_ANY_ERRORS)
+    leaked |= errs_less(ood, max(best[ID], best[OOD] or 0), HARDLY_ANY_ERRORS)
+    return scores | {ROBUSTNESS: None} if leaked else None
+
+
 def _figures(result: LineResult, entry: Entry) -> list[Chart]:
     id, ood = entry.scores[ID], entry.scores[OOD]
     if id and ood and result.details["band"]:
@@ -79,5 +102,11 @@ def _figures(result: LineResult, entry: Entry) -> list[Chart]:
 
 
 OWN_MODELS = OwnModels(
-    _largest, exam, score, _figures, {"baseline": False, "repeat": 0}, (ID, OOD, ROBUSTNESS)
+    _largest,
+    exam,
+    score,
+    _figures,
+    {"baseline": False, "repeat": 0},
+    (ID, OOD, ROBUSTNESS),
+    if_leaked,
 )

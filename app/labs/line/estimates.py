@@ -1,4 +1,4 @@
-"""OOD accuracy estimated from agreement, for a run whose test source has no labels to go by."""
+"""How often the models agree, and the OOD accuracy that this suggests without any labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,12 +51,12 @@ def _agreements(
 
 
 def estimate(
-    peers: Series, trained: Sequence[Trained[TrialDetails]], margin: float, *, skilled: bool
+    peers: Series, trained: Sequence[Trained[TrialDetails]], margin: float, *, wanted: bool
 ) -> Estimates:
     """`peers` learnt from the training source and nothing else, as the method assumes.
 
     The line and its check use each pair's mean over the repeats, as the line of accuracies does.
-    Models that are not `skilled` may agree along a line and still only guess, so they get nothing.
+    The line is fitted even where no estimates are `wanted`.
     """
     repeats = [one.by("model", "n_train") for one in peers.by("repeat").values()]
     by_repeat = [_agreements(models, trained) for models in repeats]
@@ -68,7 +68,7 @@ def estimate(
     fitted, details, _heights = fit_and_score(probit, means[kept], means[kept])
     holds = len(kept) >= FEWEST_PAIRS and (fitted["r2"] or 0) >= LEAST_R2 and fitted["slope"] > 0
     by_row: dict[int, float] = {}
-    for models, found in zip(repeats, by_repeat, strict=True) if holds and skilled else ():
+    for models, found in zip(repeats, by_repeat, strict=True) if holds and wanted else ():
         places = {setup: place for place, setup in enumerate(models)}
         used = [pairs[at] for at in kept if pairs[at] in found]
         estimates = estimate_accuracy(

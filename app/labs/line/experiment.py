@@ -2,6 +2,7 @@
 
 from ...data.content import PRETRAINED
 from ...i18n import N_, _
+from ...labkit.changed_shares import BALANCED_COLUMNS
 from ...labkit.corpus import REAL
 from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
 from ...labkit.on_the_line import COLUMNS
@@ -91,7 +92,7 @@ PRESETS = (
         N_("How close was the estimate?"),
         {**_REAL, "ood_labels": "revealed"},
     ),
-    Preset("no-estimate", N_("When does agreement say nothing?"), {"ood_labels": "hidden"}),
+    Preset("no-estimate", N_("When does agreement say nothing?"), {"ood_labels": "revealed"}),
 )
 
 
@@ -114,7 +115,7 @@ LINE = Experiment(
         "line", LineInputs, plan, train, revision=1, probe=PROBE, score=score, export=export
     ),
     summarise=summarise,
-    revision=2,
+    revision=3,
     figures=figures,
     examples=examples,
     arms=Arms(
@@ -138,7 +139,9 @@ LINE = Experiment(
         ESTIMATE: Column(N_("OOD estimate"), "percent"),
         "ood_gain": Column(N_("OOD gain"), "points"),
         "id_gain": Column(N_("ID gain"), "points"),
+        **BALANCED_COLUMNS,
     },
+    appended=list(BALANCED_COLUMNS),
     presets=PRESETS,
     downloads=downloads,
     own_models=OWN_MODELS,

@@ -23,8 +23,8 @@ from ...labkit.charts import (
     shortened,
     style,
 )
-from ...labkit.entries import Entry
-from ...labkit.intervals import estimate
+from ...labkit.entries import LEAKED, Entry
+from ...labkit.intervals import Estimate, estimate
 from ...labkit.on_the_line import (
     ENTRY_LOOK,
     ID,
@@ -42,7 +42,7 @@ from ...labkit.on_the_line import (
     scatter_marks,
 )
 from ...labkit.series import Series
-from ...labkit.trial import rounded
+from ...labkit.trial import Json, rounded
 from . import mixtures
 from .agreement import agreement_chart, estimates_chart
 from .analysis import LineResult, baseline, by_mixture, configurations, mixed, pretrained
@@ -51,8 +51,8 @@ from .names import marked_texts, source_text
 from .settings import MODEL_NAMES, WORD_MODELS, LineSettings
 from .tasks import TOY
 
-# The name, the look and the rows of one kind of model, or of one mixture.
-Group = tuple[str, Style, Series]
+# The name, the look, the rows and the stored height of one kind of model, or of one mixture.
+Group = tuple[str, Style, Series, Json | None]
 _LOOKS = {model: style(index) for index, model in enumerate(WORD_MODELS)} | {
     PRETRAINED: Style(style(8).colour, "star"),
     SHUFFLED: Style(style(6).colour, "x"),
@@ -65,9 +65,11 @@ def figures(result: LineResult, entry: Entry | None = None) -> list[Chart]:
     names = dict(zip(texts, shortened([*texts.values()], 56), strict=True))
     models, mixes = baseline(rows).by("model") | pretrained(params, rows), by_mixture(params, rows)
     looks = _mixture_looks(params).items()
-    groups = [
-        *((_(MODEL_NAMES[m]), look, models[m]) for m, look in _LOOKS.items() if m in models),
-        *((names[label], look, mixes[label]) for label, look in looks if label in mixes),
+    of_model, of_mixture = result.summary["by_model"].get, result.summary["by_mixture"].get
+    kinds = ((model, look) for model, look in _LOOKS.items() if model in models)
+    groups: list[Group] = [
+        *((_(MODEL_NAMES[m]), look, models[m], of_model(m)) for m, look in kinds),
+        *((names[m], look, mixes[m], of_mixture(m)) for m, look in looks if m in mixes),
     ]
     tests = [_source(params, params.train_source), _source(params, params.test_source)]
     charts = [estimates_chart(result, tests), agreement_chart(result, tests)]
@@ -76,7 +78,7 @@ def figures(result: LineResult, entry: Entry | None = None) -> list[Chart]:
             _scatter(result, groups, names, tests, entry),
             _robustness(groups, entry),
             _coverage(result),
-            _gains(params, mixes, names),
+            _gains(result, names),
         ]
     charts.append(_words(result))
     return [chart for chart in charts if chart]
@@ -105,7 +107,7 @@ def _scatter(
     entry: Entry | None,
 ) -> Chart:
     params, rows = result.params, result.rows
-    points = [configurations(series) for _name, _look, series in groups]
+    points = [configurations(series) for _name, _look, series, _height in groups]
     means = [[(point.mean(ID), point.mean(OOD)) for point in some] for some in points]
     own = [[(entry.mean(ID), entry.mean(OOD))]] if entry else []
     scale = drawn_axis(params.scale, result.details["margin"], np.concatenate([*means, *own]))
@@ -113,7 +115,7 @@ def _scatter(
     across, up = rounded(scale.position(accuracies(rows)).T)
     within = SHARE if scale.scale == "linear" else UNBOUNDED
     traces = []
-    for (name, look, _series), some, pairs in zip(groups, points, means, strict=True):
+    for (name, look, *_rest), some, pairs in zip(groups, points, means, strict=True):
         hovers = [_hover(point, *pair, names) for point, pair in zip(some, pairs, strict=True)]
         sizes = [round(6.5 + 0.7 * log2(point.first["n_train"]), 1) for point in some]
         drawn = scatter_marks(name, scale, pairs, hovers, marker=marker(look, sizes))
@@ -136,6 +138,7 @@ def _scatter(
         captions.append(_("The pretrained models take no part in the line."))
     if entry:
         captions.append(_("The named mark is your own model, on the first repeat's tests."))
+        captions += [_(LEAKED)] if entry.leaked else []
     if params.dataset == TOY:
         sources = _(
             "Everyday reviews use common adjectives, Foodie reviews add new ones, Critics' reviews "
@@ -158,14 +161,14 @@ def _hover(repeats: Series, id: float, ood: float, names: dict[str, str]) -> lis
 
 def _robustness(groups: list[Group], entry: Entry | None) -> Chart | None:
     traces = [
-        dots(name, look, {name: value}, showlegend=False, **of_rows([series.index]))
-        for name, look, series in groups
-        if (value := series.estimate(ROBUSTNESS))
+        dots(name, look, {name: Estimate(**height)}, showlegend=False, **of_rows([series.index]))
+        for name, look, series, height in groups
+        if height
     ]
-    if entry and (height := entry.scores[ROBUSTNESS]):
+    if entry and (own := entry.scores[ROBUSTNESS]):
         # An equal name would put it on the row of one of the run's own models.
         name = _("Your model: {name}").format(name=shortened([entry.name])[0])
-        traces.append(dots(name, ENTRY_LOOK, {name: height}, showlegend=False))
+        traces.append(dots(name, ENTRY_LOOK, {name: own}, showlegend=False))
     title = _("Effective robustness by model and by mixture")
     return robustness_chart(title, traces) if traces else None
 
@@ -185,11 +188,10 @@ def _coverage(result: LineResult) -> Chart | None:
     }
     traces, text = [], hover("%{x:.0%}: %{y:+.1f}")
     for size, sized in sorted(mixed(params, result.rows).by("n_train").items()):
-        means = {
-            shares[name]: mean.in_points()
-            for name, one in sized.by("mixture").items()
-            if name in shares and (mean := one.estimate(ROBUSTNESS))
-        }
+        heights = {name: one.estimate(ROBUSTNESS) for name, one in sized.by("mixture").items()}
+        if stored := result.details.get("by_size"):  # Older runs have only their rows.
+            heights = {name: Estimate(**one) for name, one in stored[str(size)].items()}
+        means = {shares[m]: one.in_points() for m, one in heights.items() if one and m in shares}
         name, look = _("{count:,} texts").format(count=size), params.mixture_sizes.index(size)
         traces.append(curve(name, means, style(look), UNBOUNDED, **text))
     if not any(len(drawn["x"]) > 1 for drawn in traces):
@@ -205,16 +207,17 @@ def _coverage(result: LineResult) -> Chart | None:
     )
 
 
-def _gains(params: LineSettings, groups: dict[str, Series], names: dict[str, str]) -> Chart | None:
+def _gains(result: LineResult, names: dict[str, str]) -> Chart | None:
+    params = result.params
     alone, traces = params.named(params.train_source), []
     for column, source, look in (
         ("ood_gain", params.test_source, style(1)),
         ("id_gain", params.train_source, style(0)),
     ):
         gains = {
-            names[name]: value
-            for name, one in groups.items()
-            if name != alone and (value := one.estimate(column))
+            names[name]: Estimate(**gain)
+            for name, gain in result.summary[column].items()
+            if name != alone
         }
         name = _("Tested on {source}").format(source=_source(params, source))
         traces.append(dots(name, look, gains))
@@ -226,8 +229,8 @@ def _gains(params: LineSettings, groups: dict[str, Series], names: dict[str, str
         _("The raw gain from each mixture"),
         figure(traces, x, rows_axis(dtick=1), height=190 + 36 * len(traces[0]["x"])),
         _(
-            "Against the same model trained on as many texts of {source} alone. A fall in ID "
-            "accuracy also raises effective robustness, but helps nobody."
+            "Against the same model trained on as many texts of {source} alone. Where the line "
+            "rises, a fall in ID accuracy also raises effective robustness, but helps nobody."
         ).format(source=source_text(params.dataset, params.train_source)),
     )
 

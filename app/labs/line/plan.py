@@ -145,7 +145,7 @@ def covering_source(params: LineSettings) -> str:
 def _mixtures(params: LineSettings, other: str | None) -> list[Mixture]:
     train, cover = params.train_source, covering_source(params)
     result = [{train: 1.0}]
-    if params.ood_labels != "used":  # A mixture would get no estimate.
+    if params.ood_labels != "used":  # Mixtures take no part in the agreement.
         return result
     if other:
         result.append({train: 0.5, other: 0.5})
@@ -161,12 +161,9 @@ def _toy_mixtures(params: LineSettings) -> list[Mixture]:
 
 
 def _usual_test_size(data: Corpus, tested: tuple[str, str]) -> int:
-    """No more than can be balanced, unless a rare class would make that a handful."""
     labelled = [source for source in tested if source in data.counts]
-    present = [[count for count in data.counts[source] if count] for source in labelled]
-    balanced = min(len(counts) * (min(counts) // 2) for counts in present)
     share = round(HELD_OUT * min(map(data.total, labelled)))
-    size = min(USUAL_TEST_SIZE, int(USUAL_WORDS / data.words), share, max(balanced, 200))
+    size = min(USUAL_TEST_SIZE, int(USUAL_WORDS / data.words), share)
     return max(size - size % data.classes, MIN_TEST_SIZE)
 
 
@@ -247,6 +244,7 @@ def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:
                 test_size=params.test_size,
                 label_noise=params.label_noise if is_toy else None,
                 unseen_share=params.unseen_share if uses_b else None,
+                stratified=not is_toy,
             )
             labels = {
                 "mixture": mixtures.label(mixture, params),

@@ -6,9 +6,11 @@ from ...i18n import term
 from ...labkit.claims import Findings, effect, note
 from ...labkit.comparisons import compare
 from ...labkit.on_the_line import ID, NOTABLE, OOD, ROBUSTNESS
+from ...labkit.series import Series
 from ...labkit.trial import Json
-from .analysis import Classifiers, Evidence, configurations, gains, most_like
+from .analysis import Classifiers, configurations
 from .embedded import PRETRAINED, SHUFFLED
+from .evidence import Evidence, gains, most_like
 from .settings import DATASETS, MODEL_NAMES, LineSettings
 
 # The three real sites score about 95%, and French, German or Spanish about 30%.
@@ -52,22 +54,22 @@ NOT_ENGLISH = note(
 
 def against_the_line(evidence: Evidence, names: Json) -> Findings:
     """As with a mixture, being above the line counts only together with a raw gain."""
-    usual = evidence.usual
-    if ours := evidence.pretrained.get(PRETRAINED):
-        rivals = most_like(ours, usual)
-        if rivals:
-            height = ours.against(usual, ROBUSTNESS, least=NOTABLE)
-            gain = compare({OOD: gains(ours, rivals, OOD)})[OOD]
-            said = {
-                "points": 100 * ours.mean(ROBUSTNESS),
-                "gain": 100 * gain.mean,
-                "other": term(MODEL_NAMES[rivals.first["model"]]),
-                **names,
-            }
-            if height.sign <= 0:
-                yield HEIGHT(id=100 * float(gains(ours, rivals, ID).mean()), verdict=height, **said)
-            else:
-                yield LIFTS(**said) if gain.sign > 0 else NO_GAIN(verdict=gain, **said)
+    usual, sizes = evidence.usual, evidence.usual.by("n_train")
+    ours = evidence.pretrained.get(PRETRAINED, Series({}))
+    # Only a model of the same size has learnt from the same texts.
+    if rivals := most_like(ours.filter(lambda row: row["n_train"] in sizes), usual):
+        height = evidence.by_model[PRETRAINED]
+        gain = compare({OOD: gains(ours, rivals, OOD)})[OOD]
+        said = {
+            "points": 100 * height.mean,
+            "gain": 100 * gain.mean,
+            "other": term(MODEL_NAMES[rivals.first["model"]]),
+            **names,
+        }
+        if height.sign <= 0:
+            yield HEIGHT(id=100 * float(gains(ours, rivals, ID).mean()), verdict=height, **said)
+        else:
+            yield LIFTS(**said) if gain.sign > 0 else NO_GAIN(verdict=gain, **said)
     if control := evidence.pretrained.get(SHUFFLED):
         yield CONTROL(points=100 * control.mean(ROBUSTNESS))
     if ours:

@@ -15,6 +15,7 @@ from ...labkit.fields import Settings, setting
 from ...labkit.series import model_name
 from ...labkit.trial import Json, Row, Weights
 from ...ml.arrays import Array
+from ...ml.encoder import MOST_TOKENS
 from ...ml.losses import softmax
 from ...ml.network import forward
 from ...ml.occlusion import occlusion
@@ -131,6 +132,7 @@ def _explain(
     lead, prior = (scores[:, towards] - scores[:, against]).round(4).tolist()
     return {
         "text": shown,
+        "cut": bool(model.embedder and len(model.embedder.encoder.tokens(tidied)) >= MOST_TOKENS),
         "prediction": classes[model.classes[first]],
         "probabilities": probabilities.tolist(),
         "towards": classes[model.classes[towards]],
@@ -206,6 +208,9 @@ def show(answer: Json) -> list[Gallery]:
     says = _("The model says: {answer}").format(answer=swatches[answer["prediction"]].name)
     unread = not any(word["seen"] or word["pull"] for word in answer["words"])
     caption = _("The model knows none of these words") if unread else None
+    if answer["cut"]:
+        caption = _("This model reads only a text's first {count} tokens, and ignored the rest")
+        caption = caption.format(count=MOST_TOKENS)
     return [Gallery("", [Card([text, _sum(answer, text.key), bars], says, caption)])]
 
 

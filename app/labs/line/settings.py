@@ -94,11 +94,14 @@ class LineSettings(TrainingSettings):
     ood_labels: OodLabels = setting(
         "used",
         N_("Labels of the OOD test"),
-        N_("Without them, OOD accuracy is estimated from how often the models agree."),
+        N_(
+            "Without them, only the models' agreement can be counted. Reveal them to see how far "
+            "an estimate from that agreement is out."
+        ),
         group=_DATA,
         labels={
             "used": N_("Use them"),
-            "hidden": N_("Hide them, and estimate"),
+            "hidden": N_("Hide them"),
             "revealed": N_("Estimate, then reveal them"),
         },
     )

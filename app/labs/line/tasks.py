@@ -11,6 +11,7 @@ from ...data import toy_reviews
 from ...data.content import Content, without_model
 from ...data.streams import stream
 from ...data.tables import UNLABELLED, Texts
+from ...labkit.class_shares import stratified_split
 from ...labkit.corpus import table_of
 from ...labkit.trial import Inputs, Json
 from ...ml.arrays import Array, Labels
@@ -24,7 +25,12 @@ Parts = tuple[tuple[str, int], ...]  # how many rows each source gives
 
 
 class Draw(Inputs):
-    """One repeat's data. The last two are for the toy, and None where they change nothing."""
+    """One repeat's data.
+
+    label_noise, unseen_share: for the toy, and None where they change nothing.
+    stratified: whether a table's tests have their sources' class shares. Only older stored runs
+        lack it, and their models must still be shown with the tests that they were scored on.
+    """
 
     dataset: str
     seed: int
@@ -34,6 +40,7 @@ class Draw(Inputs):
     test_size: int
     label_noise: float | None = None
     unseen_share: float | None = None
+    stratified: bool = False
 
     def for_training_on(self, sources: Sequence[str]) -> Self:
         """This draw without what a training set from these sources does not depend on.
@@ -78,10 +85,21 @@ def class_names(content: Content | None) -> tuple[str, ...]:
     return table_of(table).class_names if table else TOY_CLASSES
 
 
+def _even_split(rows: Labels, labels: Labels, size: int) -> tuple[Labels, Labels]:
+    """The test takes from each class in turn, but never more than half of a class."""
+    turn = np.empty(len(rows))
+    for label in np.unique(labels[rows]):
+        [places] = np.nonzero(labels[rows] == label)
+        rank = np.arange(len(places))
+        turn[places] = np.where(rank < len(places) // 2, rank, np.inf)
+    held = np.zeros(len(rows), bool)
+    held[np.argsort(turn, kind="stable")[:size]] = True
+    return rows[held], rows[~held]
+
+
 def split(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
     """A source's rows to test on and to train on, each shuffled.
 
-    The test takes from each class in turn, so it is balanced, but never more than half of a class.
     Only the two sources that are tested hold any rows out.
     """
     rows = stream(draw.seed, draw.repeat, "split", source).permutation(table.rows_of(source))
@@ -89,15 +107,9 @@ def split(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
         return rows[:0], rows
     if table.labels[rows[0]] == UNLABELLED:
         return rows[: draw.test_size], rows[:0]
-    turn = np.empty(len(rows))
-    for label in range(len(table.class_names)):
-        [places] = np.nonzero(table.labels[rows] == label)
-        rank = np.arange(len(places))
-        turn[places] = np.where(rank < len(places) // 2, rank, np.inf)
-    held = np.zeros(len(rows), bool)
-    held[np.argsort(turn, kind="stable")[: draw.test_size]] = True
-    # What is left begins with the rows that the test did not need, which are of the larger classes.
-    return rows[held], stream(draw.seed, draw.repeat, "train", source).permutation(rows[~held])
+    divide = stratified_split if draw.stratified else _even_split
+    test, rest = divide(rows, table.labels, draw.test_size)
+    return test, stream(draw.seed, draw.repeat, "train", source).permutation(rest)
 
 
 def toy(draw: Draw, purpose: str, source: str, n: int) -> toy_reviews.Reviews:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...data.content import Content, without_model
 from ...data.streams import stream
+from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy, chance
 from ...labkit.export import Exported, Sparse, lines
 from ...labkit.trial import Folds, Inputs, Outcome, Row, Weights, by_fold
 from ...ml.arrays import Array, Labels
@@ -32,6 +33,8 @@ ModelName = Literal[
 OodLabels = Literal["used", "hidden", "revealed"]
 # The names under which each layer's weights and biases are stored.
 LAYER_NAMES = (("W", "b"), ("W2", "b2"))
+# The made-up reviews are balanced already, so only a table's rows have these columns.
+_BALANCED = {"id_accuracy": ID_BALANCED, "ood_accuracy": OOD_BALANCED}
 
 
 class LineInputs(Inputs):
@@ -47,9 +50,9 @@ class LineInputs(Inputs):
 
 class TrialDetails(TypedDict):
     """classes: the number of classes that the training texts held.
-    chance: for each test, the accuracy of always giving its commonest answer.
-    answers: for each test, a letter for the class given to each text. Only where accuracy is
-        to be estimated.
+    chance: for each score, what always giving the test's commonest answer gets.
+    answers: for each test, a letter for the class given to each text. Only where agreement
+        is counted.
     english: for each test, the share of its words that are English. Only for a pretrained model.
     """
 
@@ -156,6 +159,8 @@ def train(inputs: LineInputs, content: Content | None) -> Outcome[TrialDetails]:
 def score(inputs: LineInputs, content: Content | None, weights: Weights) -> Outcome[TrialDetails]:
     model, draw = TextClassifier.of(weights, embedder_of(inputs, content)), inputs.draw
     scores: Row = {"id_accuracy": None, "ood_accuracy": None}
+    if draw.stratified:
+        scores |= dict.fromkeys(_BALANCED.values())
     details = TrialDetails(classes=len(model.classes), chance={}, folds={})
     for column, source in ("id_accuracy", draw.train_source), ("ood_accuracy", draw.test_source):
         test = held_out(draw, source, without_model(content))
@@ -168,8 +173,11 @@ def score(inputs: LineInputs, content: Content | None, weights: Weights) -> Outc
         if column == "id_accuracy" or inputs.ood_labels != "hidden":
             correct = answers == test.labels
             scores[column] = float(correct.mean())
-            details["chance"][column] = float(np.bincount(test.labels).max() / len(correct))
+            details["chance"][column] = chance(test.labels)
             details["folds"][column] = by_fold(correct, test.rows)
+            if (balanced := _BALANCED[column]) in scores:
+                scores[balanced] = balanced_accuracy(correct, test.labels)
+                details["chance"][balanced] = 1 / len(np.unique(test.labels))
     return Outcome(scores, details, weights)
 
 

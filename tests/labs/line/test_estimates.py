@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.honesty import random_labels, real_reviews, uploaded
+from benchmarks.off_the_line import changed_shares
 from shiftlab.errors import SettingsError
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.request import request
@@ -38,10 +39,12 @@ def test_a_presets_headline_answers_its_question(runs, preset):
     assert_headline_holds(runs[preset], preset)
 
 
-def test_revealing_the_labels_changes_no_estimate_and_gives_the_usual_accuracies(runs):
+def test_an_estimate_is_given_only_beside_the_usual_accuracies(runs):
     hidden, revealed, used = runs.values()
     assert set(column(hidden, "ood_accuracy")) == {None}
-    assert column(hidden, "ood_estimate") == column(revealed, "ood_estimate")
+    assert set(column(hidden, "ood_estimate")) == {None}
+    assert hidden.summary["agreement"] == revealed.summary["agreement"]
+    assert "line.found_for_networks" in revealed.codes
     assert column(revealed, "ood_accuracy") == column(used, "ood_accuracy")
     assert "ood_estimate" not in used.rows[0]
     error = revealed.summary["estimate_error"]
@@ -51,23 +54,29 @@ def test_revealing_the_labels_changes_no_estimate_and_gives_the_usual_accuracies
 
 def test_hidden_labels_show_nowhere(runs):
     run = runs["no-labels"]
-    assert list(drawn(run)) == ["estimates", "agreement", "words"]
+    assert list(drawn(run)) == ["agreement", "words"]
     assert [test["source"] for test in run.probe(0)["tests"]] == ["imdb"]
     shown = {one["source"]: one["texts"] for one in run.analysis.details["examples"]}
     assert {text["label"] for text in shown["yelp"]} == {None}
-    assert [measure.id for measure in LINE.measures(run.result)] == ["ood_estimate", "id_accuracy"]
+    assert [measure.id for measure in LINE.measures(run.result)] == ["id_accuracy"]
 
 
-def test_an_uploads_source_without_labels_is_tested_on_and_estimated(datasets, unlabelled):
+def test_an_uploads_source_without_labels_gets_agreements_and_no_accuracy(datasets, unlabelled):
     run = compute(LINE, datasets, **unlabelled, **QUICK, ood_labels="used")
     params = run.request.params
     assert (params["train_source"], params["test_source"]) == ("films", "phones")
     assert (params["ood_labels"], params["mixtures"]) == ("hidden", [{"films": 1}])
     assert set(column(run, "ood_accuracy")) == {None}
-    # With Amazon's labels, these models score 69%.
-    assert run.mean("ood_estimate", n_train=params["sizes"][-1]) == pytest.approx(0.69, abs=0.1)
-    assert run.codes == ["line.estimated", "line.agreement_holds"]
+    assert set(column(run, "ood_estimate")) == set(column(run, "ood_balanced_accuracy")) == {None}
+    assert run.codes == ["line.no_estimate", "line.agreement_is_not_accuracy"]
     assert drawn(run)
+
+
+def test_hidden_labels_do_not_give_their_shares_away(datasets):
+    table = changed_shares(datasets, np.random.default_rng(0))
+    run = compute(LINE, datasets, **table, **QUICK, sizes=[1000], repeats=1, ood_labels="hidden")
+    assert run.codes[0] == "line.no_estimate"
+    assert "15%" not in " ".join(run.findings)
 
 
 @pytest.mark.parametrize("setting", [{"train_source": "phones"}, {"mixtures": [{"phones": 1}]}])
@@ -85,20 +94,20 @@ def test_a_source_without_labels_cannot_be_trained_on(datasets, unlabelled, sett
     ],
 )
 def test_no_number_is_given_when_the_check_fails(settings, code):
-    run = compute(LINE, **QUICK, **settings, ood_labels="hidden", test_size=300)
-    assert (run.codes, run.summary["agreement"]["holds"]) == ([code], False)
+    run = compute(LINE, **QUICK, **settings, ood_labels="revealed", test_size=300)
+    assert (run.codes[0], run.summary["agreement"]["holds"]) == (code, False)
     assert set(column(run, "ood_estimate")) == {None}
     assert "estimates" not in drawn(run)
 
 
 def test_models_that_only_guess_get_no_estimate(datasets):
     table = random_labels(datasets, np.random.default_rng(0))
-    run = compute(LINE, datasets, **table, **QUICK, ood_labels="hidden")
+    run = compute(LINE, datasets, **table, **QUICK, ood_labels="revealed")
     assert (run.codes, set(column(run, "ood_estimate"))) == (["line.at_chance"], {None})
 
 
 def test_a_mixture_gets_no_estimate(datasets):
-    settings = presets_of(LINE)["no-labels"] | {"mixtures": [{"imdb": 0.5, "amazon": 0.5}]}
+    settings = presets_of(LINE)["labels-revealed"] | {"mixtures": [{"imdb": 0.5, "amazon": 0.5}]}
     run = compute(LINE, datasets, **settings, **QUICK)
     assert all((row["ood_estimate"] is not None) == row["baseline"] for row in run.rows)
-    assert run.codes[-1] == "line.not_estimated"
+    assert "line.not_estimated" in run.codes
