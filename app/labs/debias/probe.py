@@ -10,7 +10,7 @@ from ...data.content import Content
 from ...data.shortcuts import CHANCE, Examples, with_questions
 from ...errors import Reason, SettingsError
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Block, Card, Gallery, Span, Text, Tone
+from ...labkit.cards import Bars, Block, Card, Gallery, Tone
 from ...labkit.experiment import Probe, ProbeForm
 from ...labkit.fields import Settings, setting
 from ...labkit.reasons import refused
@@ -201,15 +201,9 @@ def show(answer: Json) -> list[Gallery]:
     )
     if answer["label"] is None:
         says, tone = _("It answers “{answer}”."), None
-    read = readable(example, unseen)
-    # In a script without spaces, pairs of characters count as words too, and are not listed.
-    if marked := [
-        s.text for b in read if isinstance(b, Text) for s in b.spans if s.mark == "unseen"
-    ]:
-        read.append(Text([Span(" ".join(dict.fromkeys(marked)))], _("Words that it does not know")))
     cards = [
         Card(
-            [*read, bars("main", _("Main model"))],
+            [*readable(example, unseen), bars("main", _("Main model"))],
             _("At test time"),
             says.format(answer=names[answer["prediction"]]),
             tone,

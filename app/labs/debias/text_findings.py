@@ -6,7 +6,7 @@ from typing import cast
 from ...data.datasets import Datasets
 from ...i18n import phrase
 from ...labkit.changed_shares import LEAST_CHANGE, changed_shares
-from ...labkit.claims import Findings, effect, note, unclear, versus
+from ...labkit.claims import Findings, effect, note, qualified, unclear, versus
 from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED
 from ...labkit.corpus import class_term, source_name
 from ...labkit.series import each_against, find
@@ -114,8 +114,13 @@ def between_sources(params: DebiasSettings, arms: Sequence[MethodArm]) -> Findin
     change = first.against(first, OOD, ID, FALL)
     yield SOURCES(method=first, **names, **first.means(id=ID, ood=OOD), verdict=change)
     if top and (plain := find(arms, "none")):
-        gain = each_against(debiased(arms), plain, OOD)[top]
-        yield ELSEWHERE(away=names["away"], method=top, **versus(top, plain, OOD, gain))
+        # A gain on the test source is often paid for on the training source, so both are given.
+        away, home = (
+            ELSEWHERE(away=name, method=top, **versus(top, plain, column, changes[top]))
+            for name, column in ((names["away"], OOD), (names["home"], ID))
+            for changes in [each_against(debiased(arms), plain, column)]
+        )
+        yield qualified(away, home)
 
 
 def suspects(params: DebiasSettings, means: Json) -> Findings:

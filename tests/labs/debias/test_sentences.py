@@ -197,7 +197,11 @@ def against(other, column):
 
 readings.of(f.REFERENCE)(against(REFERENCE, OOD))
 readings.of(f.WORST_GROUP)(against(PLAIN, WORST))
-readings.of(t.ELSEWHERE)(against(PLAIN, OOD))
+
+
+@readings.of(t.ELSEWHERE)
+def _(run, said):
+    against(PLAIN, ID if said.away == "IMDb" else OOD)(run, said)
 
 
 @readings.of(f.REOPENED)

@@ -154,12 +154,12 @@ def test_a_text_of_unknown_words_gets_no_answer(task, typed, datasets):
     assert {block.kind for card in cards for block in card.blocks} == {"text"}
 
 
-def test_unknown_words_are_listed_and_the_last_word_of_a_full_box_is_read(datasets):
+def test_unknown_words_are_marked_and_the_last_word_of_a_full_box_is_read(datasets):
     run = compute(DEBIAS, datasets, task="texts", **PAIR)
     answer = run.probe(0, text="Quokka " * 70 + "honestly")
     assert answer["main"] == run.probe(0, text="honestly")["main"]
-    listed = PROBE.show(answer)[0].cards[0].blocks[1]
-    assert (listed.label, listed.spans[0].text) == ("Words that it does not know", "Quokka")
+    spans = PROBE.show(answer)[0].cards[0].blocks[0].spans
+    assert {span.text for span in spans if span.mark == "unseen"} == {"Quokka"}
 
 
 def test_no_repeat_trains_or_tests_on_the_reviews_that_choose_a_weight(datasets):
