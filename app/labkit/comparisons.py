@@ -99,15 +99,6 @@ def _margin(
     return margin_of_error(of_repeats + of_table, freedom, count), of_repeats >= of_table
 
 
-def interval(differences: Differences) -> Estimate | None:
-    """One mean difference with its own 95% interval, as a summary or a chart gives it."""
-    if (repeats := len(differences)) < 2:
-        return Estimate(float(differences.mean())) if repeats else None
-    mean = float(differences.mean())
-    margin, _ = _margin(differences, _repeat_variance(differences) / repeats, repeats - 1)
-    return Estimate(mean, mean - margin, mean + margin)
-
-
 def compare(
     family: Mapping[Key, Differences], least: float = SMALLEST_EFFECT
 ) -> dict[Key, Comparison]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from shiftlab.labkit.comparisons import Comparison, compare, interval, samples_differ
+from shiftlab.labkit.comparisons import Comparison, compare, samples_differ
 from shiftlab.labkit.trial import by_fold
 
 RUNS = 600
@@ -41,7 +41,7 @@ def test_many_repeats_on_one_table_do_not_make_its_luck_an_effect():
             rows = rng.permutation(400)[:200]
             ours, theirs = rng.random((2, 200)) < suits[:, rows]
             repeats.append(np.subtract(by_fold(ours, rows), by_fold(theirs, rows)))
-        found = interval(np.array(repeats))
+        found = compare({"one": np.array(repeats)})["one"].estimate
         missed += not found.low <= 0 <= found.high
         naively += stats.ttest_1samp(np.mean(repeats, axis=1), 0).pvalue < 0.05
     assert missed <= ALLOWED < naively
@@ -80,3 +80,10 @@ def test_samples_differ_only_if_their_features_do():
     unlike = alike.copy()
     unlike[:200, :5] = rng.random((200, 5)) < 0.3
     assert [samples_differ(counts, in_first, rng) for counts in (alike, unlike)] == [False, True]
+
+
+@pytest.mark.parametrize("mean", [-0.018, 0.018])
+def test_an_unclear_difference_is_never_drawn_clear_of_zero(mean):
+    small = Comparison(mean, 0.01, least=0.02)
+    assert small.verdict == "unclear"
+    assert sorted([abs(small.estimate.low), abs(small.estimate.high)]) == pytest.approx([0, 0.028])

@@ -1,7 +1,6 @@
 import pytest
 from scipy import stats
 
-from shiftlab.labkit.comparisons import interval
 from shiftlab.labkit.intervals import Estimate, estimate
 from shiftlab.labkit.series import Series
 
@@ -29,7 +28,7 @@ def test_rows_of_one_repeat_count_once():
 
 def test_a_difference_is_paired_by_repeat():
     ours, theirs = [0.52, 0.73, 0.925], [0.5, 0.7, 0.9]
-    found = interval(Series.of(rows(*ours, None)).minus(Series.of(rows(*theirs, 0.1)), "score"))
+    found = Series.of(rows(*ours, None)).against(Series.of(rows(*theirs, 0.1)), "score").estimate
     assert (found.low, found.high) == pytest.approx(
         stats.ttest_rel(ours, theirs).confidence_interval()
     )
