@@ -66,7 +66,10 @@ async def recall_member(
         _keep(request, response, room, role, kept)
     other = room.student(kept) if kept and kept != secret else None
     return Recalled(
-        secret=secret, other=other and name_of(other), deadline=deadline_of(room), late=room.is_late
+        secret=secret,
+        other=name_of(other) if other else None,
+        deadline=deadline_of(room),
+        late=room.is_late,
     )
 
 
