@@ -21,7 +21,7 @@ ID_NAMES = ("id|编号", "ids|(text|test|row) id")
 PREDICTION_NAMES = (
     "prediction|预测",
     "(y )?pred(ict(ed|ions?))?s?( label| class)?|预测.*",
-    "label|class",
+    "label|class|target",
 )
 # These begin a zip, which an xlsx workbook is too, an older workbook, and a Parquet file.
 BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
@@ -92,7 +92,7 @@ def _header(head: Sequence[list[str]], ids: range) -> tuple[list[str] | None, in
             return cells, id, prediction
     known = set(map(str, ids))
     for id in (0, 1):
-        if any(len(cells) == 2 and cells[id] in known for cells in head):
+        if any(len(cells) > 1 and not any(cells[2:]) and cells[id] in known for cells in head):
             above = list(takewhile(lambda cells: not any(map(str.isdigit, cells)), head))
             return above[-1] if above else None, id, 1 - id
     raise Unreadable(NO_COLUMNS(cells=column_list(head[0])))

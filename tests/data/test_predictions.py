@@ -25,6 +25,7 @@ def fault(text, classes=CLASSES):
         PLAIN.partition("\n")[2].encode(),
         b",Prediction,text,ID\n0,good,x,102\n1, Bad ,y,101.0\n\n2,GOOD,z,100\n",
         PLAIN.replace("prediction", "target").encode(),
+        PLAIN.replace("prediction", "guess").replace("\n", ",\n").encode(),
         b"My model\nanswer|example\ngood|100\nbad|101\ngood|102\n",
         b"id,label,prediction\n100,bad,good\n101,bad,bad\n102,bad,good\n",
     ],

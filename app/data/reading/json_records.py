@@ -90,7 +90,9 @@ def _rows_in(document: list[Any] | dict[str, Any]) -> list[Any]:
         raise too_many_rows()
     if len(document) > MAX_COLUMNS:
         raise Unreadable(TOO_MANY_COLUMNS(row=1, count=len(document), limit=MAX_COLUMNS))
-    rows: dict[str, dict[str, Any]] = {key: {} if is_numbered else {"index": key} for key in index}
+    # A program that sorts the keys puts row 10 before row 2.
+    keys = sorted(index, key=lambda key: (len(key), key)) if is_numbered else index
+    rows: dict[str, dict[str, Any]] = {key: {} if is_numbered else {"index": key} for key in keys}
     for name, column in document.items():
         for key, value in column.items():
             rows[key][name] = value

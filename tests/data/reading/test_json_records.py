@@ -21,6 +21,7 @@ LINES = "\n".join(map(json.dumps, RECORDS))
         f"// exported today\n{json.dumps(RECORDS, indent=1)}",
         json.dumps(RECORDS),
         DataFrame(RECORDS).to_json(),
+        DataFrame(RECORDS)[::-1].to_json(),
         DataFrame(RECORDS).to_json(orient="index"),
         json.dumps(RECORDS, indent=2, ensure_ascii=False),
         json.dumps({"version": 1, "data": RECORDS}),
