@@ -182,7 +182,7 @@ def test_settings_that_do_not_fit_are_refused_by_name(settings, name, words):
         ({"train_source": "B", "test_source": "B"}, "line.no_shift"),
         ({"test_size": 4}, "line.small_test"),
         ({"mixtures": [{"C": 1}], "mixture_sizes": [300]}, "line.raised"),
-        ({"train_source": "C"}, "line.drop"),
+        ({"train_source": "C"}, "line.change"),
         ({"repeats": 1, "scale": "linear"}, "one-repeat"),
         ({"scale": "probit"}, "line.gain"),
     ],
