@@ -94,7 +94,8 @@ PRESETS = (
         {
             **_TEXT,
             "methods": _PAIR,
-            "pgd_steps": 3,
+            "pgd_steps": 2,
+            "updates": 300,
             "label_noise": 0.0,
             "focus": "shift",
             "repeats": 15,

@@ -28,7 +28,8 @@ def robust(dataset, method):
 def test_on_digits_only_a_real_attack_teaches_robustness():
     assert robust("handwritten", "standard") <= 0.10
     assert robust("handwritten", "noise") <= 0.25
-    assert robust("handwritten", "pgd") >= 0.68
+    assert robust("handwritten", "pgd") >= 0.65
+    assert five(methods=["pgd"]).mean("pgd_accuracy") >= 0.68
 
 
 @pytest.mark.parametrize(
