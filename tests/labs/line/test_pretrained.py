@@ -116,7 +116,9 @@ def test_the_probe_shows_the_pull_of_a_word_that_training_never_met(films):
     assert (counted["words"][1]["pull"], embedded["words"][1]["seen"]) == (0, False)
     assert embedded["words"][1]["pull"] < -0.5
     assert embedded["prediction"] == "negative"
-    assert len(run.probe(ours, text="so " * 160)["words"]) == 160
+    long = run.probe(ours, text="so " * 160)
+    assert (len(long["words"]), long["cut"], embedded["cut"]) == (160, True, False)
+    assert "ignored the rest" in LINE.training.probe.show(long)[0].cards[0].caption
 
 
 @pytest.mark.parametrize(
