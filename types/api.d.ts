@@ -61,6 +61,7 @@ declare namespace Api {
     presets: Preset[];
     columns: Record<string, Column>;
     probe_schema: Schema | null;
+    has_replay: boolean;
     has_entries: boolean;
   }
 

@@ -93,7 +93,8 @@ def every_route():
     """Yield each route with its method and whole path. Those that end something come last."""
 
     def turn(route):
-        return "DELETE" in route.methods or "{student}" in route.path, -len(route.path)
+        ends = "DELETE" in route.methods or "{student}" in route.path or route.name == "sign_out"
+        return ends, -len(route.path)
 
     modules = pkgutil.walk_packages(shiftlab.web.__path__, "shiftlab.web.")
     routers = [getattr(import_module(module.name), "router", None) for module in modules]
