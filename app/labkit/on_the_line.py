@@ -235,7 +235,9 @@ def _chance(
         guides.append(_labelled(across, 1, "top left"))
     if scale.accuracy(min(xs)) < chance["id"] + NEAR_CHANCE:
         up = guide(name, [x, x], [min(ys), max(ys)], line=_DOTTED)
-        guides.append(_labelled(up, 1, "bottom right"))
+        # Where the two guides meet in the top right corner, one name serves both.
+        is_named = guides and x > np.mean([min(xs), max(xs)]) and y > np.mean([min(ys), max(ys)])
+        guides.append(up | {"showlegend": False} if is_named else _labelled(up, 1, "bottom right"))
     return guides
 
 

@@ -150,6 +150,8 @@ def agreement_chart(result: LineResult, tests: list[str]) -> Chart | None:
         "Each mark is a pair of models, and needs no labels. The method's check is that they "
         "follow a rising line, with an R² of {least:.2f} or more."
     ).format(least=LEAST_R2)
+    if result.params.ood_labels == "hidden":
+        caption = _("Each mark is a pair of models. Two models that agree may both be wrong.")
     chart = scatter(scale, result.summary["agreement"], details, [marks], tests, caption)
     titles = _("Agreement on {source} (ID)"), _("Agreement on {source} (OOD)")
     for side, title, source in zip(("xaxis", "yaxis"), titles, tests, strict=True):
