@@ -53,7 +53,7 @@ EXCUSED = {
     # These read no run and no stored upload.
     *("static", "draw_qr_code", "upload_dataset", "upload_lesson", "share_dataset"),
     *("list_classes", "reissue_host_key", "change_class", "reveal_step", "ask_step_again"),
-    *("recall_member", "forget_student"),
+    *("recall_member", "forget_student", "preview_dataset"),
     # These refuse everyone while the rows are private.
     *("get_class_data", "add_class_entry"),
 }
