@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .classes import Class
-    from .client import Client
+    from .client.classroom import Class
+    from .client.client import Client
+    from .client.local import offline, run
+    from .client.results import Grid, Run, Sweep
     from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
-    from .local import offline, run
-    from .results import Grid, Run, Sweep
 
 __all__ = [
     "ApiError",
@@ -28,13 +28,13 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Class": "classes",
-    "Client": "client",
-    "Grid": "results",
-    "Run": "results",
-    "Sweep": "results",
-    "offline": "local",
-    "run": "local",
+    "Class": "client.classroom",
+    "Client": "client.client",
+    "Grid": "client.results",
+    "Run": "client.results",
+    "Sweep": "client.results",
+    "offline": "client.local",
+    "run": "client.local",
 }
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, cast
 
 from typing_extensions import TypedDict
@@ -37,11 +37,13 @@ def use_language(code: str) -> Iterator[None]:
 
 @cache
 def catalogues(code: str) -> dict[str, dict[str, str]]:
-    """Each ``locale/<code>/<area>.po`` by area. Read as text, so nothing needs compiling."""
+    """Each ``locale/<code>/<area>.po`` and each lab's ``<code>.po``. Nothing needs compiling."""
     if code == "en":
         return {}
-    paths = (files(__package__) / "locale" / code).iterdir()
-    return {path.name.removesuffix(".po"): _read(path.read_bytes()) for path in paths}
+    package = Path(__file__).parent
+    paths = {path.stem: path for path in package.glob(f"locale/{code}/*.po")}
+    paths |= {path.parent.name: path for path in package.glob(f"labs/*/{code}.po")}
+    return {area: _read(path.read_bytes()) for area, path in paths.items()}
 
 
 def _read(catalogue: bytes) -> dict[str, str]:

@@ -19,12 +19,12 @@ from threadpoolctl import threadpool_limits
 from torchattacks import AutoAttack
 
 from benchmarks.torch_models import to_torch
+from shiftlab.engine.requests.request import request
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.judging import attack
 from shiftlab.labs.adversarial.methods import METHODS
 from shiftlab.labs.adversarial.tasks import split, untrained
 from shiftlab.labs.adversarial.trial import train
-from shiftlab.labs.request import request
 from shiftlab.ml.adversarial.attacks import Target
 
 ALLOWED = 0.01

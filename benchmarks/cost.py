@@ -24,11 +24,11 @@ from threadpoolctl import threadpool_limits
 
 from shiftlab.data.content import WITH_MODEL
 from shiftlab.data.datasets import Datasets
+from shiftlab.engine.requests.request import missing_downloads, request, resolved
+from shiftlab.engine.requests.schema import schema
+from shiftlab.engine.workers.worker import Call, execute, run_trials
 from shiftlab.errors import SettingsError
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import missing_downloads, request, resolved
-from shiftlab.labs.schema import schema
-from shiftlab.runs.worker import Call, execute, run_trials
+from shiftlab.labs.registry import LABS
 from shiftlab.settings import server_settings
 
 MOST_RATIO, MOST_MEGABYTES = 3, 400
@@ -92,7 +92,7 @@ def cases(experiment, base):
 
 def measure(id, base):
     """(estimate, CPU seconds, settings) for each distinct trial, and the peak in megabytes."""
-    experiment, found = EXPERIMENTS[id], {}
+    experiment, found = LABS[id], {}
 
     def seconds(trial):
         content = trial.content and datasets().content(trial.content)
@@ -125,11 +125,11 @@ def bases(experiment):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    trained = [id for id, experiment in EXPERIMENTS.items() if experiment.training]
+    trained = [id for id, experiment in LABS.items() if experiment.training]
     parser.add_argument("experiments", nargs="*", default=trained)
     missed = False
     for id in parser.parse_args().experiments:
-        for name, base in bases(EXPERIMENTS[id]):
+        for name, base in bases(LABS[id]):
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                 found, megabytes = fresh.submit(measure, id, base).result()
             ratio, given = max(

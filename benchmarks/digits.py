@@ -11,8 +11,8 @@ from statistics import fmean
 
 from benchmarks.honesty import FIRST_SEED, HANDWRITTEN, outcome
 from shiftlab.data.datasets import Datasets
+from shiftlab.engine.requests.request import request
 from shiftlab.labs.digits.experiment import LABEL_NOISE, PREPROCESSING
-from shiftlab.labs.request import request
 
 SEEDS = range(FIRST_SEED, FIRST_SEED + 10)
 PREPARED = ["method", "augmented"], ["test_accuracy", "raw_test_accuracy", "steps_to_learn"]

@@ -21,8 +21,8 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.serving import serve
-from shiftlab.labs.registry import EXPERIMENTS
-from tests.runs.test_cluster import Cluster, ended, start, workers
+from shiftlab.labs.registry import LABS
+from tests.engine.test_cluster import Cluster, ended, start, workers
 from tests.serving import eventually
 
 
@@ -57,7 +57,7 @@ def milliseconds_per_trial(experiments, runs, *flags, **processes):
 
 
 def main():
-    trained = [name for name, experiment in EXPERIMENTS.items() if experiment.training]
+    trained = [name for name, experiment in LABS.items() if experiment.training]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=2, help="timed runs of each experiment")
     parser.add_argument("--experiments", nargs="+", choices=trained, default=trained)
@@ -71,7 +71,7 @@ def main():
 
     headings = "Training", "Web", "Dask", "Workers to fill web", "Workers to fill Dask"
     table = Table(caption="Training, Web and Dask are CPU milliseconds per trial.")
-    table.add_column("Experiment", no_wrap=True)
+    table.add_column("Lab", no_wrap=True)
     for heading in (*headings, "Run time, Dask / local"):
         table.add_column(heading, justify="right")
     for name, cost in dask.items():

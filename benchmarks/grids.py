@@ -10,7 +10,7 @@ import argparse
 import sys
 import tempfile
 
-from shiftlab.local import local_client
+from shiftlab.client.local import local_client
 from shiftlab.settings import ServerSettings
 
 from .honesty import MOST_FALSE, UNSEEN_SEED

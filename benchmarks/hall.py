@@ -19,7 +19,7 @@ import psutil
 from benchmarks import class_hall, crowds, heavy_users, lesson_hall
 from benchmarks.first_visit import first_visit
 from benchmarks.serving import serve
-from shiftlab.web.listening import allow_many_connections
+from shiftlab.web.http.listening import allow_many_connections
 
 PATIENCE = 1200  # seconds for one scenario
 MOST_BYTES = 1e9

@@ -27,12 +27,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks.headlines import HEADLINES, holds
 from shiftlab.data.datasets import Datasets
 from shiftlab.data.tables import Texts
-from shiftlab.labkit.analysis import analyse
-from shiftlab.labkit.claims import claims
-from shiftlab.labkit.experiment import Trained
+from shiftlab.engine.requests.request import request
+from shiftlab.kit.analysis import analyse
+from shiftlab.kit.claims import claims
+from shiftlab.kit.parts import Trained
 from shiftlab.labs.debias.methods import METHODS as DEBIASING
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import request
+from shiftlab.labs.registry import LABS
 from shiftlab.settings import server_settings
 
 FIRST_SEED = 1001  # The other benchmarks start here, and rules were tuned on these seeds.
@@ -179,7 +179,7 @@ def outcome(training, inputs, content):
 
 
 def analysis_of(id, settings, seed, datasets):
-    experiment = EXPERIMENTS[id]
+    experiment = LABS[id]
     if callable(settings):
         settings = settings(datasets, np.random.default_rng(seed))
     planned = request(
@@ -208,7 +208,7 @@ def false_claims(id, seed, folder):
 
 def headlines(id, seed, folder):
     """Whether each of an experiment's headlines holds with this seed."""
-    presets = {"default": {}} | {preset.id: preset.settings for preset in EXPERIMENTS[id].presets}
+    presets = {"default": {}} | {preset.id: preset.settings for preset in LABS[id].presets}
     return {
         name: holds(id, name, claims_of(id, presets[name], seed, scratch(folder))[0])
         for name in HEADLINES.get(id, ())
@@ -227,7 +227,7 @@ def shares(pool, measure, id, seeds, folder, what):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("experiments", nargs="*", default=list(EXPERIMENTS))
+    parser.add_argument("experiments", nargs="*", default=list(LABS))
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=UNSEEN_SEED)

@@ -1,4 +1,4 @@
-"""A hall goes through a built-in lesson, asking for what static/js/lesson asks for.
+"""A hall goes through a built-in lesson, asking for what static/js/teaching/lesson asks for.
 
 Students arrive over one pause, fetch the page with its scripts, and spend equal times on its steps.
 On each they answer the question, and move a control to a random other stop every 5 to 15 s. A

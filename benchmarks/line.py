@@ -30,9 +30,9 @@ from sklearn.preprocessing import Normalizer
 
 from benchmarks.serving import serve
 from shiftlab.data.datasets import Datasets
+from shiftlab.engine.requests.request import request
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.tasks import toy
-from shiftlab.labs.request import request
 
 TARGET = 60
 COLUMNS = ("id_accuracy", "ood_accuracy")

@@ -25,9 +25,9 @@ from benchmarks.honesty import (
     with_settings,
 )
 from benchmarks.serving import provide, serve
-from shiftlab.data.reviews import SITES
-from shiftlab.labkit.claims import claims
-from shiftlab.labkit.series import Series
+from shiftlab.data.public.reviews import SITES
+from shiftlab.kit.claims import claims
+from shiftlab.kit.series import Series
 from shiftlab.labs.line.embedded import EMBEDDING_MODELS
 from shiftlab.labs.line.estimates import ESTIMATE
 from shiftlab.labs.line.experiment import LINE

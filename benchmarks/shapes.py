@@ -18,8 +18,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.texts import apart, peak_megabytes
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.reading.process import stop_idle_workers
 from shiftlab.data.tables import MAX_ROWS
+from shiftlab.data.uploads.reading.process import stop_idle_workers
 from shiftlab.errors import SettingsError
 
 USUAL, MOST_SECONDS = 10_000, 2

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from benchmarks.wire import Connection
-from shiftlab.labs.links import write
+from shiftlab.engine.requests.links import write
 
 REDRAW = 1  # seconds between the page's requests for a partial chart
 

@@ -22,11 +22,11 @@ from rich.table import Table
 from threadpoolctl import threadpool_limits
 
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.reading.process import stop_idle_workers
-from shiftlab.labkit.analysis import analyse
-from shiftlab.labkit.experiment import Trained
+from shiftlab.data.uploads.reading.process import stop_idle_workers
+from shiftlab.engine.requests.request import request
+from shiftlab.kit.analysis import analyse
+from shiftlab.kit.parts import Trained
 from shiftlab.labs.line.experiment import LINE
-from shiftlab.labs.request import request
 
 ROWS = (10_000, 30_000, 100_000)
 VOCABULARY, LENGTH = 50_000, 24

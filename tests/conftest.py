@@ -27,7 +27,7 @@ LONGEST_FIRST = [
     "test_wheel.py",
     "released/*",
     "web/*",
-    "runs/*",
+    "engine/*",
 ]
 
 

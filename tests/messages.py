@@ -11,7 +11,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import escape
 
 from shiftlab.i18n import catalogues
-from shiftlab.web.rendering import script_strings
+from shiftlab.web.http.rendering import script_strings
 
 ROOT = Path(__file__).resolve().parents[1]
 DECLARERS = [

@@ -3,9 +3,9 @@
 import gc
 
 import shiftlab.cli
-import shiftlab.local
+import shiftlab.client.local
 import shiftlab.web.server  # noqa: F401
-from shiftlab.web.assets import assets
+from shiftlab.web.http.assets import assets
 
 assets()
 # Otherwise each forked process would walk, and so copy, all these objects at every collection.

@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import pytest
 
 import shiftlab
-from shiftlab.labs import links
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.engine.requests import links
+from shiftlab.labs.registry import LABS
 from tests.commands import run_command
 from tests.conftest import PUBLIC_DATA
 from tests.labs.cases import brief
@@ -83,7 +83,7 @@ def test_an_example_runs(request, server, tmp_path, interpreter, code):
 def test_a_command_runs(request, tmp_path, arguments):
     """Its settings must fit the limits as typed. It then trains briefly where they leave room."""
     if arguments[0] == "run":
-        lab = EXPERIMENTS[arguments[1]]
+        lab = LABS[arguments[1]]
         typed = [b.split("=", 1) for a, b in pairwise(arguments) if a == "--set"]
         assert links.read(lab, typed, NO_DATASETS)[1] == {}
         for name in brief(lab).keys() - dict(typed).keys():
@@ -171,7 +171,7 @@ def test_links_lead_to_a_heading_a_file_or_a_lab_that_ignores_none_of_their_sett
     for link in re.findall(r"\]\(([^)\s]+)\)", PAGES[page]):
         parts = urlsplit(link)
         if link.startswith(f"{EXAMPLE_SERVER}/lab/"):
-            experiment = EXPERIMENTS[parts.path.removeprefix("/lab/")]
+            experiment = LABS[parts.path.removeprefix("/lab/")]
             assert links.read(experiment, parse_qsl(parts.query), NO_DATASETS)[1] == {}, link
         elif not parts.scheme:
             target = (ROOT / page).parent / unquote(parts.path) if parts.path else ROOT / page
@@ -184,10 +184,10 @@ def missing(names, *pages):
     return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)]
 
 
-@pytest.mark.parametrize("id", EXPERIMENTS)
+@pytest.mark.parametrize("id", LABS)
 def test_every_setting_column_preset_and_probe_input_is_documented(id):
     pages = [page for page in PAGES if page.startswith("docs/labs/") and f"`{id}`" in PAGES[page]]
-    experiment = EXPERIMENTS[id]
+    experiment = LABS[id]
     names = [*experiment.settings.model_fields, *experiment.columns]
     names += [preset.id for preset in experiment.presets]
     text = " ".join(PAGES[page] for page in pages)

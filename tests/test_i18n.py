@@ -3,8 +3,8 @@ from collections import defaultdict
 
 import pytest
 
+from shiftlab.engine.runs.service import BUSY
 from shiftlab.i18n import catalogues, phrase, say, term, use_language
-from shiftlab.runs.service import BUSY
 from tests.messages import messages, untranslated
 
 ENTRIES = [(text, to) for area in catalogues("zh").values() for text, to in area.items()]

@@ -15,7 +15,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.platforms import wanted
 from tests.serving import environment, serve
 
@@ -91,7 +91,7 @@ def test_the_installed_package_is_every_source_file_and_nothing_else(source, ins
     assert Path(found.strip()).parent == package
 
 
-@pytest.mark.parametrize("page", ["/", "/docs", *(f"/lab/{name}" for name in EXPERIMENTS)])
+@pytest.mark.parametrize("page", ["/", "/docs", *(f"/lab/{name}" for name in LABS)])
 def test_a_page_opens_in_both_languages_with_its_assets(http, page):
     english, chinese = (http.get(page, params={"lang": code}) for code in ("en", "zh"))
     assert (english.status_code, chinese.status_code) == (200, 200)

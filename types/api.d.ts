@@ -9,7 +9,7 @@ declare namespace Api {
   type Row = Record<string, boolean | number | string | null>;
   type UploadKind = "texts" | "accuracies";
 
-  /** One property of a JSON Schema, with the hints of `setting` in app/labkit/fields.py. */
+  /** One property of a JSON Schema, with the hints of `setting` in app/kit/fields.py. */
   interface Field {
     default?: Value;
     type?: string;
@@ -228,7 +228,7 @@ declare namespace Api {
     owner_key: string | null;
   }
 
-  // These are the blocks of app/labkit/cards.py.
+  // These are the blocks of app/kit/cards.py.
 
   interface Span {
     text: string;
@@ -303,7 +303,7 @@ declare namespace Api {
     note: string | null;
   }
 
-  /** What `render` in app/web/rendering.py writes into every page. */
+  /** What `render` in app/web/http/rendering.py writes into every page. */
   interface Page {
     root: string;
     lang: string;
@@ -313,7 +313,7 @@ declare namespace Api {
     key?: string | null;
   }
 
-  /** What app/web/pages.py adds for a lab. */
+  /** What app/web/labs/pages.py adds for a lab. */
   interface LabPage extends Page {
     experiment: Experiment;
     /** This is null for a stored run whose settings no longer resolve. */

@@ -1,4 +1,4 @@
-// These are the shapes of app/web/class_schemas.py and app/web/class_pages.py.
+// These are the shapes of app/web/classroom/schemas.py and app/web/classroom/pages.py.
 
 declare namespace Classes {
   interface Page extends Lessons.Page {
@@ -50,7 +50,7 @@ declare namespace Classes {
     closed: string;
   }
 
-  /** This is the shape of app/web/class_cookies.py. */
+  /** This is the shape of app/web/classroom/cookies.py. */
   interface Recalled {
     secret: string | null;
     other: string | null;

@@ -1,4 +1,4 @@
-// These are the shapes of app/web/lesson_schemas.py, app/web/lesson_page.py and app/lessons/pictures.py.
+// These are the shapes of app/web/lessons/schemas.py, app/web/lessons/page.py and app/teaching/lessons/pictures.py.
 
 declare namespace Lessons {
   interface Question {
@@ -56,7 +56,7 @@ declare namespace Lessons {
     withheld: string | null;
   }
 
-  /** This is the shape of app/web/preparation_schemas.py. */
+  /** This is the shape of app/web/publishing/schemas.py. */
   interface Preparation {
     id: string;
     status: "planned" | "running" | "done" | "stopped" | "failed";
@@ -74,7 +74,7 @@ declare namespace Lessons {
     run: string;
   }
 
-  /** What app/web/static_site.py gives a page in place of a server. The lists have an entry for each step. */
+  /** What app/web/publishing/static_site.py gives a page in place of a server. The lists have an entry for each step. */
   interface Export {
     files: Record<string, string | Api.Problem | undefined>;
     /** The first is the step's own. */

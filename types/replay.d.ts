@@ -1,4 +1,4 @@
-// The shapes of a replay. app/labkit/replay.py explains each field.
+// The shapes of a replay. app/kit/replay.py explains each field.
 
 declare namespace Replay {
   type Format = "percent" | "number";

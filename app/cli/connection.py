@@ -7,8 +7,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from ..client import Client, OnProgress
-from ..lecturer_key import key_for_command
+from ..client.client import Client, OnProgress
+from ..data.lecturer_key import key_for_command
 from ..settings import server_settings
 
 
@@ -23,7 +23,7 @@ def connect(
     settings = server_settings(workers=workers, data_dir=data_dir, scheduler=scheduler)
     if server:
         return Client(server, key_for_command(settings.data_dir, server) or access_key, lang=lang)
-    from ..local import local_client
+    from ..client.local import local_client
 
     return local_client(settings, lang)
 

@@ -13,10 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ..data.bundles import bundled
-from ..data.owners import Owners
+from ..data.lecturer_key import key_for_command
+from ..data.uploads.owners import Owners
 from ..errors import ApiError, SettingsError, ShiftlabError
 from ..i18n import _, listed
-from ..lecturer_key import key_for_command
 from ..settings import ServerSettings, server_settings
 from .options import AccessKey, DataDir
 
@@ -81,7 +81,7 @@ def fetch(
     """Download the public data sets and the pretrained model, for a lecture without internet."""
     from ..data.content import PRETRAINED
     from ..data.datasets import Datasets
-    from ..data.public import PUBLIC_SETS
+    from ..data.public.files import PUBLIC_SETS
 
     known = [*PUBLIC_SETS, PRETRAINED]
     if unknown := [name for name in names or () if name not in known]:
@@ -175,7 +175,7 @@ def upload(
     settings = server_settings(data_dir=data_dir, access_key=access_key)
     try:
         if server:
-            from ..client import Client
+            from ..client.client import Client
 
             given = {name: value for name, value in options.items() if value is not None}
             given |= {"share_rows": True} if share_rows else {}
@@ -223,7 +223,7 @@ def _store(
     layout: Any,
     settings: ServerSettings,
 ) -> dict[str, Any]:
-    from ..runs.storage import Storage
+    from ..engine.storage.storage import Storage
 
     filename, data = bundled(files)
     with closing(Storage(settings, {})) as storage:

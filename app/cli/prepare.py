@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..client import Client
+from ..client.client import Client
 from ..errors import ShiftlabError
 from .connection import connect, progress_bar
 from .options import AccessKey, DataDir, Language, Scheduler, Server, Workers

@@ -31,16 +31,16 @@ def prune(
     data_dir: DataDir = None,
 ) -> None:
     """Make room: empty the trial cache and remove failed runs. Safe while a server is running."""
-    from ..classroom.keeping import Keeper
     from ..data.datasets import Datasets
-    from ..labs.registry import EXPERIMENTS
-    from ..runs import pruning
+    from ..engine.storage import pruning
+    from ..labs.registry import LABS
+    from ..teaching.classroom.keeping import Keeper
 
     if classes and older_than is None:
         raise BadParameter("it needs --older-than DAYS", param_hint="--classes")
     before = 0 if older_than is None else time.time() - older_than * 24 * 3600
     settings = server_settings(data_dir=data_dir)
-    keeper = Keeper(Datasets(settings.data_dir), EXPERIMENTS, before)
+    keeper = Keeper(Datasets(settings.data_dir), LABS, before)
 
     def spare() -> set[str]:
         if classes:

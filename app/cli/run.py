@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, cast
 
 from typer import Argument, Option
 
+from ..client.results import Grid, Run, Sweep
 from ..errors import ShiftlabError
-from ..results import Grid, Run, Sweep
 from ..settings import server_settings
 from .connection import connect, progress_bar
 from .options import AccessKey, DataDir, Language, Scheduler, Server, Workers
@@ -21,12 +21,12 @@ def list_experiments(
 ) -> None:
     """List the experiments, or one experiment's settings."""
     from ..data.datasets import Datasets
-    from ..labs.registry import EXPERIMENTS
-    from ..web.descriptions import describe
-    from ..web.lookups import experiment_called
+    from ..labs.registry import LABS
+    from ..web.http.lookups import experiment_called
+    from ..web.labs.descriptions import describe
 
     if experiment is None:
-        print_experiments(EXPERIMENTS.values())
+        print_experiments(LABS.values())
     else:
         print_settings(
             describe(experiment_called(experiment), Datasets(server_settings().data_dir))
@@ -65,7 +65,7 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Run an experiment and print its result. Needs no server."""
-    from ..labs.links import parse
+    from ..engine.requests.links import parse
 
     pairs = [_pair("--set", text) for text in sets or []]
     swept = _pair("--sweep", sweep) if sweep else None

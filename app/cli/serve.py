@@ -12,7 +12,7 @@ from ..settings import ServerSettings, server_settings
 from .options import AccessKey, DataDir, Scheduler, Workers
 
 if TYPE_CHECKING:
-    from ..web.lecturer import Lecturer
+    from ..web.http.lecturer import Lecturer
 
 
 def serve(
@@ -61,8 +61,8 @@ def serve(
 
 
 def _announce(settings: ServerSettings, port: int, lecturer: "Lecturer") -> None:
-    from ..web.addresses import EVERYWHERE, is_loopback, own_addresses, web_address
-    from ..web.local_network import network_address
+    from ..web.http.addresses import EVERYWHERE, is_loopback, own_addresses, web_address
+    from ..web.http.local_network import network_address
 
     everywhere = settings.host in EVERYWHERE
     here = own_addresses(settings, port)[0]

@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..results import Grid, Run
+from ..client.results import Grid, Run
 
 if TYPE_CHECKING:
-    from ..labkit.experiment import Experiment
-    from ..web.schemas import ExperimentInfo
+    from ..kit.lab import Lab
+    from ..web.http.schemas import ExperimentInfo
 
 FORMATS = {"percent": "{:.1%}", "points": "{:+.1%}", "number": "{:.4g}"}
 
@@ -27,13 +27,13 @@ def _print(names: Sequence[str], rows: Iterable[Sequence[str]], *, wrap: bool = 
     Console(width=None if wrap else 10_000).print(table)
 
 
-def print_experiments(experiments: Iterable["Experiment[Any]"]) -> None:
+def print_experiments(experiments: Iterable["Lab[Any]"]) -> None:
     _print(["experiment", "question"], ((e.id, e.question) for e in experiments))
 
 
 def print_settings(info: "ExperimentInfo") -> None:
-    from ..labs.links import to_text
-    from ..labs.schema import allowed
+    from ..engine.requests.links import to_text
+    from ..engine.requests.schema import allowed
 
     fields = info.settings_schema["properties"]
     settings = ((name, to_text(info.defaults[name]), allowed(fields[name])) for name in fields)
@@ -46,7 +46,7 @@ def print_settings(info: "ExperimentInfo") -> None:
 
 
 def print_rows(result: Run, columns: dict[str, Any]) -> None:
-    from ..runs.table import column_names
+    from ..engine.runs.table import column_names
 
     rows = result.rows
     forms = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .embeddings import EmbeddingStore
+from .public.embeddings import EmbeddingStore
 
 PRETRAINED = "pretrained"
 # After a data set's name, this asks for the pretrained model too. Alone, it asks for only that.

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from ..errors import Refusal
 from .content import PRETRAINED, WITH_MODEL, Content, PretrainedModel
-from .embeddings import EmbeddingStore
-from .imagenet import imagenet
-from .pretrained import PretrainedFiles
-from .public import PublicFiles
-from .reading.answers import UploadError
-from .reading.file import Reading
-from .reading.options import Layout, Options, checked_options, too_large
-from .reading.process import ReadingQueue, read_in_worker
-from .reviews import real_reviews
+from .public.embeddings import EmbeddingStore
+from .public.files import PublicFiles
+from .public.imagenet import imagenet
+from .public.pretrained import PretrainedFiles
+from .public.reviews import real_reviews
 from .tables import MAX_BYTES, UPLOAD_ID, Accuracies, Kind, Unit, Upload
-from .uploads import UNKNOWN, UploadStore
+from .uploads.reading.answers import UploadError
+from .uploads.reading.file import Reading
+from .uploads.reading.options import Layout, Options, checked_options, too_large
+from .uploads.reading.process import ReadingQueue, read_in_worker
+from .uploads.store import UNKNOWN, UploadStore
 
 
 class Datasets:

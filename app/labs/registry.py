@@ -3,7 +3,7 @@
 import copyreg
 from typing import Any
 
-from ..labkit.experiment import Experiment
+from ..kit.lab import Lab
 from . import retired  # noqa: F401  (It declares sentences that stored runs hold.)
 from .adversarial.experiment import ADVERSARIAL
 from .debias.experiment import DEBIAS
@@ -11,7 +11,7 @@ from .digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_
 from .line.experiment import LINE
 from .model_table.experiment import MODEL_TABLE
 
-_ALL: list[Experiment[Any]] = [
+_ALL: list[Lab[Any]] = [
     LINE,
     MODEL_TABLE,
     SAMPLE_SIZE,
@@ -22,18 +22,18 @@ _ALL: list[Experiment[Any]] = [
     ADVERSARIAL,
 ]
 
-EXPERIMENTS = {experiment.id: experiment for experiment in _ALL}
+LABS = {experiment.id: experiment for experiment in _ALL}
 
 
-def _registered(id: str) -> Experiment[Any]:
-    return EXPERIMENTS[id]
+def _registered(id: str) -> Lab[Any]:
+    return LABS[id]
 
 
-def _pickled_by_id(experiment: Experiment[Any]) -> Any:
+def _pickled_by_id(experiment: Lab[Any]) -> Any:
     """A declaration holds lambdas, which cannot be pickled, but another process has its own."""
-    if EXPERIMENTS.get(experiment.id) is experiment:
+    if LABS.get(experiment.id) is experiment:
         return _registered, (experiment.id,)
     return experiment.__reduce_ex__(2)
 
 
-copyreg.pickle(Experiment, _pickled_by_id)
+copyreg.pickle(Lab, _pickled_by_id)

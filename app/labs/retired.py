@@ -1,7 +1,7 @@
 """Sentences that no new run says. Stored runs still hold their codes, so they stay declared."""
 
 from ..i18n import N_
-from ..labkit.claims import effect, note, unclear
+from ..kit.claims import effect, note, unclear
 
 unclear(
     "sample-size.flat",

@@ -9,54 +9,45 @@ from importlib.metadata import version
 from fastapi import APIRouter, FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from ..classroom.service import Classes
-from ..classroom.store import ClassStore
-from ..data.owners import Owners
-from ..labs.registry import EXPERIMENTS
-from ..lecturer_key import lecturer_key
-from ..lessons.store import LessonStore
-from ..runs.local_pool import LocalPool
-from ..runs.pool import Pool
-from ..runs.pruning import set_reserve_aside
-from ..runs.service import Runs
-from ..runs.storage import Storage
+from ..data.lecturer_key import lecturer_key
+from ..data.uploads.owners import Owners
+from ..engine.runs.service import Runs
+from ..engine.storage.pruning import set_reserve_aside
+from ..engine.storage.storage import Storage
+from ..engine.workers.local_pool import LocalPool
+from ..engine.workers.pool import Pool
+from ..labs.registry import LABS
 from ..settings import ServerSettings
-from . import (
-    assets,
-    class_cookies,
-    class_entry_routes,
-    class_list_routes,
-    class_pages,
-    class_routes,
-    class_student_routes,
-    dataset_routes,
-    entry_routes,
-    experiment_routes,
-    grid_routes,
-    home_page,
-    lesson_page,
-    lesson_routes,
-    openapi,
-    pages,
-    preparation_routes,
-    problems,
-    reference,
-    replay_routes,
-    report_routes,
-    run_routes,
-    share,
-    sign_in,
-    sweep_routes,
-    take_away_routes,
-)
-from .bodies import BodyCache
-from .guard import Guard
-from .lecturer import Lecturer
-from .lookups import runs
-from .preparations import Preparations
-from .schemas import Health
-from .static_site import Sites
-from .traffic import Traffic
+from ..teaching.classroom.service import Classes
+from ..teaching.classroom.store import ClassStore
+from ..teaching.lessons.store import LessonStore
+from . import home_page, reference
+from .classroom import cookies as class_cookies
+from .classroom import entry_routes as class_entry_routes
+from .classroom import list_routes as class_list_routes
+from .classroom import pages as class_pages
+from .classroom import routes as class_routes
+from .classroom import student_routes as class_student_routes
+from .exports import report_routes, take_away_routes
+from .grids import routes as grid_routes
+from .grids import sweep_routes
+from .http import assets, openapi, problems, sign_in
+from .http.bodies import BodyCache
+from .http.guard import Guard
+from .http.lecturer import Lecturer
+from .http.lookups import runs
+from .http.schemas import Health
+from .http.traffic import Traffic
+from .labs import pages, share
+from .labs import routes as experiment_routes
+from .lessons import page as lesson_page
+from .lessons import routes as lesson_routes
+from .publishing import routes as preparation_routes
+from .publishing.preparations import Preparations
+from .publishing.static_site import Sites
+from .runs import entry_routes, replay_routes
+from .runs import routes as run_routes
+from .uploads import routes as dataset_routes
 
 # This limit applies to every request except an upload.
 MAX_BODY_BYTES = 65_536
@@ -78,10 +69,10 @@ async def metrics(request: Request) -> Response:
 
 def _pool(settings: ServerSettings) -> Pool:
     if settings.scheduler:
-        from ..runs.cluster_pool import ClusterPool
+        from ..engine.workers.cluster_pool import ClusterPool
 
         return ClusterPool(settings.scheduler)
-    trainings = [e.training for e in EXPERIMENTS.values() if e.training]
+    trainings = [e.training for e in LABS.values() if e.training]
     return LocalPool(settings.workers, {training.train.__module__ for training in trainings})
 
 
@@ -102,7 +93,7 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
     app.state.datasets = service.storage.datasets
     app.state.owners = Owners(settings.data_dir)
     app.state.check_quota = service.storage.check_quota
-    app.state.lessons = LessonStore(EXPERIMENTS, service.storage.datasets)
+    app.state.lessons = LessonStore(LABS, service.storage.datasets)
     app.state.reading_lesson = asyncio.Lock()
     app.state.bodies = BodyCache()
     traffic = Traffic()
@@ -131,13 +122,13 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
 @asynccontextmanager
 async def running(settings: ServerSettings) -> AsyncIterator[FastAPI]:
     """Open the store, start the workers and yield the application, or raise `ShiftlabError`."""
-    storage = Storage(settings, EXPERIMENTS)
+    storage = Storage(settings, LABS)
     try:
         set_reserve_aside(settings.data_dir)
         service = Runs(storage, _pool(settings))
         with closing(ClassStore(settings.data_dir)) as class_store:
             async with service.serving():
-                classes = Classes(class_store, service, EXPERIMENTS)
+                classes = Classes(class_store, service, LABS)
                 service.spawn(classes.maintain())
                 yield _application(settings, service, classes)
     finally:

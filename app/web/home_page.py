@@ -7,16 +7,16 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
 from ..i18n import _
-from ..labs.registry import EXPERIMENTS
-from ..lessons.markdown import line_to_html
-from ..lessons.reading.file import MAX_BYTES
-from ..lessons.store import BUILT_IN
-from .addresses import public_base
-from .class_list_routes import ListedClass, list_classes
-from .lecturer import is_lecturer, lecturer
-from .lesson_routes import lesson_store
-from .rendering import chosen_language, render
-from .run_routes import cached_response
+from ..labs.registry import LABS
+from ..teaching.lessons.markdown import line_to_html
+from ..teaching.lessons.reading.file import MAX_BYTES
+from ..teaching.lessons.store import BUILT_IN
+from .classroom.list_routes import ListedClass, list_classes
+from .http.addresses import public_base
+from .http.lecturer import is_lecturer, lecturer
+from .http.rendering import chosen_language, render
+from .lessons.routes import lesson_store
+from .runs.routes import cached_response
 
 router = APIRouter(include_in_schema=False)
 
@@ -36,7 +36,7 @@ def _page(request: Request, classes: list[ListedClass] | None = None) -> bytes:
     """`classes` is None for anyone but the lecturer."""
     cards = [
         {"id": lab.id, "title": _(lab.title), "question": _(lab.question), "blurb": _(lab.blurb)}
-        for lab in EXPERIMENTS.values()
+        for lab in LABS.values()
     ]
     return render(
         request,

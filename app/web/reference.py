@@ -6,13 +6,13 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
-from ..labkit.trial import Json
-from ..labs.links import to_text
-from ..labs.registry import EXPERIMENTS
-from ..labs.schema import allowed, schema
-from .descriptions import snippets
-from .openapi import settings_name
-from .rendering import render
+from ..engine.requests.links import to_text
+from ..engine.requests.schema import allowed, schema
+from ..kit.trial import Json
+from ..labs.registry import LABS
+from .http.openapi import settings_name
+from .http.rendering import render
+from .labs.descriptions import snippets
 
 router = APIRouter(include_in_schema=False)
 
@@ -47,11 +47,10 @@ def reference(request: Request) -> str:
             for method, operation in operations.items()
         ],
         settings={
-            id: (settings_name(id), schema(experiment.settings))
-            for id, experiment in EXPERIMENTS.items()
+            id: (settings_name(id), schema(experiment.settings)) for id, experiment in LABS.items()
         },
         shapes={name: shape for name, shape in shapes.items() if not name.endswith("Settings")},
-        example=snippets(request, next(iter(EXPERIMENTS.values())), {"repeats": 1}).curl,
+        example=snippets(request, next(iter(LABS.values())), {"repeats": 1}).curl,
         prose=_prose,
         kind=_kind,
         allowed=allowed,

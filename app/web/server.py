@@ -10,15 +10,15 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..data.folder import sole_server
-from ..labs.registry import EXPERIMENTS
-from ..lecturer_key import offered_to_commands
-from ..runs.background import resume, warm
+from ..data.lecturer_key import offered_to_commands
+from ..engine.runs.background import resume, warm
+from ..labs.registry import LABS
 from ..settings import ServerSettings
-from .addresses import own_addresses
 from .application import running
-from .assets import assets
-from .lecturer import Lecturer
-from .listening import accept_connections, allow_many_connections, listening
+from .http.addresses import own_addresses
+from .http.assets import assets
+from .http.lecturer import Lecturer
+from .http.listening import accept_connections, allow_many_connections, listening
 
 OnReady = Callable[[int, Lecturer], None]
 
@@ -84,7 +84,7 @@ class _Server(uvicorn.Server):
 
 async def in_background(app: FastAPI, settings: ServerSettings) -> None:
     """Resume marking and unfinished runs, and warm up the defaults, the lessons and the presets."""
-    runs, experiments = app.state.runs, EXPERIMENTS.values()
+    runs, experiments = app.state.runs, LABS.values()
     await app.state.classes.resume_marking()
     await resume(runs)
     if not settings.no_warm:

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from shiftlab.labs import links
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.engine.requests import links
+from shiftlab.labs.registry import LABS
 from tests.browser.visitor import DIGITS, LINE, PHONE
 from tests.labs.cases import brief
 
@@ -22,9 +22,9 @@ def check(visitor):
 
 
 @pytest.mark.usefixtures("mirror")
-@pytest.mark.parametrize("lab", EXPERIMENTS)
+@pytest.mark.parametrize("lab", LABS)
 def test_a_lab_with_everything_unfolded(visit, origin, lab):
-    student = visit(f"{origin}/lab/{lab}?{links.write(brief(EXPERIMENTS[lab]))}").until()
+    student = visit(f"{origin}/lab/{lab}?{links.write(brief(LABS[lab]))}").until()
     student("details:not(.menu)").evaluate_all("all => all.forEach(part => part.open = true)")
     if student("#probe-tab").is_visible():
         expect(student.tab("probe")(".answer .card").first).to_be_visible()

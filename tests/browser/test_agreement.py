@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from shiftlab.labs import links
+from shiftlab.engine.requests import links
 from tests.browser.visitor import DIGITS, query_of
 
 API = "/api/v1/experiments/sample-size"

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from shiftlab.i18n import _, use_language
 from tests.browser.visitor import DIGITS, PHONE, Visitor, in_class
-from tests.classroom.hall import GOAL, WITH_BARS, accuracy, own_run, start, upload
 from tests.serving import KEY
+from tests.teaching.classroom.hall import GOAL, WITH_BARS, accuracy, own_run, start, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

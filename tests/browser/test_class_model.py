@@ -15,7 +15,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE, Visitor, in_class
-from tests.classroom.hall import (
+from tests.serving import eventually, serve
+from tests.teaching.classroom.hall import (
     CHOICE,
     GOAL,
     GUESS,
@@ -26,7 +27,6 @@ from tests.classroom.hall import (
     start,
     upload,
 )
-from tests.serving import eventually, serve
 
 # Set this to try another order of acts.
 SEED = int(os.environ.get("CLASS_SEED", "1"))

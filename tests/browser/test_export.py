@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import shiftlab
 from tests.browser.visitor import PHONE
-from tests.lessons.sample import WITH_REPLAY
+from tests.teaching.lessons.sample import WITH_REPLAY
 
 
 @pytest.fixture

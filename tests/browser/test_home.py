@@ -2,16 +2,16 @@
 
 from playwright.sync_api import expect
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.browser.visitor import PHONE, in_class
-from tests.lessons.sample import SAMPLE, edited, line_of
 from tests.serving import serve
+from tests.teaching.lessons.sample import SAMPLE, edited, line_of
 
 
 def test_charts_load_as_they_are_reached_and_nothing_is_downloaded(visit, tmp_path):
     with serve(tmp_path) as server:
         student = visit(in_class(server.url), **PHONE)
-        expect(student(".contents h3")).to_have_text([e.question for e in EXPERIMENTS.values()])
+        expect(student(".contents h3")).to_have_text([e.question for e in LABS.values()])
 
         student("[data-experiment=line]").scroll_into_view_if_needed()
         expect(student("[data-experiment=line] .point").first).to_be_visible()
@@ -22,11 +22,11 @@ def test_charts_load_as_they_are_reached_and_nothing_is_downloaded(visit, tmp_pa
 
         asked = " ".join(request.url for request in student.requests)
         assert "model-table/runs" not in asked
-        assert f"/{list(EXPERIMENTS)[-1]}/" not in asked
+        assert f"/{list(LABS)[-1]}/" not in asked
         assert not student.scrolls_sideways()
 
         student("[data-experiment=line] .preview").tap(force=True)
-        expect(student.until()("h1")).to_have_text(EXPERIMENTS["line"].question)
+        expect(student.until()("h1")).to_have_text(LABS["line"].question)
 
 
 def test_the_first_screen_of_a_phone_leads_into_a_lesson(visit, origin):

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.browser.visitor import DIGITS, LINE, in_class
 
 
@@ -77,7 +77,7 @@ def test_a_mangled_link_opens_and_says_what_it_ignored(visit, origin):
 
 
 def test_a_preset_sets_the_controls_and_heads_the_page_with_its_question(visit, origin):
-    preset = next(p for p in EXPERIMENTS["sample-size"].presets if p.settings)
+    preset = next(p for p in LABS["sample-size"].presets if p.settings)
     student = visit(origin + DIGITS).until()
 
     student("#presets").get_by_text(preset.title).click()
@@ -85,7 +85,7 @@ def test_a_preset_sets_the_controls_and_heads_the_page_with_its_question(visit, 
     expect(student("h1")).to_have_text(preset.title)
     assert set(student.query) <= set(preset.settings)
     student.button("Reset").click()
-    expect(student("h1")).to_have_text(EXPERIMENTS["sample-size"].question)
+    expect(student("h1")).to_have_text(LABS["sample-size"].question)
     assert student.query == {}
 
 

@@ -6,10 +6,10 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from shiftlab.lessons.store import BUILT_IN
+from shiftlab.teaching.lessons.store import BUILT_IN
 from tests.browser.visitor import DIGITS, PHONE, centre, in_class, query_of
-from tests.lessons.sample import SAMPLE, edited, line_of
 from tests.serving import serve
+from tests.teaching.lessons.sample import SAMPLE, edited, line_of
 
 SMALL_PHONE = PHONE | {"viewport": {"width": 360, "height": 640}}
 

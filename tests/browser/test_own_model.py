@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 import numpy as np
 from playwright.sync_api import expect
 
-from shiftlab.labs import links
+from shiftlab.engine.requests import links
 from tests.browser.visitor import PHONE
-from tests.classroom.hall import start, upload
 from tests.labs.line.own_model import LESSON, SMALL, predictions
+from tests.teaching.classroom.hall import start, upload
 
 NAME = "<img src=x> net"
 

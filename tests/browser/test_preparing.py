@@ -2,13 +2,13 @@
 
 from playwright.sync_api import expect
 
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import resolved
-from shiftlab.labs.schema import schema
-from shiftlab.lessons.gestures import slider_stops
+from shiftlab.engine.requests.request import resolved
+from shiftlab.engine.requests.schema import schema
+from shiftlab.labs.registry import LABS
+from shiftlab.teaching.lessons.gestures import slider_stops
 from tests.browser.visitor import DIGITS
 from tests.labs.compute import NO_DATASETS
-from tests.lessons.sample import SAMPLE
+from tests.teaching.lessons.sample import SAMPLE
 
 SLIDE_THROUGH = """async (sliders) => {
   const script = document.querySelector("script[src$='masthead.js']").src;
@@ -30,7 +30,7 @@ SLIDE_THROUGH = """async (sliders) => {
 def test_the_server_knows_every_stop_of_every_labs_sliders(visit, origin):
     sliders = [
         (field, resolved(lab, preset, NO_DATASETS).limits.get(name))
-        for lab in EXPERIMENTS.values()
+        for lab in LABS.values()
         for preset in [{}, *(preset.settings for preset in lab.presets)]
         for name, field in schema(lab.settings)["properties"].items()
         if field.get("type") in ("integer", "number")

@@ -27,7 +27,7 @@ def test_it_plays_to_the_rows_own_accuracies_and_fetches_nothing_until_it_is_ope
     visit, origin, http
 ):
     student = visit(origin + DIGITS, reduced_motion="no-preference").until()
-    assert not [request for request in student.requests if "/js/replay/" in request.url]
+    assert not [request for request in student.requests if "/js/components/replay/" in request.url]
     student.tab("replay")("#replay").scroll_into_view_if_needed()
     counter = student(".replay-counter")
     expect(counter).to_have_text("Step 0 of 60")
@@ -117,7 +117,7 @@ def test_a_lab_without_replays_has_no_tab_and_a_player_mounted_there_says_why(vi
     run = next(r.url for r in student.requests if "/view?" in r.url).split("/")[-2]
     student.page.evaluate(
         """async (run) => {
-          const { mountReplay } = await import("/static/js/replay/player.js");
+          const { mountReplay } = await import("/static/js/components/replay/player.js");
           const container = document.createElement("div");
           document.querySelector("main").prepend(container);
           mountReplay(container).show(run, { rows: [0], choose: false });

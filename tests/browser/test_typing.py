@@ -75,7 +75,7 @@ def test_a_comma_may_mark_thousands_or_decimals_or_separate_values(visit, origin
         "２，０４８、８": [2048, 8],
     }
     read = """async (texts) => {
-        const { typedNumbers } = await import("/static/js/format.js");
+        const { typedNumbers } = await import("/static/js/core/format.js");
         return texts.map((text) => typedNumbers(text, { maximum: 50000 }));
     }"""
     assert student.page.evaluate(read, list(readings)) == list(readings.values())

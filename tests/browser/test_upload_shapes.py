@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_upload_dialog import above, choose, give_role, open_dialog, with_models
 from tests.browser.visitor import LINE
-from tests.data.reading.files import MODELS, REVIEWS, as_csv, workbook
+from tests.data.uploads.files import MODELS, REVIEWS, as_csv, workbook
 
 COMPARISON = "#upload-comparison"
 

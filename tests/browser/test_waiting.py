@@ -10,8 +10,8 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browser.visitor import DIGITS, in_class
-from tests.lessons.sample import SAMPLE
 from tests.serving import eventually, serve
+from tests.teaching.lessons.sample import SAMPLE
 
 # Long enough to be interrupted. Each test takes its own seed, so that nothing is cached.
 SLOW = "/lab/sample-size?repeats=20&steps=2000&hidden=64&sizes=160,320&seed="

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.commands import run_command
 
 SMALL = ["sample-size", "--set", "sizes=20,40", "--set", "steps=30", "--set", "repeats=1"]
@@ -18,10 +18,8 @@ def shiftlab(tmp_path):
 
 def test_list_names_the_experiments_and_one_experiments_settings(shiftlab):
     listed = shiftlab("list").stdout.split()
-    assert set(EXPERIMENTS) <= set(listed)
-    assert set(EXPERIMENTS["line"].settings.model_fields) <= set(
-        shiftlab("list", "line").stdout.split()
-    )
+    assert set(LABS) <= set(listed)
+    assert set(LABS["line"].settings.model_fields) <= set(shiftlab("list", "line").stdout.split())
 
 
 def test_run_needs_no_server_and_keeps_progress_off_stdout(shiftlab, server):

@@ -10,8 +10,8 @@ from zipfile import ZipFile
 import pytest
 
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.reading import process
 from shiftlab.data.tables import MAX_BYTES, Texts
+from shiftlab.data.uploads.reading import process
 from shiftlab.errors import Refusal, SettingsError
 from shiftlab.i18n import say, use_language
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
-from shiftlab.data.digit_images import add_label_noise, glyphs, shift_and_flip, split
-from shiftlab.data.handwritten import handwritten
+from shiftlab.data.public.handwritten import handwritten
+from shiftlab.data.synthetic.digit_images import add_label_noise, glyphs, shift_and_flip, split
 
 
 def rng():

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from shiftlab.data import embeddings
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.embeddings import FILE, EmbeddingStore
+from shiftlab.data.public import embeddings
+from shiftlab.data.public.embeddings import FILE, EmbeddingStore
 
 
 def computed_for(store, keys):

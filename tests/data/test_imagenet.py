@@ -6,7 +6,7 @@ import pytest
 from scipy.special import logit
 
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.imagenet import GROUPS
+from shiftlab.data.public.imagenet import GROUPS
 
 
 @pytest.fixture(scope="module")

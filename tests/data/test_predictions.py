@@ -1,8 +1,8 @@
 import pytest
 
-from shiftlab.data.predictions import read_predictions
-from shiftlab.data.reading.notes import Unreadable
 from shiftlab.data.tables import MAX_ROWS
+from shiftlab.data.uploads.predictions import read_predictions
+from shiftlab.data.uploads.reading.notes import Unreadable
 from shiftlab.i18n import say
 
 IDS, CLASSES = range(100, 103), ("bad", "good")

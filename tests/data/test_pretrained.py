@@ -3,8 +3,8 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from shiftlab.data import pretrained
 from shiftlab.data.datasets import Datasets
+from shiftlab.data.public import pretrained
 from shiftlab.errors import Refusal
 from tests.commands import run_command
 from tests.proxies import listening

@@ -6,8 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from shiftlab.data import download, public
 from shiftlab.data.datasets import Datasets
+from shiftlab.data.public import download
+from shiftlab.data.public import files as public
 from shiftlab.errors import Refusal
 from shiftlab.i18n import use_language
 from tests.proxies import HOST, campus_certificate, proxy, set_proxies

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.reviews import presentable
+from shiftlab.data.public.reviews import presentable
 from shiftlab.data.tables import Texts
 
 

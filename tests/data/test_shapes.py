@@ -5,8 +5,8 @@ import pytest
 from shiftlab import ApiError, Client
 from shiftlab.data.datasets import Datasets
 from tests.commands import run_command
-from tests.data.reading.files import MODELS, REVIEWS, as_csv, zipped
-from tests.data.reading.test_formats import parquet
+from tests.data.uploads.files import MODELS, REVIEWS, as_csv, zipped
+from tests.data.uploads.test_formats import parquet
 
 
 def test_the_client_sends_several_files_and_the_run_is_that_of_the_clean_table(server, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from shiftlab.data.streams import stream
-from shiftlab.data.toy_reviews import ADJECTIVES, NOVEL, SERVICE, SOURCES, WORDS, draw
+from shiftlab.data.synthetic.toy_reviews import ADJECTIVES, NOVEL, SERVICE, SOURCES, WORDS, draw
 
 
 def reviews(source, n=20_000, **more):

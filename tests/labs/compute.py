@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from shiftlab.data.datasets import Datasets
+from shiftlab.engine.requests.request import Request, request
+from shiftlab.engine.requests.validation import validated
 from shiftlab.i18n import say
-from shiftlab.labkit.analysis import analyse, result
-from shiftlab.labkit.claims import claims
-from shiftlab.labkit.experiment import Analysis, Experiment, Trained
-from shiftlab.labs.request import Request, request
-from shiftlab.labs.validation import validated
+from shiftlab.kit.analysis import analyse, result
+from shiftlab.kit.claims import claims
+from shiftlab.kit.lab import Lab
+from shiftlab.kit.parts import Analysis, Trained
 from tests.labs.trained_models import outcome_of
 
 NO_DATASETS = Datasets(Path(tempfile.gettempdir()) / "shiftlab-tests-no-data")
@@ -26,7 +27,7 @@ def _stored(value):
 
 @dataclass
 class Computed:
-    experiment: Experiment
+    experiment: Lab
     request: Request
     trained: list[Trained]
     datasets: Datasets

@@ -7,7 +7,7 @@ from functools import cache
 import plotly.graph_objects as go
 
 from shiftlab.i18n import LANGUAGES, use_language
-from shiftlab.labkit.analysis import columns
+from shiftlab.kit.analysis import columns
 
 # Plotly accepts any list under these names, so what they hold cannot change its verdict.
 DATA_ARRAYS = {"x", "y", "z", "text", "customdata", "array", "arrayminus", "rows"}

@@ -8,12 +8,12 @@ import inspect
 import random
 from contextlib import contextmanager
 
+from shiftlab.engine.requests.request import request
 from shiftlab.i18n import say
-from shiftlab.labkit.claims import SENTENCES, verdict_on
-from shiftlab.labkit.comparisons import Comparison
-from shiftlab.labkit.experiment import Trained
+from shiftlab.kit.claims import SENTENCES, verdict_on
+from shiftlab.kit.comparisons import Comparison
+from shiftlab.kit.parts import Trained
 from shiftlab.labs import retired
-from shiftlab.labs.request import request
 from tests.labs.compute import Computed
 
 

@@ -1,7 +1,7 @@
 """A lab's presets, and the headline that `benchmarks/headlines.py` expects of each."""
 
 from benchmarks.headlines import holds
-from shiftlab.labkit.claims import claims
+from shiftlab.kit.claims import claims
 from tests.labs.compute import NO_DATASETS
 
 

@@ -22,18 +22,18 @@ import safetensors.numpy
 from hypothesis import strategies as st
 from typing_extensions import is_typeddict
 
+from shiftlab.engine.pins import with_pinned
+from shiftlab.engine.requests.request import request
+from shiftlab.engine.requests.schema import allowed, schema
+from shiftlab.engine.runs.trials import model_key
+from shiftlab.engine.workers.worker import export_model, run_trials
 from shiftlab.errors import SettingsError
 from shiftlab.i18n import LANGUAGES, use_language
-from shiftlab.labkit.analysis import DIVERGED, analyse, columns
-from shiftlab.labkit.fields import TrainingSettings
-from shiftlab.labs.comparing import with_pinned
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import request
-from shiftlab.labs.schema import allowed, schema
-from shiftlab.runs.trials import model_key
-from shiftlab.runs.worker import export_model, run_trials
-from shiftlab.web.rendering import environment
-from tests.grids.finished import document as grid_document
+from shiftlab.kit.analysis import DIVERGED, analyse, columns
+from shiftlab.kit.fields import TrainingSettings
+from shiftlab.labs.registry import LABS
+from shiftlab.web.http.rendering import environment
+from tests.engine.grids.finished import document as grid_document
 from tests.labs.cases import CASES
 from tests.labs.compute import NO_DATASETS, compute, content_of
 from tests.labs.documented import reproduces
@@ -41,8 +41,8 @@ from tests.labs.drawn import check_against_plotly, drawn
 from tests.labs.trained_models import outcome_of, train_afresh
 from tests.labs.typed import mismatches
 
-LABS = list(EXPERIMENTS.values())
-TRAINED = [lab for lab in LABS if lab.training]
+ALL_LABS = list(LABS.values())
+TRAINED = [lab for lab in ALL_LABS if lab.training]
 PROBED = [lab for lab in TRAINED if lab.training.probe]
 DIVERGING = [lab for lab in TRAINED if lab.id in CASES and CASES[lab.id].diverging]
 
@@ -67,7 +67,7 @@ def each_variant(labs):
 
 each_preset = pytest.mark.parametrize(
     ("lab", "preset"),
-    [pytest.param(lab, one, id=f"{lab.id} {one.id}") for lab in LABS for one in lab.presets],
+    [pytest.param(lab, one, id=f"{lab.id} {one.id}") for lab in ALL_LABS for one in lab.presets],
 )
 
 
@@ -137,14 +137,14 @@ def check_probe(run, **question):
 
 
 def test_every_lab_has_its_cases():
-    assert CASES.keys() == EXPERIMENTS.keys()
+    assert CASES.keys() == LABS.keys()
 
 
 def package_of(lab):
     return import_module(lab.settings.__module__.rpartition(".")[0])
 
 
-@each(LABS)
+@each(ALL_LABS)
 def test_a_lab_has_the_same_files_under_the_same_names_as_any_other(lab):
     package = package_of(lab)
     files = {module.name for module in iter_modules(package.__path__)}
@@ -163,21 +163,21 @@ def test_a_lab_has_the_same_files_under_the_same_names_as_any_other(lab):
     assert [home(part) for part, _ in homes] == [name for _, name in homes]
 
 
-@each(LABS)
+@each(ALL_LABS)
 def test_every_setting_is_bounded_and_explained_and_at_most_five_are_main(lab):
     fields = schema(lab.settings)["properties"].values()
     assert all(allowed(field) != "null" and field["description"] for field in fields)
     assert 1 <= sum("x-main" in field for field in fields) <= 5
 
 
-@each(LABS)
+@each(ALL_LABS)
 def test_an_unknown_setting_is_refused_by_name(lab):
     with pytest.raises(SettingsError) as refusal:
         request(lab, {"unheard_of": 1}, NO_DATASETS)
     assert "unheard_of" in refusal.value.errors
 
 
-@each(LABS)
+@each(ALL_LABS)
 @pytest.mark.parametrize("code", LANGUAGES)
 def test_the_explanation_meets_a_misconception_and_links_every_preset(lab, code):
     with use_language(code):
@@ -191,7 +191,7 @@ def test_the_explanation_meets_a_misconception_and_links_every_preset(lab, code)
 # Presets
 
 
-@each(LABS)
+@each(ALL_LABS)
 def test_presets_are_questions(lab):
     assert lab.presets
     assert all(preset.title.endswith("?") for preset in lab.presets)
@@ -288,7 +288,7 @@ def test_the_documented_lines_give_each_kind_of_rows_accuracy_from_its_weights(
     ],
 )
 def test_a_change_that_only_the_test_sees_needs_no_new_model(id, settings, change):
-    lab = EXPERIMENTS[id]
+    lab = LABS[id]
     before, after = (
         request(lab, given, NO_DATASETS).trials for given in (settings, settings | change)
     )
@@ -307,7 +307,7 @@ def test_a_worker_imports_nothing_heavy_for_any_lab():
 # Runs
 
 
-@each_variant(LABS)
+@each_variant(ALL_LABS)
 def test_a_run_is_drawn_and_its_details_are_of_their_declared_types(lab, variant, short_run):
     run = short_run(lab, variant)
     assert drawn(run)
@@ -316,13 +316,13 @@ def test_a_run_is_drawn_and_its_details_are_of_their_declared_types(lab, variant
     check_details(run)
 
 
-@each(LABS)
+@each(ALL_LABS)
 def test_every_declared_column_is_in_the_rows_of_some_run(lab, short_run):
     runs = [short_run(lab, variant) for variant in CASES[lab.id].variants.values()]
     assert {name for run in runs for name in run.rows[0]} == columns(lab).keys()
 
 
-@each_variant(LABS)
+@each_variant(ALL_LABS)
 def test_an_analysis_reads_back_from_json_as_it_was_made_in_any_language(lab, variant, short_run):
     run = short_run(lab, variant)
     for code in LANGUAGES:
@@ -333,7 +333,7 @@ def test_an_analysis_reads_back_from_json_as_it_was_made_in_any_language(lab, va
         assert json.dumps(made.details) == json.dumps(run.analysis.details)
 
 
-@each_variant(LABS)
+@each_variant(ALL_LABS)
 def test_drawing_a_run_leaves_it_as_it_was(lab, variant, short_run):
     run = short_run(lab, variant)
     before = json.dumps(vars(run.analysis))
@@ -388,7 +388,7 @@ def test_a_grid_keeps_every_arm_apart_and_draws_valid_plotly(lab, variant, short
         check_against_plotly(chart["figure"])
 
 
-@each(LABS)
+@each(ALL_LABS)
 def test_any_legal_settings_and_any_part_of_their_run_can_be_shown(lab, run_of):
     case = CASES[lab.id]
 

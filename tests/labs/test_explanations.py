@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from shiftlab.data.toy_reviews import ADJECTIVES, NOVEL, WORDS
+from shiftlab.data.synthetic.toy_reviews import ADJECTIVES, NOVEL, WORDS
 from shiftlab.labs.adversarial import tasks as adversarial_tasks
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.digits import tasks as digit_tasks

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from shiftlab.engine.requests.request import request
 from shiftlab.labs.debias.methods import METHODS
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import request
+from shiftlab.labs.registry import LABS
 from tests.labs.compute import content_of
 from tests.labs.trained_models import outcome_of
 
@@ -44,7 +44,7 @@ CASES = [
 
 @pytest.mark.parametrize(("id", "start", "changes"), CASES)
 def test_a_trial_has_other_inputs_only_if_it_has_another_outcome(id, start, changes, datasets):
-    lab = EXPERIMENTS[id]
+    lab = LABS[id]
 
     def trained(settings):
         for trial in request(lab, settings | {"repeats": 1}, datasets).trials:

@@ -4,20 +4,20 @@ import hypothesis
 import pytest
 from hypothesis import strategies as st
 
-from shiftlab.labs import links
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import overrides, request
+from shiftlab.engine.requests import links
+from shiftlab.engine.requests.request import overrides, request
+from shiftlab.labs.registry import LABS
 from tests.labs.compute import NO_DATASETS
 
 PRESETS = [
     pytest.param(experiment, preset.settings, id=f"{id} {preset.id}")
-    for id, experiment in EXPERIMENTS.items()
+    for id, experiment in LABS.items()
     for preset in experiment.presets
 ]
 
 
 def read(query, id="line"):
-    return links.read(EXPERIMENTS[id], parse_qsl(query, keep_blank_values=True), NO_DATASETS)
+    return links.read(LABS[id], parse_qsl(query, keep_blank_values=True), NO_DATASETS)
 
 
 def test_links_are_readable():
@@ -56,13 +56,13 @@ def test_a_mangled_part_is_named_and_the_rest_is_kept(part, name):
     assert (given, list(ignored)) == ({"repeats": 2, "scale": "probit"}, [name])
 
 
-@pytest.mark.parametrize("id", EXPERIMENTS)
+@pytest.mark.parametrize("id", LABS)
 @hypothesis.settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @hypothesis.given(st.data())
 def test_any_link_gives_settings_that_can_run(id, data):
-    names = st.sampled_from([*EXPERIMENTS[id].settings.model_fields, "other"])
+    names = st.sampled_from([*LABS[id].settings.model_fields, "other"])
     texts = st.text('0123456789.,-e[]{}":ABn ', max_size=8) | st.integers(0, 6000).map(str)
     pairs = data.draw(st.lists(st.tuples(names, texts), max_size=4))
-    given, ignored = links.read(EXPERIMENTS[id], pairs, NO_DATASETS)
-    assert request(EXPERIMENTS[id], given, NO_DATASETS).params
+    given, ignored = links.read(LABS[id], pairs, NO_DATASETS)
+    assert request(LABS[id], given, NO_DATASETS).params
     assert all(ignored.values())

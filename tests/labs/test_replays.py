@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from shiftlab.labkit.replay import record
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.kit.replay import record
+from shiftlab.labs.registry import LABS
 from tests.labs.compute import compute
 
 FEW = {"updates": 10, "hidden": 16, "attack": "pgd"}
@@ -35,7 +35,7 @@ def recorded(experiment, trial):
 @cache
 def watched(name):
     id, settings = RUNS[name]
-    run = compute(EXPERIMENTS[id], repeats=1, **settings)
+    run = compute(LABS[id], repeats=1, **settings)
     return run, [json.loads(recorded(run.experiment, trial)) for trial in run.request.trials]
 
 
@@ -45,7 +45,7 @@ def replay_of(name, **where):
 
 
 def test_every_lab_with_replays_is_checked_here():
-    offered = {id for id, lab in EXPERIMENTS.items() if lab.training and lab.training.replay}
+    offered = {id for id, lab in LABS.items() if lab.training and lab.training.replay}
     assert offered == {id for id, _ in RUNS.values()}
 
 
@@ -92,7 +92,7 @@ def test_rows_that_are_said_to_start_alike_do_and_the_others_do_not(name):
 def test_the_largest_kind_of_replay_is_under_300_kb_compressed():
     """A frame's size does not depend on the settings, and 1,000 updates give all 41 frames."""
     settings = {"dataset": "moons", "methods": ["standard"], "updates": 1000, "hidden": 16}
-    run = compute(EXPERIMENTS["adversarial"], repeats=1, **settings)
+    run = compute(LABS["adversarial"], repeats=1, **settings)
     recording = recorded(run.experiment, run.request.trials[0])
     assert len(json.loads(recording)["frames"]) == 41
     assert len(zlib.compress(recording.encode())) < 300_000
@@ -125,7 +125,7 @@ def test_the_debias_player_opens_on_plain_training_beside_a_gate():
 
 @pytest.mark.parametrize("task", ["indicator", "excluder", "vqa"])
 def test_plain_training_favours_the_examples_where_the_shortcut_helps(task):
-    run = compute(EXPERIMENTS["debias"], repeats=1, task=task, methods=["none"], steps=50)
+    run = compute(LABS["debias"], repeats=1, task=task, methods=["none"], steps=50)
     frames = json.loads(recorded(run.experiment, run.request.trials[0]))["frames"]
     helps, misleads = frames[-1]["answers"]["groups"]
     assert np.mean(helps) > np.mean(misleads) + 0.1

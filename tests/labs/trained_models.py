@@ -17,9 +17,9 @@ import cloudpickle
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import digest
-from shiftlab.runs.source import code_of
+from shiftlab.engine.requests.request import digest
+from shiftlab.engine.workers.source import code_of
+from shiftlab.labs.registry import LABS
 
 FOLDER = Path(__file__).parents[2] / ".trial_cache"
 LIBRARIES = ["numpy", "onnxruntime", "pydantic", "scikit-learn", "scipy"]
@@ -38,7 +38,7 @@ def _folder(training):
 
 
 # The source is hashed as it is imported, since someone may edit it while the tests run.
-_TRAININGS = {lab.training.name: lab.training for lab in EXPERIMENTS.values() if lab.training}
+_TRAININGS = {lab.training.name: lab.training for lab in LABS.values() if lab.training}
 _FOLDERS = {name: _folder(training) for name, training in _TRAININGS.items()}
 
 

@@ -13,10 +13,10 @@ import typer
 
 import shiftlab
 from shiftlab.cli import app as command
+from shiftlab.engine.requests.request import resolved
+from shiftlab.engine.requests.schema import schema
 from shiftlab.i18n import PHRASES
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.request import resolved
-from shiftlab.labs.schema import schema
+from shiftlab.labs.registry import LABS
 from shiftlab.web import application  # noqa: F401  (declares the server's phrases)
 from tests.labs.compute import EMPTY_LIBRARY
 from tests.released.rows import SHORT, golden
@@ -66,7 +66,7 @@ def _ranges(field, path):
 def contract(routes):
     """A flat map from each promise to its value."""
     found = dict.fromkeys([*routes, *flags(), *(f"shiftlab.{n}" for n in shiftlab.__all__)], True)
-    for id, experiment in EXPERIMENTS.items():
+    for id, experiment in LABS.items():
         found |= _ranges(schema(experiment.settings), id)
         found |= {f"columns {id}": list(experiment.columns)}
         for base in _bases(experiment):

@@ -14,7 +14,7 @@ import numpy as np
 
 from shiftlab.labs.adversarial import trial
 from shiftlab.labs.adversarial.tasks import untrained
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.labs.compute import compute
 
 ATTACKED = {"updates": 24, "attack": "pgd"}
@@ -64,7 +64,7 @@ def golden(name, nudge=0):
     `nudge` moves an adversarial model's initial weights by up to that share of each.
     """
     id, settings = SHORT[name]
-    experiment = _in_float64(EXPERIMENTS[id], nudge) if id == "adversarial" else EXPERIMENTS[id]
+    experiment = _in_float64(LABS[id], nudge) if id == "adversarial" else LABS[id]
     run = compute(experiment, repeats=1, **settings)
     scores = [column for column in run.rows[0] if column.endswith("_accuracy")]
     key = f"{name}, revision {experiment.training.revision}"

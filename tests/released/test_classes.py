@@ -15,11 +15,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from shiftlab.classroom.records import Try
-from shiftlab.classroom.store import FILE, MIGRATIONS, ClassStore
-from tests.classroom.hall import CHOICE, GOAL, GUESS, WRITE, Member, own_run, start
+from shiftlab.teaching.classroom.records import Try
+from shiftlab.teaching.classroom.store import FILE, MIGRATIONS, ClassStore
 from tests.released.record import HERE
 from tests.serving import serve
+from tests.teaching.classroom.hall import CHOICE, GOAL, GUESS, WRITE, Member, own_run, start
 
 ARCHIVES = sorted(HERE.glob("classes-format-*.zip"))
 TODAYS = HERE / f"classes-format-{len(MIGRATIONS)}.zip"

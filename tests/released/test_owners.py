@@ -1,6 +1,6 @@
 """The folder `owners`, in the layout that docs/privacy.md gives."""
 
-from shiftlab.data.owners import Owners
+from shiftlab.data.uploads.owners import Owners
 from tests.commands import run_command
 
 ID = "0123456789abcdef" * 2

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.labs.compute import compute
 from tests.released.record import HERE
 from tests.serving import serve
@@ -27,7 +27,7 @@ def test_released_columns_keep_their_places():
     uploads = [upload["id"] for upload in answers["uploads"]]
     for then in (run for run in answers["runs"] if run["params"].get("dataset") not in uploads):
         columns = list(then["result"]["rows"][0])
-        now = compute(EXPERIMENTS[then["experiment"]], **then["params"])
+        now = compute(LABS[then["experiment"]], **then["params"])
         assert list(now.rows[0])[: len(columns)] == columns
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from shiftlab import Client
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.labs.documented import reproduces
 from tests.released.test_store import ARCHIVES
 from tests.serving import serve
@@ -22,14 +22,14 @@ def test_the_models_of_a_released_run_can_be_probed_replayed_and_downloaded(arch
     watched = {run["experiment"]: run for run in runs}
     with serve(tmp_path, "--workers", 1) as server, server.as_lecturer() as http:
         for experiment, run in watched.items():
-            training = EXPERIMENTS[experiment].training
+            training = LABS[experiment].training
             if not training:
                 continue
             place, row = f"/api/v1/runs/{run['id']}", run["result"]["rows"][0]
             assert http.post(f"{place}/probe", json={"row": 0}).status_code == 200, experiment
             file = np.load(io.BytesIO(http.get(f"{place}/weights.npz?row=0").content))
             assert all(reproduces(file, test, row[test]) for test in file["tests"]), experiment
-            if EXPERIMENTS[experiment].own_models:
+            if LABS[experiment].own_models:
                 with Client(server.url, server.lecturer_key) as client:
                     stored = client.get(run["id"])
                     train, test = stored.data()

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.uploads import FORMAT
+from shiftlab.data.uploads.store import FORMAT
 from shiftlab.i18n import use_language
 
 

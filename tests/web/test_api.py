@@ -6,7 +6,7 @@ import json
 import pandas as pd
 import pytest
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.serving import eventually, serve
 
 SMALL = {"repeats": 2, "sizes": [20, 40], "steps": 30}
@@ -31,7 +31,7 @@ def events(text):
 
 def test_experiments_are_listed_with_schema_defaults_and_presets(http):
     listed = http.get("/api/v1/experiments").json()
-    assert [info["id"] for info in listed] == list(EXPERIMENTS)
+    assert [info["id"] for info in listed] == list(LABS)
     for info in listed:
         assert info["defaults"].keys() == info["schema"]["properties"].keys()
         assert all(preset.keys() == {"id", "title", "settings"} for preset in info["presets"])

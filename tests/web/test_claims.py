@@ -4,7 +4,7 @@ import json
 from zipfile import ZipFile
 
 from shiftlab import Client
-from shiftlab.local import local_client
+from shiftlab.client.local import local_client
 from shiftlab.settings import ServerSettings
 from tests.commands import run_command
 from tests.released.record import HERE

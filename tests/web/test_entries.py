@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 from shiftlab import ApiError, Client, ShiftlabError
 from shiftlab.data.tables import MAX_BYTES
-from shiftlab.runs.entries import USUAL_BYTES
+from shiftlab.engine.runs.entries import USUAL_BYTES
 from tests.labs.drawn import check_against_plotly
 from tests.labs.line.own_model import SMALL, everyday, lexicon, predictions, rows_of
 

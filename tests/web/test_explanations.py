@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from shiftlab.labs import links
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.engine.requests import links
+from shiftlab.labs.registry import LABS
 from tests.labs.compute import NO_DATASETS
 
 REAL = {"dataset": "real_reviews"}
@@ -75,10 +75,10 @@ def code_names(http, experiment, text):
     return words & names - set(re.findall(r"\w+", " ".join(labels), re.ASCII))
 
 
-@pytest.mark.parametrize("experiment", EXPERIMENTS)
+@pytest.mark.parametrize("experiment", LABS)
 def test_no_chinese_explanation_of_a_wrong_value_holds_a_code_name(http, experiment):
     for wrong in (0.5e9, -1, [], [None], [{}]):
-        settings = dict.fromkeys(EXPERIMENTS[experiment].settings.model_fields, wrong)
+        settings = dict.fromkeys(LABS[experiment].settings.model_fields, wrong)
         errors = refused(http, experiment, settings, "zh")
         assert len(errors) == len(settings)
         assert code_names(http, experiment, " ".join(e["explanation"] for e in errors)) == set()
@@ -121,7 +121,7 @@ def test_too_costly_a_run_is_explained_by_the_labels_of_its_settings(http):
 
 
 def test_a_link_explains_what_it_ignored_as_the_form_would():
-    _, ignored = links.read(EXPERIMENTS["line"], [("unseen_share", "80")], NO_DATASETS)
+    _, ignored = links.read(LABS["line"], [("unseen_share", "80")], NO_DATASETS)
     assert ignored == {
         "unseen_share": "“New words in Foodie reviews” must be a number from 0% to 100%."
     }

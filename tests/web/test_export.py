@@ -8,11 +8,11 @@ from zipfile import ZipFile
 import pytest
 
 import shiftlab
-from shiftlab.local import local_client
+from shiftlab.client.local import local_client
 from shiftlab.settings import server_settings
 from tests.commands import run_command
-from tests.lessons.sample import WITH_REPLAY
 from tests.serving import serve
+from tests.teaching.lessons.sample import WITH_REPLAY
 
 LINK = "/lab/sample-size?repeats=1&sizes=20&steps=10&view.controls=train_shift"
 
@@ -84,7 +84,7 @@ def test_there_is_no_site_before_its_preparation_is_done(http):
 
 
 def test_a_full_site_keeps_its_first_run_and_offers_no_stop_that_it_lacks(tmp_path, monkeypatch):
-    monkeypatch.setattr("shiftlab.web.static_site.FULL_BYTES", 1)
+    monkeypatch.setattr("shiftlab.web.publishing.static_site.FULL_BYTES", 1)
     with local_client(server_settings(data_dir=tmp_path / "data", workers=1)) as client:
         assert client.export(LINK, tmp_path / "site") == {"runs": 1, "combinations": 4}
     steps = page_data((tmp_path / "site" / "index.html").read_text())["steps"]

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from shiftlab.client.local import local_client
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.embeddings import EmbeddingStore
 from shiftlab.data.folder import tighten
-from shiftlab.local import local_client
-from shiftlab.runs.database import Database
+from shiftlab.data.public.embeddings import EmbeddingStore
+from shiftlab.engine.storage.database import Database
 from shiftlab.settings import server_settings
 from tests.commands import run_command
-from tests.lessons.sample import SAMPLE
 from tests.serving import serve
+from tests.teaching.lessons.sample import SAMPLE
 
 SAMPLES = Path(__file__).parents[2] / "static" / "samples"
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from shiftlab.web.local_network import network_address
+from shiftlab.web.http.local_network import network_address
 from tests.serving import serve
 
 KEY = "s3cret+key/&"

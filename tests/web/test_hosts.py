@@ -4,8 +4,8 @@ import pytest
 
 from shiftlab.errors import ShiftlabError
 from shiftlab.settings import server_settings
-from shiftlab.web import hosts
-from shiftlab.web.hosts import answers_to
+from shiftlab.web.http import hosts
+from shiftlab.web.http.hosts import answers_to
 from tests.serving import serve
 
 

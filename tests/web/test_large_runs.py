@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 
-from shiftlab.runs.snapshot import LARGE_ROWS
+from shiftlab.engine.runs.snapshot import LARGE_ROWS
 from tests.serving import serve
 
 ROWS = LARGE_ROWS + 1

@@ -1,8 +1,8 @@
 import pytest
 
 from shiftlab import ApiError, Client
+from shiftlab.data.lecturer_key import key_for_command, lecturer_key
 from shiftlab.errors import ShiftlabError
-from shiftlab.lecturer_key import key_for_command, lecturer_key
 from shiftlab.settings import server_settings
 from tests.serving import KEY
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from shiftlab.lessons.reading.file import MAX_BYTES
-from shiftlab.lessons.store import BUILT_IN
+from shiftlab.teaching.lessons.reading.file import MAX_BYTES
+from shiftlab.teaching.lessons.store import BUILT_IN
 from tests.commands import run_command
-from tests.lessons.sample import SAMPLE, edited, line_of
 from tests.serving import serve
+from tests.teaching.lessons.sample import SAMPLE, edited, line_of
 
 LESSONS = "/api/v1/lessons"
 

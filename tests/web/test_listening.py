@@ -10,7 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from shiftlab.web.local_network import network_address
+from shiftlab.web.http.local_network import network_address
 from tests.serving import eventually, serve
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shiftlab.web import local_network
+from shiftlab.web.http import local_network
 
 WINDOWS = """
 Aktive Routen:

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 import segno
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.serving import serve
 
 CHINESE = re.compile("[一-鿿]")
@@ -32,12 +32,12 @@ def addresses_in(page, attribute="href|src"):
 
 def test_the_home_page_leads_to_every_lab_by_its_question(http):
     page = http.get("/")
-    for lab in EXPERIMENTS.values():
+    for lab in LABS.values():
         assert f'<a href="/lab/{lab.id}">{lab.question}</a>' in unescape(page.text)
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-@pytest.mark.parametrize("lab", EXPERIMENTS)
+@pytest.mark.parametrize("lab", LABS)
 def test_a_lab_has_a_lesson_and_unique_ids_and_loads_only_what_the_server_has(http, lab, lang):
     page = http.get(f"/lab/{lab}", params={"lang": lang})
 
@@ -55,11 +55,11 @@ def test_a_lab_has_a_lesson_and_unique_ids_and_loads_only_what_the_server_has(ht
 
 
 @pytest.mark.usefixtures("mirror")
-@pytest.mark.parametrize("lab", EXPERIMENTS)
+@pytest.mark.parametrize("lab", LABS)
 def test_a_presets_link_opens_with_all_its_settings(http, lab):
     found = re.findall(r'href="([^"]*)" data-preset="([^"]*)"', http.get(f"/lab/{lab}").text)
     hrefs = {id: unescape(href) for href, id in found}
-    for preset in EXPERIMENTS[lab].presets:
+    for preset in LABS[lab].presets:
         resolved = http.post(f"/api/v1/experiments/{lab}/resolve", json=preset.settings).json()
         assert data_of(http.get(hrefs[preset.id]))["resolution"]["run"] == resolved["run"]
 

@@ -11,13 +11,13 @@ import pytest
 
 import shiftlab
 from shiftlab.i18n import say
-from shiftlab.lessons.preparing import KEPT_DAYS, MAX_AT_ONCE
 from shiftlab.settings import server_settings
+from shiftlab.teaching.publishing.preparing import KEPT_DAYS, MAX_AT_ONCE
 from shiftlab.web.application import running
 from shiftlab.web.server import in_background
 from tests.commands import run_command
-from tests.lessons.sample import WITH_REPLAY
 from tests.serving import eventually, serve
+from tests.teaching.lessons.sample import WITH_REPLAY
 
 PREPARATIONS = "/api/v1/preparations"
 
@@ -173,8 +173,8 @@ def test_the_command_prepares_a_file_in_the_data_folder_and_protects_its_replays
 
 @pytest.mark.anyio
 async def test_warming_up_prepares_the_built_in_lessons(tmp_path, monkeypatch):
-    monkeypatch.setattr("shiftlab.web.server.EXPERIMENTS", {})
-    monkeypatch.setattr("shiftlab.web.preparations.BUILT_IN", ["line"])
+    monkeypatch.setattr("shiftlab.web.server.LABS", {})
+    monkeypatch.setattr("shiftlab.web.publishing.preparations.BUILT_IN", ["line"])
     settings = server_settings(data_dir=tmp_path, workers=1, no_warm=False)
     async with running(settings) as app:
         await in_background(app, settings)

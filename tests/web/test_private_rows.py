@@ -15,12 +15,12 @@ import pytest
 import shiftlab.web
 from shiftlab import ApiError, Client
 from shiftlab.data.datasets import Datasets
-from shiftlab.labkit.withholding import strings_in
-from shiftlab.labs.links import write
-from shiftlab.labs.registry import EXPERIMENTS
-from shiftlab.labs.schema import schema
-from shiftlab.runs.snapshot import Snapshot, compressed
-from shiftlab.web.answers import charts
+from shiftlab.engine.requests.links import write
+from shiftlab.engine.requests.schema import schema
+from shiftlab.engine.runs.snapshot import Snapshot, compressed
+from shiftlab.kit.withholding import strings_in
+from shiftlab.labs.registry import LABS
+from shiftlab.web.runs.answers import charts
 from tests.commands import run_command
 from tests.labs.compute import compute
 
@@ -44,7 +44,7 @@ SETTINGS = {
 }
 KINDS = {
     id: field["x-upload"]
-    for id, lab in EXPERIMENTS.items()
+    for id, lab in LABS.items()
     for field in schema(lab.settings)["properties"].values()
     if "x-upload" in field
 }
@@ -106,7 +106,7 @@ def every_route():
 
 def lesson_on(lab, link):
     views = ["gallery: 1", "chart: words" if lab == "line" else ""]
-    views += ["replay: repeat=0"] * bool(getattr(EXPERIMENTS[lab].training, "replay", None))
+    views += ["replay: repeat=0"] * bool(getattr(LABS[lab].training, "replay", None))
     steps = [f"## Look\n\nHere.\n\n```step\nlink: {link}\n{view}\n```\n" for view in views]
     steps.append(
         f"## Guess\n\nThink.\n\n```step\nlink: {link}\nnumber: score = headline\n```\n\n"
@@ -171,7 +171,7 @@ class Visit:
         self.bodies["resolve_grid"][0]["settings"] = {
             k: settings[k] for k in {*settings} - {varied}
         }
-        if EXPERIMENTS[lab].own_models:
+        if LABS[lab].own_models:
             with Client(str(owner.base_url), owner_key=owner.cookies["shiftlab_owner"]) as client:
                 ids = [row["id"] for row in client.get(self.run["id"]).data()[1]]
             [predictions] = self.bodies["add_entry"] = [
@@ -244,7 +244,7 @@ def test_a_stranger_loses_only_the_words_of_the_rows(tmp_path, lab, changes):
     datasets, kind = Datasets(tmp_path), KINDS[lab]
     groups = {"group_column": "group"} if kind == "accuracies" else {}
     stored, _is_new = datasets.upload(table(kind).encode(), kind, columns=groups)
-    run = compute(EXPERIMENTS[lab], datasets, **SETTINGS[lab][0] | changes, dataset=stored.id)
+    run = compute(LABS[lab], datasets, **SETTINGS[lab][0] | changes, dataset=stored.id)
     analysis = compressed(json.dumps(vars(run.analysis)).encode())
     state = Snapshot("id", run.experiment, 1, run.request.params, "done", 1, analysis_json=analysis)
     ours, theirs = state.whole(), state.knowing(stored.public_names)

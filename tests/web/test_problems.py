@@ -1,6 +1,6 @@
 import pytest
 
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 
 ROUTES = ["resolve", "runs"]
 
@@ -44,9 +44,9 @@ def test_bad_settings_get_a_422_that_names_the_setting_and_what_is_allowed(
     assert allowed in errors[setting]
 
 
-@pytest.mark.parametrize("experiment", EXPERIMENTS)
+@pytest.mark.parametrize("experiment", LABS)
 def test_every_setting_refuses_every_wrong_kind_of_value(http, experiment):
-    names = list(EXPERIMENTS[experiment].settings.model_fields)
+    names = list(LABS[experiment].settings.model_fields)
     for wrong in ("NaN", "-1e99", '{"x": []}', "[[]]", "[]", '"\\ud800"'):
         body = "{" + ",".join(f'"{name}": {wrong}' for name in names) + "}"
         assert set(refused(http, experiment, body)) == set(names), wrong

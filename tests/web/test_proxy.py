@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from shiftlab.data.tables import MAX_BYTES
-from shiftlab.labs.registry import EXPERIMENTS
+from shiftlab.labs.registry import LABS
 from tests.nginx import PREFIX, behind_nginx, free_port, proxying
 from tests.serving import KEY, eventually, serve
 
@@ -44,7 +44,7 @@ def start(http, seed):
 
 def test_every_link_and_asset_of_every_page_opens_under_the_prefix(http):
     addresses = set()
-    for page in ["/", "/docs", "/lab/no-such-lab", *(f"/lab/{name}" for name in EXPERIMENTS)]:
+    for page in ["/", "/docs", "/lab/no-such-lab", *(f"/lab/{name}" for name in LABS)]:
         text = http.get(PREFIX + page, headers={"accept": "text/html"}).text
         found = re.findall(r'(?:href|src)="(/[^"]*)"', text)
         assert f"{PREFIX}/" in found

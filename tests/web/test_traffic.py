@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from shiftlab.web.traffic import Traffic
+from shiftlab.web.http.traffic import Traffic
 
 
 async def nothing(scope, receive, send):

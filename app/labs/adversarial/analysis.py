@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import TypedDict
 
 from ...i18n import N_, Argument, _, term
-from ...labkit.charts import GREY, SYMBOLS, Style, style
-from ...labkit.corpus import source_name
-from ...labkit.experiment import Measure, Result, Trained
-from ...labkit.intervals import estimate
-from ...labkit.on_the_line import OOD, FitDetails
-from ...labkit.series import Arm, Series, arm_measures, find, in_first_repeat
-from ...labkit.trial import Json, Row
+from ...kit.charts import GREY, SYMBOLS, Style, style
+from ...kit.corpus import source_name
+from ...kit.intervals import estimate
+from ...kit.on_the_line import OOD, FitDetails
+from ...kit.parts import Measure, Result, Trained
+from ...kit.series import Arm, Series, arm_measures, find, in_first_repeat
+from ...kit.trial import Json, Row
 from .evaluation import AttackedExample, TrialDetails, score_columns
 from .methods import METHODS, VARIANT_NAMES
 from .settings import AdversarialSettings

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...i18n import _, worded
-from ...labkit.charts import GREY, Chart, Style, of_rows, shortened
-from ...labkit.claims import Findings, effect, no_effect, note, unclear
-from ...labkit.comparisons import Comparison, Differences, compare
-from ...labkit.on_the_line import (
+from ...kit.charts import GREY, Chart, Style, of_rows, shortened
+from ...kit.claims import Findings, effect, no_effect, note, unclear
+from ...kit.comparisons import Comparison, Differences, compare
+from ...kit.on_the_line import (
     FALLING_LINE,
     LOOSE,
     NOTABLE,
@@ -23,8 +23,8 @@ from ...labkit.on_the_line import (
     scatter,
     scatter_marks,
 )
-from ...labkit.series import Series
-from ...labkit.trial import Json, Row
+from ...kit.series import Series
+from ...kit.trial import Json, Row
 from ...ml.line_fit import Axis, Vector
 from .analysis import CLEAN, AdversarialResult, Defence, names_of_tests, rivals
 from .settings import AdversarialSettings

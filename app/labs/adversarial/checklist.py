@@ -10,9 +10,9 @@ from textwrap import wrap
 from typing import Literal
 
 from ...i18n import N_, _, term
-from ...labkit.charts import GREY, Chart, Style, figure, hover, of_rows, rows_axis, trace
-from ...labkit.claims import Findings, effect, note, unclear
-from ...labkit.comparisons import NEGLIGIBLE, Comparison, Differences, compare
+from ...kit.charts import GREY, Chart, Style, figure, hover, of_rows, rows_axis, trace
+from ...kit.claims import Findings, effect, note, unclear
+from ...kit.comparisons import NEGLIGIBLE, Comparison, Differences, compare
 from .analysis import AdversarialResult, Defence
 from .methods import JUDGES
 from .settings import AdversarialSettings

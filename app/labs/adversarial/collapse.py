@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ...i18n import Message
-from ...labkit.claims import note, qualified
-from ...labkit.class_shares import ID_BALANCED
-from ...labkit.series import highest
+from ...kit.claims import note, qualified
+from ...kit.class_shares import ID_BALANCED
+from ...kit.series import highest
 from .analysis import CLEAN, Defence, rivals, without_twins
 from .evaluation import TableFacts
 from .settings import AdversarialSettings

@@ -5,9 +5,9 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from ...data.content import Content
-from ...data.toy_reviews import ADJECTIVES, WORDS
-from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy, chance
-from ...labkit.trial import Folds, Json, Row, by_fold, rounded
+from ...data.synthetic.toy_reviews import ADJECTIVES, WORDS
+from ...kit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy, chance
+from ...kit.trial import Folds, Json, Row, by_fold, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.adversarial.model import Model

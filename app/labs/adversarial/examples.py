@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...i18n import N_, _
-from ...labkit.cards import (
+from ...kit.cards import (
     Bars,
     Block,
     Card,
@@ -19,8 +19,8 @@ from ...labkit.cards import (
     class_colours,
     nonempty,
 )
-from ...labkit.charts import GREY
-from ...labkit.corpus import REAL, REAL_CLASSES
+from ...kit.charts import GREY
+from ...kit.corpus import REAL, REAL_CLASSES
 from .analysis import AdversarialResult, defences
 from .evaluation import AttackedExample
 from .figures import MOONS, OTHER

@@ -3,11 +3,12 @@
 from inspect import getsource
 
 from ...i18n import N_
-from ...labkit import on_the_line
-from ...labkit.changed_shares import BALANCED_COLUMNS
-from ...labkit.corpus import REAL
-from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
-from ...labkit.trial import Json
+from ...kit import on_the_line
+from ...kit.changed_shares import BALANCED_COLUMNS
+from ...kit.corpus import REAL
+from ...kit.lab import Lab
+from ...kit.parts import Arms, Column, Preset, Training
+from ...kit.trial import Json
 from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
 from .analysis import measures
@@ -159,7 +160,7 @@ def explanation() -> Json:
     return {"sources": sources | {"ball": getsource(Ball)}}
 
 
-ADVERSARIAL = Experiment(
+ADVERSARIAL = Lab(
     id="adversarial",
     title=N_("Adversarial training"),
     question=N_("Can a model learn to withstand the worst small change to its input?"),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...i18n import _, worded
-from ...labkit.charts import (
+from ...kit.charts import (
     GREY,
     POSITIVE,
     SHARE,
@@ -31,10 +31,10 @@ from ...labkit.charts import (
     trace,
     vertical_rule,
 )
-from ...labkit.intervals import Estimate
-from ...labkit.on_the_line import OOD
-from ...labkit.series import arm_marks
-from ...labkit.trial import Json, rounded
+from ...kit.intervals import Estimate
+from ...kit.on_the_line import OOD
+from ...kit.series import arm_marks
+from ...kit.trial import Json, rounded
 from . import baseline, checklist
 from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences, names_of_tests
 from .evaluation import ALONG, PLANE_X, PLANE_Y, RESCALING

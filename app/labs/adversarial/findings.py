@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ...data.datasets import Datasets
 from ...i18n import N_, term
-from ...labkit.claims import (
+from ...kit.claims import (
     Findings,
     arms_spoken_of,
     effect,
@@ -15,12 +15,12 @@ from ...labkit.claims import (
     unclear,
     versus,
 )
-from ...labkit.comparisons import Comparison, compare
-from ...labkit.experiment import Analysis, Trained
-from ...labkit.intervals import as_json
-from ...labkit.on_the_line import OOD, ROBUSTNESS
-from ...labkit.series import each_against, find, highest, with_folds
-from ...labkit.trial import Json, Row
+from ...kit.comparisons import Comparison, compare
+from ...kit.intervals import as_json
+from ...kit.on_the_line import OOD, ROBUSTNESS
+from ...kit.parts import Analysis, Trained
+from ...kit.series import each_against, find, highest, with_folds
+from ...kit.trial import Json, Row
 from . import baseline, checklist, collapse, table_findings
 from .analysis import (
     CLEAN,

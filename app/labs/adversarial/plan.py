@@ -5,10 +5,10 @@ from itertools import pairwise
 from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
-from ...labkit.corpus import Corpus, checked_sources, table_corpus, with_sources
-from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import choice_names, disallowed, no_such_table, reason, refused, setting_name
-from ...labkit.trial import Row
+from ...kit.corpus import Corpus, checked_sources, table_corpus, with_sources
+from ...kit.parts import Resolved, Trial
+from ...kit.reasons import choice_names, disallowed, no_such_table, reason, refused, setting_name
+from ...kit.trial import Row
 from . import texts
 from .judging import GUESSES, passes
 from .methods import METHODS

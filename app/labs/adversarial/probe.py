@@ -5,14 +5,14 @@ from typing import cast
 import numpy as np
 
 from ...data.content import Content
-from ...data.toy_reviews import ADJECTIVES, WORDS
+from ...data.synthetic.toy_reviews import ADJECTIVES, WORDS
 from ...errors import SettingsError
 from ...i18n import N_, _
-from ...labkit.cards import Block, Card, Gallery, Span, Text
-from ...labkit.experiment import Probe, ProbeForm
-from ...labkit.fields import Settings, setting
-from ...labkit.series import model_names
-from ...labkit.trial import Json, Weights
+from ...kit.cards import Block, Card, Gallery, Span, Text
+from ...kit.fields import Settings, setting
+from ...kit.parts import Probe, ProbeForm
+from ...kit.series import model_names
+from ...kit.trial import Json, Weights
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.adversarial.network_models import TextModel

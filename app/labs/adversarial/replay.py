@@ -6,7 +6,7 @@ import numpy as np
 
 from ...data.content import Content
 from ...i18n import _
-from ...labkit.replay import (
+from ...kit.replay import (
     CurveChart,
     DecisionBoundary,
     Dots,
@@ -21,7 +21,7 @@ from ...labkit.replay import (
     right_answers,
     sampled,
 )
-from ...labkit.trial import Row, rounded
+from ...kit.trial import Row, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.batch import PassCounts
 from ...ml.adversarial.norms import L_INF

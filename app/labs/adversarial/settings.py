@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field
 
 from ...i18n import N_
-from ...labkit.corpus import REAL, REAL_TITLE
-from ...labkit.fields import (
+from ...kit.corpus import REAL, REAL_TITLE
+from ...kit.fields import (
     TrainingSettings,
     count,
     label_noise_setting,
@@ -16,15 +16,7 @@ from ...labkit.fields import (
     share,
     source_setting,
 )
-from .methods import (
-    JUDGES,
-    NAMES,
-    NORM_NAMES,
-    USUAL_NORM,
-    VARIANTS,
-    JudgeId,
-    MethodId,
-)
+from .methods import JUDGES, NAMES, NORM_NAMES, USUAL_NORM, VARIANTS, JudgeId, MethodId
 from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, NO_ATTACK, Judge, task_of
 
 MAX_RADIUS = 2

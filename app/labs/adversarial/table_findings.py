@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ...data.datasets import Datasets
 from ...i18n import Message
-from ...labkit.changed_shares import LEAST_CHANGE, changed_shares
-from ...labkit.claims import Findings, note
-from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED
-from ...labkit.series import find
+from ...kit.changed_shares import LEAST_CHANGE, changed_shares
+from ...kit.claims import Findings, note
+from ...kit.class_shares import ID_BALANCED, OOD_BALANCED
+from ...kit.series import find
 from .analysis import ROBUST, Defence, best, names_of_tests
 from .evaluation import ROBUST_BALANCED, TableFacts
 from .settings import AdversarialSettings

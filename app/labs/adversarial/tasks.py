@@ -7,14 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from ...data import toy_reviews
 from ...data.content import Content
-from ...data.digit_images import shift_and_flip
-from ...data.handwritten import handwritten
-from ...data.moons import moons
+from ...data.public.handwritten import handwritten
 from ...data.streams import stream
+from ...data.synthetic import toy_reviews
+from ...data.synthetic.digit_images import shift_and_flip
 from ...i18n import N_
-from ...labkit.trial import Inputs, image_keys
+from ...kit.trial import Inputs, image_keys
 from ...ml.adversarial.attacks import PGD_STEPS
 from ...ml.adversarial.inputs import PADDING
 from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
@@ -22,6 +21,7 @@ from ...ml.adversarial.norms import L2, L_INF, Norm
 from ...ml.network import Network
 from . import texts
 from .data import Data, Draw, Examples
+from .moons import moons
 
 MAX_TRAIN_SIZE = 1297  # These are all the handwritten digits that the test leaves.
 MAX_TEXTS = 10_000  # An uploaded table may give this many.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...data.reviews import presentable
-from ...labkit.class_shares import stratified_split
-from ...labkit.corpus import table_of
+from ...data.public.reviews import presentable
+from ...kit.class_shares import stratified_split
+from ...kit.corpus import table_of
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.arrays import Labels
 from ...ml.text import words

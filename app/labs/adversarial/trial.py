@@ -7,8 +7,8 @@ from math import log
 import numpy as np
 
 from ...data.content import Content
-from ...labkit.export import Exported, lines
-from ...labkit.trial import Outcome, Weights, diverged, rounded
+from ...kit.export import Exported, lines
+from ...kit.trial import Outcome, Weights, diverged, rounded
 from ...ml.adversarial.attacks import Target
 from ...ml.adversarial.ball import Ball, TableBall
 from ...ml.adversarial.batch import PassCounts

@@ -9,11 +9,11 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ...i18n import N_, _
-from ...labkit.charts import DASHES, GREY, SYMBOLS, Style, style
-from ...labkit.experiment import Measure, Result, Trained
-from ...labkit.intervals import Estimate, as_json, estimate
-from ...labkit.series import Arm, Series, arm_measures, each_against, find, highest, in_first_repeat
-from ...labkit.trial import Json, Row, rounded
+from ...kit.charts import DASHES, GREY, SYMBOLS, Style, style
+from ...kit.intervals import Estimate, as_json, estimate
+from ...kit.parts import Measure, Result, Trained
+from ...kit.series import Arm, Series, arm_measures, each_against, find, highest, in_first_repeat
+from ...kit.trial import Json, Row, rounded
 from .methods import METHODS, Method
 from .settings import DebiasSettings
 from .stage_one import StageOne

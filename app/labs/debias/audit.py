@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from ...data.datasets import Datasets
 from ...data.streams import stream
 from ...data.tables import Texts
-from ...labkit.corpus import fit_to_show, table_of
+from ...kit.corpus import fit_to_show, table_of
 from ...ml.arrays import Array
 from ...ml.losses import one_hot
 from ...ml.text import count, words

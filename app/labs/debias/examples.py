@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from ...data.shortcuts import CHANCE, SIGNAL
 from ...i18n import N_, _
-from ...labkit.cards import Block, Card, Gallery, Scene, Shape, Span, Text, sentence
-from ...labkit.corpus import REAL, REAL_CREDIT
+from ...kit.cards import Block, Card, Gallery, Scene, Shape, Span, Text, sentence
+from ...kit.corpus import REAL, REAL_CREDIT
 from ...ml.text import places, tidy
 from .analysis import DebiasResult
 from .names import ANSWERS, HYPOTHESES, KIND_NAMES, MARKER_WORDS, PREMISES, answers
 from .settings import DebiasSettings
+from .shortcuts import CHANCE, SIGNAL
 from .tasks import AnyExample, Example, TextExample
 from .texts import TOYS
 

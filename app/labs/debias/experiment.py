@@ -4,10 +4,11 @@ from collections.abc import Callable
 from inspect import getsource
 
 from ...i18n import N_
-from ...labkit.changed_shares import BALANCED_COLUMNS
-from ...labkit.corpus import REAL
-from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
-from ...labkit.trial import Json
+from ...kit.changed_shares import BALANCED_COLUMNS
+from ...kit.corpus import REAL
+from ...kit.lab import Lab
+from ...kit.parts import Arms, Column, Preset, Training
+from ...kit.trial import Json
 from ...ml.debiasing import bias_only, losses
 from .analysis import measures
 from .examples import examples
@@ -107,7 +108,7 @@ def explanation() -> Json:
     return {"sources": {function.__name__: getsource(function) for function in shown}}
 
 
-DEBIAS = Experiment(
+DEBIAS = Lab(
     id="debias",
     title=N_("Shortcuts"),
     question=N_("Can a model be taught not to take the easy way out?"),

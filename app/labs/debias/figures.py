@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from ...i18n import N_, _, worded
-from ...labkit.charts import (
+from ...kit.charts import (
     GREY,
     POSITIVE,
     SHARE,
@@ -31,10 +31,10 @@ from ...labkit.charts import (
     trace,
     vertical_rule,
 )
-from ...labkit.corpus import REAL, class_term, source_name
-from ...labkit.intervals import Estimate
-from ...labkit.series import arm_marks, find
-from ...labkit.trial import Json, rounded
+from ...kit.corpus import REAL, class_term, source_name
+from ...kit.intervals import Estimate
+from ...kit.series import arm_marks, find
+from ...kit.trial import Json, rounded
 from .analysis import (
     BALANCED,
     ID,

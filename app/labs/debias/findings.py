@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...data.datasets import Datasets
-from ...data.shortcuts import CHANCE
 from ...i18n import Message, term
-from ...labkit.claims import (
+from ...kit.claims import (
     Findings,
     arms_spoken_of,
     effect,
@@ -17,9 +16,9 @@ from ...labkit.claims import (
     unclear,
     versus,
 )
-from ...labkit.experiment import Analysis, Trained
-from ...labkit.series import each_against, find, highest, with_folds
-from ...labkit.trial import Json
+from ...kit.parts import Analysis, Trained
+from ...kit.series import each_against, find, highest, with_folds
+from ...kit.trial import Json
 from .analysis import (
     BALANCED,
     FALL,
@@ -40,6 +39,7 @@ from .methods import METHODS
 from .names import SHORTCUTS, input_term
 from .plan import data
 from .settings import PENALISED, DebiasSettings
+from .shortcuts import CHANCE
 from .stage_one import stage_one
 from .tasks import ENTAILMENT, TASKS
 from .text_findings import (

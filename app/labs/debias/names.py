@@ -4,7 +4,7 @@ A term is an argument for a stored sentence. `i18n.worded` turns it into text.
 """
 
 from ...i18n import N_, Argument, _, phrase, term, worded
-from ...labkit.corpus import class_term
+from ...kit.corpus import class_term
 from .settings import DebiasSettings
 from .tasks import TASKS, AnyExample
 from .texts import Input

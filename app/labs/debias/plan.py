@@ -5,9 +5,9 @@ from dataclasses import replace
 from ...data.datasets import Datasets
 from ...errors import SettingsError
 from ...i18n import _
-from ...labkit.corpus import REAL, REAL_TITLE, Corpus, checked_sources, table_corpus, with_sources
-from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import choice_name, no_such_table, reason, refused, setting_name
+from ...kit.corpus import REAL, REAL_TITLE, Corpus, checked_sources, table_corpus, with_sources
+from ...kit.parts import Resolved, Trial
+from ...kit.reasons import choice_name, no_such_table, reason, refused, setting_name
 from ...ml.text import tidy, words
 from .methods import METHODS
 from .settings import PENALISED, DebiasSettings

@@ -7,21 +7,21 @@ from typing import Any, Literal, cast, get_args
 import numpy as np
 
 from ...data.content import Content
-from ...data.shortcuts import CHANCE, Examples, with_questions
 from ...errors import Reason, SettingsError
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Block, Card, Gallery, Tone
-from ...labkit.experiment import Probe, ProbeForm
-from ...labkit.fields import Settings, setting
-from ...labkit.reasons import refused
-from ...labkit.series import model_names
-from ...labkit.trial import Json, Weights
+from ...kit.cards import Bars, Block, Card, Gallery, Tone
+from ...kit.fields import Settings, setting
+from ...kit.parts import Probe, ProbeForm
+from ...kit.reasons import refused
+from ...kit.series import model_names
+from ...kit.trial import Json, Weights
 from ...ml.debiasing.ensemble import Ensemble
 from ...ml.text import words
 from .analysis import DebiasResult, method_arms
 from .examples import known_words, readable
 from .names import KIND_NAMES, MARKER_WORDS, answers, partner
 from .settings import DebiasSettings
+from .shortcuts import CHANCE, Examples, with_questions
 from .tasks import WORDED, AnyExample, Rows, TextExample, ranks_by_frequency
 from .texts import TOYS, Worded
 from .trial import CANDIDATES, DebiasInputs, predictions

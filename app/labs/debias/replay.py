@@ -6,7 +6,7 @@ import numpy as np
 
 from ...data.content import Content
 from ...i18n import _
-from ...labkit.replay import (
+from ...kit.replay import (
     CurveChart,
     Dots,
     Layout,
@@ -16,8 +16,8 @@ from ...labkit.replay import (
     right_answers,
     sampled,
 )
-from ...labkit.series import Series
-from ...labkit.trial import Row
+from ...kit.series import Series
+from ...kit.trial import Row
 from ...ml.network import forward
 from .methods import METHODS
 from .names import BETWEEN_SOURCES

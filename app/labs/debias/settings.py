@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ...i18n import N_
-from ...labkit.corpus import REAL, REAL_TITLE
-from ...labkit.fields import (
+from ...kit.corpus import REAL, REAL_TITLE
+from ...kit.fields import (
     TrainingSettings,
     count,
     focus_setting,

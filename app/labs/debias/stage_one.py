@@ -9,8 +9,8 @@ from cachetools import LRUCache, cached
 
 from ...data.content import Content
 from ...data.datasets import Datasets
-from ...labkit.class_shares import chance
-from ...labkit.corpus import fit_to_show
+from ...kit.class_shares import chance
+from ...kit.corpus import fit_to_show
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing.bias_only import counts
 from ...ml.losses import accuracy, one_hot

@@ -6,14 +6,14 @@ from typing import Literal, NotRequired, TypedDict, final
 import numpy as np
 from numpy.typing import NDArray
 
-from ...data import shortcuts
 from ...data.content import Content
-from ...data.shortcuts import Examples
 from ...i18n import N_
-from ...labkit.trial import Json, rounded
+from ...kit.trial import Json, rounded
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing.bias_only import favours, fit_table, fit_weak, misread, smoothed
 from ...ml.losses import softmax
+from . import shortcuts
+from .shortcuts import Examples
 from .texts import MOST_WORDS, TOYS, Draw, Reader, Worded, reader
 
 Rows = Examples | Worded

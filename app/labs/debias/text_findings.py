@@ -5,12 +5,12 @@ from typing import cast
 
 from ...data.datasets import Datasets
 from ...i18n import phrase
-from ...labkit.changed_shares import LEAST_CHANGE, changed_shares
-from ...labkit.claims import Findings, effect, note, qualified, unclear, versus
-from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED
-from ...labkit.corpus import class_term, source_name
-from ...labkit.series import each_against, find
-from ...labkit.trial import Json
+from ...kit.changed_shares import LEAST_CHANGE, changed_shares
+from ...kit.claims import Findings, effect, note, qualified, unclear, versus
+from ...kit.class_shares import ID_BALANCED, OOD_BALANCED
+from ...kit.corpus import class_term, source_name
+from ...kit.series import each_against, find
+from ...kit.trial import Json
 from .analysis import FALL, ID, OOD, MethodArm, best, debiased
 from .names import QUOTED
 from .settings import DebiasSettings

@@ -9,17 +9,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...data import sentences
 from ...data.content import Content
-from ...data.reviews import presentable
+from ...data.public.reviews import presentable
 from ...data.streams import stream
 from ...data.tables import Texts
-from ...labkit.class_shares import stratified_split
-from ...labkit.corpus import REAL, table_of
-from ...labkit.trial import Inputs
+from ...kit.class_shares import stratified_split
+from ...kit.corpus import REAL, table_of
+from ...kit.trial import Inputs
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing import matching
 from ...ml.text import tidy, words
+from . import sentences
 
 TaskId = Literal[
     "indicator", "excluder", "dependent", "vqa", "overlap", "distractor", "answer_type", "texts"

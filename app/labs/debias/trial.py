@@ -8,9 +8,9 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ...data.content import Content
-from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy
-from ...labkit.export import Exported
-from ...labkit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
+from ...kit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy
+from ...kit.export import Exported
+from ...kit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml.arrays import Array
 from ...ml.debiasing.bias_only import favours, smoothed
 from ...ml.debiasing.ensemble import Ensemble, train_ensemble

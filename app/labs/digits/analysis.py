@@ -6,12 +6,12 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from ...i18n import N_, _
-from ...labkit.charts import style
-from ...labkit.comparisons import Comparison, compare
-from ...labkit.experiment import Measure, Result, Trained
-from ...labkit.intervals import as_json
-from ...labkit.series import Arm, Series, arm_measures, each_against, highest
-from ...labkit.trial import Json, Row, rounded
+from ...kit.charts import style
+from ...kit.comparisons import Comparison, compare
+from ...kit.intervals import as_json
+from ...kit.parts import Measure, Result, Trained
+from ...kit.series import Arm, Series, arm_measures, each_against, highest
+from ...kit.trial import Json, Row, rounded
 from .methods import NAMES
 from .settings import (
     AugmentationSettings,

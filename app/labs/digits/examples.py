@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...i18n import _
-from ...labkit.cards import Card, Gallery, Pixels, nonempty
+from ...kit.cards import Card, Gallery, Pixels, nonempty
 from .analysis import (
     AugmentationResult,
     Details,

@@ -5,18 +5,9 @@ from typing import TypeVar
 
 from ...data.datasets import Datasets
 from ...i18n import N_, _
-from ...labkit.experiment import (
-    Arms,
-    Column,
-    Experiment,
-    Preset,
-    Probe,
-    ProbeForm,
-    Result,
-    Training,
-    Trial,
-)
-from ...labkit.replay import Replay
+from ...kit.lab import Lab
+from ...kit.parts import Arms, Column, Preset, Probe, ProbeForm, Result, Training, Trial
+from ...kit.replay import Replay
 from . import analysis, examples, figures, plan, probe, settings
 from .findings import augmentation, label_noise, preprocessing, sample_size
 from .methods import NAMES
@@ -54,7 +45,7 @@ def _training(
     )
 
 
-SAMPLE_SIZE = Experiment(
+SAMPLE_SIZE = Lab(
     id="sample-size",
     title=N_("More data"),
     question=N_("How much does more training data help?"),
@@ -91,7 +82,7 @@ SAMPLE_SIZE = Experiment(
     ],
 )
 
-AUGMENTATION = Experiment(
+AUGMENTATION = Lab(
     id="augmentation",
     title=N_("Made data"),
     question=N_("Can altered copies stand in for real data?"),
@@ -142,7 +133,7 @@ AUGMENTATION = Experiment(
     ],
 )
 
-LABEL_NOISE = Experiment(
+LABEL_NOISE = Lab(
     id="label-noise",
     title=N_("Cleaner data"),
     question=N_("What do wrong labels cost, and can we find them?"),
@@ -208,7 +199,7 @@ LABEL_NOISE = Experiment(
     ],
 )
 
-PREPROCESSING = Experiment(
+PREPROCESSING = Lab(
     id="preprocessing",
     title=N_("Prepared data"),
     question=N_("Is it better to remove a variation, or to teach it?"),

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ...data.digit_images import CLASSES
+from ...data.synthetic.digit_images import CLASSES
 from ...i18n import N_, _
-from ...labkit.charts import (
+from ...kit.charts import (
     POSITIVE,
     REFERENCE,
     SHARE,
@@ -24,9 +24,9 @@ from ...labkit.charts import (
     style,
     trace,
 )
-from ...labkit.intervals import Estimate
-from ...labkit.series import Arm, Series
-from ...labkit.trial import Json
+from ...kit.intervals import Estimate
+from ...kit.series import Arm, Series
+from ...kit.trial import Json
 from .analysis import (
     RAW,
     STEPS,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...data.digit_images import PIXELS, SIDE, Images
+from ...data.synthetic.digit_images import PIXELS, SIDE, Images
 from ...i18n import N_
 
 Preprocess = Callable[[Images], Images]

@@ -5,12 +5,12 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from ...data.datasets import Datasets
-from ...data.digit_images import TEST_SIZE
+from ...data.synthetic.digit_images import TEST_SIZE
 from ...errors import SettingsError
 from ...i18n import _
-from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import reason, setting_name
-from ...labkit.trial import Row
+from ...kit.parts import Resolved, Trial
+from ...kit.reasons import reason, setting_name
+from ...kit.trial import Row
 from ...ml import cleaning
 from .analysis import Recipe, recipe_of
 from .settings import (

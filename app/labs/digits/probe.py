@@ -8,14 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from ...data.content import Content
-from ...data.digit_images import CLASSES, PIXELS, glyphs
-from ...data.drawings import like_handwriting
+from ...data.synthetic.digit_images import CLASSES, PIXELS, glyphs
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Block, Card, Gallery
-from ...labkit.experiment import ProbeForm, Result
-from ...labkit.fields import Settings, setting
-from ...labkit.series import Series
-from ...labkit.trial import Json, Weights, rounded
+from ...kit.cards import Bars, Block, Card, Gallery
+from ...kit.fields import Settings, setting
+from ...kit.parts import ProbeForm, Result
+from ...kit.series import Series
+from ...kit.trial import Json, Weights, rounded
 from ...ml.losses import softmax
 from ...ml.network import Network, forward
 from .analysis import (
@@ -30,6 +29,7 @@ from .analysis import (
     first_and_best,
     with_and_without_copies,
 )
+from .drawings import like_handwriting
 from .examples import processed_pixels
 from .figures import REMEDY_NAMES
 from .tasks import DigitInputs, preprocessing, training_set

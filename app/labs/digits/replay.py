@@ -5,17 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...data.content import Content
-from ...data.digit_images import Digits
+from ...data.synthetic.digit_images import Digits
 from ...i18n import _
-from ...labkit.replay import (
-    CurveChart,
-    Layout,
-    Observation,
-    Panel,
-    classified,
-    sampled,
-)
-from ...labkit.trial import Row
+from ...kit.replay import CurveChart, Layout, Observation, Panel, classified, sampled
+from ...kit.trial import Row
 from ...ml.losses import accuracy, cross_entropy
 from ...ml.network import forward
 from .settings import DigitSettings, PreprocessingSettings

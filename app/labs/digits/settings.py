@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from ...data.digit_images import TRAIN_SIZE, Dataset
+from ...data.synthetic.digit_images import TRAIN_SIZE, Dataset
 from ...i18n import N_
-from ...labkit.fields import (
+from ...kit.fields import (
     TrainingSettings,
     count,
     focus_setting,

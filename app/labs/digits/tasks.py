@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from pydantic import AliasChoices, Field
 
-from ...data.digit_images import (
+from ...data.streams import stream
+from ...data.synthetic.digit_images import (
     TRAIN_SIZE,
     Dataset,
     Digits,
@@ -17,8 +18,7 @@ from ...data.digit_images import (
     shift_and_flip,
     split,
 )
-from ...data.streams import stream
-from ...labkit.trial import Inputs, image_keys
+from ...kit.trial import Inputs, image_keys
 from .methods import METHODS, MethodId, Preprocess
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...data.content import Content
-from ...data.digit_images import CLASSES, PIXELS, TEST_SIZE, Digits
 from ...data.streams import stream
-from ...labkit.export import Exported
-from ...labkit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
+from ...data.synthetic.digit_images import CLASSES, PIXELS, TEST_SIZE, Digits
+from ...kit.export import Exported
+from ...kit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml import cleaning
 from ...ml.arrays import Array
 from ...ml.full_batch import full_batch

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...i18n import _
-from ...labkit.charts import Chart, Style, of_rows, style
-from ...labkit.claims import Findings, effect, note
-from ...labkit.comparisons import NEGLIGIBLE
-from ...labkit.on_the_line import ID, OOD, FitDetails, drawn_axis, marker, scatter, scatter_marks
-from ...labkit.series import Series
-from ...labkit.trial import Json
+from ...kit.charts import Chart, Style, of_rows, style
+from ...kit.claims import Findings, effect, note
+from ...kit.comparisons import NEGLIGIBLE
+from ...kit.on_the_line import ID, OOD, FitDetails, drawn_axis, marker, scatter, scatter_marks
+from ...kit.series import Series
+from ...kit.trial import Json
 from .analysis import LineResult, configurations
 from .estimates import ESTIMATE, FEWEST_PAIRS, LEAST_R2, estimated
 from .settings import MODEL_NAMES

@@ -8,24 +8,16 @@ from typing import NotRequired
 
 import numpy as np
 
-from ...data import toy_reviews
 from ...data.datasets import Datasets
+from ...data.synthetic import toy_reviews
 from ...i18n import _
-from ...labkit.class_shares import ID_BALANCED
-from ...labkit.comparisons import FEWEST_REPEATS, Comparison
-from ...labkit.experiment import Measure, Result, Trained
-from ...labkit.intervals import Estimate, as_json
-from ...labkit.on_the_line import (
-    ID,
-    OOD,
-    ROBUSTNESS,
-    FitDetails,
-    accuracies,
-    fit_and_score,
-    fit_table,
-)
-from ...labkit.series import Series, with_folds
-from ...labkit.trial import Json, Row
+from ...kit.class_shares import ID_BALANCED
+from ...kit.comparisons import FEWEST_REPEATS, Comparison
+from ...kit.intervals import Estimate, as_json
+from ...kit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, accuracies, fit_and_score, fit_table
+from ...kit.parts import Measure, Result, Trained
+from ...kit.series import Series, with_folds
+from ...kit.trial import Json, Row
 from ...ml.line_fit import Axis, Vector
 from .embedded import EMBEDDING_MODELS, PRETRAINED
 from .estimates import ESTIMATE, AgreementDetails, errors, estimate

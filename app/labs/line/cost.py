@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import exp
 
-from ...labkit.corpus import Corpus
+from ...kit.corpus import Corpus
 from ...ml.encoder import MOST_TOKENS, WIDTH
 from .embedded import EMBEDDING_MODELS
 from .settings import LineSettings

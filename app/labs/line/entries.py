@@ -7,12 +7,12 @@ import numpy as np
 
 from ...data.content import Content, without_model
 from ...data.streams import stream
-from ...labkit.charts import Chart
-from ...labkit.corpus import REAL
-from ...labkit.entries import Entry, Exam, Marks, Scores, exam_of
-from ...labkit.experiment import OwnModels
-from ...labkit.intervals import Estimate, proportion
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, Band, accuracies, fit_and_score
+from ...kit.charts import Chart
+from ...kit.corpus import REAL
+from ...kit.entries import Entry, Exam, Marks, Scores, exam_of
+from ...kit.intervals import Estimate, proportion
+from ...kit.on_the_line import ID, OOD, ROBUSTNESS, Band, accuracies, fit_and_score
+from ...kit.parts import OwnModels
 from ...ml.line_fit import Axis, Line, Vector
 from .analysis import LineResult, baseline, line_points
 from .figures import figures

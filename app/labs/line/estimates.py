@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
-from ...labkit.experiment import Trained
-from ...labkit.on_the_line import ID, OOD, FitDetails, fit_and_score
-from ...labkit.series import Series
-from ...labkit.trial import Json, rounded
+from ...kit.on_the_line import ID, OOD, FitDetails, fit_and_score
+from ...kit.parts import Trained
+from ...kit.series import Series
+from ...kit.trial import Json, rounded
 from ...ml.agreement import agreement, estimate_accuracy, is_informative
 from ...ml.line_fit import Axis, Line, Vector
 from .trial import TrialDetails

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 
-from ...labkit.class_shares import ID_BALANCED
-from ...labkit.comparisons import SMALLEST_EFFECT, Comparison, Differences, compare
-from ...labkit.on_the_line import ID, NOTABLE, OOD, ROBUSTNESS
-from ...labkit.series import Series
-from ...labkit.trial import Row
+from ...kit.class_shares import ID_BALANCED
+from ...kit.comparisons import SMALLEST_EFFECT, Comparison, Differences, compare
+from ...kit.on_the_line import ID, NOTABLE, OOD, ROBUSTNESS
+from ...kit.series import Series
+from ...kit.trial import Row
 
 # Models have skill if they are clearly the first of these above chance, or the second in any case.
 LEAST_SKILL, PLAIN_SKILL = 0.05, 0.1

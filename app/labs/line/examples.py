@@ -2,10 +2,10 @@
 
 import re
 
-from ...data.toy_reviews import NOVEL
+from ...data.synthetic.toy_reviews import NOVEL
 from ...i18n import N_, _
-from ...labkit.cards import Card, Gallery, Span, Text, sentence
-from ...labkit.corpus import REAL, REAL_CLASSES, REAL_CREDIT
+from ...kit.cards import Card, Gallery, Span, Text, sentence
+from ...kit.corpus import REAL, REAL_CLASSES, REAL_CREDIT
 from .analysis import LineResult, novel_share
 from .preview import Example
 from .settings import DATASETS, SOURCE_LABELS, LineSettings

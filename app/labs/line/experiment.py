@@ -2,10 +2,11 @@
 
 from ...data.content import PRETRAINED
 from ...i18n import N_, _
-from ...labkit.changed_shares import BALANCED_COLUMNS
-from ...labkit.corpus import REAL
-from ...labkit.experiment import Arms, Column, Experiment, Preset, Training
-from ...labkit.on_the_line import COLUMNS
+from ...kit.changed_shares import BALANCED_COLUMNS
+from ...kit.corpus import REAL
+from ...kit.lab import Lab
+from ...kit.on_the_line import COLUMNS
+from ...kit.parts import Arms, Column, Preset, Training
 from .analysis import fitted_line, measures
 from .entries import OWN_MODELS
 from .estimates import ESTIMATE
@@ -101,7 +102,7 @@ def downloads(params: LineSettings) -> list[str]:
     return [name for name, is_needed in needs.items() if is_needed]
 
 
-LINE = Experiment(
+LINE = Lab(
     id="line",
     title=N_("Accuracy on the line"),
     question=N_("What makes a model hold up when its data changes?"),

@@ -6,7 +6,7 @@ from math import log2
 import numpy as np
 
 from ...i18n import _
-from ...labkit.charts import (
+from ...kit.charts import (
     GREY,
     SHARE,
     UNBOUNDED,
@@ -23,9 +23,9 @@ from ...labkit.charts import (
     shortened,
     style,
 )
-from ...labkit.entries import LEAKED, Entry
-from ...labkit.intervals import Estimate, estimate
-from ...labkit.on_the_line import (
+from ...kit.entries import LEAKED, Entry
+from ...kit.intervals import Estimate, estimate
+from ...kit.on_the_line import (
     ENTRY_LOOK,
     ID,
     OOD,
@@ -41,8 +41,8 @@ from ...labkit.on_the_line import (
     scatter,
     scatter_marks,
 )
-from ...labkit.series import Series
-from ...labkit.trial import Json, rounded
+from ...kit.series import Series
+from ...kit.trial import Json, rounded
 from . import mixtures
 from .agreement import agreement_chart, estimates_chart
 from .analysis import LineResult, baseline, by_mixture, configurations, mixed, pretrained

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from ...data.datasets import Datasets
 from ...i18n import Message, term
-from ...labkit.changed_shares import BALANCED, LEAST_CHANGE, changed_shares
-from ...labkit.claims import Findings, effect, no_effect, note, qualified, spoken_of
-from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED
-from ...labkit.comparisons import compare
-from ...labkit.experiment import Analysis
-from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, OOD
-from ...labkit.series import Series, with_folds
-from ...labkit.trial import Json, Row
+from ...kit.changed_shares import BALANCED, LEAST_CHANGE, changed_shares
+from ...kit.claims import Findings, effect, no_effect, note, qualified, spoken_of
+from ...kit.class_shares import ID_BALANCED, OOD_BALANCED
+from ...kit.comparisons import compare
+from ...kit.on_the_line import FALLING_LINE, ID, LOOSE, OOD
+from ...kit.parts import Analysis
+from ...kit.series import Series, with_folds
+from ...kit.trial import Json, Row
 from . import agreement, mixture_findings, pretraining
 from .analysis import Classifiers, Details, measured, needs_folds
 from .evidence import Evidence

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...i18n import Argument, Message
-from ...labkit.claims import Findings, effect, note, qualified
-from ...labkit.comparisons import Comparison
-from ...labkit.on_the_line import NOTABLE, ROBUSTNESS
-from ...labkit.trial import Json
+from ...kit.claims import Findings, effect, note, qualified
+from ...kit.comparisons import Comparison
+from ...kit.on_the_line import NOTABLE, ROBUSTNESS
+from ...kit.trial import Json
 from .evidence import Evidence, gains
 
 RAISED = effect(

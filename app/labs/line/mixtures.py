@@ -5,7 +5,7 @@ from functools import partial
 
 from ...errors import SettingsError, quoted
 from ...i18n import _
-from ...labkit.reasons import Name, choice_names, reason, setting_name
+from ...kit.reasons import Name, choice_names, reason, setting_name
 from .settings import LineSettings, Mixture
 from .tasks import Parts
 

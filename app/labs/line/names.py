@@ -4,8 +4,8 @@ A name is an argument for a stored sentence. `i18n.worded` turns it into text.
 """
 
 from ...i18n import N_, Argument, _, phrase, term, worded
-from ...labkit.corpus import source_name
-from ...labkit.trial import Json
+from ...kit.corpus import source_name
+from ...kit.trial import Json
 from . import mixtures
 from .settings import LineSettings, Mixture
 from .tasks import TOY

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 
-from ...data import toy_reviews
 from ...data.content import WITH_MODEL
 from ...data.datasets import Datasets
+from ...data.synthetic import toy_reviews
 from ...errors import Reason, SettingsError
 from ...i18n import _, worded
-from ...labkit.corpus import Corpus, checked_sources, table_corpus, with_sources
-from ...labkit.experiment import Resolved, Trial
-from ...labkit.reasons import Name, choice_names, no_such_table, refused
+from ...kit.corpus import Corpus, checked_sources, table_corpus, with_sources
+from ...kit.parts import Resolved, Trial
+from ...kit.reasons import Name, choice_names, no_such_table, refused
 from . import mixtures
 from .cost import embedding_seconds, seconds, seconds_to_embed
 from .embedded import EMBEDDING_MODELS

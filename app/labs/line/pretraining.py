@@ -3,11 +3,11 @@
 from statistics import fmean
 
 from ...i18n import term
-from ...labkit.claims import Findings, effect, note
-from ...labkit.comparisons import compare
-from ...labkit.on_the_line import ID, NOTABLE, OOD, ROBUSTNESS
-from ...labkit.series import Series
-from ...labkit.trial import Json
+from ...kit.claims import Findings, effect, note
+from ...kit.comparisons import compare
+from ...kit.on_the_line import ID, NOTABLE, OOD, ROBUSTNESS
+from ...kit.series import Series
+from ...kit.trial import Json
 from .analysis import Classifiers, configurations
 from .embedded import PRETRAINED, SHUFFLED
 from .evidence import Evidence, gains, most_like

@@ -7,12 +7,12 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from ...data import toy_reviews
 from ...data.datasets import Datasets
 from ...data.streams import stream
+from ...data.synthetic import toy_reviews
 from ...data.tables import UNLABELLED, Texts
-from ...labkit.comparisons import samples_differ
-from ...labkit.corpus import fit_to_show
+from ...kit.comparisons import samples_differ
+from ...kit.corpus import fit_to_show
 from ...ml.arrays import Labels
 from ...ml.text import count, words
 from .settings import LineSettings

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...data.content import Content, without_model
 from ...i18n import N_, _
-from ...labkit.cards import Bars, Card, Gallery, Span, Sum, Swatch, Text, class_colours, sentence
-from ...labkit.corpus import fit_to_show
-from ...labkit.experiment import Probe, ProbeForm
-from ...labkit.fields import Settings, setting
-from ...labkit.series import model_name
-from ...labkit.trial import Json, Row, Weights
+from ...kit.cards import Bars, Card, Gallery, Span, Sum, Swatch, Text, class_colours, sentence
+from ...kit.corpus import fit_to_show
+from ...kit.fields import Settings, setting
+from ...kit.parts import Probe, ProbeForm
+from ...kit.series import model_name
+from ...kit.trial import Json, Row, Weights
 from ...ml.arrays import Array
 from ...ml.encoder import MOST_TOKENS
 from ...ml.losses import softmax

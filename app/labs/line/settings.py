@@ -5,8 +5,8 @@ from typing import Annotated, get_args
 from pydantic import Field
 
 from ...i18n import N_
-from ...labkit.corpus import REAL, REAL_TITLE, SITE_LABELS, source_name
-from ...labkit.fields import (
+from ...kit.corpus import REAL, REAL_TITLE, SITE_LABELS, source_name
+from ...kit.fields import (
     TrainingSettings,
     count,
     label_noise_setting,
@@ -15,7 +15,7 @@ from ...labkit.fields import (
     share,
     source_setting,
 )
-from ...labkit.on_the_line import scale_setting
+from ...kit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
 from .embedded import EMBEDDING_MODELS
 from .tasks import TOY

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from ...data import toy_reviews
 from ...data.content import Content, without_model
 from ...data.streams import stream
+from ...data.synthetic import toy_reviews
 from ...data.tables import UNLABELLED, Texts
-from ...labkit.class_shares import stratified_split
-from ...labkit.corpus import table_of
-from ...labkit.trial import Inputs, Json
+from ...kit.class_shares import stratified_split
+from ...kit.corpus import table_of
+from ...kit.trial import Inputs, Json
 from ...ml.arrays import Array, Labels
 from ...ml.text import Counts, count, tally, words
 

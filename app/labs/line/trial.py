@@ -10,9 +10,9 @@ import numpy as np
 
 from ...data.content import Content, without_model
 from ...data.streams import stream
-from ...labkit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy, chance
-from ...labkit.export import Exported, Sparse, lines
-from ...labkit.trial import Folds, Inputs, Outcome, Row, Weights, by_fold
+from ...kit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy, chance
+from ...kit.export import Exported, Sparse, lines
+from ...kit.trial import Folds, Inputs, Outcome, Row, Weights, by_fold
 from ...ml.arrays import Array, Labels
 from ...ml.linear import centroid, logistic_regression, naive_bayes
 from ...ml.mlp import mlp

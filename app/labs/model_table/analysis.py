@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from ...data.tables import Accuracies
 from ...i18n import _
-from ...labkit.comparisons import Comparison
-from ...labkit.experiment import Measure, Result
-from ...labkit.intervals import Estimate, as_json, estimate
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_table
-from ...labkit.trial import Json, Row
+from ...kit.comparisons import Comparison
+from ...kit.intervals import Estimate, as_json, estimate
+from ...kit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_table
+from ...kit.parts import Measure, Result
+from ...kit.trial import Json, Row
 from ...ml.line_fit import Axis, Vector, fit
 from .families import kinships
 from .heights import LineError, band, group_heights

@@ -4,9 +4,9 @@ from heapq import nlargest
 from operator import itemgetter
 
 from ...i18n import _
-from ...labkit.cards import Bars, Card, Gallery, Span, Text
-from ...labkit.on_the_line import ID, OOD, ROBUSTNESS, distance
-from ...labkit.trial import Row
+from ...kit.cards import Bars, Card, Gallery, Span, Text
+from ...kit.on_the_line import ID, OOD, ROBUSTNESS, distance
+from ...kit.trial import Row
 from .analysis import TableResult
 from .settings import IMAGENET, TESTS, TableSettings
 

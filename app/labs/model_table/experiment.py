@@ -1,8 +1,9 @@
 """The declaration of `model-table`."""
 
 from ...i18n import N_
-from ...labkit.experiment import Arms, Column, Experiment, Preset
-from ...labkit.on_the_line import COLUMNS
+from ...kit.lab import Lab
+from ...kit.on_the_line import COLUMNS
+from ...kit.parts import Arms, Column, Preset
 from .analysis import fitted_line, measures
 from .examples import examples
 from .figures import figures
@@ -10,7 +11,7 @@ from .findings import summarise
 from .plan import resolve
 from .settings import GROUP_NAMES, IMAGENET, SPLIT_NAMES, TableSettings
 
-MODEL_TABLE = Experiment(
+MODEL_TABLE = Lab(
     id="model-table",
     title=N_("Real models on the line"),
     question=N_("Do real image models fall on a line too?"),

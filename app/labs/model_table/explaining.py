@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...labkit.comparisons import Comparison
-from ...labkit.intervals import margin_of_error
+from ...kit.comparisons import Comparison
+from ...kit.intervals import margin_of_error
 from ...ml.line_fit import Vector
 
 SMALLEST_LEAD = 0.05  # A smaller difference of two shares of variance is no news.

@@ -5,11 +5,11 @@ from itertools import count as numbers
 
 import numpy as np
 
-from ...data.imagenet import GROUPINGS, GROUPS
+from ...data.public.imagenet import GROUPINGS, GROUPS
 from ...i18n import N_, _, worded
-from ...labkit.charts import COLOURS, GREY, Chart, Style, of_rows, plain, shortened, style
-from ...labkit.intervals import Estimate
-from ...labkit.on_the_line import (
+from ...kit.charts import COLOURS, GREY, Chart, Style, of_rows, plain, shortened, style
+from ...kit.intervals import Estimate
+from ...kit.on_the_line import (
     ID,
     OOD,
     ROBUSTNESS,
@@ -21,7 +21,7 @@ from ...labkit.on_the_line import (
     scatter,
     scatter_marks,
 )
-from ...labkit.trial import Json
+from ...kit.trial import Json
 from ...ml.line_fit import Axis, Vector
 from .analysis import TableResult, places
 from .settings import IMAGENET, TableSettings

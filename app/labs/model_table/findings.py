@@ -6,12 +6,12 @@ from statistics import fmean
 import numpy as np
 
 from ...data.datasets import Datasets
-from ...data.imagenet import SPLITS
+from ...data.public.imagenet import SPLITS
 from ...data.tables import Accuracies
-from ...labkit.claims import Findings, effect, no_effect, note, qualified, spoken_of, unclear
-from ...labkit.experiment import Analysis, Trained
-from ...labkit.on_the_line import FALLING_LINE, ID, LOOSE, ROBUSTNESS
-from ...labkit.trial import Json
+from ...kit.claims import Findings, effect, no_effect, note, qualified, spoken_of, unclear
+from ...kit.on_the_line import FALLING_LINE, ID, LOOSE, ROBUSTNESS
+from ...kit.parts import Analysis, Trained
+from ...kit.trial import Json
 from ...ml.line_fit import Axis
 from .analysis import MARGIN, Columns, Details, complete, measured, own_model
 from .explaining import explained

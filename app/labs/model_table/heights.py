@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...labkit.comparisons import Comparison
-from ...labkit.intervals import margin_of_error, welch
-from ...labkit.on_the_line import NOTABLE, Band
-from ...labkit.trial import rounded
+from ...kit.comparisons import Comparison
+from ...kit.intervals import margin_of_error, welch
+from ...kit.on_the_line import NOTABLE, Band
+from ...kit.trial import rounded
 from ...ml.line_fit import Line, Vector, jackknife_covariance
 from .families import Codes, Kinship
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from ...data.datasets import Datasets
-from ...data.imagenet import GROUPINGS, ROLES
+from ...data.public.imagenet import GROUPINGS, ROLES
 from ...errors import SettingsError
 from ...i18n import _
-from ...labkit.experiment import Resolved
-from ...labkit.reasons import disallowed, no_such_table
+from ...kit.parts import Resolved
+from ...kit.reasons import disallowed, no_such_table
 from .settings import DATASETS, GROUPING_NAMES, IMAGENET, TESTS, TableSettings
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import field_validator
 
-from ...data.imagenet import GROUPS, ROLES, SPLITS
+from ...data.public.imagenet import GROUPS, ROLES, SPLITS
 from ...data.tables import MAX_NAME
 from ...i18n import N_, Argument, term, worded
-from ...labkit.fields import Settings, setting, share
-from ...labkit.on_the_line import scale_setting
+from ...kit.fields import Settings, setting, share
+from ...kit.on_the_line import scale_setting
 from ...ml.line_fit import Scale
 
 IMAGENET = "imagenet"

@@ -1,6 +1,6 @@
 // This module writes the address bar, and the links that reproduce a screen.
 
-import { $$ } from "../dom.js";
+import { $$ } from "../core/dom.js";
 import { lab } from "./page.js";
 
 /**

@@ -1,8 +1,8 @@
 // This module shows the pinned run's button, and how the settings on screen differ from that run's.
 
-import { $, el } from "../dom.js";
-import { same } from "../format.js";
-import { _ } from "../page.js";
+import { $, el } from "../core/dom.js";
+import { same } from "../core/format.js";
+import { _ } from "../core/page.js";
 import { lab } from "./page.js";
 import { settingText, titleOf } from "./settings.js";
 

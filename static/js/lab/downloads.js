@@ -1,8 +1,8 @@
 // This module saves what the Download menu offers.
 
-import { apiFile, failureMessage } from "../api.js";
-import { $ } from "../dom.js";
-import { save } from "../save.js";
+import { apiFile, failureMessage } from "../core/api.js";
+import { $ } from "../core/dom.js";
+import { save } from "../core/save.js";
 import { view } from "./address.js";
 import { lab } from "./page.js";
 import { saveLeadChart } from "./results.js";

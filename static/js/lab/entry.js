@@ -1,11 +1,11 @@
 // This module runs the tab in which a visitor puts a model of their own on the chart.
 
-import { Refusal, api, apiFile, apiWithRetry } from "../api.js";
-import { copy } from "../clipboard.js";
-import { $, button, el } from "../dom.js";
-import { entrySteps, scoreCards } from "../entry.js";
-import { _ } from "../page.js";
-import { save } from "../save.js";
+import { Refusal, api, apiFile, apiWithRetry } from "../core/api.js";
+import { copy } from "../core/clipboard.js";
+import { $, button, el } from "../core/dom.js";
+import { entrySteps, scoreCards } from "../components/own-model.js";
+import { _ } from "../core/page.js";
+import { save } from "../core/save.js";
 import { shareLink } from "./address.js";
 import { lab } from "./page.js";
 import { reportDropped } from "./undo.js";
@@ -28,7 +28,7 @@ function resultOf(entry) {
 /**
  * Shows the scores of a screen's entry. Gives its id, unless it cannot be drawn.
  * @param {Screen["entry"]} wanted
- * @param {import("../api.js").Waiting} options
+ * @param {import("../core/api.js").Waiting} options
  */
 export async function findEntry(wanted, options) {
   result.replaceChildren();

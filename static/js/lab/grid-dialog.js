@@ -1,11 +1,11 @@
 // In this dialog, the visitor chooses a grid's settings and their values.
 
-import { failureMessage } from "../api.js";
-import { createField, isNumeric } from "../controls/field.js";
-import { bounded, numberProblem } from "../controls/validation.js";
-import { $, $$, button, el, setText } from "../dom.js";
-import { numberText, same, typedNumbers, valueText } from "../format.js";
-import { _ } from "../page.js";
+import { failureMessage } from "../core/api.js";
+import { createField, isNumeric } from "../components/controls/field.js";
+import { bounded, numberProblem } from "../components/controls/validation.js";
+import { $, $$, button, el, setText } from "../core/dom.js";
+import { numberText, same, typedNumbers, valueText } from "../core/format.js";
+import { _ } from "../core/page.js";
 import { lastValues, resolveGrid } from "./grid.js";
 import { fieldOf, suggestions, variable } from "./values.js";
 

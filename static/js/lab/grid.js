@@ -1,16 +1,16 @@
 // The Compare tool runs a grid: the experiment for each combination of one or two settings.
 
-import { apiFile, apiWithRetry, failureMessage, isInvalid } from "../api.js";
-import { createFigures } from "../charts/figures.js";
-import { $, $$, el, setText } from "../dom.js";
-import { _ } from "../page.js";
-import { follow, progressText } from "../runs.js";
-import { save } from "../save.js";
-import { paced, untilVisible } from "../timing.js";
+import { apiFile, apiWithRetry, failureMessage, isInvalid } from "../core/api.js";
+import { createFigures } from "../components/charts/figures.js";
+import { $, $$, el, setText } from "../core/dom.js";
+import { _ } from "../core/page.js";
+import { follow, progressText } from "../core/runs.js";
+import { save } from "../core/save.js";
+import { paced, untilVisible } from "../core/timing.js";
 import { openedQuery } from "./address.js";
 import { lab } from "./page.js";
 
-/** @import { Waiting } from "../api.js" */
+/** @import { Waiting } from "../core/api.js" */
 /** @import { Grid } from "./address.js" */
 
 const experiment = lab.experiment.id;

@@ -1,11 +1,11 @@
 // With "guess first", nothing of the result enters the page until the student has predicted it.
 
-import { barRow } from "../cards.js";
-import { $, el } from "../dom.js";
-import { percent } from "../format.js";
-import { guessOutcome, isAccepted } from "../lesson/guess.js";
-import { _ } from "../page.js";
-import { abortError } from "../timing.js";
+import { barRow } from "../components/cards.js";
+import { $, el } from "../core/dom.js";
+import { percent } from "../core/format.js";
+import { guessOutcome, isAccepted } from "../teaching/lesson/guess.js";
+import { _ } from "../core/page.js";
+import { abortError } from "../core/timing.js";
 import { view } from "./address.js";
 import { setState } from "./status.js";
 

@@ -1,15 +1,15 @@
 // A change keeps every earlier choice that still applies. These functions find out which do, by
 // asking the server, and name the ones that had to go.
 
-import { isInvalid } from "../api.js";
-import { same } from "../format.js";
-import { _ } from "../page.js";
-import { resolveSettings } from "../runs.js";
+import { isInvalid } from "../core/api.js";
+import { same } from "../core/format.js";
+import { _ } from "../core/page.js";
+import { resolveSettings } from "../core/runs.js";
 import { isOffered } from "./address.js";
 import { lab } from "./page.js";
 import { settingText, titleOf } from "./settings.js";
 
-/** @import { Waiting } from "../api.js" */
+/** @import { Waiting } from "../core/api.js" */
 
 const { id: experiment, schema } = lab.experiment;
 

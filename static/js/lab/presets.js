@@ -1,7 +1,7 @@
 // A preset is a set of settings with a question, which heads the page while those settings hold.
 
-import { $, $$, setText } from "../dom.js";
-import { same } from "../format.js";
+import { $, $$, setText } from "../core/dom.js";
+import { same } from "../core/format.js";
 import { view } from "./address.js";
 import { lab } from "./page.js";
 

@@ -1,15 +1,15 @@
 // The probe asks trained models about one input, and shows their answers side by side.
 
-import { Refusal, apiFile, apiWithRetry, failureMessage } from "../api.js";
-import { gallery } from "../cards.js";
-import { createField } from "../controls/field.js";
-import { $, button, el, setText, watchNearness } from "../dom.js";
-import { same } from "../format.js";
-import { _ } from "../page.js";
-import { save } from "../save.js";
+import { Refusal, apiFile, apiWithRetry, failureMessage } from "../core/api.js";
+import { gallery } from "../components/cards.js";
+import { createField } from "../components/controls/field.js";
+import { $, button, el, setText, watchNearness } from "../core/dom.js";
+import { same } from "../core/format.js";
+import { _ } from "../core/page.js";
+import { save } from "../core/save.js";
 import { lab } from "./page.js";
 import { reportDropped } from "./undo.js";
-import { paced, unlessAborted } from "../timing.js";
+import { paced, unlessAborted } from "../core/timing.js";
 
 const MOST = 4;
 const section = $("#probe");

@@ -1,13 +1,13 @@
 // When a finding says that there were too few repeats to tell, a button beside it runs more.
 
-import { isInvalid } from "../api.js";
-import { $, $$, button } from "../dom.js";
-import { _ } from "../page.js";
-import { resolveSettings } from "../runs.js";
+import { isInvalid } from "../core/api.js";
+import { $, $$, button } from "../core/dom.js";
+import { _ } from "../core/page.js";
+import { resolveSettings } from "../core/runs.js";
 import { isOffered } from "./address.js";
 import { lab } from "./page.js";
 
-/** @import { Waiting } from "../api.js" */
+/** @import { Waiting } from "../core/api.js" */
 
 // An interval narrows with the square root of the repeats, so a small step would change little.
 const GROWTH = 3;

@@ -1,16 +1,16 @@
 // The "Watch it learn" tab. The player's scripts are fetched only once somebody opens it.
 
-import { $ } from "../dom.js";
+import { $ } from "../core/dom.js";
 import { isTabOpen } from "./tabs.js";
 
 /** @type {string | null} */
 let runId = null;
-/** @type {Promise<ReturnType<typeof import("../replay/player.js").mountReplay>> | undefined} */
+/** @type {Promise<ReturnType<typeof import("../components/replay/player.js").mountReplay>> | undefined} */
 let player;
 
 async function refresh() {
   if (isTabOpen("replay") && !$("#replay").hidden) {
-    player ??= import("../replay/player.js").then(({ mountReplay }) => mountReplay($("#replay > div")));
+    player ??= import("../components/replay/player.js").then(({ mountReplay }) => mountReplay($("#replay > div")));
   }
   (await player)?.show(runId);
 }

@@ -1,12 +1,12 @@
 // This module shows all that comes from a run: findings, charts, examples, the table and the probe.
 
-import { apiWithRetry } from "../api.js";
-import { gallery } from "../cards.js";
-import { createFigures } from "../charts/figures.js";
-import { $, $$, el, setText } from "../dom.js";
-import { createDrafts } from "../drafts.js";
-import { _ } from "../page.js";
-import { untilVisible } from "../timing.js";
+import { apiWithRetry } from "../core/api.js";
+import { gallery } from "../components/cards.js";
+import { createFigures } from "../components/charts/figures.js";
+import { $, $$, el, setText } from "../core/dom.js";
+import { createDrafts } from "../core/drafts.js";
+import { _ } from "../core/page.js";
+import { untilVisible } from "../core/timing.js";
 import { judgeGuess, keepVerdictTo } from "./guess.js";
 import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
@@ -17,7 +17,7 @@ import { createTable } from "./table.js";
 import { isTabOpen, openTab } from "./tabs.js";
 import { reportDropped } from "./undo.js";
 
-/** @import { Waiting } from "../api.js" */
+/** @import { Waiting } from "../core/api.js" */
 
 const CROWDED = 200; // A chart with this many points gets a search box of its own.
 

@@ -1,8 +1,8 @@
 // This module says when an upload's rows are withheld, and lets their owner share them.
 
-import { api, failureMessage } from "../api.js";
-import { $, setText } from "../dom.js";
-import { _ } from "../page.js";
+import { api, failureMessage } from "../core/api.js";
+import { $, setText } from "../core/dom.js";
+import { _ } from "../core/page.js";
 import { lab } from "./page.js";
 
 const part = $("#share-rows");
@@ -32,7 +32,7 @@ function show({ id, share_rows: shared, owned }) {
   setText(meaning, [state, yours].filter(Boolean).join(" "));
 }
 
-/** @param {import("../api.js").RequestOptions} [options] */
+/** @param {import("../core/api.js").RequestOptions} [options] */
 async function ask(options) {
   box.disabled = true;
   setText(problem, "");

@@ -1,12 +1,12 @@
 // This module holds the screen that the lab page shows. Every way of changing it goes through `go`,
 // which keeps the controls, the address and the run in step.
 
-import { Refusal, failureMessage } from "../api.js";
-import { $, $$ } from "../dom.js";
-import { same } from "../format.js";
-import { _ } from "../page.js";
-import { abandonAllBut, follow, progressText, resolveSettings } from "../runs.js";
-import { sleep } from "../timing.js";
+import { Refusal, failureMessage } from "../core/api.js";
+import { $, $$ } from "../core/dom.js";
+import { same } from "../core/format.js";
+import { _ } from "../core/page.js";
+import { abandonAllBut, follow, progressText, resolveSettings } from "../core/runs.js";
+import { sleep } from "../core/timing.js";
 import { isOffered, record, shareLink } from "./address.js";
 import { showComparison } from "./comparison.js";
 import { findEntry } from "./entry.js";
@@ -23,7 +23,7 @@ import { stored } from "./stored.js";
 import { reportDropped, startChange } from "./undo.js";
 import { variable } from "./values.js";
 
-/** @import { Waiting } from "../api.js" */
+/** @import { Waiting } from "../core/api.js" */
 /** @import { Screen } from "./address.js" */
 /** @import { Finished } from "./downloads.js" */
 

@@ -1,10 +1,10 @@
 // This module fills the lab's panel, and lists the settings that the link has fixed.
 
-import { shapeOf } from "../controls/field.js";
-import { createPanel } from "../controls/panel.js";
-import { $, button, el } from "../dom.js";
-import { valueText } from "../format.js";
-import { _ } from "../page.js";
+import { shapeOf } from "../components/controls/field.js";
+import { createPanel } from "../components/controls/panel.js";
+import { $, button, el } from "../core/dom.js";
+import { valueText } from "../core/format.js";
+import { _ } from "../core/page.js";
 import { isOffered, view } from "./address.js";
 import { lab } from "./page.js";
 

@@ -1,13 +1,13 @@
 // This module runs the Share dialog. Every choice in it lives in the link, and none changes this page.
 
-import { apiFile, failureMessage } from "../api.js";
-import { offerToStart } from "../class/start.js";
-import { copy } from "../clipboard.js";
-import { $, $$, el, setText } from "../dom.js";
-import { writeStep } from "../lesson/paste.js";
-import { offerToPrepare } from "../lesson/prepare.js";
-import { _ } from "../page.js";
-import { paced } from "../timing.js";
+import { apiFile, failureMessage } from "../core/api.js";
+import { offerToStart } from "../teaching/classroom/start.js";
+import { copy } from "../core/clipboard.js";
+import { $, $$, el, setText } from "../core/dom.js";
+import { writeStep } from "../teaching/lesson/paste.js";
+import { offerToPrepare } from "../teaching/lesson/prepare.js";
+import { _ } from "../core/page.js";
+import { paced } from "../core/timing.js";
 import { shareLink, view } from "./address.js";
 import { lab } from "./page.js";
 import { offerToShareRows } from "./rows.js";

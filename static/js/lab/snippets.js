@@ -1,8 +1,8 @@
 // This module shows the commands that fetch the run on screen from a script.
 
-import { copy } from "../clipboard.js";
-import { $, button, el } from "../dom.js";
-import { _ } from "../page.js";
+import { copy } from "../core/clipboard.js";
+import { $, button, el } from "../core/dom.js";
+import { _ } from "../core/page.js";
 import { lab } from "./page.js";
 
 /** @type {(kind: string, title: string, text: string) => HTMLElement} */

@@ -1,8 +1,8 @@
 // This module says what the page is doing while it works or waits, and why it failed.
 
-import { $, el, setText } from "../dom.js";
-import { _ } from "../page.js";
-import { progressText, waitText } from "../runs.js";
+import { $, el, setText } from "../core/dom.js";
+import { _ } from "../core/page.js";
+import { progressText, waitText } from "../core/runs.js";
 
 const failure = $("#failure");
 const bar = $("#status progress");

@@ -1,11 +1,11 @@
 // The table of rows can be sorted and searched. Only the rows asked for are put in the page.
 
-import { $, el, setText } from "../dom.js";
-import { cellText } from "../format.js";
-import { _, page } from "../page.js";
+import { $, el, setText } from "../core/dom.js";
+import { cellText } from "../core/format.js";
+import { _, page } from "../core/page.js";
 import { lab } from "./page.js";
 import { matching, termsOf } from "./search.js";
-import { paced } from "../timing.js";
+import { paced } from "../core/timing.js";
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 100;

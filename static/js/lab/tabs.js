@@ -1,7 +1,7 @@
 // These tabs open what lies beyond the main chart. Each tab's panel holds one section, and a
 // module takes its tab away by hiding that section.
 
-import { $, $$ } from "../dom.js";
+import { $, $$ } from "../core/dom.js";
 import { openedQuery, recordView } from "./address.js";
 
 const list = $("#tabs");

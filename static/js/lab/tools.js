@@ -1,6 +1,6 @@
 // This module runs the toolbar: its menu on a phone, and the presentation mode.
 
-import { $, $$ } from "../dom.js";
+import { $, $$ } from "../core/dom.js";
 import { recordView } from "./address.js";
 
 const toggle = $("#tools-toggle");

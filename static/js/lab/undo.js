@@ -1,6 +1,6 @@
 // This notice says what the last change had to drop, and offers to undo the change.
 
-import { $, el } from "../dom.js";
+import { $, el } from "../core/dom.js";
 
 const notice = $("#dropped");
 /** @type {(() => void)[]} */

@@ -1,8 +1,8 @@
 // The upload dialog's controls: the user's own table with a role above each column, and the lists
 // that answer a question or correct the rest of the reading.
 
-import { el } from "../dom.js";
-import { _ } from "../page.js";
+import { el } from "../core/dom.js";
+import { _ } from "../core/page.js";
 import { AXES, JOINER, OPTIONAL } from "./upload-choices.js";
 
 /**
@@ -50,7 +50,7 @@ const ENCODINGS = {
 const ANOTHER_ENCODING = "another";
 
 /**
- * @param {import("../dom.js").Attributes} attributes
+ * @param {import("../core/dom.js").Attributes} attributes
  * @param {string[][]} options Each is a value and its label.
  * @param {string} value
  * @param {(value: string) => void} choose

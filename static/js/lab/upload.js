@@ -1,9 +1,9 @@
 // The upload dialog sends one file or several, shows how they would be read, and stores them once the user agrees.
 
-import { apiWithRetry, credentials, failureMessage } from "../api.js";
-import { $, $$, el, setText } from "../dom.js";
-import { percent } from "../format.js";
-import { _ } from "../page.js";
+import { apiWithRetry, credentials, failureMessage } from "../core/api.js";
+import { $, $$, el, setText } from "../core/dom.js";
+import { percent } from "../core/format.js";
+import { _ } from "../core/page.js";
 import { lab } from "./page.js";
 import { answered, corrected, withoutStale } from "./upload-choices.js";
 import { ownTable, pickers } from "./upload-controls.js";

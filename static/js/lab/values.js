@@ -1,7 +1,7 @@
 // This module says which settings a grid may vary, and suggests values for them.
 
-import { shapeOf } from "../controls/field.js";
-import { numberText } from "../format.js";
+import { shapeOf } from "../components/controls/field.js";
+import { numberText } from "../core/format.js";
 import { isOffered } from "./address.js";
 import { lab } from "./page.js";
 

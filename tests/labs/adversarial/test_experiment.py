@@ -4,7 +4,7 @@ from markupsafe import escape
 
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import METHODS
-from shiftlab.web.rendering import environment
+from shiftlab.web.http.rendering import environment
 
 
 def test_the_explanation_shows_the_source_of_every_method():

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 import shiftlab
+from shiftlab.engine.requests.request import overrides, request
 from shiftlab.labs.adversarial.checklist import CHECKS
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import JUDGES
-from shiftlab.labs.request import overrides, request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.adversarial import plan
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import METHODS, VARIANTS
 from shiftlab.labs.adversarial.trial import training_states
-from shiftlab.labs.request import request
 from shiftlab.ml.adversarial.batch import PassCounts
 from tests.labs.compute import NO_DATASETS, compute
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.reviews import presentable
+from shiftlab.data.public.reviews import presentable
+from shiftlab.engine.requests.request import request
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.tasks import data_of
-from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
 

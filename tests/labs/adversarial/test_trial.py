@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from shiftlab.data.toy_reviews import ADJECTIVES, WORDS
+from shiftlab.data.synthetic.toy_reviews import ADJECTIVES, WORDS
+from shiftlab.engine.requests.request import request
 from shiftlab.labs.adversarial.evaluation import swap_accuracy
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.tasks import split, untrained
 from shiftlab.labs.adversarial.trial import train
-from shiftlab.labs.request import request
 from shiftlab.ml.adversarial.attacks import Target
 from tests.labs.compute import NO_DATASETS
 

@@ -1,7 +1,7 @@
 from markupsafe import escape
 
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.web.rendering import environment
+from shiftlab.web.http.rendering import environment
 
 
 def test_the_explanation_shows_the_real_code():

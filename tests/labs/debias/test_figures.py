@@ -1,6 +1,6 @@
 import pytest
 
-from shiftlab.labkit.analysis import columns
+from shiftlab.kit.analysis import columns
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.methods import METHODS
 from shiftlab.labs.debias.tasks import TASKS

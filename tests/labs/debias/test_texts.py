@@ -8,13 +8,13 @@ import re
 import numpy as np
 import pytest
 
-from shiftlab.data import sentences
+from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
-from shiftlab.labkit.replay import record
+from shiftlab.kit.replay import record
+from shiftlab.labs.debias import sentences
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.tasks import TASKS, WORDED
 from shiftlab.labs.debias.texts import TOYS
-from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute, content_of
 from tests.labs.drawn import drawn
 

@@ -3,13 +3,13 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.debias import trial
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.debias.methods import METHODS
 from shiftlab.labs.debias.probe import Question, ask
 from shiftlab.labs.debias.tasks import TEST_SIZE, TESTS
-from shiftlab.labs.request import request
 from shiftlab.ml.debiasing.ensemble import Ensemble
 from shiftlab.ml.network import predict
 from tests.labs.compute import NO_DATASETS, compute

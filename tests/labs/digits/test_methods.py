@@ -6,7 +6,7 @@ from scipy import linalg, ndimage
 from sklearn.covariance import empirical_covariance
 from sklearn.preprocessing import StandardScaler
 
-from shiftlab.data.digit_images import glyphs, shift_and_flip, split
+from shiftlab.data.synthetic.digit_images import glyphs, shift_and_flip, split
 from shiftlab.labs.digits.methods import EPSILON, METHODS
 
 TRAIN, TEST = (part.images[:60] for part in split("handwritten", 0, 0))

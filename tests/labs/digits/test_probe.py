@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shiftlab.data.digit_images import glyphs
+from shiftlab.data.synthetic.digit_images import glyphs
 from shiftlab.errors import SettingsError
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.labs.digits.probe import show

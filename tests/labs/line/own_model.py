@@ -4,8 +4,8 @@ import csv
 import io
 from zipfile import ZipFile
 
-from shiftlab.data.toy_reviews import ADJECTIVES, COMMON
-from shiftlab.labs import links
+from shiftlab.data.synthetic.toy_reviews import ADJECTIVES, COMMON
+from shiftlab.engine.requests import links
 from shiftlab.ml.text import words
 
 SMALL = {

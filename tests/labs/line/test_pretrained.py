@@ -5,11 +5,11 @@ import pytest
 
 from benchmarks.honesty import uploaded
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.embeddings import FILE
+from shiftlab.data.public.embeddings import FILE
+from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.line.embedded import embedder
 from shiftlab.labs.line.experiment import LINE
-from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
 from tests.serving import serve

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import logit
 
-from shiftlab.data.toy_reviews import NOVEL
+from shiftlab.data.synthetic.toy_reviews import NOVEL
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.probe import form, show
 from tests.labs.compute import compute

@@ -6,13 +6,13 @@ import pytest
 from scipy.sparse import issparse
 
 from shiftlab.data.duplicates import folded
-from shiftlab.data.reviews import presentable
+from shiftlab.data.public.reviews import presentable
 from shiftlab.data.tables import Texts
+from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
-from shiftlab.labkit.corpus import REAL_PER_CLASS
+from shiftlab.kit.corpus import REAL_PER_CLASS
 from shiftlab.labs.line import probe, tasks
 from shiftlab.labs.line.experiment import LINE
-from shiftlab.labs.request import request
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 from tests.labs.presets import assert_headline_holds, presets_of

@@ -8,11 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+from shiftlab.engine.requests.request import overrides, request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.line import tasks
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.line.trial import train
-from shiftlab.labs.request import overrides, request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn, points
 from tests.labs.presets import assert_headline_holds, presets_of

@@ -6,7 +6,7 @@ import pytest
 
 from shiftlab.labs.model_table.experiment import MODEL_TABLE
 from shiftlab.labs.model_table.explaining import explained, share_explained
-from tests.grids.finished import document
+from tests.engine.grids.finished import document
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn, points
 

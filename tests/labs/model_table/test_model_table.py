@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.model_table.experiment import MODEL_TABLE
-from shiftlab.labs.request import request
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn, points
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from shiftlab.data.imagenet import ARCHITECTURES, GROUPS, PRETRAINING
+from shiftlab.data.public.imagenet import ARCHITECTURES, GROUPS, PRETRAINING
 from shiftlab.data.tables import Accuracies
 from shiftlab.labs.model_table.findings import summarise
 from shiftlab.labs.model_table.settings import TableSettings

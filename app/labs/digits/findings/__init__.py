@@ -2,8 +2,8 @@
 
 from statistics import fmean
 
-from ....labkit.claims import Findings, note
-from ....labkit.series import Series
+from ....kit.claims import Findings, note
+from ....kit.series import Series
 from ..analysis import TRAIN, Networks
 from ..settings import OneRecipeSettings
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ....data.datasets import Datasets
 from ....i18n import Message
-from ....labkit.claims import Findings, effect, no_effect, note, unclear, verdict_on
-from ....labkit.comparisons import Comparison, compare
-from ....labkit.experiment import Analysis
-from ....labkit.series import Series, with_folds
-from ....labkit.trial import Json, Row
+from ....kit.claims import Findings, effect, no_effect, note, unclear, verdict_on
+from ....kit.comparisons import Comparison, compare
+from ....kit.parts import Analysis
+from ....kit.series import Series, with_folds
+from ....kit.trial import Json, Row
 from ..analysis import (
     TEST,
     Details,

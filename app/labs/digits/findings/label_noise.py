@@ -7,12 +7,12 @@ import numpy as np
 
 from ....data.datasets import Datasets
 from ....i18n import Message
-from ....labkit.claims import Findings, effect, no_effect, note
-from ....labkit.comparisons import Comparison, compare
-from ....labkit.experiment import Analysis
-from ....labkit.intervals import estimate
-from ....labkit.series import Series, with_folds
-from ....labkit.trial import Json, Row
+from ....kit.claims import Findings, effect, no_effect, note
+from ....kit.comparisons import Comparison, compare
+from ....kit.intervals import estimate
+from ....kit.parts import Analysis
+from ....kit.series import Series, with_folds
+from ....kit.trial import Json, Row
 from ..analysis import (
     CLEANING_SCORES,
     TEST,

@@ -6,11 +6,11 @@ import numpy as np
 
 from ....data.datasets import Datasets
 from ....i18n import Message
-from ....labkit.claims import Findings, effect, focus_first, note, versus
-from ....labkit.comparisons import compare
-from ....labkit.experiment import Analysis
-from ....labkit.series import Arm, each_against, highest, with_folds
-from ....labkit.trial import Row
+from ....kit.claims import Findings, effect, focus_first, note, versus
+from ....kit.comparisons import compare
+from ....kit.parts import Analysis
+from ....kit.series import Arm, each_against, highest, with_folds
+from ....kit.trial import Row
 from ..analysis import (
     RAW,
     STEPS,

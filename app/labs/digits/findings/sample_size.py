@@ -5,11 +5,11 @@ from statistics import fmean
 import numpy as np
 
 from ....data.datasets import Datasets
-from ....data.digit_images import CLASSES
-from ....labkit.claims import Findings, effect, note
-from ....labkit.comparisons import NEGLIGIBLE
-from ....labkit.experiment import Analysis
-from ....labkit.series import Series, with_folds
+from ....data.synthetic.digit_images import CLASSES
+from ....kit.claims import Findings, effect, note
+from ....kit.comparisons import NEGLIGIBLE
+from ....kit.parts import Analysis
+from ....kit.series import Series, with_folds
 from ..analysis import (
     TEST,
     TRAIN,

@@ -1,0 +1,1 @@
+"""Shiftlab from Python, with a server or without one."""

@@ -1,0 +1,1 @@
+"""Public data sets and the pretrained model, which are fetched on first use."""

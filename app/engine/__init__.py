@@ -1,0 +1,1 @@
+"""Planning, training, storing and comparing the runs of any lab."""

@@ -1,0 +1,107 @@
+"""From the settings that someone gave to a checked plan within the cost limits."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from ...data.datasets import Datasets
+from ...errors import SettingsError
+from ...i18n import _, listed
+from ...kit.fields import Settings
+from ...kit.lab import Lab
+from ...kit.parts import Resolved, Trial
+from ...kit.reasons import Name, reason
+from ...kit.trial import Json
+from .schema import form_label, schema
+from .validation import validated
+
+# These may rise in a later release but never fall, or old links would stop working.
+MAX_TRIAL_SECONDS = 10
+MAX_RUN_SECONDS = 120
+MAX_ROWS = 1500
+
+S = TypeVar("S", bound=Settings)
+
+
+def digest(*parts: Any) -> str:
+    """Hash `parts` to 128 bits. The order of a mapping's keys makes no difference."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def resolved(experiment: Lab[S], given: Mapping[str, Any], datasets: Datasets) -> Resolved[S]:
+    return experiment.resolve(validated(experiment.settings, given), datasets)
+
+
+def overrides(experiment: Lab[Any], params: Json, datasets: Datasets) -> Json:
+    """Return the settings that differ from their defaults, which may depend on other settings."""
+    needed = dict(params)
+    for name in reversed(params):
+        rest = {other: value for other, value in needed.items() if other != name}
+        try:
+            same = resolved(experiment, rest, datasets).params.model_dump() == params
+        except SettingsError:
+            continue
+        if same:
+            needed = rest
+    return needed
+
+
+@dataclass(frozen=True)
+class Request:
+    """An experiment with resolved settings and the trials that they call for."""
+
+    experiment: Lab[Any]
+    resolved: Resolved[Any]
+    trials: Sequence[Trial[Any]]
+
+    @cached_property
+    def params(self) -> Json:
+        return dict(self.resolved.params.model_dump())
+
+    @cached_property
+    def seconds(self) -> float:
+        return sum({trial.inputs: trial.seconds for trial in self.trials}.values())
+
+
+def run_id(experiment: Lab[S], params: S) -> str:
+    training = experiment.training.revision if experiment.training else None
+    return digest(experiment.id, training, experiment.revision, params.model_dump())
+
+
+def missing_downloads(experiment: Lab[S], params: S, datasets: Datasets) -> list[str]:
+    return [name for name in experiment.downloads(params) if not datasets.has(name)]
+
+
+def request(experiment: Lab[Any], given: Mapping[str, Any], datasets: Datasets) -> Request:
+    settings = resolved(experiment, given, datasets)
+    trials = experiment.training.plan(settings.params, datasets) if experiment.training else ()
+    planned = Request(experiment, settings, trials)
+    if excess := _excess(planned):
+        fields = schema(experiment.settings)["properties"]
+        costly = [name for name in fields if fields[name].get("x-costly")]
+        changed = overrides(experiment, planned.params, datasets)
+        names = [name for name in costly if name in changed] or costly
+        advice = _("Lower or shorten {names}.")
+        labels = [form_label(fields[name]) for name in names]
+        too_costly = reason(f"{excess} {advice}", names=Name(listed(names), listed(labels)))
+        raise SettingsError(dict.fromkeys(names, too_costly))
+    return planned
+
+
+def _excess(planned: Request) -> str | None:
+    if len(planned.trials) > MAX_ROWS:
+        return _("This run would train {count} models, and the limit is {limit}.").format(
+            count=len(planned.trials), limit=MAX_ROWS
+        )
+    if (longest := max((t.seconds for t in planned.trials), default=0)) > MAX_TRIAL_SECONDS:
+        return _(
+            "One model would take about {seconds:.1f} seconds to train, and the limit is {limit}."
+        ).format(seconds=longest, limit=MAX_TRIAL_SECONDS)
+    if planned.seconds > MAX_RUN_SECONDS:
+        return _(
+            "This run would take about {seconds:.0f} seconds of training, and the limit is {limit}."
+        ).format(seconds=planned.seconds, limit=MAX_RUN_SECONDS)
+    return None

@@ -1,0 +1,1 @@
+"""The life of a run, and the work on its models afterwards."""

@@ -1,0 +1,43 @@
+"""Asking a finished run's model about one input."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ...errors import Refusal
+from ...i18n import phrase
+from ...kit.trial import Json
+from ..requests.request import digest
+from ..requests.validation import validated
+from ..scheduling.jobs import Priority, single_call
+from ..workers.worker import Call, ask_model
+from .models import Models
+from .on_demand import OnDemandJobs, check_row, stored_trial
+from .snapshot import Snapshot
+
+NO_MODELS = phrase("probe.no-models", "This experiment trains no model, so there is none to ask.")
+DIVERGED = phrase("probe.diverged", "This model's training diverged, so it has no answers to give.")
+
+
+class Probes:
+    def __init__(self, jobs: OnDemandJobs, models: Models) -> None:
+        self._jobs = jobs
+        self._models = models
+
+    async def ask(self, run: Snapshot, row: int, given: Mapping[str, Any], client: str) -> Json:
+        """Ask the model of one row. If its weights are not in the cache, it is trained again."""
+        training = run.experiment.training
+        if training is None or training.probe is None or run.analysis is None:
+            raise Refusal(409, NO_MODELS())
+        check_row(run, row)
+        question = validated(training.probe.input, given)
+        if run.analysis.rows[row]["diverged"]:
+            raise Refusal(409, DIVERGED())
+        trial, key = stored_trial(run, row)
+        training.probe.check(trial.inputs, question)
+
+        weights = await self._models.weights(run, row, client)
+        call = Call(ask_model, (training.probe.ask, trial.inputs, weights, question), trial.content)
+        job = single_call(digest(key, question.model_dump()), call)
+        output: Json = json.loads(await self._jobs.run(job, client, Priority.PROBE))
+        return output

@@ -1,0 +1,1 @@
+"""Whose work goes to a worker next."""

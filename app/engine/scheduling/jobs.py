@@ -1,0 +1,101 @@
+"""The units of work that the scheduler deals in."""
+
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from ...errors import Refusal
+from ..workers.worker import Call
+
+# The server works for itself under this client name. No visitor's name starts with a space.
+BACKGROUND = " server"
+# It works on the lecturer's preparations under this one.
+LECTURER = " lecturer"
+# Others should not have to wait for a job with a higher estimate than this, and it is worth the
+# cost of a new process to stop one.
+LONG_SECONDS = 1.0
+
+OnWorker = Callable[[Call], Awaitable[Any]]
+# A handler takes a batch of jobs' items, makes one call on a worker, and returns a value for each.
+Handler = Callable[[Sequence[Any], OnWorker], Awaitable[Sequence[Any]]]
+
+
+class Priority(IntEnum):
+    PROBE = 0  # Probes go first, because someone is waiting with a finger on a slider.
+    VISITOR = 1
+    LECTURER = 2  # What the lecturer prepares for later still waits for whoever is there now.
+    BACKGROUND = 3
+
+
+def priority_of(client: str) -> Priority:
+    own = {BACKGROUND: Priority.BACKGROUND, LECTURER: Priority.LECTURER}
+    return own.get(client, Priority.VISITOR)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Jobs with equal keys are the same work. Neighbours with equal handlers can form a batch.
+
+    seconds: the estimated time on one core.
+    first_picture: someone has nothing to look at without it, as with a run's first repeat.
+    """
+
+    key: str
+    handler: Handler
+    item: Any
+    seconds: float
+    first_picture: bool = False
+
+    @property
+    def is_long(self) -> bool:
+        return self.seconds > LONG_SECONDS
+
+
+def single_call(key: str, call: Call, save: Callable[[Any], Awaitable[None]] | None = None) -> Job:
+    """Make a job that goes to a worker by itself. `save` stores its value before anyone gets it."""
+
+    async def handler(items: Sequence[None], on_worker: OnWorker) -> list[Any]:
+        value = await on_worker(call)
+        if save:
+            await save(value)
+        return [value]
+
+    return Job(key, handler, None, call.seconds, first_picture=True)
+
+
+@dataclass(eq=False)
+class Task:
+    """A job in the queue, with the groups that need it. After a batch fails, each goes `alone`."""
+
+    job: Job
+    groups: set["JobGroup"] = field(default_factory=set)
+    started: bool = False
+    alone: bool = False
+
+
+@dataclass(eq=False)
+class JobGroup:
+    """Jobs that are needed together, such as a run's trials. The first failure ends the group.
+
+    seconds, first_picture_seconds: the estimates of the jobs that have not finished.
+    """
+
+    on_value: Callable[[str, Any], None]
+    on_failure: Callable[[Refusal], None]
+    on_start: Callable[[], None] = lambda: None
+    tasks: deque[Task] = field(default_factory=deque)
+    seconds: float = 0
+    first_picture_seconds: float = 0
+
+    def next_task(self) -> Task | None:
+        """Return the first task that has yet to start. Another group may have started some."""
+        while self.tasks and self.tasks[0].started:
+            self.tasks.popleft()
+        return self.tasks[0] if self.tasks else None
+
+    def count(self, job: Job, sign: int) -> None:
+        """Add a job to the estimates, or with a negative sign take it away."""
+        self.seconds += sign * job.seconds
+        self.first_picture_seconds += sign * job.seconds * job.first_picture

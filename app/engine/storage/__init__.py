@@ -1,0 +1,1 @@
+"""The stored runs and entries, and the cache of trials."""

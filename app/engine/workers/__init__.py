@@ -1,0 +1,1 @@
+"""Where trials run: local processes, a Dask cluster, or a script's own thread."""

@@ -1,1 +1,0 @@
-"""Scheduling, workers and storage. Knows no particular lab."""

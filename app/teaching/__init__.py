@@ -1,0 +1,1 @@
+"""Lessons, the classes that take them, and getting them ready. No lab knows of these."""

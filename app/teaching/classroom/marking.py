@@ -1,0 +1,224 @@
+"""Taking an answer: it is stored when it arrives, and marked once its run is done."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from cachetools import LRUCache
+
+from ...engine.runs.service import Runs
+from ...engine.runs.snapshot import Snapshot
+from ...errors import Refusal, SettingsError, ShiftlabError
+from ...i18n import _, phrase
+from ...kit.entries import Entry
+from ...kit.lab import Lab
+from ...kit.trial import Json
+from ..lessons.checking import Verdict, check, check_form, margin
+from ..lessons.entries import entry_values, takes_entries
+from ..lessons.lesson import Choice, Goal, Guess, Step
+from ..lessons.numbers import Values, values_of
+from ..lessons.pictures import result_for
+from .limits import MAX_WRITTEN
+from .names import printable
+from .records import ENTRY, Answer, Mark, Place, Student, Try
+from .room import Arrival, Room
+from .step_runs import StepRuns, controls_at
+
+# This many answers at once wait for their runs to be trained.
+MAX_MARKING = 16
+
+COVERED = phrase("class.covered", "The result of this step has not been revealed.")
+NO_ENTRIES = phrase("class.no-entries", "This step has no goal that a model of your own can reach.")
+UNANSWERED = phrase("class.unanswered", "Answer this question to see its result.")
+
+# A class's code, a student's id, the answer's place, and for a try at a goal its value as JSON.
+MarkingKey = tuple[str, int, Place, str]
+
+
+def _values(step: Step, run: Snapshot, entry: Entry | None = None) -> Values:
+    result = result_for(step, run)
+    if entry:
+        return entry_values(step, run.experiment, result, entry)
+    return values_of(step.numbers, run.experiment, result)
+
+
+def _judged(step: Step, run: str, values: Values) -> Mark:
+    """Every answer to a goal is checked here."""
+    assert isinstance(step.question, Goal)
+    reached = check(step.question, step.numbers, values, None).correct
+    conditions = step.question.conditions
+    return Mark(reached, run, values[conditions[0].number], margin(conditions, values))
+
+
+class Marker:
+    def __init__(
+        self, runs: Runs, step_runs: StepRuns, experiments: Mapping[str, Lab[Any]]
+    ) -> None:
+        self._runs, self._step_runs, self._experiments = runs, step_runs, experiments
+        self._values = LRUCache[tuple[str, int, str], Values](4096)
+        self._marking: dict[MarkingKey, asyncio.Task[None]] = {}
+        self._lanes = asyncio.Semaphore(MAX_MARKING)
+
+    async def answer(
+        self, room: Room, student: Student, arrival: Arrival, value: Any, *, final: bool = False
+    ) -> Answer:
+        """Store an answer, and return the one that stands. This never waits for training."""
+        question = room.step(arrival.place[0]).question
+        if final and (room.is_live or not isinstance(question, Guess | Choice)):
+            raise SettingsError({"final": _("Only a homework's guess or choice can be final.")})
+        match question:
+            case Goal() if entry := await self._entry_named(value):
+                return (await self.enter(room, student, arrival, entry))[0]
+            case Goal():
+                return await self._try_goal(room, student, arrival, value)
+            case Guess() | Choice():
+                if isinstance(value, bool) or not isinstance(value, int | float):
+                    raise SettingsError({"value": _("This step takes a number as its value.")})
+                check_form(question, value)
+                whole = int(value) if value == int(value) else value
+                answer = await room.answer(student, arrival, whole, final=final)
+                self._mark_soon(room, student, arrival.place)
+                return answer
+        words = printable(value) if isinstance(value, str) else ""
+        if not 0 < len(words) <= MAX_WRITTEN:
+            problem = _("This step takes a written answer of 1 to {limit:,} characters.")
+            raise SettingsError({"value": problem.format(limit=MAX_WRITTEN)})
+        return await room.answer(student, arrival, words)
+
+    async def _try_goal(self, room: Room, student: Student, arrival: Arrival, value: Any) -> Answer:
+        """A try whose run is done already is marked before this returns."""
+        place, step = arrival.place, room.step(arrival.place[0])
+        chosen = await self._goal_value(step, student, value)
+        id = self._step_runs.id_of(step, student, chosen)
+        stored = await room.try_goal(student, arrival, chosen)
+        tried = next((one for one in stored.waiting if one.value == chosen), None)
+        with suppress(ShiftlabError):  # The try is safe, and is marked later.
+            if tried and (run := await self._step_runs.done(id)):
+                await self._mark(room, student, place, tried, run)
+        self._mark_soon(room, student, place)
+        return student.answers[place]
+
+    async def enter(
+        self, room: Room, student: Student, arrival: Arrival, entry: Entry
+    ) -> tuple[Answer, Mark]:
+        """Answer a goal with an entry. Returns the answer that stands, and the entry's own mark."""
+        step = room.step(arrival.place[0])
+        if not takes_entries(step, self._experiments[step.experiment]):
+            raise Refusal(409, NO_ENTRIES())
+        found = await self._runs.find(entry.run)
+        if not found or (chosen := self._step_runs.controls_of(step, student, found)) is None:
+            problem = _("That entry was scored on a run that is not one of yours for this step.")
+            raise SettingsError({"value": problem})
+        run = await self._step_runs.finished(room, student, step, chosen)
+        values = await self._runs.analyser.offload(run)(partial(_values, step, run, entry))
+        mark = _judged(step, run.id, values)
+        return await room.try_goal(student, arrival, {ENTRY: entry.id}, mark), mark
+
+    async def _entry_named(self, value: Any) -> Entry | None:
+        """An entry is named by its id, or as its answer is stored."""
+        if isinstance(value, dict) and value.keys() == {ENTRY}:
+            return await self._runs.entries.get(str(value[ENTRY]))
+        return await self._runs.entries.find(printable(value)) if isinstance(value, str) else None
+
+    async def _goal_value(self, step: Step, student: Student, value: Any) -> Json:
+        """The id of a run that the student's controls can give stands for their values."""
+        run = await self._runs.find(printable(value)) if isinstance(value, str) else None
+        if run and (value := self._step_runs.controls_of(step, student, run)) is None:
+            raise SettingsError({"value": _("That run is not one of yours for this step.")})
+        return controls_at(step, value, "value")
+
+    async def marked_run(self, room: Room, student: Student | None, number: int) -> Snapshot | None:
+        """The run that this student's guess or choice was marked by. After an upgrade, the step's
+        settings may give another, whose result would contradict the mark.
+        """
+        answer = student.answers.get(room.place(number)) if student else None
+        if answer and answer.mark and not isinstance(room.step(number).question, Goal):
+            return await self._step_runs.done(answer.mark.run)
+        return None
+
+    async def verdict(self, room: Room, student: Student | None, number: int) -> Verdict:
+        """The result of a guess or a choice. In homework, seeing it makes the answer final."""
+        step, place = room.step(number), room.place(number)
+        assert step.question
+        if student and not room.is_live:
+            if place not in student.answers:
+                raise Refusal(409, UNANSWERED())
+            await room.amend(student, place, partial(replace, final=True))
+        run = await self.marked_run(room, student, number)
+        run = run or await self._step_runs.finished(room, student, step, {})
+        values = await self._values_of(room, number, run)
+        if room.is_covered(number, student):
+            raise Refusal(409, COVERED())
+        answer = student.answers.get(place) if student else None
+        return check(step.question, step.numbers, values, answer.value if answer else None)
+
+    async def catch_up(self, room: Room, seconds: float) -> None:
+        """Mark what is unmarked, perhaps since a restart, and wait this long for it at most."""
+        marking = [
+            task
+            for student in room.students.values()
+            for place in student.answers
+            for task in self._mark_soon(room, student, place)
+        ]
+        if marking and seconds:
+            await asyncio.wait(marking, timeout=seconds)
+
+    async def stop(self) -> None:
+        """What is unmarked stays in the store, for the next `catch_up`."""
+        marking = list(self._marking.values())
+        for task in marking:
+            task.cancel()
+        await asyncio.gather(*marking, return_exceptions=True)
+
+    def _mark_soon(self, room: Room, student: Student, place: Place) -> list[asyncio.Task[None]]:
+        answer = student.answers[place]
+        if room.step(place[0]).question is None or (answer.mark and not answer.waiting):
+            return []
+        tasks = []
+        for tried in answer.waiting or [None]:
+            key = room.code, student.id, place, json.dumps(tried and tried.value)
+            if key not in self._marking or self._marking[key].done():
+                self._marking[key] = self._runs.spawn(self._train(room, student, place, tried))
+                self._marking[key].add_done_callback(partial(self._forget, key))
+            tasks.append(self._marking[key])
+        return tasks
+
+    def _forget(self, key: MarkingKey, task: asyncio.Task[None]) -> None:
+        if self._marking.get(key) is task:
+            del self._marking[key]
+
+    async def _train(self, room: Room, student: Student, place: Place, tried: Try | None) -> None:
+        step, chosen = room.step(place[0]), tried.value if tried else {}
+        # An answer that cannot be marked now stays as it is, and `catch_up` tries it again.
+        with suppress(ShiftlabError):
+            run = await self._step_runs.done(self._step_runs.id_of(step, student, chosen))
+            if run is None:
+                async with self._lanes:
+                    run = await self._step_runs.finished(room, student, step, chosen)
+            await self._mark(room, student, place, tried, run)
+
+    async def _mark(
+        self, room: Room, student: Student, place: Place, tried: Try | None, run: Snapshot
+    ) -> None:
+        """Mark one try at a goal, or else the guess or choice that stands by now."""
+        step, values = room.step(place[0]), await self._values_of(room, place[0], run)
+
+        def marked(answer: Answer) -> Answer:
+            if tried:
+                return answer.with_marked(tried, _judged(step, run.id, values))
+            assert step.question
+            correct = check(step.question, step.numbers, values, answer.value).correct
+            return replace(answer, mark=Mark(correct, run.id))
+
+        await room.amend(student, place, marked)
+
+    async def _values_of(self, room: Room, number: int, run: Snapshot) -> Values:
+        key = room.code, number, run.id
+        if key not in self._values:
+            work = partial(_values, room.step(number), run)
+            self._values[key] = await self._runs.analyser.offload(run)(work)
+        return self._values[key]

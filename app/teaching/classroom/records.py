@@ -1,0 +1,172 @@
+"""What a class consists of.
+
+`State` is stored as JSON, so a field of it is never renamed or removed, and a new one has a
+default. Steps and rounds count from 1.
+"""
+
+from dataclasses import dataclass, field, replace
+from math import inf
+from typing import Any, Literal, Self
+
+from ...i18n import language
+from ...kit.trial import Json
+from ..lessons.lesson import Lesson
+
+Mode = Literal["live", "homework"]
+Ask = Literal["nothing", "name", "number"]
+# A goal that is answered with the student's own model has the value {ENTRY: the entry's id}.
+ENTRY = "entry"
+# A step, and one of its rounds.
+Place = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is settled when a class starts.
+
+    lesson_id: None for a shared link.
+    lessons: a copy in each language, so that an upgrade cannot change a question that was answered.
+    ask: what a student types to join.
+    """
+
+    code: str
+    host_hash: str
+    lesson_id: str | None
+    lessons: dict[str, Lesson]
+    mode: Mode
+    ask: Ask
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.lessons.get(language(), self.lessons["en"])
+
+    def seed_of(self, student: "Student") -> int | None:
+        """The seed of a student's runs in homework, unless it differs from step to step."""
+        if self.mode == "live" or student.seed is not None:
+            return student.seed
+        seeds = {step.settings.get("seed", 0) for step in self.lesson.steps}
+        return seeds.pop() if len(seeds) == 1 else None
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Settings that the lecturer opened for everyone, until the step is asked again.
+
+    serial: tells one opening from the next.
+    """
+
+    step: int
+    settings: Json
+    serial: int
+    round: int = 1
+
+
+@dataclass(frozen=True)
+class State:
+    """What the lecturer changes.
+
+    step: where a live class stands. At 0 it has not begun.
+    roam: whether students turn the steps themselves.
+    locked: whether new students are turned away.
+    deadline: a Unix time.
+    rounds: the present round of each step that was asked again.
+    """
+
+    step: int = 0
+    roam: bool = False
+    locked: bool = False
+    deadline: float | None = None
+    rounds: dict[int, int] = field(default_factory=dict)
+    revealed: frozenset[int] = frozenset()
+    shown: Shown | None = None
+
+    def place(self, step: int) -> Place:
+        """The step with its present round."""
+        return step, self.rounds.get(step, 1)
+
+    def is_late(self, time: float) -> bool:
+        return self.deadline is not None and time >= self.deadline
+
+
+@dataclass(frozen=True)
+class Mark:
+    """How an answer fared against a run.
+
+    score: for a goal, the number that it is about.
+    margin: for a goal, how far the run is past its hardest condition. The best run has the most.
+    """
+
+    correct: bool
+    run: str
+    score: float | None = None
+    margin: float | None = None
+
+
+@dataclass(frozen=True)
+class Try:
+    """The controls that a student chose for a goal, and the Unix time at which they arrived."""
+
+    value: Json
+    sent: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    """value: a guess, an option's index, written words, or the controls or entry of the best try
+        at a goal. Until one try is marked, that is the first.
+    sent: the Unix time at which it arrived.
+    final: whether the student has been shown the result, and so can no longer change this.
+    mark: None until it is checked, and always for written words.
+    waiting: the tries at a goal that are not marked yet.
+    """
+
+    value: Any
+    sent: float
+    final: bool = False
+    mark: Mark | None = None
+    waiting: tuple[Try, ...] = ()
+
+    @property
+    def correct(self) -> bool | None:
+        """None for written words, and while a mark to come could decide it."""
+        if self.mark and (self.mark.correct or not self.waiting):
+            return self.mark.correct
+        return None
+
+    def holds(self, value: Any) -> bool:
+        return value in (self.value, *(tried.value for tried in self.waiting))
+
+    def with_marked(self, tried: Try, mark: Mark) -> Self:
+        """Keep the better try, or of two equal ones the earlier, whichever was marked first."""
+        others = replace(self, waiting=tuple(one for one in self.waiting if one != tried))
+        if self.mark and _rank(self.mark, self.sent) >= _rank(mark, tried.sent):
+            return others
+        return replace(others, value=tried.value, sent=tried.sent, mark=mark)
+
+
+def _rank(mark: Mark, sent: float) -> tuple[bool, float, float]:
+    return mark.correct, -inf if mark.margin is None else mark.margin, -sent
+
+
+@dataclass(eq=False)
+class Student:
+    """id: counts from 1 within the class.
+    name: the name or student number that they typed.
+    seed: None for the lesson's own. A homework that was stored in format 1 gave each student one.
+    awaited_until: until this Unix time, whoever joins with their student number is taken for them.
+    """
+
+    id: int
+    token_hash: str
+    name: str | None
+    seed: int | None = None
+    awaited_until: float | None = None
+    answers: dict[Place, Answer] = field(default_factory=dict)
+
+    def last_place(self, step: int) -> Place | None:
+        """The last round of the step that they took part in, which is the one that counts."""
+        return max((place for place in self.answers if place[0] == step), default=None)
+
+    def latest(self, step: int) -> Answer | None:
+        place = self.last_place(step)
+        return self.answers[place] if place else None

@@ -1,0 +1,104 @@
+"""Starting, finding and deleting classes."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+
+from ...engine.runs.service import Runs
+from ...errors import Refusal
+from ...i18n import phrase
+from ...kit.lab import Lab
+from .codes import Gate, hashed, new_code, new_secret
+from .marking import Marker
+from .records import Course, Mode, State
+from .room import Room
+from .step_runs import StepRuns
+from .store import ClassStore
+
+ROOMS_IN_MEMORY = 32
+
+UNKNOWN = phrase(
+    "class.unknown", "No class has this code. Check it, or ask whether the class has been deleted."
+)
+
+
+class Classes:
+    def __init__(self, store: ClassStore, runs: Runs, experiments: Mapping[str, Lab[Any]]) -> None:
+        self._store, self._runs = store, runs
+        self.step_runs = StepRuns(runs, experiments)
+        self.marker = Marker(runs, self.step_runs, experiments)
+        self.gate = Gate()
+        # A class must never have two rooms. So one is found for as long as anything uses it.
+        self._rooms = WeakValueDictionary[str, Room]()
+        self._recent = LRUCache[str, Room](ROOMS_IN_MEMORY)
+        self._loading = asyncio.Lock()
+
+    async def start(self, course: Course, state: State) -> tuple[Room, str]:
+        """Start a class like `course` under a new code. Returns it with its lecturer's key."""
+        storage, key = self._runs.storage, new_secret()
+        size = await self._store.submit(self._store.size)
+        await storage.runs.submit(storage.check_quota, size)
+        course = replace(course, code=new_code(), host_hash=hashed(key))
+        await self._store.add_class(course, state)
+        room = await self.find(course.code)
+        if room is None:
+            raise Refusal(404, UNKNOWN())
+        return room, key
+
+    async def find(self, code: str) -> Room | None:
+        room = self._rooms.get(code)
+        if room is None:
+            async with self._loading:
+                room = self._rooms.get(code)
+                if room is None and (stored := await self._store.submit(self._store.get, code)):
+                    room = self._rooms[code] = Room(self._store, *stored)
+        if room is None or room.deleted:
+            return None
+        self._recent[code] = room
+        return room
+
+    async def listed(self, language: str) -> list[tuple[str, str, Mode, int, float]]:
+        return await self._store.submit(self._store.listed, language)
+
+    async def delete(self, room: Room) -> None:
+        await self._store.remove_class(room.code)
+        self._end(room)
+
+    async def resume_marking(self) -> None:
+        """Mark the answers that the last server stored and left unmarked."""
+        for code in await self._store.submit(self._store.unmarked):
+            if room := await self.find(code):
+                await self.marker.catch_up(room, 0)
+
+    async def maintain(self) -> None:
+        """End the rooms of classes that ``shiftlab prune`` has removed."""
+        version = None
+        while True:
+            await asyncio.sleep(1)
+            if not (rooms := list(self._rooms.values())):
+                continue
+            before, version = version, await self._store.submit(self._store.pragma, "data_version")
+            if version != before:
+                stored = await self._store.submit(self._store.codes)
+                for room in rooms:
+                    if room.code not in stored:
+                        self._end(room)
+
+    async def let_go(self) -> None:
+        """Stop marking and forget every room, since another process may change the classes next."""
+        await self.marker.stop()
+        self._recent.clear()
+        self._rooms.clear()
+
+    def close(self) -> None:
+        """Wake every stream, since open ones would stall the shutdown."""
+        for room in self._rooms.values():
+            room.audience.tell_everyone()
+
+    def _end(self, room: Room) -> None:
+        self._recent.pop(room.code, None)
+        room.end()

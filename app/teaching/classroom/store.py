@@ -1,0 +1,228 @@
+"""Classes on disk. See docs/classes.md for the format."""
+
+import asyncio
+import json
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from ...engine.storage.database import Database
+from ...errors import Refusal
+from ...i18n import phrase
+from ..lessons.lesson import Lesson
+from .records import Answer, Course, Mark, Mode, Place, State, Student, Try
+
+FILE = "classes.db"
+MIGRATIONS = [
+    """
+    CREATE TABLE classes (
+        code TEXT PRIMARY KEY,
+        host_hash TEXT NOT NULL,
+        lesson_id TEXT,
+        mode TEXT NOT NULL,
+        ask TEXT NOT NULL,
+        changed REAL NOT NULL,
+        state TEXT NOT NULL,
+        lessons TEXT NOT NULL
+    );
+    CREATE TABLE students (
+        code TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+        id INTEGER NOT NULL,
+        token_hash TEXT NOT NULL,
+        name TEXT,
+        seed INTEGER,
+        PRIMARY KEY (code, id)
+    );
+    CREATE TABLE answers (
+        code TEXT NOT NULL,
+        student INTEGER NOT NULL,
+        step INTEGER NOT NULL,
+        round INTEGER NOT NULL,
+        value TEXT NOT NULL,
+        sent REAL NOT NULL,
+        final INTEGER NOT NULL,
+        mark TEXT,
+        PRIMARY KEY (code, student, step, round),
+        FOREIGN KEY (code, student) REFERENCES students ON DELETE CASCADE
+    )
+    """,
+    """
+    ALTER TABLE students ADD COLUMN awaited_until REAL;
+    ALTER TABLE answers ADD COLUMN waiting TEXT NOT NULL DEFAULT '[]'
+    """,
+]
+_LESSONS, _STATE = TypeAdapter(dict[str, Lesson]), TypeAdapter(State)
+
+UNWRITABLE = phrase(
+    "class.unwritable",
+    "This was not saved, because the server's disk is full or cannot be written ({reason}). "
+    "Everything that was saved earlier is safe. Whoever runs the server can make room with "
+    "“shiftlab prune”.",
+)
+GONE = phrase("class.gone", "The lecturer has removed you from this class, or deleted the class.")
+
+
+class ClassStore(Database):
+    """The methods that write are awaited, and return once the disk has the change. The others
+    block, so the server calls them through `submit`.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / FILE, MIGRATIONS, durable=True)
+        self.db.execute("PRAGMA foreign_keys = ON")
+        # What a student wrote must not stay readable in the file after it has been removed.
+        self.db.execute("PRAGMA secure_delete = ON")
+        self._pending: deque[tuple[str, str, Sequence[Any], Future[None]]] = deque()
+
+    async def add_class(self, course: Course, state: State) -> None:
+        about = course.code, course.host_hash, course.lesson_id, course.mode, course.ask
+        bodies = _STATE.dump_json(state).decode(), _LESSONS.dump_json(course.lessons).decode()
+        row = *about, time.time(), *bodies
+        await self._write(course.code, "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    async def put_state(self, code: str, state: State) -> None:
+        row = _STATE.dump_json(state).decode(), code
+        await self._write(code, "UPDATE classes SET state = ? WHERE code = ?", row)
+
+    async def put_host_hash(self, code: str, host_hash: str) -> None:
+        row = host_hash, code
+        await self._write(code, "UPDATE classes SET host_hash = ? WHERE code = ?", row)
+
+    async def add_student(self, code: str, student: Student) -> None:
+        row = code, student.id, student.token_hash, student.name
+        statement = "INSERT INTO students (code, id, token_hash, name) VALUES (?, ?, ?, ?)"
+        await self._write(code, statement, row)
+
+    async def put_token(
+        self, code: str, student: int, token_hash: str, awaited_until: float | None
+    ) -> None:
+        change = "UPDATE students SET token_hash = ?, awaited_until = ? WHERE code = ? AND id = ?"
+        await self._write(code, change, (token_hash, awaited_until, code, student))
+
+    async def put_answer(self, code: str, student: int, place: Place, answer: Answer) -> None:
+        value = json.dumps(answer.value, ensure_ascii=False)
+        mark = answer.mark and json.dumps(vars(answer.mark))
+        waiting = json.dumps([vars(tried) for tried in answer.waiting], ensure_ascii=False)
+        row = code, student, *place, value, answer.sent, answer.final, mark, waiting
+        await self._write(code, "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    async def remove_name(self, code: str, student: int) -> None:
+        await self._erase(
+            "UPDATE students SET name = NULL WHERE code = ? AND id = ?", code, student
+        )
+
+    async def remove_student(self, code: str, student: int) -> None:
+        await self._erase("DELETE FROM students WHERE code = ? AND id = ?", code, student)
+
+    async def remove_class(self, code: str) -> None:
+        await self._erase("DELETE FROM classes WHERE code = ?", code)
+
+    def get(self, code: str) -> tuple[Course, State, list[Student]] | None:
+        columns = "host_hash, lesson_id, lessons, mode, ask, state"
+        found = self.db.execute(f"SELECT {columns} FROM classes WHERE code = ?", [code]).fetchone()
+        if found is None:
+            return None
+        host_hash, lesson_id, lessons, mode, ask, state = found
+        columns = "id, token_hash, name, seed, awaited_until"
+        query = f"SELECT {columns} FROM students WHERE code = ? ORDER BY id"
+        students = {row[0]: Student(*row) for row in self.db.execute(query, [code]).fetchall()}
+        columns = "student, step, round, value, sent, final, mark, waiting"
+        rows = self.db.execute(f"SELECT {columns} FROM answers WHERE code = ?", [code]).fetchall()
+        for student, step, round, value, sent, final, mark, waiting in rows:
+            students[student].answers[step, round] = Answer(
+                json.loads(value),
+                sent,
+                bool(final),
+                mark and Mark(**json.loads(mark)),
+                tuple(Try(**tried) for tried in json.loads(waiting)),
+            )
+        course = Course(code, host_hash, lesson_id, _LESSONS.validate_json(lessons), mode, ask)
+        return course, _STATE.validate_json(state), list(students.values())
+
+    def listed(self, language: str) -> list[tuple[str, str, Mode, int, float]]:
+        """Each class's code, title, mode, number of students and last change, the latest first."""
+        query = (
+            "SELECT code, coalesce(json_extract(lessons, ?), json_extract(lessons, '$.en.title')), "
+            "mode, (SELECT count(*) FROM students WHERE code = classes.code), changed "
+            "FROM classes ORDER BY changed DESC"
+        )
+        return self.db.execute(query, [f"$.{language}.title"]).fetchall()
+
+    def codes(self) -> set[str]:
+        return {code for (code,) in self.db.execute("SELECT code FROM classes")}
+
+    def unmarked(self) -> list[str]:
+        """The codes of the classes in which an answer waits for its mark. Words get none."""
+        query = (
+            "SELECT DISTINCT code FROM answers "
+            "WHERE waiting != '[]' OR (mark IS NULL AND json_type(value) != 'text')"
+        )
+        return [code for (code,) in self.db.execute(query)]
+
+    def prune(self, before: float, *, dry_run: bool) -> set[str]:
+        """Remove the classes whose last change, last answer and deadline all lie before a Unix
+        time, and return their codes.
+        """
+        # In format 1, an answer did not count as a change.
+        idle = (
+            "changed < ?1 AND coalesce(json_extract(state, '$.deadline'), 0) < ?1 "
+            "AND NOT EXISTS (SELECT 1 FROM answers WHERE code = classes.code AND sent >= ?1)"
+        )
+        query = f"SELECT code FROM classes WHERE {idle}"
+        codes = {code for (code,) in self.db.execute(query, [before])}
+        for code in () if dry_run else list(codes):
+            # A running server may have let a student in meanwhile.
+            removal = f"DELETE FROM classes WHERE code = ?2 AND {idle}"
+            if not self.db.execute(removal, [before, code]).rowcount:
+                codes.remove(code)
+            self.empty_log()
+        return codes
+
+    async def _erase(self, statement: str, code: str, *values: Any) -> None:
+        """The log holds earlier copies of the pages, so it is emptied as well."""
+        await self._write(code, statement, (code, *values))
+        with suppress(sqlite3.OperationalError):
+            await self.submit(self.empty_log)
+
+    async def _write(self, code: str, statement: str, values: Sequence[Any]) -> None:
+        """Whatever is written counts as a change to its class, which `prune` then spares."""
+        written = Future[None]()
+        # A future that is running cannot be cancelled, so the database's thread can always end it.
+        written.set_running_or_notify_cancel()
+        self._pending.append((code, statement, values, written))
+        self._thread.submit(self._commit)
+        await asyncio.wrap_future(written)
+
+    def _commit(self) -> None:
+        """Write all that is pending in one transaction, so a hall shares each wait for the disk."""
+        batch = [self._pending.popleft() for _write in range(len(self._pending))]
+        if not batch:
+            return
+        failure: Exception | None = None
+        try:
+            with self.db:
+                self.db.execute("BEGIN IMMEDIATE")
+                for _code, statement, values, written in batch:
+                    try:
+                        self.db.execute(statement, values)
+                    except sqlite3.IntegrityError:  # The student or the class has just gone.
+                        written.set_exception(Refusal(403, GONE()))
+                changed = [(time.time(), code) for code in {write[0] for write in batch}]
+                self.db.executemany("UPDATE classes SET changed = ? WHERE code = ?", changed)
+        except Exception as error:
+            is_disk = isinstance(error, sqlite3.OperationalError)
+            failure = Refusal(507, UNWRITABLE(reason=str(error))) if is_disk else error
+        for _code, _statement, _values, written in batch:
+            if written.done():
+                continue
+            if failure:
+                written.set_exception(failure)
+            else:
+                written.set_result(None)

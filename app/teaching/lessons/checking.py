@@ -1,0 +1,137 @@
+"""Checking an answer against a run's numbers. Nothing here knows any particular lab."""
+
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...data.datasets import Datasets
+from ...engine.requests.request import resolved
+from ...errors import Refusal, SettingsError
+from ...i18n import _, phrase
+from ...kit.lab import Lab
+from ...kit.trial import Json
+from .lesson import Choice, Condition, Goal, Guess, Numbers, Question, Step
+from .markdown import to_html
+from .numbers import Values, written
+
+# A guess is right when it is within this share of its slider's length: 5 points of a percentage.
+CLOSE = 0.05
+_RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+UNANSWERABLE = phrase(
+    "lesson.unanswerable",
+    "This run has no value for “{name}”, perhaps because its models diverged, so the question has "
+    "no answer.",
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """correct: whether the answer was right, or the goal is reached.
+    answer: the right answer, as the number to be guessed or the index of an option.
+    reason: why, as HTML. A goal keeps its reason back until it is reached.
+    """
+
+    correct: bool
+    answer: float | int | None
+    reason: str | None
+
+
+def is_run_of(step: Step, experiment: Lab[Any], params: Json, datasets: Datasets) -> bool:
+    """Whether the step's controls can give these settings. Any seed will do, since a student
+    of a stored homework may have their own.
+    """
+    if experiment.id != step.experiment:
+        return False
+    chosen = {control.setting: params.get(control.setting) for control in step.controls}
+    if step.settings | chosen not in step.reachable_settings():
+        return False
+    seed = {"seed": params["seed"]} if "seed" in params else {}
+    expected = resolved(experiment, step.settings | chosen | seed, datasets).params
+    return bool(expected.model_dump() == params)
+
+
+def check(question: Question, numbers: Numbers, values: Values, answer: float | None) -> Verdict:
+    """`answer` is a guess in the unit shown, or the index of an option. None asks to be told, and
+    is all that a goal takes, since the run itself is the answer to a goal.
+    """
+    check_form(question, answer)
+    shown = written(numbers, values)
+    match question:
+        case Guess():
+            right = _known(question.target, values)
+            reason = question.reason
+        case Choice():
+            right = _right_option(question, values)
+            reason = question.options[right].reason
+        case Goal():
+            # A run whose models diverged has simply not reached the goal.
+            scored = all(values[name] is not None for name in compared(question.conditions))
+            reached = scored and _hold(question.conditions, values)
+            return Verdict(reached, None, to_html(question.reason, shown) if reached else None)
+    low, high = right_answers(question, right)
+    return Verdict(answer is not None and low <= answer <= high, right, to_html(reason, shown))
+
+
+def right_answers(question: Question, right: float) -> tuple[float, float]:
+    """The least and the most that count as right. An exported page compares answers with these."""
+    tolerance = CLOSE * (question.high - question.low) if isinstance(question, Guess) else 0
+    return round(right - tolerance, 9), round(right + tolerance, 9)
+
+
+def compared(conditions: Iterable[Condition]) -> set[str]:
+    """The names of the numbers that decide these conditions."""
+    sides = (side for condition in conditions for side in (condition.number, condition.bound))
+    return {side for side in sides if isinstance(side, str)}
+
+
+def margin(conditions: Iterable[Condition], values: Values) -> float | None:
+    """How far a run is past the condition that it meets least well. Short of it, this is negative.
+
+    It is None if the run lacks one of the numbers.
+    """
+    if any(values[name] is None for name in compared(conditions)):
+        return None
+    return min(
+        (_known(one.number, values) - _known(one.bound, values))
+        * (1 if ">" in one.relation else -1)
+        for one in conditions
+    )
+
+
+def check_form(question: Question, answer: float | None) -> None:
+    match question:
+        case _ if answer is None:
+            return
+        case Guess(low=low, high=high) if not low <= answer <= high:
+            problem = _("value must be a number from {low:g} to {high:g}.")
+            raise SettingsError({"value": problem.format(low=low, high=high)})
+        case Choice(options=options) if answer not in range(len(options)):
+            problem = _("value must be the index of an option, from 0 to {last}.")
+            raise SettingsError({"value": problem.format(last=len(options) - 1)})
+        case Goal():
+            raise SettingsError({"value": _("A goal takes no value: the run is the answer.")})
+
+
+def _right_option(question: Choice, values: Values) -> int:
+    for index, option in enumerate(question.options):
+        if option.conditions and _hold(option.conditions, values):
+            return index
+    return next(index for index, option in enumerate(question.options) if not option.conditions)
+
+
+def _hold(conditions: Iterable[Condition], values: Values) -> bool:
+    return all(
+        _RELATIONS[condition.relation](
+            _known(condition.number, values), _known(condition.bound, values)
+        )
+        for condition in conditions
+    )
+
+
+def _known(side: str | float, values: Values) -> float:
+    value = values[side] if isinstance(side, str) else side
+    if value is None:
+        raise Refusal(409, UNANSWERABLE(name=side))
+    return value

@@ -1,0 +1,263 @@
+"""What a lesson is, once its file has been read.
+
+Uploaded lessons are stored as the JSON of these classes. So a field is never renamed or removed,
+and a new one has a default. A `line` is where in the file something was given, for the mistakes
+that only a run can show.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal
+
+from ...kit.trial import Json
+
+Unit = Literal["percent", "points", "number"]
+Relation = Literal["<", "<=", ">", ">="]
+# Columns, each with the value that a row must have in it, written as in a link.
+RowFilter = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The mean of a column over the rows that pass a filter."""
+
+    column: str
+    where: RowFilter
+    unit: Unit
+    line: int
+    kind: Literal["mean"] = "mean"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A number in a run's summary or among its settings, found by a path of keys."""
+
+    part: Literal["summary", "settings"]
+    path: list[str]
+    unit: Unit
+    line: int
+    kind: Literal["entry"] = "entry"
+
+
+@dataclass(frozen=True)
+class Headline:
+    """The lab's first measure: the accuracy that a shared link asks students to guess."""
+
+    line: int
+    unit: Unit = "percent"
+    kind: Literal["headline"] = "headline"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One earlier number of the step minus another."""
+
+    first: str
+    second: str
+    unit: Unit
+    line: int
+    kind: Literal["difference"] = "difference"
+
+
+Number = Mean | Entry | Headline | Difference
+Numbers = dict[str, Number]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A named number against a bound, which is another name or a value in the unit shown."""
+
+    number: str
+    relation: Relation
+    bound: str | float
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Predict a number between `low` and `high`, which are in the unit shown."""
+
+    prompt: str
+    target: str
+    low: float
+    high: float
+    reason: str
+    kind: Literal["guess"] = "guess"
+
+
+@dataclass(frozen=True)
+class Option:
+    """One answer to a choice. The option without conditions is right when no other one is."""
+
+    text: str
+    conditions: list[Condition]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Pick an option. The right one is the first whose conditions all hold."""
+
+    prompt: str
+    options: list[Option]
+    kind: Literal["choice"] = "choice"
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Use the step's controls to get a run in which all the conditions hold."""
+
+    prompt: str
+    conditions: list[Condition]
+    reason: str
+    kind: Literal["goal"] = "goal"
+
+
+Question = Guess | Choice | Goal
+
+
+@dataclass(frozen=True)
+class Stop:
+    value: Any
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Control:
+    """One setting and the few values that it may take."""
+
+    setting: str
+    label: str | None
+    stops: list[Stop]
+
+
+@dataclass(frozen=True)
+class AxisChange:
+    title: str | None = None
+    range: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    """Picks a chart's series by their name, or by a filter that all their rows pass.
+
+    held_back: whether they are drawn only once the step's question has been answered.
+    """
+
+    pick: str | RowFilter
+    label: str | None
+    held_back: bool
+    line: int
+
+
+@dataclass(frozen=True)
+class ChartView:
+    """One of the lab's charts, by default its first. If `series` is empty, all are drawn.
+
+    highlight: the label of a series that is drawn large, with its label beside it.
+    hidden: which of "legend" and "intervals" to leave out.
+    """
+
+    id: str | None
+    series: list[Series]
+    x: AxisChange
+    y: AxisChange
+    highlight: str | None
+    hidden: list[str]
+    line: int
+    kind: Literal["chart"] = "chart"
+
+
+@dataclass(frozen=True)
+class CardPick:
+    """A gallery's card, counted from 1. A `title` replaces the lab's title and caption."""
+
+    place: int
+    title: str | None
+
+
+@dataclass(frozen=True)
+class GalleryView:
+    """One of the lab's galleries, counted from 1, with at most `blocks` parts on each card."""
+
+    place: int
+    cards: list[CardPick]
+    blocks: int | None
+    line: int
+    kind: Literal["gallery"] = "gallery"
+
+
+@dataclass(frozen=True)
+class Bar:
+    number: str
+    label: str
+    held_back: bool
+
+
+@dataclass(frozen=True)
+class BarsView:
+    """Some of the step's percentages as bars."""
+
+    bars: list[Bar]
+    kind: Literal["bars"] = "bars"
+
+
+@dataclass(frozen=True)
+class ReplayView:
+    """The training of one model or two. Each is the first row that passes its filter. With no
+    filter, they are the models that the lab shows first.
+
+    panels: the names of the replay's pictures to show. With none, its curves are shown.
+    """
+
+    models: list[RowFilter]
+    panels: list[str]
+    line: int
+    kind: Literal["replay"] = "replay"
+
+
+View = ChartView | GalleryView | BarsView | ReplayView
+
+
+@dataclass(frozen=True)
+class Step:
+    """Texts are Markdown, in which ``{name}`` stands for one of `numbers`.
+
+    settings: those of the step's link, and the first value of each control.
+    written: the prompt of a question that is answered in words. No run can check such an answer,
+        so the step then has no `question`.
+    """
+
+    title: str
+    text: str
+    experiment: str
+    settings: Json
+    controls: list[Control]
+    numbers: Numbers
+    view: View
+    caption: str | None
+    question: Question | None
+    written: str | None = None
+
+    @property
+    def prompt(self) -> str | None:
+        return self.question.prompt if self.question else self.written
+
+    def reachable_settings(self) -> list[Json]:
+        """Every set of settings that the controls can give, beginning with the step's own."""
+        names = [control.setting for control in self.controls]
+        values = ([stop.value for stop in control.stops] for control in self.controls)
+        every = [self.settings | dict(zip(names, each, strict=True)) for each in product(*values)]
+        return [self.settings, *(settings for settings in every if settings != self.settings)]
+
+    def opening_texts(self) -> list[str]:
+        """Everything that a student reads before answering."""
+        texts = [self.text, self.caption or "", self.prompt or ""]
+        options = self.question.options if isinstance(self.question, Choice) else []
+        return [*texts, *(option.text for option in options)]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    summary: str
+    steps: list[Step]

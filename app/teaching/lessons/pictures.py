@@ -1,0 +1,162 @@
+"""What a step shows of a run: a chart, some bars, a gallery or a replay."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from ...engine.runs.snapshot import WITHHELD, Snapshot
+from ...i18n import _, say
+from ...kit.cards import Card, Gallery
+from ...kit.charts import Chart
+from ...kit.lab import Lab
+from ...kit.parts import Result
+from ...kit.withholding import STAND_IN, strings_in
+from .charts import lesson_chart
+from .lesson import BarsView, ChartView, Choice, GalleryView, Guess, ReplayView, Step
+from .markdown import placeholders
+from .mistakes import Mistake, not_among
+from .numbers import Values, passes, values_of, written
+
+
+@dataclass(frozen=True)
+class DrawnBar:
+    """`value` is a percentage. It is None while it is held back, or if the run has none.
+
+    guessed: whether this is the number that the step asks the student to guess.
+    """
+
+    label: str
+    value: float | None
+    held_back: bool
+    guessed: bool
+
+
+@dataclass(frozen=True)
+class DrawnReplay:
+    """The indices of the rows to play, and the names of the replay's pictures to show."""
+
+    rows: list[int]
+    panels: list[str]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Holds one of `chart`, `bars`, `gallery` and `replay`, or none while it is covered.
+
+    numbers: each number that the step's texts use, as it is written.
+    mistakes: what the step names and its own run does not have, each with its line in the file.
+    withheld: what is left out of a run on an upload whose rows are private, if anything is.
+    """
+
+    numbers: dict[str, str]
+    chart: Chart | None = None
+    bars: list[DrawnBar] | None = None
+    gallery: Gallery | None = None
+    replay: DrawnReplay | None = None
+    mistakes: list[str] = field(default_factory=list)
+    withheld: str | None = None
+
+
+def result_for(step: Step, run: Snapshot) -> Result[Any]:
+    """A step may pick an upload's model by its name, which the step's reader then has already."""
+    result = (run.knowing(strings_in(asdict(step))) if run.is_withheld else run).result
+    assert result
+    return result
+
+
+def step_picture(step: Step, run: Snapshot, *, answered: bool) -> Picture:
+    """As `picture`, with no gallery or replay of rows that are withheld."""
+    result = result_for(step, run)
+    if run.is_withheld and isinstance(step.view, GalleryView | ReplayView):
+        numbers = picture(
+            replace(step, view=BarsView([])), run.experiment, result, answered=answered
+        )
+        return Picture(numbers.numbers, withheld=say(WITHHELD()))
+    drawn = picture(step, run.experiment, result, answered=answered)
+    hides = run.is_withheld and STAND_IN in str(drawn.chart)
+    return replace(drawn, withheld=say(WITHHELD())) if hides else drawn
+
+
+def picture(step: Step, experiment: Lab[Any], run: Result[Any], *, answered: bool) -> Picture:
+    """Until a guess or a choice is `answered`, the picture lacks what the step holds back. If the
+    step holds nothing back, the whole picture might give the answer away, so there is none.
+    """
+    values = values_of(step.numbers, experiment, run)
+    used = {name for text in step.opening_texts() for name, _line in placeholders(text)}
+    shown = Picture({k: v for k, v in written(step.numbers, values).items() if k in used})
+    waiting = isinstance(step.question, Guess | Choice) and not answered
+    if waiting and not _holds_back(step):
+        return shown
+    absent = _("This run has no value for “{name}”.")
+    mistakes = [
+        Mistake(step.numbers[name].line, absent.format(name=name))
+        for name, value in values.items()
+        if value is None
+    ]
+    try:
+        match view := step.view:
+            case ChartView():
+                chart, unmatched = lesson_chart(view, experiment, run, waiting=waiting)
+                shown, mistakes = replace(shown, chart=chart), mistakes + unmatched
+            case BarsView():
+                shown = replace(shown, bars=_bars(view, step, values, waiting=waiting))
+            case GalleryView():
+                shown = replace(shown, gallery=_gallery(view, experiment.examples(run)))
+            case ReplayView():
+                shown = replace(shown, replay=_replay(view, experiment, run))
+    except Mistake as mistake:
+        return replace(shown, mistakes=[str(mistake)])
+    # A control may take a series or a model away, which is no mistake.
+    at_start = all(getattr(run.params, name) == value for name, value in step.settings.items())
+    return replace(shown, mistakes=[str(mistake) for mistake in mistakes if at_start])
+
+
+def _holds_back(step: Step) -> bool:
+    match step.view:
+        case ChartView(series=parts) | BarsView(bars=parts):
+            return any(part.held_back for part in parts)
+    return False
+
+
+def _bars(view: BarsView, step: Step, values: Values, *, waiting: bool) -> list[DrawnBar]:
+    target = step.question.target if isinstance(step.question, Guess) else None
+    bars = []
+    for bar in view.bars:
+        held_back = bar.held_back and waiting
+        value = None if held_back else values[bar.number]
+        bars.append(DrawnBar(bar.label, value, held_back, guessed=bar.number == target))
+    return bars
+
+
+def _gallery(view: GalleryView, galleries: Sequence[Gallery]) -> Gallery:
+    if view.place > len(galleries):
+        raise not_among(view.line, str(view.place), range(1, len(galleries) + 1))
+    gallery = galleries[view.place - 1]
+    cards: list[Card] = []
+    for pick in view.cards:
+        if pick.place > len(gallery.cards):
+            raise not_among(view.line, f"card: {pick.place}", range(1, len(gallery.cards) + 1))
+        card = gallery.cards[pick.place - 1]
+        cards.append(replace(card, title=pick.title, caption=None) if pick.title else card)
+    shortened = [replace(c, blocks=c.blocks[: view.blocks]) for c in cards or gallery.cards]
+    return replace(gallery, cards=shortened)
+
+
+def _replay(view: ReplayView, experiment: Lab[Any], run: Result[Any]) -> DrawnReplay:
+    assert experiment.training
+    assert experiment.training.replay
+    layout = experiment.training.replay.layout(run.params, run.rows)
+    for name in view.panels:
+        if name not in layout.panels:
+            raise not_among(view.line, name, layout.panels)
+    if not view.models:
+        form = experiment.training.probe and experiment.training.probe.form(run)
+        first = layout.rows or (form.rows if form else ()) or [0]
+        return DrawnReplay(list(first[:2]), view.panels)
+    rows = []
+    for where in view.models:
+        passing = [index for index, row in enumerate(run.rows) if passes(row, where)]
+        if not passing:
+            raise Mistake(view.line, _("No model of this run passes this filter."))
+        rows.append(passing[0])
+    return DrawnReplay(rows, view.panels)

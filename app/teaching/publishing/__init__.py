@@ -1,0 +1,1 @@
+"""Computing a lesson before a class, and exporting it as a static site."""

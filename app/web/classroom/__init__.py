@@ -1,0 +1,1 @@
+"""A class's pages and routes, for its lecturer and its students."""

@@ -1,0 +1,97 @@
+"""Who is asking a class: its lecturer, a student, or someone who has only its code."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Header, Path, Request
+
+from ...errors import Refusal
+from ...i18n import phrase
+from ...teaching.classroom.codes import as_code
+from ...teaching.classroom.records import Student
+from ...teaching.classroom.room import Room
+from ...teaching.classroom.service import UNKNOWN, Classes
+from ..http.lecturer import is_lecturer
+
+STRANGER = phrase(
+    "class.stranger",
+    "This needs a student's token or the lecturer's key for this class. A student who was removed "
+    "has to join again.",
+)
+NOT_HOST = phrase("class.not-host", "Only the lecturer can do this, with the class's secret link.")
+NOT_STUDENT = phrase("class.not-student", "Only a student can answer. Join the class first.")
+
+Code = Annotated[str, Path(description="The class's code. Case and a hyphen do not matter.")]
+
+
+@dataclass(frozen=True)
+class Member:
+    """student: None for the lecturer.
+    secret: the student's token or the class's key. It is empty for the server's own lecturer.
+    """
+
+    room: Room
+    student: Student | None
+    secret: str = ""
+
+    @property
+    def is_admitted(self) -> bool:
+        """Whether the class still has this member, and has not replaced their secret."""
+        room, student = self.room, self.student
+        if student:
+            return room.has(student) and room.student(self.secret) is student
+        return room.has(None) and (not self.secret or room.is_host(self.secret))
+
+
+def classes(request: Request) -> Classes:
+    service: Classes = request.app.state.classes
+    return service
+
+
+def address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+async def by_code(request: Request, code: Code) -> Room:
+    service, code = classes(request), as_code(code)
+    room = await service.find(code)
+    service.gate.admit(address(request), code, exists=room is not None)
+    if room is None:
+        raise Refusal(404, UNKNOWN())
+    return room
+
+
+async def _member(
+    request: Request,
+    code: Code,
+    shiftlab_host: Annotated[str, Header(description="The lecturer's `host_key`.")] = "",
+    shiftlab_student: Annotated[str, Header(description="A student's `token`.")] = "",
+) -> Member:
+    room = await classes(request).find(as_code(code))
+    # A lecturer who tries the class as a student is taken for that student.
+    as_lecturer = not shiftlab_student and is_lecturer(request)
+    is_host = room is not None and (as_lecturer or room.is_host(shiftlab_host))
+    student = room.student(shiftlab_student) if room and not is_host else None
+    if not room or not (student or is_host):
+        # The refusal tells whether the code exists, so it counts as trying one.
+        await by_code(request, code)
+        raise Refusal(403, STRANGER())
+    classes(request).gate.remember(address(request), room.code)
+    if student:
+        room.count_request(student)
+        await room.welcome_back(student)
+        return Member(room, student, shiftlab_student)
+    return Member(room, None, "" if as_lecturer else shiftlab_host)
+
+
+FoundMember = Annotated[Member, Depends(_member)]
+
+
+async def _hosted(member: FoundMember) -> Room:
+    if member.student:
+        raise Refusal(403, NOT_HOST())
+    return member.room
+
+
+FoundRoom = Annotated[Room, Depends(by_code)]
+Hosted = Annotated[Room, Depends(_hosted)]

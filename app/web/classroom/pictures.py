@@ -1,0 +1,49 @@
+"""What a class's step shows of a run, made once for everyone who sees the same."""
+
+from functools import partial
+
+from fastapi import Request
+
+from ...engine.runs.snapshot import Snapshot
+from ...teaching.classroom.room import Room
+from ...teaching.lessons.checking import check
+from ...teaching.lessons.lesson import Goal, Step
+from ...teaching.lessons.link_lesson import with_link_words
+from ...teaching.lessons.numbers import values_of
+from ...teaching.lessons.pictures import result_for, step_picture
+from ...teaching.lessons.sealing import sealed
+from ..http.bodies import Body, BodyCache
+from ..http.lookups import runs
+from ..http.readers import public
+from .schemas import StepPicture
+
+
+async def picture_body(
+    request: Request, room: Room, number: int, run: Snapshot, *, covered: bool, form: bytes = b"%s"
+) -> Body:
+    """`form` is the body, with a place for the picture's JSON."""
+    # The projector shows its picture to the hall, so the lecturer's is the same as everyone's.
+    run = public(request.app, run)
+    is_link = room.course.lesson_id is None
+    make = partial(_picture, number, room.step(number), run, covered, is_link, form)
+    bodies: BodyCache = request.app.state.bodies
+    key = "class picture", room.code, number, run.serial, covered, form
+    return await bodies.body(key, make, runs(request).analyser.offload(run))
+
+
+def _picture(
+    number: int, step: Step, run: Snapshot, covered: bool, is_link: bool, form: bytes
+) -> bytes:
+    drawn, goal = step_picture(step, run, answered=not covered), None
+    if is_link:
+        drawn = with_link_words(drawn, run, answered=not covered)
+    if isinstance(step.question, Goal):
+        values = values_of(step.numbers, run.experiment, result_for(step, run))
+        goal = check(step.question, step.numbers, values, None)
+    if covered:
+        drawn = sealed(step, drawn)
+    id = None if covered or run.is_withheld else run.id
+    reply = StepPicture.model_construct(
+        step=number, picture=drawn, covered=covered, run=id, goal=goal
+    )
+    return form % reply.model_dump_json().encode()

@@ -1,0 +1,210 @@
+"""Starting and leading a class, and reading what its students sent."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from ...engine.runs.background import warm
+from ...errors import Refusal, SettingsError
+from ...i18n import _, phrase
+from ...labs.registry import LABS
+from ...teaching.classroom.codes import new_secret
+from ...teaching.classroom.gradebook import gradebook
+from ...teaching.classroom.names import name_of
+from ...teaching.classroom.records import Course, Shown, State, Student
+from ...teaching.classroom.room import Room
+from ...teaching.classroom.step_runs import controls_at
+from ...teaching.lessons.lesson import Lesson
+from ...teaching.lessons.link_lesson import class_lesson
+from ...teaching.lessons.shared_link import SharedLink
+from ..http.addresses import public_base
+from ..http.lookups import runs
+from ..http.openapi import media, problems
+from ..lessons.routes import lesson_store
+from ..publishing.targets import in_each_language, read_target
+from ..runs.answers import for_excel
+from .members import Hosted, Member, address, classes
+from .schemas import (
+    ClassChange,
+    HostView,
+    ListedAnswer,
+    ListedStudent,
+    NewClass,
+    Readmitted,
+    StartedClass,
+)
+from .views import view
+
+NO_STUDENT = phrase("class.no-student", "This class has no student with that id.")
+LATEST_YEAR = 2999
+
+Wait = Annotated[
+    float, Query(ge=0, le=60, description="The most seconds to wait for answers to be marked.")
+]
+
+router = APIRouter(tags=["Classes"], responses=problems(404, 422, 429), strict_content_type=False)
+
+
+@router.post("/classes", status_code=201, responses=problems(413, 507))
+async def start_class(request: Request, asked: NewClass) -> StartedClass:
+    """Start a class on a lesson, or on a shared link as a lesson of one step."""
+    state = State(deadline=_unix_time(asked.deadline))
+    try:
+        id, lessons = await _lessons(request, asked.lesson)
+    except SettingsError as error:
+        raise SettingsError({"lesson": str(error)}) from None
+    return await _start(request, Course("", "", id, lessons, asked.mode, asked.ask), state)
+
+
+async def _lessons(request: Request, target: str) -> tuple[str | None, dict[str, Lesson]]:
+    name, link = await read_target(request, target)
+    if link is None:
+        return name, await in_each_language(lambda: lesson_store(request).get(name).lesson)
+    async with request.app.state.reading_lesson:
+        read = partial(SharedLink.read, link, LABS, request.app.state.datasets)
+        return None, await in_each_language(partial(class_lesson, await asyncio.to_thread(read)))
+
+
+def _unix_time(deadline: datetime | None) -> float | None:
+    if deadline and not 1970 < deadline.year <= LATEST_YEAR:
+        problem = _("deadline must lie between the years 1971 and {year}.")
+        raise SettingsError({"deadline": problem.format(year=LATEST_YEAR)})
+    return deadline.timestamp() if deadline else None
+
+
+async def _start(request: Request, course: Course, state: State) -> StartedClass:
+    room, key = await classes(request).start(course, state)
+    classes(request).gate.remember(address(request), room.code)
+    return with_links(request, room.code, key)
+
+
+def with_links(request: Request, code: str, key: str) -> StartedClass:
+    base = public_base(request)
+    # A browser sends no fragment, so the key reaches no proxy's log.
+    host_url = f"{base}/host/{code}#{key}"
+    return StartedClass(code=code, join_url=f"{base}/join/{code}", host_url=host_url, host_key=key)
+
+
+@router.post("/classes/{code}/again", status_code=201, responses=problems(507))
+async def run_class_again(request: Request, room: Hosted) -> StartedClass:
+    """Start a new class like this one, with no students, answers or deadline. This one stays."""
+    return await _start(request, room.course, State())
+
+
+@router.patch("/classes/{code}", response_model=HostView, responses=problems(409, 413, 507))
+async def change_class(request: Request, room: Hosted, asked: ClassChange) -> Any:
+    """Move the class, let it roam, open settings for everyone, lock it, or set its deadline."""
+    if asked.model_fields_set & {"step", "roam", "show"}:
+        room.check_live()
+    await room.change(_changer(room, asked))
+    if "step" in asked.model_fields_set:
+        # The next step's run is then ready by the time that this one has been discussed.
+        ahead = room.course.lesson.steps[asked.step : asked.step + 1]
+        wanted = [(LABS[step.experiment], step.settings) for step in ahead]
+        runs(request).spawn(warm(runs(request), wanted))
+    return view(Member(room, None))
+
+
+def _changer(room: Room, asked: ClassChange) -> Callable[[State], State]:
+    given = asked.model_dump(include={"step", "roam", "locked"}, exclude_unset=True)
+    if "deadline" in asked.model_fields_set:
+        given["deadline"] = _unix_time(asked.deadline)
+
+    def change(state: State) -> State:
+        state = replace(state, **given)
+        if state.step:
+            room.step(state.step)
+        if "show" not in asked.model_fields_set:
+            return state
+        settings = controls_at(room.step(state.step), asked.show, "show")
+        serial = state.shown.serial + 1 if state.shown else 1
+        return replace(state, shown=Shown(state.step, settings, serial, state.place(state.step)[1]))
+
+    return change
+
+
+@router.delete("/classes/{code}", status_code=204, responses=problems(507))
+async def delete_class(request: Request, room: Hosted) -> None:
+    """Remove the class with all that its students sent."""
+    await classes(request).delete(room)
+
+
+@router.post("/classes/{code}/steps/{step}/reveal", status_code=204, responses=problems(409, 507))
+async def reveal_step(room: Hosted, step: int) -> None:
+    """Show the result to everyone, and take no more answers to this round."""
+    await room.reveal(step)
+
+
+@router.post("/classes/{code}/steps/{step}/again", status_code=204, responses=problems(409, 507))
+async def ask_step_again(room: Hosted, step: int) -> None:
+    """Cover the result and begin a new round. The earlier answers are kept."""
+    await room.ask_again(step)
+
+
+@router.get("/classes/{code}/students")
+async def list_students(room: Hosted) -> list[ListedStudent]:
+    """Everyone who has joined, in that order."""
+    present = room.audience.present
+    return [
+        ListedStudent(
+            id=id,
+            student=name_of(one),
+            named=bool(one.name),
+            present=id in present,
+            seed=room.course.seed_of(one),
+        )
+        for id, one in room.students.items()
+    ]
+
+
+def _student(room: Room, id: int) -> Student:
+    if id not in room.students:
+        raise Refusal(404, NO_STUDENT())
+    return room.students[id]
+
+
+@router.delete("/classes/{code}/students/{student}", status_code=204, responses=problems(507))
+async def remove_student(room: Hosted, student: int) -> None:
+    """Remove a student with their answers."""
+    await room.remove(_student(room, student))
+
+
+@router.post("/classes/{code}/students/{student}/readmit", responses=problems(507))
+async def readmit_student(request: Request, room: Hosted, student: int) -> Readmitted:
+    """Let a student who has lost their link back in, with their answers. The old link then fails.
+
+    In a class that asks for student numbers, they can instead join with theirs, once, for a day.
+    """
+    token = new_secret()
+    await room.readmit(_student(room, student), token)
+    return Readmitted(token=token, url=f"{public_base(request)}/join/{room.code}#{token}")
+
+
+@router.delete("/classes/{code}/students/{student}/name", status_code=204, responses=problems(507))
+async def remove_name(room: Hosted, student: int) -> None:
+    """Give a student a generated name in place of the one that they typed."""
+    await room.remove_name(_student(room, student))
+
+
+@router.get("/classes/{code}/answers")
+async def list_answers(request: Request, room: Hosted, wait: Wait = 60) -> list[ListedAnswer]:
+    """Every answer of every round, by student."""
+    await classes(request).marker.catch_up(room, wait)
+    return [
+        ListedAnswer.of(student, place, student.answers[place])
+        for student in room.students.values()
+        for place in sorted(student.answers)
+    ]
+
+
+@router.get("/classes/{code}/grades.csv", response_class=Response, responses=media("text/csv"))
+async def get_grades(request: Request, room: Hosted, wait: Wait = 60) -> Response:
+    """The gradebook, with a row for each student."""
+    await classes(request).marker.catch_up(room, wait)
+    headers = {"content-disposition": f'attachment; filename="shiftlab-class-{room.code}.csv"'}
+    return Response(for_excel(gradebook(room)), headers=headers, media_type="text/csv")

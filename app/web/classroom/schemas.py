@@ -1,0 +1,192 @@
+"""What the API takes and answers about classes."""
+
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from ...engine.runs.documents import Progress, Status
+from ...teaching.classroom.names import name_of
+from ...teaching.classroom.records import Answer, Ask, Mode, Place, Student
+from ...teaching.lessons.checking import Verdict
+from ...teaching.lessons.lesson import Unit
+from ...teaching.lessons.pictures import Picture
+
+Deadline = AwareDatetime | None
+DEADLINE = "The time from which answers are refused, with its zone, as in 2030-05-01T17:00:00Z."
+VALUE = (
+    "A guess; an option's index from 0; for a goal, the controls' values, their run's id or an "
+    "entry's id; or else written words."
+)
+
+
+class _Given(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class NewClass(_Given):
+    lesson: str = Field(
+        max_length=16_000,
+        pattern=r"^[^\x00-\x1f]*$",
+        description="A lesson's id or address, or a /lab/ or /r/ link.",
+    )
+    mode: Mode = "live"
+    ask: Ask = Field("nothing", description="What a student types to join.")
+    deadline: Deadline = Field(None, description=DEADLINE)
+
+
+class StartedClass(BaseModel):
+    code: str
+    join_url: str
+    host_url: str = Field(description="The lecturer's secret link.")
+    host_key: str = Field(description="The value of `Shiftlab-Host`. It is given only once.")
+
+
+class ClassChange(_Given):
+    """Whatever is left out stays as it is."""
+
+    step: int = Field(0, ge=0, description="Where a live class stands. 0 shows how to join.")
+    roam: bool = Field(False, description="Whether students turn the steps themselves.")
+    locked: bool = Field(False, description="Whether new students are turned away.")
+    deadline: Deadline = Field(None, description=DEADLINE)
+    show: dict[str, Any] = Field({}, description="Controls' values to open on every screen.")
+
+
+class Joining(_Given):
+    name: str | None = Field(None, description="A name or student number, if the class asks.")
+    token: str | None = Field(
+        None,
+        pattern=r"^[A-Za-z0-9_-]{32,64}$",
+        description="A random token of your own. Joining twice with it gives the same student.",
+    )
+
+
+class Joined(BaseModel):
+    token: str = Field(description="The value of `Shiftlab-Student`.")
+    student: str
+    seed: int | None = Field(description="In homework, the seed of this student's runs.")
+
+
+class Readmitted(BaseModel):
+    token: str = Field(description="The student's new token.")
+    url: str = Field(description="The student's own link, which holds it.")
+
+
+class Answering(_Given):
+    value: Any = Field(description=VALUE)
+    round: int | None = Field(None, description="Refuse this if the step is in another round.")
+    final: bool = Field(False, description="In homework, make this guess or choice final.")
+
+
+class OwnAnswer(BaseModel):
+    step: int
+    round: int
+    value: Any = Field(description="For a goal, the best so far.")
+    final: bool = Field(description="In homework, whether the result has been seen.")
+    reached: bool | None = Field(None, description="For a goal, whether `value` reaches it.")
+    score: float | None = Field(None, description="For a goal, the number that `value` gives.")
+    waiting: list[dict[str, Any]] = Field([], description="A goal's tries that are not marked yet.")
+
+
+class ListedAnswer(BaseModel):
+    student: str
+    student_id: int
+    step: int
+    round: int
+    value: Any
+    correct: bool | None = Field(description="Null for written words, and until it is marked.")
+    sent: datetime
+
+    @classmethod
+    def of(cls, student: Student, place: Place, answer: Answer) -> Self:
+        return cls(
+            student=name_of(student),
+            student_id=student.id,
+            step=place[0],
+            round=place[1],
+            value=answer.value,
+            correct=answer.correct,
+            sent=datetime.fromtimestamp(answer.sent, UTC),
+        )
+
+
+class ListedStudent(BaseModel):
+    id: int
+    student: str
+    named: bool = Field(description="Whether `student` was typed, and not generated.")
+    present: bool
+    seed: int | None
+
+
+class StepState(BaseModel):
+    round: int
+    revealed: bool
+
+
+class ShownSettings(BaseModel):
+    step: int
+    settings: dict[str, Any]
+    serial: int = Field(description="This tells one opening from the next.")
+
+
+class ClassState(BaseModel):
+    code: str
+    step: int
+    roam: bool
+    locked: bool
+    deadline: datetime | None
+    late: bool = Field(description="Whether the deadline has passed.")
+    steps: list[StepState]
+    shown: ShownSettings | None
+
+
+class StudentView(ClassState):
+    student: str
+    seed: int | None
+    answers: list[OwnAnswer] = Field(description="This student's own, in the present rounds.")
+    earlier: list[OwnAnswer] = Field(
+        description="Those of earlier rounds that count until the student answers again."
+    )
+
+
+class Entry(BaseModel):
+    """One student's answer on the projector. It has no name."""
+
+    value: Any
+    correct: bool | None
+    score: float | None = Field(description="For a goal, the number that it is about.")
+
+
+class Target(BaseModel):
+    bound: float | None = Field(description="What a goal's number must reach, if that is fixed.")
+    unit: Unit
+
+
+class HostView(ClassState):
+    joined: int
+    present: int = Field(description="The students who have the class open.")
+    answered: list[int] = Field(description="For each step, the answers of its present round.")
+    expected: int = Field(description="Those who are present, or have answered the present step.")
+    rounds: list[list[Entry]] | None = Field(
+        description="The present step's answers by round. Null until the reveal, but for a goal."
+    )
+    target: Target | None
+    changes: int = Field(description="This rises whenever an answer or a name has changed.")
+
+
+class StepPicture(BaseModel):
+    step: int
+    picture: Picture
+    covered: bool = Field(description="Whether the result is left out.")
+    run: str | None = Field(
+        description="Null while the result is left out, and for an uploaded table unless the step "
+        "shows a replay."
+    )
+    goal: Verdict | None = Field(description="On a goal step, whether this run reaches it.")
+
+
+class Waiting(BaseModel):
+    status: Status
+    progress: Progress
+    queue_position: int | None
+    expected_seconds: int | None

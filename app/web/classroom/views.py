@@ -1,0 +1,103 @@
+"""What each member sees of a class now."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ...teaching.classroom.names import name_of
+from ...teaching.classroom.records import Place, Student
+from ...teaching.classroom.room import Room
+from ...teaching.lessons.lesson import Goal
+from .members import Member
+from .schemas import Entry, HostView, OwnAnswer, StudentView, Target
+
+
+def view(member: Member) -> HostView | StudentView:
+    room, student = member.room, member.student
+    return _student_view(room, student) if student else _host_view(room)
+
+
+def deadline_of(room: Room) -> datetime | None:
+    deadline = room.state.deadline
+    return None if deadline is None else datetime.fromtimestamp(deadline, UTC)
+
+
+def own_answer(room: Room, student: Student, place: Place) -> OwnAnswer:
+    """Only a goal that the student can see has its mark. Any other would give a result away."""
+    (step, round), answer = place, student.answers[place]
+    is_told = isinstance(room.step(step).question, Goal) and not room.is_ahead(step)
+    mark = answer.mark if is_told else None
+    return OwnAnswer(
+        step=step,
+        round=round,
+        value=answer.value,
+        final=answer.final,
+        reached=mark.correct if mark else None,
+        score=mark.score if mark else None,
+        waiting=[tried.value for tried in answer.waiting],
+    )
+
+
+def _student_view(room: Room, student: Student) -> StudentView:
+    counted = [at for at in sorted(student.answers) if at == student.last_place(at[0])]
+    return StudentView(
+        **_state(room),
+        student=name_of(student),
+        seed=room.course.seed_of(student),
+        answers=[own_answer(room, student, at) for at in counted if at == room.place(at[0])],
+        earlier=[own_answer(room, student, at) for at in counted if at != room.place(at[0])],
+    )
+
+
+def _host_view(room: Room) -> HostView:
+    students, number = room.students.values(), room.state.step
+    places = [room.place(n) for n in range(1, len(room.course.lesson.steps) + 1)]
+    rounds, target = None, None
+    if number:
+        step = room.step(number)
+        if isinstance(step.question, Goal):
+            first = step.question.conditions[0]
+            bound = None if isinstance(first.bound, str) else first.bound
+            target = Target(bound=bound, unit=step.numbers[first.number].unit)
+        if target or number in room.state.revealed:
+            rounds = [_entries(room, (number, n)) for n in range(1, room.place(number)[1] + 1)]
+    present = room.audience.present & room.students.keys()
+    answering = {one.id for one in students if room.place(number) in one.answers}
+    return HostView(
+        **_state(room),
+        joined=len(students),
+        present=len(present),
+        expected=len(present | answering),
+        answered=[sum(place in one.answers for one in students) for place in places],
+        rounds=rounds,
+        target=target,
+        changes=room.changes,
+    )
+
+
+def _entries(room: Room, place: Place) -> list[Entry]:
+    answers = (one.answers[place] for one in room.students.values() if place in one.answers)
+    return [
+        Entry(
+            value=answer.value,
+            correct=answer.correct,
+            score=answer.mark.score if answer.mark else None,
+        )
+        for answer in answers
+    ]
+
+
+def _state(room: Room) -> dict[str, Any]:
+    state, numbers = room.state, range(1, len(room.course.lesson.steps) + 1)
+    shown = state.shown
+    if shown and (shown.step, shown.round) != room.place(shown.step):
+        shown = None
+    return {
+        "code": room.code,
+        "step": state.step,
+        "roam": state.roam or not room.is_live,
+        "locked": state.locked,
+        "deadline": deadline_of(room),
+        "late": room.is_late,
+        "steps": [{"round": room.place(n)[1], "revealed": n in state.revealed} for n in numbers],
+        "shown": shown and vars(shown),
+    }

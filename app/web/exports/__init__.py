@@ -1,0 +1,1 @@
+"""What is taken away from a run: reports, notebooks, weights and fits."""

@@ -1,0 +1,56 @@
+"""Downloading a run or a grid as a report."""
+
+from functools import partial
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from ..grids.answers import GridRuns, findings_and_charts
+from ..grids.routes import FinishedGrid
+from ..http.openapi import media, problems
+from ..http.readers import for_anyone
+from ..runs import answers
+from ..runs.routes import download
+from .report import SERVED_POLICY, report
+from .screens import FoundScreen, Screen
+
+router = APIRouter(
+    dependencies=[Depends(for_anyone)], responses=media("text/html") | problems(404, 409, 422)
+)
+
+
+def _sandboxed(response: Response) -> Response:
+    response.headers["content-security-policy"] = SERVED_POLICY
+    return response
+
+
+@router.get("/runs/{run}/report.html", response_class=Response, tags=["Runs"])
+async def get_report(request: Request, screen: FoundScreen) -> Response:
+    """One page with the findings, charts and settings, which opens with no server or network."""
+    run, pinned, entry, grid = screen.run, screen.pinned, screen.entry, screen.grid
+    drawn = run.serial, pinned and pinned.serial, entry and entry.id, grid and grid.key
+    key = drawn, screen.title, screen.question
+    name = f"{run.experiment.id}-{run.id[:8]}.html"
+    read = [run, pinned, *(grid.runs if grid else ())]
+    return _sandboxed(await download(request, key, name, partial(_run_report, screen), read))
+
+
+@router.get("/grids/report.html", response_class=Response, tags=["Grids"])
+async def get_grid_report(request: Request, grid: FinishedGrid) -> Response:
+    """One page with the grid's findings and charts, which opens with no server or network."""
+    make = partial(_grid_report, grid)
+    return _sandboxed(await download(request, grid.key, grid.file_name(".html"), make, grid.runs))
+
+
+def _run_report(screen: Screen) -> bytes:
+    charts, pinned = answers.charts_with(screen.run, screen.pinned, screen.entry), screen.pinned
+    further, of_grid = findings_and_charts(screen.grid) if screen.grid else ([], [])
+    charts = [*charts[:1], *of_grid, *charts[1:]]
+    heading, question = screen.title, screen.question
+    return report(
+        [screen.run], charts, further=further, pinned=pinned, heading=heading, question=question
+    )
+
+
+def _grid_report(grid: GridRuns) -> bytes:
+    findings, charts = findings_and_charts(grid)
+    return report(grid.runs, charts, grid.settings, further=findings)

@@ -1,0 +1,1 @@
+"""Comparing runs over one or two settings."""

@@ -1,0 +1,1 @@
+"""What every route needs: the guard, keys, assets, bodies and errors."""

@@ -1,0 +1,83 @@
+"""A lesson's page."""
+
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from markupsafe import Markup
+
+from ...engine.requests import links
+from ...engine.requests.schema import schema
+from ...kit.trial import Json
+from ...labs.registry import LABS
+from ...teaching.lessons.lesson import Choice, Lesson, Step
+from ...teaching.lessons.markdown import line_to_html, to_html
+from ..http.addresses import loopback_only, public_base
+from ..http.rendering import render
+from ..runs.routes import cached_response
+from .routes import FoundLesson
+from .schemas import StepDocument
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/lesson/{id}")
+async def lesson_page(request: Request, id: str, file: FoundLesson, step: str = "1") -> Response:
+    """A step that the lesson does not have opens its first."""
+    numbers = {str(number): number for number in range(1, len(file.lesson.steps) + 1)}
+    make = partial(lesson_html, request, id, file.lesson, numbers.get(step, 1))
+    key = "lesson", id, tuple(request.query_params.multi_items()), public_base(request)
+    return await cached_response(request, key, make, "text/html")
+
+
+def lesson_html(
+    request: Request,
+    id: str,
+    lesson: Lesson,
+    number: int,
+    template: str = "lesson.html",
+    sheet: str = "css/lesson-page.css",
+    **data: Any,
+) -> bytes:
+    """Render the page at step `number`. `data` adds to what its scripts get, or replaces it."""
+    return render(
+        request,
+        template,
+        sheet=sheet,
+        id=id,
+        lesson=lesson,
+        number=number,
+        opens_with_chart=lesson.steps[number - 1].view.kind == "chart",
+        markdown=lambda text: Markup(to_html(text)),
+        lab_query=links.write(lesson.steps[number - 1].settings),
+        present=request.query_params.get("view.present", "0").lower() not in ("0", "false"),
+        data={
+            "id": id,
+            "title": lesson.title,
+            "steps": [step_data(step) for step in lesson.steps],
+            "base": public_base(request),
+            "loopback": loopback_only(request),
+            "key": request.app.state.settings.access_key,
+            **data,
+        },
+    ).encode()
+
+
+def step_data(step: Step) -> Json:
+    """The step as the API gives it, with what its controls are called and its words as HTML."""
+    fields = schema(LABS[step.experiment].settings)["properties"]
+    options = step.question.options if isinstance(step.question, Choice) else []
+    return {
+        **StepDocument.of(step).model_dump(mode="json"),
+        "shows": step.view.kind,
+        "fields": {
+            control.setting: fields[control.setting]
+            | ({"title": control.label} if control.label else {})
+            for control in step.controls
+        },
+        "html": {
+            "caption": step.caption and line_to_html(step.caption),
+            "prompt": step.prompt and line_to_html(step.prompt),
+            "options": [line_to_html(option.text) for option in options],
+        },
+    }

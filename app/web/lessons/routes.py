@@ -1,0 +1,174 @@
+"""Listing, reading and uploading lessons, and what a step makes of a run."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from pydantic import TypeAdapter
+
+from ...engine.runs.snapshot import Snapshot
+from ...errors import Refusal, SettingsError
+from ...i18n import _, phrase
+from ...labs.registry import LABS
+from ...teaching.lessons.checking import Verdict, check, is_run_of
+from ...teaching.lessons.lesson import Step
+from ...teaching.lessons.link_lesson import step_source
+from ...teaching.lessons.numbers import values_of
+from ...teaching.lessons.pictures import Picture, result_for, step_picture
+from ...teaching.lessons.reading.file import MAX_BYTES
+from ...teaching.lessons.shared_link import SharedLink
+from ...teaching.lessons.store import BUILT_IN, LessonFile, LessonStore
+from ..http.addresses import public_base
+from ..http.lookups import found_run, runs
+from ..http.openapi import media, problems
+from ..runs.routes import cached_response, finished
+from .schemas import Answer, LabLink, LessonDocument, LessonTitle, StepSource
+
+NO_STEP = phrase("lesson.no-step", "This lesson has the steps 1 to {last}.")
+NO_QUESTION = phrase("lesson.no-question", "This step asks no question.")
+
+router = APIRouter(tags=["Lessons"], strict_content_type=False)
+_PICTURE, _VERDICT = TypeAdapter(Picture), TypeAdapter(Verdict)
+
+
+def lesson_store(request: Request) -> LessonStore:
+    lessons: LessonStore = request.app.state.lessons
+    return lessons
+
+
+def _lesson(request: Request, id: str) -> LessonFile:
+    return lesson_store(request).get(id)
+
+
+FoundLesson = Annotated[LessonFile, Depends(_lesson)]
+
+
+async def _step(file: FoundLesson, step: Annotated[int, Path(description="From 1.")]) -> Step:
+    if not 1 <= step <= len(file.lesson.steps):
+        raise Refusal(404, NO_STEP(last=len(file.lesson.steps)))
+    return file.lesson.steps[step - 1]
+
+
+FoundStep = Annotated[Step, Depends(_step)]
+
+
+@router.get("/lessons")
+def list_lessons(request: Request) -> list[LessonTitle]:
+    """The built-in lessons. Uploaded ones are never listed: only the id leads to one."""
+    return [LessonTitle(id=id, title=lesson_store(request).get(id).lesson.title) for id in BUILT_IN]
+
+
+@router.post(
+    "/lessons",
+    status_code=201,
+    responses={200: {"model": LessonDocument, "description": "The same lesson was already stored"}}
+    | problems(413, 422, 507),
+    openapi_extra={
+        "requestBody": {
+            "required": True,
+            "description": f"A Markdown file in UTF-8, of at most {MAX_BYTES:,} bytes.",
+            "content": {"text/markdown": {"schema": {"type": "string"}}},
+        }
+    },
+    max_body_size=MAX_BYTES,
+)
+async def upload_lesson(request: Request, response: Response) -> LessonDocument:
+    """Store a lesson. A 422 lists its mistakes, each with `line N` as its `setting`."""
+    data, state = await request.body(), request.app.state
+    # Reading a lesson plans each of its runs. One at a time leaves the other threads to the class.
+    async with state.reading_lesson:
+        id, new = await asyncio.to_thread(lesson_store(request).add, data, state.check_quota)
+    response.status_code = 201 if new else 200
+    return get_lesson(request, id, await asyncio.to_thread(lesson_store(request).get, id))
+
+
+@router.get("/lessons/{id}", responses=problems(404))
+def get_lesson(request: Request, id: str, file: FoundLesson) -> LessonDocument:
+    """A lesson's steps. They hold no results and no answers."""
+    return LessonDocument.of(id, file.lesson, public_base(request))
+
+
+@router.get(
+    "/lessons/{id}/source",
+    response_class=Response,
+    responses=media("text/markdown") | problems(404),
+)
+async def get_lesson_source(id: str, file: FoundLesson) -> Response:
+    """The lesson's file, to be edited and uploaded again."""
+    # Only a built-in name or a hexadecimal id finds a lesson, so the id is safe in a header.
+    headers = {"content-disposition": f'attachment; filename="shiftlab-lesson-{id[:12]}.md"'}
+    return Response(file.source, headers=headers, media_type="text/markdown")
+
+
+async def _run_of(request: Request, step: Step, id: str, *, partly: bool = False) -> Snapshot:
+    """With `partly`, a run that is still going will do, once it has rows."""
+    run = await found_run(request, id)
+    snapshot = await runs(request).latest(run)
+    if not (partly and snapshot.analysis_json and not snapshot.ended):
+        snapshot = finished(run)
+    if not is_run_of(step, snapshot.experiment, snapshot.params, request.app.state.datasets):
+        problem = _("run must have this step's settings, changed only by its controls and seed.")
+        raise SettingsError({"run": problem})
+    return snapshot
+
+
+def _picture(step: Step, run: Snapshot, answered: bool) -> bytes:
+    drawn = step_picture(step, run, answered=answered)
+    # What a run that is still going lacks is no mistake of the lesson's.
+    return _PICTURE.dump_json(drawn if run.ended else replace(drawn, mistakes=[]))
+
+
+async def picture_response(
+    request: Request, place: tuple[str, int], step: Step, run: Snapshot, *, answered: bool
+) -> Response:
+    """`place` is the lesson's id and the step's number."""
+    key = "lesson picture", place, run.serial, answered
+    return await cached_response(request, key, partial(_picture, step, run, answered), of=[run])
+
+
+@router.get(
+    "/lessons/{id}/steps/{step}/picture", response_model=Picture, responses=problems(404, 409, 422)
+)
+async def get_step_picture(
+    request: Request,
+    id: str,
+    step: int,
+    found: FoundStep,
+    run: Annotated[str, Query(description="A run of this step that has rows.")],
+    answered: Annotated[bool, Query(description="Also show what gives the answer away.")] = False,
+) -> Response:
+    """What the step shows of a run, and the numbers in its texts; provisional until it is done."""
+    snapshot = await _run_of(request, found, run, partly=True)
+    return await picture_response(request, (id, step), found, snapshot, answered=answered)
+
+
+def _verdict(step: Step, run: Snapshot, answer: float | None) -> bytes:
+    assert step.question
+    values = values_of(step.numbers, run.experiment, result_for(step, run))
+    return _VERDICT.dump_json(check(step.question, step.numbers, values, answer))
+
+
+@router.post(
+    "/lessons/{id}/steps/{step}/check",
+    response_model=Verdict,
+    responses=problems(404, 409, 413, 422),
+)
+async def check_answer(
+    request: Request, id: str, step: int, found: FoundStep, answer: Answer
+) -> Response:
+    """Check an answer against a run, and give the reason. Nothing is stored."""
+    if found.question is None:
+        raise Refusal(404, NO_QUESTION())
+    snapshot = await _run_of(request, found, answer.run)
+    key = "lesson verdict", id, step, snapshot.serial, answer.value
+    make = partial(_verdict, found, snapshot, answer.value)
+    return await cached_response(request, key, make, of=[snapshot])
+
+
+@router.post("/lesson-step", responses=problems(413, 422))
+def write_step(request: Request, link: LabLink) -> StepSource:
+    """Write a lab's link as a step to paste into a lesson's file."""
+    shared = SharedLink.read(link.url, LABS, request.app.state.datasets, "url")
+    return StepSource(source=step_source(shared))

@@ -1,0 +1,1 @@
+"""Preparing a lesson or a link, and exporting it as a static site."""

@@ -1,0 +1,1 @@
+"""Reading a run, and asking its models."""

@@ -1,0 +1,74 @@
+// This module finds out which student a page is for, and lets a new one join.
+
+import { apiWithRetry, failureMessage } from "../../core/api.js";
+import { $, $$, setText } from "../../core/dom.js";
+import { addressOf, remember, work } from "../lesson/page.js";
+import { _ } from "../../core/page.js";
+import { course, dueText, ownSecret, pathOf, showScene } from "./member.js";
+import { forgetStudent, keepInTab, recall, rememberInstead, tabSecret } from "./secrets.js";
+
+const door = $("form#door");
+const problem = $(".error", door);
+
+/** What one student did in this tab must not be shown to the next, or sent for them. */
+function clearWork() {
+  work.forEach((_done, index) => (work[index] = { chosen: {} }));
+  remember();
+}
+
+/** @param {string} token */
+function become(token) {
+  if (token !== tabSecret("student", course.code)) clearWork();
+  keepInTab("student", course.code, token);
+  return token;
+}
+
+async function join() {
+  /** @param {string} note */
+  const onWait = (note) => setText(problem, note);
+  // Another tab may have joined since this one opened, as when the QR code was scanned twice.
+  const { secret } = await recall("student", course.code, { joining: true }, onWait);
+  const json = { name: $$("input", door)[0]?.value, token: become(secret ?? "") };
+  await apiWithRetry(pathOf("students"), { json, signal: new AbortController().signal, onWait });
+  return json.token;
+}
+
+/**
+ * Gives the student's token, once they have one.
+ * @returns {Promise<string>}
+ */
+export async function enter() {
+  const { secret, other, linked, deadline, late } = await ownSecret("student");
+  if (secret && other && secret === linked) {
+    const question = _("This browser remembers {other}, who can come back only with their own link. Remember this link's student instead?", { other });
+    if (confirm(question)) await rememberInstead(course.code, secret);
+  }
+  if (secret) return become(secret);
+
+  setText($("#door-due"), deadline ? [dueText(deadline, late), late && _("You can read the lesson, but no longer answer.")].filter(Boolean).join("\n") : "");
+  if (linked) setText(problem, _("This link no longer opens the class. Join it, or ask your lecturer to let you back in."));
+  showScene("door");
+  return new Promise((resolve) =>
+    door.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      $("button", door).disabled = true;
+      try {
+        resolve(await join());
+      } catch (error) {
+        setText(problem, failureMessage(error));
+        $("button", door).disabled = false;
+      }
+    }),
+  );
+}
+
+/**
+ * Lets the next person at a shared computer join as themselves.
+ * @param {string} token
+ */
+export async function leave(token) {
+  if (!confirm(_("This browser will forget you. Your answers stay, but you can come back to them only with your own link."))) return;
+  await forgetStudent(course.code, token);
+  clearWork();
+  location.replace(addressOf(location.pathname, ""));
+}

@@ -1,0 +1,83 @@
+// This module gets a student's token or a lecturer's key for a class. The server's cookie keeps it
+// for the browser, and each tab keeps the one that it uses. No error ever erases either.
+
+import { api, apiWithRetry, request } from "../../core/api.js";
+
+/** @typedef {"student" | "host"} Role */
+
+/** @type {(role: Role, code: string) => string} */
+const nameOf = (role, code) => `shiftlab class ${role} ${code}`;
+const STARTED = "shiftlab classes";
+
+/**
+ * Gives null where the browser blocks storage.
+ * @template T
+ * @param {() => T} work
+ */
+function unlessBlocked(work) {
+  try {
+    return work();
+  } catch {
+    return null;
+  }
+}
+
+/** @type {(role: Role, code: string) => string | null} */
+export const tabSecret = (role, code) => unlessBlocked(() => sessionStorage.getItem(nameOf(role, code)));
+
+/**
+ * Tells whether the secret will outlast this page.
+ * @param {Role} role
+ * @param {string} code
+ * @param {string} secret
+ */
+export function keepInTab(role, code, secret) {
+  unlessBlocked(() => sessionStorage.setItem(nameOf(role, code), secret));
+  return tabSecret(role, code) === secret;
+}
+
+/** @type {(role: Role, code: string) => string | null} An earlier Shiftlab kept secrets here. */
+const storedSecret = (role, code) => unlessBlocked(() => localStorage.getItem(nameOf(role, code)));
+
+/**
+ * Asks the server which of the browser's secrets it knows, and has it renew the cookie.
+ * @param {Role} role
+ * @param {string} code
+ * @param {{own?: string, joining?: boolean}} offer
+ * @param {(note: string) => unknown} onWait
+ * @returns {Promise<Classes.Recalled>}
+ */
+export function recall(role, code, { own, joining }, onWait) {
+  const json = { own: own ?? tabSecret(role, code), stored: storedSecret(role, code), joining };
+  return apiWithRetry(`classes/${code}/cookies/${role}`, { json, signal: new AbortController().signal, onWait });
+}
+
+/** @type {(code: string, own: string) => Promise<unknown>} */
+export const rememberInstead = (code, own) => api(`classes/${code}/cookies/student`, { json: { own, replace: true } });
+
+/**
+ * @param {string} code
+ * @param {string} own
+ */
+export async function forgetStudent(code, own) {
+  await request(`classes/${code}/cookies/student`, { method: "DELETE", json: { own } });
+  const name = nameOf("student", code);
+  unlessBlocked(() => [sessionStorage, localStorage].forEach((storage) => storage.getItem(name) === own && storage.removeItem(name)));
+}
+
+/**
+ * Gives the classes that this browser has led, the latest first. The list holds no secret.
+ * @returns {Classes.Started[]}
+ */
+export const startedHere = () => unlessBlocked(() => JSON.parse(localStorage.getItem(STARTED) ?? "[]")) ?? [];
+
+/** @param {Classes.Started[]} classes */
+const listStarted = (classes) => unlessBlocked(() => localStorage.setItem(STARTED, JSON.stringify(classes)));
+
+/** @param {Classes.Started} started */
+export function noteStarted(started) {
+  if (!startedHere().some(({ code }) => code === started.code)) listStarted([started, ...startedHere()]);
+}
+
+/** @param {string} deleted */
+export const noteDeleted = (deleted) => listStarted(startedHere().filter(({ code }) => code !== deleted));

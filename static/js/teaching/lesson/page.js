@@ -1,0 +1,90 @@
+// This module holds the lesson that the server wrote into the page, and what the student did in it.
+
+import { $$, el } from "../../core/dom.js";
+import { page } from "../../core/page.js";
+
+export const lesson = /** @type {Lessons.Page} */ (page);
+
+/**
+ * @typedef {object} Work
+ * @property {Api.Settings} chosen These are the values of the controls that have been moved.
+ * @property {{value: number | null}} [answer] The value is null if the student asked to be told.
+ * @property {number} [round] In a class, this is the round in which the controls were moved.
+ * @property {number} [opening] In a class, this numbers the lecturer's settings that were last taken over.
+ * @property {boolean} [isLent] In a class, this tells that `chosen` is the lecturer's and not the student's.
+ * @property {string | number} [draft] In a class, these are words or a guess that the student has not sent.
+ * @property {Classes.Sent[]} [unsent] In a class, these answers are on their way to the server.
+ * @property {string} [refusal] In a class, this says why an answer was not saved.
+ */
+
+const KEY = `shiftlab lesson ${lesson.id}`;
+
+/** @returns {Work[]} */
+function remembered() {
+  try {
+    return JSON.parse(sessionStorage.getItem(KEY) ?? "[]");
+  } catch {
+    return [];
+  }
+}
+
+/** The work on each step outlasts a reload and a visit to the lab, but not the tab. */
+export const work = lesson.steps.map((_step, index) => remembered()[index] ?? { chosen: {} });
+
+export function remember() {
+  try {
+    sessionStorage.setItem(KEY, JSON.stringify(work));
+  } catch {
+    // A browser that blocks storage keeps the work only for as long as the page.
+  }
+}
+
+/**
+ * Gives an address on this server, in the language that the page's own address asks for.
+ * @param {string} path
+ * @param {string} query
+ */
+export function addressOf(path, query) {
+  const lang = new URLSearchParams(location.search).has("lang") && `lang=${lesson.lang}`;
+  return `${path}?${[query, lang].filter(Boolean).join("&")}`.replace(/\?$/, "");
+}
+
+/**
+ * A lesson writes a link within Shiftlab from the root, but the server may stand under a prefix.
+ * A static site has nothing at such an address, and a student without the access key cannot open it,
+ * so they get only the words. In a class, a link opens in a new tab, so that nobody leaves by it.
+ * @param {ParentNode} within
+ */
+export function placeLinks(within) {
+  for (const link of $$("a[href]", within)) {
+    const written = link.getAttribute("href") ?? "";
+    if (lesson.mode && !written.startsWith("#")) link.target = "_blank";
+    if (!/^\/(?!\/)/.test(written)) continue;
+    if (lesson.exported || lesson.confined) link.replaceWith(...link.childNodes);
+    else link.href = lesson.root + addressOf(link.pathname, link.search.slice(1)) + link.hash;
+  }
+}
+
+/**
+ * Builds an element from a lesson's Markdown, which the server has turned into HTML that holds no
+ * script and loads nothing.
+ * @param {"span" | "div"} tag
+ * @param {string} html
+ */
+export function rendered(tag, html) {
+  const node = Object.assign(el(tag), { innerHTML: html });
+  placeLinks(node);
+  return node;
+}
+
+/**
+ * Writes the run's numbers into the places that a text has left for them.
+ * @param {Element} within
+ * @param {Record<string, string>} numbers
+ */
+export function fillNumbers(within, numbers) {
+  for (const place of $$("span[data-number]", within)) {
+    const name = place.dataset.number ?? "";
+    if (Object.hasOwn(numbers, name)) place.textContent = numbers[name];
+  }
+}

@@ -1,0 +1,155 @@
+import os
+import shutil
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import psutil
+import pytest
+
+from shiftlab.teaching.classroom.store import ClassStore
+from tests.commands import COMMAND, run_command
+from tests.engine.test_pruning import ON_A_SMALL_DISK
+from tests.serving import eventually, serve
+from tests.teaching.classroom.hall import (
+    API,
+    CHOICE,
+    GOAL,
+    GUESS,
+    LESSON,
+    WRITE,
+    own_run,
+    refusal,
+    start,
+    upload,
+)
+
+TABLE = "model,id,ood\n" + "".join(f"m{n},0.{n + 4},0.{n + 2}\n" for n in range(4))
+ON_A_TABLE = "# {0}\n\n## A table\n\nLook.\n\n```step\nlink: /lab/model-table?dataset={0}\n```\n"
+
+
+def test_acknowledged_answers_and_the_lecturers_place_survive_a_killed_server(tmp_path):
+    with serve(tmp_path) as server, server.http() as http:
+        host = start(http)
+        students = [host.join() for _student in range(20)]
+        students[0].answer(GUESS, 40)
+        host.do("POST", f"/steps/{GUESS}/again")
+        host.do("POST", f"/steps/{GUESS}/reveal")
+        before = host.do("PATCH", body={"step": GUESS})
+        with ThreadPoolExecutor(8) as hall:
+            replies = list(hall.map(lambda student: student.answer(CHOICE, 1), students))
+        server.process.kill()
+        server.process.wait(30)
+    assert {reply.status_code for reply in replies} == {200}
+    with serve(tmp_path) as server, server.http() as http:
+        host, student = replace(host, http=http), replace(students[0], http=http)
+        assert host.sent("step", "correct").count((CHOICE, True)) == 20
+        after = host.get()
+        assert (after["step"], after["steps"]) == (GUESS, before["steps"])
+        assert [[entry["value"] for entry in round] for round in after["rounds"]] == [[40], []]
+        assert (student.get()["student"], student.get()["answers"][0]["value"]) == ("Otter 1", 1)
+        # An open stream must not hold up the shutdown, which would cancel it with a traceback.
+        with student.listening():
+            server.process.send_signal(15)
+            server.process.wait(30)
+        assert "Traceback" not in server.log
+
+
+def test_tries_count_from_when_they_arrived_though_they_are_marked_after_a_restart(tmp_path):
+    with serve(tmp_path) as server, server.http() as http:
+        host = start(http, mode="homework")
+        student = host.join()
+        workers = eventually(server.workers)
+        for worker in workers:
+            worker.suspend()
+        for sizes in [20], [320]:
+            told = student.answer(GOAL, {"sizes": sizes}).json()
+        assert (told["reached"], len(told["waiting"])) == (None, 2)
+        deadline = datetime.now(UTC)
+        host.do("PATCH", body={"deadline": deadline.isoformat()})
+        assert host.ask("GET", "/grades.csv", wait=0).text.split()[-1].startswith("1,0,3,1,1,")
+        server.process.kill()
+        server.process.wait(30)
+        for worker in workers:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+    with serve(tmp_path) as server, server.http() as http:
+        host, student = replace(host, http=http), replace(student, http=http)
+        # The server marks them by itself, with no request for the grades.
+        eventually(lambda: not student.get()["answers"][0]["waiting"])
+        [(value, correct, sent)] = host.sent("value", "correct", "sent")
+        assert (value, correct) == ({"sizes": [320]}, True)
+        assert datetime.fromisoformat(sent) < deadline
+
+
+def test_prune_spares_a_class_that_a_student_has_just_joined(tmp_path):
+    with serve(tmp_path) as server, server.http() as http:
+        idle, joined = start(http), start(http)
+        before = time.time()
+        joined.join()
+        with closing(ClassStore(tmp_path)) as store:
+            assert store.prune(before, dry_run=False) == {idle.code}
+
+
+def test_a_full_disk_refuses_the_next_answer_and_keeps_the_earlier_ones(tmp_path):
+    mounting = [*ON_A_SMALL_DISK, tmp_path]
+    if not shutil.which("unshare") or subprocess.run([*mounting, "true"]).returncode:
+        pytest.skip("this machine does not let a user mount a disk in memory")
+    command = [*mounting[:4], mounting[4].replace('"$@"', 'exec "$@"'), tmp_path, *COMMAND]
+    with serve(tmp_path, command=command) as server, server.http() as http:
+        host = start(http)
+        first, second = host.join(), host.join()
+        assert first.answer(WRITE, "Kept").status_code == 200
+        # The disk is mounted for the server alone, and is reached through its view of the files.
+        other = Path(f"/proc/{server.process.pid}/root{tmp_path}/other")
+        with suppress(OSError), other.open("ab", buffering=0) as file:
+            while True:
+                file.write(bytes(4096))
+        assert "not saved, because the server's disk is full" in refusal(
+            second.answer(WRITE, "Lost"), 507
+        )
+        refusal(first.answer(WRITE, "Changed"), 507)
+        refusal(http.post(f"{API}/classes/{host.code}/students"), 507)
+        assert (host.sent("value"), host.get()["joined"]) == ([("Kept",)], 2)
+        other.unlink()
+        assert second.answer(WRITE, "Again").status_code == 200
+        assert host.sent("value") == [("Kept",), ("Again",)]
+
+
+def test_prune_spares_what_a_class_or_a_lesson_needs_and_removes_classes_only_when_told(tmp_path):
+    def prune(*flags):
+        done = run_command("prune", "--data-dir", tmp_path, "--older-than", *flags)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def table(more):
+        content = f"{TABLE}{more},0.9,0.8\n"
+        return http.post(f"{API}/datasets?kind=accuracies", content=content).json()["id"]
+
+    def uploads():
+        return {path.stem for path in tmp_path.glob("uploads/*.zip")}
+
+    with serve(tmp_path) as server, server.http() as http:
+        lesson, tables = upload(http), [table(name) for name in ("class", "lesson", "nobody")]
+        homework = start(http, lesson, "homework")
+        start(http, f"/lab/model-table?dataset={tables[0]}&view.controls=")
+        seed = homework.join().about["seed"]
+        needed = [own_run(http)["id"], own_run(http, [320], seed=seed)["id"]]
+        unneeded = own_run(http, steps=10)["id"]
+        upload(http, LESSON.replace("A sample", "An old lesson"))
+        recent = upload(http, ON_A_TABLE.format(tables[1]))
+        # Of the uploads, this lesson alone is newer than the pruning that follows.
+        os.utime(tmp_path / "uploads" / f"{recent}.zip", (time.time() + 3600,) * 2)
+
+        assert "1 runs and 2 uploads" in prune(0)
+        assert uploads() == {lesson, recent, *tables[:2]}
+        eventually(lambda: http.get(f"{API}/runs/{unneeded}").status_code == 404)
+        assert [http.get(f"{API}/runs/{id}").status_code for id in needed] == [200, 200]
+
+        assert "2 runs and 2 uploads.\nRemoved 2 classes" in prune(0, "--classes")
+        assert uploads() == {recent, tables[1]}
+        eventually(lambda: homework.ask("GET").status_code == 404)

@@ -1,0 +1,84 @@
+"""The built-in lessons keep to their form, in both languages."""
+
+import re
+from dataclasses import asdict
+
+import pytest
+
+from shiftlab.engine.requests.request import request
+from shiftlab.i18n import LANGUAGES, use_language
+from shiftlab.labs.registry import LABS
+from shiftlab.teaching.lessons.markdown import placeholders, to_html
+from shiftlab.teaching.lessons.store import BUILT_IN, built_in_source
+from tests.labs.compute import NO_DATASETS
+from tests.teaching.lessons.sample import read
+
+WORDS = {"title", "summary", "text", "caption", "label", "highlight", "prompt", "reason"}
+# These are the terms that each lesson must explain.
+TERMS = {
+    "line": ["model", "shift", "train", "accuracy", "ID", "OOD", "robust", "mixture", "cover"],
+    "digits": [
+        *["label", "network", "accuracy", "overfitting"],
+        *["augmentation", "preprocessing", "noise", "judge"],
+    ],
+    "debias": ["model", "shortcut", "bias", "accuracy", "ID", "OOD", "debiasing", "gate"],
+    "adversarial": ["attack", "accuracy", "clean", "ε", "robust", "boundary", "PGD", "pass"],
+}
+
+
+def without_words(part):
+    """A lesson with each text replaced by the numbers that it uses."""
+    if isinstance(part, list):
+        return [without_words(item) for item in part]
+    if not isinstance(part, dict):
+        return part
+    return {
+        key: value and {name for name, _line in placeholders(value)}
+        if key in WORDS
+        else without_words(value)
+        for key, value in part.items()
+    }
+
+
+@pytest.mark.parametrize("id", BUILT_IN)
+def test_the_translation_differs_only_in_its_words(id):
+    english, chinese = (read(built_in_source(id, code)) for code in ("en", "zh"))
+    assert without_words(asdict(english)) == without_words(asdict(chinese))
+    for step in chinese.steps:
+        assert all(re.search("[一-鿿]", text) for text in [step.title, step.text, step.caption])
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+@pytest.mark.parametrize("id", BUILT_IN)
+def test_a_lesson_is_a_few_short_steps_with_every_kind_of_question(id, code):
+    with use_language(code):
+        source = built_in_source(id, code)
+        steps = read(source).steps
+    assert 6 <= len(steps) <= 10
+    assert {step.question.kind for step in steps if step.question} == {"guess", "choice", "goal"}
+    assert all(1 <= len(step.controls) <= 2 and len(step.text.split()) <= 60 for step in steps)
+    assert "*" not in to_html(source), "some emphasis was not understood"
+
+
+@pytest.mark.parametrize("id", BUILT_IN)
+def test_every_run_that_a_student_can_ask_for_is_quick_and_needs_no_download(id):
+    """The exception is the pretrained model, whose step comes last, so a class can do without."""
+    for number, step in enumerate(steps := read(built_in_source(id, "en")).steps, 1):
+        is_exception = (id, number) == ("line", len(steps))
+        experiment = LABS[step.experiment]
+        for settings in step.reachable_settings():
+            planned = request(experiment, settings, NO_DATASETS)
+            assert planned.seconds <= (10 if is_exception else 2), step.title
+            downloads = experiment.downloads(planned.resolved.params)
+            assert list(downloads) == (["pretrained"] if is_exception else [])
+
+
+@pytest.mark.parametrize("id", BUILT_IN)
+def test_a_term_is_introduced_in_bold_by_the_first_step_that_uses_it(id):
+    steps = built_in_source(id, "en").split("\n## ")[1:]
+    machinery = r"(?m)^(link|number|chart|gallery|replay): .*|^\w+: [^|\n]*\||`[^`\n]*`|\{\w+\}"
+    texts = [re.sub(machinery, "", step) for step in steps]
+    for term in TERMS[id]:
+        used = rf"\b{term}\b" if term.isupper() else rf"(?i:\b{term})"
+        first = next(text for text in texts if re.search(used, text))
+        assert re.search(rf"\*\*[\w -]*{used}[\w -]*\*\*|\*\* \({term}\)", first), term
