@@ -33,6 +33,7 @@ class ServerSettings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("shiftlab", appauthor=False))
     data_mirror: str | None = None
     model_dir: Path | None = None
+    plugins: Path | None = None
     no_browser: bool = False
     no_warm: bool = False
     public_url: str | None = None
@@ -63,10 +64,10 @@ class ServerSettings(BaseSettings):
             raise ValueError("it must differ from the access key, which every visitor is given")
         return key
 
-    @field_validator("data_dir")
+    @field_validator("data_dir", "plugins")
     @classmethod
-    def _absolute(cls, folder: Path) -> Path:
-        return folder.expanduser().absolute()
+    def _absolute(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser().absolute()
 
     @field_validator("public_url")
     @classmethod

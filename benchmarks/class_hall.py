@@ -1,4 +1,4 @@
-"""A hall follows a live class through a prepared lesson, asking for what static/js/teaching/classroom asks for.
+"""A hall follows a live class through a prepared lesson, asking for what its pages ask for.
 
 Students join within 5 s, and fetch the page with its scripts. The lecturer then moves through every
 step. On a question, all answer at random moments within 5 s, and the lecturer reveals it.

@@ -192,8 +192,8 @@ def test_every_setting_column_preset_and_probe_input_is_documented(id):
     names += [preset.id for preset in experiment.presets]
     text = " ".join(PAGES[page] for page in pages)
     assert [name for name in names if f"`{name}`" not in text] == []
-    if experiment.training and experiment.training.probe:
-        assert missing(experiment.training.probe.input.model_fields, *pages) == []
+    if experiment.probe:
+        assert missing(experiment.probe.input.model_fields, *pages) == []
 
 
 def test_every_route_flag_metric_and_public_name_is_documented(http):

@@ -60,6 +60,7 @@ declare namespace Api {
     defaults: Settings;
     presets: Preset[];
     columns: Record<string, Column>;
+    has_replay: boolean;
     probe_schema: Schema | null;
     has_replay: boolean;
     has_entries: boolean;

@@ -19,8 +19,11 @@ def connect(
     workers: int | None,
     data_dir: Path | None,
     scheduler: str | None,
+    plugins: Path | None,
 ) -> AbstractContextManager[Client]:
-    settings = server_settings(workers=workers, data_dir=data_dir, scheduler=scheduler)
+    settings = server_settings(
+        workers=workers, data_dir=data_dir, scheduler=scheduler, plugins=plugins
+    )
     if server:
         return Client(server, key_for_command(settings.data_dir, server) or access_key, lang=lang)
     from ..client.local import local_client

@@ -16,6 +16,9 @@ AccessKey = Annotated[str | None, Option(metavar="KEY", help="The key that visit
 Scheduler = Annotated[
     str | None, Option(metavar="tcp://HOST:PORT", help="Train on this Dask cluster instead.")
 ]
+Plugins = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder of further labs, methods and lessons.")
+]
 Server = Annotated[
     str | None, Option(metavar="URL", help="Use this server instead of training here.")
 ]

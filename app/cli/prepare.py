@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 from ..client.client import Client
 from ..errors import ShiftlabError
 from .connection import connect, progress_bar
-from .options import AccessKey, DataDir, Language, Scheduler, Server, Workers
+from .options import AccessKey, DataDir, Language, Plugins, Scheduler, Server, Workers
 
 Target = Annotated[
     str,
@@ -38,9 +38,13 @@ def prepare(
     workers: Workers = None,
     data_dir: DataDir = None,
     scheduler: Scheduler = None,
+    plugins: Plugins = None,
 ) -> None:
     """Compute what a class can reach from a lesson or a link. Run it again to resume."""
-    with _explained(server), connect(server, access_key, lang, workers, data_dir, scheduler) as to:
+    with (
+        _explained(server),
+        connect(server, access_key, lang, workers, data_dir, scheduler, plugins) as to,
+    ):
         _print_cost(to, target, minutes, dry_run)
         with progress_bar("Preparing") as progress:
             prepared = to.prepare(target, minutes=minutes, progress=progress)
@@ -60,9 +64,13 @@ def export(
     workers: Workers = None,
     data_dir: DataDir = None,
     scheduler: Scheduler = None,
+    plugins: Plugins = None,
 ) -> None:
     """Prepare a lesson or a link, and write it as a static site that opens in --lang."""
-    with _explained(server), connect(server, access_key, lang, workers, data_dir, scheduler) as to:
+    with (
+        _explained(server),
+        connect(server, access_key, lang, workers, data_dir, scheduler, plugins) as to,
+    ):
         _print_cost(to, target, minutes, dry_run)
         with progress_bar("Preparing") as progress:
             site = to.export(target, folder, minutes=minutes, progress=progress)

@@ -10,7 +10,7 @@ from ..client.results import Grid, Run, Sweep
 from ..errors import ShiftlabError
 from ..settings import server_settings
 from .connection import connect, progress_bar
-from .options import AccessKey, DataDir, Language, Scheduler, Server, Workers
+from .options import AccessKey, DataDir, Language, Plugins, Scheduler, Server, Workers
 from .tables import print_experiments, print_grid, print_rows, print_settings
 
 
@@ -18,19 +18,20 @@ def list_experiments(
     experiment: Annotated[
         str | None, Argument(help="Show this one's settings and presets.")
     ] = None,
+    plugins: Plugins = None,
 ) -> None:
     """List the experiments, or one experiment's settings."""
     from ..data.datasets import Datasets
+    from ..engine.plugins.loading import load_for
     from ..labs.registry import LABS
-    from ..web.http.lookups import experiment_called
     from ..web.labs.descriptions import describe
 
+    settings = server_settings(plugins=plugins)
+    load_for(settings)
     if experiment is None:
         print_experiments(LABS.values())
     else:
-        print_settings(
-            describe(experiment_called(experiment), Datasets(server_settings().data_dir))
-        )
+        print_settings(describe(LABS[experiment], Datasets(settings.data_dir)))
 
 
 def _pair(flag: str, text: str) -> tuple[str, str]:
@@ -63,6 +64,7 @@ def run(
     workers: Workers = None,
     data_dir: DataDir = None,
     scheduler: Scheduler = None,
+    plugins: Plugins = None,
 ) -> None:
     """Run an experiment and print its result. Needs no server."""
     from ..engine.requests.links import parse
@@ -76,7 +78,7 @@ def run(
         raise ShiftlabError("--grid names the same setting twice.")
     if not (vary or swept) and (score or format in ("markdown", "latex")):
         raise ShiftlabError("--score, --format markdown and --format latex need --grid or --sweep.")
-    with connect(server, access_key, lang, workers, data_dir, scheduler) as client:
+    with connect(server, access_key, lang, workers, data_dir, scheduler, plugins) as client:
         info = client.experiment(experiment)
         settings = parse(pairs, info["schema"])
         # Let the server refuse unknown names now. Otherwise a name such as "timeout" would be taken

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 from typer import Option
 
 from ..settings import ServerSettings, server_settings
-from .options import AccessKey, DataDir, Scheduler, Workers
+from .options import AccessKey, DataDir, Plugins, Scheduler, Workers
 
 if TYPE_CHECKING:
     from ..web.http.lecturer import Lecturer
@@ -35,6 +35,7 @@ def serve(
     ] = None,
     access_key: AccessKey = None,
     scheduler: Scheduler = None,
+    plugins: Plugins = None,
     cache_mb: Annotated[float | None, Option(help="The trial cache's cap. Default: 500.")] = None,
     quota_mb: Annotated[
         float | None, Option(help="Room for stored runs and uploads. Default: 2000.")
@@ -52,6 +53,7 @@ def serve(
         allowed_host=allowed_host or None,
         access_key=access_key,
         scheduler=scheduler,
+        plugins=plugins,
         cache_mb=cache_mb,
         quota_mb=quota_mb,
     )

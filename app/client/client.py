@@ -30,6 +30,8 @@ def _json_value(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, range):
         return list(value)
+    if callable(value):
+        raise TypeError("A server runs no code that it is sent. Give a function to shiftlab.run.")
     raise TypeError(f"A setting cannot be a {type(value).__name__}.")
 
 
@@ -317,6 +319,9 @@ class Client:
             query = {"wait": min(left, 0.5 if progress else 20)}
             run = self._request("GET", f"/runs/{run['id']}", query=query).json()
 
+    def _encoded(self, path: str, body: Mapping[str, Any]) -> bytes:
+        return json.dumps(body, default=_json_value).encode()
+
     def _request(
         self,
         method: str,
@@ -331,7 +336,7 @@ class Client:
         if self.owner_key:
             headers["Shiftlab-Owner"] = self.owner_key
         if isinstance(body, Mapping):
-            body = json.dumps(body, default=_json_value).encode()
+            body = self._encoded(path, body)
             headers["Content-Type"] = "application/json"
         while True:
             try:

@@ -3,7 +3,7 @@
 import atexit
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -12,9 +12,12 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from ..data.folder import FolderInUse, sole_server
 from ..data.lecturer_key import new_key, read_offer
+from ..engine.workers.own_pool import Caller
+from ..labs.registry import LABS
 from ..settings import ServerSettings, server_settings
 from ..web.application import running
 from .client import Client, OnProgress
+from .own_methods import with_ids
 from .results import Run
 
 # A request about a class waits this long for another script's, or for a server that is starting.
@@ -27,8 +30,8 @@ _shared: dict[str, Client] = {}
 class _Transport(httpx.BaseTransport):
     """Passes each request to the application's own event loop, never to a notebook's loop."""
 
-    def __init__(self, portal: BlockingPortal, app: Any) -> None:
-        self._portal = portal
+    def __init__(self, portal: BlockingPortal, app: Any, caller: Caller) -> None:
+        self._portal, self._caller = portal, caller
         self._asgi = httpx.ASGITransport(app)
         self._state = app.state
 
@@ -39,7 +42,7 @@ class _Transport(httpx.BaseTransport):
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         if not request.url.path.startswith("/api/v1/classes"):
-            return self._portal.call(self._exchange, request)
+            return self._caller.wait(self._portal.start_task_soon(self._exchange, request))
         # A class has one writer. That is the folder's server, or else we are, for one request.
         folder = self._state.settings.data_dir
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -72,6 +75,13 @@ def _pass_on(request: httpx.Request, server: str, key: str) -> httpx.Response:
         return http.request(request.method, path, headers=headers, content=request.content)
 
 
+class _LocalClient(Client):
+    def _encoded(self, path: str, body: Mapping[str, Any]) -> bytes:
+        """Here a method may be a function."""
+        lab = LABS.get(path.removeprefix("/experiments/").partition("/")[0])
+        return super()._encoded(path, with_ids(lab, body) if lab else body)
+
+
 @contextmanager
 def local_client(settings: ServerSettings, lang: str = "en") -> Iterator[Client]:
     """Yield a client of an application that runs in this process.
@@ -82,11 +92,15 @@ def local_client(settings: ServerSettings, lang: str = "en") -> Iterator[Client]
     key = new_key()
     own = {"access_key": None, "lecturer_key": key, "host": "127.0.0.1"}
     settings = settings.model_copy(update=own)
+    caller = Caller()
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(running(settings)) as app,
-        Client(
-            f"http://127.0.0.1:{settings.port}", key, lang=lang, transport=_Transport(portal, app)
+        portal.wrap_async_context_manager(running(settings, caller)) as app,
+        _LocalClient(
+            f"http://127.0.0.1:{settings.port}",
+            key,
+            lang=lang,
+            transport=_Transport(portal, app, caller),
         ) as client,
     ):
         yield client
@@ -110,5 +124,8 @@ def run(
     timeout: float | None = None,
     **settings: Any,
 ) -> Run:
-    """Do as `Client.run` does, with no server. Workers start at first use and stay until exit."""
+    """Do as `Client.run` does, with no server. A method may be a function of your own.
+
+    Workers start at first use and stay until exit.
+    """
     return offline().run(experiment, progress=progress, timeout=timeout, **settings)

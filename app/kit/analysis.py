@@ -51,12 +51,7 @@ def analyse(
         findings.append(ONE_REPEAT())
     if (folds := analysis.folds) is None:
         folds = [model.details.get("folds", {}) for model in trained]
-    rows = analysis.rows
-    if experiment.appended:
-        rows = [
-            {k: v for k, v in row.items() if k not in experiment.appended} | row for row in rows
-        ]
-    return replace(analysis, rows=rows, findings=findings, folds=folds)
+    return replace(analysis, findings=findings, folds=folds)
 
 
 def result(
@@ -64,7 +59,7 @@ def result(
 ) -> Result[S]:
     """Stored settings are not validated again; one added since takes its default."""
     settings = experiment.settings.model_construct(**params)
-    return Result(settings, analysis.rows, analysis.summary, analysis.details, finished)
+    return experiment.result(settings, analysis.rows, analysis.summary, analysis.details, finished)
 
 
 def columns(experiment: Lab[Any]) -> dict[str, Column]:

@@ -194,6 +194,32 @@ def bars(name: str, rows: Iterable[str], shares: Iterable[float], colour: str, h
     }
 
 
+def heatmap(
+    x: Sequence[str],
+    y: Sequence[str],
+    z: Sequence[Sequence[float | None]],
+    text: Sequence[Sequence[str]],
+    **more: Any,
+) -> Json:
+    """Cells with their `text` in them. The scale stays light, so that dark figures read on it."""
+    return {
+        "type": "heatmap",
+        "x": list(x),
+        "y": list(y),
+        "z": z,
+        "text": text,
+        "texttemplate": "%{text}",
+        "textfont": {"color": "#10202e"},
+        "colorscale": [[0, "#f3f6f9"], [1, "#56a6e3"]],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "hoverongaps": False,
+        "hovertemplate": "%{y}<br>%{x}: %{text}<extra></extra>",
+        **more,
+    }
+
+
 @dataclass(frozen=True)
 class Marks:
     """One measurement in every row of a dumbbell chart.

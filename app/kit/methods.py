@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from inspect import unwrap
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from pydantic import AfterValidator, GetCoreSchemaHandler, GetJsonSchemaHandler
@@ -31,6 +32,10 @@ class Method:
     function: Callable[..., Any]
     label: str
     version: str = ""
+
+    @property
+    def is_own(self) -> bool:
+        return self.version.startswith(OWN)
 
 
 @dataclass(frozen=True)
@@ -107,21 +112,28 @@ class Methods(Mapping[str, M], Generic[M]):
         elif getattr(function, "__module__", "").startswith("shiftlab.") and label:
             self._put(id, method)
         else:
-            self.install(id, method, OWN + secrets.token_hex(8))
+            self.install(id, method, _own_version())
         return function
+
+    def add_own(self, function: Callable[..., Any]) -> None:
+        """Take a script's function afresh. It keeps the label and traits that `add` gave it."""
+        id = name_of(function)
+        is_known = id in self and unwrap(self[id].function) is unwrap(function)
+        method = replace(self[id], function=function) if is_known else self._record(function, id)
+        self.install(id, method, _own_version())
 
     def install(self, id: str, method: M, version: str) -> None:
         """Take in a method that is not built in. What it returns is checked at every call."""
-        self.check_id(id, version)
+        self._check_id(id, version)
         checked = self._checked(method.function)
         self._put(id, replace(method, function=checked, version=version))
         self._versions[f"{id}@{version}"] = self._current[id]
 
-    def check_id(self, id: str, version: str = "") -> None:
+    def _check_id(self, id: str, version: str = "") -> None:
         """Only a function of one's own may take the place of an earlier one."""
         if not re.fullmatch(r"\w{1,60}", id):
             raise ShiftlabError(f"A method's id is letters, digits and _, and “{id}” is not.")
-        if id in self and not (self[id].version.startswith(OWN) and version.startswith(OWN)):
+        if id in self and not (self[id].is_own and version.startswith(OWN)):
             raise ShiftlabError(f"Another {self.kind} is called {id}. Rename yours, as in my_{id}.")
 
     def _put(self, id: str, method: M) -> None:
@@ -181,6 +193,10 @@ class Methods(Mapping[str, M], Generic[M]):
         return {**handler(schema), "enum": list(self), "x-methods": self.kind}
 
     __eq__, __hash__ = object.__eq__, object.__hash__
+
+
+def _own_version() -> str:
+    return OWN + secrets.token_hex(8)
 
 
 def name_of(function: Callable[..., Any]) -> str:

@@ -1,4 +1,4 @@
-"""The declaration of an experiment. See docs/adding-an-experiment.md."""
+"""The parts that a lab is declared with, and the values that pass between them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,10 +12,8 @@ from ..i18n import Message
 from .cards import Gallery
 from .charts import Chart
 from .entries import Entry, Exam, Marks, Scores
-from .export import Exported
 from .fields import Settings
 from .intervals import Estimate
-from .replay import Replay
 from .trial import Folds, Inputs, Json, Outcome, Row, TrialDetails, Weights
 
 S = TypeVar("S", bound=Settings)
@@ -92,6 +90,7 @@ class Result(Generic[S, Details]):
     """An analysis as it is read back.
 
     finished: until then, charts and examples may describe the run, and never conclude.
+    varied: the columns that tell one repeat's models apart.
     """
 
     params: S
@@ -99,6 +98,8 @@ class Result(Generic[S, Details]):
     summary: Json
     details: Details
     finished: bool = True
+    columns: Mapping[str, "Column"] = field(default_factory=dict)
+    varied: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -224,7 +225,6 @@ class Training(Generic[S, T, TrialDetails]):
     revision: raise it whenever `train` would give another outcome for the same inputs.
     score: gives what `train` would, from the weights that `train` gave for inputs that are the
         same `for_training`.
-    export: runs in a worker, for ``weights.npz``. Without it, the file holds the bare weights.
     """
 
     name: str
@@ -232,50 +232,4 @@ class Training(Generic[S, T, TrialDetails]):
     plan: Callable[[S, Datasets], Sequence[Trial[T]]]
     train: Callable[[T, Content | None], Outcome[TrialDetails]]
     revision: int
-    probe: Probe[S, T, Any] | None = None
-    replay: Replay[S, T] | None = None
     score: Callable[[T, Content | None, Weights], Outcome[TrialDetails]] | None = None
-    export: Callable[[T, Content | None, Weights], Exported] | None = None
-
-
-@dataclass(frozen=True)
-class Lab(Generic[S, TrialDetails, Details]):
-    """Texts are marked with ``N_``. The explanation is ``templates/explanations/<id>.html``.
-
-    resolve: raises `SettingsError` for settings that do not fit together. Like `plan`, it is
-        quick and downloads nothing.
-    summarise: gets any non-empty part of the plan while the run is going (nothing, if the
-        experiment trains nothing). Raise `revision` whenever its result changes.
-    figures, examples, measures: translate as they go, and read nothing but the result.
-    appended: columns that came after a release. They end each row, so that the older ones keep
-        their places in a CSV.
-    public_keys: the keys in an `Analysis` whose strings never come from an upload's rows. Any other
-        string is withheld from those who may not read the rows.
-    row_labels: for a column whose values depend on the run, a translated name for each value.
-    downloads: the public data sets that must be fetched before these settings can run.
-    explanation: further variables for the explanation's template.
-    fit: the fitted line as the rows of a table, which are none if this run has no line.
-    """
-
-    id: str
-    title: str
-    question: str
-    blurb: str
-    settings: type[S]
-    resolve: Callable[[S, Datasets], Resolved[S]]
-    training: Training[S, Any, TrialDetails] | None
-    summarise: Callable[[S, Sequence[Trained[TrialDetails]], Datasets], Analysis[Details]]
-    revision: int
-    figures: Callable[[Result[S, Details]], list[Chart]]
-    examples: Callable[[Result[S, Details]], list[Gallery]]
-    measures: Callable[[Result[S, Details]], list[Measure]]
-    columns: Mapping[str, Column]
-    presets: Sequence[Preset]
-    arms: Arms = field(default_factory=Arms)
-    appended: Sequence[str] = ()
-    public_keys: Collection[str] = ()
-    downloads: Callable[[S], Sequence[str]] = lambda params: ()
-    explanation: Callable[[], Json] = dict
-    row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}
-    own_models: OwnModels[S, Any] | None = None
-    fit: Callable[[Result[S, Details]], list[Row]] | None = None

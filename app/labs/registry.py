@@ -1,8 +1,10 @@
-"""Every experiment, in the order of the home page."""
+"""Every lab, in the order of the home page. Plug-ins join them as they are loaded."""
 
 import copyreg
-from typing import Any
+from typing import Any, NoReturn
 
+from ..errors import Refusal, quoted
+from ..i18n import phrase
 from ..kit.lab import Lab
 from . import retired  # noqa: F401  (It declares sentences that stored runs hold.)
 from .adversarial.experiment import ADVERSARIAL
@@ -22,7 +24,18 @@ _ALL: list[Lab[Any]] = [
     ADVERSARIAL,
 ]
 
-LABS = {experiment.id: experiment for experiment in _ALL}
+NO_EXPERIMENT = phrase(
+    "experiment.unknown", "There is no experiment called {name}. The experiments are {names}."
+)
+
+
+class _Labs(dict[str, Lab[Any]]):
+    def __missing__(self, id: str) -> NoReturn:
+        """A stored lesson or class may name a plug-in's lab that is gone."""
+        raise Refusal(404, NO_EXPERIMENT(name=quoted(id), names=", ".join(self)))
+
+
+LABS = _Labs({lab.id: lab for lab in _ALL})
 
 
 def _registered(id: str) -> Lab[Any]:

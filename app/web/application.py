@@ -11,10 +11,12 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from ..data.lecturer_key import lecturer_key
 from ..data.uploads.owners import Owners
+from ..engine.plugins.loading import Loaded, Plugins, load_for
 from ..engine.runs.service import Runs
 from ..engine.storage.pruning import set_reserve_aside
 from ..engine.storage.storage import Storage
 from ..engine.workers.local_pool import LocalPool
+from ..engine.workers.own_pool import Caller, OwnPool
 from ..engine.workers.pool import Pool
 from ..labs.registry import LABS
 from ..settings import ServerSettings
@@ -67,16 +69,19 @@ async def metrics(request: Request) -> Response:
     return Response(generate_latest(runs(request).metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-def _pool(settings: ServerSettings) -> Pool:
+def _pool(settings: ServerSettings, plugins: Plugins) -> Pool:
     if settings.scheduler:
         from ..engine.workers.cluster_pool import ClusterPool
 
-        return ClusterPool(settings.scheduler)
-    trainings = [e.training for e in LABS.values() if e.training]
-    return LocalPool(settings.workers, {training.train.__module__ for training in trainings})
+        return ClusterPool(settings.scheduler, plugins or None)
+    trainings = [lab.training for lab in LABS.values() if lab.training and not lab.is_plugin]
+    modules = {training.train.__module__ for training in trainings}
+    return LocalPool(settings.workers, modules, plugins or None)
 
 
-def _application(settings: ServerSettings, service: Runs, classes: Classes) -> FastAPI:
+def _application(
+    settings: ServerSettings, service: Runs, classes: Classes, loaded: Loaded
+) -> FastAPI:
     app = FastAPI(
         title="Shiftlab",
         version=version("shiftlab"),
@@ -93,7 +98,7 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
     app.state.datasets = service.storage.datasets
     app.state.owners = Owners(settings.data_dir)
     app.state.check_quota = service.storage.check_quota
-    app.state.lessons = LessonStore(LABS, service.storage.datasets)
+    app.state.lessons = LessonStore(LABS, service.storage.datasets, loaded.lessons)
     app.state.reading_lesson = asyncio.Lock()
     app.state.bodies = BodyCache()
     traffic = Traffic()
@@ -120,16 +125,21 @@ def _application(settings: ServerSettings, service: Runs, classes: Classes) -> F
 
 
 @asynccontextmanager
-async def running(settings: ServerSettings) -> AsyncIterator[FastAPI]:
-    """Open the store, start the workers and yield the application, or raise `ShiftlabError`."""
+async def running(settings: ServerSettings, caller: Caller | None = None) -> AsyncIterator[FastAPI]:
+    """Open the store, start the workers and yield the application, or raise `ShiftlabError`.
+
+    A script's own functions run in its `caller`. A server has none.
+    """
+    loaded = load_for(settings)
     storage = Storage(settings, LABS)
     try:
         set_reserve_aside(settings.data_dir)
-        service = Runs(storage, _pool(settings))
+        pool = _pool(settings, loaded.plugins)
+        service = Runs(storage, OwnPool(pool, caller) if caller else pool)
         with closing(ClassStore(settings.data_dir)) as class_store:
             async with service.serving():
                 classes = Classes(class_store, service, LABS)
                 service.spawn(classes.maintain())
-                yield _application(settings, service, classes)
+                yield _application(settings, service, classes, loaded)
     finally:
         storage.close()

@@ -10,7 +10,6 @@ from ..i18n import _
 from ..labs.registry import LABS
 from ..teaching.lessons.markdown import line_to_html
 from ..teaching.lessons.reading.file import MAX_BYTES
-from ..teaching.lessons.store import BUILT_IN
 from .classroom.list_routes import ListedClass, list_classes
 from .http.addresses import public_base
 from .http.lecturer import is_lecturer, lecturer
@@ -41,7 +40,7 @@ def _page(request: Request, classes: list[ListedClass] | None = None) -> bytes:
     return render(
         request,
         "home.html",
-        lessons={id: lesson_store(request).get(id).lesson for id in BUILT_IN},
+        lessons={id: lesson_store(request).get(id).lesson for id in lesson_store(request).offered},
         markdown=line_to_html,
         cards=cards,
         classes=classes,

@@ -16,6 +16,7 @@ from shiftlab.engine.workers.local_pool import LocalPool
 from shiftlab.kit.fields import Settings, setting
 from shiftlab.kit.lab import Lab
 from shiftlab.kit.parts import Analysis, Probe, Resolved, Training, Trial
+from shiftlab.kit.questions import Question
 from shiftlab.kit.trial import Inputs, Outcome
 from shiftlab.settings import ServerSettings
 
@@ -99,18 +100,17 @@ def declare(revision=1):
     return Lab(
         id="rigged",
         title="",
-        question="",
-        blurb="",
+        questions=[Question("")],
         settings=RiggedSettings,
         resolve=lambda settings, datasets: Resolved(settings),
-        training=Training("rigged", Act, plan, train, revision, probe, score=score),
+        training=Training("rigged", Act, plan, train, revision, score=score),
         summarise=lambda params, trained, datasets: Analysis([t.row for t in trained], {}, [], {}),
         revision=1,
         figures=lambda result: [],
         examples=lambda result: [],
         measures=lambda result: [],
         columns={},
-        presets=[],
+        probe=probe,
     )
 
 

@@ -54,7 +54,7 @@ def test_a_trials_key_changes_with_everything_that_decides_its_outcome():
 def test_an_edit_retrains_just_the_labs_whose_trials_import_it(monkeypatch, edited, retrained):
     labs = {lab.training.name: lab for lab in LABS.values() if lab.training}
     before = {name: trial_key(lab, SPEC) for name, lab in labs.items()}
-    monkeypatch.setattr("shiftlab.engine.runs.trials.code_of", source.code_of.__wrapped__)
+    monkeypatch.setattr(source, "_code_of", source._code_of.__wrapped__)
     monkeypatch.setitem(source._sources(), edited, source._sources()[edited] + "RATE = 2")
     changed = {name for name, lab in labs.items() if trial_key(lab, SPEC) != before[name]}
     assert retrained <= changed

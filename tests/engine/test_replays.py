@@ -17,8 +17,7 @@ def observe(inputs, content):
 
 
 def with_replay(run):
-    training = replace(run.experiment.training, replay=Replay(observe, layout=None))
-    return replace(run, experiment=replace(run.experiment, training=training))
+    return replace(run, experiment=replace(run.experiment, replay=Replay(observe, layout=None)))
 
 
 async def test_a_class_costs_one_recording_which_outlives_a_restart(tmp_path):

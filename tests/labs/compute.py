@@ -61,11 +61,11 @@ class Computed:
 
     def probe(self, row, **question):
         training, trial = self.experiment.training, self.request.trials[row]
-        content = content_of(trial, self.datasets)
+        probe, content = self.experiment.probe, content_of(trial, self.datasets)
         weights = outcome_of(training, trial.inputs, content).weights
-        asked = validated(training.probe.input, question)
-        training.probe.check(trial.inputs, asked)
-        return _stored(training.probe.ask(trial.inputs, content, weights, asked))
+        asked = validated(probe.input, question)
+        probe.check(trial.inputs, asked)
+        return _stored(probe.ask(trial.inputs, content, weights, asked))
 
 
 def content_of(trial, datasets):

@@ -41,7 +41,7 @@ def _page(run):
     charts = lab.figures(result)
     assert len({chart.id for chart in charts}) == len(charts)
     parts = [*charts, *lab.examples(result), *lab.measures(result)]
-    if lab.training and lab.training.probe and (form := lab.training.probe.form(result)):
+    if lab.probe and (form := lab.probe.form(result)):
         assert form.rows
         assert set(form.rows) <= set(form.models) <= set(range(len(run.rows)))
         parts.append(form)

@@ -10,9 +10,7 @@ import re
 import subprocess
 import sys
 from dataclasses import asdict, replace
-from importlib import import_module
 from itertools import groupby
-from pkgutil import iter_modules
 from typing import get_args, get_type_hints
 
 import hypothesis
@@ -43,11 +41,9 @@ from tests.labs.typed import mismatches
 
 ALL_LABS = list(LABS.values())
 TRAINED = [lab for lab in ALL_LABS if lab.training]
-PROBED = [lab for lab in TRAINED if lab.training.probe]
+PROBED = [lab for lab in TRAINED if lab.probe]
 DIVERGING = [lab for lab in TRAINED if lab.id in CASES and CASES[lab.id].diverging]
 
-FILES = {"settings", "plan", "analysis", "findings", "figures", "examples", "experiment"}
-TRAINING_FILES = {"tasks", "trial", "probe"}
 HEAVY_LIBRARIES = {"fastapi", "plotly", "scipy", "sklearn"}
 
 
@@ -121,7 +117,7 @@ def check_details(run):
 
 def check_probe(run, **question):
     """Asks the models that the page opens on, and shows their answers in every language."""
-    probe = run.experiment.training.probe
+    probe = run.experiment.probe
     form = probe.form(run.result)
     for row in form.rows:
         assert not run.rows[row]["diverged"]
@@ -138,29 +134,6 @@ def check_probe(run, **question):
 
 def test_every_lab_has_its_cases():
     assert CASES.keys() == LABS.keys()
-
-
-def package_of(lab):
-    return import_module(lab.settings.__module__.rpartition(".")[0])
-
-
-@each(ALL_LABS)
-def test_a_lab_has_the_same_files_under_the_same_names_as_any_other(lab):
-    package = package_of(lab)
-    files = {module.name for module in iter_modules(package.__path__)}
-    assert files >= FILES | (TRAINING_FILES if lab.training else set())
-
-    def home(part):
-        return part.__module__.removeprefix(f"{package.__name__}.").partition(".")[0]
-
-    homes = [(lab.settings, "settings"), (lab.resolve, "plan"), (lab.figures, "figures")]
-    homes += [(lab.examples, "examples"), (lab.measures, "analysis")]
-    if training := lab.training:
-        homes += [(training.plan, "plan"), (training.train, "trial")]
-        homes += [(training.export, "trial")]
-        if probe := training.probe:
-            homes += [(probe.ask, "probe"), (probe.show, "probe"), (probe.form, "probe")]
-    assert [home(part) for part, _ in homes] == [name for _, name in homes]
 
 
 @each(ALL_LABS)
@@ -268,9 +241,7 @@ def test_the_documented_lines_give_each_kind_of_rows_accuracy_from_its_weights(
     for trial, row in kinds.values():
         content = content_of(trial, run.datasets)
         weights = safetensors.numpy.save(outcome_of(training, trial.inputs, content).weights)
-        file = np.load(
-            io.BytesIO(export_model(content, training.export, trial.inputs, weights, row))
-        )
+        file = np.load(io.BytesIO(export_model(content, lab.export, trial.inputs, weights, row)))
         assert len(file["tests"]) >= 2
         assert [test for test in file["tests"] if not reproduces(file, test, row[test])] == []
 
@@ -298,7 +269,7 @@ def test_a_change_that_only_the_test_sees_needs_no_new_model(id, settings, chang
 
 def test_a_worker_imports_nothing_heavy_for_any_lab():
     modules = {lab.training.train.__module__ for lab in TRAINED}
-    modules |= {lab.training.probe.ask.__module__ for lab in PROBED}
+    modules |= {lab.probe.ask.__module__ for lab in PROBED}
     code = f"import sys, {', '.join(sorted(modules))}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not HEAVY_LIBRARIES & set(loaded)
@@ -356,7 +327,7 @@ def test_diverged_models_have_no_accuracy_and_the_rest_are_still_shown(lab, vari
     drawn(only_lost)
     check_details(only_lost)
     assert only_lost.analysis.findings[0] == DIVERGED(count=len(lost), total=len(lost))
-    assert lab.training.probe.form(only_lost.result) is None
+    assert lab.probe.form(only_lost.result) is None
 
 
 @each_variant(PROBED)

@@ -29,7 +29,7 @@ RUNS = {
 
 def recorded(experiment, trial):
     with np.errstate(all="ignore"):
-        return record(None, experiment.training.replay.observe, trial.inputs)
+        return record(None, experiment.replay.observe, trial.inputs)
 
 
 @cache
@@ -45,7 +45,7 @@ def replay_of(name, **where):
 
 
 def test_every_lab_with_replays_is_checked_here():
-    offered = {id for id, lab in LABS.items() if lab.training and lab.training.replay}
+    offered = {id for id, lab in LABS.items() if lab.replay}
     assert offered == {id for id, _ in RUNS.values()}
 
 
@@ -73,7 +73,7 @@ def test_all_rows_share_their_steps_and_have_a_value_and_a_frame_for_each(name):
 @pytest.mark.parametrize("name", RUNS)
 def test_the_layout_has_words_for_every_part_of_a_frame(name):
     run, replays = watched(name)
-    layout = run.experiment.training.replay.layout(run.result.params, run.rows)
+    layout = run.experiment.replay.layout(run.result.params, run.rows)
     for replay in replays:
         assert set(list(layout.charts[0].curves)[:2]) <= replay["curves"].keys()
         for id, part in replay["frames"][0].items():
@@ -83,7 +83,7 @@ def test_the_layout_has_words_for_every_part_of_a_frame(name):
 @pytest.mark.parametrize("name", ["label-noise", "dependent", "digits"])
 def test_rows_that_are_said_to_start_alike_do_and_the_others_do_not(name):
     run, replays = watched(name)
-    starts = [[row.get(c) for c in run.experiment.training.replay.start] for row in run.rows]
+    starts = [[row.get(c) for c in run.experiment.replay.start] for row in run.rows]
     firsts = [replay["frames"][0] for replay in replays]
     pictures = [first.get("test") or first.get("answers") or first["clean"] for first in firsts]
     assert list(map(starts.index, starts)) == list(map(pictures.index, pictures))
@@ -119,7 +119,7 @@ def test_the_gate_starts_at_one_and_only_a_learned_mixin_has_one():
 
 def test_the_debias_player_opens_on_plain_training_beside_a_gate():
     run = watched("dependent")[0]
-    rows = run.experiment.training.replay.layout(run.result.params, run.rows).rows
+    rows = run.experiment.replay.layout(run.result.params, run.rows).rows
     assert [run.rows[row]["method"] for row in rows] == ["none", "learned_mixin_h"]
 
 

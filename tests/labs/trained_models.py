@@ -30,7 +30,7 @@ _THREAD_POOLS = ThreadpoolController()
 
 def _folder(training):
     """Where today's code keeps its models. Those of any earlier code are deleted."""
-    code = digest(sys.version, [*map(version, LIBRARIES)], code_of(training.train.__module__))
+    code = digest(sys.version, [*map(version, LIBRARIES)], code_of(training.train))
     folder = FOLDER / training.name / code
     for other in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(other, ignore_errors=True)

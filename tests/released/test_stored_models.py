@@ -35,7 +35,7 @@ def test_the_models_of_a_released_run_can_be_probed_replayed_and_downloaded(arch
                     train, test = stored.data()
                     entry = stored.enter([train[0]["label"]] * len(test), name="Constant")
                     assert stored.figures_with(entry=entry)
-            if not training.replay:
+            if not LABS[experiment].replay:
                 continue
             curves = http.get(f"{place}/replay?row=0").json()["curves"]
             ends = {name: values[-1] for name, values in curves.items() if name in row}

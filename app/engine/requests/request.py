@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -12,6 +12,7 @@ from ...errors import SettingsError
 from ...i18n import _, listed
 from ...kit.fields import Settings
 from ...kit.lab import Lab
+from ...kit.methods import table_of
 from ...kit.parts import Resolved, Trial
 from ...kit.reasons import Name, reason
 from ...kit.trial import Json
@@ -68,7 +69,16 @@ class Request:
 
 def run_id(experiment: Lab[S], params: S) -> str:
     training = experiment.training.revision if experiment.training else None
-    return digest(experiment.id, training, experiment.revision, params.model_dump())
+    values = params.model_dump()
+    return digest(experiment.id, training, experiment.revision, values, *_versions(params, values))
+
+
+def _versions(params: Settings, values: Json) -> Iterator[str]:
+    """The version of each method that these settings name and that is not built in."""
+    for name, field in schema(type(params))["properties"].items():
+        if (table := table_of(field)) is not None:
+            ids = values[name] if isinstance(values[name], list) else [values[name]]
+            yield from filter(None, (table[id].version for id in ids))
 
 
 def missing_downloads(experiment: Lab[S], params: S, datasets: Datasets) -> list[str]:

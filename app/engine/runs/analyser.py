@@ -15,10 +15,9 @@ from ...data.datasets import Datasets
 from ...errors import Refusal
 from ...i18n import language, use_language
 from ...kit.analysis import analyse
-from ...kit.fields import Settings
 from ...kit.lab import Lab
 from ...kit.parts import Trained
-from ...kit.trial import Row
+from ...kit.trial import Json, Row
 from ...processes.worker_process import Setup, WorkerLost, WorkerProcess
 from ..requests.request import Request
 from ..requests.schema import schema
@@ -45,7 +44,7 @@ class Analyser:
 
     async def analyse(self, request: Request, done: Done) -> Analysed:
         """Analyse a run's finished trials."""
-        params, planned = request.resolved.params, len(request.trials)
+        params, planned = request.params, len(request.trials)
         work = partial(_analysis, request.experiment, params, done, planned, self._datasets)
         offload = self.in_process if self._reads_large_upload(request) else asyncio.to_thread
         return await offload(work)
@@ -88,11 +87,13 @@ class Analyser:
 
 
 def _analysis(
-    experiment: Lab[Any], params: Settings, done: Done, planned: int, data: Datasets
+    experiment: Lab[Any], params: Json, done: Done, planned: int, data: Datasets
 ) -> Analysed:
     records = [(labels, json.loads(record)) for labels, record in done]
     trained = [Trained({**labels, **one["scores"]}, one["details"]) for labels, one in records]
-    analysis = analyse(experiment, params, trained, data, planned)
+    analysis = analyse(
+        experiment, experiment.settings.model_construct(**params), trained, data, planned
+    )
     text = json.dumps(vars(analysis), allow_nan=False, separators=(",", ":"))
     return Analysed(compressed(text.encode()), len(analysis.rows))
 

@@ -42,8 +42,7 @@ class Models:
 
     async def npz(self, run: Snapshot, row: int, client: str) -> bytes:
         """One row's model with its tests, as a file for ``numpy.load``."""
-        training = run.experiment.training
-        if training is None or run.analysis is None:
+        if run.experiment.training is None or run.analysis is None:
             raise Refusal(409, NO_WEIGHTS())
         check_row(run, row)
         if run.analysis.rows[row]["diverged"]:
@@ -51,7 +50,7 @@ class Models:
         trial, key = stored_trial(run, row)
         check_uploads(trial, self._datasets)
         columns = list(run.analysis.rows[row])
-        args = training.export, trial.inputs, await self.weights(run, row, client), columns
+        args = run.experiment.export, trial.inputs, await self.weights(run, row, client), columns
         job = single_call(
             digest("npz", key, columns), Call(export_model, args, trial.content, trial.seconds)
         )

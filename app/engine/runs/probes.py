@@ -26,18 +26,18 @@ class Probes:
 
     async def ask(self, run: Snapshot, row: int, given: Mapping[str, Any], client: str) -> Json:
         """Ask the model of one row. If its weights are not in the cache, it is trained again."""
-        training = run.experiment.training
-        if training is None or training.probe is None or run.analysis is None:
+        probe = run.experiment.probe
+        if probe is None or run.analysis is None:
             raise Refusal(409, NO_MODELS())
         check_row(run, row)
-        question = validated(training.probe.input, given)
+        question = validated(probe.input, given)
         if run.analysis.rows[row]["diverged"]:
             raise Refusal(409, DIVERGED())
         trial, key = stored_trial(run, row)
-        training.probe.check(trial.inputs, question)
+        probe.check(trial.inputs, question)
 
         weights = await self._models.weights(run, row, client)
-        call = Call(ask_model, (training.probe.ask, trial.inputs, weights, question), trial.content)
+        call = Call(ask_model, (probe.ask, trial.inputs, weights, question), trial.content)
         job = single_call(digest(key, question.model_dump()), call)
         output: Json = json.loads(await self._jobs.run(job, client, Priority.PROBE))
         return output

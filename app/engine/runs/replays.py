@@ -36,10 +36,9 @@ DIFFERENT = phrase(
 
 
 def replay_of(run: Snapshot) -> Replay[Any, Any]:
-    training = run.experiment.training
-    if training is None or training.replay is None:
+    if run.experiment.replay is None:
         raise Refusal(409, NO_REPLAY(name=run.experiment.id))
-    return training.replay
+    return run.experiment.replay
 
 
 def ending_at(recording: str, stored_row: Row) -> bytes:
@@ -81,7 +80,7 @@ class Replays:
 
     async def pin(self, run: Snapshot, until: float) -> None:
         """Keep the run's cached recordings until this Unix time, before anything else."""
-        if run.experiment.training and run.experiment.training.replay:
+        if run.experiment.replay:
             keys = [_stored_replay(run, row)[1] for row in range(len(run.trial_specs))]
             await self._trials.cache.submit(self._trials.cache.mark_used, keys, until)
 
@@ -91,4 +90,4 @@ class Replays:
 
 def _stored_replay(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
     trial, trial_key = stored_trial(run, row)
-    return trial, digest("replay", code_of(replay_of(run).observe.__module__), trial_key)
+    return trial, digest("replay", code_of(replay_of(run).observe), trial_key)

@@ -35,7 +35,7 @@ def trial_key(experiment: Lab[Any], spec: TrialSpec) -> str:
     determines its bytes.
     """
     assert experiment.training
-    code = code_of(experiment.training.train.__module__), library_versions()
+    code = code_of(experiment.training.train), library_versions()
     return digest(code, experiment.training.name, spec.revision, spec.content, spec.inputs)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from ...errors import Refusal
 from ...i18n import phrase
 from ...kit.lab import Lab
+from ..plugins.portrait import portrait, stand_in
 from ..runs.snapshot import Failure, Snapshot, TrialSpec, compressed
 from .database import Database
 
@@ -57,8 +58,10 @@ def stored_body(run: Snapshot) -> bytes:
         "failure": run.failure and vars(run.failure),
         "recipes": [vars(spec) for spec in run.trial_specs],
     }
-    members = json.dumps(rest, allow_nan=False, separators=(",", ":")).encode()[1:]
     finished = run.status == "done"
+    if finished and run.experiment.is_plugin and (result := run.result):
+        rest["portrait"] = portrait(run.experiment, result, with_examples=not run.is_withheld)
+    members = json.dumps(rest, allow_nan=False, separators=(",", ":")).encode()[1:]
     analysis = zlib.decompress(run.analysis_json) if finished and run.analysis_json else b"null"
     return zlib.compress(b'{"analysis":%s,%s' % (analysis, members))
 
@@ -88,8 +91,6 @@ class RunStore(Database):
         if row is None:
             return None
         experiment, status, stored = row
-        if experiment not in self._experiments:
-            return None
         # SQLite takes the analysis out while other threads run, which Python's parser would stop.
         rest, analysis = self.db.execute(
             "SELECT json_remove(run, '$.analysis'), CAST(json_extract(run, '$.analysis') AS BLOB) "
@@ -97,9 +98,14 @@ class RunStore(Database):
             [zlib.decompress(stored)],
         ).fetchone()
         body = json.loads(rest)
+        lab = self._experiments.get(experiment)
+        if "portrait" in body and (lab is None or lab.revision != body["analysis_revision"]):
+            lab = stand_in(experiment, body["portrait"])
+        if lab is None:
+            return None
         return Snapshot(
             id,
-            self._experiments[experiment],
+            lab,
             # Version 0.1.0 stored no revision, and all of its experiments were at revision 1.
             body.get("analysis_revision", 1),
             body["params"],

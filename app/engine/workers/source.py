@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -57,14 +57,17 @@ def imported_by(module: str) -> set[str]:
     return found
 
 
-@cache
-def code_of(module: str) -> str:
-    """Hash what a function of this module can run, so that rewording a chart retrains nothing.
+def code_of(function: Callable[..., object]) -> str:
+    """Hash the modules that a function can run, so that rewording a chart retrains nothing.
 
     A lab that is not built in may use any of Shiftlab, so all of it counts.
     """
-    if not module.startswith("shiftlab.labs."):
-        return code_version()
+    module = getattr(function, "func", function).__module__
+    return _code_of(module) if module.startswith("shiftlab.labs.") else code_version()
+
+
+@cache
+def _code_of(module: str) -> str:
     return _hashed(imported_by(module) | {path for path in _sources() if path.endswith("worker")})
 
 

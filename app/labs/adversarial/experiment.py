@@ -7,13 +7,14 @@ from ...kit import on_the_line
 from ...kit.changed_shares import BALANCED_COLUMNS
 from ...kit.corpus import REAL
 from ...kit.lab import Lab
-from ...kit.parts import Arms, Column, Preset, Training
+from ...kit.parts import Arms, Column, Training
+from ...kit.questions import Question
 from ...kit.trial import Json
 from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
 from .analysis import measures
 from .checklist import CHECKS
-from .evaluation import BALANCED_SCORES, ROBUST_BALANCED
+from .evaluation import ROBUST_BALANCED
 from .examples import examples
 from .figures import figures
 from .findings import summarise
@@ -32,40 +33,39 @@ _FEW_DIGITS = {"methods": ["standard", "noise", "pgd", "vat"], "labelled": 100, 
 _CLEAN = {"pgd_steps": 3, "focus": "clean"}
 _DROPOUT = {"methods": ["freelb"], "compare": "shared_dropout_mask", "repeats": 10}
 
-PRESETS = (
-    Preset("text", N_("Does it work on words?"), _TEXT),
-    Preset(
-        "moons",
+QUESTIONS = (
+    Question(N_("Does it work on words?"), _TEXT, id="text"),
+    Question(
         N_("What happens to the decision boundary?"),
         {"dataset": "moons", "methods": ["standard", "noise", "fgsm", "pgd"], "focus": "boundary"},
+        id="moons",
     ),
-    Preset(
-        "same-cost",
+    Question(
         N_("Do the cheap methods beat a short PGD?"),
         {"methods": ["pgd", "free_at", "yopo", "freelb"], "pgd_steps": 2, "focus": "cost"},
+        id="same-cost",
     ),
-    Preset(
-        "yopo",
+    Question(
         N_("Can YOPO-5-3 stand in for PGD-15?"),
         {"methods": ["pgd", "yopo"], "pgd_steps": 15, "yopo_passes": 5, "focus": "cost"},
+        id="yopo",
     ),
-    Preset(
-        "one-step",
+    Question(
         N_("Can a one-step attack be trusted?"),
         {"methods": ["fgsm", "pgd"], "fgsm_drop_clean": True, "epsilon": 0.3, "focus": "one_step"},
+        id="one-step",
     ),
-    Preset(
-        "few-digits",
+    Question(
         N_("With 100 labelled digits, does clean accuracy gain too?"),
         {**_FEW_DIGITS, **_CLEAN, "updates": 400, "repeats": 8},
+        id="few-digits",
     ),
-    Preset(
-        "all-digits",
+    Question(
         N_("With all the digits, does a large ε cost clean accuracy?"),
         {"methods": _PAIR, **_CLEAN, "epsilon": 0.25, "repeats": 5},
+        id="all-digits",
     ),
-    Preset(
-        "few-labels",
+    Question(
         N_("Can VAT learn from 8 labels?"),
         {
             "dataset": "moons",
@@ -76,9 +76,9 @@ PRESETS = (
             "focus": "clean",
             "repeats": 5,
         },
+        id="few-labels",
     ),
-    Preset(
-        "rescale",
+    Question(
         N_("Can a model fake robustness?"),
         {
             **_TEXT,
@@ -87,9 +87,9 @@ PRESETS = (
             "compare": "normalize_embeddings",
             "focus": "rescale",
         },
+        id="rescale",
     ),
-    Preset(
-        "shift",
+    Question(
         N_("Does it help when the data shifts?"),
         # With flipped labels PGD gains a little anywhere, since it memorises fewer of them.
         {
@@ -101,25 +101,27 @@ PRESETS = (
             "focus": "shift",
             "repeats": 15,
         },
+        id="shift",
     ),
-    Preset(
-        "swaps",
+    Question(
         N_("Does it help against real word swaps?"),
         {**_TEXT, "methods": _PAIR, "compare": "label_noise", "focus": "swaps", "repeats": 5},
+        id="swaps",
     ),
-    Preset("dropout", N_("Should FreeLB share its dropout mask?"), {**_DROPOUT, "dropout": 0.5}),
-    Preset(
-        "table",
+    Question(
+        N_("Should FreeLB share its dropout mask?"), {**_DROPOUT, "dropout": 0.5}, id="dropout"
+    ),
+    Question(
         N_("Is perturbing the table the same thing?"),
         {**_TEXT, "methods": _PAIR, "compare": "perturb_table"},
+        id="table",
     ),
-    Preset(
-        "strong",
+    Question(
         N_("What is left under the strong attack?"),
         {"methods": ["standard", "fgm", "pgd"]},
+        id="strong",
     ),
-    Preset(
-        "masking",
+    Question(
         N_("Can a defence pass a weak attack and fail the checks?"),
         {
             "methods": ["fgsm"],
@@ -128,16 +130,17 @@ PRESETS = (
             "attack": "fgsm",
             "focus": "masking",
         },
+        id="masking",
     ),
-    Preset(
-        "trades",
+    Question(
         N_("What does robustness cost in clean accuracy?"),
         {"methods": ["standard", "trades"], "epsilon": 0.2, "focus": "trade_off"},
+        id="trades",
     ),
-    Preset(
-        "real-line",
+    Question(
         N_("On real reviews, does adversarial training leave the line?"),
         {"dataset": REAL, "methods": ["standard", "fgm", "freelb"], "focus": "line", "repeats": 5},
+        id="real-line",
     ),
 )
 
@@ -163,7 +166,6 @@ def explanation() -> Json:
 ADVERSARIAL = Lab(
     id="adversarial",
     title=N_("Adversarial training"),
-    question=N_("Can a model learn to withstand the worst small change to its input?"),
     blurb=N_(
         "A change too small to matter can flip a model's answer. Compare twelve ways to train "
         "against it, on pixels, words and points."
@@ -176,11 +178,11 @@ ADVERSARIAL = Lab(
         plan,
         train,
         revision=2,
-        probe=PROBE,
-        replay=REPLAY,
         score=score,
-        export=export,
     ),
+    probe=PROBE,
+    replay=REPLAY,
+    export=export,
     summarise=summarise,
     revision=4,
     figures=figures,
@@ -188,7 +190,6 @@ ADVERSARIAL = Lab(
     arms=Arms(
         "robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"], roles=roles
     ),
-    appended=["ood_accuracy", "pgd_accuracy", *BALANCED_SCORES.values()],
     measures=measures,
     public_keys=("method", "variant", "train_norm", "attack", *CHECKS),
     columns={
@@ -223,7 +224,10 @@ ADVERSARIAL = Lab(
         "backward_passes": Column(N_("Backward passes"), "integer"),
         "first_layer_steps": Column(N_("First-layer steps"), "integer"),
     },
-    presets=PRESETS,
+    questions=[
+        Question(N_("Can a model learn to withstand the worst small change to its input?")),
+        *QUESTIONS,
+    ],
     downloads=lambda params: [REAL] if params.dataset == REAL else [],
     explanation=explanation,
 )

@@ -7,7 +7,8 @@ from ...i18n import N_
 from ...kit.changed_shares import BALANCED_COLUMNS
 from ...kit.corpus import REAL
 from ...kit.lab import Lab
-from ...kit.parts import Arms, Column, Preset, Training
+from ...kit.parts import Arms, Column, Training
+from ...kit.questions import Question
 from ...kit.trial import Json
 from ...ml.debiasing import bias_only, losses
 from .analysis import measures
@@ -26,29 +27,28 @@ _SHARED = {**_VQA, "shared_answers": True, "methods": ["none", "bias_product", "
 _FEW = {"methods": ["none", "reweight", "bias_product", "unbiased"]}
 _UNAIDED = {"methods": ["none", "bias_product"], "bias_model": "learned", "focus": "bias"}
 
-PRESETS = (
-    Preset(
-        "excluder",
+QUESTIONS = (
+    Question(
         N_("When does reweighting fail?"),
         {"task": "excluder", "methods": ["none", "reweight", "bias_product", "unbiased"]},
+        id="excluder",
     ),
-    Preset(
-        "dependent",
+    Question(
         N_("Can the gate learn when to trust a shortcut?"),
         {
             "task": "dependent",
             "methods": ["none", "bias_product", "learned_mixin"],
             "focus": "gate",
         },
+        id="dependent",
     ),
-    Preset("pictures", N_("Does it work on pictures?"), _VQA),
-    Preset(
-        "gate",
+    Question(N_("Does it work on pictures?"), _VQA, id="pictures"),
+    Question(
         N_("Can the penalty reopen a closed gate?"),
         {**_VQA, "methods": ["none", "learned_mixin", "learned_mixin_h"], "focus": "gate"},
+        id="gate",
     ),
-    Preset(
-        "too-much",
+    Question(
         N_("Can there be too much penalty?"),
         {
             **_VQA,
@@ -56,35 +56,43 @@ PRESETS = (
             "entropy_weights": [0.1, 0.3, 1.0, 3.0, 10.0],
             "repeats": 5,
         },
+        id="too-much",
     ),
-    Preset("good-prior", N_("Is every prior worth removing?"), _SHARED),
-    Preset(
-        "smoothing", N_("Can smoothing save the good prior?"), {**_SHARED, "bias_smoothing": 0.05}
+    Question(N_("Is every prior worth removing?"), _SHARED, id="good-prior"),
+    Question(
+        N_("Can smoothing save the good prior?"),
+        {**_SHARED, "bias_smoothing": 0.05},
+        id="smoothing",
     ),
-    Preset(
-        "clear-evidence",
+    Question(
         N_("Is the shortcut taken if the evidence is clear?"),
         {"signal_noise": 0.1, "methods": ["none", "bias_product", "unbiased"]},
+        id="clear-evidence",
     ),
-    Preset("overlap", N_("Do shared words mean that it follows?"), {"task": "overlap", **_FEW}),
-    Preset(
-        "distractor", N_("Can one added sentence fool a reader?"), {"task": "distractor", **_FEW}
+    Question(
+        N_("Do shared words mean that it follows?"), {"task": "overlap", **_FEW}, id="overlap"
     ),
-    Preset("answer-type", N_("Is the answer always a person?"), {"task": "answer_type", **_FEW}),
-    Preset("planted", N_("Can one word spoil real reviews?"), {"task": "texts", **_FEW}),
-    Preset("unaided", N_("Can a weak model find the shortcut?"), {"task": "texts", **_UNAIDED}),
-    Preset(
-        "real-signal",
+    Question(
+        N_("Can one added sentence fool a reader?"), {"task": "distractor", **_FEW}, id="distractor"
+    ),
+    Question(
+        N_("Is the answer always a person?"), {"task": "answer_type", **_FEW}, id="answer-type"
+    ),
+    Question(N_("Can one word spoil real reviews?"), {"task": "texts", **_FEW}, id="planted"),
+    Question(
+        N_("Can a weak model find the shortcut?"), {"task": "texts", **_UNAIDED}, id="unaided"
+    ),
+    Question(
         N_("What if the weak model finds the real signal?"),
         {"task": "answer_type", **_UNAIDED},
+        id="real-signal",
     ),
-    Preset(
-        "audit",
+    Question(
         N_("Which words work in only one source?"),
         {"task": "texts", "planted_word": "", "methods": ["none", "bias_product"]},
+        id="audit",
     ),
-    Preset(
-        "validation",
+    Question(
         N_("How much does choosing on the test flatter?"),
         {
             **_VQA,
@@ -92,11 +100,12 @@ PRESETS = (
             "entropy_weights": [0.1, 0.3, 1.0, 3.0, 10.0],
             "focus": "validation",
         },
+        id="validation",
     ),
-    Preset(
-        "worst-group",
+    Question(
         N_("Who pays for a good average?"),
         {"methods": ["none", "bias_product", "group_dro", "unbiased"], "focus": "worst_group"},
+        id="worst-group",
     ),
 )
 
@@ -111,22 +120,21 @@ def explanation() -> Json:
 DEBIAS = Lab(
     id="debias",
     title=N_("Shortcuts"),
-    question=N_("Can a model be taught not to take the easy way out?"),
     blurb=N_(
         "A model leans on a give-away word and fails when the word stops helping. Train it beside "
         "a model that knows only the shortcut, then throw that one away."
     ),
     settings=DebiasSettings,
     resolve=resolve,
-    training=Training(
-        "debias", DebiasInputs, plan, train, revision=3, probe=PROBE, replay=REPLAY, export=export
-    ),
+    training=Training("debias", DebiasInputs, plan, train, revision=3),
+    probe=PROBE,
+    replay=REPLAY,
+    export=export,
     summarise=summarise,
     revision=4,
     figures=figures,
     examples=examples,
     arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
-    appended=["worst_group_accuracy", "validation_accuracy", *BALANCED_COLUMNS],
     measures=measures,
     public_keys=("kind",),
     columns={
@@ -144,7 +152,7 @@ DEBIAS = Lab(
         "flagged_gate": Column(N_("Gate, flagged rows"), "number"),
         **BALANCED_COLUMNS,
     },
-    presets=PRESETS,
+    questions=[Question(N_("Can a model be taught not to take the easy way out?")), *QUESTIONS],
     downloads=lambda params: [REAL] if (params.task, params.dataset) == ("texts", REAL) else [],
     explanation=explanation,
 )

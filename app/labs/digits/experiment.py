@@ -1,12 +1,13 @@
 """The declarations of the digit experiments."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ...data.datasets import Datasets
 from ...i18n import N_, _
 from ...kit.lab import Lab
-from ...kit.parts import Arms, Column, Preset, Probe, ProbeForm, Result, Training, Trial
+from ...kit.parts import Arms, Column, Probe, Training, Trial
+from ...kit.questions import Question
 from ...kit.replay import Replay
 from . import analysis, examples, figures, plan, probe, settings
 from .findings import augmentation, label_noise, preprocessing, sample_size
@@ -25,34 +26,25 @@ SCORES = {
 HANDWRITTEN = {"dataset": "handwritten"}
 
 
+REPLAY = Replay[Any, DigitInputs](observe, layout, start=("repeat", "hidden"))
+
+
 def _training(
     trials: Callable[[S, Datasets], Sequence[Trial[DigitInputs]]],
-    form: Callable[[Result[S, analysis.Details]], ProbeForm | None],
-    question: type[probe.Drawing] = probe.Drawing,
 ) -> Training[S, DigitInputs, TrialDetails]:
-    drawing = Probe(question, probe.ask, probe.show, form)
-    replay = Replay[S, DigitInputs](observe, layout, start=("repeat", "hidden"))
-    return Training(
-        "digits",
-        DigitInputs,
-        trials,
-        train,
-        revision=1,
-        probe=drawing,
-        replay=replay,
-        score=score,
-        export=export,
-    )
+    return Training("digits", DigitInputs, trials, train, revision=1, score=score)
 
 
 SAMPLE_SIZE = Lab(
     id="sample-size",
     title=N_("More data"),
-    question=N_("How much does more training data help?"),
     blurb=N_("A network that scores 100% in training may have learnt very little. Give it more."),
     settings=settings.SampleSizeSettings,
     resolve=plan.resolve,
-    training=_training(plan.sample_size, probe.sample_size_form),
+    training=_training(plan.sample_size),
+    probe=Probe(probe.Drawing, probe.ask, probe.show, probe.sample_size_form),
+    replay=REPLAY,
+    export=export,
     summarise=sample_size.summarise,
     revision=2,
     figures=figures.sample_size_figures,
@@ -60,24 +52,29 @@ SAMPLE_SIZE = Lab(
     arms=Arms(analysis.TEST, ["n_train"]),
     measures=analysis.sample_size_measures,
     columns={**SCORES, "gap": Column(N_("Gap"), "points")},
-    presets=[
-        Preset("handwritten", N_("Does more data help on real handwriting?"), HANDWRITTEN),
-        Preset("noiseless-test", N_("What if the test images have no noise?"), {"test_flips": 0}),
-        Preset("wider-shift", N_("What if the training images move further?"), {"train_shift": 2}),
-        Preset(
-            "no-shift",
+    questions=[
+        Question(N_("How much does more training data help?")),
+        Question(N_("Does more data help on real handwriting?"), HANDWRITTEN, id="handwritten"),
+        Question(
+            N_("What if the test images have no noise?"), {"test_flips": 0}, id="noiseless-test"
+        ),
+        Question(
+            N_("What if the training images move further?"), {"train_shift": 2}, id="wider-shift"
+        ),
+        Question(
             N_("Can more data cover positions that it never shows?"),
             {"train_shift": 0},
+            id="no-shift",
         ),
-        Preset(
-            "levelling-off",
+        Question(
             N_("Do the last fifty images still help?"),
             {"sizes": [350, 400], "repeats": 20},
+            id="levelling-off",
         ),
-        Preset(
-            "noisy-labels",
+        Question(
             N_("Does more data help when labels are wrong?"),
             {**HANDWRITTEN, "label_noise": 0.3, "repeats": 5},
+            id="noisy-labels",
         ),
     ],
 )
@@ -85,11 +82,13 @@ SAMPLE_SIZE = Lab(
 AUGMENTATION = Lab(
     id="augmentation",
     title=N_("Made data"),
-    question=N_("Can altered copies stand in for real data?"),
     blurb=N_("Shift and speckle a few images to make many. Some recipes help, and some do harm."),
     settings=settings.AugmentationSettings,
     resolve=plan.resolve,
-    training=_training(plan.augmentation, probe.augmentation_form),
+    training=_training(plan.augmentation),
+    probe=Probe(probe.Drawing, probe.ask, probe.show, probe.augmentation_form),
+    replay=REPLAY,
+    export=export,
     summarise=augmentation.summarise,
     revision=3,
     figures=figures.augmentation_figures,
@@ -104,43 +103,48 @@ AUGMENTATION = Lab(
         "flips": Column(N_("Flips"), "integer"),
         **SCORES,
     },
-    presets=[
-        Preset("hurts", N_("When does augmentation hurt?"), HANDWRITTEN),
-        Preset(
-            "shifted-handwriting",
+    questions=[
+        Question(N_("Can altered copies stand in for real data?")),
+        Question(N_("When does augmentation hurt?"), HANDWRITTEN, id="hurts"),
+        Question(
             N_("And if the handwritten test digits move too?"),
             {**HANDWRITTEN, "test_shift": 1},
+            id="shifted-handwriting",
         ),
-        Preset(
-            "stronger",
+        Question(
             N_("Is stronger augmentation better?"),
             {"transforms": [{"shift": 1, "flips": flips} for flips in (0, 4, 8, 16)]},
+            id="stronger",
         ),
-        Preset(
-            "wider-shift",
+        Question(
             N_("Does it still help if the training images move further?"),
             {"train_shift": 2},
+            id="wider-shift",
         ),
-        Preset(
-            "noiseless-test", N_("Does it help on test images without noise?"), {"test_flips": 0}
+        Question(
+            N_("Does it help on test images without noise?"), {"test_flips": 0}, id="noiseless-test"
         ),
-        Preset(
-            "identical",
+        Question(
             N_("Do identical copies help?"),
             {"transforms": [{"shift": 0, "flips": 0}]},
+            id="identical",
         ),
-        Preset("noisy-labels", N_("Do copies help when labels are wrong?"), {"label_noise": 0.2}),
+        Question(
+            N_("Do copies help when labels are wrong?"), {"label_noise": 0.2}, id="noisy-labels"
+        ),
     ],
 )
 
 LABEL_NOISE = Lab(
     id="label-noise",
     title=N_("Cleaner data"),
-    question=N_("What do wrong labels cost, and can we find them?"),
     blurb=N_("Spoil some of the labels, then hunt them down without knowing the right answers."),
     settings=settings.LabelNoiseSettings,
     resolve=plan.resolve_label_noise,
-    training=_training(plan.label_noise, probe.label_noise_form),
+    training=_training(plan.label_noise),
+    probe=Probe(probe.Drawing, probe.ask, probe.show, probe.label_noise_form),
+    replay=REPLAY,
+    export=export,
     summarise=label_noise.summarise,
     revision=3,
     figures=figures.label_noise_figures,
@@ -162,30 +166,30 @@ LABEL_NOISE = Lab(
         "flag_precision": Column(N_("Precision"), "percent"),
         "flag_recall": Column(N_("Recall"), "percent"),
     },
-    presets=[
-        Preset("handwritten", N_("Does cleaning work on real handwriting?"), HANDWRITTEN),
-        Preset(
-            "memorising",
+    questions=[
+        Question(N_("What do wrong labels cost, and can we find them?")),
+        Question(N_("Does cleaning work on real handwriting?"), HANDWRITTEN, id="handwritten"),
+        Question(
             N_("Does a network correct wrong labels by itself?"),
             {**HANDWRITTEN, "clean": False},
+            id="memorising",
         ),
-        Preset(
-            "wider-network",
+        Question(
             N_("Does a wider network help as much as cleaning?"),
             {**HANDWRITTEN, "widen": 4},
+            id="wider-network",
         ),
-        Preset(
-            "already-clean",
+        Question(
             N_("Is cleaning free when the labels are right?"),
             {"rates": [0.0], "repeats": 10},
+            id="already-clean",
         ),
-        Preset(
-            "mostly-wrong",
+        Question(
             N_("Can cleaning cope when most labels are wrong?"),
             {**HANDWRITTEN, "rates": [0.0, 0.2, 0.4, 0.6, 0.8]},
+            id="mostly-wrong",
         ),
-        Preset(
-            "all-three",
+        Question(
             N_("Does cleaning still help once the images are copied?"),
             {
                 **HANDWRITTEN,
@@ -195,6 +199,7 @@ LABEL_NOISE = Lab(
                 "copy_flips": 2,
                 "rates": [0.0, 0.4],
             },
+            id="all-three",
         ),
     ],
 )
@@ -202,11 +207,13 @@ LABEL_NOISE = Lab(
 PREPROCESSING = Lab(
     id="preprocessing",
     title=N_("Prepared data"),
-    question=N_("Is it better to remove a variation, or to teach it?"),
     blurb=N_("Centre, straighten or rescale every image before the network sees it."),
     settings=settings.PreprocessingSettings,
     resolve=plan.resolve,
-    training=_training(plan.preprocessing, probe.preprocessing_form, probe.PreprocessedDrawing),
+    training=_training(plan.preprocessing),
+    probe=Probe(probe.PreprocessedDrawing, probe.ask, probe.show, probe.preprocessing_form),
+    replay=REPLAY,
+    export=export,
     summarise=preprocessing.summarise,
     revision=2,
     figures=figures.preprocessing_figures,
@@ -220,22 +227,25 @@ PREPROCESSING = Lab(
         "raw_test_accuracy": Column(N_("Accuracy on raw test images"), "percent"),
         "steps_to_learn": Column(N_("Steps to learn"), "integer"),
     },
-    presets=[
-        Preset("handwritten", N_("Does it help on handwriting, which is centred?"), HANDWRITTEN),
-        Preset(
-            "rescaling",
+    questions=[
+        Question(N_("Is it better to remove a variation, or to teach it?")),
+        Question(
+            N_("Does it help on handwriting, which is centred?"), HANDWRITTEN, id="handwritten"
+        ),
+        Question(
             N_("Can rescaling the pixels stand in for copies?"),
             {"methods": ["none", "standardise", "whiten"]},
+            id="rescaling",
         ),
-        Preset(
-            "speed",
+        Question(
             N_("Which method learns in the fewest steps?"),
             {**HANDWRITTEN, "train_size": 400, "copies": 0, "focus": "speed"},
+            id="speed",
         ),
-        Preset(
-            "forgotten",
+        Question(
             N_("What if we forget to preprocess the test?"),
             {"copies": 0, "focus": "mistake"},
+            id="forgotten",
         ),
     ],
 )

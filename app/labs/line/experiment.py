@@ -6,7 +6,8 @@ from ...kit.changed_shares import BALANCED_COLUMNS
 from ...kit.corpus import REAL
 from ...kit.lab import Lab
 from ...kit.on_the_line import COLUMNS
-from ...kit.parts import Arms, Column, Preset, Training
+from ...kit.parts import Arms, Column, Training
+from ...kit.questions import Question
 from .analysis import fitted_line, measures
 from .entries import OWN_MODELS
 from .estimates import ESTIMATE
@@ -22,19 +23,18 @@ from .trial import LineInputs, export, score, train
 _REAL = {"dataset": REAL, "repeats": 5}
 _FROM_YELP = {**_REAL, "train_source": "yelp", "models": list(MODELS), "mixtures": [{"yelp": 1}]}
 
-PRESETS = (
-    Preset(
-        "more-data",
+QUESTIONS = (
+    Question(
         N_("Can a better model or more data escape the line?"),
         {"sizes": [8, 16, 32, 64, 128, 256, 1024, 4096, 16384], "mixtures": [{"A": 1}]},
+        id="more-data",
     ),
-    Preset(
-        "variety",
+    Question(
         N_("Does variety alone help?"),
         {"mixtures": [{"A": 1}, {"A": 0.5, "D": 0.5}, {"D": 1}], "repeats": 10},
+        id="variety",
     ),
-    Preset(
-        "little-coverage",
+    Question(
         N_("How little of the right data is enough?"),
         {
             "mixtures": [
@@ -45,9 +45,9 @@ PRESETS = (
                 {"A": 0.9, "C": 0.1},
             ]
         },
+        id="little-coverage",
     ),
-    Preset(
-        "dilution",
+    Question(
         N_("Does a poorer source dilute a good one?"),
         {
             "mixtures": [
@@ -59,21 +59,23 @@ PRESETS = (
             ],
             "mixture_sizes": [128, 256],
         },
+        id="dilution",
     ),
-    Preset("no-new-words", N_("Does other data help if no word is new?"), {"unseen_share": 0.0}),
-    Preset("real-reviews", N_("Does it hold for real reviews?"), _REAL),
-    Preset(
-        "pretrained",
+    Question(
+        N_("Does other data help if no word is new?"), {"unseen_share": 0.0}, id="no-new-words"
+    ),
+    Question(N_("Does it hold for real reviews?"), _REAL, id="real-reviews"),
+    Question(
         N_("Does pretraining lift a model off the line?"),
         {**_FROM_YELP, "test_source": "imdb"},
+        id="pretrained",
     ),
-    Preset(
-        "pretrained-phones",
+    Question(
         N_("Does pretraining always lift a model?"),
         {**_FROM_YELP, "test_source": "amazon"},
+        id="pretrained-phones",
     ),
-    Preset(
-        "pretrained-toy",
+    Question(
         N_("Does a pretrained model know the new words?"),
         {
             "models": list(MODELS),
@@ -82,18 +84,17 @@ PRESETS = (
             "test_size": 350,
             "repeats": 8,
         },
+        id="pretrained-toy",
     ),
-    Preset(
-        "no-labels",
+    Question(
         N_("Can accuracy be told without labels?"),
         {**_REAL, "ood_labels": "hidden"},
+        id="no-labels",
     ),
-    Preset(
-        "labels-revealed",
-        N_("How close was the estimate?"),
-        {**_REAL, "ood_labels": "revealed"},
+    Question(
+        N_("How close was the estimate?"), {**_REAL, "ood_labels": "revealed"}, id="labels-revealed"
     ),
-    Preset("no-estimate", N_("When does agreement say nothing?"), {"ood_labels": "revealed"}),
+    Question(N_("When does agreement say nothing?"), {"ood_labels": "revealed"}, id="no-estimate"),
 )
 
 
@@ -105,16 +106,15 @@ def downloads(params: LineSettings) -> list[str]:
 LINE = Lab(
     id="line",
     title=N_("Accuracy on the line"),
-    question=N_("What makes a model hold up when its data changes?"),
     blurb=N_(
         "Train dozens of review classifiers and test them on a different source. Better models and "
         "more data slide along one line; only the right data lifts them off it."
     ),
     settings=LineSettings,
     resolve=resolve,
-    training=Training(
-        "line", LineInputs, plan, train, revision=1, probe=PROBE, score=score, export=export
-    ),
+    training=Training("line", LineInputs, plan, train, revision=1, score=score),
+    probe=PROBE,
+    export=export,
     summarise=summarise,
     revision=3,
     figures=figures,
@@ -142,8 +142,7 @@ LINE = Lab(
         "id_gain": Column(N_("ID gain"), "points"),
         **BALANCED_COLUMNS,
     },
-    appended=list(BALANCED_COLUMNS),
-    presets=PRESETS,
+    questions=[Question(N_("What makes a model hold up when its data changes?")), *QUESTIONS],
     downloads=downloads,
     own_models=OWN_MODELS,
     fit=fitted_line,

@@ -3,7 +3,8 @@
 from ...i18n import N_
 from ...kit.lab import Lab
 from ...kit.on_the_line import COLUMNS
-from ...kit.parts import Arms, Column, Preset
+from ...kit.parts import Arms, Column
+from ...kit.questions import Question
 from .analysis import fitted_line, measures
 from .examples import examples
 from .figures import figures
@@ -14,14 +15,12 @@ from .settings import GROUP_NAMES, IMAGENET, SPLIT_NAMES, TableSettings
 MODEL_TABLE = Lab(
     id="model-table",
     title=N_("Real models on the line"),
-    question=N_("Do real image models fall on a line too?"),
     blurb=N_(
         "Over a thousand published ImageNet models, tested on sketches and paintings. Most keep to "
         "one line; CLIP does not. Or bring your own table."
     ),
     settings=TableSettings,
     resolve=resolve,
-    training=None,
     summarise=summarise,
     revision=4,
     figures=figures,
@@ -35,32 +34,33 @@ MODEL_TABLE = Lab(
         "group": Column(N_("Group"), labels=GROUP_NAMES | SPLIT_NAMES),
         **COLUMNS,
     },
-    presets=(
-        Preset(
-            "new-photographs",
+    questions=[
+        Question(N_("Do real image models fall on a line too?")),
+        Question(
             N_("What if the shift is only new photographs?"),
             {"ood_column": "v2"},
+            id="new-photographs",
         ),
-        Preset("renditions", N_("What about paintings and cartoons?"), {"ood_column": "r"}),
-        Preset("linear", N_("Is it still a line on ordinary axes?"), {"scale": "linear"}),
-        Preset(
-            "own-line", N_("Does CLIP have a line of its own?"), {"baseline_group": "zero_shot"}
+        Question(N_("What about paintings and cartoons?"), {"ood_column": "r"}, id="renditions"),
+        Question(N_("Is it still a line on ordinary axes?"), {"scale": "linear"}, id="linear"),
+        Question(
+            N_("Does CLIP have a line of its own?"), {"baseline_group": "zero_shot"}, id="own-line"
         ),
-        Preset(
-            "by-data",
+        Question(
             N_("Does it matter what CLIP was trained on?"),
             {"group_column": "pretraining"},
+            id="by-data",
         ),
-        Preset(
-            "by-architecture",
+        Question(
             N_("Or is it the architecture that matters?"),
             {"group_column": "architecture"},
+            id="by-architecture",
         ),
-        Preset(
-            "own-model",
+        Question(
             N_("Where would a model of my own fall?"),
             {"own_id_accuracy": 0.76, "own_ood_accuracy": 0.35},
+            id="own-model",
         ),
-    ),
+    ],
     downloads=lambda params: [IMAGENET] if params.dataset == IMAGENET else [],
 )

@@ -1,6 +1,7 @@
 """The values that one gesture gives a control of the lab page: a slide, a choice or a click.
 
-This mirrors static/js/components/controls, and tests/browser/test_preparing.py compares the two. A value that
+This mirrors static/js/components/controls, and
+tests/browser/test_preparing.py compares the two. A value that
 has to be typed, such as a seed or a new size, is not among them.
 """
 

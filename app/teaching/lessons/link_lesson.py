@@ -67,8 +67,8 @@ def _step(link: SharedLink, stops: Stops, *, asks_guess: bool) -> Step:
 def site_lesson(link: SharedLink, reached: Sequence[Json]) -> Lesson:
     """The stops are the values in `reached`. A second step plays the training, if the lab can."""
     stops = {name: _values(name, reached) for name in link.controls}
-    steps, training = [_step(link, stops, asks_guess=link.asks_guess)], link.experiment.training
-    if training and training.replay:
+    steps = [_step(link, stops, asks_guess=link.asks_guess)]
+    if link.experiment.replay:
         heading, text = _("Watch it learn"), _("Play the training, or drag through it.")
         view = ReplayView([], [], 1)
         steps.append(replace(steps[0], title=heading, text=text, view=view, question=None))

@@ -144,13 +144,13 @@ def _gallery(view: GalleryView, galleries: Sequence[Gallery]) -> Gallery:
 
 def _replay(view: ReplayView, experiment: Lab[Any], run: Result[Any]) -> DrawnReplay:
     assert experiment.training
-    assert experiment.training.replay
-    layout = experiment.training.replay.layout(run.params, run.rows)
+    assert experiment.replay
+    layout = experiment.replay.layout(run.params, run.rows)
     for name in view.panels:
         if name not in layout.panels:
             raise not_among(view.line, name, layout.panels)
     if not view.models:
-        form = experiment.training.probe and experiment.training.probe.form(run)
+        form = experiment.probe and experiment.probe.form(run)
         first = layout.rows or (form.rows if form else ()) or [0]
         return DrawnReplay(list(first[:2]), view.panels)
     rows = []

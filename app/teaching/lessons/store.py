@@ -1,4 +1,4 @@
-"""The lessons that a server has: the built-in ones, and those that were uploaded.
+"""The lessons that a server has: the built-in ones, the plug-ins', and those that were uploaded.
 
 An uploaded lesson lies among the uploaded tables, so the quota and ``prune`` treat it as they do
 those. Its archive holds ``lesson.json``: the format's number, the file, and what the file was read
@@ -6,6 +6,8 @@ as. It is never read from the file again, so a stricter reader cannot lock out a
 """
 
 import io
+import logging
+import re
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,8 +19,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from pydantic import TypeAdapter, ValidationError
 
 from ...data.datasets import Datasets
-from ...errors import Refusal
-from ...i18n import language, phrase
+from ...errors import Refusal, ShiftlabError
+from ...i18n import LANGUAGES, language, phrase, use_language
 from ...kit.lab import Lab
 from .lesson import Lesson
 from .reading.file import read_lesson
@@ -31,6 +33,8 @@ UNKNOWN = phrase(
     "lesson.unknown",
     "This server has no such lesson. It may have been removed: upload the file again.",
 )
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,15 +61,37 @@ def _unpacked(stored: bytes) -> LessonFile:
 class LessonStore:
     """Methods block, and are thread-safe."""
 
-    def __init__(self, experiments: Mapping[str, Lab[Any]], datasets: Datasets) -> None:
+    def __init__(
+        self,
+        experiments: Mapping[str, Lab[Any]],
+        datasets: Datasets,
+        plugins: Mapping[str, Mapping[str, bytes]] = {},
+    ) -> None:
+        """`plugins` has the file of each of their lessons, by its id and then by its language."""
         self._experiments, self._datasets = experiments, datasets
         self._built_in: dict[tuple[str, str], LessonFile] = {}
         # A whole class may ask for one lesson at once, and it should be read only once.
         self._reading = threading.Lock()
+        self.offered = list(BUILT_IN)
+        for id, by_language in plugins.items():
+            try:
+                self._install(id, by_language)
+            except ShiftlabError as error:
+                log.warning("The plug-in lesson %s.md is left out. %s", id, error)
+
+    def _install(self, id: str, by_language: Mapping[str, bytes]) -> None:
+        if id in self.offered or not re.fullmatch(r"[\w-]{1,30}", id, re.ASCII):
+            raise ShiftlabError("Its name is taken, or holds more than letters, digits and -.")
+        usual, read = by_language.get("en") or next(iter(by_language.values())), {}
+        for code in LANGUAGES:
+            with use_language(code):
+                read[id, code] = self._read(decoded(by_language.get(code, usual)))
+        self._built_in |= read
+        self.offered.append(id)
 
     def get(self, id: str) -> LessonFile:
-        """A built-in lesson comes in the current language. Raises `Refusal` (404)."""
-        if id in BUILT_IN:
+        """An `offered` lesson comes in the current language. Raises `Refusal` (404)."""
+        if id in self.offered:
             key = id, language()
             with self._reading:
                 if key not in self._built_in:

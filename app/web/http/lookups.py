@@ -3,20 +3,17 @@
 import json
 from typing import Annotated, Any
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Request
 
 from ...engine.runs.run import Run
 from ...engine.runs.service import Runs
-from ...errors import Refusal, SettingsError, quoted
+from ...errors import Refusal, SettingsError
 from ...i18n import _, phrase
 from ...kit.lab import Lab
 from ...kit.trial import Json
 from ...labs.registry import LABS
 from .readers import view_for
 
-NO_EXPERIMENT = phrase(
-    "experiment.unknown", "There is no experiment called {name}. The experiments are {names}."
-)
 NO_RUN = phrase(
     "run.unknown",
     "This server has no run with that id. A run's link works only on the server that made it.",
@@ -34,16 +31,8 @@ def client(request: Request) -> str:
     return f"at {request.client.host if request.client else ''}"
 
 
-def experiment_called(name: str) -> Lab[Any]:
-    if name not in LABS:
-        raise Refusal(404, NO_EXPERIMENT(name=quoted(name), names=", ".join(LABS)))
-    return LABS[name]
-
-
-async def _experiment(
-    experiment: Annotated[str, Path(json_schema_extra={"enum": [*LABS]})],
-) -> Lab[Any]:
-    return experiment_called(experiment)
+async def _experiment(experiment: str) -> Lab[Any]:
+    return LABS[experiment]
 
 
 async def found_run(request: Request, run: str) -> Run:

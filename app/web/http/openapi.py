@@ -62,7 +62,7 @@ def _body(shape: Json) -> Json:
     return {"requestBody": {"content": {"application/json": {"schema": shape}}}}
 
 
-SETTINGS_BODY = _body({"anyOf": [_reference(settings_name(id)) for id in LABS]})
+SETTINGS_BODY = _body(_reference("Settings"))
 PROBE_BODY = _body(_reference("ProbeQuestion"))
 GRID_BODY = _body(_reference("GridRequest"))
 PREPARATION_BODY = _body(_reference("PreparationRequest"))
@@ -91,6 +91,7 @@ def document(app: FastAPI) -> Json:
         shapes["PreparationRequest"] = schema(PreparationRequest)
         for id, experiment in LABS.items():
             shapes[settings_name(id)] = {**schema(experiment.settings), "title": settings_name(id)}
+    shapes["Settings"] = {"anyOf": [_reference(settings_name(id)) for id in LABS]}
     whole["components"]["securitySchemes"] = {"accessKey": {"type": "http", "scheme": "bearer"}}
     for path, operations in whole["paths"].items():
         for operation in operations.values() if path.startswith("/api/") else ():
@@ -105,5 +106,8 @@ def _add_common_parts(operation: Json) -> None:
     for status, response in problems(*statuses).items():
         responses[str(status)] = response
     operation["responses"] = dict(sorted(responses.items()))
+    for parameter in operation.get("parameters", []):
+        if parameter["name"] == "experiment":
+            parameter["schema"]["enum"] = [*LABS]
     operation["parameters"] = [*operation.get("parameters", []), *COMMON_PARAMETERS]
     operation["security"] = [{}, {"accessKey": []}]

@@ -48,7 +48,7 @@ def script_strings(code: str) -> dict[str, str]:
 
 
 def render(request: Request, name: str, **context: Any) -> str:
-    """Render a page. The keys of `data`, if given, reach its scripts through static/js/core/page.js."""
+    """Render a page. The keys of `data`, if given, reach its scripts through core/page.js."""
     prefix, code = root(request), chosen_language(request)
     data = {
         "root": prefix,

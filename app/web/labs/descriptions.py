@@ -22,7 +22,7 @@ from ..http.schemas import Cost, ExperimentInfo, Resolution, Snippets
 
 
 def describe(experiment: Lab[Any], datasets: Datasets) -> ExperimentInfo:
-    probe = experiment.training and experiment.training.probe
+    probe = experiment.probe
     return ExperimentInfo(
         id=experiment.id,
         title=_(experiment.title),
@@ -40,8 +40,8 @@ def describe(experiment: Lab[Any], datasets: Datasets) -> ExperimentInfo:
             for name, column in columns(experiment).items()
         },
         probe_schema=schema(probe.input) if probe else None,
-        has_replay=bool(experiment.training and experiment.training.replay),
-        has_weights=bool(experiment.training),
+        has_replay=bool(experiment.replay),
+        has_weights=bool(experiment.export),
         has_entries=bool(experiment.own_models),
         has_fit=bool(experiment.fit),
     )

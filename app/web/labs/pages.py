@@ -16,6 +16,7 @@ from ...i18n import _, language, use_language
 from ...kit.lab import Lab
 from ...kit.trial import Json
 from ...labs.registry import LABS
+from ...teaching.lessons.markdown import to_html
 from ..http.addresses import loopback_only, public_base, root
 from ..http.assets import asset_url
 from ..http.lookups import FoundLab, FoundRun
@@ -86,7 +87,7 @@ def _lab_page(request: Request, experiment: Lab[Any], ignored: dict[str, str], *
             for label, why in _labelled(dropped, info.settings_schema)
         ]
     presets, explanation = _fragments(
-        experiment.id, root(request), language(), chosen_language(request)
+        experiment, root(request), language(), chosen_language(request)
     )
     view = {name.removeprefix("view."): query[name] for name in query if name.startswith("view.")}
     return render(
@@ -127,10 +128,10 @@ def _samples(request: Request, schema: Json) -> dict[str, str]:
 
 @lru_cache(maxsize=128)
 def _fragments(
-    lab_id: str, prefix: str, code: str, chosen: str | None
+    experiment: Lab[Any], prefix: str, code: str, chosen: str | None
 ) -> tuple[list[Markup], Markup]:
     """The preset buttons and the explanation, which are the same for every visitor."""
-    experiment = LABS[lab_id]
+    lab_id = experiment.id
 
     def lab_link(other: str) -> Markup:
         href = page_link(prefix, f"/lab/{other}", chosen)
@@ -148,7 +149,10 @@ def _fragments(
             )
             for preset in experiment.presets
         }
-        explanation = environment.get_template(f"explanations/{lab_id}.html").render(
-            experiment.explanation(), preset=presets.__getitem__, lab_link=lab_link, link=link
-        )
+        if LABS.get(lab_id) is experiment and not experiment.is_plugin:
+            explanation = environment.get_template(f"explanations/{lab_id}.html").render(
+                experiment.explanation(), preset=presets.__getitem__, lab_link=lab_link, link=link
+            )
+        else:
+            explanation = to_html(_(experiment.about))
     return list(presets.values()), Markup(explanation)

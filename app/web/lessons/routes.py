@@ -19,7 +19,7 @@ from ...teaching.lessons.numbers import values_of
 from ...teaching.lessons.pictures import Picture, result_for, step_picture
 from ...teaching.lessons.reading.file import MAX_BYTES
 from ...teaching.lessons.shared_link import SharedLink
-from ...teaching.lessons.store import BUILT_IN, LessonFile, LessonStore
+from ...teaching.lessons.store import LessonFile, LessonStore
 from ..http.addresses import public_base
 from ..http.lookups import found_run, runs
 from ..http.openapi import media, problems
@@ -57,7 +57,10 @@ FoundStep = Annotated[Step, Depends(_step)]
 @router.get("/lessons")
 def list_lessons(request: Request) -> list[LessonTitle]:
     """The built-in lessons. Uploaded ones are never listed: only the id leads to one."""
-    return [LessonTitle(id=id, title=lesson_store(request).get(id).lesson.title) for id in BUILT_IN]
+    return [
+        LessonTitle(id=id, title=lesson_store(request).get(id).lesson.title)
+        for id in lesson_store(request).offered
+    ]
 
 
 @router.post(

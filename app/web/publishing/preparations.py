@@ -17,7 +17,6 @@ from ...labs.registry import LABS
 from ...settings import MEGABYTE
 from ...teaching.lessons.lesson import Choice, Guess
 from ...teaching.lessons.shared_link import SharedLink
-from ...teaching.lessons.store import BUILT_IN
 from ...teaching.publishing.coverage import (
     DEFAULT_MINUTES,
     Coverage,
@@ -103,7 +102,7 @@ class Preparations:
         return await offload(self._state.runs, work, is_long=size > MAX_PLANNED_HERE)
 
     async def warm_lessons(self) -> None:
-        for id in BUILT_IN:
+        for id in self._state.lessons.offered:
             try:
                 coverage = await self.coverage(id, DEFAULT_MINUTES)
                 await self.preparer.start(coverage, may_download=False).wait()

@@ -87,7 +87,7 @@ def run_figures(run: Snapshot, pinned: Snapshot | None, entry: Entry | None = No
 
 def view(run: Snapshot) -> bytes:
     experiment, result = run.experiment, run.result
-    probe = not run.is_withheld and experiment.training and experiment.training.probe
+    probe = not run.is_withheld and experiment.probe
     return (
         View(
             examples=experiment.examples(result) if result and not run.is_withheld else [],

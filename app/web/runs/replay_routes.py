@@ -33,7 +33,7 @@ def _offer(run: Snapshot) -> bytes:
     replay = replay_of(run)
     layout = replay.layout(result.params, result.rows)
     starts = [[row.get(column) for column in replay.start] for row in result.rows]
-    form = training.probe.form(result) if training.probe else None
+    form = run.experiment.probe.form(result) if run.experiment.probe else None
     rows = layout.rows or (form.rows if form else ()) or [0]
     offer = ReplayOffer(
         models=dict(form.models) if form else {},

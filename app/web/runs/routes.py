@@ -189,7 +189,6 @@ async def probe_model(request: Request, run: FoundRun) -> ProbeAnswer:
     question = validated(ProbeQuestion, await json_object(request))
     snapshot = finished(run)
     output = await runs(request).probes.ask(snapshot, question.row, question.input, client(request))
-    training = snapshot.experiment.training
-    assert training
-    assert training.probe
-    return ProbeAnswer(row=question.row, output=output, galleries=training.probe.show(output))
+    probe = snapshot.experiment.probe
+    assert probe
+    return ProbeAnswer(row=question.row, output=output, galleries=probe.show(output))

@@ -59,13 +59,13 @@ def test_the_page_names_both_radii_and_draws_and_probes_at_the_attacks():
     assert "an L∞ radius of 0.15, and the attack uses an L∞ radius of 0.3" in " ".join(run.findings)
     curve = drawn(run)["radius"].figure["data"][0]
     assert curve["y"][curve["x"].index(0.3)] == pytest.approx(run.mean("robust_accuracy"))
-    assert ADVERSARIAL.training.probe.form(run.result).input["epsilon"] == 0.3
+    assert ADVERSARIAL.probe.form(run.result).input["epsilon"] == 0.3
 
 
 @pytest.mark.parametrize("settings", [{"attack": "strong"}, {"attack_norm": "L2"}])
 def test_the_probe_makes_the_runs_attack(settings):
     run = compute(ADVERSARIAL, **SMALL | settings)
-    answer = run.probe(0, **ADVERSARIAL.training.probe.form(run.result).input)
+    answer = run.probe(0, **ADVERSARIAL.probe.form(run.result).input)
     assert answer["perturbation"] == run.analysis.details["specimens"]["fgsm"]["perturbation"]
 
 

@@ -5,7 +5,7 @@ from shiftlab.errors import SettingsError
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from tests.labs.compute import compute
 
-PROBE = ADVERSARIAL.training.probe
+PROBE = ADVERSARIAL.probe
 
 
 def standard(dataset):

@@ -149,7 +149,7 @@ def test_a_presets_headline_answers_its_question(preset, request):
 
 def test_the_probe_opens_on_a_digit_that_fools_only_the_standard_model():
     run = five(methods=["standard", "pgd"])
-    form = ADVERSARIAL.training.probe.form(run.result)
+    form = ADVERSARIAL.probe.form(run.result)
     assert [run.rows[row]["method"] for row in form.rows] == ["standard", "pgd"]
     standard, pgd = (run.probe(row, **form.input) for row in form.rows)
     assert standard["input"] == pgd["input"]

@@ -63,9 +63,7 @@ def test_an_uploads_names_stay_text_and_its_model_can_be_probed(pets):
 def test_an_uploads_model_can_be_watched_though_its_test_is_small(pets):
     datasets, id = pets
     run = compute(ADVERSARIAL, datasets, dataset=id, methods=["standard"], **QUICK)
-    *_, last = ADVERSARIAL.training.replay.observe(
-        run.request.trials[0].inputs, datasets.content(id)
-    )
+    *_, last = ADVERSARIAL.replay.observe(run.request.trials[0].inputs, datasets.content(id))
     assert last.scores["robust_accuracy"] == run.mean("robust_accuracy")
 
 

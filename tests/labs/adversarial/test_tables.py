@@ -25,7 +25,7 @@ def run_on(folder, rows, **settings):
 
 
 def shown(run, text):
-    [card] = ADVERSARIAL.training.probe.show(run.probe(0, text=text, epsilon=0.01))[0].cards
+    [card] = ADVERSARIAL.probe.show(run.probe(0, text=text, epsilon=0.01))[0].cards
     return card
 
 

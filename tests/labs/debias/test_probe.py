@@ -7,7 +7,7 @@ from shiftlab.labs.debias.probe import ANSWERS, KINDS, MARKERS
 from shiftlab.labs.debias.tasks import TASKS, WORDED
 from tests.labs.compute import compute
 
-PROBE = DEBIAS.training.probe
+PROBE = DEBIAS.probe
 PAIR = {"methods": ["none", "bias_product"], "repeats": 2, "steps": 500}
 
 

@@ -19,7 +19,7 @@ from tests.labs.compute import NO_DATASETS, compute, content_of
 from tests.labs.drawn import drawn
 
 PAIR = {"methods": ["none", "bias_product"], "repeats": 1}
-PROBE = DEBIAS.training.probe
+PROBE = DEBIAS.probe
 
 
 def first_model(datasets=NO_DATASETS, **settings):
@@ -224,7 +224,7 @@ def test_an_audit_says_that_a_source_without_labels_does_not_count(datasets):
 def test_a_replay_of_texts_has_dots_in_both_strips_and_ends_at_the_row(word, datasets):
     run = compute(DEBIAS, datasets, task="texts", planted_word=word, steps=5, **PAIR)
     trial = run.request.trials[1]
-    watched = record(content_of(trial, datasets), DEBIAS.training.replay.observe, trial.inputs)
+    watched = record(content_of(trial, datasets), DEBIAS.replay.observe, trial.inputs)
     replay = json.loads(watched)
     assert all(replay["frames"][-1]["answers"]["groups"])
     assert replay["curves"]["ood_accuracy"][-1] == run.rows[1]["ood_accuracy"]

@@ -52,7 +52,7 @@ def test_anything_but_64_shades_is_refused(pixels):
 )
 def test_the_page_opens_on_a_test_image_that_only_the_better_network_reads(experiment, names):
     run = compute(experiment)
-    form = experiment.training.probe.form(run.result)
+    form = experiment.probe.form(run.result)
     assert [form.models[row] for row in form.rows] == names
     assert len(form.models) == len(run.rows) / run.result.params.repeats
     test = drawn(run.request.trials[0].inputs.draw)[1]

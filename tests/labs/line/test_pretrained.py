@@ -110,7 +110,7 @@ def test_pretrained_models_alone_get_no_estimate_and_are_told_why(with_model):
 
 def test_the_probe_shows_the_pull_of_a_word_that_training_never_met(films):
     run = films(WORDS + BOTH)
-    usual, ours = LINE.training.probe.form(run.result).rows
+    usual, ours = LINE.probe.form(run.result).rows
     assert [run.rows[row]["model"] for row in (usual, ours)] == ["bow_logreg", "pretrained"]
     counted, embedded = (run.probe(row, text="A dreadful film") for row in (usual, ours))
     assert (counted["words"][1]["pull"], embedded["words"][1]["seen"]) == (0, False)

@@ -110,7 +110,7 @@ def _bar(line: Line, held_back: bool, numbers: Numbers) -> Bar:
 
 
 def _replay(line: Line, panels: Line | None, experiment: Lab[Any]) -> ReplayView:
-    if not (experiment.training and experiment.training.replay):
+    if not (experiment.replay):
         raise Mistake(line.number, _("This lab has no training to replay."))
     filters = [Line(line.number, part.strip()) for part in line.text.split("|")]
     if len(filters) > 2:

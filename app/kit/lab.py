@@ -1,0 +1,167 @@
+"""The declaration of a lab. See docs/extend/labs.md."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Generic
+
+from ..data.content import Content
+from ..data.datasets import Datasets
+from ..errors import ShiftlabError
+from . import derived, marks, says
+from .cards import Gallery
+from .charts import Chart
+from .export import Exported
+from .fields import TrainingSettings
+from .parts import (
+    Analysis,
+    Arms,
+    Column,
+    Details,
+    Measure,
+    OwnModels,
+    Preset,
+    Probe,
+    Resolved,
+    Result,
+    S,
+    Trained,
+    Training,
+)
+from .questions import Question, answers, pictures, presets, with_focus
+from .replay import Replay
+from .series import with_folds
+from .trial import Json, Row, TrialDetails, Weights
+
+_DERIVED: Any = None  # `__post_init__` puts a function in its place.
+
+
+@dataclass(eq=False, kw_only=True)
+class Lab(Generic[S, TrialDetails, Details]):
+    """Most labs give only the first group of fields.
+
+    id: in links and the API, such as "two-clouds".
+    trial: trains and tests one model, in a worker, and returns its `scores` as a dict. It may take
+        `settings`, `rng`, and each column of `vary`, by those names, and depend on nothing else.
+    vary: for each column, the setting that lists its values. Every combination is trained. The
+        first value of the first column is the control.
+    scores: a label for each accuracy (0 to 1). The first is the one that grids compare.
+    blurb: a sentence for the home page.
+    about: the explanation, in Markdown. A built-in lab has a template in its place.
+    seconds: about how long one trial takes on one core, for limits and waiting times.
+    columns: whatever else a trial returns, or a better label for a varied column.
+    examples: galleries that show the data.
+    probe, replay, own_models: asking a model, watching it learn, and testing somebody's own.
+    export: runs in a worker, for ``weights.npz``.
+
+    Each of the others replaces what would be derived.
+
+    training: a plan and inputs of one's own, in place of `trial` and `vary`.
+    resolve: raises `SettingsError` for settings that do not fit together. Like a plan, it is quick
+        and downloads nothing.
+    summarise: gets any non-empty part of the plan while the run is going, or nothing if the lab
+        trains nothing. A built-in lab raises its `revision` whenever that result changes.
+    figures, measures: like `examples`, they translate as they go and read nothing but the result.
+    row_labels: for a column whose values depend on the run, a translated name for each value.
+    downloads: the public data sets that must be fetched before these settings can run.
+    explanation: further variables for the explanation's template.
+    public_keys: the keys in an `Analysis` whose strings never come from an upload's rows. Any other
+        string is withheld from those who may not read the rows.
+    fit: the fitted line as the rows of a table, which are none if this run has no line.
+    """
+
+    id: str
+    title: str
+    settings: type[S]
+    questions: Sequence[Question]
+    trial: derived.TrialFunction | None = None
+    vary: Mapping[str, str] = field(default_factory=dict)
+    scores: Mapping[str, str] = field(default_factory=dict)
+
+    blurb: str = ""
+    about: str = ""
+    seconds: float = 0.05
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    examples: Callable[[Result[S, Details]], list[Gallery]] = lambda result: []
+    probe: Probe[S, Any, Any] | None = None
+    replay: Replay[S, Any] | None = None
+    own_models: OwnModels[S, Any] | None = None
+    export: Callable[[Any, Content | None, Weights], Exported] | None = None
+
+    training: Training[S, Any, TrialDetails] | None = None
+    arms: Arms = field(default_factory=Arms)
+    resolve: Callable[[S, Datasets], Resolved[S]] = lambda params, datasets: Resolved(params)
+    summarise: Callable[[S, Sequence[Trained[TrialDetails]], Datasets], Analysis[Details]] = (
+        _DERIVED
+    )
+    revision: int = 1
+    figures: Callable[[Result[S, Details]], list[Chart]] = _DERIVED
+    measures: Callable[[Result[S, Details]], list[Measure]] = _DERIVED
+    row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}
+    downloads: Callable[[S], Sequence[str]] = lambda params: ()
+    explanation: Callable[[], Json] = dict
+    fit: Callable[[Result[S, Details]], list[Row]] | None = None
+    public_keys: Collection[str] = ()
+    is_plugin: bool = field(default=False, init=False)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", self.id):
+            raise ShiftlabError(f"A lab's id is small letters, digits and -, and not “{self.id}”.")
+        if not self.questions:
+            raise ShiftlabError("A lab needs at least one question, which it opens on.")
+        if self.questions[0].settings:
+            raise ShiftlabError("A lab opens on its first question, so that takes no settings.")
+        if self.trial and not self.training:
+            self._derive_from(self.trial)
+        self.settings = with_focus(self.settings, self.questions)
+        if self.summarise is _DERIVED:
+            self.summarise = self._summarise
+        if self.figures is _DERIVED:
+            self.figures = partial(pictures, self.questions)
+        if self.measures is _DERIVED:
+            self.measures = partial(derived.measures, list(self.scores))
+
+    @property
+    def question(self) -> str:
+        return self.questions[0].title
+
+    @property
+    def presets(self) -> list[Preset]:
+        return presets(self.questions)
+
+    def result(
+        self, params: S, rows: list[Row], summary: Json, details: Details, finished: bool = True
+    ) -> Result[S, Details]:
+        varied = [*self.arms.treatments, *self.arms.conditions]
+        return Result(params, rows, summary, details, finished, self.columns, varied)
+
+    def _derive_from(self, trial: derived.TrialFunction) -> None:
+        if not issubclass(self.settings, TrainingSettings):
+            raise ShiftlabError("A lab with a trial derives its settings from TrainingSettings.")
+        if not self.scores:
+            raise ShiftlabError('A trial needs scores, such as {"accuracy": "Accuracy"}.')
+        scores, varied = list(self.scores), list(self.vary)
+        others = [name for name in self.columns if name not in [*scores, *varied]]
+        self.columns = derived.columns(self.settings, self.vary, self.scores) | dict(self.columns)
+        plan = partial(derived.plan, self.vary, derived.method_kinds(self.settings), self.seconds)
+        train = partial(derived.train, trial, self.settings, scores, others)
+        self.training = Training(self.id, derived.ArmInputs, plan, train, self.revision)
+        self.arms = Arms(scores[0], varied[:1], varied[1:])
+        self.questions = [self._answered(self.questions[0]), *self.questions[1:]]
+
+    def _answered(self, question: Question) -> Question:
+        """The first question with the usual sentence and chart, where it has none of its own."""
+        scores, column = list(self.scores), next(iter(self.vary), "")
+        usual: Any = says.Best(column, scores[0]), marks.Dots(column or (), scores)
+        if not column:
+            usual = says.Change(scores[-1], scores[0]), usual[1]
+        elif self.columns[column].format not in ("text", "boolean"):
+            usual = says.Trend(column, scores[0]), marks.Curves(column, scores)
+        return replace(question, say=question.say or usual[0], chart=question.chart or usual[1])
+
+    def _summarise(self, params: S, trained: Sequence[Trained[Any]], datasets: Datasets) -> Any:
+        stored: Analysis[Any] = derived.analysis(list(self.vary), list(self.scores), trained)
+        rows = with_folds(stored.rows, trained)
+        evidence = self.result(params, rows, stored.summary, stored.details)
+        return replace(stored, findings=answers(self.questions, params, evidence))

@@ -1,0 +1,96 @@
+"""A lab's questions. Each joins its settings, the sentences that answer it and their charts."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal, TypeVar
+
+from pydantic import create_model
+
+from ..i18n import N_, Message
+from .charts import Chart
+from .fields import Settings, setting
+from .parts import Preset, Result
+from .trial import Json
+
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A lab opens on its first question, and offers the others as buttons.
+
+    A question with its own `say` or `chart` is a value of the setting `focus`, which puts them
+    first on the page. Any other is answered by those of the `focus` that it names, or else by the
+    lab's default.
+
+    settings: what differs from the defaults.
+    id: by default, made from the title.
+    say: yields the findings, the most important first. It gets the `Result`, or whatever the lab's
+        own `summarise` passes to `answers`.
+    chart: a mark, or any function from the `Result` to charts.
+    focus: by default, the `id`.
+    label: what the control calls this focus; by default, the title.
+    """
+
+    title: str
+    settings: Json = field(default_factory=dict)
+    _: KW_ONLY
+    id: str = ""
+    say: Callable[[Any], Iterable[Message]] | None = None
+    chart: Callable[[Any], Iterable[Chart]] | None = None
+    focus: str = ""
+    label: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            object.__setattr__(self, "id", "-".join(re.findall(r"\w+", self.title.lower()))[:60])
+        if self.has_answer and not self.focus:
+            object.__setattr__(self, "focus", self.id)
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.say or self.chart)
+
+
+def _focus_first(questions: Sequence[Question], params: Settings) -> list[Question]:
+    focus = getattr(params, "focus", "")
+    return sorted((q for q in questions if q.has_answer), key=lambda q: q.focus != focus)
+
+
+def answers(questions: Sequence[Question], params: Settings, evidence: Any) -> list[Message]:
+    """What every question finds in the `evidence`, starting with the one that the run asks."""
+    says = dict.fromkeys(q.say for q in _focus_first(questions, params) if q.say)
+    found = [finding for say in says for finding in say(evidence)]
+    return [finding for place, finding in enumerate(found) if finding not in found[:place]]
+
+
+def pictures(questions: Sequence[Question], result: Result[Any, Any]) -> list[Chart]:
+    """Every question's charts, starting with the one that the run asks. An id is drawn once."""
+    charts: dict[str, Chart] = {}
+    for draw in dict.fromkeys(q.chart for q in _focus_first(questions, result.params) if q.chart):
+        for chart in draw(result):
+            charts.setdefault(chart.id, chart)
+    return list(charts.values())
+
+
+def presets(questions: Sequence[Question]) -> list[Preset]:
+    usual = questions[0].focus
+    return [
+        Preset(q.id, q.title, q.settings | ({} if q.focus in ("", usual) else {"focus": q.focus}))
+        for q in questions[1:]
+    ]
+
+
+def with_focus(settings: type[S], questions: Sequence[Question]) -> type[S]:
+    """The settings with a `focus` among the questions, if there is a choice.
+
+    Settings that declare a `focus` themselves decide only where it stands among the controls.
+    """
+    labels = {q.focus: q.label or q.title for q in questions if q.has_answer}
+    if len(labels) < 2:
+        return settings
+    help = N_("Chooses the headline and the first chart.")
+    focus = setting(next(iter(labels)), N_("Look at"), help, main=True, labels=labels)
+    choice: Any = Literal[tuple(labels)]
+    return create_model(settings.__name__, __base__=settings, focus=(choice, focus))
