@@ -12,7 +12,7 @@ import pytest
 
 from tests.serving import KEY, eventually, serve
 
-GUIDE = Path(__file__).parents[1] / "docs" / "deployment.md"
+GUIDE = Path(__file__).parents[1] / "docs/operate/README.md"
 PREFIX, UPSTREAM = "/shiftlab", "http://127.0.0.1:8000"
 # One process, which stays this user, and which writes to its own folder alone.
 AROUND = """

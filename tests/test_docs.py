@@ -198,9 +198,12 @@ def test_every_setting_column_preset_and_probe_input_is_documented(id):
 
 def test_every_route_flag_metric_and_public_name_is_documented(http):
     api = [route.replace("/api/v1", "") for route in routes(http) if "/api/v1" in route]
-    assert missing(api, "docs/api.md") == []
+    assert missing(api, "docs/explore/api.md") == []
     options = [flag.split()[-1] for flag in flags() if not flag.endswith("-column")]
-    assert missing(options, "docs/server.md", "docs/python.md", "docs/data.md") == []
+    assert (
+        missing(options, "docs/operate/server.md", "docs/explore/README.md", "docs/explore/data.md")
+        == []
+    )
     metrics = re.findall(r"^# TYPE (shiftlab_\w+)(?<!_created) ", http.get("/metrics").text, re.M)
-    assert missing(metrics, "docs/server.md") == []
-    assert missing(shiftlab.__all__, "docs/python.md") == []
+    assert missing(metrics, "docs/operate/server.md") == []
+    assert missing(shiftlab.__all__, "docs/explore/README.md") == []

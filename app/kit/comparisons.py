@@ -2,7 +2,7 @@
 
 Three things are left to chance: each repeat's draw of data and weights, which rows a finite table
 happens to hold, and which of several comparisons happens to come out largest. The method and its
-measured error rates are in docs/findings.md.
+measured error rates are in docs/explore/findings.md.
 """
 
 from collections.abc import Mapping

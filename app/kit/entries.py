@@ -1,4 +1,4 @@
-"""Somebody's own model, tested beside a run's. See docs/own-model.md."""
+"""Somebody's own model, tested beside a run's. See docs/explore/own-model.md."""
 
 import csv
 import io

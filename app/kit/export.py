@@ -1,4 +1,4 @@
-"""A trained model as plain arrays, with the tests that it was scored on. See docs/take-away.md."""
+"""A trained model as plain arrays, with its tests. See docs/explore/take-away.md."""
 
 import io
 from collections.abc import Collection, Iterable, Mapping

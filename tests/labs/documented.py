@@ -1,11 +1,11 @@
-"""The lines of NumPy in docs/take-away.md, applied to a ``weights.npz``."""
+"""The lines of NumPy in docs/explore/take-away.md, applied to a ``weights.npz``."""
 
 import re
 from pathlib import Path
 
 import numpy as np
 
-_PAGE = (Path(__file__).parents[2] / "docs" / "take-away.md").read_text(encoding="utf-8")
+_PAGE = (Path(__file__).parents[2] / "docs/explore/take-away.md").read_text(encoding="utf-8")
 _NAMES = {"np": np}
 exec(re.search(r"(?ms)^def logits.*?\n\n", _PAGE)[0], _NAMES)
 

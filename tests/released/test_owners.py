@@ -1,4 +1,4 @@
-"""The folder `owners`, in the layout that docs/privacy.md gives."""
+"""The folder `owners`, in the layout that docs/operate/privacy.md gives."""
 
 from shiftlab.data.uploads.owners import Owners
 from tests.commands import run_command

@@ -1,4 +1,4 @@
-"""Classes on disk. See docs/classes.md for the format."""
+"""Classes on disk. See docs/teach/classes.md for the format."""
 
 import asyncio
 import json

@@ -1,1 +1,1 @@
-"""Reading a lesson's file. docs/lessons.md describes its form."""
+"""Reading a lesson's file. docs/teach/lessons.md describes its form."""
