@@ -134,7 +134,7 @@ QUESTIONS = (
     ),
     Question(
         N_("What does robustness cost in clean accuracy?"),
-        {"methods": ["standard", "trades"], "epsilon": 0.2, "focus": "trade_off"},
+        {"methods": ["standard", "trades"], "epsilon": 0.2, "focus": "trade_off", "repeats": 5},
         id="trades",
     ),
     Question(

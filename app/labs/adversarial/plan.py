@@ -20,7 +20,7 @@ TEXT_ONLY = ("normalize_embeddings", "perturb_table")
 SOURCES = ("train_source", "test_source")
 ANY_DATA = ("attack", "clean", "cost", "one_step", "masking", "trade_off", "shift", "line")
 USUAL_TEXTS, FEWEST_UPDATES = 2000, 150  # These shape the defaults for a table.
-TRADE_OFF_WEIGHTS = [0.1, 0.3, 1.0, 6.0]
+TRADE_OFF_WEIGHTS = [0.01, 0.1, 1.0, 6.0]
 # The standard models that make the line have these shares of the labelled rows and of the width.
 LINE_SIZES = ((1 / 16, 1), (1 / 8, 1 / 2), (1 / 4, 1), (1 / 2, 1 / 2), (1, 1 / 2), (1, 1))
 

@@ -135,7 +135,7 @@ SHORTENED = {
     "dropout": {"repeats": 5},
     "one-step": {"methods": ["fgsm"]},
     "strong": {"methods": ["standard", "pgd"]},
-    "trades": {"methods": ["trades"], "trades_weights": [0.1, 6], "updates": 400},
+    "trades": {"methods": ["trades"], "trades_weights": [0.01, 6], "repeats": 3},
     "real-line": {"methods": ["standard", "fgm"], "repeats": 2, "attack_steps": 2},
 }
 
