@@ -1,7 +1,8 @@
 # make run                          start the dashboard
 # make run ARGS="--host 0.0.0.0"    with flags for `shiftlab serve`
-# make quick                        lint, types, and the tests that need no browser or cluster
-# make test                         every check and test
+# make quick                        lint, types, and the tests that need no server or browser
+# make test                         the same, with real servers and Chromium
+# make slow                         the rest: full-size results, other browsers, nginx, Dask, the wheel
 # make quick ARGS="tests/ml -n 0"   with arguments for pytest; -n 0 runs it in one process
 # make lint                         ruff, mypy, import-linter and tsc alone
 
@@ -23,21 +24,29 @@ PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BI
 	-n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # pip, apt and the linters each use one core, so each runs beside other work.
 SIDE_BY_SIDE := --no-print-directory -j 2
+# A test has the markers of its folders. `test` and `slow` divide all the tests between them by these.
+SLOW := results or deployment or other_browsers
+# Without the headless shell, the tests take the chromium on PATH, or else Playwright's own.
+PLAYWRIGHT_CHROMIUM := command -v chromium-headless-shell >/dev/null \
+	|| command -v chromium >/dev/null || $(BIN)/playwright install chromium
 
-.PHONY: run quick test pytest lint programs nginx
+.PHONY: run quick test slow pytest lint chromium programs
 
 run: .venv/$(if $(findstring --scheduler,$(ARGS))$(SHIFTLAB_SCHEDULER),cluster,run).installed
 	@exec $(BIN)/shiftlab serve $(ARGS)
 
-quick:
-	@$(MAKE) $(SIDE_BY_SIDE) .venv/node.installed nginx
-	@$(MAKE) $(SIDE_BY_SIDE) lint pytest MARKERS="not browser and not cluster"
+quick: .venv/node.installed
+	@$(MAKE) $(SIDE_BY_SIDE) lint pytest MARKERS="not ($(SLOW) or system or browser)"
 
 test:
-	@$(MAKE) $(SIDE_BY_SIDE) .venv/node.installed programs
-	@command -v chromium-headless-shell >/dev/null || command -v chromium >/dev/null \
-	|| $(BIN)/playwright install chromium
-	@$(MAKE) $(SIDE_BY_SIDE) lint pytest
+	@$(MAKE) $(SIDE_BY_SIDE) .venv/node.installed chromium
+	@$(PLAYWRIGHT_CHROMIUM)
+	@$(MAKE) $(SIDE_BY_SIDE) lint pytest MARKERS="not ($(SLOW))"
+
+slow:
+	@$(MAKE) $(SIDE_BY_SIDE) .venv/test.installed programs
+	@$(PLAYWRIGHT_CHROMIUM)
+	@$(MAKE) --no-print-directory pytest MARKERS="$(SLOW)"
 
 pytest: .venv/test.installed
 	$(PYTEST) -m "$(MARKERS)" $(ARGS)
@@ -72,16 +81,13 @@ $(BIN)/pip:
 	PATH="$(CURDIR)/$(BIN):$$PATH" npm install --no-package-lock --no-audit --no-fund
 	@touch $@
 
-# These come after nginx, since only one apt-get can run at a time. Without the headless shell,
-# the tests take the chromium on PATH, or else Playwright's own.
-programs: nginx
+chromium:
 	@command -v chromium-headless-shell >/dev/null \
 	|| { $(CAN_APT) && $(APT_INSTALL) chromium-headless-shell; } || true
-	@for program in firefox-esr WebKitWebDriver xvfb-run; do command -v $$program >/dev/null \
-	|| { $(CAN_APT) && $(APT_INSTALL) firefox-esr webkit2gtk-driver xvfb xauth; } \
-	|| echo "$$program is not installed, and the tests in Firefox and WebKit need it."; done
 
-nginx:
-	@PATH="$$PATH:/usr/sbin" command -v nginx >/dev/null \
-	|| { $(CAN_APT) && $(APT_INSTALL) nginx; } \
-	|| echo "nginx is not installed, and the reverse-proxy tests need it."
+# These come after Chromium, since only one apt-get can run at a time.
+programs: chromium
+	@for program in nginx firefox-esr WebKitWebDriver xvfb-run; do \
+	PATH="$$PATH:/usr/sbin" command -v $$program >/dev/null \
+	|| { $(CAN_APT) && $(APT_INSTALL) nginx firefox-esr webkit2gtk-driver xvfb xauth; } \
+	|| echo "$$program is not installed, and some of the slow tests need it."; done

@@ -22,8 +22,8 @@ from rich.table import Table
 
 from benchmarks.serving import serve
 from shiftlab.labs.registry import LABS
-from tests.engine.test_cluster import Cluster, ended, start, workers
 from tests.serving import eventually
+from tests.system.deployment.test_dask import Cluster, ended, start, workers
 
 
 def train(http, experiment, seeds):

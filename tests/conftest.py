@@ -10,25 +10,17 @@ from tests.serving import KEY, serve
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 MODEL_DATA = Path(__file__).resolve().parents[1] / ".trial_cache" / "data"
+# A test has the marker of each of these folders that it is in. The Makefile chooses by them.
 MARKERS = {
-    "browser": "drives Chromium",
-    "cluster": "starts a Dask scheduler",
+    "browser": "drives a browser",
+    "system": "needs real sockets, signals or interpreters",
     "results": "checks the accuracies that a lab is meant to show, over many trained models",
+    "deployment": "runs nginx, Dask or the installed wheel",
+    "other_browsers": "drives Firefox or WebKit",
 }
 # Parallel processes take whole files in this order, and then the rest. With the long ones first,
 # no process is left to finish one of them alone.
-LONGEST_FIRST = [
-    "test_results.py",
-    "test_conformance.py",
-    "test_cluster.py",
-    "browser/*",
-    "test_docs.py",
-    "test_openapi.py",
-    "test_wheel.py",
-    "released/*",
-    "web/*",
-    "engine/*",
-]
+LONGEST_FIRST = ["results", "test_conformance.py", "browser", "system", "released", "web", "engine"]
 
 
 def pytest_configure(config):
@@ -37,20 +29,19 @@ def pytest_configure(config):
 
 
 def _turn(item):
-    turns = (turn for turn, pattern in enumerate(LONGEST_FIRST) if item.path.match(pattern))
+    turns = (turn for turn, name in enumerate(LONGEST_FIRST) if name in _place(item))
     return next(turns, len(LONGEST_FIRST))
+
+
+def _place(item):
+    return item.nodeid.partition("::")[0].split("/")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """A test's fixtures and file say what it needs, so no marker has to be written by hand."""
     for item in items:
-        if "profile" in item.fixturenames:
-            item.add_marker("browser")
-        if {"cluster", "pair"} & set(item.fixturenames) and item.path.name == "test_cluster.py":
-            item.add_marker("cluster")
-        if item.path.name == "test_results.py":
-            item.add_marker("results")
+        for folder in MARKERS.keys() & _place(item):
+            item.add_marker(folder)
     if hasattr(config, "workerinput"):  # pytest-xdist gives this to each parallel process.
         items.sort(key=_turn)
 
@@ -67,6 +58,12 @@ def mirror():
         reason = f"the public data sets are not at {PUBLIC_DATA}"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session")
+def datasets(tmp_path_factory, mirror):
+    """A data folder that takes uploads, and fetches the public data sets from the mirror."""
+    return Datasets(tmp_path_factory.mktemp("data"), str(mirror))
 
 
 @pytest.fixture(scope="session")

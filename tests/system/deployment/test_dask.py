@@ -26,7 +26,7 @@ from tests.engine.rigged import Rig, declare, log
 from tests.labs.compute import compute
 from tests.serving import COMMAND, environment, eventually, serve
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 # With --no-dashboard alone, Dask still serves HTTP on every interface.
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 SERVER_DISK = "server-disk"

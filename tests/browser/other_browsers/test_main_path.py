@@ -2,10 +2,8 @@
 
 import pytest
 
-from tests.browser import drivers
+from tests.browser.other_browsers import drivers
 from tests.browser.visitor import DIGITS, query_of
-
-pytestmark = pytest.mark.browser
 
 IS_DONE = "document.querySelector('main').dataset.state === 'done'"
 HEIGHTS = "document.querySelector('#lead .js-plotly-plot').data.map(trace => trace.y)"

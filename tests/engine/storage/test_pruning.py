@@ -11,7 +11,7 @@ import pytest
 from shiftlab.engine.storage.database import Database
 from shiftlab.engine.storage.pruning import prune
 from shiftlab.settings import ServerSettings
-from tests.engine.full_disk import SCENARIOS, open_storage, put_models, put_run
+from tests.engine.storage.full_disk import SCENARIOS, open_storage, put_models, put_run
 
 # The disk exists only for this command, and needs no privileges.
 ON_A_SMALL_DISK = ["unshare", "-rm", "sh", "-ec", 'mount -t tmpfs -o size=20m tmpfs "$0"; "$@"']
@@ -50,8 +50,8 @@ def test_pruning_makes_room_on_a_full_disk(tmp_path, scenario):
     mounting = [*ON_A_SMALL_DISK, tmp_path]
     if not shutil.which("unshare") or subprocess.run([*mounting, "true"]).returncode:
         pytest.skip("this machine does not let a user mount a disk in memory")
-    script = [sys.executable, "-m", "tests.engine.full_disk", tmp_path, scenario]
+    script = [sys.executable, "-m", "tests.engine.storage.full_disk", tmp_path, scenario]
     done = subprocess.run(
-        [*mounting, *script], cwd=Path(__file__).parents[2], capture_output=True, text=True
+        [*mounting, *script], cwd=Path(__file__).parents[3], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr[-3000:]

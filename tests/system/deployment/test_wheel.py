@@ -19,7 +19,7 @@ from shiftlab.labs.registry import LABS
 from tests.platforms import wanted
 from tests.serving import environment, serve
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[3]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PLACES = {"app": "shiftlab", "static": "shiftlab/static", "templates": "shiftlab/templates"}
 

@@ -13,7 +13,7 @@ import pytest
 
 from shiftlab.teaching.classroom.store import ClassStore
 from tests.commands import COMMAND, run_command
-from tests.engine.test_pruning import ON_A_SMALL_DISK
+from tests.engine.storage.test_pruning import ON_A_SMALL_DISK
 from tests.serving import eventually, serve
 from tests.teaching.classroom.hall import (
     API,

@@ -17,12 +17,12 @@ from shiftlab.labs.digits import tasks as digit_tasks
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.labs.line.experiment import LINE
 from shiftlab.labs.model_table.experiment import MODEL_TABLE
-from tests.labs.adversarial import test_results as adversarial
 from tests.labs.compute import compute
-from tests.labs.debias import test_results as debias
-from tests.labs.digits.test_results import ran, score
 from tests.labs.presets import presets_of
 from tests.labs.trained_models import outcome_of
+from tests.results import test_adversarial as adversarial
+from tests.results import test_debias as debias
+from tests.results.test_digits import ran, score
 
 
 def rising(values):
