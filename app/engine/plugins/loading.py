@@ -26,8 +26,8 @@ from ...kit.lab import Lab
 from ...kit.methods import Methods, collecting
 from ...labs.registry import LABS
 from ...settings import ServerSettings
-from ..requests.request import digest, request
-from ..requests.schema import allowed, schema
+from ..requests.declaration import check_declaration
+from ..requests.request import digest
 from .fingerprint import fingerprint
 
 PACKAGE = "shiftlab_plugins"  # The folder's files are imported as this package's modules.
@@ -249,13 +249,7 @@ def _install(lab: Lab[Any], package: str, files: Files) -> None:
     if lab.id in LABS:
         raise ShiftlabError(f"Another lab has the id {lab.id}.")
     # Every page lists every lab, so one that cannot describe itself must not get in.
-    for name, setting in schema(lab.settings)["properties"].items():
-        try:
-            allowed(setting)
-        except KeyError:
-            raise ShiftlabError(f"The setting {name} needs limits, such as ge and le.") from None
-    for settings in ({}, *(preset.settings for preset in lab.presets)):
-        request(lab, settings, Datasets(Path()))
+    check_declaration(lab, Datasets(Path()))
     if training := lab.training:
         reached = training.train, training.score, training.inputs, training.revision
         version = fingerprint(*reached, package=package, sources=files)
