@@ -64,7 +64,7 @@ declare namespace Classes {
     earlier: OwnAnswer[];
   }
 
-  interface Entry {
+  interface Vote {
     value: any;
     correct: boolean | null;
     score: number | null;
@@ -80,7 +80,7 @@ declare namespace Classes {
     present: number;
     answered: number[];
     expected: number;
-    rounds: Entry[][] | null;
+    rounds: Vote[][] | null;
     target: Target | null;
   }
 

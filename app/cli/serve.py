@@ -64,15 +64,13 @@ def serve(
 
 def _announce(settings: ServerSettings, port: int, lecturer: "Lecturer") -> None:
     from ..web.http.addresses import EVERYWHERE, is_loopback, own_addresses, web_address
-    from ..web.http.local_network import network_address
+    from ..web.http.lan_address import lan_address
 
     everywhere = settings.host in EVERYWHERE
     here = own_addresses(settings, port)[0]
     lines = [f"Shiftlab is running at {here}/  (Ctrl-C stops it)"]
     if settings.public_url or everywhere:
-        lines.append(
-            f"Others can open {settings.public_url or web_address(network_address(), port)}/"
-        )
+        lines.append(f"Others can open {settings.public_url or web_address(lan_address(), port)}/")
     elif is_loopback(settings.host):
         lines.append("Only this computer can reach it. For a class, add --host 0.0.0.0.")
     if settings.access_key:

@@ -62,7 +62,7 @@ class _Transport(httpx.BaseTransport):
         try:
             return self._portal.call(self._exchange, request)
         finally:
-            self._portal.call(self._state.classes.let_go)
+            self._portal.call(self._state.classroom.let_go)
 
 
 def _pass_on(request: httpx.Request, server: str, key: str) -> httpx.Response:

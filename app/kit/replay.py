@@ -39,7 +39,7 @@ class Image:
 
 
 @dataclass(frozen=True)
-class ImageGrid:
+class ImageSet:
     images: list[Image]
     kind: Literal["images"] = "images"
 
@@ -71,7 +71,7 @@ class DecisionBoundary:
     kind: Literal["plane"] = "plane"
 
 
-Frame = Mapping[str, ImageGrid | Dots | DecisionBoundary]
+Frame = Mapping[str, ImageSet | Dots | DecisionBoundary]
 
 
 @dataclass(frozen=True)
@@ -150,11 +150,11 @@ def sampled(states: Iterable[TrainingState[M]], steps: int) -> Iterator[Training
     return (state for state in states if state.step in wanted)
 
 
-def classified(x: Array, truth: Labels, logits: Array, given: Labels | None = None) -> ImageGrid:
+def classified(x: Array, truth: Labels, logits: Array, given: Labels | None = None) -> ImageSet:
     """Digits (N, 64), each with the answer that its logits (N, 10) amount to."""
     answers, confidences = logits.argmax(axis=1).tolist(), rounded(softmax(logits).max(axis=1), 2)
     labels = [None] * len(x) if given is None else given.tolist()
-    return ImageGrid(list(map(Image, rounded(x, 2), truth.tolist(), labels, answers, confidences)))
+    return ImageSet(list(map(Image, rounded(x, 2), truth.tolist(), labels, answers, confidences)))
 
 
 def right_answers(logits: Array, truth: Labels) -> list[float]:

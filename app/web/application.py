@@ -20,7 +20,7 @@ from ..engine.workers.own_pool import Caller, OwnPool
 from ..engine.workers.pool import Pool
 from ..labs.registry import LABS
 from ..settings import ServerSettings
-from ..teaching.classroom.service import Classes
+from ..teaching.classroom.service import Classroom
 from ..teaching.classroom.store import ClassStore
 from ..teaching.lessons.store import LessonStore
 from . import home_page, reference
@@ -80,7 +80,7 @@ def _pool(settings: ServerSettings, plugins: Plugins) -> Pool:
 
 
 def _application(
-    settings: ServerSettings, service: Runs, classes: Classes, loaded: Loaded
+    settings: ServerSettings, service: Runs, classroom: Classroom, loaded: Loaded
 ) -> FastAPI:
     app = FastAPI(
         title="Shiftlab",
@@ -94,7 +94,7 @@ def _application(
     app.state.settings = settings
     app.state.lecturer = Lecturer(lecturer_key(settings))
     app.state.runs = service
-    app.state.classes = classes
+    app.state.classroom = classroom
     app.state.datasets = service.storage.datasets
     app.state.owners = Owners(settings.data_dir)
     app.state.check_quota = service.storage.check_quota
@@ -138,8 +138,8 @@ async def running(settings: ServerSettings, caller: Caller | None = None) -> Asy
         service = Runs(storage, OwnPool(pool, caller) if caller else pool)
         with closing(ClassStore(settings.data_dir)) as class_store:
             async with service.serving():
-                classes = Classes(class_store, service, LABS)
-                service.spawn(classes.maintain())
-                yield _application(settings, service, classes, loaded)
+                classroom = Classroom(class_store, service, LABS)
+                service.spawn(classroom.maintain())
+                yield _application(settings, service, classroom, loaded)
     finally:
         storage.close()

@@ -65,7 +65,7 @@ class _Server(uvicorn.Server):
             task.cancel()
         await asyncio.wait(self._accepting)
         self._state.runs.close()
-        self._state.classes.close()
+        self._state.classroom.close()
         impatience = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._hang_up)
         await super().shutdown(sockets)
         impatience.cancel()
@@ -85,7 +85,7 @@ class _Server(uvicorn.Server):
 async def in_background(app: FastAPI, settings: ServerSettings) -> None:
     """Resume marking and unfinished runs, and warm up the defaults, the lessons and the presets."""
     runs, experiments = app.state.runs, LABS.values()
-    await app.state.classes.resume_marking()
+    await app.state.classroom.resume_marking()
     await resume(runs)
     if not settings.no_warm:
         await warm(runs, [(experiment, {}) for experiment in experiments])

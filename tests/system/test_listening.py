@@ -10,7 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from shiftlab.web.http.local_network import network_address
+from shiftlab.web.http.lan_address import lan_address
 from tests.serving import eventually, serve
 
 
@@ -46,7 +46,7 @@ def test_a_server_that_ran_out_of_open_files_accepts_again_once_some_are_closed(
 @pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="this machine has no IPv6")
 def test_the_unspecified_ipv6_address_listens_on_ipv4_too(tmp_path):
     with serve(tmp_path, "--host", "::") as server:
-        assert f"Others can open http://{network_address()}:{server.port}/" in server.log
+        assert f"Others can open http://{lan_address()}:{server.port}/" in server.log
         for host in ("[::1]", "127.0.0.1"):
             answer = httpx.get(f"http://{host}:{server.port}/healthz", trust_env=False)
             assert answer.status_code == 200

@@ -11,10 +11,10 @@ from ..tables import MAX_COLUMNS, MAX_ROWS
 from .reading.cells import categories, clean, column_list, excerpt, is_missing
 from .reading.delimited import delimited_rows
 from .reading.encoding import decode
-from .reading.grid import EMPTY, too_many_rows
 from .reading.header import HEAD_ROWS
 from .reading.headings import words
 from .reading.notes import NAMED_ROWS, Unreadable
+from .reading.raw_table import EMPTY, too_many_rows
 
 # Each column's headings, from the surest to the loosest, in the form that `words` gives them.
 ID_NAMES = ("id|编号", "ids|(text|test|row) id")

@@ -11,7 +11,7 @@ from ...kit.replay import Replay, record
 from ...kit.trial import Row
 from ..requests.request import digest
 from ..scheduling.jobs import priority_of, single_call
-from ..storage.trial_cache import Entry
+from ..storage.trial_cache import Cached
 from ..workers.source import code_of
 from ..workers.worker import Call
 from .on_demand import OnDemandJobs, check_row, reproduces, stored_trial
@@ -85,7 +85,7 @@ class Replays:
             await self._trials.cache.submit(self._trials.cache.mark_used, keys, until)
 
     async def _save(self, key: str, recording: str) -> None:
-        await self._trials.cache.submit(self._trials.cache.put, {key: Entry(recording)})
+        await self._trials.cache.submit(self._trials.cache.put, {key: Cached(recording)})
 
 
 def _stored_replay(run: Snapshot, row: int) -> tuple[Trial[Any], str]:

@@ -14,7 +14,7 @@ from ...kit.parts import Trial
 from ..requests.request import digest
 from ..scheduling.jobs import Job, OnWorker
 from ..scheduling.metrics import Metrics
-from ..storage.trial_cache import Entry, TrialCache
+from ..storage.trial_cache import Cached, TrialCache
 from ..workers.source import code_of, code_version, library_versions
 from ..workers.worker import Call, TrialResult, run_trials
 from .snapshot import TrialSpec
@@ -113,13 +113,13 @@ class Trials:
             ours.set()
 
     async def _save(self, items: Sequence[_Item], results: list[TrialResult]) -> None:
-        entries = {}
+        values = {}
         for item, result in zip(items, results, strict=True):
-            entries[item.key] = Entry(result.record)
+            values[item.key] = Cached(result.record)
             if result.weights:
-                entries[item.model] = Entry(weights=result.weights)
+                values[item.model] = Cached(weights=result.weights)
                 self.metrics.trial_seconds.labels(item.experiment.id).observe(result.seconds)
-        await self.cache.submit(self.cache.put, entries)
+        await self.cache.submit(self.cache.put, values)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ COUNT_MODELS = "SELECT count(*) FROM trials WHERE length(weights)"
 log = logging.getLogger(__name__)
 
 
-class Entry(NamedTuple):
+class Cached(NamedTuple):
     """A trial's scores or a replay is a JSON `record`, and a model is its `weights`."""
 
     record: str = ""
@@ -59,18 +59,18 @@ class TrialCache(Database):
         return found
 
     def mark_used(self, keys: Collection[str], when: float) -> None:
-        """Note a use at this Unix time. One in the future keeps an entry until that time."""
+        """Note a use at this Unix time. One in the future keeps what is cached until that time."""
         update = f"UPDATE uses SET used = max(used, ?) WHERE {KEY_IN_LIST}"
         with _tolerating_full_disk():
             self.db.execute(update, [when, json.dumps(list(keys))])
 
-    def put(self, entries: Mapping[str, Entry]) -> None:
-        """Cache these entries. On a full disk they are left out, which does their runs no harm."""
+    def put(self, values: Mapping[str, Cached]) -> None:
+        """Cache these values. On a full disk they are left out, which does their runs no harm."""
         with _tolerating_full_disk(), self.db:
             self.db.execute("BEGIN IMMEDIATE")
-            rows = [(key, *entry) for key, entry in entries.items()]
+            rows = [(key, *cached) for key, cached in values.items()]
             self.db.executemany("REPLACE INTO trials VALUES (?, ?, ?)", rows)
-            uses = [(key, time.time()) for key in entries]
+            uses = [(key, time.time()) for key in values]
             self.db.executemany("REPLACE INTO uses VALUES (?, ?)", uses)
             while self.size() > self._capacity and self._evict_oldest():
                 pass

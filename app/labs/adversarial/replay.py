@@ -12,7 +12,7 @@ from ...kit.replay import (
     Dots,
     Frame,
     Image,
-    ImageGrid,
+    ImageSet,
     Layout,
     Observation,
     Panel,
@@ -42,7 +42,7 @@ def _digits(inputs: AdversarialInputs, test: Target, delta: Array) -> Frame:
     magnified = rounded(change / (largest or 1), 2)
     return {
         "clean": classified(x, labels, test.logits()[:DIGITS]),
-        "perturbation": ImageGrid(list(map(Image, magnified, labels.tolist()))),
+        "perturbation": ImageSet(list(map(Image, magnified, labels.tolist()))),
         "attacked": classified(x + change, labels, test.logits(delta)[:DIGITS]),
     }
 

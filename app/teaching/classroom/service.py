@@ -26,7 +26,7 @@ UNKNOWN = phrase(
 )
 
 
-class Classes:
+class Classroom:
     def __init__(self, store: ClassStore, runs: Runs, experiments: Mapping[str, Lab[Any]]) -> None:
         self._store, self._runs = store, runs
         self.step_runs = StepRuns(runs, experiments)

@@ -21,7 +21,7 @@ from ..runs.entry_routes import (
     data_response,
 )
 from ..uploads.received_files import received
-from .members import NOT_STUDENT, FoundMember, Member, classes
+from .members import NOT_STUDENT, FoundMember, Member, classroom
 from .schemas import OwnAnswer
 from .student_routes import open_step
 from .views import own_answer
@@ -52,7 +52,7 @@ def _goal_step(member: Member, number: int) -> Step:
 async def get_class_data(request: Request, member: FoundMember, step: int) -> Response:
     """As `/runs/{run}/data.zip`, for this member's run of a goal with its controls at the start."""
     found = _goal_step(member, step)
-    run = await classes(request).step_runs.finished(member.room, member.student, found, {})
+    run = await classroom(request).step_runs.finished(member.room, member.student, found, {})
     return await data_response(request, public(request.app, run))
 
 
@@ -70,12 +70,12 @@ async def add_class_entry(request: Request, member: FoundMember, step: int) -> E
     room.check_open(student, room.arrival(step))
     async with received(request) as predictions:
         arrival = room.arrival(step)
-        run = await classes(request).step_runs.finished(room, student, found, {})
+        run = await classroom(request).step_runs.finished(room, student, found, {})
         run = public(request.app, run)
         # An entry outlives its class, so this one holds no name.
         # A class hands out no labels of the test, so a student's model has not learnt from them.
         entries = runs(request).entries
         entry, _is_new = await entries.add(run, "", predictions, client(request), unseen=True)
-    _answer, mark = await classes(request).marker.enter(room, student, arrival, entry)
+    _answer, mark = await classroom(request).marker.enter(room, student, arrival, entry)
     document, answer = EntryDocument.of(entry, request), own_answer(room, student, arrival.place)
     return Entered(entry=document, reached=mark.correct, answer=answer)

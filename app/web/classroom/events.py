@@ -12,7 +12,7 @@ from ...errors import ShiftlabError
 from ...teaching.classroom.audience import HOST
 from ..http.bodies import Body
 from ..http.lookups import runs
-from .members import Member, classes
+from .members import Member, classroom
 from .pictures import picture_body
 from .views import view
 
@@ -65,7 +65,7 @@ async def _ready_picture(request: Request, member: Member, step: int, covered: b
     in a large hall. A page that does not get it asks, and is told of any failure then.
     """
     with suppress(ShiftlabError):
-        if run := await classes(request).step_runs.ready(member.room, step):
+        if run := await classroom(request).step_runs.ready(member.room, step):
             form = b"event: picture\ndata: %s\n\n"
             return await picture_body(request, member.room, step, run, covered=covered, form=form)
     return None

@@ -10,7 +10,7 @@ from ...teaching.classroom.records import Mode
 from ..http.addresses import public_base
 from ..http.lecturer import lecturer_only
 from ..http.openapi import problems
-from .members import FoundRoom, classes
+from .members import FoundRoom, classroom
 from .routes import with_links
 from .schemas import StartedClass
 
@@ -38,7 +38,7 @@ async def list_classes(request: Request) -> list[ListedClass]:
             changed=datetime.fromtimestamp(round(changed), UTC),
             join_url=f"{public_base(request)}/join/{code}",
         )
-        for code, title, mode, students, changed in await classes(request).listed(language())
+        for code, title, mode, students, changed in await classroom(request).listed(language())
     ]
 
 

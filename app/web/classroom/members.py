@@ -10,7 +10,7 @@ from ...i18n import phrase
 from ...teaching.classroom.codes import as_code
 from ...teaching.classroom.records import Student
 from ...teaching.classroom.room import Room
-from ...teaching.classroom.service import UNKNOWN, Classes
+from ...teaching.classroom.service import UNKNOWN, Classroom
 from ..http.lecturer import is_lecturer
 
 STRANGER = phrase(
@@ -43,8 +43,8 @@ class Member:
         return room.has(None) and (not self.secret or room.is_host(self.secret))
 
 
-def classes(request: Request) -> Classes:
-    service: Classes = request.app.state.classes
+def classroom(request: Request) -> Classroom:
+    service: Classroom = request.app.state.classroom
     return service
 
 
@@ -53,7 +53,7 @@ def address(request: Request) -> str:
 
 
 async def by_code(request: Request, code: Code) -> Room:
-    service, code = classes(request), as_code(code)
+    service, code = classroom(request), as_code(code)
     room = await service.find(code)
     service.gate.admit(address(request), code, exists=room is not None)
     if room is None:
@@ -67,7 +67,7 @@ async def _member(
     shiftlab_host: Annotated[str, Header(description="The lecturer's `host_key`.")] = "",
     shiftlab_student: Annotated[str, Header(description="A student's `token`.")] = "",
 ) -> Member:
-    room = await classes(request).find(as_code(code))
+    room = await classroom(request).find(as_code(code))
     # A lecturer who tries the class as a student is taken for that student.
     as_lecturer = not shiftlab_student and is_lecturer(request)
     is_host = room is not None and (as_lecturer or room.is_host(shiftlab_host))
@@ -76,7 +76,7 @@ async def _member(
         # The refusal tells whether the code exists, so it counts as trying one.
         await by_code(request, code)
         raise Refusal(403, STRANGER())
-    classes(request).gate.remember(address(request), room.code)
+    classroom(request).gate.remember(address(request), room.code)
     if student:
         room.count_request(student)
         await room.welcome_back(student)

@@ -28,7 +28,7 @@ from ..http.openapi import media, problems
 from ..lessons.routes import lesson_store
 from ..publishing.targets import in_each_language, read_target
 from ..runs.answers import for_excel
-from .members import Hosted, Member, address, classes
+from .members import Hosted, Member, address, classroom
 from .schemas import (
     ClassChange,
     HostView,
@@ -78,8 +78,8 @@ def _unix_time(deadline: datetime | None) -> float | None:
 
 
 async def _start(request: Request, course: Course, state: State) -> StartedClass:
-    room, key = await classes(request).start(course, state)
-    classes(request).gate.remember(address(request), room.code)
+    room, key = await classroom(request).start(course, state)
+    classroom(request).gate.remember(address(request), room.code)
     return with_links(request, room.code, key)
 
 
@@ -131,7 +131,7 @@ def _changer(room: Room, asked: ClassChange) -> Callable[[State], State]:
 @router.delete("/classes/{code}", status_code=204, responses=problems(507))
 async def delete_class(request: Request, room: Hosted) -> None:
     """Remove the class with all that its students sent."""
-    await classes(request).delete(room)
+    await classroom(request).delete(room)
 
 
 @router.post("/classes/{code}/steps/{step}/reveal", status_code=204, responses=problems(409, 507))
@@ -194,7 +194,7 @@ async def remove_name(room: Hosted, student: int) -> None:
 @router.get("/classes/{code}/answers")
 async def list_answers(request: Request, room: Hosted, wait: Wait = 60) -> list[ListedAnswer]:
     """Every answer of every round, by student."""
-    await classes(request).marker.catch_up(room, wait)
+    await classroom(request).marker.catch_up(room, wait)
     return [
         ListedAnswer.of(student, place, student.answers[place])
         for student in room.students.values()
@@ -205,6 +205,6 @@ async def list_answers(request: Request, room: Hosted, wait: Wait = 60) -> list[
 @router.get("/classes/{code}/grades.csv", response_class=Response, responses=media("text/csv"))
 async def get_grades(request: Request, room: Hosted, wait: Wait = 60) -> Response:
     """The gradebook, with a row for each student."""
-    await classes(request).marker.catch_up(room, wait)
+    await classroom(request).marker.catch_up(room, wait)
     headers = {"content-disposition": f'attachment; filename="shiftlab-class-{room.code}.csv"'}
     return Response(for_excel(gradebook(room)), headers=headers, media_type="text/csv")

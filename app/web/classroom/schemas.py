@@ -149,7 +149,7 @@ class StudentView(ClassState):
     )
 
 
-class Entry(BaseModel):
+class Vote(BaseModel):
     """One student's answer on the projector. It has no name."""
 
     value: Any
@@ -167,7 +167,7 @@ class HostView(ClassState):
     present: int = Field(description="The students who have the class open.")
     answered: list[int] = Field(description="For each step, the answers of its present round.")
     expected: int = Field(description="Those who are present, or have answered the present step.")
-    rounds: list[list[Entry]] | None = Field(
+    rounds: list[list[Vote]] | None = Field(
         description="The present step's answers by round. Null until the reveal, but for a goal."
     )
     target: Target | None

@@ -29,7 +29,7 @@ from ..lessons.routes import NO_QUESTION
 from ..runs.replay_routes import ReplayOffer, get_replay, list_replays
 from ..runs.routes import Wait, event_stream
 from .events import events
-from .members import NOT_STUDENT, FoundMember, FoundRoom, Member, classes
+from .members import NOT_STUDENT, FoundMember, FoundRoom, Member, classroom
 from .pictures import picture_body
 from .schemas import (
     Answering,
@@ -93,7 +93,7 @@ async def put_answer(
     if student is None:
         raise Refusal(403, NOT_STUDENT())
     arrival = room.arrival(step, asked.round)
-    await classes(request).marker.answer(room, student, arrival, asked.value, final=asked.final)
+    await classroom(request).marker.answer(room, student, arrival, asked.value, final=asked.final)
     return own_answer(room, student, arrival.place)
 
 
@@ -130,7 +130,7 @@ async def get_class_picture(
     was_covered = room.is_covered(step, student)
     page = f"class {room.code} {student.id if student else HOST} {client(request)}"
     is_moved = not was_covered and chosen != controls_at(found, {}, "controls")
-    service = classes(request)
+    service = classroom(request)
     run = None if is_moved else await service.marker.marked_run(room, student, step)
     run = run or await service.step_runs.watch(
         found, student, chosen if is_moved else {}, page, wait
@@ -159,7 +159,7 @@ async def check_own_answer(request: Request, member: FoundMember, step: int) -> 
         raise Refusal(404, NO_QUESTION())
     if room.is_live and room.is_covered(step, member.student):
         raise Refusal(409, COVERED())
-    return await classes(request).marker.verdict(room, member.student, step)
+    return await classroom(request).marker.verdict(room, member.student, step)
 
 
 async def _played(request: Request, member: Member, id: str) -> Run:

@@ -8,7 +8,7 @@ from ...teaching.classroom.records import Place, Student
 from ...teaching.classroom.room import Room
 from ...teaching.lessons.lesson import Goal
 from .members import Member
-from .schemas import Entry, HostView, OwnAnswer, StudentView, Target
+from .schemas import HostView, OwnAnswer, StudentView, Target, Vote
 
 
 def view(member: Member) -> HostView | StudentView:
@@ -59,7 +59,7 @@ def _host_view(room: Room) -> HostView:
             bound = None if isinstance(first.bound, str) else first.bound
             target = Target(bound=bound, unit=step.numbers[first.number].unit)
         if target or number in room.state.revealed:
-            rounds = [_entries(room, (number, n)) for n in range(1, room.place(number)[1] + 1)]
+            rounds = [_votes(room, (number, n)) for n in range(1, room.place(number)[1] + 1)]
     present = room.audience.present & room.students.keys()
     answering = {one.id for one in students if room.place(number) in one.answers}
     return HostView(
@@ -74,10 +74,10 @@ def _host_view(room: Room) -> HostView:
     )
 
 
-def _entries(room: Room, place: Place) -> list[Entry]:
+def _votes(room: Room, place: Place) -> list[Vote]:
     answers = (one.answers[place] for one in room.students.values() if place in one.answers)
     return [
-        Entry(
+        Vote(
             value=answer.value,
             correct=answer.correct,
             score=answer.mark.score if answer.mark else None,

@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from fastapi import Request
 
 from ...settings import ServerSettings
-from .local_network import network_address
+from .lan_address import lan_address
 
 EVERYWHERE = ("0.0.0.0", "::")
 
@@ -27,7 +27,7 @@ def own_addresses(settings: ServerSettings, port: int) -> list[str]:
     if is_loopback(hosts[0]):
         hosts.append("localhost")
     if settings.host in EVERYWHERE:
-        hosts += ["127.0.0.1", network_address()]
+        hosts += ["127.0.0.1", lan_address()]
     return [*(web_address(host, port) for host in hosts), *filter(None, [settings.public_url])]
 
 
@@ -44,7 +44,7 @@ def public_base(request: Request) -> str:
     url = request.base_url
     host = url.hostname or ""
     if settings.host in EVERYWHERE and (is_loopback(host) or host in EVERYWHERE):
-        return web_address(network_address(), url.port or 80) + root(request)
+        return web_address(lan_address(), url.port or 80) + root(request)
     return f"{url.scheme}://{url.netloc}{root(request)}"
 
 

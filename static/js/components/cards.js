@@ -28,9 +28,9 @@ function text({ spans, label, key }) {
     const bare = text.trim();
     const [before, after] = bare ? text.split(bare) : [text, ""];
     if (mark === "offer") return [before, el("button", { type: "button", class: "offer" }, bare), after];
-    const classes = ["word", mark, weight && sign(weight)].filter(Boolean).join(" ");
+    const names = ["word", mark, weight && sign(weight)].filter(Boolean).join(" ");
     const style = weight ? tint(key[weight < 0 ? 1 : 0], Math.abs(weight)) : null;
-    const node = el("span", { class: classes, style, title: hint }, bare);
+    const node = el("span", { class: names, style, title: hint }, bare);
     if (hint) {
       // A finger cannot hover, so a tap or the keyboard's focus writes the hint under the text.
       const tell = () => told.replaceChildren(el("b", {}, bare), ` · ${hint}`);
@@ -43,11 +43,11 @@ function text({ spans, label, key }) {
 
   const passage = el("p", { class: "passage" }, label && el("small", {}, label), spans.flatMap(word));
   const isTinted = spans.some(({ weight }) => weight);
-  const entries = (isTinted ? key : []).map((swatch, place) =>
+  const legend = (isTinted ? key : []).map((swatch, place) =>
     el("span", { class: sign(-place), style: tint(swatch) }, swatch.name),
   );
-  if (spans.some(({ mark }) => mark === "unseen")) entries.push(el("span", { class: "wavy" }, _("Never seen in training")));
-  return el("div", { class: "text-block" }, passage, entries.length > 0 && el("p", { class: "key" }, entries), told);
+  if (spans.some(({ mark }) => mark === "unseen")) legend.push(el("span", { class: "wavy" }, _("Never seen in training")));
+  return el("div", { class: "text-block" }, passage, legend.length > 0 && el("p", { class: "key" }, legend), told);
 }
 
 /**

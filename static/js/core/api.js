@@ -62,7 +62,7 @@ export function failureMessage(error) {
  * @param {Promise<T>} work
  * @param {AbortSignal | null} [signal]
  */
-async function overNetwork(work, signal) {
+async function orUnreachable(work, signal) {
   try {
     return await work;
   } catch {
@@ -78,7 +78,7 @@ async function overNetwork(work, signal) {
  */
 async function fromFile(answer, signal) {
   if (typeof answer !== "string") throw new Refusal(answer ?? { detail: _("This site does not hold that result. It needs a Shiftlab server.") });
-  const response = await overNetwork(fetch(answer, { signal }), signal);
+  const response = await orUnreachable(fetch(answer, { signal }), signal);
   if (!response.ok) throw new Refusal({ detail: _("The server answered with error {status}.", response) });
   return response;
 }
@@ -99,7 +99,7 @@ export async function request(path, { query, json, ...options } = {}) {
     Object.assign(options, { method: options.method ?? "POST", body: JSON.stringify(json) });
   }
   const url = `${page.root}/api/v1/${path}?${new URLSearchParams({ ...query, lang: page.lang })}`;
-  const response = await overNetwork(fetch(url, { headers, ...options }), options.signal);
+  const response = await orUnreachable(fetch(url, { headers, ...options }), options.signal);
   if (response.ok) return response;
 
   const problem = await response.json().catch(() => null);
@@ -116,7 +116,7 @@ export async function request(path, { query, json, ...options } = {}) {
  * @param {RequestOptions} [options]
  */
 async function read(form, path, options = {}) {
-  const body = await overNetwork((await request(path, options))[form](), options.signal);
+  const body = await orUnreachable((await request(path, options))[form](), options.signal);
   options.signal?.throwIfAborted();
   return body;
 }

@@ -54,29 +54,29 @@ let controlsMade = 0;
 function controls(name, { params, choices, labels, limits }, values = [params[name], params[name]]) {
   const list = el("div", { class: "fields" });
   /** @type {Set<{value: Api.Value, isUnfinished: () => boolean}>} */
-  const entries = new Set();
+  const chosen = new Set();
   /** @param {Api.Value} value */
   function add(value) {
     const remove = button(_("Remove this value"), () => {
-      entries.delete(entry);
+      chosen.delete(choice);
       control.node.remove();
       more.focus();
     });
     const control = createField(`grid${++controlsMade}-${name}`, fieldOf(name), change, remove);
-    const entry = { value, isUnfinished: control.isUnfinished };
+    const choice = { value, isUnfinished: control.isUnfinished };
     /** @param {Api.Value} next */
     function change(next) {
-      control.set((entry.value = next), { choices: choices[name], labels: labels[name], limits: limits[name] });
+      control.set((choice.value = next), { choices: choices[name], labels: labels[name], limits: limits[name] });
     }
     change(value);
-    entries.add(entry);
+    chosen.add(choice);
     list.append(control.node);
   }
-  const more = button(_("Add a value"), () => add([...entries].pop()?.value ?? params[name]));
+  const more = button(_("Add a value"), () => add([...chosen].pop()?.value ?? params[name]));
   values.forEach(add);
   return {
     node: el("div", { class: "grid-values" }, list, more),
-    read: () => ([...entries].some((one) => one.isUnfinished()) ? _("One of the values is unfinished.") : [...entries].map(({ value }) => value)),
+    read: () => ([...chosen].some((one) => one.isUnfinished()) ? _("One of the values is unfinished.") : [...chosen].map(({ value }) => value)),
   };
 }
 

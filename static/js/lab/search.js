@@ -22,13 +22,13 @@ export const termsOf = (names, numbers) => ({ names: names.map(bare), numbers: n
 const holds = ({ names, numbers }, word) => numbers.includes(word) || names.some((name) => name.includes(word));
 
 /**
- * Gives the entries that match, or null if there is nothing to search for. The first of these
+ * Gives the items that match, or null if there is nothing to search for. The first of these
  * readings that finds anything counts: a number, then one phrase, then words in any order.
- * @template {{terms: Terms}} Entry
- * @param {Entry[]} entries
+ * @template {{terms: Terms}} Item
+ * @param {Item[]} items
  * @param {string} text
  */
-export function matching(entries, text) {
+export function matching(items, text) {
   const [phrase, words] = [bare(text), text.split(/\s+/).map(bare).filter(Boolean)];
   if (!phrase) return null;
   /** @type {((terms: Terms) => boolean)[]} */
@@ -37,8 +37,8 @@ export function matching(entries, text) {
     (terms) => holds(terms, phrase),
     (terms) => words.every((word) => holds(terms, word)),
   ];
-  const reading = readings.find((matches) => entries.some(({ terms }) => matches(terms)));
+  const reading = readings.find((matches) => items.some(({ terms }) => matches(terms)));
   // The closest match is the one whose name has least besides the phrase.
-  const excess = (/** @type {Entry} */ { terms }) => terms.names.find((name) => name.includes(phrase))?.length ?? 1000;
-  return entries.filter(({ terms }) => reading?.(terms)).sort((a, b) => excess(a) - excess(b));
+  const excess = (/** @type {Item} */ { terms }) => terms.names.find((name) => name.includes(phrase))?.length ?? 1000;
+  return items.filter(({ terms }) => reading?.(terms)).sort((a, b) => excess(a) - excess(b));
 }

@@ -13,7 +13,7 @@ const collator = new Intl.Collator(page.lang, { numeric: true });
 const narrow = matchMedia("(max-width: 46rem)");
 
 /** @typedef {Api.Column & {name: string}} Column */
-/** @typedef {{index: number, row: Api.Row, cells: string[], terms: import("./search.js").Terms}} Entry */
+/** @typedef {{index: number, row: Api.Row, cells: string[], terms: import("./search.js").Terms}} Line */
 /** @typedef {{place: number, direction: number}} Order */
 
 /** @param {Column} column */
@@ -35,7 +35,7 @@ function columnsOf(rows, labels) {
 
 /**
  * Gives the columns that say which model a row is, as one cell. The numbers then fit on a phone.
- * @param {Entry} entry
+ * @param {Line} line
  * @param {Column[]} columns
  */
 function describingCell({ row, cells }, columns) {
@@ -60,13 +60,13 @@ export function createTable(onMatches) {
 
   /** @type {Column[]} */
   let columns = [];
-  /** @type {Entry[]} */
-  let entries = [];
+  /** @type {Line[]} */
+  let lines = [];
   /** @type {Order | null} */
   let order = null;
   let limit = FIRST_ROWS;
 
-  /** @type {(a: Entry, b: Entry, order: Order) => number} */
+  /** @type {(a: Line, b: Line, order: Order) => number} */
   function compare(a, b, { place, direction }) {
     const [x, y] = [a, b].map(({ row }) => row[columns[place].name] ?? null);
     if (x === null || y === null) return Number(x === null) - Number(y === null); // Missing values go last.
@@ -74,24 +74,24 @@ export function createTable(onMatches) {
     return direction * (Number(x) - Number(y));
   }
 
-  const found = () => matching(entries, boxes[0].value);
+  const found = () => matching(lines, boxes[0].value);
 
   function draw() {
     const matches = found();
-    const listed = [...(matches ?? entries)].sort((a, b) => (order ? compare(a, b, order) : 0));
+    const listed = [...(matches ?? lines)].sort((a, b) => (order ? compare(a, b, order) : 0));
     const merged = narrow.matches ? Math.max(0, columns.findIndex(({ name }) => name.endsWith("accuracy"))) : 0;
     /** @type {(text: string, place: number) => HTMLElement} */
     const cell = (text, place) => el("td", { class: !isWords(columns[place]) && "figure" }, text);
-    /** @param {Entry} entry */
-    const line = (entry) =>
-      el("tr", {}, merged > 0 && describingCell(entry, columns.slice(0, merged)), entry.cells.map(cell).slice(merged));
-    body.replaceChildren(...listed.slice(0, limit).map(line));
+    /** @param {Line} line */
+    const drawn = (line) =>
+      el("tr", {}, merged > 0 && describingCell(line, columns.slice(0, merged)), line.cells.map(cell).slice(merged));
+    body.replaceChildren(...listed.slice(0, limit).map(drawn));
     [...head.children].forEach((heading, place) => {
       heading.toggleAttribute("hidden", place > 0 && place < merged);
       heading.ariaSort = order?.place === place ? (order.direction > 0 ? "ascending" : "descending") : null;
     });
     more.hidden = listed.length <= limit;
-    const counts = { shown: body.rows.length, count: listed.length, total: entries.length };
+    const counts = { shown: body.rows.length, count: listed.length, total: lines.length };
     const summary = matches ? _("Rows that match: {count} of {total}.", counts) : "";
     setText($(".table-foot .note", section), summary || _("Rows shown: {shown} of {total}.", counts));
     setText($("#finder .note"), summary);
@@ -152,7 +152,7 @@ export function createTable(onMatches) {
         head.replaceChildren(...columns.map(heading));
       }
       columns = next;
-      entries = rows.map((row, index) => {
+      lines = rows.map((row, index) => {
         const cells = columns.map((column) => cellText(row[column.name], column));
         const [names, numbers] = ["string", "number"].map((type) =>
           columns.flatMap(({ name }, place) => (typeof row[name] === type ? [cells[place], String(row[name])] : [])),

@@ -15,7 +15,7 @@ from shiftlab.data.content import Content
 from shiftlab.engine.runs.snapshot import Snapshot, TrialSpec
 from shiftlab.engine.runs.trials import trial_key
 from shiftlab.engine.storage.run_store import RunStore
-from shiftlab.engine.storage.trial_cache import Entry, TrialCache
+from shiftlab.engine.storage.trial_cache import Cached, TrialCache
 from shiftlab.engine.workers import source, worker
 from shiftlab.errors import ApiError, Refusal
 from shiftlab.labs.registry import LABS
@@ -121,7 +121,7 @@ def test_a_trial_cache_of_the_first_release_opens_and_its_entries_age_out(tmp_pa
         )
     with closing(TrialCache(tmp_path, 150_000)) as cache:
         assert cache.count() == 1
-        cache.put({"new": Entry("{}", bytes(100_000))})
+        cache.put({"new": Cached("{}", bytes(100_000))})
         assert cache.records(["old", "new"]) == {"new": "{}"}
 
 

@@ -10,7 +10,7 @@ import pytest
 from shiftlab.engine.runs.snapshot import Snapshot
 from shiftlab.engine.storage.pruning import RESERVE_BYTES, RESERVE_FILE, prune, set_reserve_aside
 from shiftlab.engine.storage.storage import Storage
-from shiftlab.engine.storage.trial_cache import Entry
+from shiftlab.engine.storage.trial_cache import Cached
 from shiftlab.errors import Refusal, ShiftlabError
 from shiftlab.settings import ServerSettings
 from tests.engine.rigged import declare
@@ -28,7 +28,7 @@ def put_run(storage, id, status="done"):
 
 def put_models(storage, count):
     for _ in range(count):
-        storage.trials.put({os.urandom(8).hex(): Entry("{}", bytes(100_000))})
+        storage.trials.put({os.urandom(8).hex(): Cached("{}", bytes(100_000))})
 
 
 def fill(settings):

@@ -8,7 +8,7 @@ import safetensors.numpy
 
 from shiftlab.engine.storage.database import Database
 from shiftlab.engine.storage.run_store import RunStore
-from shiftlab.engine.storage.trial_cache import Entry, TrialCache
+from shiftlab.engine.storage.trial_cache import Cached, TrialCache
 from shiftlab.errors import Refusal, ShiftlabError
 from shiftlab.i18n import say
 from tests.engine.rigged import rigged
@@ -26,7 +26,7 @@ def many(count):
 
 
 def test_the_trial_cache_evicts_what_was_used_longest_ago(tmp_path):
-    model = Entry("{}", bytes(100_000))
+    model = Cached("{}", bytes(100_000))
     with closing(TrialCache(tmp_path, 1_000_000)) as cache:
         cache.put({"pinned": model})
         cache.mark_used(["pinned"], time.time() + 3600)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from shiftlab.web.http.local_network import network_address
+from shiftlab.web.http.lan_address import lan_address
 from tests.serving import serve
 
 KEY = "s3cret+key/&"
@@ -118,7 +118,7 @@ def test_links_carry_the_public_url_and_its_prefix(tmp_path):
 def test_a_server_open_to_the_network_links_to_an_address_others_can_open(tmp_path):
     with serve(tmp_path, "--host", "0.0.0.0") as server, server.http() as http:
         path = "/api/v1/experiments/sample-size/runs"
-        theirs = f"http://{network_address()}:{server.port}/"
+        theirs = f"http://{lan_address()}:{server.port}/"
         assert http.post(path, json=SMALL).json()["url"].startswith(theirs)
         assert not theirs.startswith(("http://127.", "http://0."))
         assert theirs in server.log

@@ -12,9 +12,9 @@ from ...tables import AXES, MAX_GROUPS, Unit
 from ..store import as_json
 from .accuracy_roles import accuracy_columns, choose_axes, is_error_rate, refuse_examples
 from .cells import categories, excerpt, is_gap, shortened
-from .grid import NO_ROWS, Grid
 from .long_table import NO_NAME
 from .notes import Notes, Unreadable, row_list
+from .raw_table import NO_ROWS, RawTable
 from .repeated_rows import one_row_each
 from .summary_rows import summary_rows
 from .table import PREVIEW_ROWS, Draft, ParsedTable, Roles, first_rows
@@ -62,13 +62,13 @@ def read_accuracies(draft: Draft) -> ParsedTable:
     # A long table's test sets become columns only once it is widened.
     tests = replace(draft.choices, chosen={r: c for r, c in chosen.items() if r in AXES})
     rest = replace(draft.choices, chosen={r: c for r, c in chosen.items() if r not in AXES})
-    roles |= rest.roles(draft.grid.columns)
+    roles |= rest.roles(draft.raw.columns)
     if len(tests.chosen) < len(AXES) and "accuracy_column" not in roles:
         refuse_examples(draft)
     one_row_each(draft, list(tests.chosen.values()))
     taken = [roles["name_column"], roles["group_column"]]
-    roles |= tests.roles(draft.grid.columns, taken)
-    draft.grid = grid = _models_only(draft.grid, str(roles["name_column"]), notes)
+    roles |= tests.roles(draft.raw.columns, taken)
+    draft.raw = raw = _models_only(draft.raw, str(roles["name_column"]), notes)
     numeric = accuracy_columns(draft, draft.free())
     choose_axes(draft, list(numeric))
     axes = [str(roles[role]) for role in AXES]
@@ -76,14 +76,14 @@ def read_accuracies(draft: Draft) -> ParsedTable:
 
     enough = sum(~np.isnan(read.values) for read in measured.values()) >= 2
     for place in np.flatnonzero(np.logical_not(enough)):
-        notes.leave_out(grid.numbers[place], TOO_FEW)
+        notes.leave_out(raw.numbers[place], TOO_FEW)
     kept: list[int] = np.flatnonzero(enough).tolist()
     if not kept:
         raise Unreadable(NO_ROWS(), *notes.omissions())
     for column in axes:
-        for warning in _column_warnings(grid, column, measured[column], kept):
+        for warning in _column_warnings(raw, column, measured[column], kept):
             notes.add(warning)
-    groups = _groups(grid, [c for c in grid.columns if c not in numeric], roles, kept)
+    groups = _groups(raw, [c for c in raw.columns if c not in numeric], roles, kept)
     if group := roles["group_column"]:
         grouped = sum(groups[group].values())
         if grouped == len(groups[group]) <= len(kept) / 2:
@@ -93,17 +93,17 @@ def read_accuracies(draft: Draft) -> ParsedTable:
         return [None if math.isnan(v) else v for v in measured[column].values[places].tolist()]
 
     def members() -> Iterator[tuple[str, bytes]]:
-        for place, column in enumerate(grid.columns):
-            yield f"text/{place}.json", as_json(_text(grid, column, kept, column in groups))
+        for place, column in enumerate(raw.columns):
+            yield f"text/{place}.json", as_json(_text(raw, column, kept, column in groups))
             if column in measured:
                 yield f"accuracy/{place}.json", as_json(accuracies(column, kept))
 
-    preview = first_rows(grid, kept)
+    preview = first_rows(raw, kept)
     for column in measured:
         for row, value in zip(preview, accuracies(column, kept[:PREVIEW_ROWS]), strict=True):
             row[column] = value
     for column in groups:
-        for row, cell in zip(preview, _text(grid, column, kept, True), strict=False):
+        for row, cell in zip(preview, _text(raw, column, kept, True), strict=False):
             row[column] = cell
     fields = {
         "accuracy_columns": list(measured),
@@ -115,25 +115,25 @@ def read_accuracies(draft: Draft) -> ParsedTable:
     return ParsedTable(len(kept), preview, comparison, fields, members())
 
 
-def _models_only(grid: Grid, column: str, notes: Notes) -> Grid:
+def _models_only(raw: RawTable, column: str, notes: Notes) -> RawTable:
     """Drops the rows that are not models. This comes first, since a sum would mislead the unit."""
-    names = grid.cells(column)
-    summaries, kept = summary_rows(grid, names), []
+    names = raw.cells(column)
+    summaries, kept = summary_rows(raw, names), []
     for place, name in enumerate(names):
         if not name:
-            notes.leave_out(grid.numbers[place], NO_NAME)
+            notes.leave_out(raw.numbers[place], NO_NAME)
         elif place in summaries:
-            notes.leave_out(grid.numbers[place], SUMMARY)
+            notes.leave_out(raw.numbers[place], SUMMARY)
         else:
             kept.append(place)
     if not kept:
         raise Unreadable(NO_ROWS(), *notes.omissions(), settings=["name_column"])
-    return grid if len(kept) == len(names) else grid.only(kept)
+    return raw if len(kept) == len(names) else raw.only(kept)
 
 
 def _with_units(draft: Draft, columns: Mapping[str, AccuracyColumn]) -> dict[str, AccuracyColumn]:
     """Settles the units of the two tests, and drops any unused column that no unit fits."""
-    grid, columns = draft.grid, dict(columns)
+    raw, columns = draft.raw, dict(columns)
     tests = {option: str(draft.roles[role]) for role, option in AXES.items()}
     has_percent = any(columns[column].unit == "percent" for column in tests.values())
     for option, column in tests.items():
@@ -141,11 +141,11 @@ def _with_units(draft: Draft, columns: Mapping[str, AccuracyColumn]) -> dict[str
         if not unit and read.unit == "fraction" and (has_percent or says_percent(column)):
             draft.notes.ask(option, WHICH_UNIT(column=column), UNITS)
         elif not unit and read.unit is None and read.doubt:
-            possible = [one for one in UNITS if read_column(grid, column, one).unit]
+            possible = [one for one in UNITS if read_column(raw, column, one).unit]
             draft.notes.ask(option, read.doubt, possible)
             unit = possible[0]
         if unit:
-            columns[column] = read = read_column(grid, column, unit)
+            columns[column] = read = read_column(raw, column, unit)
         if read.unit is None and read.doubt:
             raise Unreadable(read.doubt, settings=[option])
     return {column: read for column, read in columns.items() if read.unit}
@@ -164,39 +164,39 @@ def _as_accuracies(
 
 
 def _column_warnings(
-    grid: Grid, column: str, read: AccuracyColumn, kept: list[int]
+    raw: RawTable, column: str, read: AccuracyColumn, kept: list[int]
 ) -> Iterator[Message]:
     if read.doubt:
         yield read.doubt
-    yield from first_numbers(grid, column)
-    missing, cells = np.isnan(read.values), grid.cells(column)
+    yield from first_numbers(raw, column)
+    missing, cells = np.isnan(read.values), raw.cells(column)
     wrong = next((place for place in np.flatnonzero(missing) if not is_gap(cells[place])), None)
     if wrong is not None:
-        yield BAD_VALUE(value=excerpt(cells[wrong]), row=grid.numbers[wrong], column=column)
-    if gaps := [grid.numbers[place] for place in kept if missing[place]]:
+        yield BAD_VALUE(value=excerpt(cells[wrong]), row=raw.numbers[wrong], column=column)
+    if gaps := [raw.numbers[place] for place in kept if missing[place]]:
         yield GAPS(column=column, count=len(gaps), rows=row_list(gaps))
 
 
-def _text(grid: Grid, column: str, kept: list[int], as_groups: bool = False) -> list[str]:
-    if grid.is_empty(column):
+def _text(raw: RawTable, column: str, kept: list[int], as_groups: bool = False) -> list[str]:
+    if raw.is_empty(column):
         return [""] * len(kept)
-    everything = grid.cells(column)
+    everything = raw.cells(column)
     cells = [everything[place] for place in kept]
     return list(map(categories(cells).__getitem__ if as_groups else shortened, cells))
 
 
 def _groups(
-    grid: Grid, columns: list[str], roles: Roles, kept: list[int]
+    raw: RawTable, columns: list[str], roles: Roles, kept: list[int]
 ) -> dict[str, dict[str, int]]:
     """For each of `columns` that has few enough values to be groups, counts the rows of each."""
     groups = {}
     for column in columns:
-        if column != roles["name_column"] and len(set(grid.sample(column))) <= 10 * MAX_GROUPS:
-            sizes = Counter(filter(None, _text(grid, column, kept, True)))
+        if column != roles["name_column"] and len(set(raw.sample(column))) <= 10 * MAX_GROUPS:
+            sizes = Counter(filter(None, _text(raw, column, kept, True)))
             if 0 < len(sizes) <= MAX_GROUPS:
                 groups[column] = dict(sizes)
     if (chosen := roles["group_column"]) and chosen not in groups:
-        if any(_text(grid, chosen, kept)):
+        if any(_text(raw, chosen, kept)):
             message = TOO_MANY_GROUPS(column=chosen, limit=MAX_GROUPS)
             raise Unreadable(message, settings=["group_column"])
         roles["group_column"] = None

@@ -8,9 +8,9 @@ import numpy as np
 from ....i18n import phrase
 from ...tables import AXES, MAX_GROUPS
 from .cells import excerpt, is_gap, mostly_numbers, number
-from .grid import Grid
 from .headings import best_named, ends_in_id, words
 from .notes import Unreadable
+from .raw_table import RawTable
 from .table import Draft
 from .units import AccuracyColumn, read_column
 
@@ -55,12 +55,12 @@ def is_error_rate(column: str) -> bool:
 
 def refuse_examples(draft: Draft) -> None:
     """Examples are numbered as such, or have true labels beside which no heading says accuracy."""
-    grid = draft.grid
-    if any(_ACCURACY.search(words(column)) for column in grid.columns):
+    raw = draft.raw
+    if any(_ACCURACY.search(words(column)) for column in raw.columns):
         return
-    has_models = "name_column" in draft.roles or best_named("name_column", grid.columns)
+    has_models = "name_column" in draft.roles or best_named("name_column", raw.columns)
     for column in draft.free():
-        cells, name = grid.sample(column), words(column)
+        cells, name = raw.sample(column), words(column)
         is_truth = _TRUTH.fullmatch(name) and len(set(cells)) <= len(cells) / 2
         if _EXAMPLE.fullmatch(name) or (is_truth and not has_models and name != "target"):
             raise Unreadable(EXAMPLES(column=column))
@@ -70,18 +70,18 @@ def refuse_examples(draft: Draft) -> None:
 
 def choose_name(draft: Draft, others: Sequence[str]) -> None:
     """`others` are columns whose headings give them another job. They are the last resort."""
-    grid, free = draft.grid, draft.free()
-    worded = [column for column in free if not mostly_numbers(grid.sample(column))]
-    worded.sort(key=lambda column: -len(set(grid.sample(column))))
-    varied = [c for c in worded if c not in others and len(set(grid.cells(c))) > 1]
+    raw, free = draft.raw, draft.free()
+    worded = [column for column in free if not mostly_numbers(raw.sample(column))]
+    worded.sort(key=lambda column: -len(set(raw.sample(column))))
+    varied = [c for c in worded if c not in others and len(set(raw.cells(c))) > 1]
     found = best_named("name_column", free) or varied or worded
-    numbered = [] if found else [c for c in free if _counts_rows(grid.sample(c))]
+    numbered = [] if found else [c for c in free if _counts_rows(raw.sample(c))]
     draft.choose("name_column", [*found, *varied, *numbered], is_clear=len(found + numbered) == 1)
 
 
 def choose_group(draft: Draft) -> None:
     found = best_named("group_column", draft.free())
-    counts = {c: len({cell.casefold() for cell in draft.grid.cells(c) if cell}) for c in found}
+    counts = {c: len({cell.casefold() for cell in draft.raw.cells(c) if cell}) for c in found}
     usable = [column for column in found if counts[column] <= MAX_GROUPS]
     draft.roles["group_column"] = usable[0] if usable else None
     if found and not usable:
@@ -90,16 +90,16 @@ def choose_group(draft: Draft) -> None:
 
 def accuracy_columns(draft: Draft, columns: Sequence[str]) -> dict[str, AccuracyColumn]:
     """Returns the chosen axes, and those of `columns` that hold accuracies or error rates."""
-    grid, found = draft.grid, {}
+    raw, found = draft.raw, {}
     chosen = {draft.roles[role]: role for role in AXES if role in draft.roles}
-    for column in grid.columns:
+    for column in raw.columns:
         is_test = column in chosen or column in draft.test_sets
-        if is_test or (column in columns and not _is_other_measure(grid, column)):
-            read = read_column(grid, column)
+        if is_test or (column in columns and not _is_other_measure(raw, column)):
+            read = read_column(raw, column)
             if read.share >= 0.5 or (read.share and (is_test or _ACCURACY.search(words(column)))):
                 found[column] = read
             elif column in chosen:
-                raise not_accuracies(grid, column, chosen[column])
+                raise not_accuracies(raw, column, chosen[column])
     return {
         column: read
         for column, read in found.items()
@@ -110,23 +110,23 @@ def accuracy_columns(draft: Draft, columns: Sequence[str]) -> dict[str, Accuracy
 
 def choose_axes(draft: Draft, columns: Sequence[str]) -> None:
     """Takes the ID and OOD tests that headings name, and the only one left. It asks the rest."""
-    grid, roles = draft.grid, draft.roles
+    raw, roles = draft.raw, draft.roles
     accuracies = [column for column in columns if not is_error_rate(column)]
     # Beside two columns of accuracies, "id_err" is more likely the error bar of one of them.
     usable = accuracies if len(accuracies) > 1 else columns
     named = {
         role: best_named(role, [c for c in usable if c not in roles.values()]) for role in AXES
     }
-    if not best_named("ood_column", grid.columns):
+    if not best_named("ood_column", raw.columns):
         # With no "ood" beside it, an "id" may be an identifier, or the code for Indonesian.
         named["id_column"] = best_named("id_column", list(filter(_says_id, named["id_column"])))
-    unread = [c for c in grid.columns if c not in columns and _ACCURACY.search(words(c))]
+    unread = [c for c in raw.columns if c not in columns and _ACCURACY.search(words(c))]
     for role in (role for role in AXES if role not in roles):
         if len(named[role]) == 1 and named[role][0] not in roles.values():
             roles[role] = named[role][0]
         # Another column must not stand in for one that is plainly meant but cannot be read.
         elif meant := best_named(role, [c for c in unread if not _DERIVED.search(words(c))]):
-            raise not_accuracies(grid, meant[0], role)
+            raise not_accuracies(raw, meant[0], role)
     missing = [role for role in AXES if role not in roles]
     ranked = sorted((c for c in columns if c not in roles.values()), key=unlikeliness)
     ranked[: len(missing)] = sorted(ranked[: len(missing)], key=columns.index)
@@ -148,23 +148,23 @@ def unlikeliness(column: str) -> tuple[bool, ...]:
     return is_error_rate(column), bool(aside), not _ACCURACY.search(name)
 
 
-def not_accuracies(grid: Grid, column: str, role: str) -> Unreadable:
-    cells = grid.cells(column)
+def not_accuracies(raw: RawTable, column: str, role: str) -> Unreadable:
+    cells = raw.cells(column)
     place = next((place for place, cell in enumerate(cells) if not is_gap(cell)), 0)
-    message = NOT_ACCURACIES(column=column, row=grid.numbers[place], value=excerpt(cells[place]))
+    message = NOT_ACCURACIES(column=column, row=raw.numbers[place], value=excerpt(cells[place]))
     return Unreadable(message, settings=[role])
 
 
-def whole_numbers(grid: Grid, column: str) -> bool:
-    return all(cell.isdecimal() for cell in grid.sample(column) if number(cell))
+def whole_numbers(raw: RawTable, column: str) -> bool:
+    return all(cell.isdecimal() for cell in raw.sample(column) if number(cell))
 
 
 def _says_id(column: str) -> bool:
     return not re.search(r"\bid\b", words(column)) or bool(_ACCURACY.search(words(column)))
 
 
-def _is_other_measure(grid: Grid, column: str) -> bool:
-    name, cells = words(column), grid.sample(column)
+def _is_other_measure(raw: RawTable, column: str) -> bool:
+    name, cells = words(column), raw.sample(column)
     if _DERIVED.search(name) and not is_error_rate(column):
         return True
     return not _ACCURACY.search(name) and (
@@ -174,12 +174,12 @@ def _is_other_measure(grid: Grid, column: str) -> bool:
 
 def _is_identifier(draft: Draft, column: str, found: Mapping[str, AccuracyColumn]) -> bool:
     """Whether a column that is called "ID" or "run id" only numbers the rows or the runs."""
-    grid, name = draft.grid, words(column)
+    raw, name = draft.raw, words(column)
     numbers_rows = ends_in_id(column) or name in ("", "no", "nr", "index", "idx", "序号")
-    if not numbers_rows or _ACCURACY.search(name) or not whole_numbers(grid, column):
+    if not numbers_rows or _ACCURACY.search(name) or not whole_numbers(raw, column):
         return False
-    others = [c for c in found if _ACCURACY.search(words(c)) or not whole_numbers(grid, c)]
-    is_first = column == grid.columns[0] and bool(others)
+    others = [c for c in found if _ACCURACY.search(words(c)) or not whole_numbers(raw, c)]
+    is_first = column == raw.columns[0] and bool(others)
     return is_first or len(others) >= 2 or not best_named("ood_column", list(found))
 
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from ....i18n import phrase
 from .cells import excerpt, is_gap
-from .grid import Grid
 from .headings import words
 from .notes import Unreadable
+from .raw_table import RawTable
 
 _HEADING = re.compile(r"\b(date\w*|time\w*|year|created|posted|published)\b|日期|时间|年份")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -30,24 +30,24 @@ DAY_OR_MONTH = phrase(
 )
 
 
-def date_columns(grid: Grid, columns: Sequence[str]) -> list[str]:
+def date_columns(raw: RawTable, columns: Sequence[str]) -> list[str]:
     """Those whose cells look like dates, and then those that are headed so and hold numbers."""
 
     def mostly(column: str, pattern: re.Pattern[str]) -> bool:
-        cells = [cell for cell in grid.sample(column)[:100] if not is_gap(cell)]
+        cells = [cell for cell in raw.sample(column)[:100] if not is_gap(cell)]
         return sum(len(c) < 50 and bool(pattern.match(c)) for c in cells) > 0.8 * len(cells)
 
     headed = [c for c in columns if _HEADING.search(words(c)) and mostly(c, re.compile(r"\d{4}"))]
     return list(dict.fromkeys([*(c for c in columns if mostly(c, _DATE)), *headed]))
 
 
-def read_dates(grid: Grid, column: str) -> list[datetime | None]:
+def read_dates(raw: RawTable, column: str) -> list[datetime | None]:
     """A cell that is no date gives None. A column that is mostly such cells is refused."""
-    cells = grid.cells(column)
+    cells = raw.cells(column)
     filled = [cell for cell in dict.fromkeys(cells) if not is_gap(cell)]
 
     def example(cell: str) -> dict[str, object]:
-        return {"column": column, "row": grid.numbers[cells.index(cell)], "value": excerpt(cell)}
+        return {"column": column, "row": raw.numbers[cells.index(cell)], "value": excerpt(cell)}
 
     doubtful = [found for cell in filled if (found := _EITHER_ORDER.match(cell))]
     day_first, month_first = (any(int(found[k]) > 12 for found in doubtful) for k in (1, 3))

@@ -9,7 +9,6 @@ from ..store import write_archive
 from .accuracies import read_accuracies
 from .delimited import delimited_rows
 from .encoding import decode
-from .grid import Grid, read_grid, too_many_rows
 from .headings import ColumnChoices
 from .joining import join_chosen
 from .json_records import is_json, json_rows
@@ -18,6 +17,7 @@ from .notes import Notes, Unreadable
 from .options import Options
 from .parquet import is_parquet, parquet_rows
 from .questions import Question
+from .raw_table import RawTable, read_raw_table, too_many_rows
 from .stacking import stacked
 from .table import PREVIEW_ROWS, Draft, first_rows
 from .texts import read_texts
@@ -53,10 +53,10 @@ def read_file(data: bytes, options: Options) -> Reading:
     draft, source = Draft(options, ColumnChoices(kind, options.columns)), _Source(options)
     notes = draft.notes
     try:
-        draft.grid = grid = (source.files if is_bundle(data) else source.file)(data, notes)
-        draft.files = grid.columns[-1] if len(notes.shape["files"]) > 1 else None
-        notes.shape["columns"] = grid.columns
-        reading.found["first_rows"] = first_rows(grid, range(len(grid.numbers))[:PREVIEW_ROWS])
+        draft.raw = raw = (source.files if is_bundle(data) else source.file)(data, notes)
+        draft.files = raw.columns[-1] if len(notes.shape["files"]) > 1 else None
+        notes.shape["columns"] = raw.columns
+        reading.found["first_rows"] = first_rows(raw, range(len(raw.numbers))[:PREVIEW_ROWS])
         join_chosen(draft)
         table = READERS[kind](draft)
     except Unreadable as fault:
@@ -65,8 +65,8 @@ def read_file(data: bytes, options: Options) -> Reading:
     shape_roles = {role: column for role in SHAPE_ROLES[kind] if (column := draft.roles.get(role))}
     reading.questions = list(notes.questions.values())
     reading.found |= {"shape": notes.shape, "encoding": source.encoding}
-    if draft.grid.columns:
-        reading.found |= {"columns": draft.grid.columns, "roles": roles | shape_roles}
+    if draft.raw.columns:
+        reading.found |= {"columns": draft.raw.columns, "roles": roles | shape_roles}
         reading.found["test_sets"] = draft.test_sets
     if reading.fault:
         return reading
@@ -77,7 +77,7 @@ def read_file(data: bytes, options: Options) -> Reading:
         filename=options.filename,
         encoding=source.encoding,
         row_count=table.row_count,
-        columns=draft.grid.columns,
+        columns=draft.raw.columns,
         roles=roles,
         preview=table.preview,
         warnings=notes.warnings(),
@@ -98,7 +98,7 @@ class _Source:
         self.allowance = Allowance()
         self.encoding: str | None = None
 
-    def file(self, data: bytes, notes: Notes, *, is_alone: bool = True) -> Grid:
+    def file(self, data: bytes, notes: Notes, *, is_alone: bool = True) -> RawTable:
         sheet, shape = self.options.layout.get("sheet"), notes.shape
         if is_workbook(data):
             shape["format"] = "xlsx"
@@ -117,15 +117,15 @@ class _Source:
                 shape["format"], rows = "csv", delimited_rows(text)
         if sheet and is_alone and shape["format"] not in ("xlsx", "markdown"):
             raise Unreadable(NO_SHEETS(), settings=["sheet"])
-        return read_grid(rows, self.options.layout.get("header"), self.choices, notes)
+        return read_raw_table(rows, self.options.layout.get("header"), self.choices, notes)
 
-    def files(self, data: bytes, notes: Notes) -> Grid:
-        grids: dict[str, Grid] = {}
+    def files(self, data: bytes, notes: Notes) -> RawTable:
+        raws: dict[str, RawTable] = {}
         parts: dict[str, str] = {}
         for file, part, contents in unpacked(data, self.allowance, notes):
             own = Notes()
             try:
-                grids[file], parts[file] = self.file(contents, own, is_alone=False), part
+                raws[file], parts[file] = self.file(contents, own, is_alone=False), part
             except Unreadable as error:
                 error.messages = [IN_FILE(file=file, also=error.messages)]
                 raise
@@ -136,6 +136,6 @@ class _Source:
                 notes.questions = own.questions | notes.questions
             for warning in own.warnings():
                 notes.add(IN_FILE(file=file, also=[warning]))
-            if sum(len(grid.numbers) for grid in grids.values()) > MAX_ROWS:
+            if sum(len(raw.numbers) for raw in raws.values()) > MAX_ROWS:
                 raise too_many_rows()
-        return stacked(grids, parts, self.options.kind, notes) if len(grids) > 1 else grids[file]
+        return stacked(raws, parts, self.options.kind, notes) if len(raws) > 1 else raws[file]

@@ -25,12 +25,12 @@ _PAIRS = [
 
 def join(draft: Draft, role: str, parts: Sequence[str]) -> str:
     """Adds a column that holds the parts together, gives it the role, and returns its name."""
-    rows = zip(*map(draft.grid.cells, parts), strict=True)
+    rows = zip(*map(draft.raw.cells, parts), strict=True)
     cells = [SEPARATORS[role].join(cell for cell in row if not is_missing(cell)) for row in rows]
     draft.notes.shape["joined"][role] = list(parts)
-    draft.grid = draft.grid.with_column(JOINER.join(parts), cells)
-    draft.roles[role] = draft.grid.columns[-1]
-    return draft.grid.columns[-1]
+    draft.raw = draft.raw.with_column(JOINER.join(parts), cells)
+    draft.roles[role] = draft.raw.columns[-1]
+    return draft.raw.columns[-1]
 
 
 def extend(draft: Draft, role: str, more: Sequence[str]) -> None:
@@ -40,7 +40,7 @@ def extend(draft: Draft, role: str, more: Sequence[str]) -> None:
 
 def join_chosen(draft: Draft) -> None:
     """A choice such as "premise + hypothesis" names several columns, unless one is called that."""
-    spelling, chosen = {folded(c): c for c in draft.grid.columns}, dict(draft.choices.chosen)
+    spelling, chosen = {folded(c): c for c in draft.raw.columns}, dict(draft.choices.chosen)
     for role in filter(chosen.get, SEPARATORS):
         for joiner in (JOINER, ","):
             parts = [spelling.get(folded(shortened(name))) for name in chosen[role].split(joiner)]

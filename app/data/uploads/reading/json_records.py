@@ -8,8 +8,8 @@ from typing import Any
 from ....i18n import phrase
 from ...tables import MAX_COLUMNS, MAX_ROWS
 from .cells import FileRow
-from .grid import EMPTY, TOO_MANY_COLUMNS, too_many_rows
 from .notes import Unreadable
+from .raw_table import EMPTY, TOO_MANY_COLUMNS, too_many_rows
 
 HEAD_CHARACTERS = 100_000
 

@@ -11,9 +11,9 @@ from ...duplicates import folded
 from ...tables import MAX_COLUMNS
 from .accuracy_roles import is_error_rate, not_accuracies
 from .cells import categories, column_list, excerpt, is_missing, mostly_numbers, number
-from .grid import Grid, packed
 from .header import distinct
 from .notes import Unreadable
+from .raw_table import RawTable, packed
 from .table import Draft, Roles
 from .units import first_numbers, read_column, says_percent
 
@@ -44,22 +44,22 @@ NO_MODEL_TWICE = phrase(
 
 def widen(draft: Draft, measure: str) -> None:
     """The accuracies stay as they were written, so that each test set's unit is found as usual."""
-    grid, roles, notes = draft.grid, draft.roles, draft.notes
+    raw, roles, notes = draft.raw, draft.roles, draft.notes
     name, test, accuracy = (str(roles[f"{r}_column"]) for r in ("name", "test_set", "accuracy"))
-    tests = grid.cells(test)
+    tests = raw.cells(test)
     tests = list(map(categories(tests).__getitem__, tests))
-    if not read_column(grid, accuracy).share:
-        raise not_accuracies(grid, accuracy, "accuracy_column")
+    if not read_column(raw, accuracy).share:
+        raise not_accuracies(raw, accuracy, "accuracy_column")
 
     first: dict[str, int] = {}  # Each model's first row.
     models: list[tuple[int, int]] = []  # Each usable row, with the first row of its model.
     scores: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    rows = zip(grid.cells(name), tests, grid.cells(accuracy), strict=True)
+    rows = zip(raw.cells(name), tests, raw.cells(accuracy), strict=True)
     for place, (model, test_set, cell) in enumerate(rows):
         if not model or is_missing(test_set):
-            notes.leave_out(grid.numbers[place], NO_TEST_SET if model else NO_NAME)
+            notes.leave_out(raw.numbers[place], NO_TEST_SET if model else NO_NAME)
         elif not ((value := number(cell)) and 0 <= value.value <= 100):
-            notes.leave_out(grid.numbers[place], NO_ACCURACY)
+            notes.leave_out(raw.numbers[place], NO_ACCURACY)
         else:
             models.append((place, first.setdefault(folded(model), place)))
             scores[test_set][models[-1][1]].append(cell)
@@ -69,7 +69,7 @@ def widen(draft: Draft, measure: str) -> None:
     if sum(map(len, scores.values())) == len(first):
         message = NO_MODEL_TWICE(tests=column_list(list(scores)))
         raise Unreadable(message, *notes.omissions(), settings=["name_column", "test_set_column"])
-    for warning in [*first_numbers(grid, accuracy), *_gaps(scores, len(first))]:
+    for warning in [*first_numbers(raw, accuracy), *_gaps(scores, len(first))]:
         notes.add(warning)
     repeated = [len(cells) for of_set in scores.values() for cells in of_set.values() if cells[1:]]
     if repeated and draft.options.layout.get("repeats") != "average":
@@ -77,9 +77,9 @@ def widen(draft: Draft, measure: str) -> None:
 
     starts = list(first.values())
     about = [
-        c for c in grid.columns if c not in (test, accuracy) and _describes(grid, c, roles, models)
+        c for c in raw.columns if c not in (test, accuracy) and _describes(raw, c, roles, models)
     ]
-    described = Grid(grid.numbers, {c: grid.packed[c] for c in about}).only(starts)
+    described = RawTable(raw.numbers, {c: raw.packed[c] for c in about}).only(starts)
     errors, sign = is_error_rate(measure), says_percent(measure)
     headings = distinct([*about, *(f"{one} error" if errors else one for one in scores)])
     measured = {
@@ -87,34 +87,34 @@ def widen(draft: Draft, measure: str) -> None:
         for heading, of_set in zip(headings[len(about) :], scores.values(), strict=True)
     }
     # The order of files or rows says nothing, so the easiest test is offered first as the ID test.
-    wide = Grid(described.numbers, measured)
+    wide = RawTable(described.numbers, measured)
     means = {c: float(np.nanmean(read_column(wide, c).values)) for c in measured}
     easiest = (min if errors else max)(means, key=means.__getitem__)
-    draft.grid = Grid(wide.numbers, {**described.packed, easiest: measured[easiest], **measured})
-    draft.test_sets = draft.grid.columns[len(about) :]
+    draft.raw = RawTable(wide.numbers, {**described.packed, easiest: measured[easiest], **measured})
+    draft.test_sets = draft.raw.columns[len(about) :]
 
 
 def average_rows(draft: Draft, measures: Collection[str]) -> None:
     """Makes one row of those that have the same name and group, in a table that is not long."""
-    grid, rows = draft.grid, defaultdict(list)
+    raw, rows = draft.raw, defaultdict(list)
     keys = filter(None, map(draft.roles.get, ["name_column", "group_column"]))
-    for place, key in enumerate(zip(*map(grid.cells, keys), strict=True)):
+    for place, key in enumerate(zip(*map(raw.cells, keys), strict=True)):
         rows[tuple(map(folded, key)) if key[0] else place].append(place)
-    first = grid.only([places[0] for places in rows.values()])
+    first = raw.only([places[0] for places in rows.values()])
     for column in measures:
-        cells, sign = grid.cells(column), says_percent(column)
+        cells, sign = raw.cells(column), says_percent(column)
         means = [_mean([cells[place] for place in places], sign) for places in rows.values()]
         first.packed[column] = packed(means)
-    draft.grid = first
+    draft.raw = first
 
 
-def _describes(grid: Grid, column: str, roles: Roles, models: list[tuple[int, int]]) -> bool:
+def _describes(raw: RawTable, column: str, roles: Roles, models: list[tuple[int, int]]) -> bool:
     """Whether a column says something of the model, such as its family, and not of one test."""
     if column in roles.values():
         return True
-    if mostly_numbers(grid.sample(column)):
+    if mostly_numbers(raw.sample(column)):
         return False
-    cells = grid.cells(column)
+    cells = raw.cells(column)
     return all(cells[place] == cells[first] or not cells[place] for place, first in models)
 
 

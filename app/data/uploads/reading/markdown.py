@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from ....i18n import phrase
 from .cells import FileRow, clean, number
-from .grid import CHUNK_ROWS
 from .header import HEAD_ROWS
 from .headings import ColumnChoices
 from .notes import Notes, Unreadable
+from .raw_table import CHUNK_ROWS
 from .sheets import choose_sheet, sheet_names
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from typing import Any
 from ....i18n import phrase
 from ...tables import MAX_COLUMNS, MAX_ROWS
 from .cells import FileRow
-from .grid import CHUNK_ROWS, TOO_MANY_COLUMNS, too_many_rows
 from .json_records import cell_text
 from .notes import Unreadable
+from .raw_table import CHUNK_ROWS, TOO_MANY_COLUMNS, too_many_rows
 from .unpacking import Allowance
 
 NEEDS_PYARROW = phrase(

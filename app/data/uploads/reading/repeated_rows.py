@@ -77,11 +77,11 @@ def one_row_each(draft: Draft, axes: Sequence[str]) -> None:
 
 def _keys(draft: Draft, roles: Sequence[str]) -> Keys:
     columns = filter(None, map(draft.roles.get, roles))
-    return list(zip(*(map(folded, draft.grid.cells(c)) for c in columns), strict=True))
+    return list(zip(*(map(folded, draft.raw.cells(c)) for c in columns), strict=True))
 
 
 def _with(keys: Keys, draft: Draft, column: str) -> Keys:
-    return [(*key, folded(cell)) for key, cell in zip(keys, draft.grid.cells(column), strict=True)]
+    return [(*key, folded(cell)) for key, cell in zip(keys, draft.raw.cells(column), strict=True)]
 
 
 def _count(keys: Keys) -> int:
@@ -94,18 +94,18 @@ def _conditions(draft: Draft) -> list[str]:
 
     Numbers do that if the models share the same few, as they share severities.
     """
-    names = Counter(filter(None, draft.grid.cells(str(draft.roles["name_column"]))))
+    names = Counter(filter(None, draft.raw.cells(str(draft.roles["name_column"]))))
     most = min(2 * max(names.values(), default=0), names.total() / 2)
 
     def is_condition(column: str) -> bool:
         name = words(column)
-        if not mostly_numbers(draft.grid.sample(column)) or _SEED.search(name):
+        if not mostly_numbers(draft.raw.sample(column)) or _SEED.search(name):
             return True
         is_axis = any(best_named(role, [column]) for role in ("id_column", "ood_column"))
         if is_axis or _MEASURE.fullmatch(name) or "acc" in name:
             return False
         is_headed = _VERSION.search(name) or _CONDITION.search(name)
-        return bool(is_headed) or 1 < len(set(draft.grid.cells(column)) - {""}) <= most
+        return bool(is_headed) or 1 < len(set(draft.raw.cells(column)) - {""}) <= most
 
     return list(filter(is_condition, draft.free())) if len(names) < names.total() else []
 
@@ -117,7 +117,7 @@ def _not_conditions(draft: Draft) -> list[str]:
 
 def _choose_test_sets(draft: Draft, axes: Sequence[str]) -> None:
     """Leaves the role empty if each column of accuracies is a test."""
-    grid, files, names = draft.grid, draft.files, _keys(draft, ["name_column"])
+    raw, files, names = draft.raw, draft.files, _keys(draft, ["name_column"])
     conditions = _conditions(draft)
     is_told = "accuracy_column" in draft.roles
     if not (conditions or files or is_told):
@@ -128,9 +128,9 @@ def _choose_test_sets(draft: Draft, axes: Sequence[str]) -> None:
     if has_columns and (best_named("ood_column", measures) or chosen & {*map(folded, measures)}):
         return
     tests = {c: _count(_with(names, draft, c)) / max(_count(names), 1) for c in conditions}
-    found = [c for c in tests if tests[c] > 1 and len(set(grid.cells(c))) <= MAX_TEST_SETS]
+    found = [c for c in tests if tests[c] > 1 and len(set(raw.cells(c))) <= MAX_TEST_SETS]
     found = [c for c in found if not _VERSION.search(words(c)) and not _SEED.search(words(c))]
-    asked_for = [c for c in found if chosen and chosen <= set(map(folded, set(grid.cells(c))))]
+    asked_for = [c for c in found if chosen and chosen <= set(map(folded, set(raw.cells(c))))]
     headed = asked_for or best_named("test_set_column", found) or [c for c in found if c == files]
     found = [*headed, *(c for c in found if tests[c] >= 1.5 and c not in headed)]
     if not has_columns:
@@ -139,7 +139,7 @@ def _choose_test_sets(draft: Draft, axes: Sequence[str]) -> None:
             draft.choose("test_set_column", found, is_clear=len(headed or found) == 1)
         return
     plain = [c for c in measures if _MEASURE.fullmatch(words(c))]
-    counts = [c for c in measures if c not in plain and plain and whole_numbers(grid, c)]
+    counts = [c for c in measures if c not in plain and plain and whole_numbers(raw, c)]
     only_measures = len(plain + counts) == len(measures)
     if headed or (found and only_measures):
         is_long = bool(asked_for) or len(plain) > len(measures) / 2 or only_measures
@@ -160,11 +160,11 @@ def _rank(measure: str) -> tuple[bool, ...]:
 def _keep_one_metric(draft: Draft) -> str | None:
     """Some harnesses write a row for each metric too. Returns the one that is kept, if one is."""
     for column in (c for c in draft.free() if _METRIC.fullmatch(words(c))):
-        cells = draft.grid.cells(column)
+        cells = draft.raw.cells(column)
         metrics = list(dict.fromkeys(cells))
         if len(metrics) > 1 and len(metrics := list(filter(_is_plain_accuracy, metrics))) == 1:
             draft.notes.add(ONE_METRIC(metric=excerpt(metrics[0]), column=column))
-            draft.grid = draft.grid.only([k for k, cell in enumerate(cells) if cell == metrics[0]])
+            draft.raw = draft.raw.only([k for k, cell in enumerate(cells) if cell == metrics[0]])
         if len(metrics) == 1:
             return metrics[0]
     return None
@@ -186,7 +186,7 @@ def _tell_apart(draft: Draft, axes: Sequence[str]) -> bool:
     columns = [c for c in [*groups, *_conditions(draft)] if folded(c) not in named]
     names, sizes = (
         _keys(draft, ["name_column"]),
-        {c: len(set(draft.grid.cells(c))) for c in columns},
+        {c: len(set(draft.raw.cells(c))) for c in columns},
     )
 
     def is_version(column: str) -> bool:

@@ -14,8 +14,8 @@ from ...duplicates import fingerprint
 from ...tables import Shift
 from .cells import categories, excerpt, is_gap, is_missing, number
 from .dates import date_columns, read_dates
-from .grid import Grid
 from .notes import Unreadable
+from .raw_table import RawTable
 from .table import Draft
 
 ALL_ALIKE = phrase(
@@ -36,23 +36,23 @@ class _Halves(NamedTuple):
 
 def offer_shifts(draft: Draft) -> None:
     free = _free(draft)
-    possible: dict[Shift, bool] = {"length": True, "date": bool(date_columns(draft.grid, free))}
+    possible: dict[Shift, bool] = {"length": True, "date": bool(date_columns(draft.raw, free))}
     possible |= {"column": bool(free), "random": True}
     draft.notes.shape["shifts"] = [shift for shift in possible if possible[shift]]
 
 
 def _free(draft: Draft) -> list[str]:
     own = [*draft.free(), *filter(None, map(draft.roles.get, ["source_column", "shift_column"]))]
-    return [column for column in own if len(set(draft.grid.cells(column))) > 1]
+    return [column for column in own if len(set(draft.raw.cells(column))) > 1]
 
 
 def make_shift(draft: Draft) -> str:
     """Adds a column of sources, and fills in its role. Returns the source to train on."""
-    grid, roles, shape = draft.grid, draft.roles, draft.notes.shape
+    raw, roles, shape = draft.raw, draft.roles, draft.notes.shape
     if not (shift := draft.options.layout.get("shift")):
         draft.notes.ask("shift", WHICH_SHIFT(), shape["shifts"])
     shape["shift"] = shift = shift or shape["shifts"][0]
-    texts = grid.cells(str(roles["text_column"]))
+    texts = raw.cells(str(roles["text_column"]))
     if shift == "random":
         # A text's own hash deals it, so its duplicates follow it and the rows' order is no matter.
         sides = _at_median([fingerprint(text) if text else None for text in texts], "text")[0]
@@ -61,24 +61,24 @@ def make_shift(draft: Draft) -> str:
         halves = _by_order([None if is_missing(text) else len(text) for text in texts], "len", str)
     else:
         if "shift_column" not in roles:
-            found = date_columns(grid, _free(draft)) if shift == "date" else _free(draft)
+            found = date_columns(raw, _free(draft)) if shift == "date" else _free(draft)
             draft.choose("shift_column", found, is_clear=len(found) == 1)
-        halves = _by_column(grid, str(roles["shift_column"]), shift == "date")
+        halves = _by_column(raw, str(roles["shift_column"]), shift == "date")
     sources = {0: halves.first, 1: halves.second, None: ""}
-    draft.grid = grid.with_column("shift", [sources[side] for side in halves.sides])
-    roles["source_column"] = draft.grid.columns[-1]
+    draft.raw = raw.with_column("shift", [sources[side] for side in halves.sides])
+    roles["source_column"] = draft.raw.columns[-1]
     return halves.first
 
 
-def _by_column(grid: Grid, column: str, is_date: bool) -> _Halves:
+def _by_column(raw: RawTable, column: str, is_date: bool) -> _Halves:
     """Numbers and dates are cut at their median. Years and Unix times are numbers."""
-    cells, name = grid.cells(column), excerpt(column)
+    cells, name = raw.cells(column), excerpt(column)
     filled = [cell for cell in set(cells) if not is_gap(cell)]
     numbers = {cell: found for cell in filled if (found := _quantity(cell)) is not None}
     if len(numbers) >= 0.9 * len(filled):
         return _by_order([numbers.get(c) for c in cells], name, "{:.15g}".format)
-    if is_date or date_columns(grid, [column]):
-        dates = read_dates(grid, column)
+    if is_date or date_columns(raw, [column]):
+        dates = read_dates(raw, column)
         return _by_order(dates, name, lambda d: str(d).removesuffix(" 00:00:00"))
     values = categories(cell for cell in cells if not is_missing(cell))
     sizes = Counter(values[cell] for cell in cells if cell in values)

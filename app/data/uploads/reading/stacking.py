@@ -6,10 +6,10 @@ from ....i18n import phrase
 from ...duplicates import folded
 from ...tables import MAX_COLUMNS, ROLES, Kind
 from .accuracy_roles import is_error_rate
-from .grid import TOO_MANY_COLUMNS, Grid, packed
 from .header import distinct
 from .headings import best_named
 from .notes import Notes, Unreadable
+from .raw_table import TOO_MANY_COLUMNS, RawTable, packed
 
 MATCHED = phrase(
     "upload.matched", "The column “{column}” of “{file}” was taken to be the column “{other}”."
@@ -21,14 +21,16 @@ ERRORS_AND_ACCURACIES = phrase(
 )
 
 
-def stacked(grids: Mapping[str, Grid], parts: Mapping[str, str], kind: Kind, notes: Notes) -> Grid:
+def stacked(
+    raws: Mapping[str, RawTable], parts: Mapping[str, str], kind: Kind, notes: Notes
+) -> RawTable:
     """The last column holds the `parts`: each file's name, which the shards of a split share.
 
     A row is called by its file too, as in "cafe:12".
     """
     columns: dict[str, dict[str, str]] = {}  # For each column, what each file calls it.
-    for file, grid in grids.items():
-        for own, shared in _matched(grid.columns, list(columns), kind).items():
+    for file, raw in raws.items():
+        for own, shared in _matched(raw.columns, list(columns), kind).items():
             columns.setdefault(shared, {})[file] = own
             if folded(own) != folded(shared) and not _same_role(own, shared, kind):
                 notes.add(MATCHED(column=own, file=file, other=shared))
@@ -36,13 +38,13 @@ def stacked(grids: Mapping[str, Grid], parts: Mapping[str, str], kind: Kind, not
         raise Unreadable(TOO_MANY_COLUMNS(row=1, count=len(columns), limit=MAX_COLUMNS))
 
     def cells(own: Mapping[str, str]) -> list[str]:
-        each = (g.cells(own[f]) if f in own else [""] * len(g.numbers) for f, g in grids.items())
+        each = (g.cells(own[f]) if f in own else [""] * len(g.numbers) for f, g in raws.items())
         return [cell for some in each for cell in some]
 
-    rows = [(file, number) for file, grid in grids.items() for number in grid.numbers]
+    rows = [(file, number) for file, raw in raws.items() for number in raw.numbers]
     together = {name: packed(cells(own)) for name, own in columns.items()}
     together[distinct([*columns, "file"])[-1]] = packed([parts[file] for file, _number in rows])
-    return Grid([f"{file}:{number}" for file, number in rows], together)
+    return RawTable([f"{file}:{number}" for file, number in rows], together)
 
 
 def _same_role(own: str, other: str, kind: Kind) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .cells import number
-from .grid import Grid
 from .headings import words
+from .raw_table import RawTable
 
 Numbers = NDArray[np.float64]
 
@@ -35,7 +35,7 @@ _CENTRE = re.compile("mean|avg|median|中位数")
 _STATISTIC = re.compile("|".join([*_POSSIBLE, "sd|se|sem|var|25|50|75|q[123]|iqr"]))
 
 
-def summary_rows(grid: Grid, names: Sequence[str]) -> set[int]:
+def summary_rows(raw: RawTable, names: Sequence[str]) -> set[int]:
     """Returns the places of the summaries. `names` are the cells of the column of names."""
     plain = [_plain(name) for name in names]
     found = {place for place, name in enumerate(plain) if _CERTAIN.fullmatch(name)}
@@ -48,7 +48,7 @@ def summary_rows(grid: Grid, names: Sequence[str]) -> set[int]:
         if any(place in found or _CENTRE.fullmatch(plain[place]) for place in block):
             found.update(block)
     if doubtful := possible - found:
-        found |= _computed_from_others(grid, plain, doubtful, found | possible)
+        found |= _computed_from_others(raw, plain, doubtful, found | possible)
     return found
 
 
@@ -60,14 +60,14 @@ def _plain(name: str) -> str:
 
 
 def _computed_from_others(
-    grid: Grid, names: list[str], doubtful: set[int], not_models: set[int]
+    raw: RawTable, names: list[str], doubtful: set[int], not_models: set[int]
 ) -> set[int]:
     """Finds the rows that hold their statistic of all models, or of the group just above."""
-    numeric = [c for c in grid.columns if any(map(number, grid.sample(c)))][-COMPARED_COLUMNS:]
+    numeric = [c for c in raw.columns if any(map(number, raw.sample(c)))][-COMPARED_COLUMNS:]
     if not numeric:
         return set()
     values = np.array(
-        [[n.value if (n := number(cell)) else np.nan for cell in grid.cells(c)] for c in numeric]
+        [[n.value if (n := number(cell)) else np.nan for cell in raw.cells(c)] for c in numeric]
     ).T
     is_model = ~np.isnan(values).all(axis=1)
     is_model[list(not_models)] = False

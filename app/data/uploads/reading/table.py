@@ -6,11 +6,11 @@ from typing import Any
 
 from ....i18n import Message, phrase, term
 from .cells import column_list, shortened
-from .grid import CHUNK_ROWS, Grid
 from .headings import ColumnChoices
 from .notes import Notes, Unreadable
 from .options import Options
 from .questions import CONTENTS, about_role
+from .raw_table import CHUNK_ROWS, RawTable
 
 PREVIEW_ROWS = 10
 PREVIEW_CHARACTERS = 300
@@ -51,7 +51,7 @@ class Draft:
     options: Options
     choices: ColumnChoices
     notes: Notes = field(default_factory=Notes)
-    grid: Grid = field(default_factory=lambda: Grid([], {}))
+    raw: RawTable = field(default_factory=lambda: RawTable([], {}))
     roles: Roles = field(default_factory=dict)
     files: str | None = None
     test_sets: list[str] = field(default_factory=list)
@@ -60,12 +60,12 @@ class Draft:
         """The columns that hold something and have no role, alone or joined to others."""
         joined = self.notes.shape["joined"].values()
         used = {*self.roles.values(), *(column for parts in joined for column in parts)}
-        return [c for c in self.grid.columns if c not in used and not self.grid.is_empty(c)]
+        return [c for c in self.raw.columns if c not in used and not self.raw.is_empty(c)]
 
     def choose(self, role: str, candidates: Sequence[str], *, is_clear: bool) -> str:
         """Gives a role to the first candidate, and asks about that unless it `is_clear`."""
         if not candidates:
-            columns = column_list(self.grid.columns)
+            columns = column_list(self.raw.columns)
             message = NO_COLUMN(contents=term(CONTENTS[role]), columns=columns)
             raise Unreadable(message, settings=[role])
         if not is_clear:
@@ -74,11 +74,11 @@ class Draft:
         return candidates[0]
 
 
-def first_rows(grid: Grid, kept: Sequence[int]) -> Preview:
+def first_rows(raw: RawTable, kept: Sequence[int]) -> Preview:
     shown = kept[:PREVIEW_ROWS]
     preview: Preview = [{} for _ in shown]
-    for column in grid.columns:
-        cells = grid.sample(column) if shown[-1] < CHUNK_ROWS else grid.cells(column)
+    for column in raw.columns:
+        cells = raw.sample(column) if shown[-1] < CHUNK_ROWS else raw.cells(column)
         for row, place in zip(preview, shown, strict=True):
             row[column] = shortened(cells[place], PREVIEW_CHARACTERS)
     return preview

@@ -7,10 +7,10 @@ from ....i18n import phrase
 from ...tables import MAX_CLASSES, MAX_GROUPS, MIN_SOURCE_TEXTS
 from .cells import categories, column_list, is_missing, mostly_numbers
 from .dates import date_columns
-from .grid import Grid
 from .headings import best_named, ends_in_id
 from .joining import join_text_pair
 from .notes import Unreadable
+from .raw_table import RawTable
 from .table import Draft
 
 # This matches two words, or two characters of a script that is written without spaces.
@@ -30,7 +30,7 @@ NO_TEXTS = phrase(
 def choose_roles(draft: Draft) -> None:
     """The source is left as None if the texts have only one, so that a shift has to be made."""
     roles = draft.roles
-    roles |= draft.choices.roles(draft.grid.columns)
+    roles |= draft.choices.roles(draft.raw.columns)
     if draft.options.layout.get("shift"):
         roles["source_column"] = None
     if "text_column" not in roles:
@@ -44,24 +44,24 @@ def choose_roles(draft: Draft) -> None:
 
 
 def _choose_text(draft: Draft) -> None:
-    grid = draft.grid
-    free = [c for c in draft.free() if c != draft.files and not mostly_numbers(grid.sample(c))]
-    varied = [c for c in free if _is_varied(grid.sample(c)) and not ends_in_id(c)]
-    varied = [column for column in varied if column not in date_columns(grid, varied)]
-    varied.sort(key=lambda column: -sum(map(len, grid.sample(column))))
-    prose = [c for c in varied if _mostly(_PROSE, grid.sample(c))]
+    raw = draft.raw
+    free = [c for c in draft.free() if c != draft.files and not mostly_numbers(raw.sample(c))]
+    varied = [c for c in free if _is_varied(raw.sample(c)) and not ends_in_id(c)]
+    varied = [column for column in varied if column not in date_columns(raw, varied)]
+    varied.sort(key=lambda column: -sum(map(len, raw.sample(column))))
+    prose = [c for c in varied if _mostly(_PROSE, raw.sample(c))]
     # Single words may be the texts, as when names are classified. Codes such as "P017" are not.
-    single = [c for c in varied if _mostly(re.compile(r"^\D+$"), grid.sample(c))]
+    single = [c for c in varied if _mostly(re.compile(r"^\D+$"), raw.sample(c))]
     if not (found := best_named("text_column", free) or prose) and not single:
-        raise Unreadable(NO_TEXTS(columns=column_list(grid.columns)), settings=["text_column"])
+        raise Unreadable(NO_TEXTS(columns=column_list(raw.columns)), settings=["text_column"])
     draft.choose("text_column", [*found, *prose, *single], is_clear=len(found) == 1)
 
 
 def _choose_label(draft: Draft) -> None:
-    grid, free = draft.grid, [column for column in draft.free() if column != draft.files]
+    raw, free = draft.raw, [column for column in draft.free() if column != draft.files]
     sources = [] if "source_column" in draft.roles else best_named("source_column", free)
-    fit = [c for c in free if c not in sources and _could_be_labels(grid, c)]
-    fit.sort(key=lambda c: (ends_in_id(c), not all(map(_VERDICT.fullmatch, set(grid.sample(c))))))
+    fit = [c for c in free if c not in sources and _could_be_labels(raw, c)]
+    fit.sort(key=lambda c: (ends_in_id(c), not all(map(_VERDICT.fullmatch, set(raw.sample(c))))))
     named = best_named("label_column", free)
     if usable := best_named("label_column", fit):
         draft.choose("label_column", [*usable, *fit], is_clear=usable == named == named[:1])
@@ -74,20 +74,18 @@ def _choose_label(draft: Draft) -> None:
 
 def _choose_source(draft: Draft) -> None:
     """A column that nothing names is always asked about, since the texts may have no source."""
-    grid, files = draft.grid, draft.files
+    raw, files = draft.raw, draft.files
     free = [column for column in draft.free() if column != files]
-    sizes = {column: _sizes(grid, column) for column in free}
+    sizes = {column: _sizes(raw, column) for column in free}
     free = [column for column in free if len(sizes[column]) > 1]
     named = best_named("source_column", free)
     fit = [c for c in free if len(sizes[c]) <= MAX_GROUPS]
-    fit = [
-        c for c in fit if c in named or (_repeats(sizes[c], grid) and not date_columns(grid, [c]))
-    ]
+    fit = [c for c in fit if c in named or (_repeats(sizes[c], raw) and not date_columns(raw, [c]))]
     fit.sort(key=lambda c: (sizes[c][1] < MIN_SOURCE_TEXTS, ends_in_id(c), len(sizes[c])))
     usable = best_named("source_column", fit)
-    if files and len(parts := set(cells := grid.cells(files))) > 1:
+    if files and len(parts := set(cells := raw.cells(files))) > 1:
         # A column that only repeats which file a row is in is no rival to the files' names.
-        pairs = {c: set(zip(cells, grid.cells(c), strict=True)) for c in usable}
+        pairs = {c: set(zip(cells, raw.cells(c), strict=True)) for c in usable}
         rivals = [c for c in usable if not len(pairs[c]) == len(parts) == len(sizes[c])]
         draft.choose("source_column", [files, *rivals], is_clear=not rivals)
     elif fit:
@@ -108,20 +106,20 @@ def _is_varied(cells: list[str]) -> bool:
     return len(set(cells)) > min(len(cells) / 2, MAX_GROUPS)
 
 
-def _sizes(grid: Grid, column: str) -> list[int]:
+def _sizes(raw: RawTable, column: str) -> list[int]:
     """Returns how many rows hold each of a column's values, the largest number first."""
-    cells = [cell for cell in grid.cells(column) if not is_missing(cell)]
+    cells = [cell for cell in raw.cells(column) if not is_missing(cell)]
     names = categories(cells)
     return sorted(Counter(map(names.__getitem__, cells)).values(), reverse=True)
 
 
-def _repeats(sizes: list[int], grid: Grid) -> bool:
+def _repeats(sizes: list[int], raw: RawTable) -> bool:
     """Whether a column sorts the rows into kinds. A few stray cells do not, and nor do ids."""
-    return 1 < len(sizes) <= sum(sizes) / 2 and sum(sizes) >= len(grid.numbers) / 10
+    return 1 < len(sizes) <= sum(sizes) / 2 and sum(sizes) >= len(raw.numbers) / 10
 
 
-def _could_be_labels(grid: Grid, column: str) -> bool:
-    sizes = _sizes(grid, column)
+def _could_be_labels(raw: RawTable, column: str) -> bool:
+    sizes = _sizes(raw, column)
     # A few labels that occur once are slips, which are left out later.
     classes = len(sizes) - min(sizes.count(1), sum(sizes) // 10)
-    return classes <= MAX_CLASSES and _repeats(sizes, grid)
+    return classes <= MAX_CLASSES and _repeats(sizes, raw)

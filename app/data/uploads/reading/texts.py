@@ -11,10 +11,10 @@ from ....i18n import N_, phrase
 from ...duplicates import fingerprint, folded
 from ...tables import MAX_CLASSES, MAX_GROUPS, MAX_TEXT, MIN_SOURCE_TEXTS, ROLES, UNLABELLED, Texts
 from .cells import categories, excerpt, is_missing
-from .grid import NO_ROWS, Grid
 from .headings import words
 from .label_checks import classes_differ, several_labels
 from .notes import Notes, Unreadable
+from .raw_table import NO_ROWS, RawTable
 from .shifts import make_shift, offer_shifts
 from .table import Draft, ParsedTable, first_rows
 from .text_roles import choose_roles
@@ -80,13 +80,13 @@ def read_texts(draft: Draft) -> ParsedTable:
     finally:
         offer_shifts(draft)
     first = make_shift(draft) if draft.roles["source_column"] is None else None
-    grid, roles, notes = draft.grid, draft.roles, draft.notes
+    raw, roles, notes = draft.raw, draft.roles, draft.notes
     columns = [str(roles[role]) for role in ROLES["texts"]]
-    unlabelled = _unlabelled_sources(grid, columns)
-    usable = list(_usable(grid, columns, unlabelled, notes))
+    unlabelled = _unlabelled_sources(raw, columns)
+    usable = list(_usable(raw, columns, unlabelled, notes))
     rows = [row for row in usable if row.label is not None]
     combined = several_labels(list(dict.fromkeys(str(row.label) for row in rows)), columns[1])
-    rows = _without_lone_labels(rows, grid, notes)
+    rows = _without_lone_labels(rows, raw, notes)
     if not rows:
         raise Unreadable(NO_ROWS(), *notes.omissions())
     classes = sorted({str(row.label) for row in rows}, key=folded)
@@ -115,7 +115,7 @@ def read_texts(draft: Draft) -> ParsedTable:
     for source, count in texts.unlabelled().items():
         say = FEW_LABELS if unlabelled[source] else UNLABELLED_SOURCE
         notes.add(say(source=excerpt(source), count=count))
-    preview = first_rows(grid, [row.place for row in rows])
+    preview = first_rows(raw, [row.place for row in rows])
     for shown, row in zip(preview, rows, strict=False):
         shown |= {columns[1]: row.label, columns[2]: row.source}
     fields: dict[str, Any] = {
@@ -128,9 +128,9 @@ def read_texts(draft: Draft) -> ParsedTable:
     return ParsedTable(len(rows), preview, comparison, fields, [("texts.json", texts.encode())])
 
 
-def _unlabelled_sources(grid: Grid, columns: list[str]) -> dict[str, int]:
+def _unlabelled_sources(raw: RawTable, columns: list[str]) -> dict[str, int]:
     """The sources that can be tested on only without labels, with the few labels that each has."""
-    texts, labels, sources = map(grid.cells, columns)
+    texts, labels, sources = map(raw.cells, columns)
     origins = categories(sources)
     lacking: defaultdict[str, set[str]] = defaultdict(set)
     labelled: Counter[str] = Counter()
@@ -152,10 +152,10 @@ def _unlabelled_sources(grid: Grid, columns: list[str]) -> dict[str, int]:
 
 
 def _usable(
-    grid: Grid, columns: list[str], unlabelled: Collection[str], notes: Notes
+    raw: RawTable, columns: list[str], unlabelled: Collection[str], notes: Notes
 ) -> Iterable[_Text]:
     """The `unlabelled` sources go last, so that a text which has a label elsewhere keeps it."""
-    texts, labels, sources = map(grid.cells, columns)
+    texts, labels, sources = map(raw.cells, columns)
     classes, origins = categories(labels), categories(sources)
     is_bare = [not is_missing(source) and origins[source] in unlabelled for source in sources]
     seen: dict[bytes, str | None] = {}
@@ -176,17 +176,17 @@ def _usable(
             seen[key] = label
             yield _Text(place, text, label, origins[source])
             continue
-        notes.leave_out(grid.numbers[place], reason)
+        notes.leave_out(raw.numbers[place], reason)
 
 
-def _without_lone_labels(rows: list[_Text], grid: Grid, notes: Notes) -> list[_Text]:
+def _without_lone_labels(rows: list[_Text], raw: RawTable, notes: Notes) -> list[_Text]:
     sizes = Counter(row.label for row in rows)
     lone = {label for label, size in sizes.items() if size == 1}
     if len(rows) < LONG_ENOUGH or len(lone) > len(rows) / 10:
         lone = set()
     for row in rows:
         if row.label in lone:
-            notes.leave_out(grid.numbers[row.place], LONE_LABEL)
+            notes.leave_out(raw.numbers[row.place], LONE_LABEL)
     return [row for row in rows if row.label not in lone]
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ....i18n import Message, phrase
 from ...tables import Unit
 from .cells import TWO_NUMBERS, excerpt, is_gap, number
-from .grid import Grid
+from .raw_table import RawTable
 
 READ_AS_PERCENT = phrase(
     "upload.read_as_percent",
@@ -47,9 +47,9 @@ class AccuracyColumn:
     doubt: Message | None = None
 
 
-def read_column(grid: Grid, column: str, chosen: Unit | None = None) -> AccuracyColumn:
+def read_column(raw: RawTable, column: str, chosen: Unit | None = None) -> AccuracyColumn:
     """The unit belongs to the column: 0.8 is 80% beside 0.76, and 0.8% beside 28.2."""
-    cells = grid.cells(column)
+    cells = raw.cells(column)
     counts = Counter(cells)
     parsed = {cell: n for cell in counts if (n := number(cell)) and 0 <= n.value <= 100}
     written = np.array([parsed[cell].value if cell in parsed else math.nan for cell in cells])
@@ -65,7 +65,7 @@ def read_column(grid: Grid, column: str, chosen: Unit | None = None) -> Accuracy
 
     def example(among: NDArray[np.bool_]) -> dict[str, str | int]:
         place = int(among.argmax())
-        return {"column": column, "value": excerpt(cells[place]), "row": grid.numbers[place]}
+        return {"column": column, "value": excerpt(cells[place]), "row": raw.numbers[place]}
 
     large = ~has_sign & (written > 1)
     small = ~has_sign & (written > 0) & (written <= 1)
@@ -84,9 +84,9 @@ def read_column(grid: Grid, column: str, chosen: Unit | None = None) -> Accuracy
     return read_as(None, AMBIGUOUS(**example(small), other=other["value"], other_row=other["row"]))
 
 
-def first_numbers(grid: Grid, column: str) -> list[Message]:
+def first_numbers(raw: RawTable, column: str) -> list[Message]:
     """Warns if cells such as "71.5 (71.1)" gave only their first number."""
-    found = next(filter(TWO_NUMBERS.fullmatch, grid.cells(column)), None)
+    found = next(filter(TWO_NUMBERS.fullmatch, raw.cells(column)), None)
     return [FIRST_NUMBERS(column=column, value=found)] if found else []
 
 

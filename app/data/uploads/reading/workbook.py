@@ -13,10 +13,10 @@ from zipfile import ZipFile
 from ....i18n import phrase
 from ...tables import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
 from .cells import FileRow
-from .grid import too_many_rows
 from .header import HEAD_ROWS
 from .headings import ColumnChoices
 from .notes import Notes, Unreadable
+from .raw_table import too_many_rows
 from .sheets import choose_sheet, sheet_names
 from .unpacking import ZIP, Allowance
 

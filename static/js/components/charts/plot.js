@@ -103,8 +103,8 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
     // The legend gets space of its own, so that eleven methods do not squash the plot. Only Plotly
     // can measure it, and Plotly throws if it leaves the axes no space: so a new one starts ample.
     const bare = layout.height;
-    const entries = JSON.stringify([space, data.map(({ name, showlegend }) => [name, showlegend])]);
-    if (entries !== legend.drawnFor) legend = { drawnFor: entries, height: legendHeight };
+    const legendKey = JSON.stringify([space, data.map(({ name, showlegend }) => [name, showlegend])]);
+    if (legendKey !== legend.drawnFor) legend = { drawnFor: legendKey, height: legendHeight };
     /** @param {number} under */
     const heightWith = (under) => (space.slide ? Math.max(bare, under + LEAST_LINES * space.size) : bare + under);
     layout.height = heightWith(legend.height);

@@ -4,17 +4,17 @@
 import { $$, el } from "../../core/dom.js";
 import { _ } from "../../core/page.js";
 
-/** @typedef {{name: string, title: string, group: string, isMain: boolean, node: HTMLElement}} Entry */
+/** @typedef {{name: string, title: string, group: string, isMain: boolean, node: HTMLElement}} Control */
 
 const GAP = 8; // This many pixels are left between the chart and what is next to it.
 
 /**
  * @param {HTMLElement} panel
- * @param {Entry[]} entries
+ * @param {Control[]} controls
  */
-export function createDock(panel, entries) {
+export function createDock(panel, controls) {
   const chips = new Map(
-    entries.map(({ name, title }) => [name, el("button", { type: "button", "data-chooses": name, onclick: () => pick(name) }, title)]),
+    controls.map(({ name, title }) => [name, el("button", { type: "button", "data-chooses": name, onclick: () => pick(name) }, title)]),
   );
   const strip = el("div", { class: "dock-strip" }, [...chips.values()]);
   const more = el("select", { "aria-label": _("More settings") });
@@ -33,11 +33,11 @@ export function createDock(panel, entries) {
 
   /** Lists the settings that apply now, and shows the chosen one. */
   function refresh() {
-    const offered = entries.filter((entry) => !entry.node.hidden);
+    const offered = controls.filter((control) => !control.node.hidden);
     // A slider is the best first control, since it is short and the chart visibly follows it.
     const first = offered.find(({ isMain, node: field }) => isMain && $$("[type=range]", field).length) ?? offered[0];
     if (!offered.some(({ name }) => name === chosen)) chosen = first?.name ?? "";
-    for (const { name, isMain, node: field } of entries) {
+    for (const { name, isMain, node: field } of controls) {
       field.classList.toggle("chosen", name === chosen);
       const chip = /** @type {HTMLElement} */ (chips.get(name));
       chip.hidden = field.hidden || !(isMain || name === chosen);
@@ -59,7 +59,7 @@ export function createDock(panel, entries) {
   function choose(name) {
     chosen = name;
     refresh();
-    const fold = entries.find((entry) => entry.name === name)?.node.closest("details");
+    const fold = controls.find((control) => control.name === name)?.node.closest("details");
     if (fold) fold.open = true;
   }
 

@@ -98,7 +98,7 @@ export function numbers({ id, field, limits, change, refuse }) {
  * @param {HTMLElement | false} [table.key] This explains the columns' titles.
  * @returns {Control}
  */
-function grid({ field, change, refuse }, { columns, edit, candidates, addText, key }) {
+function itemTable({ field, change, refuse }, { columns, edit, candidates, addText, key }) {
   /** @type {Row[]} */
   let rows = [];
   const body = el("tbody");
@@ -152,13 +152,13 @@ function grid({ field, change, refuse }, { columns, edit, candidates, addText, k
   }
 
   const table = el("div", { class: "scroller" }, el("table", {}, el("thead", {}, head), body));
-  return { node: el("div", { class: "grid" }, table, add, key), set, group: true };
+  return { node: el("div", { class: "item-table" }, table, add, key), set, group: true };
 }
 
 /** @type {ControlFactory} */
 export function objects(spec) {
   const parts = Object.entries(spec.field.items?.properties ?? {});
-  return grid(spec, {
+  return itemTable(spec, {
     columns: parts.map(([name, field]) => ({ name, title: field.title, field })),
     addText: _("Add a row"),
     edit: (row, name, value) => ({ ...row, [name]: value }),
@@ -208,7 +208,7 @@ export function mixtures(spec) {
     return label.toLowerCase().startsWith(`${source.toLowerCase()}:`) ? label : `${source}: ${label}`;
   };
   const named = sources.filter((source) => choiceLabel(source, labels) !== source);
-  return grid(spec, {
+  return itemTable(spec, {
     columns: sources.map((name) => ({ name, title: `${name} %`, field: SHARE })),
     addText: _("Add a mixture"),
     key: named.length > 0 && el("ul", { class: "note" }, named.map((source) => el("li", {}, explained(source)))),

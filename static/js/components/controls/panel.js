@@ -35,7 +35,7 @@ function ordered({ properties }, names) {
  *   a control.
  */
 export function createPanel(form, { schema, names = null, onChange, extraFor }) {
-  const entries = ordered(schema, names).map(([name, property]) => {
+  const controls = ordered(schema, names).map(([name, property]) => {
     /** @param {Api.Value} value */
     const report = (value) => {
       onChange(name, value);
@@ -46,17 +46,17 @@ export function createPanel(form, { schema, names = null, onChange, extraFor }) 
     const isMain = Boolean(names || property["x-main"]);
     return { name, field, isMain, node: field.node, title: property.title ?? name, group: property["x-group"] ?? "" };
   });
-  const folded = entries.filter(({ isMain }) => !isMain);
+  const folded = controls.filter(({ isMain }) => !isMain);
   const groups = [...new Set(folded.map(({ group }) => group))].map((title) => {
     const nodes = folded.filter(({ group }) => group === title).map(({ node }) => node);
     return el("div", { class: "fields" }, title && el("h3", { class: "eyebrow" }, title), nodes);
   });
-  const main = el("div", { class: "fields" }, entries.filter(({ isMain }) => isMain).map(({ node }) => node));
+  const main = el("div", { class: "fields" }, controls.filter(({ isMain }) => isMain).map(({ node }) => node));
   const more = el("details", { id: "more" }, el("summary", {}, _("More settings")), groups);
   const error = el("p", { id: "settings-error", class: "error", role: "alert" });
-  const dock = createDock(form, entries);
+  const dock = createDock(form, controls);
   form.append(dock.node, el("div", { class: "panel-body" }, error, main, more));
-  form.hidden = !entries.length;
+  form.hidden = !controls.length;
   form.onsubmit = (event) => event.preventDefault();
 
   return {
@@ -65,7 +65,7 @@ export function createPanel(form, { schema, names = null, onChange, extraFor }) 
      * @param {Shown} resolution
      */
     show({ params, choices, labels, limits, unused }) {
-      for (const { name, field, node } of entries) {
+      for (const { name, field, node } of controls) {
         // A run stored by an earlier release may lack a setting.
         node.hidden = !(name in params) || unused.includes(name);
         if (!node.hidden) field.set(params[name], { choices: choices[name], labels: labels[name], limits: limits[name] });
@@ -82,13 +82,13 @@ export function createPanel(form, { schema, names = null, onChange, extraFor }) 
      */
     showProblem({ detail, errors = [] }) {
       const unplaced = new Set(errors.length ? [] : [detail]);
-      for (const { name, field } of entries) {
+      for (const { name, field } of controls) {
         if (!errors.some(({ setting }) => setting === name) && !field.isDraft()) field.showError();
       }
       for (const { setting, explanation, index, key } of [...errors].reverse()) {
-        const entry = entries.find(({ name, node }) => name === setting && !node.hidden);
-        entry?.field.showError(explanation, index, key);
-        if (entry) dock.choose(setting);
+        const control = controls.find(({ name, node }) => name === setting && !node.hidden);
+        control?.field.showError(explanation, index, key);
+        if (control) dock.choose(setting);
         else unplaced.add(explanation);
       }
       setText(error, [...unplaced].join(" "));
@@ -102,15 +102,15 @@ export function createPanel(form, { schema, names = null, onChange, extraFor }) 
 
     /** Throws away whatever was typed or left unfinished. */
     revert() {
-      for (const { field } of entries) field.revert();
+      for (const { field } of controls) field.revert();
     },
 
     /** Moves the focus to a control that holds no usable value. Tells whether there was one. */
     focusUnfinished() {
-      const entry = entries.find(({ field, node }) => !node.hidden && field.isUnfinished());
-      if (!entry) return false;
-      dock.choose(entry.name);
-      [...$$(".wrong", entry.node), ...$$("input, select, textarea, button", entry.node)][0]?.focus();
+      const control = controls.find(({ field, node }) => !node.hidden && field.isUnfinished());
+      if (!control) return false;
+      dock.choose(control.name);
+      [...$$(".wrong", control.node), ...$$("input, select, textarea, button", control.node)][0]?.focus();
       return true;
     },
   };

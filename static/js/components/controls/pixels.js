@@ -1,4 +1,4 @@
-// This control is an 8x8 drawing grid, for finger, mouse and keyboard.
+// This control is an 8x8 drawing pad, for finger, mouse and keyboard.
 
 import { button, el } from "../../core/dom.js";
 import { _ } from "../../core/page.js";

@@ -27,13 +27,13 @@ export function dotsView(history, { names, format }, everything) {
 
   const strips = history[0].groups.map((values, group) => {
     const dots = values.map((_value, i) => svg("circle", { r: "0.18em", cy: height(i) }));
-    const grid = ticks.map(({ value }) => svg("line", { x1: x(value), x2: x(value), y2: "100%" }));
+    const gridlines = ticks.map(({ value }) => svg("line", { x1: x(value), x2: x(value), y2: "100%" }));
     const [marker, average] = [svg("line", { class: "mean", y2: "100%" }), el("span")];
     const node = el(
       "div",
       { class: "replay-strip", hidden: !values.length },
       el("p", {}, el("span", {}, names[group]), average),
-      svg("svg", { "aria-hidden": "true" }, grid, dots, marker),
+      svg("svg", { "aria-hidden": "true" }, gridlines, dots, marker),
     );
     return { node, dots, marker, average };
   });

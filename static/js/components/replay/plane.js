@@ -8,17 +8,17 @@ const CLASS_COLOURS = [[42, 127, 193], [213, 94, 0]];
 const STRONGEST_TINT = 0.3;
 
 /**
- * Traces where a grid's values cross zero, by marching squares. The path counts in columns and rows.
- * @param {number[][]} grid
+ * Traces where a mesh's values cross zero, by marching squares. The path counts in columns and rows.
+ * @param {number[][]} mesh
  */
-export function zeroContour(grid) {
+export function zeroContour(mesh) {
   let path = "";
-  for (let row = 0; row + 1 < grid.length; row++) {
-    for (let column = 0; column + 1 < grid[0].length; column++) {
+  for (let row = 0; row + 1 < mesh.length; row++) {
+    for (let column = 0; column + 1 < mesh[0].length; column++) {
       const corners = [[column, row], [column + 1, row], [column + 1, row + 1], [column, row + 1]];
       const crossings = corners.flatMap(([x1, y1], i) => {
         const [x2, y2] = corners[(i + 1) % 4];
-        const [from, to] = [grid[y1][x1], grid[y2][x2]];
+        const [from, to] = [mesh[y1][x1], mesh[y2][x2]];
         if (from > 0 === to > 0) return [];
         const share = from / (from - to);
         return `${blend(x1, x2, share).toFixed(2)} ${blend(y1, y2, share).toFixed(2)}`;
@@ -30,7 +30,7 @@ export function zeroContour(grid) {
 }
 
 /**
- * Paints one pixel for each point of the grid. The browser smooths them as it enlarges the canvas.
+ * Paints one pixel for each point of the mesh. The browser smooths them as it enlarges the canvas.
  * @param {HTMLCanvasElement} canvas
  * @param {number[][]} margins
  */
@@ -84,9 +84,9 @@ export function planeView(history) {
   /** @param {number} position */
   function draw(position) {
     const [from, to, share] = around(history, position);
-    const grid = from.margins.map((row, i) => row.map((value, j) => blend(value, to.margins[i][j], share))).reverse();
-    tint(canvas, grid);
-    boundary.setAttribute("d", zeroContour(grid));
+    const mesh = from.margins.map((row, i) => row.map((value, j) => blend(value, to.margins[i][j], share))).reverse();
+    tint(canvas, mesh);
+    boundary.setAttribute("d", zeroContour(mesh));
     const fooled = new Set(from.fooled);
     rings.forEach((ring, i) => ring.setAttribute("visibility", fooled.has(i) ? "visible" : "hidden"));
     setText(count, _("Wrong under attack: {count} of {total} points", { count: fooled.size, total }));

@@ -18,7 +18,7 @@ export function stageView(panels, recordings, names) {
   /** @type {Replay.View[]} */
   const views = [];
 
-  /** @param {[string, Replay.Panel]} entry */
+  /** @param {[string, Replay.Panel]} named */
   function panelRow([id, panel]) {
     const histories = recordings.map(({ frames }) => frames.flatMap((frame) => frame[id] ?? []));
     const everything = histories.flat();

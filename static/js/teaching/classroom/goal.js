@@ -43,29 +43,29 @@ export function goalChart(index, onOpen) {
   const chart = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": _("Each student's best run") }, axis, group);
   const rings = el("span", {}, " ", _("A ring is a student's own model."));
   const hint = el("p", { class: "note" }, _("Each dot is one student's best run. Choose one to open its settings for everyone."), rings);
-  /** @type {{entry: Classes.Entry, key: string, earlier: boolean}[]} */
+  /** @type {{vote: Classes.Vote, key: string, earlier: boolean}[]} */
   let points = [];
 
   /** @param {number} nth */
   function newDot(nth) {
     // A student's own model has no settings to open.
-    const onclick = () => points[nth].entry.value.entry || onOpen(points[nth].entry.value);
+    const onclick = () => points[nth].vote.value.entry || onOpen(points[nth].vote.value);
     const onkeydown = (/** @type {KeyboardEvent} */ { key }) => ["Enter", " "].includes(key) && onclick();
     return group.appendChild(svg("circle", { role: "button", onclick, onkeydown }, svg("title")));
   }
 
   /**
-   * @param {Classes.Entry[][]} rounds
+   * @param {Classes.Vote[][]} rounds
    * @param {Classes.Target} target
    * @param {number} expected This many students are present, or have tried in this round.
    * @param {Api.Settings} [opened]
    */
   function show(rounds, { bound, unit }, expected, opened) {
     points = rounds
-      .flatMap((entries, place) => entries.map((entry) => ({ entry, key: JSON.stringify(entry.value), earlier: place < rounds.length - 1 })))
-      .filter(({ entry }) => entry.score !== null)
-      .sort((a, b) => Number(a.entry.score) - Number(b.entry.score) || a.key.localeCompare(b.key));
-    const scores = points.map(({ entry }) => Number(entry.score));
+      .flatMap((votes, place) => votes.map((vote) => ({ vote, key: JSON.stringify(vote.value), earlier: place < rounds.length - 1 })))
+      .filter(({ vote }) => vote.score !== null)
+      .sort((a, b) => Number(a.vote.score) - Number(b.vote.score) || a.key.localeCompare(b.key));
+    const scores = points.map(({ vote }) => Number(vote.score));
     const known = [...new Set([...(bound === null ? [] : [bound]), ...scores])];
     const [least, most] = known.length ? [Math.min(...known), Math.max(...known)] : [0, 0];
     const margin = (most - least) * 0.08 || 1;
@@ -86,17 +86,17 @@ export function goalChart(index, onOpen) {
 
     const { dots, radius } = piled(scores.map(x));
     while (group.children.length > points.length) group.lastElementChild?.remove();
-    points.forEach(({ entry, key, earlier }, nth) => {
+    points.forEach(({ vote, key, earlier }, nth) => {
       const dot = group.children[nth] ?? newDot(nth);
-      const tone = [entry.correct && "reached", earlier && "earlier", entry.value.entry && "own", same(entry.value, opened) && "opened"].filter(Boolean).join(" ");
+      const tone = [vote.correct && "reached", earlier && "earlier", vote.value.entry && "own", same(vote.value, opened) && "opened"].filter(Boolean).join(" ");
       // The keyboard stops once at each of the settings that were found.
       const look = { ...dots[nth], r: radius, class: tone, tabindex: key === points[nth - 1]?.key ? -1 : 0 };
       for (const [name, value] of Object.entries(look)) dot.setAttribute(name, String(value));
-      dot.children[0].textContent = `${text(scores[nth])} · ${entry.value.entry ? _("Their own model") : settingsText(index, entry.value)}`;
+      dot.children[0].textContent = `${text(scores[nth])} · ${vote.value.entry ? _("Their own model") : settingsText(index, vote.value)}`;
     });
-    rings.hidden = !points.some(({ entry }) => entry.value.entry);
-    const tallies = rounds.map((entries, place) => {
-      const counts = { reached: entries.filter(({ correct }) => correct).length, count: expected };
+    rings.hidden = !points.some(({ vote }) => vote.value.entry);
+    const tallies = rounds.map((votes, place) => {
+      const counts = { reached: votes.filter(({ correct }) => correct).length, count: expected };
       return place < rounds.length - 1 ? _("{reached} reached the goal.", counts) : _("{reached} of {count} have reached the goal.", counts);
     });
     summary.textContent = tallies.map((words, place) => (rounds.length > 1 ? `${_("Round {number}", { number: place + 1 })}: ${words}` : words)).join(" ");

@@ -40,7 +40,7 @@ function drawTally() {
   if (now === drawn.tally) return;
   drawn.tally = now;
   // A goal's chart takes the place of the words that explain the goal, so it waits for its first dot.
-  if (target && rounds?.some((entries) => entries.length)) {
+  if (target && rounds?.some((votes) => votes.length)) {
     chart ??= goalChart(drawn.index, (show) => change({ show }));
     if (!tally.contains(chart.node)) tally.replaceChildren(chart.node);
     chart.show(rounds, target, expected, shown?.step === state.step ? shown.settings : undefined);

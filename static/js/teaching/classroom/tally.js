@@ -8,10 +8,10 @@ import { _ } from "../../core/page.js";
 
 const BINS = 20;
 
-/** @type {(rounds: Classes.Entry[][], place: number) => string} */
+/** @type {(rounds: Classes.Vote[][], place: number) => string} */
 const roundName = (rounds, place) => (rounds.length > 1 ? _("Round {number}", { number: place + 1 }) : _("The class"));
 
-/** @type {(rounds: Classes.Entry[][], place: number) => string} */
+/** @type {(rounds: Classes.Vote[][], place: number) => string} */
 const roundClass = (rounds, place) => (place < rounds.length - 1 ? "earlier" : "latest");
 
 /** @param {number[]} values */
@@ -23,22 +23,22 @@ function median(values) {
 /**
  * Gives a histogram for each round, on one axis, with a line through them at the result.
  * @param {Lessons.Question} question
- * @param {Classes.Entry[][]} rounds
+ * @param {Classes.Vote[][]} rounds
  * @param {number} result
  */
 export function histogram(question, rounds, result) {
   const { low, high } = question;
   /** @param {number} value */
   const share = (value) => Math.min(Math.max((value - low) / (high - low), 0), 1);
-  const counts = rounds.map((entries) => {
+  const counts = rounds.map((votes) => {
     const bins = Array(BINS).fill(0);
-    for (const { value } of entries) bins[Math.min(Math.floor(tidy(share(value) * BINS)), BINS - 1)]++;
+    for (const { value } of votes) bins[Math.min(Math.floor(tidy(share(value) * BINS)), BINS - 1)]++;
     return bins;
   });
   const tallest = Math.max(...counts.flat(), 1);
-  const rows = rounds.map((entries, place) => {
-    const middle = entries.length && _("median {value}", { value: amount(median(entries.map(({ value }) => value)), question) });
-    const words = [_("answers: {count}", { count: entries.length }), middle].filter(Boolean).join(" · ");
+  const rows = rounds.map((votes, place) => {
+    const middle = votes.length && _("median {value}", { value: amount(median(votes.map(({ value }) => value)), question) });
+    const words = [_("answers: {count}", { count: votes.length }), middle].filter(Boolean).join(" · ");
     const bars = counts[place].map((count) => el("i", { style: `height: ${(100 * count) / tallest}%`, "data-count": count || null }));
     const head = el("p", {}, el("b", {}, roundName(rounds, place)), ` ${words}`);
     return el("div", { class: `round ${roundClass(rounds, place)}` }, head, el("div", { class: "bins" }, bars));
@@ -51,14 +51,14 @@ export function histogram(question, rounds, result) {
 
 /**
  * @param {Lessons.PageStep} step
- * @param {Classes.Entry[][]} rounds
+ * @param {Classes.Vote[][]} rounds
  * @param {number} right
  */
 export function votes(step, rounds, right) {
   const options = step.html.options.map((html, option) => {
-    const bars = rounds.map((entries, place) => {
-      const count = entries.filter(({ value }) => value === option).length;
-      const share = Math.round((100 * count) / (entries.length || 1));
+    const bars = rounds.map((votes, place) => {
+      const count = votes.filter(({ value }) => value === option).length;
+      const share = Math.round((100 * count) / (votes.length || 1));
       const track = el("span", { class: "track" }, el("i", { style: `width: ${share}%` }));
       const name = rounds.length > 1 && el("small", {}, roundName(rounds, place));
       return el("div", { class: `vote ${roundClass(rounds, place)}` }, name, track, el("b", {}, `${share}%`), el("small", { class: "count" }, count));
@@ -68,8 +68,8 @@ export function votes(step, rounds, right) {
   return el("ul", { class: "votes" }, options);
 }
 
-/** @param {Classes.Entry[][]} rounds */
+/** @param {Classes.Vote[][]} rounds */
 export function writings(rounds) {
-  const cards = rounds.flatMap((entries, place) => entries.map(({ value }) => el("li", { class: roundClass(rounds, place) }, value)));
+  const cards = rounds.flatMap((votes, place) => votes.map(({ value }) => el("li", { class: roundClass(rounds, place) }, value)));
   return el("ul", { class: "writings", tabindex: 0, "aria-label": _("The class") }, cards);
 }

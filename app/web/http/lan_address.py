@@ -16,7 +16,7 @@ VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vmware", "vbox", "virtual
 TUNNELS = ("tun", "utun", "tap", "wg", "tailscale", "zt")
 
 
-def network_address() -> str:
+def lan_address() -> str:
     """Laptops move, so the interfaces are looked at again every 5 seconds."""
     return _choose(_interfaces(int(time.monotonic() / 5)))
 

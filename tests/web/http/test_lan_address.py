@@ -2,7 +2,7 @@
 
 import pytest
 
-from shiftlab.web.http import local_network
+from shiftlab.web.http import lan_address
 
 WINDOWS = """
 Aktive Routen:
@@ -41,7 +41,7 @@ wlp2s0  00000000    0100010A 0003  0      0   600    00000000 0   0      0
 def test_the_default_route_decides_except_a_tunnel(monkeypatch, platform, table, others, ours):
     interfaces = [(name, f"192.168.56.{n}") for n, name in enumerate(others, 1)]
     with monkeypatch.context() as patch:
-        patch.setattr(local_network, "_routing_table", lambda: table)
+        patch.setattr(lan_address, "_routing_table", lambda: table)
         patch.setattr("sys.platform", platform)
-        chosen = local_network._choose.__wrapped__((*interfaces, (ours, "10.1.2.3")))
+        chosen = lan_address._choose.__wrapped__((*interfaces, (ours, "10.1.2.3")))
     assert chosen == "10.1.2.3"

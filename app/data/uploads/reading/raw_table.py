@@ -33,7 +33,7 @@ TOO_WIDE = N_("more cells than the header has, perhaps from a comma outside quot
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawTable:
     """numbers: each row's number in the file.
 
     packed: each column as a few long strings of cells, one a line. A string for every cell would
@@ -57,14 +57,14 @@ class Grid:
     def is_empty(self, column: str) -> bool:
         return not any(chunk.strip("\n") for chunk in self.packed[column])
 
-    def only(self, places: list[int]) -> "Grid":
+    def only(self, places: list[int]) -> "RawTable":
         kept = {c: packed([*map(self.cells(c).__getitem__, places)]) for c in self.packed}
-        return Grid([self.numbers[place] for place in places], kept)
+        return RawTable([self.numbers[place] for place in places], kept)
 
-    def with_column(self, name: str, cells: Sequence[str]) -> "Grid":
+    def with_column(self, name: str, cells: Sequence[str]) -> "RawTable":
         """The new column goes last, under another name if this one is taken."""
         free = distinct([*self.packed, name])[-1]
-        return Grid(self.numbers, {**self.packed, free: packed(cells)})
+        return RawTable(self.numbers, {**self.packed, free: packed(cells)})
 
 
 def packed(cells: Sequence[str]) -> list[str]:
@@ -75,9 +75,9 @@ def too_many_rows() -> Unreadable:
     return Unreadable(TOO_MANY_ROWS(limit=MAX_ROWS))
 
 
-def read_grid(
+def read_raw_table(
     source: Iterable[FileRow], has_header: bool | None, choices: ColumnChoices, notes: Notes
-) -> Grid:
+) -> RawTable:
     """`has_header` is None if the user has not said. JSON and Parquet always name their columns."""
     format = notes.shape["format"]
     is_keyed = format in ("json", "parquet")
@@ -114,7 +114,7 @@ def read_grid(
     chunks += [blank] * (len(names) - len(chunks))
     names = names + [""] * (len(chunks) - len(names))
     columns = zip(distinct(names), names, chunks, strict=True)
-    return Grid(numbers, {key: cells for key, name, cells in columns if name or cells != blank})
+    return RawTable(numbers, {key: cells for key, name, cells in columns if name or cells != blank})
 
 
 def _filled(source: Iterable[FileRow]) -> Iterator[FileRow]:
