@@ -22,7 +22,7 @@ from benchmarks.torch_models import to_torch
 from shiftlab.engine.requests.request import request
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.judging import attack
-from shiftlab.labs.adversarial.methods import METHODS
+from shiftlab.labs.adversarial.methods import DEFENCES
 from shiftlab.labs.adversarial.tasks import split, untrained
 from shiftlab.labs.adversarial.trial import train
 from shiftlab.ml.adversarial.attacks import Target
@@ -51,7 +51,7 @@ def measure(inputs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("methods", nargs="*", default=list(METHODS))
+    parser.add_argument("methods", nargs="*", default=DEFENCES.built_in)
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()

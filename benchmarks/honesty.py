@@ -31,7 +31,7 @@ from shiftlab.engine.requests.request import request
 from shiftlab.kit.analysis import analyse
 from shiftlab.kit.claims import claims
 from shiftlab.kit.parts import Trained
-from shiftlab.labs.debias.methods import METHODS as DEBIASING
+from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.registry import LABS
 from shiftlab.settings import server_settings
 
@@ -119,7 +119,7 @@ NULLS = {
         # Group DRO is left out: with no shortcut, it still lifts the hardest label.
         "a shortcut that says nothing": {
             "bias_strength": 1 / 3,
-            "methods": [method for method in DEBIASING if method != "group_dro"],
+            "methods": [method for method in LOSSES.built_in if method != "group_dro"],
             "steps": 300,
         },
         "a weak model and groups, with no shortcut": {

@@ -11,7 +11,7 @@ import tempfile
 import numpy as np
 
 from benchmarks.honesty import FIRST_SEED, analysis_of, scratch
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.tasks import TASKS, WORDED
 
 SEEDS = range(FIRST_SEED, FIRST_SEED + 10)
@@ -34,7 +34,7 @@ def spread(values):
 
 
 def compare_methods(datasets, task):
-    methods = METHODS if task in WORDED else ["none", "bias_product", "group_dro"]
+    methods = LOSSES.built_in if task in WORDED else ["none", "bias_product", "group_dro"]
     found = {method: scores(datasets, method, task=task) for method in methods}
     found["weak model's product"] = scores(
         datasets, "bias_product", task=task, bias_model="learned"

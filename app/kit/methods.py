@@ -43,8 +43,9 @@ class LossMethod(Method):
     """work: how many plain steps one step takes as long as, to estimate a run's cost.
     debiases: it trains beside the bias-only model.
     mixes: it adds that model's log-probabilities to its own.
-    gated: it learns how much of them to add.
+    gated: it learns how much of them to add, through `d_g`. Such a loss `mixes` too.
     stateful: the function takes all the training labels and log b, and makes a loss with a memory.
+    groups_only: it uses that model only to group the rows, which smoothing cannot change.
     split: what it trains on.
     """
 
@@ -53,7 +54,11 @@ class LossMethod(Method):
     mixes: bool = False
     gated: bool = False
     stateful: bool = False
+    groups_only: bool = False
     split: str = "train"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "mixes", self.mixes or self.gated)
 
 
 @dataclass(frozen=True)
@@ -63,14 +68,16 @@ class DefenceMethod(Method):
     work: about how many plain passes one update takes as long as, to estimate a run's cost.
     counts: the options that are written after its name, as in PGD-7.
     l2: it trains in an L2 ball whatever norm the attack uses.
-    one_pass: it makes one pass for each update, so there is no dropout mask to share.
+    one_pass: whether it makes one pass for each update, and so has no dropout mask to share.
+    unlabelled: it also gets the training rows that have no label, through `Batch.unlabelled`.
     """
 
     work: Callable[[Options], float] = lambda options: 5
     options: tuple[str, ...] = ()
     counts: tuple[str, ...] = ()
     l2: bool = False
-    one_pass: bool = False
+    one_pass: Callable[[Options], bool] = lambda options: False
+    unlabelled: bool = False
 
 
 @dataclass(frozen=True)
@@ -158,10 +165,16 @@ class Methods(Mapping[str, M], Generic[M]):
         return key in self._current
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._current)
+        # A script may add its own before the labs are imported.
+        return iter(sorted(self._current, key=lambda id: bool(self._current[id].version)))
 
     def __len__(self) -> int:
         return len(self._current)
+
+    @property
+    def built_in(self) -> list[str]:
+        """The ids that every server has. Only these may be among a setting's defaults."""
+        return [id for id in self if not self[id].version]
 
     def place(self, id: str) -> int:
         """Where a method comes in a chart, which also decides its look."""

@@ -4,6 +4,7 @@ Without this, a wrong shape would fail deep inside training, or broadcast and gi
 """
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import wraps
 from inspect import unwrap
 from itertools import chain
@@ -89,7 +90,10 @@ def of_cleaner(function: Function) -> Function:
 def of_attack(function: Function) -> Function:
     @wraps(function)
     def checked(target: Target, ball: Ball, **options: Any) -> Array:
-        delta = _like(function, "δ", function(target, ball, **options), ball.mask)
+        # It gets copies, since the test and the model are cached for other trials.
+        own = deepcopy(target)
+        found = function(own, Ball(own.clean, ball.norm, ball.radius, ball.rng), **options)
+        delta = _like(function, "δ", found, ball.mask).copy()
         if not np.isfinite(delta).all() and np.isfinite(target.loss_gradient()).all():
             blame(function, "returned a δ that holds NaN or infinity.")
         if (length := float(ball.norm.length(delta).max())) > ball.radius * (1 + ROUNDING) + 1e-7:
@@ -119,8 +123,10 @@ def of_defence(function: Function) -> Function:
 
 def of_loss(function: Function) -> Function:
     @wraps(function)
-    def checked(batch: LossInputs, **options: Any) -> Loss:
-        loss = function(batch, **options)
+    def checked(*args: Any) -> Loss | Function:
+        if not isinstance(batch := args[0], LossInputs):  # A stateful one is making its loss.
+            return of_loss(function(*deepcopy(args)))
+        loss = function(deepcopy(batch))
         if not isinstance(loss, Loss):
             blame(function, f"must return a Loss(value, d_z), but returned {described(loss)}.")
         if np.ndim(loss.value):

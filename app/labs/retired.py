@@ -90,6 +90,7 @@ unclear(
     "Training on {mixtures} may help, but the lift is within chance. More repeats would tell.",
 )
 N_("accuracy on source B")
+N_("accuracy on Foodie reviews")
 note(
     "line.estimated",
     "Models that learnt from {size:,} texts score {id:.0%} on {train}. Without labels, their "

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 
 from hypothesis import strategies as st
 
-from shiftlab.labs.adversarial.methods import JUDGES
-from shiftlab.labs.adversarial.methods import METHODS as DEFENCES
-from shiftlab.labs.debias.methods import METHODS as DEBIASING_METHODS
+from shiftlab.labs.adversarial.methods import ATTACKS, DEFENCES
+from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.tasks import TASKS
 from shiftlab.labs.digits.methods import METHODS as PREPROCESSORS
 from shiftlab.labs.line.settings import WORD_MODELS
@@ -165,7 +164,7 @@ CASES = {
             _within_the_reviews,
             _SHORTCUT,
             mixes(
-                methods=some_of(*DEBIASING_METHODS, most=6),
+                methods=some_of(*LOSSES.built_in, most=6),
                 bias_strength=one_of(0, 1 / 3, 1),
                 entropy_weights=one_of([0], [10], [10, 0, 1e-9]),
                 focus=one_of("accuracy", "gate", "penalty", "validation", "worst_group", "bias"),
@@ -204,7 +203,7 @@ CASES = {
         tries=12,
         extremes=mixes(
             dataset=one_of("handwritten", "toy_reviews", "moons"),
-            methods=some_of(*DEFENCES, most=2),
+            methods=some_of(*DEFENCES.built_in, most=2),
             epsilon=one_of(0, 0.3, 2),
             train_size=one_of(2, 100),
             hidden=one_of(2, 16),
@@ -212,7 +211,7 @@ CASES = {
             learning_rate=one_of(0.0001, 0.02, 100),
             updates=st.just(10),
             repeats=st.integers(1, 2),
-            attack=one_of(*JUDGES),
+            attack=one_of(*ATTACKS.built_in),
             attack_epsilon=one_of(None, 0, 2),
             attack_norm=one_of("Linf", "L2"),
             attack_steps=one_of(1, 3),

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from shiftlab.engine.requests.request import request
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.registry import LABS
 from tests.labs.compute import content_of
 from tests.labs.trained_models import outcome_of
 
-SHORTCUTS = {"steps": 3, "train_size": 100, "hidden": 4, "methods": list(METHODS)}
+SHORTCUTS = {"steps": 3, "train_size": 100, "hidden": 4, "methods": LOSSES.built_in}
 BIAS = {"bias_smoothing": 0.2, "bias_model_noise": 0.5, "weak_inputs": 2, "entropy_weights": [1]}
 DATA = {"bias_strength": 0.6, "signal_noise": 1, "planted_word": "good", "test_source": "yelp"}
 WIDE = {"bias_model": "learned", "weak_inputs": 110}

@@ -99,7 +99,7 @@ def test_a_rescaled_table_fakes_robustness_unless_it_is_normalised():
 
 def test_robustness_to_attack_is_not_robustness_to_shift():
     run = whole("shift")
-    standard, pgd = (run.mean("source_b_accuracy", method=m) for m in ("standard", "pgd"))
+    standard, pgd = (run.mean("ood_accuracy", method=m) for m in ("standard", "pgd"))
     assert abs(pgd - standard) < 0.02
 
 

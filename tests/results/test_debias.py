@@ -5,14 +5,14 @@ from itertools import product
 import pytest
 
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.tasks import WORDED
 from tests.labs.compute import compute
 from tests.labs.presets import assert_headline_holds, presets_of
 
 SEED = 4711
 # ID and OOD accuracy in percent from an independent prototype, which has no group DRO.
-PROTOTYPED = [method for method in METHODS if method != "group_dro"]
+PROTOTYPED = [method for method in LOSSES.built_in if method != "group_dro"]
 EXPECTED = {
     "indicator": [(89, 70), (86, 80), (80, 81), (82, 81), (76, 81), (81, 82)],
     "excluder": [(87, 69), (87, 72), (80, 81), (81, 81), (79, 81), (81, 82)],

@@ -224,7 +224,7 @@ def _load_module(name: str, title: str, files: Files) -> None:
 
 def _traits(method: Any) -> dict[str, Any]:
     """What else a method's record says about training it."""
-    ignored = ("function", "label", "work")
+    ignored = ("function", "label", "work", "one_pass")
     return {name: value for name, value in vars(method).items() if name not in ignored}
 
 

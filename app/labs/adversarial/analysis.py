@@ -13,7 +13,7 @@ from ...kit.parts import Measure, Result, Trained
 from ...kit.series import Arm, Series, arm_measures, find, in_first_repeat
 from ...kit.trial import Json, Row
 from .evaluation import AttackedExample, TrialDetails, score_columns
-from .methods import METHODS, VARIANT_NAMES
+from .methods import DEFENCES, VARIANT_NAMES
 from .settings import AdversarialSettings
 from .tasks import TASKS, task_of
 
@@ -23,7 +23,6 @@ MEASURES = {
     "robust_accuracy": N_("Accuracy under attack: {method}"),
     "clean_accuracy": N_("Clean accuracy: {method}"),
     "swap_accuracy": N_("Accuracy under word swaps: {method}"),
-    "source_b_accuracy": N_("Accuracy on Foodie reviews: {method}"),
     "ood_accuracy": N_("Accuracy on the shifted test: {method}"),
     "rescaled_robust_accuracy": N_("Accuracy under attack after rescaling: {method}"),
 }
@@ -102,8 +101,6 @@ class Defence(Arm):
 
 def focus_column(params: AdversarialSettings) -> str:
     """The score that the run is asked about."""
-    if (params.focus, params.dataset) == ("shift", "toy_reviews"):
-        return "source_b_accuracy"  # Runs that were stored without `ood_accuracy` have this.
     return _FOCUS_COLUMNS.get(params.focus, ROBUST)
 
 
@@ -117,9 +114,9 @@ def names_of_tests(params: AdversarialSettings) -> tuple[Argument, Argument]:
 
 def _defence(params: AdversarialSettings, series: Series) -> Defence:
     key, variant = series.first["method"], series.first["variant"]
-    method, look = METHODS[key], LOOKS.get(key, style(list(METHODS).index(key)))
+    method, look = DEFENCES[key], LOOKS.get(key) or style(DEFENCES.place(key))
     counts = (str(getattr(params, f"{key}_{name}")) for name in method.counts)
-    id, label, weight = key, method.name, series.first.get("trades_weight")
+    id, label, weight = key, method.label, series.first.get("trades_weight")
     if weight is not None and len(params.trades_weights) > 1:
         written = str(weight).removesuffix(".0")
         id, label = f"{key}-{written}", f"{label} (β = {written})"
@@ -140,11 +137,11 @@ def _defence(params: AdversarialSettings, series: Series) -> Defence:
 
 
 def defences(params: AdversarialSettings, rows: Sequence[Row]) -> list[Defence]:
-    """The arms that have a finished model, in the order of `METHODS`."""
+    """The arms that have a finished model, in the order of `DEFENCES`."""
     scored = Series.of(rows).where(baseline=False) if params.focus == "line" else Series.of(rows)
     apart = ["method", "variant", *["trades_weight"] * ("trades" in params.methods)]
     arms = [_defence(params, one) for one in scored.by(*apart).values()]
-    return sorted(arms, key=lambda arm: (list(METHODS).index(arm.method), arm.weight, arm.twin))
+    return sorted(arms, key=lambda arm: (DEFENCES.place(arm.method), arm.weight, arm.twin))
 
 
 def without_twins(arms: Sequence[Defence]) -> list[Defence]:

@@ -14,7 +14,7 @@ from ...kit.charts import GREY, Chart, Style, figure, hover, of_rows, rows_axis,
 from ...kit.claims import Findings, effect, note, unclear
 from ...kit.comparisons import NEGLIGIBLE, Comparison, Differences, compare
 from .analysis import AdversarialResult, Defence
-from .methods import JUDGES
+from .methods import ATTACKS
 from .settings import AdversarialSettings
 
 GRADIENT = "gradient_accuracy"
@@ -112,7 +112,7 @@ def findings(params: AdversarialSettings, arms: Sequence[Defence], found: Checkl
     def lowest(arm: Defence) -> float:
         return min(arm.mean(check.higher) for check in CHECKS.values() if check.higher)
 
-    said = {"attack": term(JUDGES[params.attack].name), "checks": len(CHECKS)}
+    said = {"attack": term(ATTACKS[params.attack].label), "checks": len(CHECKS)}
     if failing := [arm for arm in arms if count(arm, "failed")]:
         worst = max(failing, key=lambda arm: arm.mean(GRADIENT) - lowest(arm))
         beaten = worst.mean(GRADIENT) - lowest(worst) >= NEGLIGIBLE
@@ -161,6 +161,6 @@ def chart(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
     caption = _(
         "The attack under examination is {attack}. Each check compares two accuracies, and fails "
         "if the first is clearly the higher, by 2 points or more."
-    ).format(attack=_(JUDGES[attack].name))
+    ).format(attack=_(ATTACKS[attack].label))
     drawn = figure(traces, x, y, showlegend=True, height=460)
     return [Chart("checklist", _("Checks for masked gradients"), drawn, caption)]

@@ -8,7 +8,7 @@ from ...data.content import Content
 from ...data.synthetic.toy_reviews import ADJECTIVES, WORDS
 from ...kit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy, chance
 from ...kit.trial import Folds, Json, Row, by_fold, rounded
-from ...ml.adversarial.attacks import Target
+from ...ml.adversarial.attacks import Target, fgsm
 from ...ml.adversarial.inputs import PADDING, Rows
 from ...ml.adversarial.model import Model
 from ...ml.adversarial.network_models import TextModel
@@ -19,10 +19,10 @@ from ...ml.text import words
 from . import texts
 from .data import Data
 from .judging import CHECK_SCORES, attack, by_radius, checked, searched
-from .methods import ATTACKS
 from .tasks import TASKS, AdversarialInputs, Judge, data_of, split
 
-TEXT_SCORES = ("swap_accuracy", "source_b_accuracy", "rescaled_robust_accuracy")
+SCORES = ("clean_accuracy", "fgsm_accuracy", "robust_accuracy", "clean_loss", "adversarial_loss")
+TEXT_SCORES = ("swap_accuracy", "rescaled_robust_accuracy")
 ROBUST_BALANCED = "robust_balanced_accuracy"
 # A table's classes may be uneven, so each of these accuracies is also given balanced.
 BALANCED_SCORES = {
@@ -99,12 +99,11 @@ class TrialDetails(TypedDict):
 
 
 def score_columns(dataset: str, judge: Judge) -> tuple[str, ...]:
-    scores = ("clean_accuracy", *ATTACKS, "robust_accuracy", "clean_loss", "adversarial_loss")
     text = TEXT_SCORES if dataset == "toy_reviews" else ()
     usual = ("pgd_accuracy",) if judge.attack != "pgd" or judge.checks else ()
     checks = CHECK_SCORES if judge.checks else ()
     balanced = () if dataset in TASKS else BALANCED_SCORES.values()
-    return (*scores, *text, "ood_accuracy", *usual, *checks, *balanced)
+    return (*SCORES, *text, "ood_accuracy", *usual, *checks, *balanced)
 
 
 def evaluate(
@@ -115,7 +114,7 @@ def evaluate(
     attacked, columns = attack(inputs, target), score_columns(inputs.dataset, inputs.judge)
     hits = {
         "clean_accuracy": attacked.correct,
-        **{key: searched(inputs, target, one.search).robust for key, one in ATTACKS.items()},
+        "fgsm_accuracy": searched(inputs, target, fgsm).robust,
         "robust_accuracy": attacked.robust,
         "ood_accuracy": shifted.logits().argmax(axis=1) == shifted.labels,
         **(checked(inputs, target, attacked.robust) if inputs.judge.checks else {}),
@@ -133,7 +132,6 @@ def evaluate(
         assert isinstance(model, TextModel)
         rescaled = Target(model.rescaled(RESCALING), *data.test)
         scores["swap_accuracy"] = swap_accuracy(model, *data.test)
-        scores["source_b_accuracy"] = scores["ood_accuracy"]
         scores["rescaled_robust_accuracy"] = attack(inputs, rescaled).robust_accuracy
 
     along = [cross_entropy(target.logits(t * attacked.delta), target.labels).mean() for t in ALONG]

@@ -18,7 +18,7 @@ from .evaluation import ROBUST_BALANCED
 from .examples import examples
 from .figures import figures
 from .findings import summarise
-from .methods import ATTACKS, METHODS, NAMES, NORM_NAMES, VARIANT_NAMES
+from .methods import ATTACKS, DEFENCES, NORM_NAMES, VARIANT_NAMES
 from .plan import plan, resolve, roles
 from .probe import PROBE
 from .replay import REPLAY
@@ -147,7 +147,7 @@ QUESTIONS = (
 
 def explanation() -> Json:
     """The code that the page shows is the code that trained its models."""
-    sources = {key: getsource(method.defence) for key, method in METHODS.items()}
+    sources = {key: getsource(DEFENCES[key].function) for key in DEFENCES.built_in}
     sources["smart"] += "\n\n" + getsource(regularisers.symmetric_kl)
     sources["llr"] += "\n\n" + getsource(regularisers.slope_gradient)
     strong = (
@@ -177,14 +177,14 @@ ADVERSARIAL = Lab(
         AdversarialInputs,
         plan,
         train,
-        revision=2,
+        revision=3,
         score=score,
     ),
     probe=PROBE,
     replay=REPLAY,
     export=export,
     summarise=summarise,
-    revision=4,
+    revision=5,
     figures=figures,
     examples=examples,
     arms=Arms(
@@ -193,11 +193,11 @@ ADVERSARIAL = Lab(
     measures=measures,
     public_keys=("method", "variant", "train_norm", "attack", *CHECKS),
     columns={
-        "method": Column(N_("Method"), labels=NAMES),
+        "method": Column(N_("Method"), labels=DEFENCES.labels),
         "variant": Column(N_("Trained with"), labels=VARIANT_NAMES),
         "trades_weight": Column(N_("TRADES's β"), "number"),
         "clean_accuracy": Column(N_("Clean accuracy"), "percent"),
-        **{key: Column(attack.name, "percent") for key, attack in ATTACKS.items()},
+        "fgsm_accuracy": Column(N_("One-step attack"), "percent"),
         "robust_accuracy": Column(N_("Accuracy under attack"), "percent"),
         "ood_accuracy": Column(N_("Shifted test"), "percent"),
         **BALANCED_COLUMNS,
@@ -213,12 +213,12 @@ ADVERSARIAL = Lab(
         "n_train": Column(N_("Labelled rows"), "integer"),
         "hidden": Column(N_("Hidden units"), "integer"),
         "swap_accuracy": Column(N_("Worst swap"), "percent"),
-        "source_b_accuracy": Column(N_("Foodie reviews"), "percent"),
         "rescaled_robust_accuracy": Column(N_("Attacked after rescaling"), "percent"),
         "clean_loss": Column(N_("Clean loss"), "number"),
         "adversarial_loss": Column(N_("Loss under attack"), "number"),
         "train_norm": Column(N_("Training norm"), labels=NORM_NAMES),
         "train_epsilon": Column(N_("Training radius"), "number"),
+        "attack": Column(N_("Kind of attack"), labels=ATTACKS.labels, shown=False),
         "updates": Column(N_("Updates"), "integer"),
         "forward_passes": Column(N_("Forward passes"), "integer"),
         "backward_passes": Column(N_("Backward passes"), "integer"),

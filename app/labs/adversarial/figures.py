@@ -39,7 +39,7 @@ from . import baseline, checklist
 from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences, names_of_tests
 from .evaluation import ALONG, PLANE_X, PLANE_Y, RESCALING
 from .judging import RADII
-from .methods import JUDGES
+from .methods import ATTACKS
 from .settings import AdversarialSettings
 from .tasks import NORMS
 from .trial import checkpoints
@@ -94,14 +94,14 @@ def _comparisons(result: AdversarialResult, arms: Sequence[Defence]) -> list[Cha
             _(
                 "The attack: {attack}, within a radius of {radius:g}. Accuracy under attack is an "
                 "upper bound, which a better attack would lower."
-            ).format(attack=_(JUDGES[params.attack].name), radius=params.attack_radius),
+            ).format(attack=_(ATTACKS[params.attack].label), radius=params.attack_radius),
         ),
     ]
     if params.focus == "clean":
         caption = _("Nothing is attacked here: this is ordinary test accuracy.")
         charts.append(Chart("clean", _("Clean accuracy"), accuracies(clean), caption))
     if params.focus == "masking":
-        examined = _(JUDGES[checklist.examined(result)].name)
+        examined = _(ATTACKS[checklist.examined(result)].label)
         rivals = (
             marks("transfer_accuracy", _("Transfer from a substitute"), CLEAN),
             marks("search_accuracy", _("Random search"), OTHER),
@@ -134,7 +134,7 @@ def _comparisons(result: AdversarialResult, arms: Sequence[Defence]) -> list[Cha
         Chart(
             "shift",
             _("Robust to attack, or robust to shift?"),
-            accuracies(attacked, marks("source_b_accuracy", _("Foodie reviews"), OTHER)),
+            accuracies(attacked, marks(OOD, _("Foodie reviews"), OTHER)),
             _("Foodie reviews are worded differently, and half of them use a new adjective."),
         ),
         Chart(

@@ -37,7 +37,7 @@ from .analysis import (
     without_twins,
 )
 from .evaluation import RESCALING, TrialDetails
-from .methods import JUDGES, NORM_NAMES
+from .methods import ATTACKS, NORM_NAMES
 from .settings import SWITCHES, AdversarialSettings
 from .tasks import task_of
 
@@ -46,7 +46,6 @@ QUANTITIES = {
     "robust_accuracy": term(N_("accuracy under attack")),
     "clean_accuracy": term(N_("clean accuracy")),
     "swap_accuracy": term(N_("accuracy under word swaps")),
-    "source_b_accuracy": term(N_("accuracy on Foodie reviews")),
     "ood_accuracy": term(N_("accuracy on the shifted test")),
 }
 
@@ -295,10 +294,10 @@ def _gain(main: Arms, arms: Arms, column: str) -> Findings:
 
 
 def _shift(params: AdversarialSettings, base: Defence, top: Defence) -> Findings:
-    column = focus_column(params)
     said = {"method": top, "robust": top.mean(ROBUST), "fragile": base.mean(ROBUST)}
-    said |= versus(top, base, column, top.against(base, column))
-    yield SHIFTED(**said, test=names_of_tests(params)[1]) if column == OOD else SHIFT(**said)
+    said |= versus(top, base, OOD, top.against(base, OOD))
+    is_toy = params.dataset == "toy_reviews"
+    yield SHIFT(**said) if is_toy else SHIFTED(**said, test=names_of_tests(params)[1])
 
 
 def _trade_off(main: Arms) -> Findings:
@@ -325,7 +324,7 @@ def _beside_pgd(params: AdversarialSettings, main: Arms) -> Findings:
     gaps = compare({arm: arm.minus(arm, ROBUST, "pgd_accuracy") for arm in main})
     arm = max(main, key=lambda arm: (abs(gaps[arm].sign), abs(gaps[arm].mean)))
     scores = arm.means(ours=ROBUST, theirs="pgd_accuracy")
-    attack = term(JUDGES[params.attack].name)
+    attack = term(ATTACKS[params.attack].label)
     if sign := gaps[arm].sign:
         yield (WEAKER if sign > 0 else STRONGER)(method=arm, attack=attack, **scores)
     else:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...ml.adversarial.attacks import AttackResult, Search, Target, guess
 from ...ml.adversarial.stronger_attacks import worst_of
-from .methods import JUDGES
+from .methods import ATTACKS
 from .tasks import AdversarialInputs, Judge
 
 Hits = NDArray[np.bool_]  # It says which examples of a test are answered correctly.
@@ -23,7 +23,7 @@ CHECK_SCORES = (
 
 def passes(judge: Judge) -> float:
     """About how many passes over the test one attack takes."""
-    return max(1, JUDGES[judge.attack].work * judge.steps * judge.restarts)
+    return max(1, ATTACKS[judge.attack].work * judge.steps * judge.restarts)
 
 
 def searched(
@@ -37,11 +37,9 @@ def attack(
     inputs: AdversarialInputs, target: Target, radius: float | None = None, name: str = ""
 ) -> AttackResult:
     """The run's attack, or the one with this `name`, with the run's steps and restarts."""
-    judge = JUDGES[name or inputs.judge.attack]
-    if not judge.work:
-        return searched(inputs, target, judge.search, radius)
-    search: Search = partial(judge.search, steps=inputs.judge.steps)
-    if inputs.judge.restarts > 1:
+    method = ATTACKS[name := name or inputs.judge.attack]
+    search = partial(method.function, steps=inputs.judge.steps) if method.work else method.function
+    if inputs.judge.restarts > 1 and name != "fgsm":  # FGSM has no random start.
         search = partial(worst_of, searches=[search] * inputs.judge.restarts)
     return searched(inputs, target, search, radius)
 

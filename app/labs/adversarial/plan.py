@@ -11,7 +11,7 @@ from ...kit.reasons import choice_names, disallowed, no_such_table, reason, refu
 from ...kit.trial import Row
 from . import texts
 from .judging import GUESSES, passes
-from .methods import METHODS
+from .methods import DEFENCES
 from .settings import DATASETS, FOCUSES, SWITCHES, AdversarialSettings
 from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, MOONS_TURNS, TASKS, AdversarialInputs, Judge, task_of
 from .trial import hyperparameters
@@ -48,7 +48,7 @@ def _particular(dataset: str) -> tuple[str, ...]:
 def _unused(params: AdversarialSettings) -> list[str]:
     unused = [
         f"{key}_{option}"
-        for key, method in METHODS.items()
+        for key, method in DEFENCES.items()
         for option in method.options
         if key not in params.methods
     ]
@@ -133,7 +133,7 @@ def _inputs(
     params: AdversarialSettings, key: str, repeat: int, weight: float | None = None
 ) -> AdversarialInputs:
     """An idle setting is left at its declared default, so that equal models have equal inputs."""
-    method, fields = METHODS[key], AdversarialSettings.model_fields
+    method, fields = DEFENCES[key], AdversarialSettings.model_fields
     params = params.model_copy(update={name: fields[name].default for name in _idle(params, key)})
     options = {name: getattr(params, f"{key}_{name}") for name in method.options}
     names = ["dataset", "seed", "updates", "hidden", "learning_rate", "labelled"]
@@ -146,8 +146,8 @@ def _inputs(
         method=key,
         epsilon=0.0 if key == "standard" else params.epsilon,
         options=tuple((options if weight is None else options | {"weight": weight}).items()),
-        train_size=params.train_size if key == "vat" else params.labelled,
-        judge=params.judge,
+        train_size=params.train_size if method.unlabelled else params.labelled,
+        judge=Judge(**params.judge.model_dump()),
         **values,
     )
 
@@ -203,7 +203,7 @@ def seconds(inputs: AdversarialInputs, table: Corpus | None) -> float:
     rows = min(task.batch_size, inputs.train_size)
     fixed = pass_seconds * (0.6 + 0.4 * rows / task.batch_size)
     one_pass = fixed * (1 + 0.6 * inputs.perturb_table) + rows * per_example
-    one_update = METHODS[inputs.method].work(dict(inputs.options)) * one_pass + 6e-9 * weights
+    one_update = DEFENCES[inputs.method].work(dict(inputs.options)) * one_pass + 6e-9 * weights
     attacks = (1000 + 5 * _further_passes(inputs.judge)) * (pass_seconds + 100 * per_example)
     return inputs.updates * (one_update + task.table_seconds) + attacks
 
@@ -212,7 +212,7 @@ def _labels(
     params: AdversarialSettings, inputs: AdversarialInputs, variant: str | None, *, baseline: bool
 ) -> Row:
     used, perturbs = hyperparameters(inputs), inputs.method != "standard"
-    labels: Row = {"method": inputs.method, "variant": variant}
+    labels: Row = {"method": inputs.method.partition("@")[0], "variant": variant}
     if "trades" in params.methods:
         is_trades = inputs.method == "trades"
         labels["trades_weight"] = dict(inputs.options)["weight"] if is_trades else None
@@ -222,6 +222,7 @@ def _labels(
     return labels | {
         "train_norm": used.norm.name if perturbs else None,
         "train_epsilon": round(used.radius, 6) if perturbs else None,
+        "attack": params.attack,
         "repeat": inputs.repeat,
     }
 

@@ -16,7 +16,9 @@ from ...kit.fields import (
     share,
     source_setting,
 )
-from .methods import JUDGES, NAMES, NORM_NAMES, USUAL_NORM, VARIANTS, JudgeId, MethodId
+from ...kit.methods import AttackId, DefenceId
+from ...ml.adversarial.attacks import PGD_STEPS
+from .methods import ATTACKS, DEFENCES, NORM_NAMES, USUAL_NORM, VARIANTS
 from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, NO_ATTACK, Judge, task_of
 
 MAX_RADIUS = 2
@@ -92,12 +94,11 @@ class AdversarialSettings(TrainingSettings):
             "attack_epsilon", "attack_norm", "train_source", "test_source",
         ),
     )  # fmt: skip
-    methods: list[MethodId] = several(
-        list(NAMES),
+    methods: list[DefenceId] = several(
+        DEFENCES.built_in,
         N_("Methods"),
         N_("Within a repeat, all of them get the same data and the same initial weights."),
         main=True,
-        labels=NAMES,
     )
     epsilon: float = setting(
         0.15,
@@ -124,13 +125,12 @@ class AdversarialSettings(TrainingSettings):
         labels=SWITCHES,
     )
 
-    attack: JudgeId = setting(
+    attack: AttackId = setting(
         "strong",
         N_("Kind of attack"),
         N_("What judges the trained models. No setting of the attack trains them again."),
         group=_ATTACK,
         costly=True,
-        labels={key: judge.name for key, judge in JUDGES.items()},
     )
     # Null is never resolved to a number, which would stay behind when `epsilon` next changed.
     attack_epsilon: float | None = setting(
@@ -321,16 +321,16 @@ class AdversarialSettings(TrainingSettings):
         checks = self.focus == "masking"
         if not (self.attack_radius or checks):
             return NO_ATTACK
-        judge = Judge(
+        has_steps, has_starts = ATTACKS[self.attack].work, self.attack != "fgsm"
+        # It is not validated, since a stored run may name an attack that is gone.
+        return Judge.model_construct(
             attack=self.attack,
             epsilon=self.attack_radius,
             norm=self.attack_norm_name,
+            steps=self.attack_steps if has_steps or checks else PGD_STEPS,
+            restarts=self.attack_restarts if has_starts or checks else 1,
             checks=checks,
         )
-        if not (JUDGES[self.attack].work or checks):
-            return judge
-        effort = {"steps": self.attack_steps, "restarts": self.attack_restarts}
-        return judge.model_copy(update=effort)
 
     @property
     def variant(self) -> str | None:

@@ -13,13 +13,14 @@ from ...data.streams import stream
 from ...data.synthetic import toy_reviews
 from ...data.synthetic.digit_images import shift_and_flip
 from ...i18n import N_
+from ...kit.methods import PinnedAttack, PinnedDefence
 from ...kit.trial import Inputs, image_keys
 from ...ml.adversarial.attacks import PGD_STEPS
 from ...ml.adversarial.inputs import PADDING
 from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
 from ...ml.adversarial.norms import L2, L_INF, Norm
 from ...ml.network import Network
-from . import texts
+from . import methods, texts  # noqa: F401  (Inputs are checked against the methods that it adds.)
 from .data import Data, Draw, Examples
 from .moons import moons
 
@@ -41,7 +42,7 @@ class Judge(Inputs):
     checks: also measure what the checks for masked gradients need.
     """
 
-    attack: str = "pgd"
+    attack: PinnedAttack = "pgd"
     epsilon: float | None = None
     norm: str | None = None
     steps: int = PGD_STEPS
@@ -70,7 +71,7 @@ class AdversarialInputs(Inputs):
     dataset: str
     seed: int
     repeat: int
-    method: str
+    method: PinnedDefence
     options: tuple[tuple[str, bool | int | float], ...]
     epsilon: float
     updates: int

@@ -19,7 +19,7 @@ from ...ml.adversarial.training import Hyperparameters, train_with_defence
 from ...ml.train import TrainingState
 from .evaluation import TrialDetails, evaluate, score_columns
 from .judging import attack, quick_attack
-from .methods import METHODS
+from .methods import DEFENCES
 from .tasks import AdversarialInputs, data_of, split, task_of, untrained
 
 CHECKPOINTS = 10
@@ -29,9 +29,9 @@ PASSES = ("forward_passes", "backward_passes", "first_layer_steps")
 
 
 def hyperparameters(inputs: AdversarialInputs) -> Hyperparameters:
-    task, method = task_of(inputs.dataset), METHODS[inputs.method]
+    task, method = task_of(inputs.dataset), DEFENCES[inputs.method]
     return Hyperparameters(
-        partial(method.defence, **dict(inputs.options)),
+        partial(method.function, **dict(inputs.options)),
         L2 if method.l2 else task.norm,
         inputs.epsilon * (task.l2_scale if method.l2 else 1),
         inputs.updates,

@@ -11,10 +11,11 @@ import numpy as np
 from ...i18n import N_, _
 from ...kit.charts import DASHES, GREY, SYMBOLS, Style, style
 from ...kit.intervals import Estimate, as_json, estimate
+from ...kit.methods import LossMethod
 from ...kit.parts import Measure, Result, Trained
 from ...kit.series import Arm, Series, arm_measures, each_against, find, highest, in_first_repeat
 from ...kit.trial import Json, Row, rounded
-from .methods import METHODS, Method
+from .methods import LOSSES, PENALISED
 from .settings import DebiasSettings
 from .stage_one import StageOne
 from .tasks import TESTS, AnyExample
@@ -91,7 +92,7 @@ DebiasResult = Result[DebiasSettings, Details]
 class MethodArm(Arm):
     """The repeats of one method, or of +H at one entropy `weight`."""
 
-    method: Method
+    method: LossMethod
     weight: float | None
 
     @cached_property
@@ -107,11 +108,11 @@ class MethodArm(Arm):
 
 def _arm(params: DebiasSettings, series: Series) -> MethodArm:
     key, weight = series.first["method"], series.first["entropy_weight"]
-    id, label, look = key, METHODS[key].name, LOOKS.get(key, style(list(METHODS).index(key)))
+    id, label, look = key, LOSSES[key].label, LOOKS.get(key) or style(LOSSES.place(key) + 1)
     if weight is not None and len(weights := sorted(params.entropy_weights)) > 1:
         id, label = f"{key}@{weight}", f"+H (w = {weight:g})"
         look = _weight_look(weights.index(weight), len(weights) - 1)
-    return MethodArm(series.rows, id, label, _(label), look, METHODS[key], weight)
+    return MethodArm(series.rows, id, label, _(label), look, LOSSES[key], weight)
 
 
 def _weight_look(place: int, last: int) -> Style:
@@ -122,9 +123,9 @@ def _weight_look(place: int, last: int) -> Style:
 
 
 def method_arms(params: DebiasSettings, rows: Sequence[Row]) -> list[MethodArm]:
-    """The arms that have a finished model, in the order of `METHODS`."""
+    """The arms that have a finished model, in the order of `LOSSES`."""
     arms = [_arm(params, one) for one in Series.of(rows).by("method", "entropy_weight").values()]
-    return sorted(arms, key=lambda arm: (list(METHODS).index(arm.first["method"]), arm.weight or 0))
+    return sorted(arms, key=lambda arm: (LOSSES.place(arm.first["method"]), arm.weight or 0))
 
 
 def debiased(arms: Sequence[MethodArm]) -> list[MethodArm]:
@@ -146,8 +147,9 @@ def best(arms: Sequence[MethodArm]) -> MethodArm | None:
 
 
 def by_weight(arms: Sequence[MethodArm]) -> dict[float, MethodArm]:
-    """The gated models by rising entropy weight. Learned-mixin is the weight 0."""
-    return {arm.weight or 0.0: arm for arm in arms if arm.method.gated}
+    """The learned mixins by rising entropy weight. The one without a penalty is the weight 0."""
+    mixins = ("learned_mixin", PENALISED)
+    return {arm.weight or 0.0: arm for arm in arms if arm.first["method"] in mixins}
 
 
 def _over_repeats(scores: Sequence[Mapping[str, float]]) -> Json:

@@ -15,7 +15,7 @@ from .analysis import measures
 from .examples import examples
 from .figures import figures
 from .findings import summarise
-from .methods import NAMES
+from .methods import LOSSES
 from .plan import plan, resolve
 from .probe import PROBE
 from .replay import REPLAY
@@ -131,14 +131,14 @@ DEBIAS = Lab(
     replay=REPLAY,
     export=export,
     summarise=summarise,
-    revision=4,
+    revision=5,
     figures=figures,
     examples=examples,
     arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
     measures=measures,
-    public_keys=("kind",),
+    public_keys=("kind", "method"),
     columns={
-        "method": Column(N_("Method"), labels=NAMES),
+        "method": Column(N_("Method"), labels=LOSSES.labels),
         "entropy_weight": Column(N_("Entropy weight w"), "number"),
         "id_accuracy": Column(N_("ID accuracy"), "percent"),
         "ood_accuracy": Column(N_("OOD accuracy"), "percent"),

@@ -336,7 +336,7 @@ def _audit(result: DebiasResult) -> Chart:
 
 def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
     histograms = result.details["gates"]
-    edges, gated = histograms["edges"], [arm for arm in arms if arm.method.gated]
+    edges, gated = histograms["edges"], [arm for arm in arms if arm.id in histograms["shares"]]
 
     def histogram(arm: MethodArm, group: str, name: str, look: Style) -> Json:
         return trace(

@@ -35,10 +35,10 @@ from .analysis import (
     summary,
 )
 from .audit import audit_of
-from .methods import METHODS
+from .methods import LOSSES, PENALISED
 from .names import SHORTCUTS, input_term
 from .plan import data
-from .settings import PENALISED, DebiasSettings
+from .settings import DebiasSettings
 from .shortcuts import CHANCE
 from .stage_one import stage_one
 from .tasks import ENTAILMENT, TASKS
@@ -319,9 +319,10 @@ def _too_good(arms: Arms) -> Findings:
 
 
 def _gate(params: DebiasSettings, arms: Arms) -> Findings:
-    if not (gated := by_weight(arms)):
+    gated = by_weight(arms)
+    if not (with_gates := [*gated.values()] or [arm for arm in arms if arm.method.gated]):
         return
-    first, *others = gated.values()
+    first, *others = with_gates
     opening = each_against(others, first, MEAN_GATE, GATE_CHANGE)
     reopened = [arm for arm in others if arm.mean(MEAN_GATE) > CLOSED and opening[arm].sign > 0]
     if params.task == "dependent":
@@ -429,7 +430,7 @@ def _missing(params: DebiasSettings) -> Findings:
     weights = set(params.entropy_weights if PENALISED in params.methods else ())
     if "learned_mixin" in params.methods:
         weights.add(0)
-    if params.focus == "gate" and not any(METHODS[key].gated for key in params.methods):
+    if params.focus == "gate" and not any(LOSSES[key].gated for key in params.methods):
         yield NO_GATE()
     if params.focus in TUNING and len(weights) < 2:
         yield NO_SWEEP()
@@ -481,8 +482,9 @@ def _findings(params: DebiasSettings, arms: Arms, means: Json, classes: int) -> 
     elif all_guess:
         lessons.insert(0, guessing)
     said += lessons
-    if failed and not all_guess and not params.shared_answers:
-        said.insert(1, UNSKILLED(methods=failed))
+    unexplained = [arm for arm in failed if not (params.shared_answers and arm.method.mixes)]
+    if unexplained and not all_guess:
+        said.insert(1, UNSKILLED(methods=unexplained))
     known = BIAS_ONLY(id=means["bias_only"][ID]["mean"], ood=means["bias_only"][OOD]["mean"])
     return [*said, *unaided, *([] if params.unplanted else [known])]
 

@@ -9,8 +9,8 @@ from ...kit.corpus import REAL, REAL_TITLE, Corpus, checked_sources, table_corpu
 from ...kit.parts import Resolved, Trial
 from ...kit.reasons import choice_name, no_such_table, reason, refused, setting_name
 from ...ml.text import tidy, words
-from .methods import METHODS
-from .settings import PENALISED, DebiasSettings
+from .methods import LOSSES, PENALISED
+from .settings import DebiasSettings
 from .tasks import TASKS, WORDED, Data
 from .texts import LONGEST, MOST_WORDS, TABLE_TEST_SIZE, TOYS, held_out
 from .trial import DebiasInputs
@@ -66,7 +66,7 @@ def _fitted_to_table(params: DebiasSettings, datasets: Datasets) -> Resolved[Deb
         fitted = fitted.with_defaults(
             bias_model="learned",
             focus="bias" if asks_for_audit else "accuracy",
-            methods=[key for key, method in METHODS.items() if method.split == "train"],
+            methods=[key for key in LOSSES.built_in if key != "unbiased"],
         )
     elif "test_source" not in params.model_fields_set:  # The planted word is then the only shift.
         fitted = fitted.model_copy(update={"test_source": fitted.train_source})
@@ -122,8 +122,8 @@ def data(params: DebiasSettings, repeat: int, datasets: Datasets) -> Data:
 def _inputs(params: DebiasSettings, drawn: Data, key: str, weight: float | None) -> DebiasInputs:
     """What a method ignores is left out too."""
     values = params.model_dump(include=set(DebiasInputs.model_fields) - set(Data.model_fields))
-    values |= dict(drawn if METHODS[key].debiases else drawn.with_known_bias())
-    if METHODS[key].groups_only:
+    values |= dict(drawn if LOSSES[key].debiases else drawn.with_known_bias())
+    if LOSSES[key].groups_only:
         values["bias_smoothing"] = 0.0
     values["method"] = "learned_mixin" if weight == 0 else key
     if key == "unbiased" and params.unplanted:  # There is no shortcut to take out of its data.
@@ -132,7 +132,7 @@ def _inputs(params: DebiasSettings, drawn: Data, key: str, weight: float | None)
 
 
 def seconds(inputs: DebiasInputs, words_per_text: float = 0) -> float:
-    step = METHODS[inputs.method].work * (8e-5 + 4.5e-7 * inputs.hidden)
+    step = LOSSES[inputs.method].work * (8e-5 + 4.5e-7 * inputs.hidden)
     if inputs.shared_answers:
         step *= 1.25
     once = 0.006 + 4e-7 * inputs.train_size + 4e-5 * inputs.hidden

@@ -19,7 +19,7 @@ from ...kit.replay import (
 from ...kit.series import Series
 from ...kit.trial import Row
 from ...ml.network import forward
-from .methods import METHODS
+from .methods import LOSSES
 from .names import BETWEEN_SOURCES
 from .settings import DebiasSettings
 from .trial import DebiasInputs, ensemble_scores, scores_alone, training_states
@@ -28,7 +28,7 @@ DOTS = 80
 
 
 def observe(inputs: DebiasInputs, content: Content | None) -> Iterator[Observation]:
-    method, tests = METHODS[inputs.method], inputs.tests(content)
+    method, tests = LOSSES[inputs.method], inputs.tests(content)
     rows = tests["balanced"]
     helps = inputs.helps(rows, tests["id"])
     strips = [(rows, helps), (rows, ~helps)]
@@ -53,7 +53,7 @@ def observe(inputs: DebiasInputs, content: Content | None) -> Iterator[Observati
 def _baseline_and_gated(rows: Sequence[Row]) -> list[int]:
     """The first model and the last one with a gate, if the first repeat has two such models."""
     first = Series.of(rows).where(repeat=0)
-    gated = [index for index, row in first.rows.items() if METHODS[row["method"]].gated]
+    gated = [index for index, row in first.rows.items() if LOSSES[row["method"]].gated]
     return [first.index, gated[-1]] if gated and gated[-1] != first.index else []
 
 

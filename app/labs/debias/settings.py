@@ -16,11 +16,11 @@ from ...kit.fields import (
     share,
     source_setting,
 )
-from .methods import NAMES, MethodId
+from ...kit.methods import LossId
+from .methods import LOSSES
 from .tasks import ENTAILMENT, TASKS, BiasModel
 from .texts import TaskId
 
-PENALISED = "learned_mixin_h"
 Focus = Literal["accuracy", "gate", "penalty", "validation", "worst_group", "bias"]
 _TEXTS = N_("Texts")
 _DATA, _BIAS, _TRAINING = N_("Data"), N_("Bias-only model"), N_("Training")
@@ -38,12 +38,11 @@ class DebiasSettings(TrainingSettings):
             "shared_answers", "bias_smoothing", "dataset", "train_source", "test_source",
         ),
     )  # fmt: skip
-    methods: list[MethodId] = several(
-        list(NAMES),
+    methods: list[LossId] = several(
+        LOSSES.built_in,
         N_("Methods"),
         N_("The unbiased reference trains on data without the shortcut, which real life lacks."),
         main=True,
-        labels=NAMES,
     )
     bias_strength: float = share(
         0.8,

@@ -10,6 +10,7 @@ import numpy as np
 from ...data.content import Content
 from ...kit.class_shares import ID_BALANCED, OOD_BALANCED, balanced_accuracy
 from ...kit.export import Exported
+from ...kit.methods import PinnedLoss
 from ...kit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml.arrays import Array
 from ...ml.debiasing.bias_only import favours, smoothed
@@ -17,7 +18,7 @@ from ...ml.debiasing.ensemble import Ensemble, train_ensemble
 from ...ml.losses import accuracy, softmax
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
-from .methods import METHODS, MethodId
+from .methods import LOSSES
 from .tasks import TEST_SIZE, Data, Rows
 from .texts import Worded
 
@@ -44,7 +45,7 @@ class TrialDetails(TypedDict, total=False):
 
 
 class DebiasInputs(Data):
-    method: MethodId
+    method: PinnedLoss
     entropy_weight: float
     hidden: int
     steps: int
@@ -57,7 +58,7 @@ class DebiasInputs(Data):
 
 def gate_values(inputs: DebiasInputs, model: Ensemble, h: Array) -> Array:
     """The g in z + g log b, of shape (N, 1). It is learned, or 1 in the bias product, or else 0."""
-    method = METHODS[inputs.method]
+    method = LOSSES[inputs.method]
     return model.gate(h) if method.gated else np.full((len(h), 1), method.mixes, np.float32)
 
 
@@ -101,7 +102,7 @@ def ensemble_scores(
     inputs: DebiasInputs, model: Ensemble, table: Array, rows: Rows
 ) -> tuple[Row, TrialDetails]:
     """What the ensemble that was trained does on the ID test, before it is taken apart."""
-    method, log_b = METHODS[inputs.method], np.log(inputs.bias(table, rows))
+    method, log_b = LOSSES[inputs.method], np.log(inputs.bias(table, rows))
     h, z = forward(model.net, rows.x)[-2:]
     g = gate_values(inputs, model, h)
     scores = {"ensemble_accuracy": accuracy(z + g * log_b, inputs.labels(rows))}
@@ -121,7 +122,7 @@ def predictions(
 
     A short passage has only the first `offered` answers to choose from.
     """
-    method = METHODS[inputs.method]
+    method = LOSSES[inputs.method]
     h, z = forward(model.net, rows.x)[-2:]
     z, b = z[:, :offered], smoothed(inputs.bias(table, rows)[:, :offered], 0)
     found = {"main": softmax(z)}
@@ -138,14 +139,14 @@ def training_states(
     inputs: DebiasInputs, content: Content | None
 ) -> tuple[Array, Iterator[TrainingState[Ensemble]]]:
     """The bias-only model's table, and the states of the ensemble as it trains beside it."""
-    method = METHODS[inputs.method]
+    method = LOSSES[inputs.method]
     rows = inputs.draw(method.split, inputs.train_size, content)
     table, b = inputs.bias_only(rows)
     y, log_b = inputs.labels(rows), np.log(b)
-    loss = method.loss(y, log_b) if method.stateful else method.loss
+    loss = method.function(y, log_b) if method.stateful else method.function
     return table, train_ensemble(
         Ensemble.random(inputs.sizes(rows), inputs.stream("weights")),
-        partial(loss, w=inputs.entropy_weight) if method.gated else loss,
+        partial(loss, w=inputs.entropy_weight) if inputs.entropy_weight else loss,
         rows.x,
         y,
         log_b,
@@ -160,6 +161,9 @@ def train(inputs: DebiasInputs, content: Content | None = None) -> Outcome[Trial
     table, states = training_states(inputs, content)
     model = next(states).model
     losses = [state.loss for state in states if state.loss is not None]
+    if (method := LOSSES[inputs.method]).version:  # Somebody's own loss may have any scale.
+        scale = max(1, abs(losses[0]) / log(inputs.classes))
+        losses = [loss / scale for loss in losses]
     # One batch's loss is noisy, so the last twentieth of training stands for its end.
     end = float(np.mean(losses[-max(1, len(losses) // 20) :]))
     guessing = min(losses[0], log(inputs.classes) * (1 + inputs.entropy_weight))
@@ -167,7 +171,7 @@ def train(inputs: DebiasInputs, content: Content | None = None) -> Outcome[Trial
     if diverged([*losses, end], guessing) or not np.isfinite(model.theta).all():
         return Outcome(scores, TrialDetails(), diverged=True)
 
-    method, tests = METHODS[inputs.method], inputs.tests(content)
+    tests = inputs.tests(content)
     accuracies, folds = scores_alone(inputs, model.net, tests)
     scores |= accuracies
     candidates = inputs.draw("ood", CANDIDATES, content)

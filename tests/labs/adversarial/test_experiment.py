@@ -3,7 +3,7 @@ import inspect
 from markupsafe import escape
 
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
-from shiftlab.labs.adversarial.methods import METHODS
+from shiftlab.labs.adversarial.methods import DEFENCES
 from shiftlab.web.http.rendering import environment
 
 
@@ -11,5 +11,5 @@ def test_the_explanation_shows_the_source_of_every_method():
     page = environment.get_template("explanations/adversarial.html").render(
         ADVERSARIAL.explanation(), preset=str, lab_link=str
     )
-    for method in METHODS.values():
-        assert str(escape(inspect.getsource(method.defence))) in page
+    for method in map(DEFENCES.get, DEFENCES.built_in):
+        assert str(escape(inspect.getsource(method.function))) in page

@@ -8,7 +8,7 @@ import shiftlab
 from shiftlab.engine.requests.request import overrides, request
 from shiftlab.labs.adversarial.checklist import CHECKS
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
-from shiftlab.labs.adversarial.methods import JUDGES
+from shiftlab.labs.adversarial.methods import ATTACKS
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
 
@@ -110,8 +110,8 @@ def test_the_checklist_examines_the_chosen_attack(attack):
     run = compute(ADVERSARIAL, **chosen, focus="masking")
     assert run.mean("gradient_accuracy") == run.mean("robust_accuracy") != run.mean("pgd_accuracy")
     assert run.mean("doubled_accuracy") == row(**chosen, attack_epsilon=0.3)["robust_accuracy"]
-    assert JUDGES[attack].name in run.findings[0]
-    assert JUDGES[attack].name in drawn(run)["checklist"].caption
+    assert ATTACKS[attack].label in run.findings[0]
+    assert ATTACKS[attack].label in drawn(run)["checklist"].caption
     steps = run.summary["checklist"]["fgsm"]["steps"]
     assert steps == ("passed" if attack == "strong" else "failed")
 

@@ -5,7 +5,7 @@ from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.adversarial import plan
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
-from shiftlab.labs.adversarial.methods import METHODS, VARIANTS
+from shiftlab.labs.adversarial.methods import DEFENCES, VARIANTS
 from shiftlab.labs.adversarial.trial import training_states
 from shiftlab.ml.adversarial.batch import PassCounts
 from tests.labs.compute import NO_DATASETS, compute
@@ -25,7 +25,7 @@ def retrained(before, **changes):
 
 def test_the_default_is_every_method_with_standard_training_as_the_control():
     trials = planned(repeats=1).trials
-    assert [trial.labels["method"] for trial in trials] == list(METHODS)
+    assert [trial.labels["method"] for trial in trials] == DEFENCES.built_in
     assert [trial.labels["method"] for trial in trials if trial.control] == ["standard"]
 
 

@@ -7,12 +7,12 @@ import pytest
 
 from shiftlab.labs.adversarial import baseline, checklist, collapse, findings
 from shiftlab.labs.adversarial.experiment import ADVERSARIAL
-from shiftlab.labs.adversarial.methods import JUDGES, NAMES, VARIANT_NAMES
+from shiftlab.labs.adversarial.methods import ATTACKS, DEFENCES, VARIANT_NAMES
 from tests.labs.compute import compute
 from tests.labs.planted import Readings, World, planted
 
 CLEAN, ROBUST, OOD = "clean_accuracy", "robust_accuracy", "ood_accuracy"
-METHODS = {name: key for key, name in NAMES.items()}
+METHODS = {name: key for key, name in DEFENCES.labels.items()}
 VARIANTS = {name: key for key, name in VARIANT_NAMES.items()}
 COLUMNS = {name["term"]: column for column, name in findings.QUANTITIES.items()}
 OTHER_ATTACKS = ("fgsm_accuracy", "transfer_accuracy", "search_accuracy", "sampled_accuracy")
@@ -73,7 +73,7 @@ def scores_in(world, given):
             near["rescaled_robust_accuracy"] = robust
         passes = {"pgd": given["pgd_steps"] + 1, "yopo": 3, "fgm": 2}.get(row["method"], 1) * 10
         return {
-            **{CLEAN: clean, ROBUST: robust, OOD: ood, "source_b_accuracy": ood, **near},
+            **{CLEAN: clean, ROBUST: robust, OOD: ood, **near},
             **{"gradient_accuracy": robust, "doubled_accuracy": robust / 2},
             "unbounded_accuracy": max(world.effect("unbounded"), 0),
             "swap_accuracy": score("swap_accuracy"),
@@ -116,7 +116,7 @@ def gain(run, name, column, over="Standard", variant=None):
 
 def rivals(run):
     """The methods other than standard training that learnt the task."""
-    names = [NAMES[key] for key in params(run).methods if key != "standard"]
+    names = [DEFENCES.labels[key] for key in params(run).methods if key != "standard"]
     return [name for name in names if mean(run, name, CLEAN) > 0.6]
 
 
@@ -227,7 +227,7 @@ def _(run, said):
 def _(run, said):
     gap = mean(run, said.method, ROBUST) - mean(run, said.method, "pgd_accuracy")
     same((said.ours - said.theirs, gap))
-    assert said.attack == JUDGES[params(run).attack].name
+    assert said.attack == ATTACKS[params(run).attack].label
     if said.code.endswith("beside-pgd"):
         assert said.agrees(gap)
         assert "clear" not in said.verdict
@@ -371,7 +371,7 @@ def excesses(run, name):
 
 @readings.of(checklist.MASKED, checklist.MISLED)
 def _(run, said):
-    assert said.attack == JUDGES[params(run).attack].name
+    assert said.attack == ATTACKS[params(run).attack].label
     lowest = min(mean(run, said.method, column) for column in (ROBUST, *OTHER_ATTACKS))
     same((said.robust, mean(run, said.method, ROBUST)), (said.lowest, lowest))
     assert 1 <= said.failed <= sum(excess >= 0.02 for excess in excesses(run, said.method))

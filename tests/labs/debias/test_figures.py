@@ -2,7 +2,7 @@ import pytest
 
 from shiftlab.kit.analysis import columns
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.tasks import TASKS
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
@@ -23,9 +23,9 @@ def test_every_task_has_all_its_charts(task):
 def test_the_first_chart_shows_the_means_and_points_at_their_rows():
     run = compute(DEBIAS, **QUICK)
     ood = drawn(run)["accuracies"].figure["data"][-1]
-    means = [run.mean("ood_accuracy", method=method) for method in METHODS]
+    means = [run.mean("ood_accuracy", method=method) for method in LOSSES.built_in]
     assert ood["x"] == pytest.approx([*means, run.summary["bias_only"]["ood_accuracy"]["mean"]])
-    assert [run.rows[i]["method"] for i in ood["meta"]["rows"]] == list(METHODS)
+    assert [run.rows[i]["method"] for i in ood["meta"]["rows"]] == LOSSES.built_in
     assert DEBIAS.measures(run.result)[0].estimate.mean == pytest.approx(means[0])
 
 

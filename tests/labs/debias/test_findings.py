@@ -4,7 +4,7 @@ import pytest
 
 from shiftlab.i18n import use_language
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import LOSSES
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 
@@ -53,11 +53,11 @@ def test_a_degenerate_run_is_explained_in_its_headline(settings, code):
 def test_the_headline_accounts_for_every_higher_mark(settings):
     run = compute(DEBIAS, **settings)
     named = run.analysis.findings[0]["args"]["best"]
-    means = {method: run.mean("ood_accuracy", method=method) for method in METHODS}
+    means = {method: run.mean("ood_accuracy", method=method) for method in LOSSES.built_in}
     higher = [method for method, mean in means.items() if round(mean, 2) > round(named, 2)]
     assert "learned_mixin_h" in higher
     for method in higher:
-        name = "The reference" if method == "unbiased" else METHODS[method].name
+        name = "The reference" if method == "unbiased" else LOSSES[method].label
         assert name in run.findings[0]
 
 

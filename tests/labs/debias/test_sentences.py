@@ -5,7 +5,7 @@ import pytest
 from shiftlab.labs.debias import findings as f
 from shiftlab.labs.debias import text_findings as t
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import LOSSES
 from tests.labs.compute import compute
 from tests.labs.planted import Readings, World, planted
 
@@ -49,10 +49,10 @@ def scores_in(world):
 def runs(datasets):
     for place, design in enumerate(DESIGNS):
         small = {"steps": 1, "train_size": 300, **design}
-        template = compute(DEBIAS, datasets, **small, methods=list(METHODS), repeats=1)
+        template = compute(DEBIAS, datasets, **small, methods=LOSSES.built_in, repeats=1)
         for seed in range(30):
             world = World(100 * place + seed)
-            methods = world.some(*METHODS, fewest=world.pick(1, 2, 6))
+            methods = world.some(*LOSSES.built_in, fewest=world.pick(1, 2, 6))
             chosen = {"methods": methods, "focus": world.pick(*FOCUSES)}
             yield planted(template, scores_in(world), **small, **chosen, repeats=world.pick(2, 4))
 
@@ -60,7 +60,7 @@ def runs(datasets):
 def name_of(run, row):
     if row["entropy_weight"] is not None and len(run.result.params.entropy_weights) > 1:
         return f"+H (w = {row['entropy_weight']:g})"
-    return METHODS[row["method"]].name
+    return LOSSES[row["method"]].label
 
 
 def arms(run):
@@ -86,7 +86,7 @@ def overview(run, said):
     reads(run, said, PLAIN, id=ID, ood=OOD)
     reads(run, said, said.method, best=OOD)
     assert said.id > said.ood
-    assert METHODS[arms(run)[said.method]["method"]].debiases
+    assert LOSSES[arms(run)[said.method]["method"]].debiases
 
 
 @readings.of(f.RECOVERED)
@@ -168,7 +168,7 @@ def _(run, said):
 @readings.of(f.GOOD_PRIOR)
 def _(run, said):
     reads(run, said, said.method, ood=OOD, off=OFF)
-    alone = [name for name, arm in arms(run).items() if not METHODS[arm["method"]].mixes]
+    alone = [name for name, arm in arms(run).items() if not LOSSES[arm["method"]].mixes]
     assert said.method not in alone
     assert min(mean(run, name, OFF) for name in alone) <= 0.1 < said.off
 

@@ -7,7 +7,7 @@ from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.debias import trial
 from shiftlab.labs.debias.experiment import DEBIAS
-from shiftlab.labs.debias.methods import METHODS
+from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.probe import Question, ask
 from shiftlab.labs.debias.tasks import TEST_SIZE, TESTS
 from shiftlab.ml.debiasing.ensemble import Ensemble
@@ -23,7 +23,7 @@ def inputs_of(**settings):
     return [one.inputs for one in planned(repeats=1, **settings).trials]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LOSSES.built_in)
 def test_the_scores_follow_from_the_main_networks_weights_alone(method):
     [inputs] = inputs_of(task="vqa", methods=[method], steps=200)
     outcome = trial.train(inputs)
@@ -32,7 +32,7 @@ def test_the_scores_follow_from_the_main_networks_weights_alone(method):
         rows = inputs.draw(split, TEST_SIZE)
         z = np.maximum(rows.x @ W1.reshape(16, 32) + a1, 0) @ W2.reshape(32, 3) + a2
         assert outcome.scores[f"{split}_accuracy"] == np.mean(z.argmax(axis=1) == rows.y)
-    if METHODS[method].mixes:  # so the table would have shown, had it been used
+    if LOSSES[method].mixes:  # so the table would have shown, had it been used
         assert outcome.scores["ensemble_accuracy"] != outcome.scores["id_accuracy"]
 
 
@@ -116,7 +116,7 @@ def test_a_setting_retrains_only_the_methods_that_it_affects():
 
     assert retrained(focus="gate") == retrained(entropy_weights=[0]) == set()
     assert retrained(entropy_weights=[0.005, 1]) == {"learned_mixin_h"}
-    assert retrained(bias_model="learned") == set(METHODS) - {"none", "unbiased"}
+    assert retrained(bias_model="learned") == set(LOSSES.built_in) - {"none", "unbiased"}
     assert retrained(bias_smoothing=0.1) == retrained(bias_model="learned") - {"group_dro"}
     assert retrained(weak_inputs=9, planted_word="x") == set()
 
