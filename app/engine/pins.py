@@ -64,6 +64,18 @@ def _overlaid(chart: Chart, pinned: Chart) -> Chart:
     return replace(chart, figure={"data": data, "layout": layout})
 
 
+def _can_share(chart: Chart) -> bool:
+    """A raw figure may be of any kind, and leave out whatever Plotly has a default for."""
+    return (
+        chart.axes is not None
+        and {"xaxis", "yaxis"} <= chart.figure.get("layout", {}).keys()
+        and all(
+            trace.get("type") == "bar" or (trace.get("type") == "scatter" and "mode" in trace)
+            for trace in chart.figure["data"]
+        )
+    )
+
+
 def with_pinned(charts: list[Chart], pinned: list[Chart]) -> list[Chart]:
     """Each chart with its pinned twin drawn in, or after it where their axes differ."""
     twins = {chart.id: chart for chart in pinned}
@@ -72,7 +84,7 @@ def with_pinned(charts: list[Chart], pinned: list[Chart]) -> list[Chart]:
         twin = twins.get(chart.id)
         if twin is None:
             both.append(chart)
-        elif chart.axes is not None and chart.axes == twin.axes:
+        elif chart.axes == twin.axes and _can_share(chart) and _can_share(twin):
             both.append(_overlaid(chart, twin))
         else:
             both += [chart, replace(twin, id=f"{twin.id}-pinned", title=_pinned(twin.title))]

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from typing_extensions import TypedDict
 
-from ..i18n import N_, OWN_SENTENCE, Argument, Message, phrase, term
+from ..errors import ShiftlabError
+from ..i18n import N_, OWN_SENTENCE, Argument, Message, phrase, say, term
 from .comparisons import Comparison, Verdict
 from .series import Arm, Series
 
@@ -88,8 +90,13 @@ def finding(text: str, /, **args: Any) -> Message:
 
     It only describes, unless it has a `Comparison` as its {verdict}.
     """
-    text.format(**args)  # A slip fails now, and not each time that the stored run is read.
-    return Sentence(OWN_SENTENCE, text, "note")(template=text, **args)
+    for name, value in args.items():
+        if name.endswith("verdict") and not isinstance(value, Comparison):
+            raise ShiftlabError(f"{{{name}}} takes a comparison, such as `Series.against` gives.")
+    plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in args.items()}
+    found = Sentence(OWN_SENTENCE, text, "note")(template=text, **plain)
+    say(found)  # A slip fails now, and not each time that the stored run is read.
+    return found
 
 
 def verdict_on(*comparisons: Comparison) -> dict[str, str]:

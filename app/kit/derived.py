@@ -26,6 +26,7 @@ from .wording import arm_name
 
 TrialFunction = Callable[..., Row | Outcome]
 MOST_MEASURES = 12
+RESERVED = ("settings", "rng", "repeat", "diverged", "folds")
 
 
 class ArmInputs(Inputs):
@@ -45,10 +46,22 @@ class ArmInputs(Inputs):
         """Every setting that the trial saw, and every varied value, by name."""
         return {**json.loads(self.held), **json.loads(self.varied)}
 
+    def rng(self) -> np.random.Generator:
+        """The random numbers that the trial got, from their start."""
+        return stream(self.seed, self.repeat, "trial")
+
 
 def fields_of(settings: type[Settings]) -> dict[str, Json]:
     fields: dict[str, Json] = settings.model_json_schema()["properties"]
     return fields
+
+
+def check_names(trial: TrialFunction, varied: Sequence[str], scores: Sequence[str]) -> None:
+    names, taken = [*RESERVED, *varied, *scores], signature(trial).parameters
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ShiftlabError(f"The name “{twice[0]}” is taken. Call that column something else.")
+    if ignored := [name for name in varied if name not in taken]:
+        blame(trial, f"must take “{ignored[0]}”, since the lab varies it.")
 
 
 def _pinned(table: Methods[Any] | None, value: Any) -> Any:
@@ -105,12 +118,17 @@ def train(
     # Reading a setting that is not among the inputs must fail, or the cache would hide a change.
     for name in settings.model_fields.keys() - held.keys():
         del params.__dict__[name]
-    offered = {"settings": params, "rng": stream(inputs.seed, inputs.repeat, "trial")}
+    offered = {"settings": params, "rng": inputs.rng()}
     offered |= json.loads(inputs.varied)
     taken = signature(trial).parameters
     if unknown := [n for n, p in taken.items() if n not in offered and p.default is p.empty]:
         blame(trial, f"takes “{unknown[0]}”, but can be given only {', '.join(offered)}.")
-    outcome = trial(**{name: value for name, value in offered.items() if name in taken})
+    try:
+        outcome = trial(**{name: value for name, value in offered.items() if name in taken})
+    except AttributeError as error:
+        if any(f"'{name}'" in str(error) for name in settings.model_fields.keys() - held.keys()):
+            error.add_note("A trial trains one model, so it sees no varied list, and no `repeats`.")
+        raise
     return _checked(trial, outcome, scores, others)
 
 
@@ -124,6 +142,8 @@ def _checked(
     if outcome.scores.keys() != set(columns):
         gave = ", ".join(outcome.scores) or "nothing"
         blame(trial, f"returned {gave}, but the lab declares {', '.join(columns)}.")
+    if not isinstance(outcome.details, dict):
+        blame(trial, f"must give a dict as its details, and not {described(outcome.details)}.")
     row: Row = {}
     for name in columns:
         value = outcome.scores[name]
@@ -147,7 +167,10 @@ def columns(
         if fields.get(name, {}).get("type") != "array":
             raise ShiftlabError(f"vary names “{name}”, which is no list among the settings.")
         field, label = fields[name], column.replace("_", " ").capitalize()
-        kind: Any = "percent" if field.get("x-scale") == "percent" else field["items"]["type"]
+        kind = field["items"].get("type")
+        if kind not in ("string", "integer", "number", "boolean"):
+            raise ShiftlabError(f"vary names “{name}”, which must list only texts or only numbers.")
+        kind = "percent" if field.get("x-scale") == "percent" else kind
         table = table_of(field)
         labels = field.get("x-labels", {}) if table is None else table.labels
         found[column] = Column(label, "text" if kind == "string" else kind, labels)

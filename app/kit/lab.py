@@ -29,10 +29,11 @@ from .parts import (
     Trained,
     Training,
 )
-from .questions import Question, answers, pictures, presets, with_focus
+from .questions import Question, answers, checked, pictures, presets, with_focus
 from .replay import Replay
-from .series import with_folds
+from .series import Series, with_folds
 from .trial import Json, Row, TrialDetails, Weights
+from .wording import NUMBERS
 
 _DERIVED: Any = None  # `__post_init__` puts a function in its place.
 
@@ -114,6 +115,9 @@ class Lab(Generic[S, TrialDetails, Details]):
             raise ShiftlabError("A lab opens on its first question, so that takes no settings.")
         if self.trial and not self.training:
             self._derive_from(self.trial)
+        elif not self.training and self.summarise is _DERIVED and self.figures is _DERIVED:
+            raise ShiftlabError("A lab needs a `trial`: a function that trains and tests a model.")
+        self.questions = checked(self.questions, self.columns)
         self.settings = with_focus(self.settings, self.questions)
         if self.summarise is _DERIVED:
             self.summarise = self._summarise
@@ -142,6 +146,7 @@ class Lab(Generic[S, TrialDetails, Details]):
         if not self.scores:
             raise ShiftlabError('A trial needs scores, such as {"accuracy": "Accuracy"}.')
         scores, varied = list(self.scores), list(self.vary)
+        derived.check_names(trial, varied, scores)
         others = [name for name in self.columns if name not in [*scores, *varied]]
         self.columns = derived.columns(self.settings, self.vary, self.scores) | dict(self.columns)
         plan = partial(derived.plan, self.vary, derived.method_kinds(self.settings), self.seconds)
@@ -153,15 +158,18 @@ class Lab(Generic[S, TrialDetails, Details]):
     def _answered(self, question: Question) -> Question:
         """The first question with the usual sentence and chart, where it has none of its own."""
         scores, column = list(self.scores), next(iter(self.vary), "")
-        usual: Any = says.Best(column, scores[0]), marks.Dots(column or (), scores)
-        if not column:
-            usual = says.Change(scores[-1], scores[0]), usual[1]
-        elif self.columns[column].format not in ("text", "boolean"):
-            usual = says.Trend(column, scores[0]), marks.Curves(column, scores)
-        return replace(question, say=question.say or usual[0], chart=question.chart or usual[1])
+        is_number = column and self.columns[column].format in NUMBERS
+        chart = marks.Curves(column, scores) if is_number else marks.Dots(column or (), scores)
+        say = partial(says.usual, scores)
+        return replace(question, say=question.say or say, chart=question.chart or chart)
 
     def _summarise(self, params: S, trained: Sequence[Trained[Any]], datasets: Datasets) -> Any:
         stored: Analysis[Any] = derived.analysis(list(self.vary), list(self.scores), trained)
         rows = with_folds(stored.rows, trained)
         evidence = self.result(params, rows, stored.summary, stored.details)
-        return replace(stored, findings=answers(self.questions, params, evidence))
+        # No finding is shown before the end, so a `say` need not allow for arms that are to come.
+        planned = len(self.training.plan(params, datasets)) if self.trial and self.training else 0
+        if len(trained) < planned or not Series.of(rows):
+            return stored
+        found = answers(self.questions, params, evidence)
+        return replace(stored, findings=found or list(says.usual(list(self.scores), evidence)))

@@ -5,17 +5,17 @@ column, it gets a row or a series for each value. For any other picture, write a
 returns a `Chart` with a Plotly figure.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from ..i18n import _
 from . import charts
 from .charts import SHARE, UNBOUNDED, Chart, axis, error_bars, figure, hover, of_rows, style
-from .parts import Result
+from .parts import Column, Result
 from .series import Series
 from .trial import Json, Row
-from .wording import arm_name, value_name
+from .wording import NUMBERS, arm_name, check_columns, value_name
 
 Columns = str | Iterable[str]
 HATCHES = ("", "/", ".", "\\", "x", "-")
@@ -51,8 +51,9 @@ def _axis(result: Result[Any, Any], columns: Sequence[str]) -> Json:
 
 
 @dataclass(frozen=True, eq=False)
-class _Mark:
-    """id: what links and lessons call the chart; by default, the mark's name, such as "dots".
+class Mark:
+    """id: what links and lessons call the chart; by default, the mark's name, such as "dots". A
+        lab's second is "dots-2".
     where: draws only the rows with these values.
     """
 
@@ -69,6 +70,15 @@ class _Mark:
         title, picture, axes = self._draw(result, scored)
         id, caption = self.id or type(self).__name__.lower(), self.caption or self._caption()
         return [Chart(id, _(self.title) or title, picture, _(caption), axes)]
+
+    def check(self, columns: Mapping[str, Column]) -> None:
+        names, numbers = self._columns()
+        check_columns(self, columns, [*names, *self.where.keys() - {"repeat"}])
+        check_columns(self, columns, numbers, NUMBERS)
+
+    def _columns(self) -> tuple[list[str], list[str]]:
+        """The columns that name things, and those that place them."""
+        raise NotImplementedError
 
     def _caption(self) -> str:
         return _("Each mark is a mean over the repeats. Bars are 95% intervals.")
@@ -100,11 +110,14 @@ def _measured(arms: dict[str, Series], scores: Sequence[str]) -> dict[str, Serie
 
 
 @dataclass(frozen=True, eq=False)
-class Dots(_Mark):
+class Dots(Mark):
     """A row for each value of `rows`, with a dot for each of the `scores`."""
 
     rows: Columns
     scores: Columns
+
+    def _columns(self) -> tuple[list[str], list[str]]:
+        return _listed(self.rows), _listed(self.scores)
 
     def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
         rows, scores = _listed(self.rows), _listed(self.scores)
@@ -127,11 +140,14 @@ class Dots(_Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Bars(_Mark):
+class Bars(Mark):
     """A row for each value of `rows`, with a bar for each of the `scores`."""
 
     rows: Columns
     scores: Columns
+
+    def _columns(self) -> tuple[list[str], list[str]]:
+        return _listed(self.rows), _listed(self.scores)
 
     def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
         rows, scores, traces = _listed(self.rows), _listed(self.scores), []
@@ -150,13 +166,16 @@ class Bars(_Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Curves(_Mark):
+class Curves(Mark):
     """Each of the `scores` against the number `x`, with a curve for each value of `by`."""
 
     x: str
     scores: Columns
     by: Columns = ()
     log: bool = False
+
+    def _columns(self) -> tuple[list[str], list[str]]:
+        return _listed(self.by), [self.x, *_listed(self.scores)]
 
     def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
         scores, traces = _listed(self.scores), []
@@ -183,12 +202,15 @@ class Curves(_Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Scatter(_Mark):
+class Scatter(Mark):
     """A point for each model, in a series for each value of `by`."""
 
     x: str
     y: str
     by: Columns = ()
+
+    def _columns(self) -> tuple[list[str], list[str]]:
+        return _listed(self.by), [self.x, self.y]
 
     def _caption(self) -> str:
         return _("Each point is one trained model.")
@@ -207,18 +229,23 @@ class Scatter(_Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Heatmap(_Mark):
+class Heatmap(Mark):
     """A cell for each pair of values of `x` and `y`, with its mean `score`."""
 
     x: str
     y: str
     score: str
 
+    def _columns(self) -> tuple[list[str], list[str]]:
+        return [self.x, self.y], [self.score]
+
     def _caption(self) -> str:
         return _("Each cell is a mean over the repeats.")
 
     def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
-        xs, arms = list(scored.by(self.x)), _arms(result, scored, [self.y], apart_from=[self.x])
+        xs = list(dict.fromkeys(row[self.x] for row in result.rows if row[self.x] is not None))
+        xs = sorted(xs) if result.columns[self.x].format in NUMBERS else xs
+        arms = _arms(result, scored, [self.y], apart_from=[self.x])
         cells = [
             [one.where(**{self.x: x}).estimate(self.score) for x in xs] for one in arms.values()
         ]

@@ -1,16 +1,21 @@
 """A lab's questions. Each joins its settings, the sentences that answer it and their charts."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from pydantic import create_model
 
+from ..errors import ShiftlabError
 from ..i18n import N_, Message
 from .charts import Chart
 from .fields import Settings, setting
-from .parts import Preset, Result
+from .marks import Mark
+from .parts import Column, Preset, Result
+from .returns import blame, described
+from .says import Say
 from .trial import Json
 
 S = TypeVar("S", bound=Settings)
@@ -53,6 +58,32 @@ class Question:
         return bool(self.say or self.chart)
 
 
+def checked(questions: Sequence[Question], columns: Mapping[str, Column]) -> list[Question]:
+    """The questions, with an id for each mark that would otherwise hide an earlier one."""
+    ids = [question.id for question in questions]
+    if twice := [id for id in ids if ids.count(id) > 1]:
+        raise ShiftlabError(f"Two questions have the id “{twice[0]}”. Give one an id of its own.")
+    for part in (part for question in questions for part in (question.say, question.chart)):
+        if isinstance(part, Mark | Say):
+            part.check(columns)
+    seen, named = Counter[str](), dict[Any, Mark]()
+    for mark in dict.fromkeys(question.chart for question in questions):
+        if isinstance(mark, Mark) and not mark.id:
+            seen[kind := type(mark).__name__.lower()] += 1
+            named[mark] = replace(mark, id=f"{kind}-{seen[kind]}") if seen[kind] > 1 else mark
+    return [replace(q, chart=named.get(q.chart, q.chart)) for q in questions]
+
+
+def _yielded(function: Callable[[Any], Any], given: Any, kind: type, wanted: str) -> list[Any]:
+    made = function(given)
+    if not isinstance(made, Iterable) or isinstance(made, str | dict):
+        blame(function, f"must `yield` {wanted}, but returned {described(made)}.")
+    items = list(made)
+    if wrong := [item for item in items if not isinstance(item, kind)]:
+        blame(function, f"must `yield` {wanted}, and not {described(wrong[0])}.")
+    return items
+
+
 def _focus_first(questions: Sequence[Question], params: Settings) -> list[Question]:
     focus = getattr(params, "focus", "")
     return sorted((q for q in questions if q.has_answer), key=lambda q: q.focus != focus)
@@ -61,7 +92,7 @@ def _focus_first(questions: Sequence[Question], params: Settings) -> list[Questi
 def answers(questions: Sequence[Question], params: Settings, evidence: Any) -> list[Message]:
     """What every question finds in the `evidence`, starting with the one that the run asks."""
     says = dict.fromkeys(q.say for q in _focus_first(questions, params) if q.say)
-    found = [finding for say in says for finding in say(evidence)]
+    found = [one for say in says for one in _yielded(say, evidence, dict, "kit.finding(…)")]
     return [finding for place, finding in enumerate(found) if finding not in found[:place]]
 
 
@@ -69,8 +100,11 @@ def pictures(questions: Sequence[Question], result: Result[Any, Any]) -> list[Ch
     """Every question's charts, starting with the one that the run asks. An id is drawn once."""
     charts: dict[str, Chart] = {}
     for draw in dict.fromkeys(q.chart for q in _focus_first(questions, result.params) if q.chart):
-        for chart in draw(result):
-            charts.setdefault(chart.id, chart)
+        for chart in _yielded(draw, result, Chart, "kit.Chart(…)"):
+            if not isinstance(chart.figure, dict) or "data" not in chart.figure:
+                blame(draw, 'must give its figure as a dict: {"data": [...], "layout": {...}}.')
+            whole = replace(chart, figure={"layout": {}} | chart.figure)
+            charts.setdefault(chart.id, whole)
     return list(charts.values())
 
 

@@ -1,15 +1,15 @@
 """Findings that take columns, as marks do. Each judges all that it could have picked at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..i18n import term
 from .claims import Findings, note, qualified
 from .comparisons import compare
-from .parts import Result
+from .parts import Column, Result
 from .series import Series
-from .wording import arm_term, value_term
+from .wording import NUMBERS, arm_term, check_columns, value_term
 
 ALONE = note("kit.alone", "“{score}” is {value:.0%}. There is nothing to compare it with.")
 AGAINST = note(
@@ -56,17 +56,16 @@ def _means(ours: Series, theirs: Series, column: str) -> dict[str, float]:
     }
 
 
-def _alone(result: Result[Any, Any], scored: Series, score: str) -> Findings:
-    if scored and not _groups(result, scored)[0]:
-        yield ALONE(score=term(result.columns[score].label), value=scored.mean(score))
-
-
 @dataclass(frozen=True)
 class Best:
     """Sets the best value of `column` against its first one, the control, by `score`."""
 
     column: str
     score: str
+
+    def check(self, columns: Mapping[str, Column]) -> None:
+        check_columns(self, columns, [self.column])
+        check_columns(self, columns, [self.score], ["percent"])
 
     def __call__(self, result: Result[Any, Any]) -> Findings:
         scored, first = _scored(result, self.score), result.rows[0][self.column]
@@ -79,7 +78,6 @@ class Best:
             if value != first and len(differences := rival.minus(control, self.score))
         }
         if not pairs:
-            yield from _alone(result, scored, self.score)
             return
         (top, control), gain = max(compare(pairs).items(), key=lambda pair: pair[1].mean)
         found = (BEST if len(scored.by(self.column)) > 2 else AGAINST)(
@@ -100,6 +98,10 @@ class Trend:
     column: str
     score: str
 
+    def check(self, columns: Mapping[str, Column]) -> None:
+        check_columns(self, columns, [self.column], NUMBERS)
+        check_columns(self, columns, [self.score], ["percent"])
+
     def __call__(self, result: Result[Any, Any]) -> Findings:
         scored = _scored(result, self.score)
         others, groups = _groups(result, scored, self.column)
@@ -107,7 +109,6 @@ class Trend:
         ends = [(at[max(at)], at[min(at)]) for at in steps if len(at) > 1]
         pairs = {(a, b): d for a, b in ends if len(d := a.minus(b, self.score))}
         if not pairs:
-            yield from _alone(result, scored, self.score)
             return
         (high, low), change = max(compare(pairs).items(), key=lambda pair: abs(pair[1].mean))
         found = TREND(
@@ -129,6 +130,9 @@ class Change:
     before: str
     after: str
 
+    def check(self, columns: Mapping[str, Column]) -> None:
+        check_columns(self, columns, [self.before, self.after], ["percent"])
+
     def __call__(self, result: Result[Any, Any]) -> Findings:
         if not (scored := _scored(result, self.before, self.after)):
             return
@@ -143,3 +147,20 @@ class Change:
         )
         where = [WHERE(arm=arm_term(result, arm.first, others))] if others else []
         yield qualified(found, *where)
+
+
+Say = Best | Trend | Change
+
+
+def usual(scores: Sequence[str], result: Result[Any, Any]) -> Findings:
+    """What a lab says unless it is told otherwise: how the first score follows whatever varies."""
+    if not (scored := _scored(result, scores[0])):
+        return
+    varied = [name for name in result.varied if len({row[name] for row in result.rows}) > 1]
+    for name in varied:
+        say = Trend if result.columns[name].format in NUMBERS else Best
+        yield from say(name, scores[0])(result)
+    if not varied and len(scores) > 1:
+        yield from Change(scores[1], scores[0])(result)
+    elif not varied:
+        yield ALONE(score=term(result.columns[scores[0]].label), value=scored.mean(scores[0]))

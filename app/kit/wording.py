@@ -1,14 +1,28 @@
 """What a column's value, or an arm, is called in charts and in stored sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from ..errors import ShiftlabError
 from ..i18n import N_, Argument, phrase, term, worded
-from .parts import Result
+from .parts import Column, Result
 from .trial import Row
 
 _VALUE = phrase("kit.value", "{column} {value}")
 _BOTH = phrase("kit.both", "{first}, {second}")
+
+NUMBERS = ("integer", "number", "percent", "points")
+
+
+def check_columns(
+    user: object, columns: Mapping[str, Column], names: Iterable[str], formats: Collection[str] = ()
+) -> None:
+    """A mistyped column is refused as the lab is declared, and not when its first run has ended."""
+    usable = [name for name, column in columns.items() if not formats or column.format in formats]
+    for name in names:
+        if name not in usable:
+            problem = f"{type(user).__name__} cannot use the column “{name}” there."
+            raise ShiftlabError(f"{problem} It can use {', '.join(usable) or 'none of this lab'}.")
 
 
 def value_term(result: Result[Any, Any], name: str, value: Any) -> Argument:

@@ -59,11 +59,12 @@ def check_uploads(trial: Trial[Any], datasets: Datasets) -> None:
 
 def reproduces(scores: Row, stored_row: Row) -> bool:
     """Say whether a model that was trained again has the accuracies that its run shows."""
-    pairs = [
-        (stored, scores[name])
-        for name, stored in stored_row.items()
-        if name.endswith("accuracy") and name in scores and stored is not None
+    shared = [name for name in stored_row if name in scores and stored_row[name] is not None]
+    # A plug-in may call its scores anything.
+    accuracies = [name for name in shared if name.endswith("accuracy")] or [
+        name for name in shared if isinstance(stored_row[name], float)
     ]
+    pairs = [(stored_row[name], scores[name]) for name in accuracies]
     # Rounding keeps a difference of exactly the tolerance within it.
     return bool(pairs) and all(
         again is not None and round(abs(again - stored), 9) <= ACCURACY_TOLERANCE
