@@ -12,7 +12,7 @@ from ...errors import SettingsError
 from ...i18n import _, listed
 from ...kit.fields import Settings
 from ...kit.lab import Lab
-from ...kit.methods import table_of
+from ...kit.methods import Methods, table_of
 from ...kit.parts import Resolved, Trial
 from ...kit.reasons import Name, reason
 from ...kit.trial import Json
@@ -70,15 +70,22 @@ class Request:
 def run_id(experiment: Lab[S], params: S) -> str:
     training = experiment.training.revision if experiment.training else None
     values = params.model_dump()
-    return digest(experiment.id, training, experiment.revision, values, *_versions(params, values))
+    # Only a method that is not built in has a version.
+    versions = filter(None, (table[id].version for table, id in _methods(type(params), values)))
+    return digest(experiment.id, training, experiment.revision, values, *versions)
 
 
-def _versions(params: Settings, values: Json) -> Iterator[str]:
-    """The version of each method that these settings name and that is not built in."""
-    for name, field in schema(type(params))["properties"].items():
-        if (table := table_of(field)) is not None:
+def _methods(settings: type[Settings], values: Json) -> Iterator[tuple[Methods[Any], str]]:
+    """Each method that these settings name, with its table."""
+    for name, field in schema(settings)["properties"].items():
+        if (table := table_of(field)) is not None and name in values:
             ids = values[name] if isinstance(values[name], list) else [values[name]]
-            yield from filter(None, (table[id].version for id in ids))
+            yield from ((table, id) for id in ids)
+
+
+def missing_methods(experiment: Lab[Any], params: Json) -> list[str]:
+    """The methods of a stored run that came from a script, or from a plug-in that is gone."""
+    return [id for table, id in _methods(experiment.settings, params) if id not in table]
 
 
 def missing_downloads(experiment: Lab[S], params: S, datasets: Datasets) -> list[str]:

@@ -90,4 +90,6 @@ class Replays:
 
 def _stored_replay(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
     trial, trial_key = stored_trial(run, row)
-    return trial, digest("replay", code_of(replay_of(run).observe), trial_key)
+    # A plug-in's revision is a hash of its code, which `code_of` does not see.
+    code = code_of(replay_of(run).observe), run.experiment.is_plugin and run.experiment.revision
+    return trial, digest("replay", code, trial_key)

@@ -13,6 +13,7 @@ from ...errors import Refusal
 from ...i18n import phrase
 from ...kit.lab import Lab
 from ..plugins.portrait import portrait, stand_in
+from ..requests.request import missing_methods
 from ..runs.snapshot import Failure, Snapshot, TrialSpec, compressed
 from .database import Database
 
@@ -120,6 +121,14 @@ class RunStore(Database):
         """Return those of these ids whose runs are stored as done."""
         query = f"SELECT id FROM runs WHERE status = 'done' AND {ID_IN_LIST}"
         return {id for (id,) in self.db.execute(query, [json.dumps(list(ids))])}
+
+    def of_absent_plugins(self, before: float) -> Iterator[str]:
+        """The finished runs from before a Unix time whose lab or method is not installed."""
+        query = "SELECT id, experiment, body FROM runs WHERE status = 'done' AND stored < ?"
+        for id, experiment, body in self.db.execute(query, [before]):
+            lab = self._experiments.get(experiment)
+            if lab is None or missing_methods(lab, json.loads(zlib.decompress(body))["params"]):
+                yield id
 
     def unfinished(self) -> list[str]:
         query = "SELECT id FROM runs WHERE status IN ('queued', 'running') ORDER BY stored"

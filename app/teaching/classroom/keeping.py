@@ -13,7 +13,7 @@ from ...engine.storage.entry_store import stored_entry
 from ...errors import Refusal, ShiftlabError
 from ...kit.lab import Lab
 from ..lessons.lesson import Lesson
-from ..lessons.store import BUILT_IN, LessonStore
+from ..lessons.store import LessonStore
 from .records import ENTRY
 from .step_runs import own_settings
 from .store import FILE, ClassStore
@@ -26,8 +26,13 @@ class Keeper:
     """
 
     def __init__(
-        self, datasets: Datasets, experiments: Mapping[str, Lab[Any]], before: float
+        self,
+        datasets: Datasets,
+        experiments: Mapping[str, Lab[Any]],
+        before: float,
+        plugin_lessons: Mapping[str, Mapping[str, bytes]],
     ) -> None:
+        self._plugin_lessons = plugin_lessons
         self._datasets, self._experiments, self._before = datasets, experiments, before
         self._has_classes = (datasets.folder / FILE).exists()
         self.removed: set[str] = set()
@@ -40,8 +45,8 @@ class Keeper:
     def needed(self) -> set[str]:
         """The ids of runs, uploaded tables, uploaded lessons and entries."""
         found = set(self._of_classes())
-        lessons = LessonStore(self._experiments, self._datasets)
-        for id in {*BUILT_IN, *self._recent_uploads()}:
+        lessons = LessonStore(self._experiments, self._datasets, self._plugin_lessons)
+        for id in {*lessons.offered, *self._recent_uploads()}:
             if entry := stored_entry(self._datasets.uploads, id):
                 found.add(entry.run)
             with suppress(Refusal):  # The upload is a table or an entry.
@@ -71,8 +76,10 @@ class Keeper:
 
     def _of_lesson(self, lesson: Lesson, seeds: Iterable[int | None]) -> Iterator[str]:
         for step in lesson.steps:
-            reachable, experiment = step.reachable_settings(), self._experiments[step.experiment]
+            reachable = step.reachable_settings()
             yield from re.findall(UPLOAD_ID, json.dumps(reachable))
+            if (experiment := self._experiments.get(step.experiment)) is None:
+                continue
             for seed in seeds:
                 for settings in reachable:
                     own = own_settings(step, experiment, seed, settings)

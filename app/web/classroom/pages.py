@@ -105,7 +105,7 @@ def _step(request: Request, step: Step) -> Json:
     """Of the settings, the page needs only where the controls start."""
     starts = {control.setting: step.settings[control.setting] for control in step.controls}
     is_open = not withholds(request.app, step.settings)
-    offers = is_open and takes_entries(step, LABS[step.experiment])
+    offers = is_open and step.experiment in LABS and takes_entries(step, LABS[step.experiment])
     goal = step.question if isinstance(step.question, Goal) else None
     unit = step.numbers[goal.conditions[0].number].unit if goal else None
     return step_data(step) | {"settings": starts, "entries": offers, "score_unit": unit}

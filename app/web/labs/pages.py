@@ -1,6 +1,7 @@
 """The pages: a lab, and a stored run."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import parse_qsl
@@ -9,10 +10,11 @@ from fastapi import APIRouter, Request, Response
 from markupsafe import Markup
 
 from ...engine.requests import links
+from ...engine.requests.request import missing_methods
 from ...engine.runs.run import Run
 from ...engine.runs.snapshot import uploads_of
 from ...errors import ShiftlabError
-from ...i18n import _, language, use_language
+from ...i18n import _, language, listed, use_language
 from ...kit.lab import Lab
 from ...kit.trial import Json
 from ...labs.registry import LABS
@@ -66,15 +68,29 @@ def _linked_page(request: Request, experiment: Lab[Any], whole: bool) -> str:
 def _stored_page(request: Request, run: Run, params: Json, whole: bool) -> str:
     # The run is shown as it was stored, whatever becomes of this: it only tells the controls
     # which other values they could offer.
-    try:
-        offers = resolution(request, run.experiment, params, whole=whole).model_dump(mode="json")
-    except ShiftlabError:
-        offers = None
+    offers, frozen = None, _why_frozen(run.experiment, params)
+    if not frozen:
+        with suppress(ShiftlabError):
+            found = resolution(request, run.experiment, params, whole=whole)
+            offers = found.model_dump(mode="json")
     stored = {"id": run.id, "params": params, "query": links.write(params)}
-    return _lab_page(request, run.experiment, {}, resolution=offers, stored=stored)
+    return _lab_page(request, run.experiment, {}, frozen, resolution=offers, stored=stored)
 
 
-def _lab_page(request: Request, experiment: Lab[Any], ignored: dict[str, str], **data: Any) -> str:
+def _why_frozen(experiment: Lab[Any], params: Json) -> str:
+    """Why a stored run's settings cannot be changed, if they cannot."""
+    if experiment.id not in LABS:
+        return _("Its lab came from a plug-in that is no longer installed.")
+    if LABS[experiment.id] is not experiment:
+        return _("The plug-in behind its lab has been edited since.")
+    if missing := missing_methods(experiment, params):
+        return _("It uses {methods}, which this server does not have.").format(
+            methods=listed(missing)
+        )
+    return ""
+
+
+def _lab_page(request: Request, experiment: Lab[Any], ignored: dict[str, str], frozen: str = "", **data: Any) -> str:
     datasets, query = request.app.state.datasets, request.query_params
     info = describe(experiment, datasets)
     pin, unusable = None, _labelled(ignored, info.settings_schema)
@@ -96,6 +112,8 @@ def _lab_page(request: Request, experiment: Lab[Any], ignored: dict[str, str], *
         experiment=info,
         view=view,
         modes=[mode for mode in ("guess", "embed", "present") if _is_on(view.get(mode))],
+        frozen=frozen,
+        is_installed=experiment.id in LABS,
         ignored=unusable,
         presets=presets,
         explanation=explanation,

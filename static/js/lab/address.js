@@ -33,10 +33,10 @@ export const view = {
 /** @typedef {Partial<typeof view & {present: boolean, withKey: boolean}>} ViewChoices */
 
 /**
- * Tells whether the link leaves this setting to the visitor.
+ * Tells whether the link leaves this setting to the visitor. A run whose plug-in is gone leaves none.
  * @param {string} name
  */
-export const isOffered = (name) => !view.controls || view.controls.includes(name);
+export const isOffered = (name) => !modes.contains("frozen") && (!view.controls || view.controls.includes(name));
 
 /**
  * Half of a surrogate pair is replaced, since it cannot be encoded.
