@@ -60,7 +60,10 @@ def of_augmentation(function: Function) -> Function:
         made = function(images.copy(), labels.copy(), rng)
         if not isinstance(made, tuple | list) or len(made) != 2:
             blame(function, f"must return (images, labels), but returned {described(made)}.")
-        x, y = np.asarray(made[0]), np.asarray(made[1])
+        try:
+            x, y = np.asarray(made[0], images.dtype), np.asarray(made[1], float)
+        except (TypeError, ValueError):
+            blame(function, "must return its images and its labels as two arrays of numbers.")
         if x.shape[1:] not in (images.shape[1:], (8, 8)) or not len(x):
             blame(function, f"must return images as (N, 64) or (N, 8, 8), not {described(x)}.")
         if y.shape != (len(x),):
@@ -69,7 +72,7 @@ def of_augmentation(function: Function) -> Function:
             blame(function, f"returned a label that is no digit from 0 to {CLASSES - 1}.")
         if not np.isfinite(x).all():
             blame(function, "returned a pixel that is NaN or infinite.")
-        return x.reshape(len(x), -1).astype(images.dtype), y.astype(labels.dtype)
+        return x.reshape(len(x), -1), y.astype(labels.dtype)
 
     return checked
 

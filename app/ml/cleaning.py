@@ -2,7 +2,7 @@
 
 A network can memorise any label that it trains on, so each label is judged by a network that never
 saw it. Those networks train briefly and with strong weight decay, so that they learn the general
-pattern and little else.
+pattern and little else. A cleaner, ``(images, labels, probabilities) -> keep``, then decides.
 """
 
 import numpy as np
@@ -34,7 +34,10 @@ def held_out_probabilities(
     return p
 
 
-def doubtful(p: Array, given: Labels, threshold: float) -> NDArray[np.bool_]:
-    """Flag each row whose given label has under `threshold` times the top class's probability."""
-    flagged: NDArray[np.bool_] = p[np.arange(len(given)), given] < threshold * p.max(axis=1)
-    return flagged
+def credible(
+    images: Array, labels: Labels, probabilities: Array, *, threshold: float = 0.25
+) -> NDArray[np.bool_]:
+    """Keep each row whose label has at least `threshold` times the top class's probability."""
+    given = probabilities[np.arange(len(labels)), labels]
+    doubtful: NDArray[np.bool_] = given < threshold * probabilities.max(axis=1)
+    return ~doubtful  # A judge that diverged gives NaN, and so doubts nothing.

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from shiftlab.labs.adversarial.methods import ATTACKS, DEFENCES
 from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.tasks import TASKS
-from shiftlab.labs.digits.methods import METHODS as PREPROCESSORS
 from shiftlab.labs.line.settings import WORD_MODELS
+from shiftlab.ml.preprocessing import PREPROCESSORS
 
 
 @dataclass(frozen=True)

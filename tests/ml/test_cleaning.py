@@ -1,6 +1,6 @@
 import numpy as np
 
-from shiftlab.ml.cleaning import FOLDS, doubtful, held_out_probabilities
+from shiftlab.ml.cleaning import FOLDS, credible, held_out_probabilities
 from shiftlab.ml.network import Network
 
 
@@ -25,11 +25,11 @@ def test_the_wrong_labels_of_well_separated_classes_are_the_ones_flagged():
     wrong = np.arange(len(x)) < 4  # one in each fold
     given = (labels + wrong) % 3
     p = held_out_probabilities(start, x, given, learning_rate=0.01)
-    np.testing.assert_array_equal(doubtful(p, given, 0.25), wrong)
+    np.testing.assert_array_equal(credible(x, given, p), ~wrong)
 
 
 def test_a_label_is_doubted_below_a_share_of_the_top_probability():
     p, given = np.tile([0.5, 0.275, 0.125, 0.1], (4, 1)), np.arange(4)
-    assert doubtful(p, given, 0.25).tolist() == [False, False, False, True]
-    assert doubtful(p, given, 1).tolist() == [False, True, True, True]
-    assert not doubtful(p, given, 0).any()
+    assert credible(None, given, p).tolist() == [True, True, True, False]
+    assert credible(None, given, p, threshold=1).tolist() == [True, False, False, False]
+    assert credible(None, given, p, threshold=0).all()

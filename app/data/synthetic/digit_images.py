@@ -1,4 +1,4 @@
-"""8x8 digits for the digit labs: seven-segment glyphs, and ways to vary an image or its label.
+"""8x8 digits for the digit labs: seven-segment glyphs, handwriting, and wrong labels.
 
 Images are rows of 64 numbers from 0 to 1.
 """
@@ -46,18 +46,6 @@ def glyphs() -> Images:
         for segment in segments:
             drawn[digit][_SEGMENTS[segment]] = 1
     return drawn.reshape(CLASSES, PIXELS)
-
-
-def shift_and_flip(images: Images, shift: int, flips: int, rng: np.random.Generator) -> Images:
-    """Roll each image by up to `shift` pixels each way, then invert `flips` different pixels."""
-    draws = rng.random((len(images), 2 + PIXELS))
-    down, right = (draws[:, :2] * (2 * shift + 1)).astype(int).T - shift
-    row, column = np.divmod(np.arange(PIXELS), SIDE)
-    source = (row - down[:, None]) % SIDE * SIDE + (column - right[:, None]) % SIDE
-    moved = np.take_along_axis(images, source, axis=1)
-    inverted = np.arange(len(images))[:, None], draws[:, 2:].argsort(axis=1)[:, :flips]
-    moved[inverted] = 1 - moved[inverted]
-    return moved
 
 
 def split(dataset: Dataset, seed: int, repeat: int) -> tuple[Digits, Digits]:

@@ -11,7 +11,6 @@ from ...data.content import Content
 from ...data.public.handwritten import handwritten
 from ...data.streams import stream
 from ...data.synthetic import toy_reviews
-from ...data.synthetic.digit_images import shift_and_flip
 from ...i18n import N_
 from ...kit.methods import PinnedAttack, PinnedDefence
 from ...kit.trial import Inputs, image_keys
@@ -19,6 +18,7 @@ from ...ml.adversarial.attacks import PGD_STEPS
 from ...ml.adversarial.inputs import PADDING
 from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
 from ...ml.adversarial.norms import L2, L_INF, Norm
+from ...ml.augmentation import varied
 from ...ml.network import Network
 from . import methods, texts  # noqa: F401  (Inputs are checked against the methods that it adds.)
 from .data import Data, Draw, Examples
@@ -141,7 +141,7 @@ def _digits(draw: Draw) -> Data:
     order = draw.stream("split").permutation(len(labels))
     test, train = order[:TEST_DIGITS], order[TEST_DIGITS:]
     moved, keys = (
-        shift_and_flip(images[test], 1, 0, draw.stream("shifted")),
+        varied(images[test], 1, 0, draw.stream("shifted")),
         image_keys(images[test]),
     )
     return Data(

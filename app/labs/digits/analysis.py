@@ -1,22 +1,23 @@
 """What is stored of a run of each digit experiment, and how its rows are grouped."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from ...i18n import N_, _
 from ...kit.charts import style
-from ...kit.comparisons import Comparison, compare
+from ...kit.comparisons import Comparison, Differences, compare
 from ...kit.intervals import as_json
+from ...kit.methods import AUGMENTATIONS, CLEANERS
 from ...kit.parts import Measure, Result, Trained
 from ...kit.series import Arm, Series, arm_measures, each_against, highest
 from ...kit.trial import Json, Row, rounded
-from .methods import NAMES
+from .methods import BUILT_IN, CREDIBLE, NAMES, SHIFT_AND_FLIP
 from .settings import (
     AugmentationSettings,
     LabelNoiseSettings,
-    OneRecipeSettings,
     PreprocessingSettings,
     SampleSizeSettings,
 )
@@ -45,6 +46,7 @@ class Details(TypedDict, total=False):
     confusion, mistakes: those of the largest training set, in `sample-size`.
     made: the copies, in `augmentation`.
     rate, flagged: the highest rate of label noise and what cleaning dropped, in `label-noise`.
+    own: for each method that is not built in, some images that it made or dropped.
     processed: for each method, the `test` images as its network sees them, in `preprocessing`.
     """
 
@@ -57,6 +59,7 @@ class Details(TypedDict, total=False):
     made: list[Copies]
     rate: float
     flagged: list[Picture]
+    own: dict[str, list[Picture]]
     processed: dict[str, list[list[float]]]
 
 
@@ -69,6 +72,11 @@ PreprocessingResult = Result[PreprocessingSettings, Details]
 def uncleaned_rows(trained: Networks) -> list[Row]:
     """The rows of an experiment that never cleans, without the scores of cleaning."""
     return [{k: v for k, v in model.row.items() if k not in CLEANING_SCORES} for model in trained]
+
+
+def own_methods(series: Series) -> dict[str, Series]:
+    """The augmentations or cleaners that a script or a plug-in brought."""
+    return {id: one for id, one in series.by("method").items() if id not in BUILT_IN}
 
 
 def _gain(judged: Comparison | None) -> Json | None:
@@ -141,21 +149,53 @@ def sample_size_measures(result: SampleSizeResult) -> list[Measure]:
 # augmentation
 
 
+class Transform(NamedTuple):
+    """How a copy is made. Only the built-in method has a `shift` and `flips`."""
+
+    method: str
+    shift: int | None = None
+    flips: int | None = None
+
+
 class Recipe(NamedTuple):
-    """How many copies are made of each image, and how each copy is transformed."""
+    """A transform, and how many copies it makes of each image."""
 
+    method: str = "none"
     copies: int = 1
-    shift: int = 0
-    flips: int = 0
+    shift: int | None = 0
+    flips: int | None = 0
+
+    @property
+    def transform(self) -> Transform:
+        return Transform(self.method, self.shift, self.flips)
 
 
-def recipe_of(params: OneRecipeSettings) -> Recipe:
-    copied = Recipe(params.copies, params.copy_shift, params.copy_flips)
-    return copied if params.copies else Recipe()
+def transforms(params: AugmentationSettings) -> list[Transform]:
+    options: dict[str, Sequence[Any]] = {"none": [], SHIFT_AND_FLIP: params.transforms}
+    return [Transform(id, **one) for id in params.methods for one in options.get(id, [{}])]
+
+
+def recipes(params: AugmentationSettings) -> list[Recipe]:
+    """A single unaltered copy is left out, since that is the control."""
+    made = [Recipe(copies=n, **one._asdict()) for one in transforms(params) for n in params.copies]
+    return [recipe for recipe in made if recipe != Recipe(SHIFT_AND_FLIP)]
+
+
+def transform_name(transform: Transform) -> str:
+    if transform.method != SHIFT_AND_FLIP:
+        return _(AUGMENTATIONS[transform.method].label)
+    return _("Shift {shift}, flips {flips}").format(**transform._asdict())
+
+
+def made_by(transform: Transform, series: Series) -> Series:
+    """The control is also the single copy of a transform that changes nothing."""
+    if transform == (SHIFT_AND_FLIP, 0, 0):
+        return series.where(shift=0, flips=0)
+    return series.where(**transform._asdict())
 
 
 def unaugmented(rows: Sequence[Row]) -> Series:
-    return Series.of(rows).where(**Recipe()._asdict())
+    return Series.of(rows).where(method="none")
 
 
 def by_recipe(rows: Sequence[Row]) -> dict[Recipe, Series]:
@@ -167,7 +207,7 @@ def by_recipe(rows: Sequence[Row]) -> dict[Recipe, Series]:
 def fullest_recipes(rows: Sequence[Row]) -> dict[Recipe, Series]:
     """Each transform's recipe with the most copies, the most accurate first."""
     recipes = by_recipe(rows)
-    last = {(one.shift, one.flips): one for one in sorted(recipes, key=lambda one: one.copies)}
+    last = {one.transform: one for one in sorted(recipes, key=lambda one: one.copies)}
     ranked = sorted(last.values(), key=lambda recipe: -recipes[recipe].mean(TEST))
     return {recipe: recipes[recipe] for recipe in ranked}
 
@@ -202,6 +242,8 @@ def augmentation_details(rows: Sequence[Row], trained: Networks) -> Details:
     }
     details = _images(trained[0])
     details["made"] = [Copies(shift=s, flips=f, pictures=p) for (s, f), p in made.items()]
+    if own := own_methods(Series(dict(enumerate(rows)))):
+        details["own"] = {id: trained[one.index].details["made"] for id, one in own.items()}
     if Series.of(rows):
         details["drawing"] = _telling_image(with_and_without_copies(rows), trained)
     return details
@@ -209,11 +251,15 @@ def augmentation_details(rows: Sequence[Row], trained: Networks) -> Details:
 
 def augmentation_measures(result: AugmentationResult) -> list[Measure]:
     label = _("Test accuracy with the most copies, at shift {shift} and flips {flips}")
+    own = _("{method}: test accuracy with the most copies")
     fullest = Series.of(result.rows).where(copies=max(result.params.copies))
     found = []
-    for transform in result.params.transforms:
-        id = "shift-{shift}-flips-{flips}".format(**transform)
-        found += fullest.where(**transform).measure(id, label.format(**transform), TEST)
+    for transform in transforms(result.params):
+        id, name = transform.method, own.format(method=transform_name(transform))
+        if id == SHIFT_AND_FLIP:
+            values = transform._asdict()
+            id, name = "shift-{shift}-flips-{flips}".format(**values), label.format(**values)
+        found += made_by(transform, fullest).measure(id, name, TEST)
     plain = unaugmented(result.rows)
     return found + plain.measure("plain", _("Test accuracy without augmentation"), TEST)
 
@@ -221,11 +267,20 @@ def augmentation_measures(result: AugmentationResult) -> list[Measure]:
 # label-noise
 
 
+REMEDY_NAMES = {"noisy": N_("Not cleaned"), "cleaned": N_("Cleaned"), "wider": N_("Wider network")}
+OWN = "cleaned."  # Before the id of a cleaner that is not built in, which may itself be "wider".
+
+
+def remedy_name(remedy: str) -> str:
+    return _(REMEDY_NAMES.get(remedy) or CLEANERS[remedy.removeprefix(OWN)].label)
+
+
 def by_remedy(params: LabelNoiseSettings, series: Series) -> dict[str, Series]:
-    """The plain networks ("noisy"), those on cleaned labels, and any wider ones."""
+    """The plain networks ("noisy"), those on each cleaner's labels, and any wider ones."""
     remedies = {
         "noisy": series.where(cleaned=False, hidden=params.hidden),
-        "cleaned": series.where(cleaned=True),
+        "cleaned": series.where(method=CREDIBLE),
+        **{OWN + id: one for id, one in own_methods(series).items()},
     }
     if params.widen > 1:
         remedies["wider"] = series.where(hidden=params.hidden * params.widen)
@@ -238,12 +293,21 @@ def by_rate(params: LabelNoiseSettings, rows: Sequence[Row]) -> dict[float, dict
 
 
 def remedy_gains(rates: dict[float, dict[str, Series]]) -> dict[str, dict[float, Comparison]]:
-    """What each remedy adds to the plain network. Its gains at all the rates are one family."""
-    remedies = {name for each in rates.values() for name in each} - {"noisy"}
-    return {
-        name: compare({rate: each[name].minus(each["noisy"], TEST) for rate, each in rates.items()})
-        for name in remedies
-    }
+    """What each remedy adds to the plain network.
+
+    Its gains at all the rates are one family. The cleaners that are not built in share one.
+    """
+    families: dict[str, dict[tuple[str, float], Differences]] = defaultdict(dict)
+    for rate, each in rates.items():
+        for name, one in each.items():
+            if name != "noisy":
+                family = OWN if name.startswith(OWN) else name
+                families[family][name, rate] = one.minus(each["noisy"], TEST)
+    gains: dict[str, dict[float, Comparison]] = defaultdict(dict)
+    for differences in families.values():
+        for (name, rate), gain in compare(differences).items():
+            gains[name][rate] = gain
+    return gains
 
 
 def label_noise_summary(params: LabelNoiseSettings, rows: Sequence[Row]) -> Json:
@@ -251,7 +315,7 @@ def label_noise_summary(params: LabelNoiseSettings, rows: Sequence[Row]) -> Json
     gains = remedy_gains(rates)
     entries = [
         {
-            **{column: one.first[column] for column in ("rate", "cleaned", "hidden")},
+            **{column: one.first[column] for column in ("rate", "method", "cleaned", "hidden")},
             **one.summary(TRAIN, TEST, *CLEANING_SCORES),
             "gain": None if name == "noisy" else _gain(gains[name][rate]),
         }
@@ -271,6 +335,8 @@ def label_noise_details(params: LabelNoiseSettings, trained: Networks) -> Detail
         details["drawing"] = _telling_image(noisiest.values(), trained)
         details["history"] = {name: _history(one, trained) for name, one in noisiest.items() if one}
         details["flagged"] = trained[cleaned.index].details["flagged"] if cleaned else []
+        if own := own_methods(Series.of(model.row for model in trained).largest("rate")):
+            details["own"] = {id: trained[one.index].details["flagged"] for id, one in own.items()}
     return details
 
 
@@ -282,7 +348,10 @@ def label_noise_measures(result: LabelNoiseResult) -> list[Measure]:
     }
     noisiest = Series.of(result.rows).where(rate=max(result.params.rates))
     remedies = by_remedy(result.params, noisiest).items()
-    return [found for name, one in remedies for found in one.measure(name, labels[name], TEST)]
+    found, own = [], _("{method}: test accuracy with the most label noise")
+    for name, one in remedies:
+        found += one.measure(name, labels.get(name) or own.format(method=remedy_name(name)), TEST)
+    return found
 
 
 # preprocessing

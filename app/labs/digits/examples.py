@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...i18n import _
 from ...kit.cards import Card, Gallery, Pixels, nonempty
+from ...kit.methods import AUGMENTATIONS, CLEANERS
 from .analysis import (
     AugmentationResult,
     Details,
@@ -61,7 +62,14 @@ def augmentation_examples(result: AugmentationResult) -> list[Gallery]:
         )
         for group in result.details["made"]
     ]
-    return nonempty(*made, *_training_and_test(result.details))
+    own = [
+        Gallery(
+            _("Images made by “{method}”").format(method=_(AUGMENTATIONS[id].label)),
+            [_labelled(picture) for picture in pictures],
+        )
+        for id, pictures in result.details.get("own", {}).items()
+    ]
+    return nonempty(*own, *made, *_training_and_test(result.details))
 
 
 def _flagged(picture: Picture) -> Card:
@@ -73,12 +81,14 @@ def _flagged(picture: Picture) -> Card:
 
 
 def label_noise_examples(result: LabelNoiseResult) -> list[Gallery]:
-    flagged = Gallery(
-        _("Images that cleaning dropped"),
-        [_flagged(picture) for picture in result.details.get("flagged", [])],
-        _("The first few on the noisiest labels. You see the true digit; the judges never do."),
-    )
-    return nonempty(flagged, *_training_and_test(result.details))
+    dropped = {
+        _("Images that “{method}” dropped").format(method=_(CLEANERS[id].label)): pictures
+        for id, pictures in result.details.get("own", {}).items()
+    }
+    dropped[_("Images that cleaning dropped")] = result.details.get("flagged", [])
+    note = _("The first few on the noisiest labels. You see the true digit; the judges never do.")
+    flagged = [Gallery(title, [*map(_flagged, some)], note) for title, some in dropped.items()]
+    return nonempty(*flagged, *_training_and_test(result.details))
 
 
 def processed_pixels(values: list[float], label: str) -> Pixels:

@@ -6,12 +6,14 @@ from typing import Any, TypeVar
 from ...data.datasets import Datasets
 from ...i18n import N_, _
 from ...kit.lab import Lab
+from ...kit.methods import AUGMENTATIONS, CLEANERS
 from ...kit.parts import Arms, Column, Probe, Training, Trial
 from ...kit.questions import Question
 from ...kit.replay import Replay
+from ...kit.trial import Row
 from . import analysis, examples, figures, plan, probe, settings
 from .findings import augmentation, label_noise, preprocessing, sample_size
-from .methods import NAMES
+from .methods import BUILT_IN, NAMES
 from .replay import layout, observe
 from .tasks import DigitInputs
 from .trial import TrialDetails, export, score, train
@@ -33,6 +35,11 @@ def _training(
     trials: Callable[[S, Datasets], Sequence[Trial[DigitInputs]]],
 ) -> Training[S, DigitInputs, TrialDetails]:
     return Training("digits", DigitInputs, trials, train, revision=1, score=score)
+
+
+def _method(row: Row) -> Row:
+    """A grid names a built-in method's arms by their other columns."""
+    return {"method": None} if row["method"] in BUILT_IN else {}
 
 
 SAMPLE_SIZE = Lab(
@@ -84,20 +91,24 @@ AUGMENTATION = Lab(
     title=N_("Made data"),
     blurb=N_("Shift and speckle a few images to make many. Some recipes help, and some do harm."),
     settings=settings.AugmentationSettings,
-    resolve=plan.resolve,
+    resolve=plan.resolve_augmentation,
     training=_training(plan.augmentation),
     probe=Probe(probe.Drawing, probe.ask, probe.show, probe.augmentation_form),
     replay=REPLAY,
     export=export,
     summarise=augmentation.summarise,
-    revision=3,
+    revision=4,
     figures=figures.augmentation_figures,
     examples=examples.augmentation_examples,
     arms=Arms(
-        analysis.TEST, analysis.Recipe._fields, names={analysis.Recipe(): N_("No augmentation")}
+        analysis.TEST,
+        analysis.Recipe._fields,
+        names={analysis.Recipe(): N_("No augmentation")},
+        roles=lambda params, row: _method(row),
     ),
     measures=analysis.augmentation_measures,
     columns={
+        "method": Column(N_("Method"), labels=AUGMENTATIONS.labels),
         "copies": Column(N_("Copies"), "integer"),
         "shift": Column(N_("Shift"), "integer"),
         "flips": Column(N_("Flips"), "integer"),
@@ -146,20 +157,22 @@ LABEL_NOISE = Lab(
     replay=REPLAY,
     export=export,
     summarise=label_noise.summarise,
-    revision=3,
+    revision=4,
     figures=figures.label_noise_figures,
     examples=examples.label_noise_examples,
     arms=Arms(
         analysis.TEST,
-        ["cleaned", "hidden"],
+        ["cleaned", "method", "hidden"],
         conditions=["rate"],
         roles=lambda params, row: {
-            "hidden": _("Wider network") if row["hidden"] > params.hidden else None
+            "hidden": _("Wider network") if row["hidden"] > params.hidden else None,
+            **_method(row),
         },
     ),
     measures=analysis.label_noise_measures,
     columns={
         "rate": Column(N_("Labels redrawn"), "percent"),
+        "method": Column(N_("Method"), labels=CLEANERS.labels),
         "cleaned": Column(N_("Cleaned"), "boolean"),
         "hidden": Column(N_("Hidden units"), "integer"),
         **SCORES,

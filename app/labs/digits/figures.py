@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...data.synthetic.digit_images import CLASSES
-from ...i18n import N_, _
+from ...i18n import _
 from ...kit.charts import (
     POSITIVE,
     REFERENCE,
@@ -20,14 +20,17 @@ from ...kit.charts import (
     figure,
     hover,
     led_by,
+    plain,
     rows_axis,
     style,
     trace,
 )
 from ...kit.intervals import Estimate
+from ...kit.methods import CLEANERS
 from ...kit.series import Arm, Series
 from ...kit.trial import Json
 from .analysis import (
+    OWN,
     RAW,
     STEPS,
     TEST,
@@ -37,18 +40,22 @@ from .analysis import (
     PreprocessingResult,
     Recipe,
     SampleSizeResult,
+    Transform,
     always_learns,
     by_method,
     by_remedy,
     extreme_sizes,
     fullest_recipes,
+    made_by,
+    remedy_name,
+    transform_name,
+    transforms,
     unaugmented,
 )
 from .methods import NAMES
 from .settings import AugmentationSettings
 from .trial import LEARNT, History, checkpoints
 
-REMEDY_NAMES = {"noisy": N_("Not cleaned"), "cleaned": N_("Cleaned"), "wider": N_("Wider network")}
 REMEDY_LOOKS = {"noisy": style(1), "cleaned": style(0), "wider": style(2)}
 
 
@@ -154,9 +161,9 @@ def _confusion(shares: list[list[float]], size: int) -> Chart:
 def augmentation_figures(result: AugmentationResult) -> list[Chart]:
     scored, looks = Series.of(result.rows), _looks(result.params)
     traces = [
-        own.curve(_transform_name(**one), "copies", TEST, looks[one["shift"], one["flips"]])
-        for one in result.params.transforms
-        if (own := scored.where(**one))
+        own.curve(plain(transform_name(one)), "copies", TEST, looks[one])
+        for one in transforms(result.params)
+        if (own := made_by(one, scored))
     ]
     copies = result.params.copies
     level = _level(unaugmented(result.rows), copies)
@@ -173,20 +180,15 @@ def augmentation_figures(result: AugmentationResult) -> list[Chart]:
     return [curves, *_gains(result)]
 
 
-def _transform_name(shift: int, flips: int) -> str:
-    return _("Shift {shift}, flips {flips}").format(shift=shift, flips=flips)
-
-
-def _looks(params: AugmentationSettings) -> dict[tuple[int, int], Style]:
+def _looks(params: AugmentationSettings) -> dict[Transform, Style]:
     """The default transforms keep their looks; any others take the next free ones."""
-    default = AugmentationSettings.model_fields["transforms"].default
-    order = dict.fromkeys((t["shift"], t["flips"]) for t in [*default, *params.transforms])
+    order = dict.fromkeys([*transforms(AugmentationSettings()), *transforms(params)])
     return {transform: style(place) for place, transform in enumerate(order)}
 
 
-def _level(plain: Series, copies: Sequence[int]) -> list[Json]:
+def _level(control: Series, copies: Sequence[int]) -> list[Json]:
     """The accuracy without augmentation, as a line and a band across the chart."""
-    if not (level := plain.estimate(TEST)):
+    if not (level := control.estimate(TEST)):
         return []
     ends = [min(copies) / 1.15, max(copies) * 1.15]
     look = {"line": REFERENCE.line(), "legendgroup": "plain", **hover("%{y:.1%}")}
@@ -199,11 +201,9 @@ def _level(plain: Series, copies: Sequence[int]) -> list[Json]:
 
 def _gains(result: AugmentationResult) -> list[Chart]:
     looks = _looks(result.params)
-    stored = {
-        Recipe(e["copies"], e["shift"], e["flips"]): e["gain"] for e in result.summary["by_recipe"]
-    }
+    stored = {Recipe(*map(e.get, Recipe._fields)): e["gain"] for e in result.summary["by_recipe"]}
     gains = {
-        (recipe.shift, recipe.flips): Estimate(**stored[recipe])
+        recipe.transform: Estimate(**stored[recipe])
         for recipe in fullest_recipes(result.rows)
         if stored[recipe]
     }
@@ -213,7 +213,7 @@ def _gains(result: AugmentationResult) -> list[Chart]:
         "name": _("Change in test accuracy"),
         "showlegend": False,
         "x": [gain.mean for gain in gains.values()],
-        "y": [_transform_name(*transform) for transform in gains],
+        "y": [plain(transform_name(transform)) for transform in gains],
         "error_x": error_bars([*gains.values()], REFERENCE.colour) | {"thickness": 2, "width": 4},
         "marker": {"color": [looks[transform].tint(0.75) for transform in gains]},
         "hovertemplate": "%{y}: %{x:+.1%}<extra></extra>",
@@ -230,6 +230,11 @@ def _gains(result: AugmentationResult) -> list[Chart]:
 # label-noise
 
 
+def _remedy(remedy: str) -> tuple[str, Style]:
+    look = REMEDY_LOOKS.get(remedy) or style(CLEANERS.place(remedy.removeprefix(OWN)) + 1)
+    return plain(remedy_name(remedy)), look
+
+
 def _against_rate(curves: list[Json], y: str) -> Json:
     drawn = [curve | hover("%{x:.0%}: %{y:.1%}") for curve in curves if curve["x"]]
     x = axis(_("Labels redrawn"), SHARE, zeroline=False)
@@ -239,7 +244,7 @@ def _against_rate(curves: list[Json], y: str) -> Json:
 def _by_remedy(result: LabelNoiseResult, remedies: Mapping[str, Series]) -> Chart:
     """Curves against the rate. With one rate, each remedy has a row on an axis that zooms in."""
     caption = _("Only training labels are redrawn: test labels are right. Bars are 95% intervals.")
-    series = [(_(REMEDY_NAMES[key]), REMEDY_LOOKS[key], one) for key, one in remedies.items()]
+    series = [(*_remedy(key), one) for key, one in remedies.items()]
     if len(rates := result.params.rates) > 1:
         curves = [one.curve(name, "rate", TEST, look) for name, look, one in series]
         picture = _against_rate(curves, _("Test accuracy"))
@@ -258,12 +263,20 @@ def _by_remedy(result: LabelNoiseResult, remedies: Mapping[str, Series]) -> Char
 
 def label_noise_figures(result: LabelNoiseResult) -> list[Chart]:
     scored = Series.of(result.rows)
-    charts = [_by_remedy(result, by_remedy(result.params, scored))]
-    cleaned = scored.where(cleaned=True)
+    remedies = by_remedy(result.params, scored)
+    charts, cleaned = [_by_remedy(result, remedies)], remedies["cleaned"]
     flags = [
         cleaned.curve(_("Precision"), "rate", "flag_precision", style(6)),
         cleaned.curve(_("Recall"), "rate", "flag_recall", style(4)),
     ]
+    for key in (key for key in remedies if key.startswith(OWN)):
+        name, look = _remedy(key)
+        for label, column, dash in (
+            (_("{name}: precision"), "flag_precision", "solid"),
+            (_("{name}: recall"), "flag_recall", "dot"),
+        ):
+            own = label.format(name=name), "rate", column, replace(look, dash=dash)
+            flags.append(remedies[key].curve(*own))
     if any(curve["x"] for curve in flags):
         caption = _(
             "Precision is the share of dropped images that were mislabelled. Recall is the share "
@@ -272,7 +285,7 @@ def label_noise_figures(result: LabelNoiseResult) -> list[Chart]:
         picture = _against_rate(flags, _("Share of images"))
         charts.append(Chart("flags", _("Does cleaning drop the right images?"), picture, caption))
     runs = {
-        _(REMEDY_NAMES[name]): (history, REMEDY_LOOKS[name])
+        _remedy(name)[0]: (history, _remedy(name)[1])
         for name, history in result.details.get("history", {}).items()
     }
     caption = _(
@@ -306,14 +319,14 @@ def _by_method(sides: Sequence[Side], x: Json, within: Bounds = SHARE) -> Json:
 
 
 def preprocessing_figures(result: PreprocessingResult) -> list[Chart]:
-    plain, copied = (by_method(result.rows, augmented=on) for on in (False, True))
-    both = {_("No augmentation"): plain, _("With copies"): copied}
+    uncopied, copied = (by_method(result.rows, augmented=on) for on in (False, True))
+    both = {_("No augmentation"): uncopied, _("With copies"): copied}
     tested = [(name, arms, TEST) for name, arms in both.items()]
     timed = [
         (name, {id: arm for id, arm in arms.items() if always_learns(arm)}, STEPS)
         for name, arms in both.items()
     ]
-    processed = {id: arm for id, arm in plain.items() if id != "none"}
+    processed = {id: arm for id, arm in uncopied.items() if id != "none"}
     forgotten = [
         (_("Test preprocessed too"), processed, TEST),
         (_("Raw test images"), processed, RAW),

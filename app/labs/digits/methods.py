@@ -1,68 +1,28 @@
-"""Ways to preprocess images (N, 64). Each is fitted to the training images, and gives a transform
-that every later image must go through too.
-"""
+"""The built-in methods of the digit labs, and what they are called."""
 
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from ...data.synthetic.digit_images import PIXELS, SIDE, Images
 from ...i18n import N_
+from ...kit.methods import AUGMENTATIONS, CLEANERS
+from ...ml.augmentation import shift_and_flip
+from ...ml.cleaning import credible
 
-Preprocess = Callable[[Images], Images]
+# Only these two take options from the settings.
+SHIFT_AND_FLIP, CREDIBLE = "shift_and_flip", "credible"
+BUILT_IN = "none", SHIFT_AND_FLIP, CREDIBLE
 
-# Added to every variance, so that a pixel that hardly varies in training is not blown up.
-EPSILON = 0.01
-MIDDLE = (SIDE - 1) / 2
-ROW, COLUMN = np.divmod(np.arange(PIXELS), SIDE)
+AUGMENTATIONS.add(lambda images, labels, rng: (images, labels), N_("No augmentation"), id="none")
+AUGMENTATIONS.add(shift_and_flip, N_("Shifts and flips"))
+CLEANERS.add(lambda images, labels, p: np.ones(len(labels), bool), N_("Not cleaned"), id="none")
+CLEANERS.add(credible, N_("Cleaning by threshold"))
 
-
-def standardise(train: Images) -> Preprocess:
-    """(x − μ) / √(σ² + ε), pixel by pixel."""
-    mean, scale = train.mean(axis=0), np.sqrt(train.var(axis=0) + EPSILON)
-    return lambda x: (x - mean) / scale
-
-
-def whiten(train: Images) -> Preprocess:
-    """ZCA: (x − μ)(Σ + εI)^−½, which also removes the correlations between pixels."""
-    variances, axes = np.linalg.eigh(np.cov(train, rowvar=False, bias=True))
-    mean, W = train.mean(axis=0), (axes / np.sqrt(variances + EPSILON)) @ axes.T
-    return lambda x: ((x - mean) @ W).astype(x.dtype)
-
-
-def aligned(x: Images, *, upright: bool) -> Images:
-    """Move the ink's centre of mass to the middle, and if `upright`, shear away its slant.
-
-    The slant is cov(row, column) / var(row). A blank image stays blank.
-    """
-    ink = x / np.maximum(x.sum(axis=1, keepdims=True), 1e-6)
-    row, column = ink @ ROW[:, None], ink @ COLUMN[:, None]
-    spread = (ink * (ROW - row) ** 2).sum(axis=1, keepdims=True)
-    lean = (ink * (ROW - row) * (COLUMN - column)).sum(axis=1, keepdims=True)
-    slant = upright * lean / np.maximum(spread, 1e-6)
-    # Each new pixel is read from between four old ones. Beyond the edge there is no ink.
-    at_row = ROW - MIDDLE + row
-    at_column = COLUMN - MIDDLE + column + slant * (ROW - MIDDLE)
-    rows, columns = (
-        np.maximum(1 - abs(at.astype(x.dtype)[..., None] - np.arange(SIDE, dtype=x.dtype)), 0)
-        for at in (at_row, at_column)
-    )
-    moved: Images = np.einsum("npc,npc->np", rows @ x.reshape(-1, SIDE, SIDE), columns)
-    return moved
-
-
-class Method(NamedTuple):
-    label: str
-    fit: Callable[[Images], Preprocess]
-
-
-MethodId = Literal["none", "standardise", "whiten", "centre", "deskew"]
-METHODS: dict[str, Method] = {
-    "none": Method(N_("No preprocessing"), lambda train: lambda x: x),
-    "standardise": Method(N_("Standardising"), standardise),
-    "whiten": Method(N_("Whitening"), whiten),
-    "centre": Method(N_("Centring"), lambda train: lambda x: aligned(x, upright=False)),
-    "deskew": Method(N_("Deskewing"), lambda train: lambda x: aligned(x, upright=True)),
+PreprocessorId = Literal["none", "standardise", "whiten", "centre", "deskew"]
+NAMES = {
+    "none": N_("No preprocessing"),
+    "standardise": N_("Standardising"),
+    "whiten": N_("Whitening"),
+    "centre": N_("Centring"),
+    "deskew": N_("Deskewing"),
 }
-NAMES = {id: method.label for id, method in METHODS.items()}

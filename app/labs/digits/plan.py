@@ -1,5 +1,6 @@
 """From settings to the networks that each digit experiment trains, and their cost."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -8,11 +9,13 @@ from ...data.datasets import Datasets
 from ...data.synthetic.digit_images import TEST_SIZE
 from ...errors import SettingsError
 from ...i18n import _
+from ...kit.methods import AUGMENTATIONS, CLEANERS, Method, Methods
 from ...kit.parts import Resolved, Trial
 from ...kit.reasons import reason, setting_name
 from ...kit.trial import Row
 from ...ml import cleaning
-from .analysis import Recipe, recipe_of
+from .analysis import Recipe, recipes
+from .methods import CREDIBLE, SHIFT_AND_FLIP
 from .settings import (
     MAX_HIDDEN,
     AugmentationSettings,
@@ -36,6 +39,19 @@ def resolve(params: S, datasets: Datasets) -> Resolved[S]:
     return Resolved(params, unused=["copy_shift", "copy_flips"] if uncopied else [])
 
 
+def _offering(table: Methods[Method], fitted: Resolved[S], unused: Sequence[str]) -> Resolved[S]:
+    """The control is always trained, so the form leaves it out of the methods."""
+    offered = {id: _(label) for id, label in table.labels.items() if id != "none"}
+    return replace(fitted, choices={"methods": offered}, unused=[*fitted.unused, *unused])
+
+
+def resolve_augmentation(
+    params: AugmentationSettings, datasets: Datasets
+) -> Resolved[AugmentationSettings]:
+    unused = [] if SHIFT_AND_FLIP in params.methods else ["transforms"]
+    return _offering(AUGMENTATIONS, resolve(params, datasets), unused)
+
+
 def resolve_label_noise(
     params: LabelNoiseSettings, datasets: Datasets
 ) -> Resolved[LabelNoiseSettings]:
@@ -47,8 +63,9 @@ def resolve_label_noise(
             limit=MAX_HIDDEN,
         )
         raise SettingsError(dict.fromkeys(["hidden", "widen"], too_wide))
-    fitted = resolve(params, datasets)
-    return fitted if params.clean else replace(fitted, unused=[*fitted.unused, "threshold"])
+    unused = [] if CREDIBLE in params.methods else ["threshold"]
+    unused = unused if params.clean else ["methods", "threshold"]
+    return _offering(CLEANERS, resolve(params, datasets), unused)
 
 
 def seconds(inputs: DigitInputs) -> float:
@@ -56,7 +73,7 @@ def seconds(inputs: DigitInputs) -> float:
     rows = inputs.size * inputs.copies
     per_row = 3e-7 + 8e-11 * weights
     per_step = 9e-5 + 9e-9 * weights
-    judging = 0 if inputs.threshold is None else cleaning.FOLDS * cleaning.STEPS
+    judging = 0 if inputs.cleaner == "none" else cleaning.FOLDS * cleaning.STEPS
     training = inputs.steps * (per_step + rows * per_row)
     training += judging * (per_step + inputs.size * per_row)
     watching = len(checkpoints(inputs.steps)) * (rows + TEST_SIZE) * per_row / 3
@@ -80,41 +97,43 @@ def _trials(
 
 
 def sample_size(params: SampleSizeSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
-    held = {"rate": params.label_noise, **recipe_of(params)._asdict()}
+    held = {"rate": params.label_noise, **params.recipe}
     return _trials(params, [({"n_train": size}, {"size": size, **held}) for size in params.sizes])
 
 
 def augmentation(params: AugmentationSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
-    made = [Recipe(copies, **one) for one in params.transforms for copies in params.copies]
-    recipes = [recipe._asdict() for recipe in dict.fromkeys([Recipe(), *made])]
     held = {"size": params.base_size, "rate": params.label_noise}
-    return _trials(params, [(recipe, recipe | held) for recipe in recipes])
+    models: list[tuple[Row, dict[str, Any]]] = [(Recipe()._asdict(), held)]
+    for recipe in recipes(params):
+        made = {"augmentation": recipe.method, "copies": recipe.copies}
+        made |= {"shift": recipe.shift or 0, "flips": recipe.flips or 0}
+        models.append((recipe._asdict(), made | held))
+    return _trials(params, models)
 
 
 def label_noise(params: LabelNoiseSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
-    remedies: list[tuple[int, float | None]] = [(params.hidden, None)]
-    if params.clean:
-        remedies.append((params.hidden, params.threshold))
+    cleaners = [method for method in params.methods if method != "none" and params.clean]
+    remedies = [(method, params.hidden) for method in ["none", *cleaners]]
     if params.widen > 1:
-        remedies.append((params.hidden * params.widen, None))
-    held = {"size": params.train_size, **recipe_of(params)._asdict()}
+        remedies.append(("none", params.hidden * params.widen))
+    held = {"size": params.train_size, **params.recipe}
     models = [
         (
-            {"rate": rate, "cleaned": threshold is not None, "hidden": hidden},
-            {"rate": rate, "threshold": threshold, "hidden": hidden, **held},
+            {"rate": rate, "method": method, "cleaned": method != "none", "hidden": hidden},
+            {"rate": rate, "cleaner": method, "hidden": hidden, **held}
+            | ({"threshold": params.threshold} if method == CREDIBLE else {}),
         )
         for rate in params.rates
-        for hidden, threshold in remedies
+        for method, hidden in remedies
     ]
     return _trials(params, models)
 
 
 def preprocessing(params: PreprocessingSettings, datasets: Datasets) -> list[Trial[DigitInputs]]:
     held = {"size": params.train_size, "rate": params.label_noise}
-    recipes = [Recipe(), recipe_of(params)] if params.copies else [Recipe()]
     models = [
-        ({"method": method, "augmented": bool(k)}, {"method": method, **recipe._asdict(), **held})
-        for k, recipe in enumerate(recipes)
+        ({"method": method, "augmented": bool(recipe)}, {"method": method, **recipe, **held})
+        for recipe in ([{}, params.recipe] if params.copies else [{}])
         for method in params.methods
     ]
     return _trials(params, models)

@@ -21,17 +21,19 @@ from .analysis import (
     AugmentationResult,
     LabelNoiseResult,
     PreprocessingResult,
-    Recipe,
     SampleSizeResult,
     all_arms,
+    by_recipe,
     by_remedy,
     extreme_sizes,
     first_and_best,
+    remedy_name,
+    transform_name,
+    unaugmented,
     with_and_without_copies,
 )
 from .drawings import like_handwriting
 from .examples import processed_pixels
-from .figures import REMEDY_NAMES
 from .tasks import DigitInputs, preprocessing, training_set
 from .trial import SHADES, widths
 
@@ -93,7 +95,7 @@ def _form(
     result: Result[Any, Any], named: Mapping[str, Series], first: Iterable[Series]
 ) -> ProbeForm | None:
     """Offer the earliest network of each named series, and ask those of `first` at once."""
-    if not named:
+    if not any(named.values()):
         return None
     example = result.details["drawing"]
     switch = {"like_data": True} if result.params.dataset == "handwritten" else {}
@@ -103,7 +105,7 @@ def _form(
             "The example is a test image of the digit {truth}. Change it, or clear the grid and "
             "draw your own. Notice how sure a network can be about something that is no digit."
         ).format(**example),
-        {one.index: name for name, one in named.items()},
+        {one.index: name for name, one in named.items() if one},
         [one.index for one in first if one],
         {"pixels": [shade / SHADES for shade in example["shades"]], **switch},
     )
@@ -116,18 +118,17 @@ def sample_size_form(result: SampleSizeResult) -> ProbeForm | None:
 
 
 def augmentation_form(result: AugmentationResult) -> ProbeForm | None:
-    name = _("Shift {shift}, flips {flips}, copies {copies}")
-    named = {
-        _("No augmentation") if recipe == Recipe() else name.format(**one.first): one
-        for recipe, one in Series.of(result.rows).by(*Recipe._fields).items()
-    }
+    named = {_("No augmentation"): unaugmented(result.rows)}
+    name = _("{transform}, copies {copies}")
+    for recipe, one in by_recipe(result.rows).items():
+        named[name.format(transform=transform_name(recipe.transform), copies=recipe.copies)] = one
     return _form(result, named, with_and_without_copies(result.rows))
 
 
 def label_noise_form(result: LabelNoiseResult) -> ProbeForm | None:
     scored, name = Series.of(result.rows), _("{name}, {percent:g}% redrawn")
     named = {
-        name.format(name=_(REMEDY_NAMES[remedy]), percent=100 * rate): one
+        name.format(name=remedy_name(remedy), percent=100 * rate): one
         for rate, series in scored.by("rate").items()
         for remedy, one in by_remedy(result.params, series).items()
         if one

@@ -20,10 +20,10 @@ SHOWN = 8
 
 def observe(inputs: DigitInputs, content: Content | None) -> Iterator[Observation]:
     data, test = training_set(inputs), drawn(inputs.draw)[1]
-    flagged, wrong = cleaned(inputs)[0], data.given != data.truth
-    preprocess = preprocessing(inputs, data)
+    wrong, rest = data.wrong, data.kept(cleaned(inputs)[0])
+    preprocess = preprocessing(inputs, rest)
     x, x_test = preprocess(data.images), preprocess(test.images)
-    kept = Digits(x[~flagged], data.given[~flagged])
+    kept = Digits(preprocess(rest.images), rest.given)
     # These include images that cleaning dropped, so a cleaned network shows the same ones.
     shown = np.flatnonzero(wrong)[:SHOWN] if wrong.any() else np.arange(len(wrong))[:SHOWN]
 
@@ -76,7 +76,7 @@ def layout(params: DigitSettings, rows: Sequence[Row]) -> Layout:
             ),
             "mislabelled": Panel(
                 _("Training images with a wrong label"),
-                absent=_("All of its labels are right."),
+                absent=_("No label is known to be wrong."),
             ),
             "test": Panel(
                 _("Test images, which it never trains on"),

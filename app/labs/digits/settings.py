@@ -17,7 +17,8 @@ from ...kit.fields import (
     several,
     share,
 )
-from .methods import NAMES, MethodId
+from ...kit.methods import AugmentationId, CleanerId
+from .methods import CREDIBLE, NAMES, SHIFT_AND_FLIP, PreprocessorId
 
 MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS, MAX_COPIES = 256, 3, 16, 32
 IMAGES, NETWORK, TRAINING_SET = N_("Images"), N_("Network"), N_("Training set")
@@ -134,6 +135,13 @@ class OneRecipeSettings(DigitSettings):
         le=MAX_FLIPS,
     )
 
+    @property
+    def recipe(self) -> dict[str, int]:
+        """Without augmentation, each image is its own single, unaltered copy."""
+        if not self.copies:
+            return {"copies": 1, "shift": 0, "flips": 0}
+        return {"copies": self.copies, "shift": self.copy_shift, "flips": self.copy_flips}
+
 
 class SampleSizeSettings(OneRecipeSettings):
     label_noise: float = _label_noise()
@@ -178,6 +186,12 @@ class AugmentationSettings(DigitSettings):
         main=True,
         max_length=6,
     )
+    methods: list[AugmentationId] = several(
+        [SHIFT_AND_FLIP],
+        N_("Methods"),
+        N_("The ways to make a copy. Each is set against a network trained on the real images."),
+        group=TRAINING_SET,
+    )
 
 
 class LabelNoiseSettings(OneRecipeSettings):
@@ -194,6 +208,12 @@ class LabelNoiseSettings(OneRecipeSettings):
         N_("Clean the labels"),
         N_("Also train without the images whose labels look wrong."),
         main=True,
+    )
+    methods: list[CleanerId] = several(
+        [CREDIBLE],
+        N_("Methods"),
+        N_("The ways to choose which images to keep. Each is set against keeping them all."),
+        group=TRAINING_SET,
     )
     threshold: float = share(
         0.25,
@@ -213,7 +233,7 @@ class LabelNoiseSettings(OneRecipeSettings):
 
 
 class PreprocessingSettings(OneRecipeSettings):
-    methods: list[MethodId] = several(
+    methods: list[PreprocessorId] = several(
         list(NAMES),
         N_("Methods"),
         N_("Each is fitted to the training images, and applied to the test images too."),

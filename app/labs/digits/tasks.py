@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import AliasChoices, Field
 
 from ...data.streams import stream
@@ -15,11 +16,13 @@ from ...data.synthetic.digit_images import (
     Images,
     Labels,
     add_label_noise,
-    shift_and_flip,
     split,
 )
+from ...kit.methods import AUGMENTATIONS, PinnedAugmentation, PinnedCleaner
 from ...kit.trial import Inputs, image_keys
-from .methods import METHODS, MethodId, Preprocess
+from ...ml.augmentation import varied
+from ...ml.preprocessing import PREPROCESSORS, Preprocess
+from .methods import SHIFT_AND_FLIP, PreprocessorId
 
 
 class Draw(Inputs):
@@ -34,9 +37,10 @@ class Draw(Inputs):
 
 
 class DigitInputs(Inputs):
-    """`size` images, each made into `copies`; `threshold` is None where labels are not cleaned.
+    """`size` images, of which the `cleaner` keeps some, each made into `copies`.
 
-    `method` is None outside `preprocessing`.
+    shift, flips, threshold: the options of the built-in augmentation and cleaner.
+    method: None outside `preprocessing`.
     """
 
     # Runs that version 0.1.0 stored call this "source", and their models must still be found.
@@ -47,11 +51,13 @@ class DigitInputs(Inputs):
     decay: float
     size: int = TRAIN_SIZE
     copies: int = 1
+    augmentation: PinnedAugmentation = SHIFT_AND_FLIP
     shift: int = 0
     flips: int = 0
     rate: float = 0.0
+    cleaner: PinnedCleaner = "none"
     threshold: float | None = None
-    method: MethodId | None = None
+    method: PreprocessorId | None = None
 
     def for_training(self) -> Self:
         draw = self.draw.model_copy(update={"test_shift": 0, "test_flips": 0})
@@ -66,16 +72,23 @@ class LabelledImages:
     given: Labels
     truth: Labels
 
+    @property
+    def wrong(self) -> NDArray[np.bool_]:
+        return np.not_equal(self.given, self.truth)
+
+    def kept(self, flagged: NDArray[np.bool_]) -> "LabelledImages":
+        """Without any copy of the real images that cleaning `flagged`."""
+        keep = ~np.resize(flagged, len(self.given))
+        return LabelledImages(self.images[keep], self.given[keep], self.truth[keep])
+
 
 @lru_cache(maxsize=8)
 def drawn(draw: Draw) -> tuple[Digits, Digits]:
     train, test = split(draw.dataset, draw.seed, draw.repeat)
     train_rng, test_rng = (stream(draw.seed, draw.repeat, "vary", s) for s in ("train", "test"))
     return (
-        Digits(shift_and_flip(train.images, draw.train_shift, 0, train_rng), train.labels),
-        Digits(
-            shift_and_flip(test.images, draw.test_shift, draw.test_flips, test_rng), test.labels
-        ),
+        Digits(varied(train.images, draw.train_shift, 0, train_rng), train.labels),
+        Digits(varied(test.images, draw.test_shift, draw.test_flips, test_rng), test.labels),
     )
 
 
@@ -96,14 +109,17 @@ def originals(inputs: DigitInputs) -> LabelledImages:
 def training_set(inputs: DigitInputs) -> LabelledImages:
     """Copy k of every image comes before copy k + 1, so more copies only add rows."""
     seed, repeat, real = inputs.draw.seed, inputs.draw.repeat, originals(inputs)
-    copies = [
-        shift_and_flip(real.images, inputs.shift, inputs.flips, stream(seed, repeat, "copy", k))
-        for k in range(inputs.copies)
-    ]
-    given, truth = np.tile(real.given, inputs.copies), np.tile(real.truth, inputs.copies)
-    return LabelledImages(np.concatenate(copies), given, truth)
+    augment, copies = AUGMENTATIONS[inputs.augmentation].function, []
+    is_built_in = inputs.augmentation == SHIFT_AND_FLIP
+    options = {"shift": inputs.shift, "flips": inputs.flips} if is_built_in else {}
+    for k in range(inputs.copies):
+        rng = stream(seed, repeat, "copy", k)
+        images, given = augment(real.images, real.given, rng, **options)
+        # Where a method makes labels of its own, nobody knows better ones.
+        copies.append((images, given, real.truth if np.array_equal(given, real.given) else given))
+    return LabelledImages(*map(np.concatenate, zip(*copies, strict=True)))
 
 
 def preprocessing(inputs: DigitInputs, train: LabelledImages) -> Preprocess:
     """What the network's images go through. It is fitted to the training set alone."""
-    return METHODS[inputs.method or "none"].fit(train.images)
+    return PREPROCESSORS[inputs.method or "none"](train.images)

@@ -11,6 +11,7 @@ from ...data.content import Content
 from ...data.streams import stream
 from ...data.synthetic.digit_images import CLASSES, PIXELS, TEST_SIZE, Digits
 from ...kit.export import Exported
+from ...kit.methods import CLEANERS
 from ...kit.trial import Folds, Outcome, Row, Weights, by_fold, diverged, rounded
 from ...ml import cleaning
 from ...ml.arrays import Array
@@ -19,6 +20,7 @@ from ...ml.losses import accuracy, cross_entropy
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
 from ...ml.train import train as training_loop
+from .methods import CREDIBLE, SHIFT_AND_FLIP
 from .tasks import (
     DigitInputs,
     LabelledImages,
@@ -53,7 +55,8 @@ class History(TypedDict):
 class TrialDetails(TypedDict, total=False):
     """A network that diverged has only the pictures of its data.
 
-    made: the first copies of the first training image.
+    made: the first copies of the first training image. Somebody's own augmentation need not keep
+        the images in order, so its are taken from all through the training set.
     flagged: the first images that cleaning dropped.
     memorised: the share of the wrong labels that the network repeats.
     classes, distinct: how many different digits, and different images, it was trained on.
@@ -91,20 +94,21 @@ def untrained(inputs: DigitInputs) -> Network:
 
 
 def cleaned(inputs: DigitInputs) -> tuple[NDArray[np.bool_], Array | None]:
-    """Which rows cleaning drops, and the held-out probabilities that it judged the originals by.
+    """Which real images cleaning drops, and the held-out probabilities that it judged them by.
 
     It comes before the copying, since a judge that has seen a copy knows the image's label.
     """
-    if inputs.threshold is None:
-        return np.zeros(inputs.size * inputs.copies, bool), None
+    if inputs.cleaner == "none":
+        return np.zeros(inputs.size, bool), None
     real = originals(inputs)
     p = cleaning.held_out_probabilities(
         untrained(inputs), real.images, real.given, learning_rate=inputs.learning_rate
     )
-    flagged = cleaning.doubtful(p, real.given, inputs.threshold)
-    if flagged.all():  # Judges of very few images may doubt them all, which leaves no network.
+    options = {"threshold": inputs.threshold} if inputs.cleaner == CREDIBLE else {}
+    flagged = ~CLEANERS[inputs.cleaner].function(real.images, real.given, p, **options)
+    if flagged.all():  # That would leave no network, so the most credible image stays.
         flagged[p[np.arange(inputs.size), real.given].argmax()] = False
-    return np.tile(flagged, inputs.copies), p
+    return flagged, p
 
 
 def training_states(inputs: DigitInputs, kept: Digits) -> Iterator[TrainingState[Network]]:
@@ -119,12 +123,12 @@ def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]
 
 def _fit(inputs: DigitInputs) -> Weights:
     """Keep the network at every checkpoint, so that another test can draw its own curve."""
-    data = training_set(inputs)
     flagged, judged = cleaned(inputs)
+    data = training_set(inputs).kept(flagged)
     weights: dict[str, NDArray[Any]] = {"flagged": flagged}
     if judged is not None:
         weights["judged"] = judged
-    kept = Digits(preprocessing(inputs, data)(data.images[~flagged]), data.given[~flagged])
+    kept = Digits(preprocessing(inputs, data)(data.images), data.given)
     nets, watched = [], checkpoints(inputs.steps)
     for state in training_states(inputs, kept):
         if state.step in watched:
@@ -145,15 +149,15 @@ def _fit(inputs: DigitInputs) -> Weights:
 def score(inputs: DigitInputs, content: Content | None, weights: Weights) -> Outcome[TrialDetails]:
     data, test = training_set(inputs), drawn(inputs.draw)[1]
     flagged, judged = weights["flagged"], weights.get("judged")
-    kept, wrong = Digits(data.images[~flagged], data.given[~flagged]), data.given != data.truth
+    kept, wrong = data.kept(flagged), originals(inputs).wrong
     details = _data_pictures(inputs, data, test)
     if judged is not None:
-        dropped = np.flatnonzero(flagged[: inputs.size])[:FLAGGED_SHOWN]
+        dropped = np.flatnonzero(flagged)[:FLAGGED_SHOWN]
         details["flagged"] = _pictures(originals(inputs), dropped, judged)
 
-    scores: Row = {"n_train": len(kept.labels), "train_accuracy": None, "test_accuracy": None}
+    scores: Row = {"n_train": len(kept.given), "train_accuracy": None, "test_accuracy": None}
     scores |= {"flag_precision": None, "flag_recall": None}
-    preprocess = preprocessing(inputs, data)
+    preprocess = preprocessing(inputs, kept)
     x = preprocess(test.images)
     if inputs.method:
         scores |= {"raw_test_accuracy": None, "steps_to_learn": None}
@@ -172,13 +176,13 @@ def score(inputs: DigitInputs, content: Content | None, weights: Weights) -> Out
         raw = correct["raw_test_accuracy"] = predict(net, test.images) == test.labels
         scores["raw_test_accuracy"] = float(raw.mean())
         scores["steps_to_learn"] = weights["learnt"].item() if "learnt" in weights else None
-    still_wrong, known = wrong & ~flagged, {image.tobytes() for image in kept.images}
+    known = {image.tobytes() for image in kept.images}
     details |= _mistakes(forward(net, x)[-1], test)
-    repeated = predict(net, preprocess(data.images)) == data.given
+    repeated = predict(net, preprocess(kept.images)) == kept.given
     details |= TrialDetails(
         history=History(train=rounded(history["train"], 3), test=rounded(history["test"], 3)),
-        memorised=_share(repeated[still_wrong]),
-        classes=len(set(kept.labels.tolist())),
+        memorised=_share(repeated[kept.wrong]),
+        classes=len(set(kept.given.tolist())),
         distinct=len(known),
         seen=sum(image.tobytes() in known for image in test.images) / TEST_SIZE,
     )
@@ -197,7 +201,7 @@ def _pictures(
 ) -> list[Picture]:
     pictures = []
     for row in rows:
-        shades = np.rint(of.images[row] * SHADES).astype(int).tolist()
+        shades = np.rint(of.images[row].clip(0, 1) * SHADES).astype(int).tolist()
         pictures.append(Picture(shades=shades, given=int(of.given[row]), truth=int(of.truth[row])))
         if scores is not None:
             pictures[-1]["predicted"] = int(scores[row].argmax())
@@ -205,11 +209,13 @@ def _pictures(
 
 
 def _data_pictures(inputs: DigitInputs, data: LabelledImages, test: Digits) -> TrialDetails:
-    first = np.arange(SHOWN)
+    first, made = np.arange(SHOWN), np.arange(min(inputs.copies, COPIES_SHOWN)) * inputs.size
+    if inputs.augmentation != SHIFT_AND_FLIP:
+        made = np.unique(np.linspace(0, len(data.given) - 1, SHOWN).astype(np.intp))
     return {
         "train": _pictures(originals(inputs), first[: inputs.size]),
         "test": _pictures(LabelledImages(test.images, test.labels, test.labels), first),
-        "made": _pictures(data, np.arange(min(inputs.copies, COPIES_SHOWN)) * inputs.size),
+        "made": _pictures(data, made),
     }
 
 
@@ -224,10 +230,10 @@ def _mistakes(z: Array, test: Digits) -> TrialDetails:
 
 
 def export(inputs: DigitInputs, content: Content | None, weights: Weights) -> Exported:
-    data, test, kept = training_set(inputs), drawn(inputs.draw)[1], ~weights["flagged"]
+    data, test = training_set(inputs).kept(weights["flagged"]), drawn(inputs.draw)[1]
     preprocess = preprocessing(inputs, data)
     tests = {
-        "train_accuracy": (preprocess(data.images[kept]), data.given[kept]),
+        "train_accuracy": (preprocess(data.images), data.given),
         "test_accuracy": (preprocess(test.images), test.labels),
     }
     if inputs.method:

@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import load_digits
 
 from shiftlab.data.public.handwritten import handwritten
-from shiftlab.data.synthetic.digit_images import add_label_noise, glyphs, shift_and_flip, split
+from shiftlab.data.synthetic.digit_images import add_label_noise, glyphs, split
 
 
 def rng():
@@ -34,32 +34,6 @@ def test_each_digit_lights_the_segments_that_a_display_does():
         for image in glyphs().reshape(10, 8, 8)
     ]
     assert codes == [0x3F, 0x06, 0x5B, 0x4F, 0x66, 0x6D, 0x7D, 0x07, 0x7F, 0x6F]
-
-
-@pytest.mark.parametrize("shift", [0, 1, 3])
-def test_a_shift_is_any_roll_within_reach_equally_often(shift):
-    image = np.arange(64, dtype=np.float32)
-    reach = range(-shift, shift + 1)
-    rolls = {np.roll(image.reshape(8, 8), (i, j), (0, 1)).tobytes() for i in reach for j in reach}
-    moved = shift_and_flip(np.tile(image, (400 * len(rolls), 1)), shift, 0, rng())
-    distinct, counts = np.unique(moved, axis=0, return_counts=True)
-    assert {row.tobytes() for row in distinct} == rolls
-    assert counts == pytest.approx(400, rel=0.2)
-
-
-@pytest.mark.parametrize("flips", [0, 1, 16])
-def test_exactly_so_many_pixels_are_inverted_and_the_original_is_left_alone(flips):
-    images = np.full((200, 64), 0.25, np.float32)
-    flipped = shift_and_flip(images, 0, flips, rng())
-    assert ((flipped == 0.75).sum(axis=1) == flips).all()
-    assert ((flipped == 0.25).sum(axis=1) == 64 - flips).all()
-    assert (images == 0.25).all()
-
-
-def test_the_first_images_vary_alike_however_many_follow():
-    np.testing.assert_array_equal(
-        shift_and_flip(glyphs()[:4], 2, 3, rng()), shift_and_flip(glyphs(), 2, 3, rng())[:4]
-    )
 
 
 def test_seven_segment_sets_are_balanced():

@@ -40,13 +40,6 @@ def test_dropped_images_are_counted_against_the_real_ones():
     assert "label-noise.nothing-dropped" in run.codes
 
 
-def test_judges_that_doubt_every_label_still_leave_a_network(monkeypatch):
-    monkeypatch.setattr(trial.cleaning, "doubtful", lambda p, given, threshold: given >= 0)
-    planned = compute(LABEL_NOISE, train_size=10, rates=[0], clean=False, **QUICK).request
-    outcome = trial.train(planned.trials[0].inputs.model_copy(update={"threshold": 1}), None)
-    assert (outcome.diverged, outcome.scores["n_train"]) == (False, 1)
-
-
 @pytest.mark.parametrize(
     ("settings", "change", "untrue"),
     [

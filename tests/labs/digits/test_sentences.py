@@ -4,6 +4,7 @@ from statistics import fmean
 
 import pytest
 
+from shiftlab.kit import AUGMENTATIONS, CLEANERS
 from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
 from shiftlab.labs.digits.findings import augmentation as a
 from shiftlab.labs.digits.findings import label_noise as n
@@ -17,6 +18,16 @@ TEST, TRAIN, STEPS = "test_accuracy", "train_accuracy", "steps_to_learn"
 BRIEF = {"steps": 20}
 sizes, copies = Readings("sample-size."), Readings("augmentation.")
 noise, methods = Readings("label-noise."), Readings("preprocessing.")
+
+
+@pytest.fixture(autouse=True)
+def mine():
+    """A method of each kind that is not built in. Planted runs never call it."""
+    for table in (AUGMENTATIONS, CLEANERS):
+        table.add(print, id="mine")
+    yield
+    for table in (AUGMENTATIONS, CLEANERS):
+        table.remove("mine")
 
 
 def is_mean(value, run, column=TEST, **where):
@@ -159,7 +170,7 @@ def label_noise_run(world, template):
     return planted(template, scores, details, **chosen, **BRIEF)
 
 
-REMEDIES = {"noisy": (False, 32), "cleaned": (True, 32), "wider": (False, 64)}
+REMEDIES = {"noisy": ("none", 32), "cleaned": ("credible", 32), "wider": ("none", 64)}
 
 
 def remedies(run, said):
@@ -167,8 +178,8 @@ def remedies(run, said):
     gains = {}
     for entry in run.summary["by_rate"]:
         for name, remedy in REMEDIES.items():
-            if (entry["rate"], entry["cleaned"], entry["hidden"]) == (said.rate, *remedy):
-                where = {"rate": said.rate, "cleaned": remedy[0], "hidden": remedy[1]}
+            if (entry["rate"], entry["method"], entry["hidden"]) == (said.rate, *remedy):
+                where = {"rate": said.rate, "method": remedy[0], "hidden": remedy[1]}
                 assert not hasattr(said, name) or is_mean(getattr(said, name), run, **where)
                 gains[name] = entry["gain"]
     return gains
@@ -322,6 +333,27 @@ def _(run, said):
     assert said.agrees(said.ours - said.theirs)
 
 
+def with_own_method(world, template, **chosen):
+    def scores(row):
+        return {TEST: world.accuracy(row, TEST, "method")}
+
+    built_in = template.request.params["methods"]
+    chosen |= {"methods": ["mine", *world.pick([], built_in)], "repeats": world.pick(2, 5)}
+    details = {"flagged": []}
+    return planted(template, scores, lambda row, kept: details, **chosen, **BRIEF)
+
+
+@copies.of(a.METHOD, a.RIVAL)
+@noise.of(n.METHOD, n.RIVAL)
+def _(run, said):
+    control = said.code.endswith(".method")
+    theirs = {"method": "none" if control else run.request.params["methods"][1]}
+    theirs |= {"shift": said.shift, "flips": said.flips} if hasattr(said, "shift") else {}
+    assert is_mean(said.ours, run, method=said.method)
+    assert is_mean(said.theirs, run, **theirs)
+    assert said.agrees(said.ours - said.theirs)
+
+
 @pytest.mark.parametrize(
     ("lab", "tiny", "made_up", "readings"),
     [
@@ -334,4 +366,7 @@ def _(run, said):
 )
 def test_each_sentence_agrees_with_the_rows(lab, tiny, made_up, readings):
     template = compute(lab, **tiny, **BRIEF, repeats=1)
-    readings.check(made_up(World(seed), template) for seed in range(120))
+    runs = [made_up(World(seed), template) for seed in range(120)]
+    if lab in (AUGMENTATION, LABEL_NOISE):
+        runs += [with_own_method(World(seed), template, **tiny) for seed in range(12)]
+    readings.check(runs)

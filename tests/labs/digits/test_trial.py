@@ -23,7 +23,8 @@ def inputs(experiment, **settings):
 )
 def test_repeat_zero_of_every_model_comes_first(experiment, models):
     repeats = [one.labels["repeat"] for one in planned(experiment).trials]
-    assert repeats == [0] * models + [1] * models + [2] * models
+    assert repeats == sorted(repeats)
+    assert repeats.count(0) == repeats.count(2) == models
 
 
 def test_adding_a_size_a_recipe_or_a_repeat_keeps_the_other_models():

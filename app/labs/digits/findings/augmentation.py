@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ....data.datasets import Datasets
-from ....i18n import Message
-from ....kit.claims import Findings, effect, no_effect, note, unclear, verdict_on
+from ....i18n import Message, term
+from ....kit.claims import Findings, effect, no_effect, note, unclear, verdict_on, versus
 from ....kit.comparisons import Comparison, compare
+from ....kit.methods import AUGMENTATIONS
 from ....kit.parts import Analysis
 from ....kit.series import Series, with_folds
 from ....kit.trial import Json, Row
@@ -21,6 +22,7 @@ from ..analysis import (
     unaugmented,
     uncleaned_rows,
 )
+from ..methods import SHIFT_AND_FLIP
 from ..settings import AugmentationSettings
 from . import caveats
 
@@ -76,17 +78,46 @@ LEVEL = note(
     "Test accuracy is {plain:.0%} without augmentation, and {made:.0%} with the best recipe (shift "
     "{shift}, flips {flips}, copies {copies}): {verdict}.",
 )
+METHOD = note(
+    "augmentation.method",
+    "Test accuracy is {ours:.0%} with “{method}” (copies {copies}), and {theirs:.0%} without "
+    "augmentation: {verdict}.",
+)
+RIVAL = note(
+    "augmentation.rival",
+    "“{method}” scores {ours:.0%}, against {theirs:.0%} for the best shifts and flips (shift "
+    "{shift}, flips {flips}, copies {copies}): {verdict}.",
+)
+
+
+def _own(rows: Sequence[Row]) -> Findings:
+    """What each method that is not built in does with its most copies, the best one first."""
+    plain, ranked, gains = unaugmented(rows), fullest_recipes(rows), recipe_gains(rows)
+    rivals = [recipe for recipe in ranked if recipe.method == SHIFT_AND_FLIP]
+    own = [recipe for recipe in ranked if recipe not in rivals and plain]
+    leads = compare({(a, b): ranked[a].minus(ranked[b], TEST) for a in own for b in rivals})
+    for recipe in own:
+        ours, method = ranked[recipe], term(AUGMENTATIONS[recipe.method].label)
+        gain = versus(ours, plain, TEST, gains[recipe])
+        yield METHOD(method=method, copies=recipe.copies, **gain)
+        for best in rivals[:1]:
+            lead = versus(ours, ranked[best], TEST, leads[recipe, best])
+            yield RIVAL(**best._asdict() | {"method": method}, **lead)
 
 
 def _numbers(recipe: Recipe, made: Series, plain: Series) -> Json:
     return {**recipe._asdict(), "plain": plain.mean(TEST), "made": made.mean(TEST)}
 
 
+def _is_as_strong(one: Recipe, other: Recipe) -> bool:
+    return (one.shift or 0) >= (other.shift or 0) and (one.flips or 0) >= (other.flips or 0)
+
+
 def _help(scored: Series, ranked: dict[Recipe, Series], best: Recipe, plain: Series) -> Findings:
     """Say what the best recipe gains, whether a stronger one loses, and what the copies add."""
     numbers = _numbers(best, ranked[best], plain)
     others = compare({one: ranked[one].minus(ranked[best], TEST) for one in ranked if one != best})
-    stronger = [one for one in others if one.shift >= best.shift and one.flips >= best.flips]
+    stronger = [one for one in others if _is_as_strong(one, best)]
     worse = [one for one in stronger if others[one].sign < 0]
     if worse and all(others[one].mean <= 0 for one in stronger):
         strong = {"strong_shift": worse[-1].shift, "strong_flips": worse[-1].flips}
@@ -116,10 +147,11 @@ def _undecided(numbers: Json, best: Comparison, gains: Sequence[Comparison]) -> 
     return LEVEL(verdict=verdict_on(best, *gains), **numbers)
 
 
-def _findings(params: AugmentationSettings, rows: Sequence[Row]) -> list[Message]:
-    scored, plain, ranked = Series.of(rows), unaugmented(rows), fullest_recipes(rows)
+def _shifts_and_flips(params: AugmentationSettings, rows: Sequence[Row]) -> list[Message]:
+    scored, plain = Series.of(rows), unaugmented(rows)
+    ranked = {k: one for k, one in fullest_recipes(rows).items() if k.method == SHIFT_AND_FLIP}
     if not plain or not ranked:
-        return [ALONE(accuracy=scored.mean(TEST))] if scored else []
+        return []
     numbers = {recipe: _numbers(recipe, one, plain) for recipe, one in ranked.items()}
     identical = [IDENTICAL(**numbers[one]) for one in ranked if not one.shift and not one.flips]
     if len(identical) == len(ranked):
@@ -141,6 +173,9 @@ def summarise(
 ) -> Analysis[Details]:
     rows = uncleaned_rows(trained)
     folded = with_folds(rows, trained)
-    findings = [*_findings(params, folded), *caveats(trained, params.label_noise)]
+    findings = [*_own(folded), *_shifts_and_flips(params, folded)]
+    if not findings and (scored := Series.of(rows)):
+        findings = [ALONE(accuracy=scored.mean(TEST))]
+    findings += caveats(trained, params.label_noise)
     details = augmentation_details(rows, trained)
     return Analysis(rows, augmentation_summary(folded), findings, details)

@@ -6,22 +6,23 @@ from statistics import fmean
 import numpy as np
 
 from ....data.datasets import Datasets
-from ....i18n import Message
-from ....kit.claims import Findings, effect, no_effect, note
+from ....i18n import Message, term
+from ....kit.claims import Findings, effect, no_effect, note, qualified, versus
 from ....kit.comparisons import Comparison, compare
 from ....kit.intervals import estimate
+from ....kit.methods import CLEANERS
 from ....kit.parts import Analysis
-from ....kit.series import Series, with_folds
+from ....kit.series import Series, each_against, with_folds
 from ....kit.trial import Json, Row
 from ..analysis import (
     CLEANING_SCORES,
+    OWN,
     TEST,
     Details,
     Networks,
     by_rate,
     label_noise_details,
     label_noise_summary,
-    recipe_of,
     remedy_gains,
 )
 from ..settings import LabelNoiseSettings
@@ -137,6 +138,36 @@ NOISIER = note(
     "Going from {least:.0%} to {rate:.0%} of the labels redrawn takes test accuracy from "
     "{right:.0%} to {noisy:.0%}: {verdict}.",
 )
+METHOD = note(
+    "label-noise.method",
+    "With {rate:.0%} of the labels redrawn, test accuracy is {ours:.0%} after cleaning with "
+    "“{method}”, and {theirs:.0%} without cleaning: {verdict}.",
+)
+RIVAL = note(
+    "label-noise.rival",
+    "“{method}” scores {ours:.0%}, against {theirs:.0%} after cleaning by threshold: {verdict}.",
+)
+DROPS = note("label-noise.drops", "It drops about {dropped:.0f} of the {size} images.")
+DROPS_ALL = note(
+    "label-noise.drops-all",
+    "It drops every image, or all but one. A network needs one, so the most credible is kept if "
+    "none would be left.",
+)
+
+
+def _own(params: LabelNoiseSettings, rates: dict[float, dict[str, Series]]) -> Findings:
+    """What each cleaner that is not built in does on the noisiest labels, the best one first."""
+    most, gains = max(rates), remedy_gains(rates)
+    noisy, cleaned = rates[most]["noisy"], rates[most]["cleaned"]
+    own = {one: gains[name][most] for name, one in rates[most].items() if name.startswith(OWN)}
+    leads = each_against(own, cleaned, TEST)
+    for one in sorted(own, key=lambda one: -one.mean(TEST)) if noisy else ():
+        method, dropped = term(CLEANERS[one.first["method"]].label), _dropped(params, one)
+        drops = DROPS(dropped=dropped, size=params.train_size)
+        found = METHOD(method=method, rate=most, **versus(one, noisy, TEST, own[one]))
+        yield qualified(found, DROPS_ALL() if dropped == params.train_size - 1 else drops)
+        if cleaned:
+            yield RIVAL(method=method, **versus(one, cleaned, TEST, leads[one]))
 
 
 def _contest(top: dict[str, Series], gains: dict[str, Comparison], numbers: Json) -> Message:
@@ -150,7 +181,7 @@ def _contest(top: dict[str, Series], gains: dict[str, Comparison], numbers: Json
 
 def _dropped(params: LabelNoiseSettings, cleaned: Series) -> float:
     """How many real images cleaning drops, on average."""
-    return params.train_size - cleaned.mean("n_train") / recipe_of(params).copies
+    return params.train_size - cleaned.mean("n_train") / params.recipe["copies"]
 
 
 def _drops_good_images(cleaned: Series) -> bool:
@@ -235,7 +266,11 @@ def _findings(
     if not (rates := by_rate(params, rows)):
         return []
     most = max(rates)
-    compared = _comparisons(params, rates)
+    built_in = {
+        rate: {name: one for name, one in each.items() if not name.startswith(OWN)}
+        for rate, each in rates.items()
+    }
+    compared = [*_own(params, rates), *_comparisons(params, built_in)]
     learning = list(_learning(params, rates[most]["noisy"], trained, details))
     # With no remedy to compare, what the network does by itself is the news.
     found = compared + learning if params.clean or params.widen > 1 else learning + compared

@@ -16,7 +16,6 @@ from ..analysis import (
     Details,
     Networks,
     extreme_sizes,
-    recipe_of,
     sample_size_details,
     sample_size_summary,
     uncleaned_rows,
@@ -85,7 +84,7 @@ def _growth(params: SampleSizeSettings, ends: dict[int, Series], trained: Networ
     seen = fmean(model.details["seen"] for model in large.select(trained))
     distinct = fmean(model.details["distinct"] for model in large.select(trained))
     # The positions of the test images, as a multiple of those of the training images.
-    moved = recipe_of(params).shift
+    moved = params.recipe["shift"]
     overlap = ((2 * params.test_shift + 1) / (2 * (params.train_shift + moved) + 1)) ** 2
 
     if params.test_flips == 0 and seen > 0.5 and large.mean(TEST) >= 0.9 * seen:
@@ -120,7 +119,7 @@ def summarise(
     # A size here counts real images, however many copies are made of them.
     rows = [
         row
-        | {"n_train": row["n_train"] // recipe_of(params).copies}
+        | {"n_train": row["n_train"] // params.recipe["copies"]}
         | {"gap": None if row["diverged"] else row[TRAIN] - row[TEST]}
         for row in uncleaned_rows(trained)
     ]

@@ -6,14 +6,15 @@ from scipy import linalg, ndimage
 from sklearn.covariance import empirical_covariance
 from sklearn.preprocessing import StandardScaler
 
-from shiftlab.data.synthetic.digit_images import glyphs, shift_and_flip, split
-from shiftlab.labs.digits.methods import EPSILON, METHODS
+from shiftlab.data.synthetic.digit_images import glyphs, split
+from shiftlab.ml.augmentation import varied
+from shiftlab.ml.preprocessing import EPSILON, PREPROCESSORS
 
 TRAIN, TEST = (part.images[:60] for part in split("handwritten", 0, 0))
 
 
 def applied(method, images=TEST):
-    return METHODS[method].fit(TRAIN)(images)
+    return PREPROCESSORS[method](TRAIN)(images)
 
 
 def test_standardising_uses_the_training_images_means_and_variances():
@@ -39,15 +40,15 @@ def test_centring_and_deskewing_are_scipys_affine_transform(method):
 
 
 def test_centring_makes_every_position_of_a_glyph_one_image():
-    moved = shift_and_flip(glyphs(), 1, 0, np.random.default_rng(0))
+    moved = varied(glyphs(), 1, 0, np.random.default_rng(0))
     assert (moved != glyphs()).any()
     np.testing.assert_allclose(applied("centre", moved), applied("centre", glyphs()), atol=1e-4)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", PREPROCESSORS)
 def test_a_blank_a_dot_a_dash_and_a_training_set_of_twins_give_finite_pixels(method):
     odd = np.zeros((3, 64), np.float32)
     odd[1, 0] = odd[2, 8:15] = 1
-    result = METHODS[method].fit(np.ones((10, 64), np.float32))(odd)
+    result = PREPROCESSORS[method](np.ones((10, 64), np.float32))(odd)
     assert result.dtype == np.float32
     assert np.abs(result).max() <= 1.001 / EPSILON**0.5
