@@ -12,7 +12,7 @@ from statistics import fmean
 from benchmarks.honesty import FIRST_SEED, HANDWRITTEN, outcome
 from shiftlab.data.datasets import Datasets
 from shiftlab.engine.requests.request import request
-from shiftlab.labs.digits.experiment import LABEL_NOISE, PREPROCESSING
+from shiftlab.labs.digits.lab import LABEL_NOISE, PREPROCESSING
 
 SEEDS = range(FIRST_SEED, FIRST_SEED + 10)
 PREPARED = ["method", "augmented"], ["test_accuracy", "raw_test_accuracy", "steps_to_learn"]

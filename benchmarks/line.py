@@ -31,7 +31,7 @@ from sklearn.preprocessing import Normalizer
 from benchmarks.serving import serve
 from shiftlab.data.datasets import Datasets
 from shiftlab.engine.requests.request import request
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from shiftlab.labs.line.tasks import toy
 
 TARGET = 60

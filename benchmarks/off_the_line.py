@@ -30,7 +30,7 @@ from shiftlab.kit.claims import claims
 from shiftlab.kit.series import Series
 from shiftlab.labs.line.embedded import EMBEDDING_MODELS
 from shiftlab.labs.line.estimates import ESTIMATE
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from shiftlab.settings import server_settings
 
 PRESETS = {preset.id: preset.settings for preset in LINE.presets}

@@ -26,7 +26,7 @@ from shiftlab.data.uploads.reading.process import stop_idle_workers
 from shiftlab.engine.requests.request import request
 from shiftlab.kit.analysis import analyse
 from shiftlab.kit.parts import Trained
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 
 ROWS = (10_000, 30_000, 100_000)
 VOCABULARY, LENGTH = 50_000, 24

@@ -9,9 +9,9 @@ from ..kit.lab import Lab
 from . import retired  # noqa: F401  (It declares sentences that stored runs hold.)
 from .adversarial.experiment import ADVERSARIAL
 from .debias.experiment import DEBIAS
-from .digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
-from .line.experiment import LINE
-from .model_table.experiment import MODEL_TABLE
+from .digits.lab import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
+from .line.lab import LINE
+from .model_table.lab import MODEL_TABLE
 
 _ALL: list[Lab[Any]] = [
     LINE,

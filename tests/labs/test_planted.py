@@ -2,7 +2,7 @@
 
 import pytest
 
-from shiftlab.labs.digits.experiment import SAMPLE_SIZE
+from shiftlab.labs.digits.lab import SAMPLE_SIZE
 from tests.labs.compute import compute
 from tests.labs.planted import Readings, World, planted
 

@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from tests.labs.compute import compute
 from tests.labs.presets import assert_headline_holds, presets_of
 

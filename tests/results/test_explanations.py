@@ -14,9 +14,9 @@ from shiftlab.data.synthetic.toy_reviews import ADJECTIVES, NOVEL, WORDS
 from shiftlab.labs.adversarial import tasks as adversarial_tasks
 from shiftlab.labs.debias.experiment import DEBIAS
 from shiftlab.labs.digits import tasks as digit_tasks
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
-from shiftlab.labs.line.experiment import LINE
-from shiftlab.labs.model_table.experiment import MODEL_TABLE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
+from shiftlab.labs.line.lab import LINE
+from shiftlab.labs.model_table.lab import MODEL_TABLE
 from tests.labs.compute import compute
 from tests.labs.presets import presets_of
 from tests.labs.trained_models import outcome_of

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from shiftlab.i18n import use_language
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
+from shiftlab.labs.line.lab import LINE
 from tests.engine.grids.finished import document, snapshot
 from tests.labs.compute import compute
 

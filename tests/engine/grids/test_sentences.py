@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from shiftlab.engine.grids.findings import findings
-from shiftlab.labs.digits.experiment import AUGMENTATION, SAMPLE_SIZE
+from shiftlab.labs.digits.lab import AUGMENTATION, SAMPLE_SIZE
 from shiftlab.web.grids.answers import GridRuns
 from tests.engine.grids.finished import document, snapshot
 from tests.labs.compute import compute

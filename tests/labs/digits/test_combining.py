@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from shiftlab.labs.digits import trial
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 

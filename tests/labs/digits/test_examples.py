@@ -1,6 +1,6 @@
 import numpy as np
 
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE
 from tests.labs.compute import compute
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 

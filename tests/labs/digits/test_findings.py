@@ -1,6 +1,6 @@
 import pytest
 
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 

@@ -8,7 +8,7 @@ import pytest
 from shiftlab.client.own_methods import with_ids
 from shiftlab.errors import MethodError
 from shiftlab.kit import AUGMENTATIONS, CLEANERS
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE
 from shiftlab.labs.digits.replay import observe
 from shiftlab.ml.augmentation import varied
 from tests.labs.compute import compute

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from shiftlab.labs.digits import trial
-from shiftlab.labs.digits.experiment import PREPROCESSING, SAMPLE_SIZE
+from shiftlab.labs.digits.lab import PREPROCESSING, SAMPLE_SIZE
 from shiftlab.labs.digits.tasks import drawn as images_of
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn, points

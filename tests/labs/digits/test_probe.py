@@ -3,7 +3,7 @@ import pytest
 
 from shiftlab.data.synthetic.digit_images import glyphs
 from shiftlab.errors import SettingsError
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.labs.digits.probe import show
 from shiftlab.labs.digits.tasks import drawn
 from tests.labs.compute import compute

@@ -5,11 +5,11 @@ from statistics import fmean
 import pytest
 
 from shiftlab.kit import AUGMENTATIONS, CLEANERS
-from shiftlab.labs.digits.experiment import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
 from shiftlab.labs.digits.findings import augmentation as a
 from shiftlab.labs.digits.findings import label_noise as n
 from shiftlab.labs.digits.findings import preprocessing as p
 from shiftlab.labs.digits.findings import sample_size as s
+from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
 from shiftlab.labs.digits.methods import NAMES
 from tests.labs.compute import compute
 from tests.labs.planted import Readings, World, planted

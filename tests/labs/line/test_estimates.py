@@ -5,7 +5,7 @@ from benchmarks.honesty import random_labels, real_reviews, uploaded
 from benchmarks.off_the_line import changed_shares
 from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 from tests.labs.presets import assert_headline_holds, presets_of

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.honesty import random_labels, random_split, real_reviews, uploaded
 from benchmarks.off_the_line import changed_shares
 from shiftlab.data.tables import Texts
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from tests.labs.compute import compute
 
 QUICK = {"models": ["bow_logreg", "naive_bayes"], "mixture_models": ["naive_bayes"]}

@@ -9,7 +9,7 @@ from shiftlab.data.public.embeddings import FILE
 from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.line.embedded import embedder
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
 from tests.serving import serve

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import logit
 
 from shiftlab.data.synthetic.toy_reviews import NOVEL
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from shiftlab.labs.line.probe import form, show
 from tests.labs.compute import compute
 

@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 
 from benchmarks.honesty import uploaded
 from shiftlab.i18n import worded
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from shiftlab.labs.line.names import mixture_texts
 from shiftlab.labs.line.settings import MODEL_NAMES, WORD_MODELS
 from tests.labs.compute import compute

@@ -12,7 +12,7 @@ from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.kit.corpus import REAL_PER_CLASS
 from shiftlab.labs.line import probe, tasks
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 from tests.labs.presets import assert_headline_holds, presets_of

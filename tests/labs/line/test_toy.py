@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from shiftlab.engine.requests.request import overrides, request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.line import tasks
-from shiftlab.labs.line.experiment import LINE
+from shiftlab.labs.line.lab import LINE
 from shiftlab.labs.line.trial import train
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn, points

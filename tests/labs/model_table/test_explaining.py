@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shiftlab.labs.model_table.experiment import MODEL_TABLE
 from shiftlab.labs.model_table.explaining import explained, share_explained
+from shiftlab.labs.model_table.lab import MODEL_TABLE
 from tests.engine.grids.finished import document
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn, points

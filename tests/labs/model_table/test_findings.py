@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.honesty import random_groups, uploaded
-from shiftlab.labs.model_table.experiment import MODEL_TABLE
+from shiftlab.labs.model_table.lab import MODEL_TABLE
 from tests.labs.compute import compute
 
 

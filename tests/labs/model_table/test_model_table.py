@@ -7,7 +7,7 @@ from scipy import special, stats
 
 from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
-from shiftlab.labs.model_table.experiment import MODEL_TABLE
+from shiftlab.labs.model_table.lab import MODEL_TABLE
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn, points
 

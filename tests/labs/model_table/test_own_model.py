@@ -3,7 +3,7 @@
 import pytest
 from scipy.special import expit, logit
 
-from shiftlab.labs.model_table.experiment import MODEL_TABLE
+from shiftlab.labs.model_table.lab import MODEL_TABLE
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 
