@@ -6,10 +6,12 @@ from ..ml.adversarial.attacks import Target
 from ..ml.adversarial.ball import Ball
 from ..ml.adversarial.batch import Batch
 from ..ml.debiasing.losses import Loss, LossInputs, mean_cross_entropy
+from .cards import Bars as Probabilities
 from .cards import Card, Gallery, Pixels, Span, Text
 from .charts import Chart
 from .claims import finding
 from .comparisons import Comparison
+from .derived import ArmInputs
 from .export import Exported
 from .fields import Settings, TrainingSettings, count, setting, several, share
 from .lab import Lab
@@ -28,17 +30,24 @@ from .methods import (
 )
 from .parts import Column, Probe, ProbeForm, Resolved, Result
 from .questions import Question
-from .replay import Replay
+from .replay import CurveChart, Layout, Observation, Replay
 from .says import Best, Change, Trend
 from .series import Series
 from .trial import Outcome
 
-__all__ = [
-    "ATTACKS", "AUGMENTATIONS", "CLEANERS", "DEFENCES", "LOSSES",
-    "AttackId", "AugmentationId", "Ball", "Bars", "Batch", "Best", "Card", "Change", "Chart",
-    "CleanerId", "Column", "Comparison", "Curves", "DefenceId", "Dots", "Exported", "Field",
-    "Gallery", "Heatmap", "Lab", "Loss", "LossId", "LossInputs", "Outcome", "Pixels", "Probe",
-    "ProbeForm", "Question", "Replay", "Resolved", "Result", "Scatter", "Series", "Settings",
-    "Span", "Target", "Text", "TrainingSettings", "Trend",
-    "count", "finding", "mean_cross_entropy", "setting", "several", "share",
+__all__ = [  # noqa: RUF022
+    # The lab
+    "Lab", "Question", "Column", "Outcome", "Result", "Resolved",
+    # Settings
+    "TrainingSettings", "Settings", "setting", "share", "count", "several", "Field",
+    # Charts and findings
+    "Dots", "Bars", "Curves", "Scatter", "Heatmap", "Chart",
+    "Best", "Trend", "Change", "finding", "Series", "Comparison",
+    # Methods
+    "AUGMENTATIONS", "CLEANERS", "ATTACKS", "DEFENCES", "LOSSES",
+    "AugmentationId", "CleanerId", "AttackId", "DefenceId", "LossId",
+    "Target", "Ball", "Batch", "LossInputs", "Loss", "mean_cross_entropy",
+    # Optional parts
+    "Gallery", "Card", "Text", "Span", "Pixels", "Probabilities", "ArmInputs",
+    "Probe", "ProbeForm", "Replay", "Observation", "Layout", "CurveChart", "Exported",
 ]  # fmt: skip

@@ -72,7 +72,8 @@ def _page(run: Computed) -> list[Chart]:
         "A measure is an accuracy, from 0 to 1.",
     )
     _check_galleries(lab.examples(result), "`examples`")
-    if lab.probe and (form := lab.probe.form(result)):
+    is_askable = result.finished or all(row["diverged"] for row in run.rows)
+    if lab.probe and is_askable and (form := lab.probe.form(result)):
         as_json(form, "A probe's form")
         require(
             form.rows and set(form.rows) <= set(form.models) <= set(range(len(run.rows))),

@@ -90,7 +90,9 @@ def _why_frozen(experiment: Lab[Any], params: Json) -> str:
     return ""
 
 
-def _lab_page(request: Request, experiment: Lab[Any], ignored: dict[str, str], frozen: str = "", **data: Any) -> str:
+def _lab_page(
+    request: Request, experiment: Lab[Any], ignored: dict[str, str], frozen: str = "", **data: Any
+) -> str:
     datasets, query = request.app.state.datasets, request.query_params
     info = describe(experiment, datasets)
     pin, unusable = None, _labelled(ignored, info.settings_schema)
