@@ -1,4 +1,4 @@
-"""Classes on disk. See docs/teach/classes.md for the format."""
+"""Classes on disk. docs/teach/classes.md says what is stored, and for how long."""
 
 import asyncio
 import json
