@@ -20,8 +20,8 @@ from torchattacks import AutoAttack
 
 from benchmarks.torch_models import to_torch
 from shiftlab.engine.requests.request import request
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
 from shiftlab.labs.adversarial.judging import attack
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import DEFENCES
 from shiftlab.labs.adversarial.tasks import split, untrained
 from shiftlab.labs.adversarial.trial import train

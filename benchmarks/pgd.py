@@ -24,8 +24,8 @@ from rich.table import Table
 from threadpoolctl import threadpool_limits
 
 from benchmarks.torch_models import copy_back, to_torch
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.plan import plan
-from shiftlab.labs.adversarial.settings import AdversarialSettings
 from shiftlab.labs.adversarial.tasks import split, untrained
 from shiftlab.labs.adversarial.trial import hyperparameters
 from shiftlab.ml.adversarial import attacks
@@ -116,7 +116,7 @@ TRAINERS = {"Shiftlab": with_shiftlab, "PyTorch": with_pytorch, "ART": with_art}
 def measure(repeats, seed):
     """The libraries take turns, so that a busy spell on the machine slows them alike."""
     runs, under_art = {name: [] for name in TRAINERS}, []
-    settings = AdversarialSettings(methods=["pgd"], pgd_steps=K, repeats=repeats, seed=seed)
+    settings = ADVERSARIAL.settings(methods=["pgd"], pgd_steps=K, repeats=repeats, seed=seed)
     torch.manual_seed(seed)
     for trial in plan(settings, None):
         inputs = trial.inputs

@@ -15,7 +15,7 @@ from .derived import ArmInputs
 from .export import Exported
 from .fields import Settings, TrainingSettings, count, setting, several, share
 from .lab import Lab
-from .marks import Bars, Curves, Dots, Heatmap, Scatter
+from .marks import Bars, Curves, Dots, Heatmap, Scatter, Score
 from .methods import (
     ATTACKS,
     AUGMENTATIONS,
@@ -41,7 +41,7 @@ __all__ = [  # noqa: RUF022
     # Settings
     "TrainingSettings", "Settings", "setting", "share", "count", "several", "Field",
     # Charts and findings
-    "Dots", "Bars", "Curves", "Scatter", "Heatmap", "Chart",
+    "Dots", "Bars", "Curves", "Scatter", "Heatmap", "Score", "Chart",
     "Best", "Trend", "Change", "finding", "Series", "Comparison",
     # Methods
     "AUGMENTATIONS", "CLEANERS", "ATTACKS", "DEFENCES", "LOSSES",

@@ -5,19 +5,22 @@ column, it gets a row or a series for each value. For any other picture, write a
 returns a `Chart` with a Plotly figure.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from ..i18n import _
+from ..i18n import Argument, _, worded
 from . import charts
 from .charts import SHARE, UNBOUNDED, Chart, axis, error_bars, figure, hover, of_rows, style
+from .intervals import Estimate
 from .parts import Column, Result
-from .series import Series
+from .series import Arm, Series
 from .trial import Json, Row
 from .wording import NUMBERS, arm_name, check_columns, value_name
 
 Columns = str | Iterable[str]
+Drawn = tuple[str, Json, str | None]  # The usual title, the figure, and the `Chart.axes`.
 HATCHES = ("", "/", ".", "\\", "x", "-")
 
 
@@ -65,9 +68,10 @@ class Mark:
 
     def __call__(self, result: Result[Any, Any]) -> list[Chart]:
         scored = Series.of(result.rows)
-        if not (scored := scored.where(**self.where) if self.where else scored):
+        scored = scored.where(**self.where) if self.where else scored
+        if not (drawn := self._draw(result, scored) if scored else None):
             return []
-        title, picture, axes = self._draw(result, scored)
+        title, picture, axes = drawn
         id, caption = self.id or type(self).__name__.lower(), self.caption or self._caption()
         return [Chart(id, _(self.title) or title, picture, _(caption), axes)]
 
@@ -83,8 +87,7 @@ class Mark:
     def _caption(self) -> str:
         return _("Each mark is a mean over the repeats. Bars are 95% intervals.")
 
-    def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
-        """The usual title, the figure, and the `Chart.axes`."""
+    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn | None:
         raise NotImplementedError
 
 
@@ -105,38 +108,85 @@ def _against(result: Result[Any, Any], scores: Sequence[str], columns: Sequence[
     return by.format(scores=scored, column=_label(result, columns[0])) if columns else scored
 
 
-def _measured(arms: dict[str, Series], scores: Sequence[str]) -> dict[str, Series]:
-    return {name: one for name, one in arms.items() if all(map(one.estimate, scores))}
+def _measured(arms: Mapping[str, Series], scores: Sequence[str]) -> dict[str, Series]:
+    def has(one: Series, score: str) -> bool:
+        return any(row.get(score) is not None for row in one)
+
+    return {name: one for name, one in arms.items() if all(has(one, score) for score in scores)}
+
+
+@dataclass(frozen=True)
+class Score:
+    """One of the scores of `Dots`, where its column alone does not say enough.
+
+    label: in place of the column's. Text stays as it is, and a `term` is translated.
+    side: where each dot's value is written, if at all.
+    joined: whether a row's grey bar reaches to this dot.
+    """
+
+    column: str
+    label: Argument = ""
+    look: charts.Style | None = None
+    side: Literal["top", "bottom"] | None = None
+    joined: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Dots(Mark):
-    """A row for each value of `rows`, with a dot for each of the `scores`."""
+    """A row for each value of `rows`, with a dot for each of the `scores`.
 
-    rows: Columns
-    scores: Columns
+    A row that lacks one of the scores is left out, and so is the chart if all of them do.
+
+    rows: or else a function that gives the lab's own arms, with their names and in their order.
+    beside: further rows by their names, each with a stored estimate for every score.
+    axis, within, written: the axis's title, its bounds, and the format of the dots' values.
+    """
+
+    rows: Columns | Callable[[Any], Sequence[Arm]]
+    scores: str | Iterable[str | Score]
+    _: KW_ONLY
+    beside: Mapping[str, Json] = field(default_factory=dict)
+    axis: str = ""
+    within: charts.Bounds | None = None
+    written: str = ""
+
+    def _scores(self) -> list[Score]:
+        given = [self.scores] if isinstance(self.scores, str) else list(self.scores)
+        sides: Any = ("top", "bottom") if len(given) <= 2 else (None,) * len(given)
+        return [Score(s, side=sides[k]) if isinstance(s, str) else s for k, s in enumerate(given)]
 
     def _columns(self) -> tuple[list[str], list[str]]:
-        return _listed(self.rows), _listed(self.scores)
+        return [] if callable(self.rows) else _listed(self.rows), [s.column for s in self._scores()]
 
-    def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
-        rows, scores = _listed(self.rows), _listed(self.scores)
-        arms = _measured(_arms(result, scored, rows), scores)
-        sides = ("top center", "bottom center") if len(scores) <= 2 else (None,) * len(scores)
+    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn | None:
+        (rows, columns), scores = self._columns(), self._scores()
+        named: Mapping[str, Series]
+        if callable(self.rows):  # A long name breaks at its comma, to leave a phone some room.
+            named = {re.sub("(,|，) ?", r"\1<br>", arm.name): arm for arm in self.rows(result)}
+        else:
+            named = _arms(result, scored, rows)
+        if not (arms := _measured(named, columns)):
+            return None
         marks = [
             charts.Marks(
-                charts.plain(_label(result, score)),
-                style(k),
-                [estimate for one in arms.values() if (estimate := one.estimate(score))],
-                sides[k],
+                charts.plain(worded(score.label) or _label(result, score.column)),
+                score.look or style(k),
+                [estimate for one in arms.values() if (estimate := one.estimate(score.column))]
+                + [Estimate(**stored[score.column]) for stored in self.beside.values()],
+                score.side and f"{score.side} center",
+                score.joined,
             )
             for k, score in enumerate(scores)
         ]
-        within, indices = _bounds(result, scores[0]), [one.index for one in arms.values()]
-        written = ".0%" if within == SHARE else ""
-        traces = charts.dumbbells(list(arms), indices, marks, within=within, label_format=written)
-        picture = figure(traces, _axis(result, scores), charts.rows_axis(len(arms)))
-        return _against(result, scores, rows), picture, ""
+        within, names = self.within or _bounds(result, columns[0]), [*arms, *self.beside]
+        written = self.written or (".0%" if within == SHARE else "")
+        indices = [one.index for one in arms.values()]
+        traces = charts.dumbbells(names, indices, marks, within=within, label_format=written)
+        x = axis(_(self.axis), within) if self.axis else _axis(result, columns)
+        is_tall = len({score.side for score in scores} - {None}) > 1
+        height = 110 + 58 * len(names) if is_tall else 100 + 42 * len(names)
+        picture = figure(traces, x, charts.rows_axis(len(names), showgrid=False), height=height)
+        return _against(result, columns, rows), picture, ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +199,7 @@ class Bars(Mark):
     def _columns(self) -> tuple[list[str], list[str]]:
         return _listed(self.rows), _listed(self.scores)
 
-    def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
+    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn:
         rows, scores, traces = _listed(self.rows), _listed(self.scores), []
         arms = _measured(_arms(result, scored, rows), scores)
         for k, score in enumerate(scores):
@@ -177,7 +227,7 @@ class Curves(Mark):
     def _columns(self) -> tuple[list[str], list[str]]:
         return _listed(self.by), [self.x, *_listed(self.scores)]
 
-    def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
+    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn:
         scores, traces = _listed(self.scores), []
         arms = _arms(result, scored, _listed(self.by), apart_from=[self.x])
         for place, (arm, one) in enumerate(arms.items()):
@@ -215,7 +265,7 @@ class Scatter(Mark):
     def _caption(self) -> str:
         return _("Each point is one trained model.")
 
-    def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
+    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn:
         known = scored.filter(lambda row: None not in (row[self.x], row[self.y]))
         arms = _arms(result, known, _listed(self.by), apart_from=result.varied if self.by else ())
         text = f"%{{x:{_written(result, self.x)}}}, %{{y:{_written(result, self.y)}}}"
@@ -242,7 +292,7 @@ class Heatmap(Mark):
     def _caption(self) -> str:
         return _("Each cell is a mean over the repeats.")
 
-    def _draw(self, result: Result[Any, Any], scored: Series) -> tuple[str, Json, str | None]:
+    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn:
         xs = list(dict.fromkeys(row[self.x] for row in result.rows if row[self.x] is not None))
         xs = sorted(xs) if result.columns[self.x].format in NUMBERS else xs
         arms = _arms(result, scored, [self.y], apart_from=[self.x])

@@ -119,12 +119,13 @@ def presets(questions: Sequence[Question]) -> list[Preset]:
 def with_focus(settings: type[S], questions: Sequence[Question]) -> type[S]:
     """The settings with a `focus` among the questions, if there is a choice.
 
-    Settings that declare a `focus` themselves decide only where it stands among the controls.
+    Settings that declare a `focus` themselves decide where it stands, and may describe it.
     """
     labels = {q.focus: q.label or q.title for q in questions if q.has_answer}
     if len(labels) < 2:
         return settings
-    help = N_("Chooses the headline and the first chart.")
+    declared = settings.model_fields.get("focus")
+    help = (declared and declared.description) or N_("Chooses the headline and the first chart.")
     focus = setting(next(iter(labels)), N_("Look at"), help, main=True, labels=labels)
     choice: Any = Literal[tuple(labels)]
     return create_model(settings.__name__, __base__=settings, focus=(choice, focus))

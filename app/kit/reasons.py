@@ -24,10 +24,14 @@ def setting_name(settings: Settings, name: str) -> Name:
     return Name(name, f"“{_(title)}”")
 
 
-def choice_name(settings: Settings, name: str, value: str) -> Name:
-    """Name one value of a setting that was declared with `labels`."""
+def choice_label(settings: Settings, name: str, value: str) -> str:
+    """Translate one value of a setting that was declared with `labels`."""
     hints: Any = type(settings).model_fields[name].json_schema_extra
-    return choice_names({value: _(hints["x-labels"][value])})
+    return _(hints["x-labels"][value])
+
+
+def choice_name(settings: Settings, name: str, value: str) -> Name:
+    return choice_names({value: choice_label(settings, name, value)})
 
 
 def choice_names(labels: Mapping[str, str]) -> Name:

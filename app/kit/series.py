@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..i18n import _
-from .charts import Marks, Style, curve, of_rows
+from .charts import Style, curve, of_rows
 from .comparisons import SMALLEST_EFFECT, Comparison, Differences, compare
 from .intervals import Estimate, as_json, estimate
 from .parts import Measure, Trained
@@ -195,13 +195,6 @@ def in_first_repeat(arms: Sequence[AnyArm]) -> list[AnyArm]:
     """The arms whose first models share one repeat's data, and so can be shown side by side."""
     repeat = min(arm.first["repeat"] for arm in arms)
     return [arm for arm in arms if arm.first["repeat"] == repeat]
-
-
-def arm_marks(
-    arms: Iterable[Arm], column: str, name: str, look: Style, label: str | None = None
-) -> Marks:
-    """One column of every arm, for a dumbbell chart."""
-    return Marks(name, look, [arm.estimate(column) for arm in arms], label)
 
 
 def arm_measures(arms: Sequence[Arm], labels: Mapping[str, str]) -> list[Measure]:

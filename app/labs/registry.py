@@ -7,8 +7,8 @@ from ..errors import Refusal, quoted
 from ..i18n import phrase
 from ..kit.lab import Lab
 from . import retired  # noqa: F401  (It declares sentences that stored runs hold.)
-from .adversarial.experiment import ADVERSARIAL
-from .debias.experiment import DEBIAS
+from .adversarial.lab import ADVERSARIAL
+from .debias.lab import DEBIAS
 from .digits.lab import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
 from .line.lab import LINE
 from .model_table.lab import MODEL_TABLE

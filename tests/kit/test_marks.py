@@ -3,6 +3,8 @@ from scipy import stats
 
 from shiftlab import kit
 from shiftlab.errors import MethodError, ShiftlabError
+from shiftlab.kit.charts import style
+from shiftlab.kit.series import Arm
 from shiftlab.testing.pages import check_stages, drawn, points
 from tests.kit.short import lab, run
 
@@ -42,6 +44,27 @@ def test_a_varied_column_that_a_mark_does_not_name_is_not_averaged(mark):
     [moved] = points(chart(mark("model", "moved"), models=["plain"], sizes=[10, 100]))
     assert moved["y"] == ["Plain, Size 10", "Plain, Size 100"]
     assert moved["x"] == pytest.approx([0.51, 0.6])
+
+
+def test_dots_take_a_labs_own_arms_scores_and_further_rows():
+    def arms(result):
+        by_model = kit.Series.of(result.rows).by("model")
+        return [Arm(by_model[id].rows, id, id, f"{id}, own", style(0)) for id in ("deep", "plain")]
+
+    guess = {"mean": 0.1, "low": 0.05, "high": 0.15}
+    both = [kit.Score("moved", "A <b>", style(4), "top"), kit.Score("usual", joined=False)]
+    dots = chart(kit.Dots(arms, both, beside={"Guess": {"moved": guess, "usual": guess}}))
+    bar, moved, usual = dots.figure["data"]
+    assert (moved["name"], usual["name"]) == ("A &lt;b&gt;", "Usual")
+    assert moved["y"] == ["deep,<br>own", "plain,<br>own", "Guess"]
+    assert moved["x"] == pytest.approx([0.71, 0.51, 0.1])
+    assert (moved["meta"]["rows"], moved["marker"]["color"]) == ([2, 0], style(4).colour)
+    assert (moved["mode"], usual["mode"]) == ("markers+text", "markers")
+    assert bar["x"][:2] == pytest.approx([0.71, 0.71])
+
+
+def test_dots_of_a_score_that_the_run_lacks_are_left_out():
+    assert kit.Dots("model", ["moved", "unmeasured"])(run(lab(), scores).result) == []
 
 
 def test_curves_are_sorted_along_x_with_one_for_each_arm():

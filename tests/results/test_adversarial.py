@@ -2,7 +2,7 @@
 
 import pytest
 
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from tests.labs.compute import compute
 from tests.labs.presets import assert_headline_holds, datasets_for, presets_of
 

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.tasks import WORDED
 from tests.labs.compute import compute

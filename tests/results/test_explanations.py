@@ -12,7 +12,7 @@ import pytest
 
 from shiftlab.data.synthetic.toy_reviews import ADJECTIVES, NOVEL, WORDS
 from shiftlab.labs.adversarial import tasks as adversarial_tasks
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.digits import tasks as digit_tasks
 from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.labs.line.lab import LINE

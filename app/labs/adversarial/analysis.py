@@ -46,13 +46,13 @@ class Boundaries(TypedDict):
 
 
 class Details(TypedDict, total=False):
-    """Only `curves` is there when every model diverged, and `plane` only for the moons.
+    """Only `curves` and `attack` are there if every model diverged, and only moons have a `plane`.
 
     curves: for each arm, each of its trials' curves averaged over the repeats.
     specimens: one test example, as the attack on each arm's first model left it.
     pair: the rows of a fragile and of a robust model, which the probe opens with.
     classes: what a table of texts calls them.
-    attack: what the checks and the curve by radius used. Without it, they used PGD or FGSM.
+    attack: what the checks and the curve by radius used.
     line: the fit to the standard models, if `focus` asks for it.
     """
 

@@ -100,11 +100,6 @@ def checklist(attack: str, arms: Sequence[Defence]) -> Checklist:
     return {arm.id: {id: _status(judged[arm, id]) for id in CHECKS} for arm in arms}
 
 
-def examined(result: AdversarialResult) -> str:
-    """The attack that a stored run's checks are about."""
-    return result.details.get("attack", result.params.judge.quick.attack)
-
-
 def findings(params: AdversarialSettings, arms: Sequence[Defence], found: Checklist) -> Findings:
     def count(arm: Defence, status: Status) -> int:
         return list(found[arm.id].values()).count(status)
@@ -138,7 +133,7 @@ def chart(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
     if not (arms := [arm for arm in arms if arm.id in found]):
         return []
     names = {id: _wrapped(_(check.expectation)) for id, check in CHECKS.items()}
-    attack, roomy, traces = examined(result), len(arms) <= 2, []
+    attack, roomy, traces = result.details["attack"], len(arms) <= 2, []
     for status, (name, look) in _MARKS.items():
         if cells := [(arm, id) for arm in arms for id in CHECKS if found[arm.id][id] == status]:
             traces.append(

@@ -1,39 +1,36 @@
-"""The charts. The one that answers `focus` comes first."""
+"""The charts. Each public one answers a question, if the run has the scores that it needs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from html import unescape
 from math import ceil
 from typing import Any
 
 import numpy as np
 
-from ...i18n import _, worded
+from ...i18n import N_, _, term, worded
 from ...kit.charts import (
     GREY,
     POSITIVE,
     SHARE,
     Bounds,
     Chart,
-    Marks,
     Style,
     axis,
     curve,
-    dumbbells,
     error_bars,
     figure,
     hover,
-    led_by,
     of_rows,
-    rows_axis,
     shortened,
     trace,
     vertical_rule,
 )
 from ...kit.intervals import Estimate
+from ...kit.marks import Dots, Score
 from ...kit.on_the_line import OOD
-from ...kit.series import arm_marks
+from ...kit.questions import Question, pictures
 from ...kit.trial import Json, rounded
 from . import baseline, checklist
 from .analysis import ROBUST, AdversarialResult, Boundaries, Defence, defences, names_of_tests
@@ -51,99 +48,108 @@ OTHER = Style("#8f6bd6", "square")
 MOONS = (Style("#2a7fc1", "circle"), Style("#d55e00", "square"))
 FEW = 4  # With more curves than this, error bars would hide them.
 BALLS = 8  # This many points of the moons get their ε ball drawn.
+_CLEAN = Score("clean_accuracy", term(N_("Clean")), CLEAN)
+_ATTACKED = Score(ROBUST, term(N_("Under attack")), ATTACKED)
 
 
-def _by_method(
-    arms: Sequence[Defence], marks: Sequence[Marks], title: str, within: Bounds = SHARE
-) -> Json:
+def _arms(result: AdversarialResult) -> list[Defence]:
+    return defences(result.params, result.rows)
+
+
+def _by_method(*scores: Score, id: str, title: str, caption: str, **more: Any) -> Dots:
     """A dumbbell for each method. The last mark shows its value."""
-    names = [arm.name.replace(", ", ",<br>").replace("，", "，<br>") for arm in arms]
-    labelled = [*marks[:-1], replace(marks[-1], label="top center")]
-    traces = dumbbells(names, [arm.index for arm in arms], labelled, within=within)
-    x = axis(title, within)
-    return figure(traces, x, rows_axis(len(names), showgrid=False), height=100 + 42 * len(names))
+    labelled = [*scores[:-1], replace(scores[-1], side="top")]
+    more = {"rows": _arms, "axis": N_("Test accuracy"), "written": ".1%", **more}
+    return Dots(scores=labelled, id=id, title=title, caption=caption, **more)
 
 
-def _comparisons(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
-    params, marks = result.params, partial(arm_marks, arms)
+_LOSSES = _by_method(
+    replace(_CLEAN, column="clean_loss"),
+    replace(_ATTACKED, column="adversarial_loss"),
+    axis=N_("Test loss (cross-entropy)"),
+    within=POSITIVE,
+    written=".2f",
+    id="losses",
+    title=N_("Loss on clean and on attacked examples"),
+    caption=N_("The shorter the grey bar, the less harm done. Thin lines are 95% intervals."),
+)
+SWAPS = _by_method(
+    _CLEAN,
+    Score("swap_accuracy", look=OTHER),
+    id="swaps",
+    title=N_("Accuracy when one word is swapped"),
+    caption=N_("A review counts only if no swap of one neutral word for another fools the model."),
+)
 
-    def accuracies(*shown: Marks) -> Json:
-        return _by_method(arms, shown, _("Test accuracy"))
 
-    clean = marks("clean_accuracy", _("Clean"), CLEAN)
-    attacked = marks(ROBUST, _("Under attack"), ATTACKED)
-    losses = (
-        marks("clean_loss", clean.name, CLEAN),
-        marks("adversarial_loss", attacked.name, ATTACKED),
-    )
+def accuracies(result: AdversarialResult) -> list[Chart]:
+    params = result.params
     # Beside another attack than the usual one, the usual one is what there is to compare with.
-    weaker = marks("fgsm_accuracy", _("One-step attack"), OTHER)
+    weaker = Score("fgsm_accuracy", look=OTHER)
     if params.attack != "pgd" and params.focus != "one_step":
-        weaker = marks("pgd_accuracy", _("PGD"), OTHER)
-    charts = [
-        Chart(
-            "losses",
-            _("Loss on clean and on attacked examples"),
-            _by_method(arms, losses, _("Test loss (cross-entropy)"), POSITIVE),
-            _("The shorter the grey bar, the less harm done. Thin lines are 95% intervals."),
-        ),
-        Chart(
-            "accuracies",
-            _("Accuracy on clean and on attacked examples"),
-            accuracies(clean, weaker, attacked),
-            _(
-                "The attack: {attack}, within a radius of {radius:g}. Accuracy under attack is an "
-                "upper bound, which a better attack would lower."
-            ).format(attack=_(ATTACKS[params.attack].label), radius=params.attack_radius),
-        ),
-    ]
-    if params.focus == "clean":
-        caption = _("Nothing is attacked here: this is ordinary test accuracy.")
-        charts.append(Chart("clean", _("Clean accuracy"), accuracies(clean), caption))
-    if params.focus == "masking":
-        examined = _(ATTACKS[checklist.examined(result)].label)
-        rivals = (
-            marks("transfer_accuracy", _("Transfer from a substitute"), CLEAN),
-            marks("search_accuracy", _("Random search"), OTHER),
-            marks("gradient_accuracy", examined, ATTACKED),
-        )
-        title = _("The examined attack, beside two that need no gradient of the model")
-        caption = _(
+        weaker = Score("pgd_accuracy", _("PGD"), OTHER)
+    caption = _(
+        "The attack: {attack}, within a radius of {radius:g}. Accuracy under attack is an "
+        "upper bound, which a better attack would lower."
+    ).format(attack=_(ATTACKS[params.attack].label), radius=params.attack_radius)
+    title = _("Accuracy on clean and on attacked examples")
+    dots = _by_method(_CLEAN, weaker, _ATTACKED, id="accuracies", title=title, caption=caption)
+    return dots(result)
+
+
+def attack(result: AdversarialResult) -> list[Chart]:
+    """The first chart shows what the headline speaks of."""
+    if result.params.attack != "pgd" or any(arm.twin for arm in _arms(result)):
+        return accuracies(result) + _LOSSES(result)
+    return _LOSSES(result) + accuracies(result)
+
+
+def clean(result: AdversarialResult) -> list[Chart]:
+    caption = _("Nothing is attacked here: this is ordinary test accuracy.")
+    dots = _by_method(_CLEAN, id="clean", title=_("Clean accuracy"), caption=caption)
+    return dots(result) if result.params.focus == "clean" else []
+
+
+def masking(result: AdversarialResult) -> list[Chart]:
+    return checklist.chart(result, _arms(result)) + _by_method(
+        Score("transfer_accuracy", look=CLEAN),
+        Score("search_accuracy", look=OTHER),
+        Score("gradient_accuracy", _(ATTACKS[result.details["attack"]].label), ATTACKED),
+        id="masking",
+        title=_("The examined attack, beside two that need no gradient of the model"),
+        caption=_(
             "The examined attack should leave the lowest accuracy. Where another mark lies left of "
             "it, that attack is misled."
-        )
-        charts.append(Chart("masking", title, accuracies(*rivals), caption))
-    if params.dataset != "toy_reviews":
-        if OOD in arms[0].first:  # A run that was stored by the first release has none.
-            [name] = shortened([worded(names_of_tests(params)[1])])
-            shifted = accuracies(clean, attacked, marks(OOD, name, OTHER))
-            caption = _("The shifted test is not attacked.")
-            charts.append(
-                Chart("shift", _("Robust to attack, or robust to shift?"), shifted, caption)
-            )
-        return charts
+        ),
+    )(result)
+
+
+def shift(result: AdversarialResult) -> list[Chart]:
+    [name] = shortened([worded(names_of_tests(result.params)[1])])
+    scores = [_CLEAN, _ATTACKED, Score(OOD, unescape(name), OTHER)]
+    caption = _("The shifted test is not attacked.")
+    if result.params.dataset == "toy_reviews":
+        del scores[0]
+        caption = _("Foodie reviews are worded differently, and half of them use a new adjective.")
+    title = _("Robust to attack, or robust to shift?")
+    return _by_method(*scores, id="shift", title=title, caption=caption)(result)
+
+
+def rescale(result: AdversarialResult) -> list[Chart]:
     rescaled = _("Attacked, table × {factor}").format(factor=RESCALING)
-    return [
-        *charts,
-        Chart(
-            "swaps",
-            _("Accuracy when one word is swapped"),
-            accuracies(clean, marks("swap_accuracy", _("Worst swap"), OTHER)),
-            _("A review counts only if no swap of one neutral word for another fools the model."),
+    return _by_method(
+        _ATTACKED,
+        Score("rescaled_robust_accuracy", rescaled, OTHER),
+        id="rescale",
+        title=_("Accuracy under attack after rescaling the embeddings"),
+        caption=_(
+            "Both models make the same predictions, so a gap between the marks is an illusion."
         ),
-        Chart(
-            "shift",
-            _("Robust to attack, or robust to shift?"),
-            accuracies(attacked, marks(OOD, _("Foodie reviews"), OTHER)),
-            _("Foodie reviews are worded differently, and half of them use a new adjective."),
-        ),
-        Chart(
-            "rescale",
-            _("Accuracy under attack after rescaling the embeddings"),
-            accuracies(attacked, marks("rescaled_robust_accuracy", rescaled, OTHER)),
-            _("Both models make the same predictions, so a gap between the marks is an illusion."),
-        ),
-    ]
+    )(result)
+
+
+def line(result: AdversarialResult) -> list[Chart]:
+    return baseline.chart(result, _arms(result)) if result.params.focus == "line" else []
 
 
 def _height(arms: Sequence[Defence]) -> Json:
@@ -184,7 +190,7 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 **_height(arms),
             ),
             _("The dashed line is ε. Training at one radius promises nothing about a larger one.")
-            + ("" if "attack" in result.details else cheaply),
+            + ("" if result.details["attack"] == params.judge.attack else cheaply),
         ),
         Chart(
             "history",
@@ -215,14 +221,15 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
     ]
 
 
-def _cost(arms: Sequence[Defence]) -> Chart:
+def cost(result: AdversarialResult) -> Iterator[Chart]:
+    arms = _arms(result)
     traces = [
         arm.mark(
             arm.counted_name, arm.passes, ROBUST, marker=arm.look.marker(14) | {"opacity": 0.8}
         )
         for arm in arms
     ]
-    return Chart(
+    yield Chart(
         "cost",
         _("Robustness against its cost"),
         figure(
@@ -235,8 +242,11 @@ def _cost(arms: Sequence[Defence]) -> Chart:
     )
 
 
-def _trade_off(arms: Sequence[Defence]) -> Chart:
+def trade_off(result: AdversarialResult) -> Iterator[Chart]:
     """TRADES's weights are joined in order. Each other method is a single mark."""
+    arms = _arms(result)
+    if result.params.focus != "trade_off" and len({arm.weight for arm in arms} - {None}) < 2:
+        return
     groups: dict[tuple[str, str | None], list[Defence]] = {}
     for arm in arms:
         groups.setdefault((arm.method, arm.variant), []).append(arm)
@@ -260,7 +270,7 @@ def _trade_off(arms: Sequence[Defence]) -> Chart:
                 **of_rows([arm.index for arm in group]),
             )
         )
-    return Chart(
+    yield Chart(
         "trade_off",
         _("Clean accuracy against accuracy under attack"),
         figure(
@@ -273,20 +283,27 @@ def _trade_off(arms: Sequence[Defence]) -> Chart:
     )
 
 
-def _example(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
-    attacked = result.details["specimens"]
-    present = [arm for arm in arms if arm.id in attacked]
-    shown = [attacked[arm.id] for arm in present]
-    before = [Estimate(example["clean_probabilities"][example["label"]]) for example in shown]
-    after = [Estimate(example["attacked_probabilities"][example["label"]]) for example in shown]
-    marks = [Marks(_("Clean"), CLEAN, before), Marks(_("Under attack"), ATTACKED, after)]
-    return Chart(
-        "example",
-        _("One example, attacked under each model"),
-        _by_method(present, marks, _("Probability of the right answer")),
-        _("Of the first 20 test examples, this one best tells the models apart."),
-        axes=None,
+def _example(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
+    def on_example(arm: Defence) -> Defence:
+        """Its first model, with the probabilities of the right answer as its scores."""
+        example = result.details["specimens"][arm.id]
+        scores = {
+            "clean_accuracy": example["clean_probabilities"][example["label"]],
+            ROBUST: example["attacked_probabilities"][example["label"]],
+        }
+        return replace(arm, rows={arm.index: arm.first | scores})
+
+    present = [on_example(arm) for arm in arms if arm.id in result.details["specimens"]]
+    dots = _by_method(
+        _CLEAN,
+        _ATTACKED,
+        rows=lambda result: present,
+        axis=N_("Probability of the right answer"),
+        id="example",
+        title=_("One example, attacked under each model"),
+        caption=_("Of the first 20 test examples, this one best tells the models apart."),
     )
+    return [replace(chart, axes=None) for chart in dots(result)]
 
 
 def _points_and_balls(plane: Boundaries, params: AdversarialSettings) -> list[Json]:
@@ -315,10 +332,11 @@ def _points_and_balls(plane: Boundaries, params: AdversarialSettings) -> list[Js
     return [*traces, {"mode": "lines", "name": _("ε ball"), "line": line, "x": x, "y": y}]
 
 
-def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
+def boundaries(result: AdversarialResult) -> Iterator[Chart]:
     """A map of the moons for each model, with its decision boundary and some ε balls."""
-    plane = result.details["plane"]
-    present = [arm for arm in arms if arm.id in plane["margins"]]
+    if not (plane := result.details.get("plane")):
+        return
+    present = [arm for arm in _arms(result) if arm.id in plane["margins"]]
     across, down = min(len(present), 2), ceil(len(present) / 2)
     data = _points_and_balls(plane, result.params)
     traces: list[Json] = []
@@ -353,7 +371,7 @@ def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
         title = {"text": arm.name, "showarrow": False, "yanchor": "bottom"}
         where = {"xref": f"x{n}", "yref": f"y{n}", "x": 0.5, "y": PLANE_Y[-1].item()}
         layout["annotations"].append(title | where)
-    return Chart(
+    yield Chart(
         "boundaries",
         _("Decision boundaries"),
         {"data": traces, "layout": layout},
@@ -362,27 +380,8 @@ def _boundaries(result: AdversarialResult, arms: Sequence[Defence]) -> Chart:
     )
 
 
-_FIRST = {
-    "attack": "losses",
-    "one_step": "accuracies",
-    "masking": "checklist",
-    "boundary": "boundaries",
-}
-
-
-def figures(result: AdversarialResult) -> list[Chart]:
-    params = result.params
-    arms = defences(params, result.rows)
-    line = baseline.chart(result, arms) if params.focus == "line" else []
-    if not arms:
-        return line
-    charts = [*line, *checklist.chart(result, arms), *_comparisons(result, arms)]
-    if params.focus == "trade_off" or len({arm.weight for arm in arms} - {None}) > 1:
-        charts.append(_trade_off(arms))
-    if "plane" in result.details:
-        charts.insert(1, _boundaries(result, arms))
-    charts += [_cost(arms), *_curves(result, arms), _example(result, arms)]
-    first = _FIRST.get(params.focus, params.focus)
-    if params.focus == "attack" and (params.attack != "pgd" or any(arm.twin for arm in arms)):
-        first = "accuracies"  # as in the headline
-    return led_by(charts, first)
+def figures(questions: Sequence[Question], result: AdversarialResult) -> list[Chart]:
+    """The questions' charts, and then those that every run has."""
+    if not (arms := _arms(result)):
+        return line(result)
+    return pictures(questions, result) + _curves(result, arms) + _example(result, arms)

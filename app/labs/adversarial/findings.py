@@ -1,10 +1,11 @@
-"""What the numbers say. The headline answers whatever `focus` and `compare` ask."""
+"""What the numbers say. The headline answers the question that is asked, and `compare`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from ...data.datasets import Datasets
-from ...i18n import N_, term
+from ...i18n import N_, Message, term
 from ...kit.claims import (
     Findings,
     arms_spoken_of,
@@ -19,6 +20,7 @@ from ...kit.comparisons import Comparison, compare
 from ...kit.intervals import as_json
 from ...kit.on_the_line import OOD, ROBUSTNESS
 from ...kit.parts import Analysis, Trained
+from ...kit.questions import Question, answers
 from ...kit.series import each_against, find, highest, with_folds
 from ...kit.trial import Json, Row
 from . import baseline, checklist, collapse, table_findings
@@ -50,7 +52,23 @@ QUANTITIES = {
 }
 
 Arms = Sequence[Defence]
-Heights = Mapping[Defence, Comparison]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a question is answered from.
+
+    arms: those that learnt the task.
+    main: the same without their twins.
+    heights: how far each is above the line, if the run has one.
+    """
+
+    params: AdversarialSettings
+    arms: Arms
+    main: Arms
+    summary: Json
+    heights: Mapping[Defence, Comparison]
+
 
 HELD = effect(
     "adversarial.held",
@@ -245,22 +263,22 @@ def _twin(arm: Defence, arms: Arms) -> Defence | None:
     return next((t for t in alike if t is not arm), None)
 
 
-def _attack(params: AdversarialSettings, main: Arms) -> Findings:
-    base, others = find(main, "standard"), rivals(main)
-    shown = base or best(main, ROBUST)
+def attack(run: Evidence) -> Findings:
+    base, others = find(run.main, "standard"), rivals(run.main)
+    shown = base or best(run.main, ROBUST)
     fall = shown.means(clean=CLEAN, robust=ROBUST, clean_loss="clean_loss", attacked_loss=LOSS)
     if not (base and others):
         yield ATTACKED(**fall, method=shown)
         return
     top, gains = highest(others, ROBUST), each_against(others, base, ROBUST)
     numbers = {**fall, "method": top, "best": top.mean(ROBUST)}
-    if all(gain.sign <= 0 for gain in gains.values()):
+    if all(one.sign <= 0 for one in gains.values()):
         yield NOT_HELD(**numbers)
         return
 
     behind = each_against([arm for arm in others if arm is not top], top, ROBUST)
     tied = [arm for arm in behind if behind[arm].sign == 0 and gains[arm].sign > 0]
-    if params.focus == "boundary" and top.method != "noise" and gains[top].sign > 0:
+    if run.params.focus == "boundary" and top.method != "noise" and gains[top].sign > 0:
         yield BOUNDARY(**numbers)
     elif tied:
         leaders = sorted([top, *tied], key=lambda arm: -arm.mean(ROBUST))
@@ -273,8 +291,9 @@ def _attack(params: AdversarialSettings, main: Arms) -> Findings:
         yield GAIN(method=top, quantity=QUANTITIES[CLEAN], **versus(top, base, CLEAN, price))
 
 
-def _gain(main: Arms, arms: Arms, column: str) -> Findings:
+def gain(run: Evidence, column: str = "") -> Findings:
     """The best method against standard training, and then the control."""
+    main, arms, column = run.main, run.arms, column or focus_column(run.params)
     base, top, quantity = find(main, "standard"), best(main, column), QUANTITIES[column]
     if not base or base is top:
         yield ALONE(method=top, ours=top.mean(column), quantity=quantity)
@@ -293,15 +312,33 @@ def _gain(main: Arms, arms: Arms, column: str) -> Findings:
         yield GAIN(method=noise, quantity=quantity, **versus(noise, base, column, gains[noise]))
 
 
-def _shift(params: AdversarialSettings, base: Defence, top: Defence) -> Findings:
+def _no_shift(params: AdversarialSettings) -> list[Message]:
+    is_same = params.train_source and params.train_source == params.test_source
+    return [NO_SHIFT(test=names_of_tests(params)[1])] if is_same else []
+
+
+def shift(run: Evidence) -> Findings:
+    params, base, top = run.params, find(run.main, "standard"), best(run.main, ROBUST)
+    if _no_shift(params) or not (base and rivals(run.main) and params.attack_radius):
+        yield from _no_shift(params) or gain(run)
+        return
     said = {"method": top, "robust": top.mean(ROBUST), "fragile": base.mean(ROBUST)}
     said |= versus(top, base, OOD, top.against(base, OOD))
     is_toy = params.dataset == "toy_reviews"
     yield SHIFT(**said) if is_toy else SHIFTED(**said, test=names_of_tests(params)[1])
 
 
-def _trade_off(main: Arms) -> Findings:
-    if len(weighted := [arm for arm in main if arm.weight is not None]) < 2:
+def line(run: Evidence) -> Findings:
+    if unshifted := _no_shift(run.params):
+        yield from unshifted
+        return
+    yield from baseline.findings(run.params, run.main, run.summary["line"], run.heights)
+    if find(run.main, "standard") and rivals(run.main):
+        yield from (next(gain(run, column)) for column in (CLEAN, OOD))
+
+
+def trade_off(run: Evidence) -> Findings:
+    if len(weighted := [arm for arm in run.main if arm.weight is not None]) < 2:
         yield NO_TRADE()
         return
     low, *between, high = weighted
@@ -324,14 +361,15 @@ def _beside_pgd(params: AdversarialSettings, main: Arms) -> Findings:
     gaps = compare({arm: arm.minus(arm, ROBUST, "pgd_accuracy") for arm in main})
     arm = max(main, key=lambda arm: (abs(gaps[arm].sign), abs(gaps[arm].mean)))
     scores = arm.means(ours=ROBUST, theirs="pgd_accuracy")
-    attack = term(ATTACKS[params.attack].label)
+    name = term(ATTACKS[params.attack].label)
     if sign := gaps[arm].sign:
-        yield (WEAKER if sign > 0 else STRONGER)(method=arm, attack=attack, **scores)
+        yield (WEAKER if sign > 0 else STRONGER)(method=arm, attack=name, **scores)
     else:
-        yield BESIDE_PGD(method=arm, attack=attack, verdict=gaps[arm], **scores)
+        yield BESIDE_PGD(method=arm, attack=name, verdict=gaps[arm], **scores)
 
 
-def _cost(params: AdversarialSettings, main: Arms) -> Findings:
+def cost(run: Evidence) -> Findings:
+    params, main = run.params, run.main
     pgd, others = find(main, "pgd"), [a for a in rivals(main) if a.method not in ("noise", "pgd")]
     if not (pgd and others):
         top = best(main, ROBUST)
@@ -353,9 +391,12 @@ def _cost(params: AdversarialSettings, main: Arms) -> Findings:
             yield FIRST_LAYER(steps=steps, share=weights[0] / sum(weights))
 
 
-def _one_step(main: Arms) -> Findings:
-    gaps = compare({arm: arm.minus(arm, "fgsm_accuracy", ROBUST) for arm in main})
-    arm = max(main, key=lambda arm: (gaps[arm].sign, gaps[arm].mean))
+def one_step(run: Evidence) -> Findings:
+    if run.params.attack == "fgsm":  # The run's own attack is the single step.
+        yield from attack(run)
+        return
+    gaps = compare({arm: arm.minus(arm, "fgsm_accuracy", ROBUST) for arm in run.main})
+    arm = max(run.main, key=lambda arm: (gaps[arm].sign, gaps[arm].mean))
     say = FLATTERED if gaps[arm].sign > 0 else NOT_FLATTERED
     yield say(method=arm, **arm.means(one="fgsm_accuracy", many=ROBUST))
 
@@ -369,6 +410,14 @@ def _rescale(params: AdversarialSettings, arms: Arms) -> Findings:
         if normalised or arm.against(arm, after, ROBUST).sign > 0:
             say = NORMALISED if normalised else RESCALED
             yield say(factor=RESCALING, method=arm, **arm.means(before=ROBUST, after=after))
+
+
+def rescale(run: Evidence) -> Findings:
+    return _rescale(run.params, run.arms)
+
+
+def masking(run: Evidence) -> Findings:
+    return checklist.findings(run.params, run.main, run.summary["checklist"])
 
 
 def _switched(main: Arms, arms: Arms, column: str) -> Findings:
@@ -397,11 +446,8 @@ def _warnings(params: AdversarialSettings, arms: Arms) -> Findings:
 
 
 def _remarks(params: AdversarialSettings, arms: Arms, rows: Sequence[Row]) -> Findings:
-    main, norm, attack_norm = (
-        without_twins(arms),
-        task_of(params.dataset).norm,
-        params.attack_norm_name,
-    )
+    main, norm = without_twins(arms), task_of(params.dataset).norm
+    attack_norm = params.attack_norm_name
     if params.compare != "none" and not any(row["variant"] for row in rows):
         yield IDLE_SWITCH(switch=term(SWITCHES[params.compare]))
     unlabelled = params.train_size - params.labelled
@@ -423,57 +469,26 @@ def _remarks(params: AdversarialSettings, arms: Arms, rows: Sequence[Row]) -> Fi
     yield STILL_A_BOUND() if params.attack == "strong" else UPPER_BOUND()
 
 
-def _answer(
-    params: AdversarialSettings, main: Arms, arms: Arms, summed: Json, heights: Heights
-) -> Findings:
-    """The findings that `focus` asks for."""
-    match params.focus:
-        case "shift" | "line" if params.train_source and params.train_source == params.test_source:
-            yield NO_SHIFT(test=names_of_tests(params)[1])
-        case "shift" if (base := find(main, "standard")) and rivals(main) and params.attack_radius:
-            yield from _shift(params, base, best(main, ROBUST))
-        case "clean" | "swaps" | "shift":
-            yield from _gain(main, arms, focus_column(params))
-        case "line":
-            yield from baseline.findings(params, main, summed["line"], heights)
-            if find(main, "standard") and rivals(main):
-                yield from (next(_gain(main, arms, column)) for column in (CLEAN, OOD))
-        case "cost":
-            yield from _cost(params, main)
-        case "one_step" if params.attack != "fgsm":
-            yield from _one_step(main)
-        case "rescale":
-            yield from _rescale(params, arms)
-        case "masking":
-            yield from checklist.findings(params, main, summed["checklist"])
-        case "trade_off":
-            yield from _trade_off(main)
-        case _:
-            yield from _attack(params, main)
-
-
-def _findings(
-    params: AdversarialSettings, every: Arms, arms: Arms, summed: Json, heights: Heights
-) -> Findings:
-    """Of `every` arm, only the `arms` that learnt the task are compared."""
-    yield from _warnings(params, every)
-    # With no radius there is no attack, so only the clean tests are worth comparing.
-    if arms and (params.attack_radius or params.focus in ("clean", "shift", "line")):
-        main = without_twins(arms)
-        asked = list(_answer(params, main, arms, summed, heights))
-        switched = list(_switched(main, arms, focus_column(params)))
-        if params.focus in ("attack", "boundary"):
-            yield from switched + asked
-        else:
-            yield from asked + (switched if len(asked) < 2 else [])
-            if params.attack_radius and params.focus != "masking":
-                yield next(_attack(params, main))
-        if params.attack_radius and params.attack != "pgd":
-            yield from _beside_pgd(params, main)
+def _findings(questions: Sequence[Question], run: Evidence) -> Findings:
+    """Only the question that is asked is answered, since each needs its own kind of run."""
+    params = run.params
+    asked = answers([one for one in questions if one.focus == params.focus], params, run)
+    switched = list(_switched(run.main, run.arms, focus_column(params)))
+    if params.focus in ("attack", "boundary"):
+        yield from switched + asked
+    else:
+        yield from asked + (switched if len(asked) < 2 else [])
+        if params.attack_radius and params.focus != "masking":
+            yield next(attack(run))
+    if params.attack_radius and params.attack != "pgd":
+        yield from _beside_pgd(params, run.main)
 
 
 def summarise(
-    params: AdversarialSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
+    questions: Sequence[Question],
+    params: AdversarialSettings,
+    trained: Sequence[Trained[TrialDetails]],
+    datasets: Datasets,
 ) -> Analysis[Details]:
     rows, kept = [model.row for model in trained], Details(attack=params.judge.attack)
     summed, heights = Json(), dict[Defence, Comparison]()
@@ -483,9 +498,9 @@ def summarise(
     table = next((model.details["table"] for model in trained if "table" in model.details), None)
     every = defences(params, folded)
     learnt, said = collapse.sorted_out(params, every, table)
-    summed = summary(params, every) | summed
+    summed, main = summary(params, every) | summed, without_twins(learnt)
     if params.focus == "line":
-        heights = baseline.judged_heights(every, without_twins(learnt), folded, summed["line"])
+        heights = baseline.judged_heights(every, main, folded, summed["line"])
         for arm in every:
             height = heights[arm].estimate if heights else None
             summed["by_method"][arm.id][ROBUSTNESS] = as_json(height)
@@ -493,8 +508,11 @@ def summarise(
         summed["checklist"] = checklist.checklist(params.attack, learnt)
 
     if every:
-        said += _findings(params, every, learnt, summed, heights)
-        said += table_findings.remarks(params, without_twins(learnt), table)
+        said += _warnings(params, every)
+        # With no radius there is no attack, so only the clean tests are worth comparing.
+        if learnt and (params.attack_radius or params.focus in ("clean", "shift", "line")):
+            said += _findings(questions, Evidence(params, learnt, main, summed, heights))
+        said += table_findings.remarks(params, main, table)
         said += _remarks(params, every, rows)
     elif params.focus == "line" and not all(row["diverged"] for row in rows):
         said += baseline.findings(params, every, summed["line"], heights)

@@ -7,13 +7,21 @@ from ...errors import SettingsError
 from ...i18n import _
 from ...kit.corpus import Corpus, checked_sources, table_corpus, with_sources
 from ...kit.parts import Resolved, Trial
-from ...kit.reasons import choice_names, disallowed, no_such_table, reason, refused, setting_name
+from ...kit.reasons import (
+    choice_label,
+    choice_names,
+    disallowed,
+    no_such_table,
+    reason,
+    refused,
+    setting_name,
+)
 from ...kit.trial import Row
 from . import texts
 from .judging import GUESSES, passes
 from .methods import DEFENCES
-from .settings import DATASETS, FOCUSES, SWITCHES, AdversarialSettings
-from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, MOONS_TURNS, TASKS, AdversarialInputs, Judge, task_of
+from .settings import DATASETS, SWITCHES, AdversarialSettings
+from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, TASKS, AdversarialInputs, Judge, task_of
 from .trial import hyperparameters
 
 TEXT_ONLY = ("normalize_embeddings", "perturb_table")
@@ -82,7 +90,7 @@ def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[Adversar
     params = _with_defaults(given, most_rows)
     lacking = {"label_noise", *TEXT_ONLY} - {*_particular(params.dataset)}
     choices = {
-        "focus": {name: _(FOCUSES[name]) for name in ANY_DATA + task.focuses},
+        "focus": {name: choice_label(given, "focus", name) for name in ANY_DATA + task.focuses},
         "compare": {name: _(label) for name, label in SWITCHES.items() if name not in lacking},
         **dict.fromkeys(SOURCES, sources),
     }
@@ -139,8 +147,6 @@ def _inputs(
     names = ["dataset", "seed", "updates", "hidden", "learning_rate", "labelled"]
     names += ["shared_dropout_mask"] if params.dropout and not method.one_pass(options) else []
     values = params.model_dump(include={*names, *_particular(params.dataset), "dropout", "warm_up"})
-    if params.dataset == "moons":
-        values["turns"] = MOONS_TURNS
     return AdversarialInputs(
         repeat=repeat,
         method=key,

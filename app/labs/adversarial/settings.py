@@ -1,6 +1,6 @@
 """The settings of `adversarial`. The declared defaults are those of the handwritten digits."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -28,28 +28,6 @@ DATASETS = {
     "moons": N_("Two moons"),
     REAL: REAL_TITLE,
 }
-Focus = Literal[
-    "attack", "clean", "cost", "one_step", "swaps", "shift", "rescale", "boundary",
-    "masking", "trade_off", "line",
-]  # fmt: skip
-
-FOCUSES = {
-    "attack": N_("The attack"),
-    "clean": N_("Clean accuracy"),
-    "cost": N_("The cost"),
-    "one_step": N_("A one-step attack"),
-    "swaps": N_("Word swaps"),
-    "shift": N_("The shifted test"),
-    "rescale": N_("A rescaled table"),
-    "boundary": N_("Decision boundaries"),
-    "masking": N_("Checks for masked gradients"),
-    "trade_off": N_("Clean against attacked"),
-    "line": N_("The line of standard models"),
-}
-Switch = Literal[
-    "none", "fgsm_drop_clean", "pgd_add_clean", "free_at_reset", "freelb_unprojected",
-    "smart_proximal", "shared_dropout_mask", "perturb_table", "normalize_embeddings", "label_noise",
-]  # fmt: skip
 SWITCHES = {
     "none": N_("Nothing"),
     "fgsm_drop_clean": N_("FGSM: drop the clean term"),
@@ -62,6 +40,10 @@ SWITCHES = {
     "normalize_embeddings": N_("Normalise the embeddings"),
     "label_noise": N_("Flipped labels"),
 }
+if TYPE_CHECKING:
+    Switch = str
+else:
+    Switch = Literal[tuple(SWITCHES)]
 
 _DATA, _TRAINING, _OWN = N_("Data"), N_("Training"), N_("Each method's own")
 _ATTACK = N_("The attack")
@@ -109,12 +91,11 @@ class AdversarialSettings(TrainingSettings):
         ge=0,
         le=MAX_RADIUS,
     )
-    focus: Focus = setting(
-        "attack",
-        N_("Look at"),
-        N_("Chooses the headline and the first chart. Only the line trains further models."),
-        main=True,
-        labels=FOCUSES,
+    focus: str = Field(  # The questions give its values.
+        "",
+        description=N_(
+            "Chooses the headline and the first chart. Only the line trains further models."
+        ),
     )
     compare: Switch = setting(
         "none",
@@ -293,11 +274,6 @@ class AdversarialSettings(TrainingSettings):
         group=_OWN,
         max_length=8,
     )
-
-    @classmethod
-    def model_construct(cls, _fields_set: set[str] | None = None, **values: Any) -> Self:
-        """Read stored settings. A run that was stored without an `attack` faced PGD."""
-        return super().model_construct(_fields_set, **{"attack": "pgd", **values})
 
     @property
     def attack_radius(self) -> float:

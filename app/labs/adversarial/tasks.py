@@ -87,7 +87,7 @@ class AdversarialInputs(Inputs):
     perturb_table: bool = False
     train_source: str = ""
     test_source: str = ""
-    turns: tuple[int, ...] = MOONS_TURNS[:1]
+    turns: tuple[int, ...] = MOONS_TURNS
     judge: Judge = Judge()
 
     def for_training(self) -> Self:

@@ -1,6 +1,6 @@
-"""The charts of accuracy, of the priors and of the gate. The one that answers `focus` is first."""
+"""The charts of accuracy, of the priors and of the gate. Each public one answers a question."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -12,17 +12,14 @@ from ...kit.charts import (
     SHARE,
     Bounds,
     Chart,
-    Marks,
     Style,
     axis,
     bars,
     curve,
-    dumbbells,
     error_bars,
     figure,
     guide,
     hover,
-    led_by,
     of_rows,
     plain,
     rows_axis,
@@ -32,8 +29,9 @@ from ...kit.charts import (
     vertical_rule,
 )
 from ...kit.corpus import REAL, class_term, source_name
-from ...kit.intervals import Estimate
-from ...kit.series import arm_marks, find
+from ...kit.marks import Dots, Score
+from ...kit.questions import Question, pictures
+from ...kit.series import find
 from ...kit.trial import Json, rounded
 from .analysis import (
     BALANCED,
@@ -86,66 +84,62 @@ TASK_CAPTIONS = {
 }
 
 
+def _arms(result: DebiasResult) -> list[MethodArm]:
+    return method_arms(result.params, result.rows)
+
+
 def _tests(params: DebiasSettings) -> dict[str, tuple[str, Style]]:
-    tests = {
-        ID: (_("Shortcut holds (ID)"), HOLDS),
-        BALANCED: (_("Balanced test"), style(6)),
-        OOD: (_("Shortcut breaks (OOD)"), BREAKS),
-    }
-    if not params.has_balanced_test:
-        del tests[BALANCED]
     if params.unplanted:
-        tests = {ID: (_("ID accuracy"), HOLDS), OOD: (_("OOD accuracy"), BREAKS)}
-    return tests
+        return {ID: (_("ID accuracy"), HOLDS), OOD: (_("OOD accuracy"), BREAKS)}
+    balanced = {BALANCED: (_("Balanced test"), style(6))} if params.has_balanced_test else {}
+    holds, breaks = _("Shortcut holds (ID)"), _("Shortcut breaks (OOD)")
+    return {ID: (holds, HOLDS), **balanced, OOD: (breaks, BREAKS)}
 
 
-def _by_method(arms: Sequence[MethodArm], marks: Sequence[Marks], more: Iterable[str] = ()) -> Json:
-    """A dumbbell for each method, and then one for each of the `more` models."""
-    names = [*(arm.name for arm in arms), *more]
-    traces = dumbbells(names, [arm.index for arm in arms], marks, label_format=".0%")
-    y = rows_axis(len(names), showgrid=False)
-    return figure(traces, axis(_("Test accuracy"), SHARE), y, height=110 + 58 * len(names))
-
-
-def _accuracies(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
-    tests = _tests(result.params)
-    # An older run has no entry for a weak model.
-    helpers = {_("Weak model"): result.summary.get("weak_model")}
-    helpers[_("Bias-only model")] = None if result.params.unplanted else result.summary["bias_only"]
-    if result.params.dataset != REAL:  # An upload's classes may be of any size.
-        helpers[_("Commonest class")] = result.summary.get("chance")
-    scored = {name: scores for name, scores in helpers.items() if scores}
-    labels, marks = {ID: "bottom center", OOD: "top center"}, []
-    for column, (name, look) in tests.items():
-        values = [arm.estimate(column) for arm in arms]
-        values += [Estimate(**scores[column]) for scores in scored.values()]
-        marks.append(Marks(name, look, values, labels.get(column), joined=column in labels))
+def _accuracies(result: DebiasResult) -> list[Chart]:
+    params, summary = result.params, result.summary
+    helpers = {
+        _("Weak model"): summary["weak_model"],
+        _("Bias-only model"): not params.unplanted and summary["bias_only"],
+        # An upload's classes may be of any size.
+        _("Commonest class"): params.dataset != REAL and summary["chance"],
+    }
     title = _("Accuracy while the shortcut holds, and once it breaks")
     caption = _(
         "The longer a grey bar, the more the shortcut matters to that model. Thin lines are 95% "
         "intervals."
     )
-    if result.params.unplanted:
-        title, caption = (
-            _("Accuracy on the training source and on the test source"),
-            _(BETWEEN_SOURCES),
-        )
-    return Chart("accuracies", title, _by_method(arms, marks, scored), caption)
+    if params.unplanted:
+        title = _("Accuracy on the training source and on the test source")
+        caption = _(BETWEEN_SOURCES)
+    sides: Json = {ID: "bottom", OOD: "top"}
+    return Dots(
+        _arms,
+        [Score(c, *test, sides.get(c), joined=c in sides) for c, test in _tests(params).items()],
+        axis=N_("Test accuracy"),
+        beside={name: scores for name, scores in helpers.items() if scores},
+        id="accuracies",
+        title=title,
+        caption=caption,
+    )(result)
 
 
-def _worst_group(params: DebiasSettings, arms: Sequence[MethodArm]) -> Chart:
-    marks = [
-        arm_marks(arms, ID, _("Average (ID)"), HOLDS, "bottom center"),
-        arm_marks(arms, WORST, _("Worst group"), BREAKS, "top center"),
-    ]
+def worst_group(result: DebiasResult) -> list[Chart]:
     caption = _(
         "A group is the rows with one answer on which the shortcut helps, or those on which it "
         "misleads. An average hides a small group that fails."
     )
-    if params.unplanted:
+    if result.params.unplanted:
         caption = _("With nothing planted, a group is one class of the ID test.")
-    title = _("Accuracy on average, and on the worst group")
-    return Chart("worst_group", title, _by_method(arms, marks), caption)
+    dots = Dots(
+        _arms,
+        [Score(ID, _("Average (ID)"), HOLDS, "bottom"), Score(WORST, look=BREAKS, side="top")],
+        axis=N_("Test accuracy"),
+        id="worst_group",
+        title=N_("Accuracy on average, and on the worst group"),
+        caption=caption,
+    )
+    return dots(result) if result.params.shows_worst_group else []
 
 
 def _trade_off(params: DebiasSettings, arms: Sequence[MethodArm]) -> Chart:
@@ -172,8 +166,10 @@ def _trade_off(params: DebiasSettings, arms: Sequence[MethodArm]) -> Chart:
     )
 
 
-def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
-    gated, chosen = by_weight(arms), result.summary["chosen_weight"]
+def penalty(result: DebiasResult) -> Iterator[Chart]:
+    if not (chosen := result.summary["chosen_weight"]):
+        return
+    gated = by_weight(arms := _arms(result))
     weights, tests = list(gated), _tests(result.params)
     rows = of_rows([arm.index for arm in gated.values()])
 
@@ -192,9 +188,8 @@ def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         "validation": (_("Validation chooses"), OOD, style(2)),
     }
     notes = []
-    for split, (text, column, look) in choosers.items():
-        if split not in chosen:  # An older run had no validation split.
-            continue
+    for split in [split for split in choosers if split in chosen]:
+        text, column, look = choosers[split]
         place, height = weights.index(chosen[split]), gated[chosen[split]].mean(column)
         size = 36 if split == "validation" else 26
         ring = {"symbol": "circle-open", "size": size, "color": look.colour, "line": {"width": 2.5}}
@@ -216,7 +211,7 @@ def _penalty(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         )
     labels = [f"{w:g}" if w else f"0<br>{_('Learned-mixin')}" for w in weights]
     ticks: Json = {"tickvals": list(range(len(weights))), "ticktext": labels}
-    return Chart(
+    yield Chart(
         "penalty",
         _("Accuracy and gate against the entropy weight"),
         figure(
@@ -334,9 +329,20 @@ def _audit(result: DebiasResult) -> Chart:
     )
 
 
-def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
-    histograms = result.details["gates"]
-    edges, gated = histograms["edges"], [arm for arm in arms if arm.id in histograms["shares"]]
+def unaided(result: DebiasResult) -> Iterator[Chart]:
+    if result.summary["audit"]:
+        yield _audit(result)
+    if result.summary["cues"]:
+        yield _cues(result)
+
+
+def gate(result: DebiasResult) -> Iterator[Chart]:
+    if not (histograms := result.details["gates"]):
+        return
+    edges, gated = (
+        histograms["edges"],
+        [arm for arm in _arms(result) if arm.id in histograms["shares"]],
+    )
 
     def histogram(arm: MethodArm, group: str, name: str, look: Style) -> Json:
         return trace(
@@ -363,7 +369,7 @@ def _gates(result: DebiasResult, arms: Sequence[MethodArm]) -> Chart:
         ]
     else:
         traces = [histogram(arm, "mean", "{method}", arm.look) for arm in gated]
-    return Chart(
+    yield Chart(
         "gate",
         _("How far the gate opens"),
         figure(
@@ -418,26 +424,21 @@ def _example(params: DebiasSettings, featured: Featured, arms: Sequence[MethodAr
     )
 
 
-def figures(result: DebiasResult) -> list[Chart]:
-    if not (arms := method_arms(result.params, result.rows)):
-        return [_priors(result)]
-    charts = [_accuracies(result, arms), _trade_off(result.params, arms), _priors(result)]
+def accuracy(result: DebiasResult) -> Iterator[Chart]:
+    params, arms = result.params, _arms(result)
+    yield from _accuracies(result)
+    yield _trade_off(params, arms)
+    if not params.unplanted:  # Otherwise no shortcut is known, so there are no priors of one.
+        yield _priors(result)
     if featured := result.details["featured"]:
-        charts.append(_example(result.params, featured, arms))
-    if result.details["gates"]:
-        charts.append(_gates(result, arms))
-    if result.summary["chosen_weight"]:
-        charts.append(_penalty(result, arms))
-    if result.params.shows_worst_group:
-        charts.append(_worst_group(result.params, arms))
-    if result.summary.get("audit"):
-        charts.append(_audit(result))
-    if result.summary.get("cues"):
-        charts.append(_cues(result))
-    focus = result.params.focus
-    wanted = {"validation": ["penalty"], "bias": ["audit", "bias"]}.get(focus, [focus])
-    first, *others = led_by(charts, *wanted)
-    if result.params.unplanted:  # No shortcut is known, so there are no priors of one to show.
-        return [first, *(chart for chart in others if chart.id != "priors")]
-    task = _(TASK_CAPTIONS[result.params.task])
-    return [replace(first, caption=f"{task} {first.caption}"), *others]
+        yield _example(params, featured, arms)
+
+
+def figures(questions: Sequence[Question], result: DebiasResult) -> list[Chart]:
+    """Whichever chart comes first also says what the task is."""
+    if not _arms(result):
+        return [_priors(result)]
+    first, *others = pictures(questions, result)
+    if not result.params.unplanted:
+        first = replace(first, caption=f"{_(TASK_CAPTIONS[result.params.task])} {first.caption}")
+    return [first, *others]

@@ -1,6 +1,7 @@
 """What the numbers say. Each finding appears only where they bear it out."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from ...kit.claims import (
     Findings,
     arms_spoken_of,
     effect,
-    focus_first,
     note,
     qualified,
     unclear,
     versus,
 )
 from ...kit.parts import Analysis, Trained
+from ...kit.questions import Question, answers
 from ...kit.series import each_against, find, highest, with_folds
 from ...kit.trial import Json
 from .analysis import (
@@ -62,6 +63,24 @@ LITTLE_SKILL = 1 / 15  # This much above guessing on the balanced test is no ski
 TUNING = ("penalty", "validation")
 
 Arms = Sequence[MethodArm]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What each question is answered from.
+
+    arms: those that lessons may be drawn from. It may be empty.
+    every: the unskilled ones too.
+    means: the run's summary.
+    skill: the least accuracy on the balanced test that is more than guessing.
+    """
+
+    params: DebiasSettings
+    arms: Arms
+    every: Arms
+    means: Json
+    skill: float
+
 
 RECOVERED = effect(
     "debias.recovered",
@@ -318,8 +337,18 @@ def _too_good(arms: Arms) -> Findings:
         yield TOO_GOOD(**scores, method=top, reference=reference.mean(OOD))
 
 
-def _gate(params: DebiasSettings, arms: Arms) -> Findings:
-    gated = by_weight(arms)
+def accuracy(run: Evidence) -> Findings:
+    params, arms = run.params, run.arms
+    if arms and params.unplanted:
+        yield from between_sources(params, arms)
+    elif arms:
+        yield from (*_too_good(arms), *_reweighting(params, arms), *_overview(arms))
+
+
+def gate(run: Evidence) -> Findings:
+    params, arms, gated = run.params, run.arms, by_weight(run.arms)
+    if params.focus == "gate" and not any(LOSSES[key].gated for key in params.methods):
+        yield NO_GATE()
     if not (with_gates := [*gated.values()] or [arm for arm in arms if arm.method.gated]):
         return
     first, *others = with_gates
@@ -343,9 +372,15 @@ def _swept(params: DebiasSettings, arms: Arms) -> list[MethodArm]:
     return gated if is_asked and len(gated) > 1 else []
 
 
-def _penalty(params: DebiasSettings, arms: Arms) -> Findings:
-    if not (gated := _swept(params, arms)):
-        return
+def _no_sweep(params: DebiasSettings) -> Findings:
+    weights = set(params.entropy_weights if PENALISED in params.methods else ())
+    if "learned_mixin" in params.methods:
+        weights.add(0)
+    if params.focus in TUNING and len(weights) < 2:
+        yield NO_SWEEP()
+
+
+def _overshoot(gated: Arms) -> Findings:
     fairest = highest(gated, BALANCED)
     *lighter, heaviest = gated
     lead = each_against(lighter, heaviest, BALANCED).get(fairest)
@@ -354,8 +389,12 @@ def _penalty(params: DebiasSettings, arms: Arms) -> Findings:
         yield OVERSHOOTS(method=heaviest, **scores, fairest=fairest, best=fairest.mean(BALANCED))
 
 
-def _choices(params: DebiasSettings, arms: Arms) -> Findings:
-    if not (gated := _swept(params, arms)):
+def penalty(run: Evidence) -> Findings:
+    yield from _no_sweep(run.params)
+    if skilled := _swept(run.params, run.arms):
+        yield from _overshoot(skilled)
+    # A test chooses a weight among all the models, skilled or not, as the chart's rings do.
+    if not (run.arms and (gated := _swept(run.params, run.every))):
         return
     by_id, by_ood = highest(gated, ID), highest(gated, OOD)
     if by_id is by_ood:
@@ -364,8 +403,9 @@ def _choices(params: DebiasSettings, arms: Arms) -> Findings:
         yield CHOICES(by_id=by_id, by_ood=by_ood, modest=by_id.mean(OOD), best=by_ood.mean(OOD))
 
 
-def _validation(params: DebiasSettings, arms: Arms) -> Findings:
-    if not (gated := _swept(params, arms)):
+def validation(run: Evidence) -> Findings:
+    yield from _no_sweep(params := run.params)
+    if not (run.arms and (gated := _swept(params, run.every))):
         return
     fair, tuned = highest(gated, "validation_accuracy"), highest(gated, OOD)
     honest, top = fair.mean(OOD), tuned.mean(OOD)
@@ -377,8 +417,8 @@ def _validation(params: DebiasSettings, arms: Arms) -> Findings:
     yield qualified(said, balanced) if params.has_balanced_test else said
 
 
-def _worst_group(params: DebiasSettings, arms: Arms) -> Findings:
-    if not params.shows_worst_group:
+def worst_group(run: Evidence) -> Findings:
+    if not (run.params.shows_worst_group and (arms := run.arms)):
         return
     plain, rivals = find(arms, "none"), debiased(arms)
     top = find(arms, "group_dro") or highest(rivals or arms, WORST)
@@ -411,6 +451,16 @@ def _latched(params: DebiasSettings, means: Json) -> Findings:
     yield said if params.unplanted else qualified(said, beside)
 
 
+def unaided(run: Evidence) -> Findings:
+    """A model that lost the real signal may be no better than a guess, and that is its lesson."""
+    params = run.params
+    if params.focus == "bias" and params.bias_model == "known" and not params.unplanted:
+        yield NO_WEAK_MODEL()
+    yield from suspects(params, run.means)
+    yield from _real_signal(run.every, run.means, run.skill)
+    yield from _latched(params, run.means)
+
+
 def _prices(arms: Arms) -> Findings:
     if not (top := best(arms)):
         return
@@ -425,49 +475,13 @@ def _prices(arms: Arms) -> Findings:
         yield CONTRARY(method=worst, **worst.means(id=ID, balanced=BALANCED))
 
 
-def _missing(params: DebiasSettings) -> Findings:
-    """Why the page cannot show what `focus` asks for."""
-    weights = set(params.entropy_weights if PENALISED in params.methods else ())
-    if "learned_mixin" in params.methods:
-        weights.add(0)
-    if params.focus == "gate" and not any(LOSSES[key].gated for key in params.methods):
-        yield NO_GATE()
-    if params.focus in TUNING and len(weights) < 2:
-        yield NO_SWEEP()
-    if params.focus == "bias" and params.bias_model == "known" and not params.unplanted:
-        yield NO_WEAK_MODEL()
-
-
-def _lessons(params: DebiasSettings, arms: Arms, candidates: Arms) -> list[Message]:
-    """What the skilled `arms` teach, starting with the topic that `focus` names.
-
-    A test chooses a weight among all the `candidates`, skilled or not, as the chart's rings do.
-    """
-    accuracy = [*_too_good(arms), *_reweighting(params, arms), *_overview(arms)]
-    topics = {
-        "accuracy": between_sources(params, arms) if params.unplanted else accuracy,
-        "gate": _gate(params, arms),
-        "penalty": [*_penalty(params, arms), *_choices(params, candidates)],
-        "validation": _validation(params, candidates),
-        "worst_group": _worst_group(params, arms),
-    }
-    return [*focus_first(topics, params.focus), *([] if params.unplanted else _prices(arms))]
-
-
-def _findings(params: DebiasSettings, arms: Arms, means: Json, classes: int) -> list[Message]:
+def _findings(
+    questions: Sequence[Question], params: DebiasSettings, arms: Arms, means: Json, classes: int
+) -> list[Message]:
     """`classes` is how many different answers the balanced test holds."""
     is_table = params.task == "texts"
     chance = means["chance"][BALANCED]["mean"] if is_table else 1 / TASKS[params.task].answers
-    # A product that lost the useful prior is no better than a guess, and that is its lesson.
-    said, skill = [*_missing(params), *_priors(params, arms)], chance + LITTLE_SKILL
-    # So is one that lost the real signal.
-    unaided = [
-        *suspects(params, means),
-        *_real_signal(arms, means, skill),
-        *_latched(params, means),
-    ]
-    if params.focus == "bias":
-        said, unaided = said + unaided, []
+    skill = chance + LITTLE_SKILL
     # Plain training may know nothing but the shortcut. Any other model has to do better than that.
     unskilled = [arm for arm in arms if arm.mean(BALANCED) < skill]
     if is_table:  # Where one class is most of a test, a skilled model may still be below chance.
@@ -476,21 +490,27 @@ def _findings(params: DebiasSettings, arms: Arms, means: Json, classes: int) -> 
     all_guess, top = len(unskilled) == len(arms), highest(arms, BALANCED).mean(BALANCED)
     guessing = NO_BETTER_THAN_CHANCE(best=top, chance=chance) if is_table else GUESSING(best=top)
     skilled = [arm for arm in arms if arm not in failed]
-    lessons = _lessons(params, skilled, arms) if skilled else []
+    lessons = answers(questions, params, Evidence(params, skilled, arms, means, skill))
     if all_guess and lessons and params.unplanted:  # Changed class shares alone can make a drop.
         lessons[0] = qualified(lessons[0], guessing)
     elif all_guess:
         lessons.insert(0, guessing)
-    said += lessons
+    # A product that lost the useful prior is no better than a guess, and that is its lesson.
+    said = [*_priors(params, arms), *lessons]
+    # Why the question that was asked has no answer comes before all else.
+    said.sort(key=lambda one: one not in (NO_GATE(), NO_SWEEP(), NO_WEAK_MODEL()))
     unexplained = [arm for arm in failed if not (params.shared_answers and arm.method.mixes)]
     if unexplained and not all_guess:
         said.insert(1, UNSKILLED(methods=unexplained))
     known = BIAS_ONLY(id=means["bias_only"][ID]["mean"], ood=means["bias_only"][OOD]["mean"])
-    return [*said, *unaided, *([] if params.unplanted else [known])]
+    return said if params.unplanted else [*said, *_prices(skilled), known]
 
 
 def summarise(
-    params: DebiasSettings, trained: Sequence[Trained[TrialDetails]], datasets: Datasets
+    questions: Sequence[Question],
+    params: DebiasSettings,
+    trained: Sequence[Trained[TrialDetails]],
+    datasets: Datasets,
 ) -> Analysis[Details]:
     rows = [model.row for model in trained]
     arms, repeats = method_arms(params, with_folds(rows, trained)), {row["repeat"] for row in rows}
@@ -499,7 +519,7 @@ def summarise(
     means["audit"] = audit_of(params.dataset, datasets) if params.unplanted else None
     first = stages[min(stages)]
     classes = int(np.count_nonzero(first.seen["balanced"].sum(axis=0)))
-    findings = _findings(params, arms, means, classes) if arms else []
+    findings = _findings(questions, params, arms, means, classes) if arms else []
     if findings and params.task == "texts":
         findings[0] = qualified(findings[0], *conditions(params, first, datasets))
         findings += remarks(params, arms, means, classes)

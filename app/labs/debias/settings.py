@@ -1,6 +1,6 @@
 """The settings of `debias`. The declared defaults are those of the indicator task."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
@@ -9,7 +9,6 @@ from ...kit.corpus import REAL, REAL_TITLE
 from ...kit.fields import (
     TrainingSettings,
     count,
-    focus_setting,
     learning_rate_setting,
     setting,
     several,
@@ -21,7 +20,6 @@ from .methods import LOSSES
 from .tasks import ENTAILMENT, TASKS, BiasModel
 from .texts import TaskId
 
-Focus = Literal["accuracy", "gate", "penalty", "validation", "worst_group", "bias"]
 _TEXTS = N_("Texts")
 _DATA, _BIAS, _TRAINING = N_("Data"), N_("Bias-only model"), N_("Training")
 
@@ -60,17 +58,7 @@ class DebiasSettings(TrainingSettings):
         main=True,
         max_length=8,
     )
-    focus: Focus = focus_setting(
-        "accuracy",
-        {
-            "accuracy": N_("Accuracy"),
-            "gate": N_("The gate"),
-            "penalty": N_("The penalty"),
-            "validation": N_("Choosing the weight"),
-            "worst_group": N_("The worst group"),
-            "bias": N_("What was found unaided"),
-        },
-    )
+    focus: str = ""  # The questions give its values.
 
     dataset: str = setting(
         REAL,

@@ -3,8 +3,8 @@
 import pytest
 
 from shiftlab.engine.pins import with_pinned
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.digits.lab import AUGMENTATION, LABEL_NOISE, SAMPLE_SIZE
 from shiftlab.labs.line.lab import LINE
 from tests.engine.grids.finished import document, snapshot

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from tests.labs.cases import CASES
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn

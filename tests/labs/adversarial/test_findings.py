@@ -1,6 +1,6 @@
 import pytest
 
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn
 

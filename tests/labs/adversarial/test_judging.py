@@ -7,7 +7,7 @@ import pytest
 import shiftlab
 from shiftlab.engine.requests.request import overrides, request
 from shiftlab.labs.adversarial.checklist import CHECKS
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import ATTACKS
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn

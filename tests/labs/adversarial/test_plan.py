@@ -4,7 +4,7 @@ import pytest
 from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.adversarial import plan
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import DEFENCES, VARIANTS
 from shiftlab.labs.adversarial.trial import training_states
 from shiftlab.ml.adversarial.batch import PassCounts

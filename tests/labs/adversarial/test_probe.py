@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from shiftlab.errors import SettingsError
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from tests.labs.compute import compute
 
 PROBE = ADVERSARIAL.probe

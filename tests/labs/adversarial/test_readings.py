@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from shiftlab.labs.adversarial import baseline, checklist, collapse, findings
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import ATTACKS, DEFENCES, VARIANT_NAMES
 from tests.labs.compute import compute
 from tests.labs.planted import Readings, World, planted

@@ -9,7 +9,7 @@ import pytest
 from shiftlab.data.datasets import Datasets
 from shiftlab.data.public.reviews import presentable
 from shiftlab.engine.requests.request import request
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.tasks import data_of
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn

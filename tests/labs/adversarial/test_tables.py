@@ -8,7 +8,7 @@ import pytest
 
 from shiftlab.data.datasets import Datasets
 from shiftlab.errors import SettingsError
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.tasks import data_of
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn

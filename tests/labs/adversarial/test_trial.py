@@ -4,7 +4,7 @@ import pytest
 from shiftlab.data.synthetic.toy_reviews import ADJECTIVES, WORDS
 from shiftlab.engine.requests.request import request
 from shiftlab.labs.adversarial.evaluation import swap_accuracy
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.tasks import split, untrained
 from shiftlab.labs.adversarial.trial import train
 from shiftlab.ml.adversarial.attacks import Target

@@ -1,7 +1,7 @@
 import pytest
 
 from shiftlab.kit.analysis import columns
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.tasks import TASKS
 from tests.labs.compute import compute

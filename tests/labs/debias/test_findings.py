@@ -3,7 +3,7 @@ import re
 import pytest
 
 from shiftlab.i18n import use_language
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.methods import LOSSES
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn

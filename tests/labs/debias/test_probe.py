@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from shiftlab.errors import SettingsError
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.probe import ANSWERS, KINDS, MARKERS
 from shiftlab.labs.debias.tasks import TASKS, WORDED
 from tests.labs.compute import compute

@@ -4,7 +4,7 @@ import pytest
 
 from shiftlab.labs.debias import findings as f
 from shiftlab.labs.debias import text_findings as t
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.methods import LOSSES
 from tests.labs.compute import compute
 from tests.labs.planted import Readings, World, planted

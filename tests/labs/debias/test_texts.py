@@ -12,7 +12,7 @@ from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.kit.replay import record
 from shiftlab.labs.debias import sentences
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.tasks import TASKS, WORDED
 from shiftlab.labs.debias.texts import TOYS
 from tests.labs.compute import NO_DATASETS, compute, content_of

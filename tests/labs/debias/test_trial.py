@@ -6,7 +6,7 @@ import pytest
 from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.debias import trial
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.methods import LOSSES
 from shiftlab.labs.debias.probe import Question, ask
 from shiftlab.labs.debias.tasks import TEST_SIZE, TESTS

@@ -5,7 +5,7 @@ import random
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.labs.debias.trial import export
 from shiftlab.ml.network import predict
 from tests.labs.compute import compute, content_of

@@ -1,6 +1,7 @@
 """The declaration of `debias`."""
 
 from collections.abc import Callable
+from functools import partial
 from inspect import getsource
 
 from ...i18n import N_
@@ -11,10 +12,9 @@ from ...kit.parts import Arms, Column, Training
 from ...kit.questions import Question
 from ...kit.trial import Json
 from ...ml.debiasing import bias_only, losses
+from . import figures, findings
 from .analysis import measures
 from .examples import examples
-from .figures import figures
-from .findings import summarise
 from .methods import LOSSES
 from .plan import plan, resolve
 from .probe import PROBE
@@ -25,38 +25,43 @@ from .trial import DebiasInputs, export, train
 _VQA = {"task": "vqa"}
 _SHARED = {**_VQA, "shared_answers": True, "methods": ["none", "bias_product", "unbiased"]}
 _FEW = {"methods": ["none", "reweight", "bias_product", "unbiased"]}
-_UNAIDED = {"methods": ["none", "bias_product"], "bias_model": "learned", "focus": "bias"}
+_UNAIDED = {"methods": ["none", "bias_product"], "bias_model": "learned"}
+_WEIGHTS = {**_VQA, "entropy_weights": [0.1, 0.3, 1.0, 3.0, 10.0]}
+_MIXINS = ["learned_mixin", "learned_mixin_h"]
 
 QUESTIONS = (
     Question(
-        N_("When does reweighting fail?"),
-        {"task": "excluder", "methods": ["none", "reweight", "bias_product", "unbiased"]},
-        id="excluder",
+        N_("Can a model be taught not to take the easy way out?"),
+        id="accuracy",
+        label=N_("Accuracy"),
+        say=findings.accuracy,
+        chart=figures.accuracy,
     ),
+    Question(N_("When does reweighting fail?"), {"task": "excluder", **_FEW}, id="excluder"),
     Question(
         N_("Can the gate learn when to trust a shortcut?"),
-        {
-            "task": "dependent",
-            "methods": ["none", "bias_product", "learned_mixin"],
-            "focus": "gate",
-        },
+        {"task": "dependent", "methods": ["none", "bias_product", "learned_mixin"]},
         id="dependent",
+        focus="gate",
+        label=N_("The gate"),
+        say=findings.gate,
+        chart=figures.gate,
     ),
     Question(N_("Does it work on pictures?"), _VQA, id="pictures"),
     Question(
         N_("Can the penalty reopen a closed gate?"),
-        {**_VQA, "methods": ["none", "learned_mixin", "learned_mixin_h"], "focus": "gate"},
+        {**_VQA, "methods": ["none", *_MIXINS]},
         id="gate",
+        focus="gate",
     ),
     Question(
         N_("Can there be too much penalty?"),
-        {
-            **_VQA,
-            "methods": ["learned_mixin", "learned_mixin_h", "unbiased"],
-            "entropy_weights": [0.1, 0.3, 1.0, 3.0, 10.0],
-            "repeats": 5,
-        },
+        {**_WEIGHTS, "methods": [*_MIXINS, "unbiased"], "repeats": 5},
         id="too-much",
+        focus="penalty",
+        label=N_("The penalty"),
+        say=findings.penalty,
+        chart=figures.penalty,
     ),
     Question(N_("Is every prior worth removing?"), _SHARED, id="good-prior"),
     Question(
@@ -80,12 +85,19 @@ QUESTIONS = (
     ),
     Question(N_("Can one word spoil real reviews?"), {"task": "texts", **_FEW}, id="planted"),
     Question(
-        N_("Can a weak model find the shortcut?"), {"task": "texts", **_UNAIDED}, id="unaided"
+        N_("Can a weak model find the shortcut?"),
+        {"task": "texts", **_UNAIDED},
+        id="unaided",
+        focus="bias",
+        label=N_("What was found unaided"),
+        say=findings.unaided,
+        chart=figures.unaided,
     ),
     Question(
         N_("What if the weak model finds the real signal?"),
         {"task": "answer_type", **_UNAIDED},
         id="real-signal",
+        focus="bias",
     ),
     Question(
         N_("Which words work in only one source?"),
@@ -94,18 +106,20 @@ QUESTIONS = (
     ),
     Question(
         N_("How much does choosing on the test flatter?"),
-        {
-            **_VQA,
-            "methods": ["learned_mixin", "learned_mixin_h"],
-            "entropy_weights": [0.1, 0.3, 1.0, 3.0, 10.0],
-            "focus": "validation",
-        },
+        {**_WEIGHTS, "methods": _MIXINS},
         id="validation",
+        label=N_("Choosing the weight"),
+        say=findings.validation,
+        chart=figures.penalty,
     ),
     Question(
         N_("Who pays for a good average?"),
-        {"methods": ["none", "bias_product", "group_dro", "unbiased"], "focus": "worst_group"},
+        {"methods": ["none", "bias_product", "group_dro", "unbiased"]},
         id="worst-group",
+        focus="worst_group",
+        label=N_("The worst group"),
+        say=findings.worst_group,
+        chart=figures.worst_group,
     ),
 )
 
@@ -130,9 +144,9 @@ DEBIAS = Lab(
     probe=PROBE,
     replay=REPLAY,
     export=export,
-    summarise=summarise,
+    summarise=partial(findings.summarise, QUESTIONS),
     revision=5,
-    figures=figures,
+    figures=partial(figures.figures, QUESTIONS),
     examples=examples,
     arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
     measures=measures,
@@ -152,7 +166,7 @@ DEBIAS = Lab(
         "flagged_gate": Column(N_("Gate, flagged rows"), "number"),
         **BALANCED_COLUMNS,
     },
-    questions=[Question(N_("Can a model be taught not to take the easy way out?")), *QUESTIONS],
+    questions=QUESTIONS,
     downloads=lambda params: [REAL] if (params.task, params.dataset) == ("texts", REAL) else [],
     explanation=explanation,
 )

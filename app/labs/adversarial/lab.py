@@ -1,5 +1,6 @@
 """The declaration of `adversarial`."""
 
+from functools import partial
 from inspect import getsource
 
 from ...i18n import N_
@@ -12,12 +13,11 @@ from ...kit.questions import Question
 from ...kit.trial import Json
 from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
+from . import figures, findings
 from .analysis import measures
 from .checklist import CHECKS
 from .evaluation import ROBUST_BALANCED
 from .examples import examples
-from .figures import figures
-from .findings import summarise
 from .methods import ATTACKS, DEFENCES, NORM_NAMES, VARIANT_NAMES
 from .plan import plan, resolve, roles
 from .probe import PROBE
@@ -30,40 +30,64 @@ _PAIR = ["standard", "pgd"]
 _TEXT = {"dataset": "toy_reviews"}
 # Labelled digits alone gain only a point or so, which is too near the least that counts.
 _FEW_DIGITS = {"methods": ["standard", "noise", "pgd", "vat"], "labelled": 100, "epsilon": 0.1}
-_CLEAN = {"pgd_steps": 3, "focus": "clean"}
 _DROPOUT = {"methods": ["freelb"], "compare": "shared_dropout_mask", "repeats": 10}
 
 QUESTIONS = (
+    Question(
+        N_("Can a model learn to withstand the worst small change to its input?"),
+        id="attack",
+        label=N_("The attack"),
+        say=findings.attack,
+        chart=figures.attack,
+    ),
     Question(N_("Does it work on words?"), _TEXT, id="text"),
     Question(
         N_("What happens to the decision boundary?"),
-        {"dataset": "moons", "methods": ["standard", "noise", "fgsm", "pgd"], "focus": "boundary"},
+        {"dataset": "moons", "methods": ["standard", "noise", "fgsm", "pgd"]},
         id="moons",
+        focus="boundary",
+        label=N_("Decision boundaries"),
+        say=findings.attack,
+        chart=figures.boundaries,
     ),
     Question(
         N_("Do the cheap methods beat a short PGD?"),
-        {"methods": ["pgd", "free_at", "yopo", "freelb"], "pgd_steps": 2, "focus": "cost"},
+        {"methods": ["pgd", "free_at", "yopo", "freelb"], "pgd_steps": 2},
         id="same-cost",
+        focus="cost",
+        label=N_("The cost"),
+        say=findings.cost,
+        chart=figures.cost,
     ),
     Question(
         N_("Can YOPO-5-3 stand in for PGD-15?"),
-        {"methods": ["pgd", "yopo"], "pgd_steps": 15, "yopo_passes": 5, "focus": "cost"},
+        {"methods": ["pgd", "yopo"], "pgd_steps": 15, "yopo_passes": 5},
         id="yopo",
+        focus="cost",
     ),
     Question(
         N_("Can a one-step attack be trusted?"),
-        {"methods": ["fgsm", "pgd"], "fgsm_drop_clean": True, "epsilon": 0.3, "focus": "one_step"},
+        {"methods": ["fgsm", "pgd"], "fgsm_drop_clean": True, "epsilon": 0.3},
         id="one-step",
+        focus="one_step",
+        label=N_("A one-step attack"),
+        say=findings.one_step,
+        chart=figures.accuracies,
     ),
     Question(
         N_("With 100 labelled digits, does clean accuracy gain too?"),
-        {**_FEW_DIGITS, **_CLEAN, "updates": 400, "repeats": 8},
+        {**_FEW_DIGITS, "pgd_steps": 3, "updates": 400, "repeats": 8},
         id="few-digits",
+        focus="clean",
+        label=N_("Clean accuracy"),
+        say=findings.gain,
+        chart=figures.clean,
     ),
     Question(
         N_("With all the digits, does a large ε cost clean accuracy?"),
-        {"methods": _PAIR, **_CLEAN, "epsilon": 0.25, "repeats": 5},
+        {"methods": _PAIR, "pgd_steps": 3, "epsilon": 0.25, "repeats": 5},
         id="all-digits",
+        focus="clean",
     ),
     Question(
         N_("Can VAT learn from 8 labels?"),
@@ -73,10 +97,10 @@ QUESTIONS = (
             "train_size": 1008,
             "labelled": 8,
             "epsilon": 0.2,
-            "focus": "clean",
             "repeats": 5,
         },
         id="few-labels",
+        focus="clean",
     ),
     Question(
         N_("Can a model fake robustness?"),
@@ -85,9 +109,11 @@ QUESTIONS = (
             "methods": ["standard"],
             "normalize_embeddings": False,
             "compare": "normalize_embeddings",
-            "focus": "rescale",
         },
         id="rescale",
+        label=N_("A rescaled table"),
+        say=findings.rescale,
+        chart=figures.rescale,
     ),
     Question(
         N_("Does it help when the data shifts?"),
@@ -98,15 +124,20 @@ QUESTIONS = (
             "pgd_steps": 2,
             "updates": 300,
             "label_noise": 0.0,
-            "focus": "shift",
             "repeats": 15,
         },
         id="shift",
+        label=N_("The shifted test"),
+        say=findings.shift,
+        chart=figures.shift,
     ),
     Question(
         N_("Does it help against real word swaps?"),
-        {**_TEXT, "methods": _PAIR, "compare": "label_noise", "focus": "swaps", "repeats": 5},
+        {**_TEXT, "methods": _PAIR, "compare": "label_noise", "repeats": 5},
         id="swaps",
+        label=N_("Word swaps"),
+        say=findings.gain,
+        chart=figures.SWAPS,
     ),
     Question(
         N_("Should FreeLB share its dropout mask?"), {**_DROPOUT, "dropout": 0.5}, id="dropout"
@@ -128,19 +159,29 @@ QUESTIONS = (
             "fgsm_drop_clean": True,
             "epsilon": 0.3,
             "attack": "fgsm",
-            "focus": "masking",
         },
         id="masking",
+        label=N_("Checks for masked gradients"),
+        say=findings.masking,
+        chart=figures.masking,
     ),
     Question(
         N_("What does robustness cost in clean accuracy?"),
-        {"methods": ["standard", "trades"], "epsilon": 0.2, "focus": "trade_off", "repeats": 5},
+        {"methods": ["standard", "trades"], "epsilon": 0.2, "repeats": 5},
         id="trades",
+        focus="trade_off",
+        label=N_("Clean against attacked"),
+        say=findings.trade_off,
+        chart=figures.trade_off,
     ),
     Question(
         N_("On real reviews, does adversarial training leave the line?"),
-        {"dataset": REAL, "methods": ["standard", "fgm", "freelb"], "focus": "line", "repeats": 5},
+        {"dataset": REAL, "methods": ["standard", "fgm", "freelb"], "repeats": 5},
         id="real-line",
+        focus="line",
+        label=N_("The line of standard models"),
+        say=findings.line,
+        chart=figures.line,
     ),
 )
 
@@ -172,20 +213,13 @@ ADVERSARIAL = Lab(
     ),
     settings=AdversarialSettings,
     resolve=resolve,
-    training=Training(
-        "adversarial",
-        AdversarialInputs,
-        plan,
-        train,
-        revision=3,
-        score=score,
-    ),
+    training=Training("adversarial", AdversarialInputs, plan, train, revision=3, score=score),
     probe=PROBE,
     replay=REPLAY,
     export=export,
-    summarise=summarise,
+    summarise=partial(findings.summarise, QUESTIONS),
     revision=5,
-    figures=figures,
+    figures=partial(figures.figures, QUESTIONS),
     examples=examples,
     arms=Arms(
         "robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"], roles=roles
@@ -224,10 +258,7 @@ ADVERSARIAL = Lab(
         "backward_passes": Column(N_("Backward passes"), "integer"),
         "first_layer_steps": Column(N_("First-layer steps"), "integer"),
     },
-    questions=[
-        Question(N_("Can a model learn to withstand the worst small change to its input?")),
-        *QUESTIONS,
-    ],
+    questions=QUESTIONS,
     downloads=lambda params: [REAL] if params.dataset == REAL else [],
     explanation=explanation,
 )

@@ -1,6 +1,6 @@
 from markupsafe import escape
 
-from shiftlab.labs.debias.experiment import DEBIAS
+from shiftlab.labs.debias.lab import DEBIAS
 from shiftlab.web.http.rendering import environment
 
 

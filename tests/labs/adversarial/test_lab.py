@@ -2,7 +2,7 @@ import inspect
 
 from markupsafe import escape
 
-from shiftlab.labs.adversarial.experiment import ADVERSARIAL
+from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.methods import DEFENCES
 from shiftlab.web.http.rendering import environment
 
