@@ -19,6 +19,7 @@ from tests.serving import serve
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NO_DATA = Datasets(Path())
+FIELD = ["Name", "Default", "Allowed", "Meaning"]
 
 
 def code(value):
@@ -53,8 +54,8 @@ def values(field):
     return allowed(field)
 
 
-def fields(title, model, defaults, lead=""):
-    rows = [
+def fields(model, defaults):
+    return [
         [
             f"`{name}`",
             code(defaults.get(name, field.get("default"))),
@@ -63,10 +64,27 @@ def fields(title, model, defaults, lead=""):
         ]
         for name, field in schema(model)["properties"].items()
     ]
-    return section(title, ["Name", "Default", "Allowed", "Meaning"], rows, lead)
 
 
-def defaults_by_data(lab, usual):
+def defaults(lab):
+    return resolved(lab, {}, NO_DATA).params.model_dump()
+
+
+def folder_of(lab):
+    return lab.settings.__module__.split(".")[2]
+
+
+def settings(lab):
+    """Those that it shares with the first lab in its folder are only named."""
+    first = next(other for other in LABS.values() if folder_of(other) == folder_of(lab))
+    theirs = fields(first.settings, defaults(first)) if first is not lab else []
+    rows = fields(lab.settings, defaults(lab))
+    shared = ", ".join(row[0] for row in rows if row in theirs)
+    lead = shared and f"It also has these, as in [`{first.id}`]({first.id}.md#settings): {shared}."
+    return section("Settings", FIELD, [row for row in rows if row not in theirs], lead)
+
+
+def defaults_by_data(lab):
     """The settings whose default changes with the task or the data set, or that it ignores."""
     known = schema(lab.settings)["properties"]
     by = next((name for name in ("task", "dataset") if name in known), None)
@@ -74,7 +92,7 @@ def defaults_by_data(lab, usual):
     each = [resolved(lab, {by: choice}, NO_DATA) for choice in choices]
     rows = [
         [f"`{name}`", *("–" if name in r.unused else code(getattr(r.params, name)) for r in each)]
-        for name in usual
+        for name in known
         if name != by
     ]
     rows = [row for row in rows if len(set(row[1:])) > 1]
@@ -83,21 +101,18 @@ def defaults_by_data(lab, usual):
 
 
 def lab_page(lab):
-    usual = resolved(lab, {}, NO_DATA).params.model_dump()
-    guide = lab.settings.__module__.split(".")[2].replace("_", "-")
-    if not (FOLDER.parent / "labs" / f"{guide}.md").exists():
-        guide = lab.id
+    guide = folder_of(lab).replace("_", "-")
     address = f"http://127.0.0.1:8000/lab/{lab.id}"
     presets = [[f"[`{p.id}`]({address}?{links.write(p.settings)})", p.title] for p in lab.presets]
     columns = [[f"`{name}`", c.label, c.format] for name, c in lab.columns.items()]
     return page(
         f"`{lab.id}`: {lab.title}",
         f"[The lab's guide](../labs/{guide}.md) explains its data, methods and results.",
-        fields("Settings", lab.settings, usual),
-        defaults_by_data(lab, usual),
+        settings(lab),
+        defaults_by_data(lab),
         section("Columns", ["Name", "Heading", "Shown as"], columns),
         section("Presets", ["Id", "Question"], presets),
-        fields("The probe's input", lab.probe.input, {}) if lab.probe else "",
+        section("The probe's input", FIELD, fields(lab.probe.input, {}) if lab.probe else []),
     )
 
 
