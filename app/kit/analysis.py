@@ -57,7 +57,7 @@ def analyse(
 def result(
     experiment: Lab[S], params: Json, analysis: Analysis, *, finished: bool = True
 ) -> Result[S]:
-    """Stored settings are not validated again; one added since takes its default."""
+    """Stored settings are not validated again, since a limit or a method may have gone."""
     settings = experiment.settings.model_construct(**params)
     return experiment.result(settings, analysis.rows, analysis.summary, analysis.details, finished)
 

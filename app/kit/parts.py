@@ -75,7 +75,7 @@ class Analysis(Generic[Details]):
     findings: the first is the headline.
     details: whatever else charts and examples need, so that they never read the data again.
     folds: each row's, for comparisons across runs. `analyse` adds them, unless the lab gives an
-        empty list to say that it needs none. Older runs have None.
+        empty list to say that it needs none.
     """
 
     rows: list[Row]

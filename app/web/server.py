@@ -15,6 +15,7 @@ from ..engine.runs.background import resume, warm
 from ..labs.registry import LABS
 from ..settings import ServerSettings
 from .application import running
+from .classroom.entry_routes import resume_scoring
 from .http.addresses import own_addresses
 from .http.assets import assets
 from .http.lecturer import Lecturer
@@ -86,6 +87,7 @@ async def in_background(app: FastAPI, settings: ServerSettings) -> None:
     """Resume marking and unfinished runs, and warm up the defaults, the lessons and the presets."""
     runs, experiments = app.state.runs, LABS.values()
     await app.state.classroom.resume_marking()
+    runs.spawn(resume_scoring(app))
     await resume(runs)
     if not settings.no_warm:
         await warm(runs, [(experiment, {}) for experiment in experiments])

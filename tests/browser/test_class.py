@@ -95,7 +95,12 @@ def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
     second.expect_error("net::ERR_").page.context.set_offline(True)
     second.button("No").tap()
     expect(second(".receipt")).to_contain_text(say("Not saved yet."))
+    # It outlasts its tab, too.
+    second.page.evaluate("sessionStorage.clear()")
+    second.page.route("**/answers/*", lambda route: route.abort())
     second.page.context.set_offline(False)
+    second.page.reload()
+    second.page.unroute_all(behavior="wait")
     expect(projector("#meter b")).to_have_text("2")
     projector.button(say("Reveal")).click()
     expect(projector(".votes b")).to_have_text(["50%", "50%"])

@@ -8,10 +8,9 @@ from shiftlab.data.datasets import Datasets
 from shiftlab.testing.computing import Computed, content_of
 from tests.labs.trained_models import outcome_of
 
-__all__ = ["EMPTY_LIBRARY", "NO_DATASETS", "Computed", "compute", "content_of"]
+__all__ = ["NO_DATASETS", "Computed", "compute", "content_of"]
 
 NO_DATASETS = Datasets(Path(tempfile.gettempdir()) / "shiftlab-tests-no-data")
-EMPTY_LIBRARY = NO_DATASETS  # tests/released imports it under this name
 
 
 def compute(experiment, datasets=NO_DATASETS, **settings):

@@ -17,7 +17,7 @@ import pytest
 
 from shiftlab.teaching.classroom.records import Try
 from shiftlab.teaching.classroom.store import FILE, MIGRATIONS, ClassStore
-from tests.released.record import HERE
+from tests.released.folders import HERE
 from tests.serving import serve
 from tests.teaching.classroom.hall import CHOICE, GOAL, GUESS, WRITE, Member, own_run, start
 

@@ -12,7 +12,7 @@ import pytest
 
 from shiftlab import Client
 from tests.labs.line.own_model import SMALL, lexicon
-from tests.released.record import HERE
+from tests.released.folders import HERE
 
 ARCHIVES = sorted(HERE.glob("entry-format-*.zip"))
 

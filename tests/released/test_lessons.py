@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.released.record import HERE
+from tests.released.folders import HERE
 
 ARCHIVES = sorted(HERE.glob("lesson-format-*.zip"))
 

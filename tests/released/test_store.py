@@ -1,64 +1,131 @@
-"""Each archive is a data folder, with what its server answered.
+"""Stored runs open whole. Each ``store-NAME.zip`` is a data folder, with what its server answered.
 
-``store-off-the-line.zip`` has runs of `line` with pretrained models, with revealed labels, and on
-an upload without labels. They must open on a server that lacks the pretrained model.
+0.1.0: the oldest runs, which lack many settings, scores and details.
+off-the-line: `line` with pretrained models, which must open on a server that lacks them.
+7de04a0: the release, with a run of every lab and focus.
+format-N: the same runs in that format. See folders.py for how to add one, and change none.
 """
 
-import json
-from zipfile import ZipFile
+import io
+from dataclasses import dataclass
 
+import httpx
+import numpy as np
 import pytest
 
+from shiftlab.engine.storage.run_store import FORMAT
 from shiftlab.labs.registry import LABS
-from tests.labs.compute import compute
-from tests.released.record import HERE
-from tests.serving import serve
+from tests.labs.documented import reproduces
+from tests.labs.line.own_model import predictions
+from tests.released.folders import HERE, unpacked
+from tests.serving import Server, serve
 
 ARCHIVES = sorted(HERE.glob("store-*.zip"))
 
 
-def test_a_released_store_is_on_record():
-    assert ARCHIVES
+@dataclass
+class Opened:
+    server: Server
+    http: httpx.Client
+    runs: list
+    uploads: list
+
+    def get(self, run, path="", **query):
+        reply = self.http.get(f"/api/v1/runs/{run['id']}{path}", params=query)
+        assert reply.status_code == 200, (run["experiment"], run["params"], path, reply.text)
+        return reply
+
+    def on_upload(self, run):
+        return run["params"].get("dataset") in [upload["id"] for upload in self.uploads]
 
 
-def test_released_columns_keep_their_places():
-    with ZipFile(HERE / "store-0.1.0.zip") as store:
-        answers = json.loads(store.read("answers.json"))
-    uploads = [upload["id"] for upload in answers["uploads"]]
-    for then in (run for run in answers["runs"] if run["params"].get("dataset") not in uploads):
-        columns = list(then["result"]["rows"][0])
-        now = compute(LABS[then["experiment"]], **then["params"])
-        assert list(now.rows[0])[: len(columns)] == columns
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda path: path.stem)
+def store(request, tmp_path_factory):
+    answers = unpacked(request.param, folder := tmp_path_factory.mktemp("store"))
+    with serve(folder) as server, server.as_lecturer() as http:
+        yield Opened(server, http, **answers)
 
 
-@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)
-def test_what_a_release_stored_opens_whole(archive, tmp_path):
-    with ZipFile(archive) as store:
-        store.extractall(tmp_path)
-    answers = json.loads((tmp_path / "answers.json").read_text())
-    with serve(tmp_path, "--workers", 1) as server, server.as_lecturer() as http:
-        for then in answers["runs"]:
+def test_todays_format_is_on_record():
+    assert HERE / f"store-format-{FORMAT}.zip" in ARCHIVES
+
+
+def has_all(now, then):
+    """Whether `now` holds `then`, with its members in their places. It may have gained more."""
+    if isinstance(then, dict):
+        return [*now][: len(then)] == [*then] and all(has_all(now[k], v) for k, v in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(has_all, now, then))
+    return now == then
+
+
+def test_a_run_keeps_its_settings_rows_numbers_and_findings(store):
+    for then in store.runs:
+        for lang in "zh", "en":
+            now = store.get(then, lang=lang).json()
+            assert len(now["result"]["findings"]) == len(then["result"]["findings"])
+        assert then["params"].items() <= now["params"].items()
+        assert now["params"].keys() == LABS[then["experiment"]].settings.model_fields.keys()
+        kept = {part: then["result"][part] for part in ("rows", "summary")}
+        assert all(has_all(now["result"][part], was) for part, was in kept.items())
+        assert now["result"]["claims"] == then["result"].get("claims", now["result"]["claims"])
+
+
+def test_a_run_has_its_charts_examples_page_table_and_report(store):
+    for then in store.runs:
+        assert store.get(then, "/figures", lang="zh").json()[0]["figure"]
+        charts = [chart["id"] for chart in store.get(then, "/figures").json()]
+        assert set(then.get("charts", ())) <= set(charts), then["params"]
+        assert len(store.get(then, "/view").json()["examples"]) >= then.get("galleries", 1)
+        assert store.http.get(f"/r/{then['id']}").status_code == 200
+        assert len(store.get(then, "/rows.csv").text.splitlines()) > len(then["result"]["rows"])
+    # A report holds all of Plotly, so one of each lab will do.
+    for then in {run["experiment"]: run for run in store.runs}.values():
+        assert then["id"] in store.get(then, "/report.html").text
+
+
+def test_a_run_can_be_compared_with_others(store):
+    for then in (run for run in store.runs if "seed" in run["params"]):
+        grid = store.http.get("/api/v1/grids", params={"settings": "seed", "runs": then["id"]})
+        assert grid.status_code == 200, grid.text
+
+
+def test_a_runs_models_can_be_probed_replayed_and_downloaded(store):
+    """They are trained again from the stored inputs, so one run of each data set will do."""
+    kinds = {(r["experiment"], r["params"].get("dataset")): r for r in store.runs}
+    for (id, dataset), then in kinds.items():
+        lab, rows = LABS[id], then["result"]["rows"]
+        # The last row of a repeat is the one furthest from the control.
+        last = max(place for place, row in enumerate(rows) if not row.get("repeat"))
+        row = rows[last]
+        if not lab.training:
+            continue
+        probed = store.http.post(f"/api/v1/runs/{then['id']}/probe", json={"row": last})
+        assert probed.status_code == 200, (then["params"], probed.text)
+        file = np.load(io.BytesIO(store.get(then, "/weights.npz", row=last).content))
+        assert all(reproduces(file, t, row[t]) for t in file["tests"] if row.get(t) is not None), id
+        if lab.own_models and dataset == "toy_reviews":
+            body = predictions(store.get(then, "/data.zip").content)
+            entry = store.http.post(f"/api/v1/runs/{then['id']}/entries", content=body).json()
+            assert store.get(then, "/figures", entry=entry["id"]).json()
+        if lab.replay:
+            curves = store.get(then, "/replay", row=last).json()["curves"]
+            ends = {name: values[-1] for name, values in curves.items() if name in row}
+            assert ends, id
+            assert ends.items() <= row.items(), id
+
+
+def test_an_upload_opens_runs_again_and_keeps_its_rows_from_strangers(store):
+    for then in store.uploads:
+        now = store.http.get(f"/api/v1/datasets/{then['id']}").json()
+        assert all(now[part] == then[part] for part in ("row_count", "columns", "preview"))
+        lab = {"texts": "line", "accuracies": "model-table"}[then["kind"]]
+        settings = {"dataset": then["id"]} | ({"repeats": 1} if lab == "line" else {})
+        again = store.http.post(f"/api/v1/experiments/{lab}/runs?wait=60", json=settings)
+        assert again.json()["status"] == "done"
+    with store.server.http() as stranger:
+        for then in filter(store.on_upload, store.runs):
             place = f"/api/v1/runs/{then['id']}"
-            for lang in ("en", "zh"):
-                now = http.get(place, params={"lang": lang}).json()
-                assert now["params"] == then["params"]
-                assert now["result"]["rows"] == then["result"]["rows"]
-                assert now["result"]["summary"] == then["result"]["summary"]
-                assert len(now["result"]["findings"]) == len(then["result"]["findings"])
-                assert http.get(f"{place}/figures", params={"lang": lang}).json()[0]["figure"]
-            for path in (f"/r/{then['id']}", f"{place}/view", f"{place}/rows.csv"):
-                assert http.get(path).status_code == 200
-        for then in answers["uploads"]:
-            now = http.get(f"/api/v1/datasets/{then['id']}").json()
-            assert all(now[part] == then[part] for part in ("row_count", "columns", "preview"))
-            experiment = {"texts": "line", "accuracies": "model-table"}[then["kind"]]
-            path = f"/api/v1/experiments/{experiment}/runs?wait=60"
-            again = http.post(path, json={"dataset": then["id"], "scale": "linear"}).json()
-            assert again["status"] == "done"
-        with server.http() as stranger:
-            uploads = [upload["id"] for upload in answers["uploads"]]
-            for then in (run for run in answers["runs"] if run["params"].get("dataset") in uploads):
-                place = f"/api/v1/runs/{then['id']}"
-                assert stranger.get(place).json()["withheld"]
-                assert stranger.get(f"{place}/figures").json()[0]["figure"]
-                assert stranger.get(f"{place}/view").json()["examples"] == []
+            assert stranger.get(place).json()["withheld"]
+            assert stranger.get(f"{place}/figures").json()[0]["figure"]
+            assert stranger.get(f"{place}/view").json()["examples"] == []

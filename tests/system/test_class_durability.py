@@ -8,12 +8,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 
 from shiftlab.teaching.classroom.store import ClassStore
 from tests.commands import COMMAND, run_command
 from tests.engine.storage.test_pruning import ON_A_SMALL_DISK
+from tests.labs.line import own_model
 from tests.serving import eventually, serve
 from tests.teaching.classroom.hall import (
     API,
@@ -153,3 +155,32 @@ def test_prune_spares_what_a_class_or_a_lesson_needs_and_removes_classes_only_wh
         assert "2 runs and 2 uploads.\nRemoved 2 classes" in prune(0, "--classes")
         assert uploads() == {recent, tables[1]}
         eventually(lambda: homework.ask("GET").status_code == 404)
+
+
+def test_predictions_that_arrived_in_time_are_scored_after_a_kill(tmp_path):
+    with serve(tmp_path) as server, server.http() as http:
+        host = start(http, upload(http, own_model.LESSON), "homework")
+        student = host.join()
+        test = student.ask("GET", "/steps/1/data.zip").content
+    with serve(tmp_path) as server, server.http() as http, closing(ClassStore(tmp_path)) as store:
+        workers = eventually(server.workers)
+        for worker in workers:  # This server has yet to have the test made.
+            worker.suspend()
+        path, body = f"{API}/classes/{host.code}/steps/1/entries", own_model.predictions(test)
+        with pytest.raises(httpx.ReadTimeout):
+            http.post(
+                path, content=body, headers=student.headers, timeout=httpx.Timeout(60, read=1)
+            )
+        eventually(store.unscored)
+        deadline = datetime.now(UTC)
+        replace(host, http=http).do("PATCH", body={"deadline": deadline.isoformat()})
+        server.process.kill()
+        server.process.wait(30)
+        for worker in workers:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+    with serve(tmp_path) as server, server.http() as http, closing(ClassStore(tmp_path)) as store:
+        eventually(lambda: not store.unscored())
+        [(value, correct, sent)] = replace(host, http=http).sent("value", "correct", "sent")
+        assert (list(value), correct) == (["entry"], True)
+        assert datetime.fromisoformat(sent) < deadline

@@ -76,7 +76,6 @@ class Cell:
 @dataclass(frozen=True)
 class Cells:
     """others: the titles of further settings in which the runs differ.
-    lack_folds: whether a run was stored before runs kept their folds.
     done, planned: how many runs have finished, and how many the whole grid has.
     headlines: each run's headline accuracies, where one setting is varied and no score is chosen.
     """
@@ -86,7 +85,6 @@ class Cells:
     score: str
     cells: list[Cell]
     others: list[str]
-    lack_folds: bool
     done: int
     planned: int
     headlines: Mapping[Place, list[Measure]]
@@ -164,7 +162,7 @@ def cells_of(
     experiment, usual = runs[0].experiment, _usual_score(runs[0])
     arms, varied = experiment.arms, [_varied(name, runs, choices) for name in names]
     places = [tuple(one.values.index(run.params[one.name]) for one in varied) for run in runs]
-    score, lack_folds = chosen or usual, False
+    score = chosen or usual
     found: dict[RunArm, tuple[Series, Estimate | None, int, Models]] = {}
     labels: dict[str, dict[str, str]] = {}
     headlines = {}
@@ -174,7 +172,6 @@ def cells_of(
             continue
         rows, drawn = analysis.rows, result(experiment, run.params, analysis)
         if experiment.training:
-            lack_folds |= analysis.folds is None
             folds = analysis.folds or [{} for _row in rows]
             rows = [row | {"folds": own} for row, own in zip(rows, folds, strict=True)]
             for column, more in experiment.row_labels(drawn).items():
@@ -200,4 +197,4 @@ def cells_of(
         if name not in names and len({to_text(run.params.get(name)) for run in runs}) > 1
     ]
     done, planned = sum(run.status == "done" for run in runs), max(planned, len(runs))
-    return Cells(experiment, varied, score, cells, others, lack_folds, done, planned, headlines)
+    return Cells(experiment, varied, score, cells, others, done, planned, headlines)

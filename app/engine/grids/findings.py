@@ -74,11 +74,6 @@ OTHERS = note(
     "grid.others",
     "The runs also differ in {settings}, so a difference between them may come from that.",
 )
-NO_FOLDS = note(
-    "grid.no-folds",
-    "Some of these runs were stored by an older version. If they test on a table of real data, the "
-    "margins leave out the luck of its rows, and are too narrow. Another seed gives new runs.",
-)
 
 
 def strongest(contrasts: Iterable[Contrast]) -> Contrast:
@@ -195,7 +190,5 @@ def findings(grid: Cells, contrasts: list[Contrast]) -> Findings:
         yield NO_SCORE(score=grid.score_label, count=missing, total=len(grid.cells))
     if grid.others:
         yield OTHERS(settings=[f"“{title}”" for title in grid.others])
-    if contrasts and grid.lack_folds:
-        yield NO_FOLDS()
     if contrasts and all(cell.count <= 1 for cell in grid.cells):
         yield ONE_REPEAT()

@@ -12,12 +12,14 @@ from typing import Any
 from ...errors import Refusal
 from ...i18n import phrase
 from ...kit.lab import Lab
+from ...upgrades.runs import upgraded_run
 from ..plugins.portrait import portrait, stand_in
 from ..requests.request import missing_methods
 from ..runs.snapshot import Failure, Snapshot, TrialSpec, compressed
 from .database import Database
 
-FORMAT = 1
+# Format 2 has every setting and detail that today's labs read, and a plug-in's run its `portrait`.
+FORMAT = 2
 MIGRATIONS = [
     """
     CREATE TABLE runs (
@@ -87,16 +89,20 @@ class RunStore(Database):
             )
 
     def get(self, id: str) -> Snapshot | None:
-        query = "SELECT experiment, status, body FROM runs WHERE id = ?"
+        query = "SELECT experiment, status, format, body FROM runs WHERE id = ?"
         row = self.db.execute(query, [id]).fetchone()
         if row is None:
             return None
-        experiment, status, stored = row
+        experiment, status, format, stored = row
+        text = zlib.decompress(stored)
+        if format < FORMAT:
+            upgraded = upgraded_run(experiment, json.loads(text))
+            text = json.dumps(upgraded, separators=(",", ":")).encode()
         # SQLite takes the analysis out while other threads run, which Python's parser would stop.
         rest, analysis = self.db.execute(
             "SELECT json_remove(run, '$.analysis'), CAST(json_extract(run, '$.analysis') AS BLOB) "
             "FROM (SELECT CAST(? AS TEXT) AS run)",
-            [zlib.decompress(stored)],
+            [text],
         ).fetchone()
         body = json.loads(rest)
         lab = self._experiments.get(experiment)
@@ -107,8 +113,7 @@ class RunStore(Database):
         return Snapshot(
             id,
             lab,
-            # Version 0.1.0 stored no revision, and all of its experiments were at revision 1.
-            body.get("analysis_revision", 1),
+            body["analysis_revision"],
             body["params"],
             status,
             **body["progress"],

@@ -23,6 +23,7 @@ class Draw:
     train_source: str
     test_source: str
     turns: tuple[int, ...]
+    stratified: bool
     content: Content | None
 
     def stream(self, *purpose: str) -> np.random.Generator:

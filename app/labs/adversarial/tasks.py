@@ -66,6 +66,7 @@ class AdversarialInputs(Inputs):
     """A setting that has no effect on this model holds the value given here.
 
     turns: the angles, in degrees, of which each point of the moons' shifted test is turned by one.
+    stratified: whether a table's tests have their sources' class shares, and are not balanced.
     """
 
     dataset: str
@@ -88,6 +89,7 @@ class AdversarialInputs(Inputs):
     train_source: str = ""
     test_source: str = ""
     turns: tuple[int, ...] = MOONS_TURNS
+    stratified: bool = True
     judge: Judge = Judge()
 
     def for_training(self) -> Self:
@@ -258,8 +260,8 @@ def _drawn(dataset: str, draw: Draw) -> Data:
 
 
 def data_of(inputs: AdversarialInputs, content: Content | None = None) -> Data:
-    sources = inputs.train_source, inputs.test_source
-    draw = Draw(inputs.seed, inputs.repeat, inputs.label_noise, *sources, inputs.turns, content)
+    tests = inputs.train_source, inputs.test_source, inputs.turns, inputs.stratified
+    draw = Draw(inputs.seed, inputs.repeat, inputs.label_noise, *tests, content)
     return _drawn(inputs.dataset, draw)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...data.public.reviews import presentable
+from ...data.tables import Texts
 from ...kit.class_shares import stratified_split
 from ...kit.corpus import table_of
 from ...ml.adversarial.inputs import PADDING, Rows
@@ -34,16 +35,34 @@ def tokens(texts: Sequence[list[str]], vocabulary: Sequence[str], length: int) -
     return rows
 
 
+def _shuffled(table: Texts, draw: Draw, source: str) -> Labels:
+    return draw.stream("split", source).permutation(table.rows_of(source))
+
+
+def _stratified(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
+    rows = _shuffled(table, draw, source)
+    size = held_out(len(rows)) if source == draw.train_source else MOST_SHIFTED
+    return stratified_split(rows, table.labels, size)
+
+
+def _balanced(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
+    """The test takes equally many of each class, but of the training source at most half of one."""
+    rows, is_trained_on = _shuffled(table, draw, source), source == draw.train_source
+    classes = [np.flatnonzero(table.labels[rows] == one) for one in np.unique(table.labels[rows])]
+    share, most = (HELD_OUT, MOST_TESTED) if is_trained_on else (1, MOST_SHIFTED)
+    each = min(most // len(classes), max(round(share * min(map(len, classes))), 10))
+    taken = [one[: min(each, len(one) // 2) if is_trained_on else each] for one in classes]
+    held = np.sort(np.concatenate(taken))
+    return rows[held], np.delete(rows, held)
+
+
 def draw(draw: Draw, *, most: int) -> Data:
     """The vocabulary comes from the training rows alone, of which there are at most `most`."""
     assert draw.content
     table = table_of(draw.content)
 
-    def split(source: str, size: int) -> tuple[Labels, Labels]:
-        shuffled = draw.stream("split", source).permutation(table.rows_of(source))
-        return stratified_split(shuffled, table.labels, size)
-
-    test, rest = split(draw.train_source, held_out(len(table.rows_of(draw.train_source))))
+    split = _stratified if draw.stratified else _balanced
+    test, rest = split(table, draw, draw.train_source)
     train = draw.stream("train").permutation(rest)[:most]
     trained = [words(table.texts[row])[:LONGEST] for row in train]
     length = max(1, int(np.quantile([len(text) for text in trained], WHOLE)))
@@ -52,10 +71,11 @@ def draw(draw: Draw, *, most: int) -> Data:
 
     # The page shows the first few test rows to a class, so those are fit to show and read whole.
     unread = {row: max(0, len(words(table.texts[row])) - length) for row in test}
-    shown = sorted(test, key=lambda row: (not presentable(table.texts[row]), unread[row] > 0))
+    shown = sorted(test, key=lambda row: draw.stratified and unread[row] > 0)
+    shown.sort(key=lambda row: not presentable(table.texts[row]))
     shifted = test = np.array(shown)
     if draw.test_source != draw.train_source:
-        shifted = split(draw.test_source, MOST_SHIFTED)[0]
+        shifted = split(table, draw, draw.test_source)[0]
 
     def examples(rows: Labels) -> Examples:
         texts = [words(table.texts[row]) for row in rows]

@@ -139,7 +139,7 @@ def _hover(point: Series) -> list[str]:
 
 
 def agreement_chart(result: LineResult, tests: list[str]) -> Chart | None:
-    details = result.details.get("agreement")
+    details = result.details["agreement"]
     if not (details and (pairs := details["pairs"])):
         return None
     scale = drawn_axis("probit", details["margin"], np.array(pairs))

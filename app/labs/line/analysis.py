@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from operator import itemgetter
 from statistics import fmean
-from typing import NotRequired
 
 import numpy as np
 
@@ -35,13 +34,13 @@ _CONFIGURATION = itemgetter("shares", "model", "n_train")
 class Details(FitDetails, Preview):
     """Everything that the charts and the examples need besides the rows.
 
-    `agreement` is None where the labels were used, and absent from the oldest runs.
-    `by_size` is the summary's `by_mixture` at each of the mixtures' sizes. Older runs lack it.
+    `agreement` is None where the labels were used.
+    `by_size` is the summary's `by_mixture` at each of the mixtures' sizes.
     """
 
     highlight: list[int]
-    agreement: NotRequired[AgreementDetails | None]
-    by_size: NotRequired[dict[str, Json]]
+    agreement: AgreementDetails | None
+    by_size: dict[str, Json]
 
 
 LineResult = Result[LineSettings, Details]

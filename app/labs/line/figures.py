@@ -187,11 +187,9 @@ def _coverage(result: LineResult) -> Chart | None:
         if sources <= {source}
     }
     traces, text = [], hover("%{x:.0%}: %{y:+.1f}")
-    for size, sized in sorted(mixed(params, result.rows).by("n_train").items()):
-        heights = {name: one.estimate(ROBUSTNESS) for name, one in sized.by("mixture").items()}
-        if stored := result.details.get("by_size"):  # Older runs have only their rows.
-            heights = {name: Estimate(**one) for name, one in stored[str(size)].items()}
-        means = {shares[m]: one.in_points() for m, one in heights.items() if one and m in shares}
+    for size in sorted(mixed(params, result.rows).by("n_train")):
+        heights = result.details["by_size"][str(size)].items()
+        means = {shares[m]: Estimate(**one).in_points() for m, one in heights if m in shares}
         name, look = _("{count:,} texts").format(count=size), params.mixture_sizes.index(size)
         traces.append(curve(name, means, style(look), UNBOUNDED, **text))
     if not any(len(drawn["x"]) > 1 for drawn in traces):

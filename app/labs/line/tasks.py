@@ -28,8 +28,8 @@ class Draw(Inputs):
     """One repeat's data.
 
     label_noise, unseen_share: for the toy, and None where they change nothing.
-    stratified: whether a table's tests have their sources' class shares. Only older stored runs
-        lack it, and their models must still be shown with the tests that they were scored on.
+    stratified: whether a table's tests have their sources' class shares, and are not balanced.
+        Every plan for a table asks for that, but a stored model keeps the test that it had.
     """
 
     dataset: str
@@ -38,9 +38,9 @@ class Draw(Inputs):
     train_source: str
     test_source: str
     test_size: int
+    stratified: bool
     label_noise: float | None = None
     unseen_share: float | None = None
-    stratified: bool = False
 
     def for_training_on(self, sources: Sequence[str]) -> Self:
         """This draw without what a training set from these sources does not depend on.

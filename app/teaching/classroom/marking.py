@@ -92,8 +92,8 @@ class Marker:
     async def _try_goal(self, room: Room, student: Student, arrival: Arrival, value: Any) -> Answer:
         """A try whose run is done already is marked before this returns."""
         place, step = arrival.place, room.step(arrival.place[0])
-        chosen = await self._goal_value(step, student, value)
-        id = self._step_runs.id_of(step, student, chosen)
+        chosen = await self._goal_value(room, student, step, value)
+        id = await self._step_runs.id_of(room, student, step, chosen)
         stored = await room.try_goal(student, arrival, chosen)
         tried = next((one for one in stored.waiting if one.value == chosen), None)
         with suppress(ShiftlabError):  # The try is safe, and is marked later.
@@ -110,7 +110,8 @@ class Marker:
         if not takes_entries(step, self._experiments[step.experiment]):
             raise Refusal(409, NO_ENTRIES())
         found = await self._runs.find(entry.run)
-        if not found or (chosen := self._step_runs.controls_of(step, student, found)) is None:
+        chosen = await self._step_runs.controls_of(room, student, step, found) if found else None
+        if chosen is None:
             problem = _("That entry was scored on a run that is not one of yours for this step.")
             raise SettingsError({"value": problem})
         run = await self._step_runs.finished(room, student, step, chosen)
@@ -124,21 +125,12 @@ class Marker:
             return await self._runs.entries.get(str(value[ENTRY]))
         return await self._runs.entries.find(printable(value)) if isinstance(value, str) else None
 
-    async def _goal_value(self, step: Step, student: Student, value: Any) -> Json:
+    async def _goal_value(self, room: Room, student: Student, step: Step, value: Any) -> Json:
         """The id of a run that the student's controls can give stands for their values."""
         run = await self._runs.find(printable(value)) if isinstance(value, str) else None
-        if run and (value := self._step_runs.controls_of(step, student, run)) is None:
+        if run and (value := await self._step_runs.controls_of(room, student, step, run)) is None:
             raise SettingsError({"value": _("That run is not one of yours for this step.")})
         return controls_at(step, value, "value")
-
-    async def marked_run(self, room: Room, student: Student | None, number: int) -> Snapshot | None:
-        """The run that this student's guess or choice was marked by. After an upgrade, the step's
-        settings may give another, whose result would contradict the mark.
-        """
-        answer = student.answers.get(room.place(number)) if student else None
-        if answer and answer.mark and not isinstance(room.step(number).question, Goal):
-            return await self._step_runs.done(answer.mark.run)
-        return None
 
     async def verdict(self, room: Room, student: Student | None, number: int) -> Verdict:
         """The result of a guess or a choice. In homework, seeing it makes the answer final."""
@@ -148,8 +140,7 @@ class Marker:
             if place not in student.answers:
                 raise Refusal(409, UNANSWERED())
             await room.amend(student, place, partial(replace, final=True))
-        run = await self.marked_run(room, student, number)
-        run = run or await self._step_runs.finished(room, student, step, {})
+        run = await self._step_runs.finished(room, student, step, {})
         values = await self._values_of(room, number, run)
         if room.is_covered(number, student):
             raise Refusal(409, COVERED())
@@ -195,7 +186,8 @@ class Marker:
         step, chosen = room.step(place[0]), tried.value if tried else {}
         # An answer that cannot be marked now stays as it is, and `catch_up` tries it again.
         with suppress(ShiftlabError):
-            run = await self._step_runs.done(self._step_runs.id_of(step, student, chosen))
+            id = await self._step_runs.id_of(room, student, step, chosen)
+            run = await self._step_runs.done(id)
             if run is None:
                 async with self._lanes:
                     run = await self._step_runs.finished(room, student, step, chosen)

@@ -111,6 +111,16 @@ class Try:
 
 
 @dataclass(frozen=True)
+class Unscored:
+    """The predictions of a student's own model, which arrived in time and are not an entry yet."""
+
+    student: int
+    place: Place
+    sent: float
+    predictions: bytes
+
+
+@dataclass(frozen=True)
 class Answer:
     """value: a guess, an option's index, written words, or the controls or entry of the best try
         at a goal. Until one try is marked, that is the first.

@@ -1,7 +1,8 @@
 """Starting, finding and deleting classes."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
@@ -14,7 +15,7 @@ from ...i18n import phrase
 from ...kit.lab import Lab
 from .codes import Gate, hashed, new_code, new_secret
 from .marking import Marker
-from .records import Course, Mode, State
+from .records import Course, Mode, State, Unscored
 from .room import Room
 from .step_runs import StepRuns
 from .store import ClassStore
@@ -73,6 +74,22 @@ class Classroom:
         for code in await self._store.submit(self._store.unmarked):
             if room := await self.find(code):
                 await self.marker.catch_up(room, 0)
+
+    @asynccontextmanager
+    async def scoring(self, room: Room, sent: Unscored, *, is_new: bool) -> AsyncIterator[None]:
+        """Keep predictions on the disk until the block has scored or refused them."""
+        if is_new:
+            await self._store.add_unscored(room.code, sent)
+        try:
+            yield
+        except Exception:
+            if not self._runs.closing:  # Otherwise the next server scores them.
+                await self._store.remove_unscored(room.code, sent)
+            raise
+        await self._store.remove_unscored(room.code, sent)
+
+    async def unscored(self) -> list[tuple[str, Unscored]]:
+        return await self._store.submit(self._store.unscored)
 
     async def maintain(self) -> None:
         """End the rooms of classes that ``shiftlab prune`` has removed."""

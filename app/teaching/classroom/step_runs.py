@@ -1,6 +1,7 @@
 """The runs behind a class's steps, which the server starts for its members."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,11 +12,11 @@ from ...engine.runs.background import retry_when_busy
 from ...engine.runs.run import Run
 from ...engine.runs.service import Runs
 from ...engine.runs.snapshot import Snapshot
-from ...errors import Refusal, SettingsError
+from ...errors import Refusal, SettingsError, ShiftlabError
 from ...i18n import _, phrase
 from ...kit.lab import Lab
 from ...kit.trial import Json
-from ..lessons.lesson import Step
+from ..lessons.lesson import Goal, Step
 from .records import Student
 from .room import Room
 
@@ -43,31 +44,39 @@ def controls_at(step: Step, chosen: Any, name: str) -> Json:
     return {setting: values[values.index(at[setting])] for setting, values in stops.items()}
 
 
+def _controls_in(step: Step, student: Student, params: Json) -> Json:
+    chosen = {one.setting: params.get(one.setting) for one in step.controls}
+    if student.seed is not None and chosen.get("seed") == student.seed:
+        del chosen["seed"]
+    return controls_at(step, chosen, "value")
+
+
 class StepRuns:
     """Each method takes the student whose run it is, or None for the lecturer's, and `chosen`, the
     values of the step's controls.
+
+    After an upgrade, the same settings may give another run with other numbers. A class goes on
+    with the runs that its answers were marked by, so that all its students face the same ones.
     """
 
     def __init__(self, runs: Runs, experiments: Mapping[str, Lab[Any]]) -> None:
         self._runs, self._experiments = runs, experiments
         self._opening_ids = LRUCache[tuple[str, int], str](1024)
         self._watched = LRUCache[str, Run](4096)
+        self._replaced = LRUCache[tuple[str, int | None], dict[str, str]](4096)
 
-    def id_of(self, step: Step, student: Student | None, chosen: Json) -> str:
-        experiment, settings = self._request(step, student, chosen)
-        params = resolved(experiment, settings, self._runs.storage.datasets).params
-        return run_id(experiment, params)
+    async def id_of(self, room: Room, student: Student | None, step: Step, chosen: Json) -> str:
+        kept = await self._kept(room, student, step, chosen)
+        return kept.id if kept else self._todays_id(step, student, chosen)
 
-    def controls_of(self, step: Step, student: Student, run: Run) -> Json | None:
+    async def controls_of(self, room: Room, student: Student, step: Step, run: Run) -> Json | None:
         """Where the student's controls stand when they give this run, if they can give it."""
-        chosen = {one.setting: run.params.get(one.setting) for one in step.controls}
-        if student.seed is not None and chosen.get("seed") == student.seed:
-            del chosen["seed"]
         try:
-            chosen = controls_at(step, chosen, "value")
+            chosen = _controls_in(step, student, run.params)
         except SettingsError:
             return None
-        return chosen if run.id == self.id_of(step, student, chosen) else None
+        ids = self._todays_id(step, student, chosen), await self.id_of(room, student, step, chosen)
+        return chosen if run.id in ids else None
 
     async def done(self, id: str) -> Snapshot | None:
         """The run, if it is done. This starts nothing."""
@@ -77,19 +86,25 @@ class StepRuns:
     async def ready(self, room: Room, number: int) -> Snapshot | None:
         """The run of a step's own settings, if it is done."""
         if (key := (room.code, number)) not in self._opening_ids:
-            self._opening_ids[key] = self.id_of(room.step(number), None, {})
+            self._opening_ids[key] = await self.id_of(room, None, room.step(number), {})
         return await self.done(self._opening_ids[key])
 
     async def watch(
-        self, step: Step, student: Student | None, chosen: Json, client: str, seconds: float
+        self,
+        room: Room,
+        student: Student | None,
+        step: Step,
+        chosen: Json,
+        client: str,
+        wait: float,
     ) -> Snapshot:
-        """The run after at most `seconds`. The one that the client watched before is dropped."""
-        run = await self._runs.start(*self._request(step, student, chosen), client)
+        """The run after at most `wait` seconds. The client's last one is dropped."""
+        run = await self._start(room, student, step, chosen, client)
         if (earlier := self._watched.pop(client, None)) and earlier.id != run.id:
             self._runs.unsubscribe(earlier, client)
         if not run.snapshot.ended:
             self._watched[client] = run
-        await self._runs.wait(run, client, seconds)
+        await self._runs.wait(run, client, wait)
         if run.snapshot.failure:
             raise run.snapshot.failure.refusal()
         return run.snapshot
@@ -99,15 +114,52 @@ class StepRuns:
     ) -> Snapshot:
         """The run, however long it takes."""
         client = f"class {room.code} {student.id if student else ''}"
-        start = partial(self._runs.start, *self._request(step, student, chosen), client)
         while not self._runs.closing:
-            run = await retry_when_busy(start)
+            run = await retry_when_busy(partial(self._start, room, student, step, chosen, client))
             await self._runs.wait(run, client, None)
             if run.snapshot.failure:
                 raise run.snapshot.failure.refusal()
             if run.status == "done":
                 return run.snapshot
         raise Refusal(503, STOPPING(), retry_after=2)
+
+    async def _start(
+        self, room: Room, student: Student | None, step: Step, chosen: Json, client: str
+    ) -> Run:
+        kept = await self._kept(room, student, step, chosen)
+        return kept or await self._runs.start(*self._request(step, student, chosen), client)
+
+    async def _kept(
+        self, room: Room, student: Student | None, step: Step, chosen: Json
+    ) -> Run | None:
+        """The run that these settings gave before an upgrade, if it marked an answer here."""
+        key = room.code, student.seed if student else None
+        if (replaced := self._replaced.get(key)) is None:
+            replaced = self._replaced[key] = await self._find_replaced(room, key[1])
+        id = replaced.get(self._todays_id(step, student, chosen)) if replaced else None
+        return await self._runs.find(id) if id else None
+
+    async def _find_replaced(self, room: Room, seed: int | None) -> dict[str, str]:
+        """The ids of the runs behind a class's marks, by the other ids that they have today."""
+        marked = {
+            answer.mark.run: (room.step(number), student)
+            for student in room.students.values()
+            for (number, _round), answer in student.answers.items()
+            if answer.mark and student.seed == seed
+        }
+        found = {}
+        for id, (step, student) in marked.items():
+            with suppress(ShiftlabError):  # Its upload or its plug-in has gone.
+                if run := await self.done(id):
+                    is_goal = isinstance(step.question, Goal)
+                    chosen = _controls_in(step, student, run.params) if is_goal else {}
+                    found[self._todays_id(step, student, chosen)] = id
+        return {today: id for today, id in found.items() if today != id}
+
+    def _todays_id(self, step: Step, student: Student | None, chosen: Json) -> str:
+        experiment, settings = self._request(step, student, chosen)
+        params = resolved(experiment, settings, self._runs.storage.datasets).params
+        return run_id(experiment, params)
 
     def _request(self, step: Step, student: Student | None, chosen: Json) -> tuple[Lab[Any], Json]:
         experiment = self._experiments[step.experiment]

@@ -16,8 +16,8 @@ from pydantic import TypeAdapter
 from ...engine.storage.database import Database
 from ...errors import Refusal
 from ...i18n import phrase
-from ..lessons.lesson import Lesson
-from .records import Answer, Course, Mark, Mode, Place, State, Student, Try
+from ..lessons.lesson import StoredLesson
+from .records import Answer, Course, Mark, Mode, Place, State, Student, Try, Unscored
 
 FILE = "classes.db"
 MIGRATIONS = [
@@ -57,8 +57,19 @@ MIGRATIONS = [
     ALTER TABLE students ADD COLUMN awaited_until REAL;
     ALTER TABLE answers ADD COLUMN waiting TEXT NOT NULL DEFAULT '[]'
     """,
+    """
+    CREATE TABLE unscored (
+        code TEXT NOT NULL,
+        student INTEGER NOT NULL,
+        step INTEGER NOT NULL,
+        round INTEGER NOT NULL,
+        sent REAL NOT NULL,
+        predictions BLOB NOT NULL,
+        FOREIGN KEY (code, student) REFERENCES students ON DELETE CASCADE
+    )
+    """,
 ]
-_LESSONS, _STATE = TypeAdapter(dict[str, Lesson]), TypeAdapter(State)
+_LESSONS, _STATE = TypeAdapter(dict[str, StoredLesson]), TypeAdapter(State)
 
 UNWRITABLE = phrase(
     "class.unwritable",
@@ -113,6 +124,14 @@ class ClassStore(Database):
         row = code, student, *place, value, answer.sent, answer.final, mark, waiting
         await self._write(code, "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
+    async def add_unscored(self, code: str, one: Unscored) -> None:
+        row = code, one.student, *one.place, one.sent, one.predictions
+        await self._write(code, "INSERT INTO unscored VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    async def remove_unscored(self, code: str, one: Unscored) -> None:
+        removal = "DELETE FROM unscored WHERE code = ? AND student = ? AND sent = ?"
+        await self._write(code, removal, (code, one.student, one.sent))
+
     async def remove_name(self, code: str, student: int) -> None:
         await self._erase(
             "UPDATE students SET name = NULL WHERE code = ? AND id = ?", code, student
@@ -165,6 +184,14 @@ class ClassStore(Database):
             "WHERE waiting != '[]' OR (mark IS NULL AND json_type(value) != 'text')"
         )
         return [code for (code,) in self.db.execute(query)]
+
+    def unscored(self) -> list[tuple[str, Unscored]]:
+        """Each file of predictions that waits for its scores, with its class's code."""
+        query = "SELECT code, student, step, round, sent, predictions FROM unscored ORDER BY sent"
+        return [
+            (code, Unscored(student, (step, round), sent, predictions))
+            for code, student, step, round, sent, predictions in self.db.execute(query)
+        ]
 
     def prune(self, before: float, *, dry_run: bool) -> set[str]:
         """Remove the classes whose last change, last answer and deadline all lie before a Unix

@@ -7,9 +7,12 @@ that only a run can show.
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
 
 from ...kit.trial import Json
+from ...upgrades.lessons import DEFAULTS, upgraded_lesson
 
 Unit = Literal["percent", "points", "number"]
 Relation = Literal["<", "<=", ">", ">="]
@@ -258,6 +261,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Lesson:
+    """defaults: which edition of the labs' defaults its steps were written for."""
+
     title: str
     summary: str
     steps: list[Step]
+    defaults: int = DEFAULTS
+
+
+StoredLesson = Annotated[Lesson, BeforeValidator(upgraded_lesson)]

@@ -22,7 +22,7 @@ from ...data.datasets import Datasets
 from ...errors import Refusal, ShiftlabError
 from ...i18n import LANGUAGES, language, phrase, use_language
 from ...kit.lab import Lab
-from .lesson import Lesson
+from .lesson import StoredLesson
 from .reading.file import read_lesson
 from .reading.outline import decoded
 
@@ -42,7 +42,7 @@ class LessonFile:
     """A lesson with the Markdown that it was read from."""
 
     source: str
-    lesson: Lesson
+    lesson: StoredLesson
     format: Literal[1] = 1
 
 

@@ -1,16 +1,21 @@
 """Answering a class's goal with a model of one's own, which needs no access key."""
 
 import sys
+from contextlib import suppress
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from pydantic import BaseModel, Field
 
-from ...errors import Refusal
+from ...errors import Refusal, ShiftlabError
+from ...kit.entries import Entry
 from ...labs.registry import LABS
 from ...teaching.classroom.marking import NO_ENTRIES
+from ...teaching.classroom.records import Mark, State, Student, Unscored
+from ...teaching.classroom.room import Arrival, Room
+from ...teaching.classroom.service import Classroom
 from ...teaching.lessons.entries import takes_entries
 from ...teaching.lessons.lesson import Step
-from ..http.lookups import client, runs
+from ..http.lookups import client
 from ..http.openapi import media, problems
 from ..http.readers import public
 from ..runs.entry_routes import (
@@ -64,18 +69,42 @@ async def get_class_data(request: Request, member: FoundMember, step: int) -> Re
 )
 async def add_class_entry(request: Request, member: FoundMember, step: int) -> Entered:
     """Score predictions for that `test.csv`, and give the entry as this student's answer."""
-    room, student, found = member.room, member.student, _goal_step(member, step)
+    room, student = member.room, member.student
+    _goal_step(member, step)
     if student is None:
         raise Refusal(403, NOT_STUDENT())
     room.check_open(student, room.arrival(step))
     async with received(request) as predictions:
         arrival = room.arrival(step)
-        run = await classroom(request).step_runs.finished(room, student, found, {})
-        run = public(request.app, run)
-        # An entry outlives its class, so this one holds no name.
-        # A class hands out no labels of the test, so a student's model has not learnt from them.
-        entries = runs(request).entries
-        entry, _is_new = await entries.add(run, "", predictions, client(request), unseen=True)
-    _answer, mark = await classroom(request).marker.enter(room, student, arrival, entry)
+        room.check_open(student, arrival)
+        sent = Unscored(student.id, arrival.place, arrival.time, predictions)
+        async with classroom(request).scoring(room, sent, is_new=True):
+            entry, mark = await _entered(request.app, room, student, sent, client(request))
     document, answer = EntryDocument.of(entry, request), own_answer(room, student, arrival.place)
     return Entered(entry=document, reached=mark.correct, answer=answer)
+
+
+async def resume_scoring(app: FastAPI) -> None:
+    """Score the predictions that the last server received, and stopped before it had scored."""
+    service: Classroom = app.state.classroom
+    for code, sent in await service.unscored():
+        if (room := await service.find(code)) and (student := room.students.get(sent.student)):
+            with suppress(ShiftlabError):  # They would have been refused then, too.
+                async with service.scoring(room, sent, is_new=False):
+                    await _entered(app, room, student, sent, f"class {code}")
+
+
+async def _entered(
+    app: FastAPI, room: Room, student: Student, sent: Unscored, client: str
+) -> tuple[Entry, Mark]:
+    service: Classroom = app.state.classroom
+    number, round = sent.place
+    run = public(app, await service.step_runs.finished(room, student, room.step(number), {}))
+    # An entry outlives its class, so this one holds no name.
+    # A class hands out no labels of the test, so a student's model has not learnt from them.
+    entry, _is_new = await app.state.runs.entries.add(
+        run, "", sent.predictions, client, unseen=True
+    )
+    in_time = Arrival(sent.place, sent.sent, State(rounds={number: round}))
+    _answer, mark = await service.marker.enter(room, student, in_time, entry)
+    return entry, mark

@@ -129,12 +129,8 @@ async def get_class_picture(
     chosen = controls_at(found, _parsed(controls), "controls")
     was_covered = room.is_covered(step, student)
     page = f"class {room.code} {student.id if student else HOST} {client(request)}"
-    is_moved = not was_covered and chosen != controls_at(found, {}, "controls")
-    service = classroom(request)
-    run = None if is_moved else await service.marker.marked_run(room, student, step)
-    run = run or await service.step_runs.watch(
-        found, student, chosen if is_moved else {}, page, wait
-    )
+    step_runs = classroom(request).step_runs
+    run = await step_runs.watch(room, student, found, {} if was_covered else chosen, page, wait)
     if run.status != "done":
         going = Waiting(
             status=run.status,

@@ -103,12 +103,9 @@ def test_a_gain_that_rests_on_one_fold_of_a_table_is_not_clear():
     assert [grid["means"][-1]["verdict"] for grid in grids] == ["effect", "unclear"]
 
 
-def test_runs_keep_their_folds_and_an_older_run_says_that_it_lacks_them():
+def test_runs_keep_their_folds():
     run = compute(SAMPLE_SIZE, dataset="handwritten", sizes=[10, 20], **BRIEF)
     assert [len(folds["test_accuracy"]) for folds in run.analysis.folds] == [20] * 6
-    assert "grid.no-folds" not in codes(document(["seed"], [run]))
-    older = {name: part for name, part in vars(run.analysis).items() if name != "folds"}
-    assert "grid.no-folds" in codes(document(["seed"], [snapshot(run, older)]))
 
 
 def test_a_diverged_run_leaves_a_gap_and_other_differences_are_named():

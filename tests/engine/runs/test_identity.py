@@ -21,7 +21,7 @@ from shiftlab.errors import ApiError, Refusal
 from shiftlab.labs.registry import LABS
 from shiftlab.settings import ServerSettings
 from tests.engine.rigged import declare, rigged
-from tests.released.record import HERE
+from tests.released.folders import HERE
 
 SPEC = TrialSpec({"size": 8}, "real_reviews", seconds=1, revision=1)
 

@@ -12,7 +12,7 @@ from shiftlab.labs.registry import LABS
 from shiftlab.teaching.lessons.entries import takes_entries
 from tests.commands import run_command
 from tests.labs.line.own_model import LESSON, SMALL, everyday, lexicon, predictions
-from tests.released.record import SAMPLES
+from tests.released.folders import SAMPLES
 from tests.serving import serve
 from tests.teaching.classroom.hall import API, GOAL, refusal, start, upload
 from tests.teaching.lessons.sample import read

@@ -7,7 +7,7 @@ from shiftlab import Client
 from shiftlab.client.local import local_client
 from shiftlab.settings import ServerSettings
 from tests.commands import run_command
-from tests.released.record import HERE
+from tests.released.folders import HERE
 
 VERDICTS = {"effect", "none", "unclear", "note"}
 

@@ -66,8 +66,7 @@ export function createPanel(form, { schema, names = null, onChange, extraFor }) 
      */
     show({ params, choices, labels, limits, unused }) {
       for (const { name, field, node } of controls) {
-        // A run stored by an earlier release may lack a setting.
-        node.hidden = !(name in params) || unused.includes(name);
+        node.hidden = unused.includes(name);
         if (!node.hidden) field.set(params[name], { choices: choices[name], labels: labels[name], limits: limits[name] });
       }
       for (const group of groups) group.hidden = !group.querySelector(".field:not([hidden])");

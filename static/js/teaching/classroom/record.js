@@ -4,6 +4,7 @@
 import { Refusal, Unreachable, api } from "../../core/api.js";
 import { remember, work } from "../lesson/page.js";
 import { pathOf } from "./member.js";
+import { keepUnsent, leftUnsent } from "./outbox.js";
 
 // A request from a phone that has left the network may never end by itself.
 const PATIENCE_MILLISECONDS = 20_000;
@@ -18,6 +19,7 @@ let retrying = 0;
 
 /** @param {Classes.StudentState} state */
 export function receive(state) {
+  if (!record.state) work.forEach((done, index) => (done.unsent = done.unsent?.length ? done.unsent : leftUnsent(state, index)));
   record.state = state;
   record.onChange();
   deliverAll();
@@ -40,7 +42,7 @@ export async function recorded(request) {
 }
 
 /**
- * A step's answers are sent in their order, through a reload, a turn of the step and a lost connection.
+ * A step's answers are sent in their order, through a reload, a closed tab, a turn of the step and a lost connection.
  * @param {number} index
  * @param {Classes.Sent} sent
  */
@@ -48,9 +50,15 @@ export function send(index, sent) {
   (work[index].unsent ??= []).push(sent);
   delete work[index].draft;
   delete work[index].refusal;
-  remember();
+  keep(index);
   record.onChange();
   deliver(index);
+}
+
+/** @param {number} index */
+function keep(index) {
+  remember();
+  if (record.state) keepUnsent(record.state, index, work[index].unsent ?? []);
 }
 
 const deliverAll = () => work.forEach((_done, index) => deliver(index));
@@ -84,7 +92,7 @@ async function deliver(index) {
   }
   work[index].unsent?.shift();
   stalled.delete(index);
-  remember();
+  keep(index);
   record.onChange();
   deliver(index);
 }

@@ -14,7 +14,7 @@ const STARTED = "shiftlab classes";
  * @template T
  * @param {() => T} work
  */
-function unlessBlocked(work) {
+export function unlessBlocked(work) {
   try {
     return work();
   } catch {

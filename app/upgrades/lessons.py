@@ -1,0 +1,65 @@
+"""A stored lesson's JSON, with the settings and columns that its steps name as they are today.
+
+A step holds only the settings that its link gave, and its words and questions were written for the
+defaults of that time. So the defaults that have changed since are written into it. Uploading the
+file again gives a lesson with today's.
+"""
+
+import re
+from typing import Any
+
+from ..data.tables import UPLOAD_ID
+from ..kit.trial import Json
+
+# Raise this whenever a lab's default changes, and write the old one into the lessons stored before.
+DEFAULTS = 2
+
+_FIRST_DEFAULTS: dict[str, Json] = {
+    "label-noise": {"repeats": 3},
+    "debias": {
+        "methods": [
+            "none", "reweight", "bias_product", "learned_mixin", "learned_mixin_h", "unbiased"
+        ],
+    },
+    "adversarial": {
+        "attack": "pgd",
+        "methods": [
+            "standard", "noise", "fgsm", "fgm", "pgd", "free_at", "yopo", "freelb", "smart", "vat",
+            "llr",
+        ],
+    },
+}  # fmt: skip
+_RENAMED = {"source_b_accuracy": "ood_accuracy"}
+
+
+def upgraded_lesson(lesson: Any) -> Any:
+    """Anything but a stored lesson's JSON comes back as it is, for validation to judge."""
+    if isinstance(lesson, dict) and "defaults" not in lesson:
+        for step in lesson["steps"]:
+            _upgrade(step)
+    return lesson
+
+
+def _upgrade(step: Json) -> None:
+    settings, lab = step["settings"], step["experiment"]
+    settings |= _FIRST_DEFAULTS.get(lab, {}) | settings
+    is_upload = any(re.fullmatch(UPLOAD_ID, one) for one in _values(step, "dataset"))
+    if lab == "debias" and is_upload:
+        settings.setdefault("planted_word", "Honestly")
+    for number in step["numbers"].values():
+        if "column" in number:
+            number["column"] = _RENAMED.get(number["column"], number["column"])
+        if "path" in number:
+            number["path"] = [_RENAMED.get(key, key) for key in number["path"]]
+    # An estimate is now given only beside the truth, which an upload may not have.
+    columns = {number.get("column") for number in step["numbers"].values()}
+    if "ood_estimate" in columns and _values(step, "ood_labels") == ["hidden"] and not is_upload:
+        settings["ood_labels"] = "revealed"
+
+
+def _values(step: Json, setting: str) -> list[Any]:
+    """Every value that a step gives a setting."""
+    for control in step["controls"]:
+        if control["setting"] == setting:
+            return [stop["value"] for stop in control["stops"]]
+    return [step["settings"][setting]] if setting in step["settings"] else []

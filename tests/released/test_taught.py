@@ -1,0 +1,101 @@
+"""The release's own lessons, as it stored them in classes under way, go on as they were.
+
+``taught-7de04a0.zip`` also has an uploaded lesson that leans on defaults. folders.py made both.
+"""
+
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from shiftlab.data.datasets import Datasets
+from shiftlab.engine.requests.request import request
+from shiftlab.labs.registry import LABS
+from shiftlab.teaching.classroom.store import ClassStore
+from shiftlab.teaching.lessons.store import LessonStore
+from shiftlab.upgrades.lessons import upgraded_lesson
+from tests.released.folders import HERE, LESSONS, unpacked
+from tests.serving import serve
+from tests.teaching.classroom.hall import Member
+from tests.teaching.lessons.sample import Played
+
+# These leave a run's columns, charts and replays as they are.
+BRIEF = {
+    "line": {"repeats": 1, "test_size": 100},
+    "adversarial": {"repeats": 1, "updates": 10, "attack_steps": 1},
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("taught")
+
+
+@pytest.fixture(scope="module")
+def told(folder):
+    return unpacked(HERE / "taught-7de04a0.zip", folder)
+
+
+@pytest.fixture(params=[*LESSONS, "uploaded"])
+def steps(request, folder, told):
+    """Each step as it opens today, with what the release said of it."""
+    if request.param == "uploaded":
+        then = told["lesson"]
+        lesson = LessonStore(LABS, Datasets(folder)).get(then["id"]).lesson
+    else:
+        then = told["classes"][request.param]
+        with closing(ClassStore(folder)) as store:
+            lesson = store.get(then["code"])[0].lessons["zh"]
+    return list(zip(lesson.steps, then["steps"], strict=True))
+
+
+def test_a_step_has_the_settings_that_it_had_and_every_stop_is_within_the_limits(steps, folder):
+    datasets = Datasets(folder)
+    for step, then in steps:
+        own, *_others = (
+            request(LABS[step.experiment], settings, datasets)
+            for settings in step.reachable_settings()
+        )
+        assert then["params"].items() <= own.params.items()
+
+
+def test_a_step_finds_its_numbers_and_its_picture(steps, folder):
+    for step, _then in steps:
+        if "pretrained" not in step.settings.get("mixture_models", ()):
+            brief = BRIEF.get(step.experiment, {"repeats": 1, "steps": 10})
+            played = Played(replace(step, settings=step.settings | brief), Datasets(folder))
+            assert played.picture().mistakes == [], step.title
+
+
+def test_a_class_keeps_its_marks_and_marks_later_answers_by_the_same_runs(folder, told):
+    with serve(folder) as server, server.http() as http:
+        for then in told["classes"].values():
+            host = Member(http, then["code"], then["host"], {})
+            assert host.get("/answers") == then["answers"]
+            late = host.join()
+            for number, was in then["answered"].items():
+                assert late.answer(number, was["value"]).is_success
+                host.do("POST", f"/steps/{number}/reveal")
+                shown = late.picture(number)
+                assert (shown["run"], shown["picture"]["mistakes"]) == (was["run"], [])
+                if was["value"] != {}:
+                    assert late.do("POST", f"/steps/{number}/check")["answer"] == was["value"]
+    with closing(ClassStore(folder)) as store:
+        for then in told["classes"].values():
+            first, second = store.get(then["code"])[2]
+            assert [a.mark for a in second.answers.values()] == [
+                a.mark for a in first.answers.values()
+            ]
+
+
+def test_a_step_that_read_an_estimate_made_without_labels_still_gets_one():
+    step = {
+        "experiment": "line",
+        "settings": {"ood_labels": "hidden"},
+        "controls": [],
+        "numbers": {"guess": {"column": "ood_estimate"}},
+    }
+    assert upgraded_lesson({"steps": [step], "defaults": 2})["steps"][0]["settings"] == {
+        "ood_labels": "hidden"
+    }
+    assert upgraded_lesson({"steps": [step]})["steps"][0]["settings"] == {"ood_labels": "revealed"}
