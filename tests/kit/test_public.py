@@ -22,7 +22,5 @@ def test_every_public_name_is_in_the_reference_and_every_function_is_typed(packa
 
 
 def test_the_docs_use_only_public_names():
-    used = set(
-        re.findall(r"(?<![\w./(#])kit\.(?!md)(\w+)|\(kit\.(?!md)(\w+)", " ".join(PAGES.values()))
-    )
-    assert {name for pair in used for name in pair} - {""} <= set(kit.__all__)
+    used = re.findall(r"\bkit\.(\w+)", " ".join(PAGES.values()).replace("shiftlab.kit.", ""))
+    assert set(used) - {"md"} <= set(kit.__all__)

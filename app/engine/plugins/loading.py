@@ -229,12 +229,13 @@ def _traits(method: Any) -> dict[str, Any]:
 
 
 def _own_part(error: BaseException) -> str:
-    """The traceback without Shiftlab's frames and those of the import system."""
+    """The traceback without the frames of Shiftlab, its dataclasses and the import system."""
     report, ours = traceback.TracebackException.from_exception(error), Path(__file__).parents[2]
     report.stack[:] = [
         frame
         for frame in report.stack
-        if not Path(frame.filename).is_relative_to(ours) and "importlib" not in frame.filename
+        if not Path(frame.filename).is_relative_to(ours)
+        if "importlib" not in frame.filename and frame.filename != "<string>"
     ]
     return "".join(report.format(chain=False)).rstrip()
 

@@ -22,6 +22,7 @@ from shiftlab.i18n import say
 from shiftlab.labs.registry import LABS
 from shiftlab.settings import ServerSettings
 from tests.commands import run_command
+from tests.engine.plugins.examples import copied, edit
 from tests.engine.rigged import Rig, declare, log
 from tests.labs.compute import compute
 from tests.serving import COMMAND, environment, eventually, serve
@@ -212,6 +213,25 @@ def test_the_pretrained_model_reaches_the_workers(remote, with_model, tmp_path):
     settings = {"models": ["pretrained"], "sizes": [8], "test_size": 20, "repeats": 1}
     settings |= {"mixtures": [{"A": 1}], "mixture_sizes": [8]}
     assert rows(remote, **settings) == compute(LABS["line"], with_model, **settings).rows
+
+
+def test_plugins_reach_the_workers_and_so_does_an_edit_between_two_servers(pair, tmp_path):
+    disk = tmp_path / SERVER_DISK
+    folder = copied(disk)
+
+    def trained():
+        flags = "--scheduler", pair[0], "--plugins", folder
+        with serve(disk / "data", *flags) as server, server.http() as http:
+            eventually(lambda: workers(http) == 2)
+            [row] = rows(http, "debias", methods=["half_product"], steps=50, repeats=1)
+            return rows(http, "backgrounds")[0]["moved_accuracy"], row["ood_accuracy"]
+
+    before = trained()
+    edit(folder / "backgrounds.py", "rng.normal(y, 1)", "rng.normal(y, 0.1)")
+    edit(folder / "methods.py", "batch.log_b / 2", "-batch.log_b")
+    after = trained()
+    assert before[0] < 0.8 < after[0]
+    assert before[1] != after[1]
 
 
 def test_a_worker_killed_mid_run_changes_no_row(cluster, http, tmp_path):
