@@ -226,18 +226,19 @@ class Marks:
 
     label: the side of each mark on which its value is written, such as "top center".
     joined: whether the row's grey bar reaches to these marks.
+    indices: the run's row behind each mark that is drawn.
     """
 
     name: str
     look: Style
-    values: Sequence[Estimate]
+    values: Sequence[Estimate | None]
     label: str | None = None
     joined: bool = True
+    indices: Sequence[int] = ()
 
 
 def dumbbells(
     rows: Sequence[str],
-    indices: Sequence[int],
     marks: Sequence[Marks],
     *,
     within: Bounds = SHARE,
@@ -245,12 +246,17 @@ def dumbbells(
 ) -> list[Json]:
     """Traces with a row for each name, in which a grey bar joins that row's marks."""
     written = ".1%" if within == SHARE else ".2f"
-    spans = zip(*([e.mean for e in some.values] for some in marks if some.joined), strict=True)
+    joined = zip(*(some.values for some in marks if some.joined), strict=True)
+    spans = [[e.mean for e in row if e] for row in joined]
     traces: list[Json] = [
         {
             "type": "scatter",
             "mode": "lines",
-            "x": [x for span in spans for x in (min(span), max(span), None)],
+            "x": [
+                x
+                for span in spans
+                for x in (min(span, default=None), max(span, default=None), None)
+            ],
             "y": [y for name in rows for y in (name, name, None)],
             "line": {"color": REFERENCE.tint(0.25), "width": 6},
             "showlegend": False,
@@ -258,15 +264,17 @@ def dumbbells(
         }
     ]
     for some in marks:
+        if not (known := {name: e for name, e in zip(rows, some.values, strict=True) if e}):
+            continue
         drawn = trace(
             "markers+text" if some.label else "markers",
             some.name,
-            (e.mean for e in some.values),
-            rows,
-            error_x=error_bars(some.values, some.look.colour, within),
+            (e.mean for e in known.values()),
+            known,
+            error_x=error_bars([*known.values()], some.look.colour, within),
             marker=some.look.marker(13),
             **hover(f"%{{y}}: %{{x:{written}}}"),
-            **of_rows(indices),
+            **of_rows(some.indices),
         )
         if some.label:
             drawn["texttemplate"] = f"%{{x:{label_format or written}}}"
@@ -279,11 +287,6 @@ def figure(traces: Sequence[Json], x: Json, y: Json, **layout: Any) -> Json:
     """Set ``height`` only where a chart needs more room than a 16:10 box gives it."""
     layout = {"xaxis": x, "yaxis": y, "hovermode": "closest", **layout}
     return {"data": list(traces), "layout": layout}
-
-
-def led_by(charts: Iterable[Chart], *ids: str) -> list[Chart]:
-    """The charts with these ids first. Otherwise they keep their order."""
-    return sorted(charts, key=lambda chart: chart.id not in ids)
 
 
 def brought_forward(chart: Chart, rows: Collection[int]) -> Chart:

@@ -4,7 +4,7 @@ A lab declares each sentence with the function that names its verdict. A sentenc
 depends on the run is declared as a `note`, and takes a `Comparison` as its {verdict}.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -116,12 +116,6 @@ def qualified(finding: Message, *qualifications: Message) -> Message:
     """A finding followed by sentences without which it would mislead."""
     also = [*finding["args"].get("also", ()), *qualifications]
     return Message(code=finding["code"], args=finding["args"] | ({"also": also} if also else {}))
-
-
-def focus_first(topics: Mapping[str, Iterable[Message]], focus: str) -> list[Message]:
-    """The findings of every topic, starting with the topic that the run is asked about."""
-    order = sorted(topics, key=lambda topic: topic != focus)
-    return [finding for topic in order for finding in topics[topic]]
 
 
 def spoken_of(headline: Message, named: Iterable[tuple[Argument, Iterable[int]]]) -> list[int]:

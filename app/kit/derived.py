@@ -178,8 +178,12 @@ def columns(
 
 
 def analysis(
-    vary: Sequence[str], scores: Sequence[str], trained: Sequence[Trained]
-) -> Analysis[Json]:
+    vary: Sequence[str],
+    scores: Sequence[str],
+    params: Settings,
+    trained: Sequence[Trained],
+    datasets: Datasets,
+) -> Analysis[Any]:
     """The rows, each arm's means, and whatever each row's trial kept as its details."""
     rows = [model.row for model in trained]
     arms = [

@@ -73,11 +73,6 @@ def several(default: list[Any], label: str, help: str, **more: Any) -> Any:
     return setting(default, label, help, costly=True, min_length=1, **more)
 
 
-def focus_setting(default: str, labels: Mapping[str, str]) -> Any:
-    help = N_("Chooses the headline and the first chart. It trains nothing.")
-    return setting(default, N_("Look at"), help, main=True, labels=labels)
-
-
 def source_setting(role: Literal["train", "test"], default: str, **hints: Any) -> Any:
     """The source of a table that is trained on, or the one that is tested on."""
     label, help = N_("Test on"), N_("The source of the out-of-distribution (OOD) test.")

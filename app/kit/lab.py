@@ -1,7 +1,7 @@
 """The declaration of a lab. See docs/extend/labs.md."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic
@@ -9,6 +9,7 @@ from typing import Any, Generic
 from ..data.content import Content
 from ..data.datasets import Datasets
 from ..errors import ShiftlabError
+from ..i18n import Message
 from . import derived, marks, says
 from .cards import Gallery
 from .charts import Chart
@@ -35,6 +36,7 @@ from .series import Series, with_folds
 from .trial import Json, Row, TrialDetails, Weights
 from .wording import NUMBERS
 
+Summarise = Callable[[S, Sequence[Trained[TrialDetails]], Datasets], Analysis[Details]]
 _DERIVED: Any = None  # `__post_init__` puts a function in its place.
 
 
@@ -52,6 +54,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     about: the explanation, in Markdown. A built-in lab has a template in its place.
     seconds: about how long one trial takes on one core, for limits and waiting times.
     columns: whatever else a trial returns, or a better label for a varied column.
+    notes: like a `say`, for caveats that follow the answers whichever question is asked.
     examples: galleries that show the data.
     probe, replay, own_models: asking a model, watching it learn, and testing somebody's own.
     export: runs in a worker, for ``weights.npz``.
@@ -61,8 +64,11 @@ class Lab(Generic[S, TrialDetails, Details]):
     training: a plan and inputs of one's own, in place of `trial` and `vary`.
     resolve: raises `SettingsError` for settings that do not fit together. Like a plan, it is quick
         and downloads nothing.
-    summarise: gets any non-empty part of the plan while the run is going, or nothing if the lab
-        trains nothing. A built-in lab raises its `revision` whenever that result changes.
+    analysis: the rows, summary and details to store. A `say` gets them as its `Result`, with what
+        each row's trial kept under "trials" in the details.
+    summarise: in place of `analysis` and `notes`, for a lab that calls `answers` itself. Both get
+        any non-empty part of the plan while the run is going, or nothing if the lab trains nothing.
+        A built-in lab raises its `revision` whenever their result changes.
     figures, measures: like `examples`, they translate as they go and read nothing but the result.
     row_labels: for a column whose values depend on the run, a translated name for each value.
     downloads: the public data sets that must be fetched before these settings can run.
@@ -84,6 +90,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     about: str = ""
     seconds: float = 0.05
     columns: Mapping[str, Column] = field(default_factory=dict)
+    notes: Callable[[Any], Iterable[Message]] = lambda result: ()
     examples: Callable[[Result[S, Details]], list[Gallery]] = lambda result: []
     probe: Probe[S, Any, Any] | None = None
     replay: Replay[S, Any] | None = None
@@ -93,9 +100,8 @@ class Lab(Generic[S, TrialDetails, Details]):
     training: Training[S, Any, TrialDetails] | None = None
     arms: Arms = field(default_factory=Arms)
     resolve: Callable[[S, Datasets], Resolved[S]] = lambda params, datasets: Resolved(params)
-    summarise: Callable[[S, Sequence[Trained[TrialDetails]], Datasets], Analysis[Details]] = (
-        _DERIVED
-    )
+    analysis: Summarise[S, TrialDetails, Details] = _DERIVED
+    summarise: Summarise[S, TrialDetails, Details] = _DERIVED
     revision: int = 1
     figures: Callable[[Result[S, Details]], list[Chart]] = _DERIVED
     measures: Callable[[Result[S, Details]], list[Measure]] = _DERIVED
@@ -119,6 +125,8 @@ class Lab(Generic[S, TrialDetails, Details]):
             raise ShiftlabError("A lab needs a `trial`: a function that trains and tests a model.")
         self.questions = checked(self.questions, self.columns)
         self.settings = with_focus(self.settings, self.questions)
+        if self.analysis is _DERIVED:
+            self.analysis = partial(derived.analysis, list(self.vary), list(self.scores))
         if self.summarise is _DERIVED:
             self.summarise = self._summarise
         if self.figures is _DERIVED:
@@ -164,12 +172,14 @@ class Lab(Generic[S, TrialDetails, Details]):
         return replace(question, say=question.say or say, chart=question.chart or chart)
 
     def _summarise(self, params: S, trained: Sequence[Trained[Any]], datasets: Datasets) -> Any:
-        stored: Analysis[Any] = derived.analysis(list(self.vary), list(self.scores), trained)
+        stored: Analysis[Any] = self.analysis(params, trained, datasets)
         rows = with_folds(stored.rows, trained)
-        evidence = self.result(params, rows, stored.summary, stored.details)
+        details = stored.details | {"trials": [model.details for model in trained]}
+        evidence = self.result(params, rows, stored.summary, details)
         # No finding is shown before the end, so a `say` need not allow for arms that are to come.
-        planned = len(self.training.plan(params, datasets)) if self.trial and self.training else 0
+        planned = len(self.training.plan(params, datasets)) if self.training else 0
         if len(trained) < planned or not Series.of(rows):
             return stored
         found = answers(self.questions, params, evidence)
-        return replace(stored, findings=found or list(says.usual(list(self.scores), evidence)))
+        found = found or list(says.usual(list(self.scores) or [self.arms.score], evidence))
+        return replace(stored, findings=[*found, *self.notes(evidence)])

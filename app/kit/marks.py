@@ -7,7 +7,8 @@ returns a `Chart` with a Plotly figure.
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import product
 from typing import Any, Literal
 
 from ..i18n import Argument, _, worded
@@ -48,9 +49,18 @@ def _shared_label(result: Result[Any, Any], columns: Sequence[str]) -> str:
     return _("Accuracy") if _bounds(result, columns[0]) == SHARE else _("Value")
 
 
-def _axis(result: Result[Any, Any], columns: Sequence[str]) -> Json:
-    title = _label(result, columns[0]) if len(columns) == 1 else _shared_label(result, columns)
-    return axis(charts.plain(title), _bounds(result, columns[0]), zeroline=False)
+def _axis(
+    result: Result[Any, Any],
+    columns: Sequence[str],
+    title: str = "",
+    within: charts.Bounds | None = None,
+    *,
+    whole: bool = False,
+) -> Json:
+    usual = _label(result, columns[0]) if len(columns) == 1 else _shared_label(result, columns)
+    within = within or _bounds(result, columns[0])
+    reach = {"range": list(within)} if whole and within == SHARE else {}
+    return axis(charts.plain(_(title) if title else usual), within, zeroline=False, **reach)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,11 +127,12 @@ def _measured(arms: Mapping[str, Series], scores: Sequence[str]) -> dict[str, Se
 
 @dataclass(frozen=True)
 class Score:
-    """One of the scores of `Dots`, where its column alone does not say enough.
+    """One of the scores of `Dots` or `Curves`, where its column alone does not say enough.
 
     label: in place of the column's. Text stays as it is, and a `term` is translated.
     side: where each dot's value is written, if at all.
     joined: whether a row's grey bar reaches to this dot.
+    where: takes only the rows with these values. An arm that has none goes without this score.
     """
 
     column: str
@@ -129,6 +140,25 @@ class Score:
     look: charts.Style | None = None
     side: Literal["top", "bottom"] | None = None
     joined: bool = True
+    where: Row = field(default_factory=dict)
+
+    def of(self, arm: Series) -> Series:
+        """The arm's rows that have this score."""
+        rows = arm.where(**self.where) if self.where else arm
+        return rows.filter(lambda row: row.get(self.column) is not None)
+
+    def name(self, result: Result[Any, Any]) -> str:
+        return charts.plain(worded(self.label) or _label(result, self.column))
+
+
+def _scores(scores: str | Iterable[str | Score]) -> list[Score]:
+    given = [scores] if isinstance(scores, str) else list(scores)
+    sides: Any = ("top", "bottom") if len(given) <= 2 else (None,) * len(given)
+    return [Score(s, side=sides[k]) if isinstance(s, str) else s for k, s in enumerate(given)]
+
+
+def _chosen_by(scores: Sequence[Score]) -> list[str]:
+    return [column for score in scores for column in score.where]
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +170,7 @@ class Dots(Mark):
     rows: or else a function that gives the lab's own arms, with their names and in their order.
     beside: further rows by their names, each with a stored estimate for every score.
     axis, within, written: the axis's title, its bounds, and the format of the dots' values.
+    whole: an axis of percentages runs from 0 to 100, and does not zoom in.
     """
 
     rows: Columns | Callable[[Any], Sequence[Arm]]
@@ -149,40 +180,40 @@ class Dots(Mark):
     axis: str = ""
     within: charts.Bounds | None = None
     written: str = ""
-
-    def _scores(self) -> list[Score]:
-        given = [self.scores] if isinstance(self.scores, str) else list(self.scores)
-        sides: Any = ("top", "bottom") if len(given) <= 2 else (None,) * len(given)
-        return [Score(s, side=sides[k]) if isinstance(s, str) else s for k, s in enumerate(given)]
+    whole: bool = False
 
     def _columns(self) -> tuple[list[str], list[str]]:
-        return [] if callable(self.rows) else _listed(self.rows), [s.column for s in self._scores()]
+        rows = [] if callable(self.rows) else _listed(self.rows)
+        return rows, [score.column for score in _scores(self.scores)]
 
     def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn | None:
-        (rows, columns), scores = self._columns(), self._scores()
+        (rows, columns), scores = self._columns(), _scores(self.scores)
         named: Mapping[str, Series]
         if callable(self.rows):  # A long name breaks at its comma, to leave a phone some room.
             named = {re.sub("(,|，) ?", r"\1<br>", arm.name): arm for arm in self.rows(result)}
         else:
-            named = _arms(result, scored, rows)
-        if not (arms := _measured(named, columns)):
+            named = _arms(result, scored, rows, apart_from=_chosen_by(scores))
+        arms = _measured(named, [score.column for score in scores if not score.where])
+        if not (
+            arms := {name: one for name, one in arms.items() if any(s.of(one) for s in scores)}
+        ):
             return None
         marks = [
             charts.Marks(
-                charts.plain(worded(score.label) or _label(result, score.column)),
+                score.name(result),
                 score.look or style(k),
-                [estimate for one in arms.values() if (estimate := one.estimate(score.column))]
+                [score.of(one).estimate(score.column) for one in arms.values()]
                 + [Estimate(**stored[score.column]) for stored in self.beside.values()],
                 score.side and f"{score.side} center",
                 score.joined,
+                [part.index for one in arms.values() if (part := score.of(one))],
             )
             for k, score in enumerate(scores)
         ]
         within, names = self.within or _bounds(result, columns[0]), [*arms, *self.beside]
         written = self.written or (".0%" if within == SHARE else "")
-        indices = [one.index for one in arms.values()]
-        traces = charts.dumbbells(names, indices, marks, within=within, label_format=written)
-        x = axis(_(self.axis), within) if self.axis else _axis(result, columns)
+        traces = charts.dumbbells(names, marks, within=within, label_format=written)
+        x = _axis(result, columns, self.axis, within, whole=self.whole)
         is_tall = len({score.side for score in scores} - {None}) > 1
         height = 110 + 58 * len(names) if is_tall else 100 + 42 * len(names)
         picture = figure(traces, x, charts.rows_axis(len(names), showgrid=False), height=height)
@@ -217,38 +248,59 @@ class Bars(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Curves(Mark):
-    """Each of the `scores` against the number `x`, with a curve for each value of `by`."""
+    """Each of the `scores` against the number `x`, with a curve for each value of `by`.
+
+    by: or else a function that gives the lab's own arms, with their names and their looks.
+    axis, across: the titles of the vertical axis and of the horizontal one.
+    whole: a vertical axis of percentages runs from 0 to 100, and does not zoom in.
+    behind: gives Plotly traces to read the curves against.
+    """
 
     x: str
-    scores: Columns
-    by: Columns = ()
+    scores: str | Iterable[str | Score]
+    by: Columns | Callable[[Any], Sequence[Arm]] = ()
     log: bool = False
+    _: KW_ONLY
+    axis: str = ""
+    across: str = ""
+    whole: bool = False
+    behind: Callable[[Any], Iterable[Json]] | None = None
 
     def _columns(self) -> tuple[list[str], list[str]]:
-        return _listed(self.by), [self.x, *_listed(self.scores)]
+        by = [] if callable(self.by) else _listed(self.by)
+        return by, [self.x, *(score.column for score in _scores(self.scores))]
 
-    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn:
-        scores, traces = _listed(self.scores), []
-        arms = _arms(result, scored, _listed(self.by), apart_from=[self.x])
-        for place, (arm, one) in enumerate(arms.items()):
-            for k, score in enumerate(scores):
-                label = charts.plain(_label(result, score))
-                name = label if not arm else arm if len(scores) == 1 else f"{arm}: {label}"
-                own = style(place if arm else k)
-                look = charts.Style(own.colour, own.symbol, style(k).dash) if arm else own
-                groups = {x: at for x, at in sorted(one.by(self.x).items()) if at.estimate(score)}
-                points = {x: at.estimate(score) for x, at in groups.items()}
-                x_text, y_text = _written(result, self.x), _written(result, score)
-                traces.append(
-                    charts.curve(name, points, look, _bounds(result, score))
-                    | hover(f"%{{x:{x_text}}}: %{{y:{y_text}}}")
-                    | of_rows([at.index for at in groups.values()])
-                )
-        x = _axis(result, [self.x])
-        if self.log:
-            x = axis(x["title"]["text"], type="log", tickvals=sorted(scored.by(self.x)))
-        picture = figure(traces, x, _axis(result, scores))
-        return _against(result, scores, [self.x]), picture, "log" if self.log else ""
+    def _arms(self, result: Result[Any, Any], scored: Series) -> Sequence[Arm]:
+        if callable(self.by):
+            return self.by(result)
+        apart_from = [self.x, *_chosen_by(_scores(self.scores))]
+        named = enumerate(_arms(result, scored, _listed(self.by), apart_from).items())
+        return [
+            Arm(one.rows, "", "", name, replace(style(k), dash="solid")) for k, (name, one) in named
+        ]
+
+    def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn | None:
+        scores, traces = _scores(self.scores), []
+        for arm, (k, score) in product(self._arms(result, scored), enumerate(scores)):
+            name, look = arm.name, arm.look
+            if not name:
+                name, look = score.name(result), score.look or style(k)
+            elif len(scores) > 1:
+                name, look = f"{name}: {score.name(result)}", replace(look, dash=style(k).dash)
+            if own := score.of(arm):
+                x_text, y_text = _written(result, self.x), _written(result, score.column)
+                drawn = own.curve(name, self.x, score.column, look, _bounds(result, score.column))
+                traces.append(drawn | hover(f"%{{x:{x_text}}}: %{{y:{y_text}}}"))
+        if not traces:
+            return None
+        x, columns = _axis(result, [self.x], self.across), [score.column for score in scores]
+        if self.log:  # Ticks go on doubling, for a lesson that holds the axis wider than the run.
+            ticks = sorted({at for drawn in traces for at in drawn["x"]})
+            ticks += [ticks[-1] * 2**k for k in range(1, 6)]
+            x = axis(x["title"]["text"], type="log", tickvals=ticks)
+        y = _axis(result, columns, self.axis, whole=self.whole)
+        picture = figure([*(self.behind(result) if self.behind else ()), *traces], x, y)
+        return _against(result, columns, [self.x]), picture, "log" if self.log else ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..i18n import _
-from .charts import Style, curve, of_rows
+from .charts import SHARE, Bounds, Style, curve, of_rows
 from .comparisons import SMALLEST_EFFECT, Comparison, Differences, compare
 from .intervals import Estimate, as_json, estimate
 from .parts import Measure, Trained
@@ -128,11 +128,12 @@ class Series:
         """Judge one difference that was not picked from among several."""
         return compare({column: self.minus(other, column, their_column)}, least)[column]
 
-    def curve(self, name: str, x: str, y: str, look: Style) -> Json:
+    def curve(self, name: str, x: str, y: str, look: Style, within: Bounds = SHARE) -> Json:
         """A trace of column `y` against column `x`."""
         groups = sorted(self.by(x).items())
         points = {at: one.estimate(y) for at, one in groups}
-        return curve(name, points, look, **of_rows([one.index for at, one in groups if points[at]]))
+        rows = of_rows([one.index for at, one in groups if points[at]])
+        return curve(name, points, look, within, **rows)
 
     def measure(self, id: str, label: str, column: str) -> list[Measure]:
         """A column as a headline accuracy. The list is empty until a row has finished."""

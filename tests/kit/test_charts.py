@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from shiftlab.kit import charts
@@ -51,7 +53,7 @@ def dumbbells():
         Marks("OOD", style(1), [Estimate(0.5), Estimate(0.7)]),
         Marks("Other", style(2), [Estimate(0.1), Estimate(1.0)], joined=False),
     ]
-    return charts.dumbbells(["Plain", "Product"], [3, 7], marks)
+    return charts.dumbbells(["Plain", "Product"], [replace(m, indices=[3, 7]) for m in marks])
 
 
 def test_a_dumbbells_bar_spans_only_the_joined_marks_of_its_row():

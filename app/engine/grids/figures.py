@@ -12,6 +12,7 @@ from ...kit.charts import (
     axis,
     curve,
     figure,
+    heatmap,
     hover,
     plain,
     rows_axis,
@@ -110,36 +111,20 @@ def _curves(
 def _heat_map(varied: Sequence[Varied], lines: Lines, shown: _Quantity) -> Chart:
     x, columns = _named_axis(varied[0]), range(len(varied[0].values))
     z = [[line[at].mean if at in line else None for at in columns] for line in lines.values()]
-    # Both scales are light throughout, so that dark figures read on them.
-    scale: Json = (
-        {"colorscale": [[0, "#ee9a5c"], [0.5, "#f3f6f9"], [1, "#56a6e3"]], "zmid": 0}
-        if shown.is_gain
-        else {"colorscale": [[0, "#f3f6f9"], [1, "#56a6e3"]]}
-    )
     is_labelled = len(columns) <= MOST_LABELLED_COLUMNS
     text = [["" if v is None else f"{v:{shown.format}}" for v in row] for row in z]
-    heatmap = {
-        "type": "heatmap",
-        "x": x["categoryarray"],
-        "y": list(lines),
-        "z": z,
-        "text": text,
-        "texttemplate": "%{text}" if is_labelled else "",
-        "textfont": {"color": "#10202e"},
-        "showscale": not is_labelled,
-        "colorbar": {"tickformat": "+~f" if shown.is_gain else "~%", "thickness": 12},
-        "xgap": 2,
-        "ygap": 2,
-        "hoverongaps": False,
-        "hovertemplate": "%{y}<br>%{x}: %{text}<extra></extra>",
-        **scale,
-    }
+    cells = heatmap(x["categoryarray"], list(lines), z, text, showscale=not is_labelled)
+    cells["colorbar"] = {"tickformat": "+~f" if shown.is_gain else "~%", "thickness": 12}
+    if not is_labelled:
+        cells["texttemplate"] = ""
+    if shown.is_gain:  # This scale too is light throughout, so that dark figures read on it.
+        cells |= {"colorscale": [[0, "#ee9a5c"], [0.5, "#f3f6f9"], [1, "#56a6e3"]], "zmid": 0}
     title = _("{quantity} by “{first}” and “{second}”")
     return Chart(
         f"{shown.id}-map",
         title.format(quantity=shown.title, first=varied[0].title, second=varied[1].title),
         figure(
-            [heatmap],
+            [cells],
             x | {"showgrid": False},
             rows_axis(showgrid=False, dtick=1),
             height=120 + 34 * len(lines),

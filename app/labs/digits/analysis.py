@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from ...data.datasets import Datasets
 from ...i18n import N_, _
 from ...kit.charts import style
 from ...kit.comparisons import Comparison, Differences, compare
 from ...kit.intervals import as_json
 from ...kit.methods import AUGMENTATIONS, CLEANERS
-from ...kit.parts import Measure, Result, Trained
-from ...kit.series import Arm, Series, arm_measures, each_against, highest
+from ...kit.parts import Analysis, Measure, Result, Trained
+from ...kit.series import Arm, Series, arm_measures, each_against, highest, with_folds
 from ...kit.trial import Json, Row, rounded
 from .methods import BUILT_IN, CREDIBLE, NAMES, SHIFT_AND_FLIP
 from .settings import (
@@ -46,6 +47,7 @@ class Details(TypedDict, total=False):
     confusion, mistakes: those of the largest training set, in `sample-size`.
     made: the copies, in `augmentation`.
     rate, flagged: the highest rate of label noise and what cleaning dropped, in `label-noise`.
+    trials: what each row's trial kept. Only findings get it, and it is not stored.
     own: for each method that is not built in, some images that it made or dropped.
     processed: for each method, the `test` images as its network sees them, in `preprocessing`.
     """
@@ -59,6 +61,7 @@ class Details(TypedDict, total=False):
     made: list[Copies]
     rate: float
     flagged: list[Picture]
+    trials: list[TrialDetails]
     own: dict[str, list[Picture]]
     processed: dict[str, list[list[float]]]
 
@@ -69,7 +72,7 @@ LabelNoiseResult = Result[LabelNoiseSettings, Details]
 PreprocessingResult = Result[PreprocessingSettings, Details]
 
 
-def uncleaned_rows(trained: Networks) -> list[Row]:
+def _uncleaned_rows(trained: Networks) -> list[Row]:
     """The rows of an experiment that never cleans, without the scores of cleaning."""
     return [{k: v for k, v in model.row.items() if k not in CLEANING_SCORES} for model in trained]
 
@@ -119,12 +122,13 @@ def extreme_sizes(rows: Sequence[Row]) -> dict[int, Series]:
     return {size: one for size, one in sizes.items() if size in (min(sizes), max(sizes))}
 
 
-def sample_size_summary(rows: Sequence[Row]) -> Json:
-    sizes = by_size(rows).items()
-    return {"by_size": [{"n_train": n, **one.summary(TRAIN, TEST, "gap")} for n, one in sizes]}
-
-
-def sample_size_details(rows: Sequence[Row], trained: Networks) -> Details:
+def sample_size(
+    params: SampleSizeSettings, trained: Networks, datasets: Datasets
+) -> Analysis[Details]:
+    rows = _uncleaned_rows(trained)
+    for row in rows:
+        row["n_train"] //= params.recipe["copies"]  # A size counts real images, and no copies.
+        row["gap"] = None if row["diverged"] else row[TRAIN] - row[TEST]
     details = _images(max(trained, key=lambda model: model.row["n_train"]))
     if ends := extreme_sizes(rows):
         largest = ends[max(ends)].select(trained)
@@ -133,7 +137,8 @@ def sample_size_details(rows: Sequence[Row], trained: Networks) -> Details:
         details["drawing"] = _telling_image(ends.values(), trained)
         details["mistakes"] = largest[0].details["mistakes"]
         details["history"] = {str(size): _history(one, trained) for size, one in ends.items()}
-    return details
+    sizes = [{"n_train": n, **one.summary(TRAIN, TEST, "gap")} for n, one in by_size(rows).items()]
+    return Analysis(rows, {"by_size": sizes}, [], details)
 
 
 def sample_size_measures(result: SampleSizeResult) -> list[Measure]:
@@ -224,16 +229,16 @@ def recipe_gains(rows: Sequence[Row]) -> dict[Recipe, Comparison]:
     return compare({recipe: gains[recipe] for recipe in fullest}) | compare(others)
 
 
-def augmentation_summary(rows: Sequence[Row]) -> Json:
-    plain, gains = unaugmented(rows), recipe_gains(rows)
-    recipes = [
+def augmentation(
+    params: AugmentationSettings, trained: Networks, datasets: Datasets
+) -> Analysis[Details]:
+    rows = _uncleaned_rows(trained)
+    gains = recipe_gains(with_folds(rows, trained))
+    entries = [
         {**recipe._asdict(), **one.summary(TRAIN, TEST), "gain": _gain(gains[recipe])}
         for recipe, one in by_recipe(rows).items()
     ]
-    return {"unaugmented": plain.summary(TRAIN, TEST), "by_recipe": recipes}
-
-
-def augmentation_details(rows: Sequence[Row], trained: Networks) -> Details:
+    summary = {"unaugmented": unaugmented(rows).summary(TRAIN, TEST), "by_recipe": entries}
     first_repeat = [model for model in trained if model.row["repeat"] == rows[0]["repeat"]]
     made = {
         (model.row["shift"], model.row["flips"]): model.details["made"]
@@ -246,7 +251,7 @@ def augmentation_details(rows: Sequence[Row], trained: Networks) -> Details:
         details["own"] = {id: trained[one.index].details["made"] for id, one in own.items()}
     if Series.of(rows):
         details["drawing"] = _telling_image(with_and_without_copies(rows), trained)
-    return details
+    return Analysis(rows, summary, [], details)
 
 
 def augmentation_measures(result: AugmentationResult) -> list[Measure]:
@@ -310,8 +315,11 @@ def remedy_gains(rates: dict[float, dict[str, Series]]) -> dict[str, dict[float,
     return gains
 
 
-def label_noise_summary(params: LabelNoiseSettings, rows: Sequence[Row]) -> Json:
-    rates = by_rate(params, rows)
+def label_noise(
+    params: LabelNoiseSettings, trained: Networks, datasets: Datasets
+) -> Analysis[Details]:
+    rows = [model.row for model in trained]
+    rates = by_rate(params, with_folds(rows, trained))
     gains = remedy_gains(rates)
     entries = [
         {
@@ -323,21 +331,17 @@ def label_noise_summary(params: LabelNoiseSettings, rows: Sequence[Row]) -> Json
         for name, one in remedies.items()
         if one
     ]
-    return {"by_rate": entries}
-
-
-def label_noise_details(params: LabelNoiseSettings, trained: Networks) -> Details:
     details = _images(max(trained, key=lambda model: model.row["rate"]))
-    if rates := by_rate(params, [model.row for model in trained]):
+    if rates:
         noisiest = rates[max(rates)]
         cleaned = noisiest["cleaned"]
         details["rate"] = max(rates)
         details["drawing"] = _telling_image(noisiest.values(), trained)
         details["history"] = {name: _history(one, trained) for name, one in noisiest.items() if one}
         details["flagged"] = trained[cleaned.index].details["flagged"] if cleaned else []
-        if own := own_methods(Series.of(model.row for model in trained).largest("rate")):
+        if own := own_methods(Series.of(rows).largest("rate")):
             details["own"] = {id: trained[one.index].details["flagged"] for id, one in own.items()}
-    return details
+    return Analysis(rows, {"by_rate": entries}, [], details)
 
 
 def label_noise_measures(result: LabelNoiseResult) -> list[Measure]:
@@ -406,8 +410,11 @@ def method_gains(rows: Sequence[Row]) -> dict[str, Comparison]:
     return {arm.id: gain for arm, gain in gains.items()}
 
 
-def preprocessing_summary(rows: Sequence[Row]) -> Json:
-    gains = method_gains(rows)
+def preprocessing(
+    params: PreprocessingSettings, trained: Networks, datasets: Datasets
+) -> Analysis[Details]:
+    rows = _uncleaned_rows(trained)
+    gains = method_gains(with_folds(rows, trained))
     entries = [
         {
             **{column: arm.first[column] for column in ("method", "augmented")},
@@ -417,17 +424,13 @@ def preprocessing_summary(rows: Sequence[Row]) -> Json:
         }
         for arm in all_arms(rows)
     ]
-    return {"by_method": entries}
-
-
-def preprocessing_details(rows: Sequence[Row], trained: Networks) -> Details:
     # A method's pictures are those of its earliest network, which has no copies if it has finished.
     first_repeat = [model for model in trained if model.row["repeat"] == rows[0]["repeat"]]
     details = _images(trained[0])
     details["processed"] = {m.row["method"]: m.details["processed"] for m in first_repeat[::-1]}
     if compared := first_and_best(rows):
         details["drawing"] = _telling_image(compared, trained)
-    return details
+    return Analysis(rows, {"by_method": entries}, [], details)
 
 
 def preprocessing_measures(result: PreprocessingResult) -> list[Measure]:

@@ -52,15 +52,18 @@ SAMPLE_SIZE = Lab(
     probe=Probe(probe.Drawing, probe.ask, probe.show, probe.sample_size_form),
     replay=REPLAY,
     export=export,
-    summarise=sample_size.summarise,
+    analysis=analysis.sample_size,
     revision=2,
-    figures=figures.sample_size_figures,
     examples=examples.sample_size_examples,
     arms=Arms(analysis.TEST, ["n_train"]),
     measures=analysis.sample_size_measures,
     columns={**SCORES, "gap": Column(N_("Gap"), "points")},
     questions=[
-        Question(N_("How much does more training data help?")),
+        Question(
+            N_("How much does more training data help?"),
+            say=sample_size.findings,
+            chart=figures.sample_size_figures,
+        ),
         Question(N_("Does more data help on real handwriting?"), HANDWRITTEN, id="handwritten"),
         Question(
             N_("What if the test images have no noise?"), {"test_flips": 0}, id="noiseless-test"
@@ -96,9 +99,8 @@ AUGMENTATION = Lab(
     probe=Probe(probe.Drawing, probe.ask, probe.show, probe.augmentation_form),
     replay=REPLAY,
     export=export,
-    summarise=augmentation.summarise,
+    analysis=analysis.augmentation,
     revision=4,
-    figures=figures.augmentation_figures,
     examples=examples.augmentation_examples,
     arms=Arms(
         analysis.TEST,
@@ -115,7 +117,11 @@ AUGMENTATION = Lab(
         **SCORES,
     },
     questions=[
-        Question(N_("Can altered copies stand in for real data?")),
+        Question(
+            N_("Can altered copies stand in for real data?"),
+            say=augmentation.findings,
+            chart=figures.augmentation_figures,
+        ),
         Question(N_("When does augmentation hurt?"), HANDWRITTEN, id="hurts"),
         Question(
             N_("And if the handwritten test digits move too?"),
@@ -156,9 +162,8 @@ LABEL_NOISE = Lab(
     probe=Probe(probe.Drawing, probe.ask, probe.show, probe.label_noise_form),
     replay=REPLAY,
     export=export,
-    summarise=label_noise.summarise,
+    analysis=analysis.label_noise,
     revision=4,
-    figures=figures.label_noise_figures,
     examples=examples.label_noise_examples,
     arms=Arms(
         analysis.TEST,
@@ -180,7 +185,11 @@ LABEL_NOISE = Lab(
         "flag_recall": Column(N_("Recall"), "percent"),
     },
     questions=[
-        Question(N_("What do wrong labels cost, and can we find them?")),
+        Question(
+            N_("What do wrong labels cost, and can we find them?"),
+            say=label_noise.findings,
+            chart=figures.label_noise_figures,
+        ),
         Question(N_("Does cleaning work on real handwriting?"), HANDWRITTEN, id="handwritten"),
         Question(
             N_("Does a network correct wrong labels by itself?"),
@@ -227,9 +236,9 @@ PREPROCESSING = Lab(
     probe=Probe(probe.PreprocessedDrawing, probe.ask, probe.show, probe.preprocessing_form),
     replay=REPLAY,
     export=export,
-    summarise=preprocessing.summarise,
-    revision=2,
-    figures=figures.preprocessing_figures,
+    analysis=analysis.preprocessing,
+    notes=preprocessing.notes,
+    revision=3,
     examples=examples.preprocessing_examples,
     arms=Arms(analysis.TEST, ["method", "augmented"]),
     measures=analysis.preprocessing_measures,
@@ -241,7 +250,13 @@ PREPROCESSING = Lab(
         "steps_to_learn": Column(N_("Steps to learn"), "integer"),
     },
     questions=[
-        Question(N_("Is it better to remove a variation, or to teach it?")),
+        Question(
+            N_("Is it better to remove a variation, or to teach it?"),
+            say=preprocessing.accuracy,
+            chart=figures.ROADS,
+            focus="accuracy",
+            label=N_("Accuracy"),
+        ),
         Question(
             N_("Does it help on handwriting, which is centred?"), HANDWRITTEN, id="handwritten"
         ),
@@ -252,13 +267,20 @@ PREPROCESSING = Lab(
         ),
         Question(
             N_("Which method learns in the fewest steps?"),
-            {**HANDWRITTEN, "train_size": 400, "copies": 0, "focus": "speed"},
+            {**HANDWRITTEN, "train_size": 400, "copies": 0},
             id="speed",
+            say=preprocessing.speed,
+            chart=figures.SPEED,
+            label=N_("Steps to learn"),
         ),
         Question(
             N_("What if we forget to preprocess the test?"),
-            {"copies": 0, "focus": "mistake"},
+            {"copies": 0},
             id="forgotten",
+            say=preprocessing.mistake,
+            chart=figures.MISTAKE,
+            focus="mistake",
+            label=N_("Raw test images"),
         ),
     ],
 )

@@ -1,7 +1,7 @@
 """The settings of the digit experiments."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
@@ -11,7 +11,6 @@ from ...i18n import N_
 from ...kit.fields import (
     TrainingSettings,
     count,
-    focus_setting,
     repeats_setting,
     setting,
     several,
@@ -243,13 +242,8 @@ class PreprocessingSettings(OneRecipeSettings):
     train_size: int = _train_size(40, main=True)
     copies: int = _copies(8, main=True)
     label_noise: float = _label_noise()
-    focus: Literal["accuracy", "speed", "mistake"] = focus_setting(
-        "accuracy",
-        {
-            "accuracy": N_("Accuracy"),
-            "speed": N_("Steps to learn"),
-            "mistake": N_("Raw test images"),
-        },
+    focus: str = Field(
+        "", description=N_("Chooses the headline and the first chart. It trains nothing.")
     )
     # With the usual three, one run in five cannot tell the two roads apart.
     repeats: int = repeats_setting(5)

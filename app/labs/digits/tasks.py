@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AliasChoices, Field
 
 from ...data.streams import stream
 from ...data.synthetic.digit_images import (
@@ -43,8 +42,7 @@ class DigitInputs(Inputs):
     method: None outside `preprocessing`.
     """
 
-    # Runs that version 0.1.0 stored call this "source", and their models must still be found.
-    draw: Draw = Field(validation_alias=AliasChoices("draw", "source"))
+    draw: Draw
     hidden: int
     steps: int
     learning_rate: float

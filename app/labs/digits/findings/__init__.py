@@ -1,10 +1,12 @@
 """What the numbers say, in a module for each experiment. The caveats here apply to them all."""
 
 from statistics import fmean
+from typing import Any
 
 from ....kit.claims import Findings, note
+from ....kit.parts import Result
 from ....kit.series import Series
-from ..analysis import TRAIN, Networks
+from ..analysis import TRAIN, Details
 from ..settings import OneRecipeSettings
 
 LITTLE_SKILL = 0.2  # Guessing scores a tenth, and no lesson is drawn from a score this low.
@@ -43,17 +45,18 @@ def copying(params: OneRecipeSettings) -> Findings:
         yield COPIED(copies=params.copies, shift=params.copy_shift, flips=params.copy_flips)
 
 
-def caveats(trained: Networks, label_noise: float = 0) -> Findings:
+def caveats(result: Result[Any, Details], label_noise: float = 0) -> Findings:
     """Explanations for scores that would otherwise puzzle."""
-    scored = Series.of(model.row for model in trained)
+    fittable = {i: row for i, row in enumerate(result.rows) if row.get("rate", 0) <= MOSTLY_RIGHT}
+    scored, trials = Series(fittable).where(diverged=False), result.details["trials"]
     if label_noise:
         yield NOISY(rate=label_noise)
     if label_noise <= MOSTLY_RIGHT and (poor := sum(row[TRAIN] < 0.5 for row in scored)):
-        yield UNDERFIT(count=poor, total=len(trained))
-    if any(model.details["classes"] == 1 for model in scored.select(trained)):
+        yield UNDERFIT(count=poor, total=len(fittable))
+    if any(trial["classes"] == 1 for trial in scored.select(trials)):
         yield ONE_CLASS()
     elif sizes := scored.by("n_train"):
-        smallest = sizes[min(sizes)].select(trained)
+        smallest = sizes[min(sizes)].select(trials)
         # One missing digit is usual among 20 images, and explains little of their low score.
-        if (classes := fmean(model.details["classes"] for model in smallest)) < 8:
+        if (classes := fmean(trial["classes"] for trial in smallest)) < 8:
             yield MISSING_CLASSES(classes=classes)

@@ -2,25 +2,19 @@
 
 from collections.abc import Sequence
 
-from ....data.datasets import Datasets
 from ....i18n import Message, term
 from ....kit.claims import Findings, effect, no_effect, note, unclear, verdict_on, versus
 from ....kit.comparisons import Comparison, compare
 from ....kit.methods import AUGMENTATIONS
-from ....kit.parts import Analysis
-from ....kit.series import Series, with_folds
+from ....kit.series import Series
 from ....kit.trial import Json, Row
 from ..analysis import (
     TEST,
-    Details,
-    Networks,
+    AugmentationResult,
     Recipe,
-    augmentation_details,
-    augmentation_summary,
     fullest_recipes,
     recipe_gains,
     unaugmented,
-    uncleaned_rows,
 )
 from ..methods import SHIFT_AND_FLIP
 from ..settings import AugmentationSettings
@@ -168,14 +162,7 @@ def _shifts_and_flips(params: AugmentationSettings, rows: Sequence[Row]) -> list
     return (found or [_undecided(numbers[best], gains[best], family)]) + identical
 
 
-def summarise(
-    params: AugmentationSettings, trained: Networks, datasets: Datasets
-) -> Analysis[Details]:
-    rows = uncleaned_rows(trained)
-    folded = with_folds(rows, trained)
-    findings = [*_own(folded), *_shifts_and_flips(params, folded)]
-    if not findings and (scored := Series.of(rows)):
-        findings = [ALONE(accuracy=scored.mean(TEST))]
-    findings += caveats(trained, params.label_noise)
-    details = augmentation_details(rows, trained)
-    return Analysis(rows, augmentation_summary(folded), findings, details)
+def findings(result: AugmentationResult) -> Findings:
+    found = [*_own(result.rows), *_shifts_and_flips(result.params, result.rows)]
+    yield from found or [ALONE(accuracy=Series.of(result.rows).mean(TEST))]
+    yield from caveats(result, result.params.label_noise)

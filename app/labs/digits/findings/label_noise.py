@@ -1,33 +1,28 @@
 """`label-noise`: what wrong labels cost, and how much cleaning wins back."""
 
-from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
 
-from ....data.datasets import Datasets
 from ....i18n import Message, term
 from ....kit.claims import Findings, effect, no_effect, note, qualified, versus
 from ....kit.comparisons import Comparison, compare
 from ....kit.intervals import estimate
 from ....kit.methods import CLEANERS
-from ....kit.parts import Analysis
-from ....kit.series import Series, each_against, with_folds
-from ....kit.trial import Json, Row
+from ....kit.series import Series, each_against
+from ....kit.trial import Json
 from ..analysis import (
     CLEANING_SCORES,
     OWN,
     TEST,
     Details,
-    Networks,
+    LabelNoiseResult,
     by_rate,
-    label_noise_details,
-    label_noise_summary,
     remedy_gains,
 )
 from ..settings import LabelNoiseSettings
 from ..trial import checkpoints
-from . import LITTLE_SKILL, MOSTLY_RIGHT, caveats, copying
+from . import LITTLE_SKILL, caveats, copying
 
 PRECISE = 0.9  # A cleaner this precise is not blamed for dropping good images.
 
@@ -235,11 +230,9 @@ def _comparisons(
     return [*found, DAMAGE(**numbers), *cleaning, *needless]
 
 
-def _learning(
-    params: LabelNoiseSettings, noisy: Series, trained: Networks, details: Details
-) -> Findings:
+def _learning(params: LabelNoiseSettings, noisy: Series, details: Details) -> Findings:
     """What the plain network did with the wrong labels, if there were any."""
-    networks = [model.details for model in noisy.select(trained)]
+    networks = noisy.select(details["trials"])
     if not (memorised := estimate(network["memorised"] for network in networks)):
         return
     numbers = {"rate": details["rate"], "noisy": noisy.mean(TEST)}
@@ -260,18 +253,16 @@ def _learning(
         yield PEAK(peak=curve[at], step=checkpoints(params.steps)[at], **numbers)
 
 
-def _findings(
-    params: LabelNoiseSettings, rows: Sequence[Row], trained: Networks, details: Details
-) -> list[Message]:
-    if not (rates := by_rate(params, rows)):
-        return []
+def findings(result: LabelNoiseResult) -> list[Message]:
+    params, rows = result.params, result.rows
+    rates = by_rate(params, rows)
     most = max(rates)
     built_in = {
         rate: {name: one for name, one in each.items() if not name.startswith(OWN)}
         for rate, each in rates.items()
     }
     compared = [*_own(params, rates), *_comparisons(params, built_in)]
-    learning = list(_learning(params, rates[most]["noisy"], trained, details))
+    learning = list(_learning(params, rates[most]["noisy"], result.details))
     # With no remedy to compare, what the network does by itself is the news.
     found = compared + learning if params.clean or params.widen > 1 else learning + compared
     found = found or [ALONE(rate=most, accuracy=Series.of(rows).where(rate=most).mean(TEST))]
@@ -280,14 +271,4 @@ def _findings(
         found.append(FLAGS(rate=most, precision=precision.mean, recall=recall.mean))
     if most == 1:
         found.insert(1, NO_SIGNAL())
-    fittable = [model for model in trained if model.row["rate"] <= MOSTLY_RIGHT]
-    return [*found, *copying(params), *caveats(fittable)]
-
-
-def summarise(
-    params: LabelNoiseSettings, trained: Networks, datasets: Datasets
-) -> Analysis[Details]:
-    rows, details = [model.row for model in trained], label_noise_details(params, trained)
-    folded = with_folds(rows, trained)
-    findings = _findings(params, folded, trained, details)
-    return Analysis(rows, label_noise_summary(params, folded), findings, details)
+    return [*found, *copying(params), *caveats(result)]

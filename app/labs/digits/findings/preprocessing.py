@@ -4,27 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....data.datasets import Datasets
 from ....i18n import Message
-from ....kit.claims import Findings, effect, focus_first, note, versus
+from ....kit.claims import Findings, effect, note, versus
 from ....kit.comparisons import compare
-from ....kit.parts import Analysis
-from ....kit.series import Arm, each_against, highest, with_folds
+from ....kit.series import Arm, Series, each_against, highest
 from ....kit.trial import Row
 from ..analysis import (
     RAW,
     STEPS,
     TEST,
-    Details,
-    Networks,
+    PreprocessingResult,
     all_arms,
     always_learns,
     by_method,
     gains_from_copies,
     method_gains,
-    preprocessing_details,
-    preprocessing_summary,
-    uncleaned_rows,
 )
 from ..settings import PreprocessingSettings
 from ..trial import LEARNT
@@ -73,9 +67,15 @@ FORGOTTEN = note(
 ALONE = note("preprocessing.alone", "The highest test accuracy is {accuracy:.0%} ({method}).")
 
 
-def _accuracy(
-    params: PreprocessingSettings, rows: Sequence[Row], plain: Arm | None, methods: Sequence[Arm]
-) -> Findings:
+def _uncopied(rows: Sequence[Row]) -> tuple[Arm | None, list[Arm]]:
+    """The plain network and the methods, if any network has enough skill to learn from."""
+    is_skilled = highest(all_arms(rows), TEST).mean(TEST) > LITTLE_SKILL
+    arms = by_method(rows, augmented=False) if is_skilled else {}
+    return arms.pop("none", None), list(arms.values())
+
+
+def _roads(params: PreprocessingSettings, rows: Sequence[Row]) -> Findings:
+    plain, methods = _uncopied(rows)
     best, copied = highest(methods, TEST) if methods else None, by_method(rows, augmented=True)
     uncopied = [plain, *methods] if plain else methods
     pairs = {arm: copied[arm.id] for arm in uncopied if arm.id in copied}
@@ -103,7 +103,13 @@ def _accuracy(
         yield HURTS(method=worst, ours=worst.mean(TEST), theirs=plain.mean(TEST))
 
 
-def _speed(plain: Arm | None, methods: Sequence[Arm]) -> Findings:
+def accuracy(result: PreprocessingResult) -> list[Message]:
+    top = highest(all_arms(result.rows), TEST)
+    return [*_roads(result.params, result.rows)] or [ALONE(method=top, accuracy=top.mean(TEST))]
+
+
+def speed(result: PreprocessingResult) -> Findings:
+    plain, methods = _uncopied(result.rows)
     if not (plain and always_learns(plain) and (timed := list(filter(always_learns, methods)))):
         return
     # Steps are compared by their ratio. In logarithms to base 100, the thresholds that suit
@@ -119,36 +125,14 @@ def _speed(plain: Arm | None, methods: Sequence[Arm]) -> Findings:
     yield SPEED(method=quickest, **versus(quickest, plain, STEPS, judged), **scores)
 
 
-def _mistake(methods: Sequence[Arm]) -> Findings:
+def mistake(result: PreprocessingResult) -> Findings:
+    _plain, methods = _uncopied(result.rows)
     if losses := compare({arm: arm.minus(arm, RAW, TEST) for arm in methods}):
         worst = min(methods, key=lambda arm: losses[arm].mean)
         yield FORGOTTEN(method=worst, verdict=losses[worst], **worst.means(ours=RAW, theirs=TEST))
 
 
-def _findings(params: PreprocessingSettings, rows: Sequence[Row]) -> list[Message]:
-    if not (arms := all_arms(rows)):
-        return []
-    top, uncopied = highest(arms, TEST), by_method(rows, augmented=False)
-    plain, methods = uncopied.pop("none", None), list(uncopied.values())
-    found: list[Message] = []
-    if top.mean(TEST) > LITTLE_SKILL:
-        topics = {
-            "accuracy": _accuracy(params, rows, plain, methods),
-            "speed": _speed(plain, methods),
-            "mistake": _mistake(methods),
-        }
-        found = focus_first(topics, params.focus)
-    found = found or [ALONE(method=top, accuracy=top.mean(TEST))]
-    if slow := sum(arm.column(STEPS).count(None) for arm in arms):
-        found.append(SLOW(count=slow, total=len(rows), learnt=LEARNT))
-    return found
-
-
-def summarise(
-    params: PreprocessingSettings, trained: Networks, datasets: Datasets
-) -> Analysis[Details]:
-    rows = uncleaned_rows(trained)
-    folded = with_folds(rows, trained)
-    findings = [*_findings(params, folded), *caveats(trained, params.label_noise)]
-    details = preprocessing_details(rows, trained)
-    return Analysis(rows, preprocessing_summary(folded), findings, details)
+def notes(result: PreprocessingResult) -> Findings:
+    if slow := Series.of(result.rows).column(STEPS).count(None):
+        yield SLOW(count=slow, total=len(result.rows), learnt=LEARNT)
+    yield from caveats(result, result.params.label_noise)

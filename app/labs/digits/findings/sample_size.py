@@ -4,23 +4,17 @@ from statistics import fmean
 
 import numpy as np
 
-from ....data.datasets import Datasets
 from ....data.synthetic.digit_images import CLASSES
+from ....i18n import Message
 from ....kit.claims import Findings, effect, note
 from ....kit.comparisons import NEGLIGIBLE
-from ....kit.parts import Analysis
-from ....kit.series import Series, with_folds
 from ..analysis import (
     TEST,
     TRAIN,
     Details,
-    Networks,
+    SampleSizeResult,
     extreme_sizes,
-    sample_size_details,
-    sample_size_summary,
-    uncleaned_rows,
 )
-from ..settings import SampleSizeSettings
 from . import caveats, copying
 
 ONE_SIZE = note(
@@ -77,12 +71,13 @@ CONFUSED = note(
 )
 
 
-def _growth(params: SampleSizeSettings, ends: dict[int, Series], trained: Networks) -> Findings:
+def _growth(result: SampleSizeResult) -> Findings:
+    params, ends, trials = result.params, extreme_sizes(result.rows), result.details["trials"]
     few, many = min(ends), max(ends)
     small, large = ends[few], ends[many]
     span = {"few": few, "many": many, "low": small.mean(TEST), "high": large.mean(TEST)}
-    seen = fmean(model.details["seen"] for model in large.select(trained))
-    distinct = fmean(model.details["distinct"] for model in large.select(trained))
+    seen = fmean(trial["seen"] for trial in large.select(trials))
+    distinct = fmean(trial["distinct"] for trial in large.select(trials))
     # The positions of the test images, as a multiple of those of the training images.
     moved = params.recipe["shift"]
     overlap = ((2 * params.test_shift + 1) / (2 * (params.train_shift + moved) + 1)) ** 2
@@ -113,19 +108,7 @@ def _confused(details: Details) -> Findings:
         yield CONFUSED(truth=truth, predicted=predicted, share=share)
 
 
-def summarise(
-    params: SampleSizeSettings, trained: Networks, datasets: Datasets
-) -> Analysis[Details]:
-    # A size here counts real images, however many copies are made of them.
-    rows = [
-        row
-        | {"n_train": row["n_train"] // params.recipe["copies"]}
-        | {"gap": None if row["diverged"] else row[TRAIN] - row[TEST]}
-        for row in uncleaned_rows(trained)
-    ]
-    details, findings = sample_size_details(rows, trained), []
-    if ends := extreme_sizes(with_folds(rows, trained)):
-        headline, *others = _growth(params, ends, trained)
-        findings = [headline, *copying(params), *caveats(trained, params.label_noise), *others]
-        findings += _confused(details)
-    return Analysis(rows, sample_size_summary(rows), findings, details)
+def findings(result: SampleSizeResult) -> list[Message]:
+    headline, *others = _growth(result)
+    notes = *copying(result.params), *caveats(result, result.params.label_noise)
+    return [headline, *notes, *others, *_confused(result.details)]
