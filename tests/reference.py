@@ -24,6 +24,8 @@ FIELD = ["Name", "Default", "Allowed", "Meaning"]
 
 def code(value):
     text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    if len(text) > 120:
+        return f"{len(value)} values"
     return f"`{text}`" if text else "empty"
 
 
