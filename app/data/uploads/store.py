@@ -27,6 +27,7 @@ from ...errors import Refusal
 from ...i18n import phrase
 from ..atomic import UNFINISHED, write_atomically
 from ..tables import UPLOAD_ID, Accuracies, Upload
+from .reading import retired  # noqa: F401  (It declares warnings that stored uploads hold.)
 
 # Format 2 added `units`. Format 3 added `shape`, `shape_roles` and sources without labels. Format
 # 4 has its id only in the archive's name. A field that an older archive lacks takes its default.
