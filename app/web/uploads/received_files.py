@@ -73,6 +73,9 @@ async def _from_form(request: Request, body: bytes) -> tuple[str, bytes]:
             await asyncio.sleep(0)
 
     fault = _("The form must hold one or more whole files, and nothing else.")
+    # Without its last boundary, a form has lost a file or the end of one.
+    if not body.rstrip().endswith(b"--"):
+        raise SettingsError({"file": fault})
     try:
         form = await MultiPartParser(request.headers, stream(), max_fields=0).parse()
     except (MultiPartException, ValueError):
@@ -82,8 +85,7 @@ async def _from_form(request: Request, body: bytes) -> tuple[str, bytes]:
         files = [((part.filename or "file")[:200], await part.read()) for part in parts]
     finally:
         await form.close()
-    # Without its last boundary, a form has lost a file or the end of one.
-    if not files or not body.rstrip().endswith(b"--"):
+    if not files:
         raise SettingsError({"file": fault})
     if len(files) == 1:
         return files[0]
