@@ -1,11 +1,15 @@
 import gc
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from shiftlab.data.datasets import Datasets
+from shiftlab.data.public import pretrained
+from shiftlab.data.public.download import DownloadError
 from shiftlab.errors import Refusal
+from tests.application import application
 from tests.serving import KEY, serve
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -66,23 +70,39 @@ def datasets(tmp_path_factory, mirror):
     return Datasets(tmp_path_factory.mktemp("data"), str(mirror))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _from_hub():
+    """Cuts this process off from Hugging Face, and yields the function that would reach it."""
+    real, offline = pretrained._from_hub, DownloadError(pretrained.OFFLINE)
+    with patch.object(pretrained, "_from_hub", side_effect=offline):
+        yield real
+
+
 @pytest.fixture(scope="session")
-def with_model():
+def with_model(_from_hub):
     """A data folder with the real pretrained model, which is the only download from the internet.
 
     The folder outlives the tests, so all their processes share the model and its embeddings.
     """
     datasets = Datasets(MODEL_DATA, str(PUBLIC_DATA))
     try:
-        datasets.fetch("pretrained")
+        with patch.object(pretrained, "_from_hub", _from_hub):
+            datasets.fetch("pretrained")
     except Refusal as refusal:
         pytest.fail(str(refusal)) if os.environ.get("CI") else pytest.skip(str(refusal))
     return datasets
 
 
 @pytest.fixture(scope="session")
+def app(tmp_path_factory):
+    """One application in this process, for the tests that leave it as they found it."""
+    with application(tmp_path_factory.mktemp("app"), data_mirror=str(PUBLIC_DATA)) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """One server for the tests that leave it as they found it. It has the public data if we do."""
+    """The same as a real server, with two real workers."""
     env = {"SHIFTLAB_DATA_MIRROR": PUBLIC_DATA}
     with serve(tmp_path_factory.mktemp("data"), "--workers", 2, env=env) as running:
         yield running
@@ -91,16 +111,18 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def locked(tmp_path_factory):
-    """A server of this file's own, which asks for the access key `KEY`."""
-    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
-        yield server
-        assert "Traceback" not in server.log
+    """An application of this file's own, which asks for the access key `KEY`."""
+    with application(tmp_path_factory.mktemp("locked"), access_key=KEY) as running:
+        yield running
 
 
 @pytest.fixture
-def http(server):
-    with server.http() as client:
+def http(request, caplog):
+    """A client of `app`, or of `server` where the test or its folder calls for a real one."""
+    is_real = "server" in request.fixturenames or {"browser", "system"} & {*_place(request.node)}
+    with request.getfixturevalue("server" if is_real else "app").http() as client:
         yield client
+    assert [entry.exc_text for entry in caplog.get_records("call") if entry.exc_info] == []
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import PATIENCE, Visitor, in_class
+from tests.serving import KEY, serve
 
 # The headless shell has no windows to draw, so it opens a page in a fraction of the time.
 CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
@@ -61,6 +62,14 @@ def borrowed(profile):
             storage = {"origin": origin, "storageTypes": "local_storage"}
             devtools.send("Storage.clearDataForOrigin", storage)
         devtools.detach()
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    """A server of this file's own, which asks for the access key `KEY`."""
+    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
+        yield server
+        assert "Traceback" not in server.log
 
 
 @pytest.fixture

@@ -1,14 +1,13 @@
 import pytest
 
 from shiftlab.data.datasets import Datasets
-from tests.commands import run_command
-from tests.serving import serve
+from tests.application import application, call_command
 
 MODELS = "Net,First,Second\n[bold]A[/x],76.1,63.2\nB,81.2,70\nC,,50\n"
 
 
 def data(*arguments, **variables):
-    return run_command("data", *arguments, **variables)
+    return call_command("data", *arguments, **variables)
 
 
 @pytest.fixture
@@ -74,9 +73,9 @@ def test_a_unit_can_be_chosen_and_is_reported(tmp_path):
 def test_a_server_gives_the_same_id_and_report_as_its_data_folder(tmp_path, models):
     upload = ["upload", models, "--kind", "accuracies", "--group-column", ""]
     upload += ["--id-column", "First"]
-    with serve(tmp_path / "data", "--access-key", "sesame") as server:
-        assert data(*upload, "--server", server.url).returncode == 1
-        sent = data(*upload, "--server", server.url, "--access-key", "sesame")
+    with application(tmp_path / "data", access_key="sesame") as app:
+        assert app.command("data", *upload).returncode == 1
+        sent = app.command("data", *upload, "--access-key", "sesame")
     stored = data(*upload, "--data-dir", tmp_path / "data")
     assert (sent.returncode, sent.stdout, sent.stderr) == (0, stored.stdout, stored.stderr)
 

@@ -31,11 +31,13 @@ def piped(request, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_a_table_keeps_the_pipes_encoding_and_json_is_utf8(piped, server, lang):
-    run = "run", *LINE, "--server", server.url, "--lang", lang
-    findings = json.loads(piped(*run, "--format", "json", read_as="utf-8"))["result"]["findings"]
+def test_a_table_keeps_the_pipes_encoding_and_json_is_utf8(piped, app, lang):
+    run = "run", *LINE, "--server", app.url, "--lang", lang
+    with app.answering_clients():
+        printed, table = piped(*run, "--format", "json", read_as="utf-8"), piped(*run)
+    findings = json.loads(printed)["result"]["findings"]
     assert not "".join(findings).isascii()
-    assert piped.escaped("\n".join(findings)) in piped(*run)
+    assert piped.escaped("\n".join(findings)) in table
 
 
 def test_a_list_of_settings_and_the_help_are_printed(piped):

@@ -6,14 +6,14 @@ from functools import partial
 import pytest
 
 from shiftlab.labs.registry import LABS
-from tests.commands import run_command
+from tests.application import call_command
 
 SMALL = ["sample-size", "--set", "sizes=20,40", "--set", "steps=30", "--set", "repeats=1"]
 
 
 @pytest.fixture
 def shiftlab(tmp_path):
-    return partial(run_command, SHIFTLAB_DATA_DIR=tmp_path)
+    return partial(call_command, SHIFTLAB_DATA_DIR=tmp_path)
 
 
 def test_list_names_the_experiments_and_one_experiments_settings(shiftlab):
@@ -22,16 +22,16 @@ def test_list_names_the_experiments_and_one_experiments_settings(shiftlab):
     assert set(LABS["line"].settings.model_fields) <= set(shiftlab("list", "line").stdout.split())
 
 
-def test_run_needs_no_server_and_keeps_progress_off_stdout(shiftlab, server):
+def test_run_needs_no_server_and_keeps_progress_off_stdout(shiftlab, app):
     here = shiftlab("run", *SMALL, "--format", "json")
-    there = shiftlab("run", *SMALL, "--format", "json", "--server", server.url)
+    there = app.command("run", *SMALL, "--format", "json")
     assert json.loads(here.stdout)["result"] == json.loads(there.stdout)["result"]
     assert "2/2" in here.stderr
 
 
-def test_each_format_holds_the_result(shiftlab, server):
+def test_each_format_holds_the_result(app):
     def printed(*args):
-        return shiftlab("run", *SMALL, "--server", server.url, *args).stdout
+        return app.command("run", *SMALL, *args).stdout
 
     result = json.loads(printed("--format", "json"))["result"]
     assert f"{result['rows'][0]['test_accuracy']:.1%}" in printed()
@@ -58,8 +58,8 @@ def test_each_format_holds_the_result(shiftlab, server):
         (["line", "--format", "latex"], "need --grid"),
     ],
 )
-def test_a_mistake_is_one_line_that_names_it(shiftlab, server, args, cause):
-    done = shiftlab("run", *args, "--server", server.url)
+def test_a_mistake_is_one_line_that_names_it(app, args, cause):
+    done = app.command("run", *args)
     assert (done.returncode, done.stdout) == (1, "")
     (line,) = done.stderr.strip().splitlines()
     assert cause in line

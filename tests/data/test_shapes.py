@@ -2,14 +2,14 @@
 
 import pytest
 
-from shiftlab import ApiError, Client
+from shiftlab import ApiError
 from shiftlab.data.datasets import Datasets
-from tests.commands import run_command
+from tests.application import call_command
 from tests.data.uploads.files import MODELS, REVIEWS, as_csv, zipped
 from tests.data.uploads.test_formats import parquet
 
 
-def test_the_client_sends_several_files_and_the_run_is_that_of_the_clean_table(server, tmp_path):
+def test_the_client_sends_several_files_and_the_run_is_that_of_the_clean_table(app, tmp_path):
     for name, k in ("photos", 1), ("drawings", 2):
         columns = {
             "model": [m[0] for m in MODELS],
@@ -19,7 +19,7 @@ def test_the_client_sends_several_files_and_the_run_is_that_of_the_clean_table(s
         (tmp_path / f"{name}.parquet").write_bytes(parquet(columns))
     files = sorted(tmp_path.iterdir())
     (tmp_path / "clean.csv").write_text(as_csv("model,id,ood", MODELS))
-    with Client(server.url) as client:
+    with app.client() as client:
         with pytest.raises(ApiError, match="add: id_column='photos'\nThat gives: 6 models"):
             client.upload(files, "accuracies")
         joined = client.upload(
@@ -46,7 +46,7 @@ def test_the_command_takes_several_files_and_shows_what_it_understood(tmp_path):
         (tmp_path / f"{name}.csv").write_text(as_csv("", (row[:2] for row in rows)))
     files, folder = sorted(tmp_path.iterdir()), tmp_path / "data"
     options = ["--kind", "texts", "--no-header", "--shift", "random", "--data-dir", folder]
-    done = run_command("data", "upload", *files, *options)
+    done = call_command("data", "upload", *files, *options)
     assert all(part in done.stderr for part in ("cafe.csv, hotel.csv", ": 60", "--shift random"))
     assert list(Datasets(folder).describe(done.stdout.strip()).counts) == ["A", "B"]
 

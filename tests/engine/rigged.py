@@ -1,10 +1,15 @@
-"""An experiment whose trials misbehave on request, in real workers. Each logs its start."""
+"""An experiment whose trials misbehave on request, in threads or real workers.
+
+Each trial logs its start.
+"""
 
 import asyncio
 import os
 import signal
+import threading
 import time
 from contextlib import asynccontextmanager, closing
+from contextvars import ContextVar
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -13,6 +18,8 @@ import numpy as np
 from shiftlab.engine.runs.service import Runs
 from shiftlab.engine.storage.storage import Storage
 from shiftlab.engine.workers.local_pool import LocalPool
+from shiftlab.engine.workers.pool import CallFailed
+from shiftlab.engine.workers.worker import execute
 from shiftlab.kit.fields import Settings, setting
 from shiftlab.kit.lab import Lab
 from shiftlab.kit.parts import Analysis, Probe, Resolved, Training, Trial
@@ -39,7 +46,36 @@ class Act(Inputs):
         return self.model_copy(update={"test": 0})
 
 
+# Set once nobody waits for a thread's call. A thread cannot be killed, so it looks at this.
+_abandoned = ContextVar("abandoned", default=None)
+
+
+class Threads:
+    """A pool that saves the second in which a worker starts. No trial may die in it."""
+
+    is_local, setup = True, None
+
+    def __init__(self, size):
+        self.size = self.ready = size
+
+    async def start(self):
+        pass
+
+    async def stop(self):
+        pass
+
+    async def run(self, call, fetch, time_limit):
+        _abandoned.set(abandoned := threading.Event())
+        try:
+            return await asyncio.to_thread(execute, call)
+        except ValueError as error:
+            raise CallFailed(f"ValueError: {error}") from error
+        finally:
+            abandoned.set()
+
+
 def _die(*_):
+    assert _abandoned.get() is None, "this act needs `processes=True`"
     os.kill(os.getpid(), signal.SIGKILL)
 
 
@@ -61,6 +97,8 @@ def train(inputs, content):
     if verb == "raise" and not (folder / "open").exists():
         raise ValueError("no good")
     while verb == "hang" or (verb == "gate" and not (folder / "open").exists()):
+        if (abandoned := _abandoned.get()) and abandoned.is_set():
+            raise ValueError("abandoned")
         time.sleep(0.01)
     return score(inputs, content, {"w": np.full(1000, len(inputs.act))})
 
@@ -144,10 +182,11 @@ class Rig:
 
 
 @asynccontextmanager
-async def rigged(folder, workers=1, *, revision=1, base_time_limit=60, **settings):
+async def rigged(folder, workers=1, *, processes=False, revision=1, base_time_limit=60, **settings):
     experiment = declare(revision)
     settings = ServerSettings(data_dir=folder / "data", **settings)
     with closing(Storage(settings, {"rigged": experiment})) as storage:
-        runs = Runs(storage, LocalPool(workers, [__name__]), base_time_limit=base_time_limit)
+        pool = LocalPool(workers, [__name__]) if processes else Threads(workers)
+        runs = Runs(storage, pool, base_time_limit=base_time_limit)
         async with runs.serving():
             yield Rig(runs, folder, experiment)

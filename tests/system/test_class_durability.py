@@ -1,7 +1,5 @@
-import os
 import shutil
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -13,25 +11,20 @@ import psutil
 import pytest
 
 from shiftlab.teaching.classroom.store import ClassStore
-from tests.commands import COMMAND, run_command
-from tests.engine.storage.test_pruning import ON_A_SMALL_DISK
+from tests.commands import COMMAND
 from tests.labs.line import own_model
 from tests.serving import eventually, serve
+from tests.system.test_full_disk import ON_A_SMALL_DISK
 from tests.teaching.classroom.hall import (
     API,
     CHOICE,
     GOAL,
     GUESS,
-    LESSON,
     WRITE,
-    own_run,
     refusal,
     start,
     upload,
 )
-
-TABLE = "model,id,ood\n" + "".join(f"m{n},0.{n + 4},0.{n + 2}\n" for n in range(4))
-ON_A_TABLE = "# {0}\n\n## A table\n\nLook.\n\n```step\nlink: /lab/model-table?dataset={0}\n```\n"
 
 
 def test_acknowledged_answers_and_the_lecturers_place_survive_a_killed_server(tmp_path):
@@ -58,7 +51,7 @@ def test_acknowledged_answers_and_the_lecturers_place_survive_a_killed_server(tm
         with student.listening():
             server.process.send_signal(15)
             server.process.wait(30)
-        assert "Traceback" not in server.log
+        assert len(server.log.splitlines()) == 3, "only the greeting: no traceback, no secret"
 
 
 def test_tries_count_from_when_they_arrived_though_they_are_marked_after_a_restart(tmp_path):
@@ -88,15 +81,6 @@ def test_tries_count_from_when_they_arrived_though_they_are_marked_after_a_resta
         assert datetime.fromisoformat(sent) < deadline
 
 
-def test_prune_spares_a_class_that_a_student_has_just_joined(tmp_path):
-    with serve(tmp_path) as server, server.http() as http:
-        idle, joined = start(http), start(http)
-        before = time.time()
-        joined.join()
-        with closing(ClassStore(tmp_path)) as store:
-            assert store.prune(before, dry_run=False) == {idle.code}
-
-
 def test_a_full_disk_refuses_the_next_answer_and_keeps_the_earlier_ones(tmp_path):
     mounting = [*ON_A_SMALL_DISK, tmp_path]
     if not shutil.which("unshare") or subprocess.run([*mounting, "true"]).returncode:
@@ -120,41 +104,6 @@ def test_a_full_disk_refuses_the_next_answer_and_keeps_the_earlier_ones(tmp_path
         other.unlink()
         assert second.answer(WRITE, "Again").status_code == 200
         assert host.sent("value") == [("Kept",), ("Again",)]
-
-
-def test_prune_spares_what_a_class_or_a_lesson_needs_and_removes_classes_only_when_told(tmp_path):
-    def prune(*flags):
-        done = run_command("prune", "--data-dir", tmp_path, "--older-than", *flags)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    def table(more):
-        content = f"{TABLE}{more},0.9,0.8\n"
-        return http.post(f"{API}/datasets?kind=accuracies", content=content).json()["id"]
-
-    def uploads():
-        return {path.stem for path in tmp_path.glob("uploads/*.zip")}
-
-    with serve(tmp_path) as server, server.http() as http:
-        lesson, tables = upload(http), [table(name) for name in ("class", "lesson", "nobody")]
-        homework = start(http, lesson, "homework")
-        start(http, f"/lab/model-table?dataset={tables[0]}&view.controls=")
-        seed = homework.join().about["seed"]
-        needed = [own_run(http)["id"], own_run(http, [320], seed=seed)["id"]]
-        unneeded = own_run(http, steps=10)["id"]
-        upload(http, LESSON.replace("A sample", "An old lesson"))
-        recent = upload(http, ON_A_TABLE.format(tables[1]))
-        # Of the uploads, this lesson alone is newer than the pruning that follows.
-        os.utime(tmp_path / "uploads" / f"{recent}.zip", (time.time() + 3600,) * 2)
-
-        assert "1 runs and 2 uploads" in prune(0)
-        assert uploads() == {lesson, recent, *tables[:2]}
-        eventually(lambda: http.get(f"{API}/runs/{unneeded}").status_code == 404)
-        assert [http.get(f"{API}/runs/{id}").status_code for id in needed] == [200, 200]
-
-        assert "2 runs and 2 uploads.\nRemoved 2 classes" in prune(0, "--classes")
-        assert uploads() == {recent, tables[1]}
-        eventually(lambda: homework.ask("GET").status_code == 404)
 
 
 def test_predictions_that_arrived_in_time_are_scored_after_a_kill(tmp_path):

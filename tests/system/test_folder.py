@@ -4,24 +4,14 @@ from pathlib import Path
 
 from shiftlab.client.local import local_client
 from shiftlab.data.datasets import Datasets
-from shiftlab.data.folder import tighten
 from shiftlab.data.public.embeddings import EmbeddingStore
-from shiftlab.engine.storage.database import Database
 from shiftlab.settings import server_settings
 from tests.commands import run_command
+from tests.data.test_folder import loosen, open_to_others
 from tests.serving import serve
 from tests.teaching.lessons.sample import SAMPLE
 
 SAMPLES = Path(__file__).parents[2] / "static" / "samples"
-
-
-def open_to_others(folder):
-    return [path for path in [folder, *folder.rglob("*")] if path.stat().st_mode & 0o077]
-
-
-def loosen(folder):
-    for path in [folder, *folder.rglob("*")]:
-        path.chmod(0o755 if path.is_dir() else 0o644)
 
 
 def test_what_is_stored_is_private_and_older_files_are_tightened_at_start(tmp_path, mirror):
@@ -38,22 +28,6 @@ def test_what_is_stored_is_private_and_older_files_are_tightened_at_start(tmp_pa
     loosen(folder)
     with serve(folder):
         assert open_to_others(folder) == []
-
-
-def test_the_users_own_files_in_the_data_folder_keep_their_modes(tmp_path):
-    (tmp_path / "public").mkdir()
-    for name in "runs.db", "notes.db", "public/index.html":
-        (tmp_path / name).touch()
-    loosen(tmp_path)
-    tighten(tmp_path)
-    theirs = {tmp_path / name for name in ("", "notes.db", "public", "public/index.html")}
-    assert set(open_to_others(tmp_path)) == theirs
-
-
-def test_a_commit_reaches_the_disk_itself_on_macos(tmp_path):
-    database = Database(tmp_path / "any.db", [], durable=True)
-    assert (database.pragma("fullfsync"), database.pragma("synchronous")) == (1, 2)
-    database.close()
 
 
 def test_a_second_server_is_refused_until_the_first_dies_even_if_its_workers_live(tmp_path):

@@ -1,5 +1,6 @@
 """The server goes on accepting connections, on every address that it advertises."""
 
+import select
 import socket
 import struct
 import sys
@@ -10,6 +11,7 @@ import httpx
 import psutil
 import pytest
 
+from shiftlab.data.tables import MAX_BYTES
 from shiftlab.web.http.lan_address import lan_address
 from tests.serving import eventually, serve
 
@@ -50,3 +52,33 @@ def test_the_unspecified_ipv6_address_listens_on_ipv4_too(tmp_path):
         for host in ("[::1]", "127.0.0.1"):
             answer = httpx.get(f"http://{host}:{server.port}/healthz", trust_env=False)
             assert answer.status_code == 200
+
+
+def test_unfinished_uploads_hold_a_bounded_memory_until_they_are_dropped(tmp_path):
+    with serve(tmp_path) as server, server.http() as http:
+        line = "POST /api/v1/datasets?kind=texts HTTP/1.1"
+        head = f"{line}\r\nHost: 127.0.0.1\r\nContent-Length: {MAX_BYTES}"
+        with ExitStack() as stack:
+            address = ("127.0.0.1", server.port)
+            senders = [stack.enter_context(socket.create_connection(address)) for _ in range(6)]
+            for sender in senders:
+                sender.sendall(f"{head}\r\n\r\n".encode() + bytes(MAX_BYTES - 1))
+            answered, _, _ = select.select(senders, [], [], 30)
+            assert answered[0].recv(4096).startswith(b"HTTP/1.1 429")
+            assert http.get("/healthz").status_code == 200
+        table = "model,id,ood\nA,76.1,63.2\nB,81.2,70\n"
+        path = "/api/v1/datasets?kind=accuracies"
+        eventually(lambda: http.post(path, content=table).is_success, 30)
+        assert "Traceback" not in server.log
+
+
+def test_a_server_open_to_the_network_links_to_an_address_others_can_open(tmp_path):
+    with serve(tmp_path, "--host", "0.0.0.0") as server, server.http() as http:
+        path = "/api/v1/experiments/sample-size/runs"
+        small = {"repeats": 1, "sizes": [20], "steps": 5}
+        theirs = f"http://{lan_address()}:{server.port}/"
+        assert http.post(path, json=small).json()["url"].startswith(theirs)
+        assert not theirs.startswith(("http://127.", "http://0."))
+        assert theirs in server.log
+        by_name = http.post(path, json=small, headers={"host": "podium.test:8000"})
+        assert by_name.json()["url"].startswith("http://podium.test:8000/r/")

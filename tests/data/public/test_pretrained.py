@@ -1,18 +1,10 @@
 import shutil
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from shiftlab.data.datasets import Datasets
 from shiftlab.data.public import pretrained
 from shiftlab.errors import Refusal
-from tests.commands import run_command
-from tests.proxies import listening
-
-
-@pytest.fixture(autouse=True)
-def no_hub(monkeypatch):
-    monkeypatch.setattr(pretrained, "_from_hub", lambda file: None)
 
 
 def refusal_of(datasets):
@@ -45,21 +37,3 @@ def test_without_the_hub_the_message_says_what_to_do(tmp_path):
 def test_without_the_libraries_the_message_names_the_extra(with_model, monkeypatch):
     monkeypatch.setattr(pretrained, "LIBRARIES", ["an_absent_library"])
     assert "pip install '.[pretrained]'" in refusal_of(with_model)
-
-
-@pytest.mark.parametrize(
-    ("status", "offline", "reason"),
-    [(403, "0", "turned down"), (404, "0", "it is not there"), (404, "1", "HF_HUB_OFFLINE is set")],
-)
-def test_what_the_hub_said_is_not_reported_as_a_failed_connection(
-    tmp_path, status, offline, reason
-):
-    class Hub(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_error(status)
-
-    with listening(Hub) as hub:
-        env = {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": offline, "no_proxy": "*"}
-        done = run_command("data", "fetch", "pretrained", "--data-dir", tmp_path, **env)
-    assert done.returncode == 1
-    assert reason in done.stderr

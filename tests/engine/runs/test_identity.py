@@ -20,6 +20,7 @@ from shiftlab.engine.workers import source, worker
 from shiftlab.errors import ApiError, Refusal
 from shiftlab.labs.registry import LABS
 from shiftlab.settings import ServerSettings
+from tests.application import without_workers
 from tests.engine.rigged import declare, rigged
 from tests.released.folders import HERE
 
@@ -141,7 +142,7 @@ async def test_a_probe_trains_again_if_its_model_is_cached_under_an_older_key(tm
 
 def test_a_run_of_an_older_revision_is_probed_only_if_its_accuracies_come_out_again(tmp_path):
     settings = ServerSettings(data_dir=tmp_path, workers=1)
-    with local_client(settings) as client:
+    with without_workers(), local_client(settings) as client:
         run = client.run("sample-size", sizes=[20, 40], steps=5, repeats=1)
         answer = run.probe(0, pixels=[0] * 64)
         with closing(sqlite3.connect(tmp_path / "runs.db")) as db, db:

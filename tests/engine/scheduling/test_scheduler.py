@@ -1,6 +1,5 @@
 import asyncio
 
-import psutil
 import pytest
 
 from shiftlab.engine.runs import run as run_module
@@ -229,41 +228,6 @@ async def test_short_trials_go_to_a_worker_together(tmp_path, monkeypatch):
         monkeypatch.setattr(rig.runs.pool, "run", lambda *args: calls.append(1) or send(*args))
         assert len((await rig.run(*acts("m", 100), seconds=0.001)).analysis.rows) == 100
     assert len(calls) == 3
-
-
-@pytest.mark.parametrize("act", ["die", "raise"])
-async def test_a_trial_that_fails_its_batch_does_not_fail_those_who_share_the_rest(
-    tmp_path, monkeypatch, act
-):
-    async with rigged(tmp_path) as rig:
-        # The batch could otherwise fail before the second run has joined it.
-        joined, send = asyncio.Event(), rig.runs.pool.run
-
-        async def send_once_joined(*args):
-            await joined.wait()
-            return await send(*args)
-
-        monkeypatch.setattr(rig.runs.pool, "run", send_once_joined)
-        bad = await rig.start(act, "ok:shared", seconds=0.001)
-        good = await rig.start("ok:shared", client="bo", seconds=0.001)
-        assert good.snapshot.cached == 1
-        joined.set()
-        assert [(await rig.end(run)).status for run in (bad, good)] == ["failed", "done"]
-
-
-async def test_a_long_trial_that_nobody_wants_is_stopped_half_way(tmp_path):
-    async with rigged(tmp_path) as rig:
-        run = await rig.start("hang", seconds=9)
-        assert await rig.start("hang", client="bo", seconds=9) is run
-        await rig.until(lambda: rig.started)
-        worker = int(log(tmp_path)[0][2])
-        rig.runs.unsubscribe(run, "ann")
-        await rig.run("ok:meanwhile", client="cy")
-        assert psutil.pid_exists(worker)
-        rig.runs.unsubscribe(run, "bo")
-        await rig.until(lambda: not psutil.pid_exists(worker))
-        await rig.start("hang", seconds=9)
-        await rig.until(lambda: rig.started.count("hang") == 2)
 
 
 async def test_a_quick_run_and_a_probe_pass_long_trials_on_the_only_worker(tmp_path):

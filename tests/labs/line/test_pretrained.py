@@ -12,7 +12,6 @@ from shiftlab.labs.line.embedded import embedder
 from shiftlab.labs.line.lab import LINE
 from tests.labs.compute import NO_DATASETS, compute
 from tests.labs.drawn import drawn
-from tests.serving import serve
 
 WORDS = ["bow_logreg", "naive_bayes"]
 BOTH = ["pretrained", "pretrained_shuffled"]
@@ -152,16 +151,3 @@ def test_a_text_is_paid_for_once_however_many_sizes_and_repeats_read_it():
         return request(LINE, given | {"sizes": [700], "repeats": 1} | settings, NO_DATASETS).seconds
 
     assert cost() < cost(sizes=[100, 300, 700], repeats=5) < 2 * cost()
-
-
-def test_a_server_says_how_to_get_the_model_and_then_its_workers_use_it(tmp_path, with_model):
-    settings = TINY | {"models": ["pretrained"], "mixtures": [{"A": 1}], "sizes": [8], "repeats": 1}
-    path = "/api/v1/experiments/line/runs?wait=60"
-    with serve(tmp_path) as server, server.http() as http:
-        assert "shiftlab data fetch" in http.post(path, json=settings).json()["error"]["detail"]
-        Datasets(tmp_path, str(with_model.folder / "public")).fetch("pretrained")
-        run = http.post(path, json=settings).json()
-        assert run["result"]["rows"] == compute(LINE, with_model, **settings).rows
-        question = {"row": 0, "input": {"text": "Divine soup"}}
-        assert http.post(f"/api/v1/runs/{run['id']}/probe", json=question).is_success
-    assert (tmp_path / FILE).exists()

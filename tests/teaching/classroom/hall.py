@@ -1,4 +1,4 @@
-"""A small lesson with every kind of question, and the members of a class on a real server."""
+"""A small lesson with every kind of question, and the members of a class."""
 
 import json
 import re

@@ -1,10 +1,9 @@
-"""Who may do what, on a server with an access key and a proxy's word for each address."""
+"""Who may do what, with an access key and a proxy's word for each address."""
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
-from http.client import HTTPConnection
 from itertools import count
 
 import pytest
@@ -140,24 +139,16 @@ def test_trying_codes_is_stopped_while_the_hall_at_that_address_still_joins(phon
     assert unknown_here.get()["joined"] == 0
 
 
-def test_a_class_takes_students_up_to_its_limit_and_no_more(locked, phones, new_class):
+def test_a_class_takes_students_up_to_its_limit_and_no_more(phones, new_class, monkeypatch):
+    assert MAX_STUDENTS == 2000
+    monkeypatch.setattr("shiftlab.teaching.classroom.room.MAX_STUDENTS", 120)
     host = new_class()
     url = f"{API}/classes/{host.code}/students"
-
-    def join(times):
-        """httpx would spend more time on each request than the server does."""
-        with closing(HTTPConnection("127.0.0.1", locked.port)) as connection:
-            for _student in range(times):
-                connection.request("POST", url)
-                with connection.getresponse() as reply:
-                    reply.read()
-                    yield reply.status
-
     with ThreadPoolExecutor(8) as hall:
-        statuses = hall.map(Counter, [join(MAX_STUDENTS // 8 + 1) for _row in range(8)])
-    assert sum(statuses, Counter()) == {201: MAX_STUDENTS, 409: 8}
-    assert refusal(phones.post(url), 409) == "This class is full: it has 2,000 students."
-    assert len({one["student"] for one in host.get("/students")}) == MAX_STUDENTS
+        statuses = Counter(reply.status_code for reply in hall.map(phones.post, [url] * 128))
+    assert statuses == {201: 120, 409: 8}
+    assert refusal(phones.post(url), 409) == "This class is full: it has 120 students."
+    assert len({one["student"] for one in host.get("/students")}) == 120
 
 
 def test_one_student_who_sends_too_fast_is_told_to_wait_and_others_are_not(new_class):
@@ -188,10 +179,12 @@ def test_one_student_holds_only_so_many_streams(new_class):
         assert b"too many tabs" in reply.read()
 
 
-def test_no_address_or_secret_is_stored_and_what_is_removed_leaves_the_disk(locked, new_class):
+def test_no_address_or_secret_is_stored_and_what_is_removed_leaves_the_disk(
+    locked, new_class, caplog
+):
     def stored():
         files = b"".join(path.read_bytes() for path in locked.data_dir.glob("classes.db*"))
-        return files + locked.log.encode()
+        return files + caplog.text.encode()
 
     host = new_class(ask="name")
     students = [host.join(name=name) for name in ("Rude-name", "Removed-one", "Last-one")]

@@ -10,10 +10,9 @@ from shiftlab.engine.requests import links
 from shiftlab.engine.storage.run_store import RunStore
 from shiftlab.labs.registry import LABS
 from shiftlab.teaching.lessons.entries import takes_entries
-from tests.commands import run_command
+from tests.application import application, call_command
 from tests.labs.line.own_model import LESSON, SMALL, everyday, lexicon, predictions
 from tests.released.folders import SAMPLES
-from tests.serving import serve
 from tests.teaching.classroom.hall import API, GOAL, refusal, start, upload
 from tests.teaching.lessons.sample import read
 
@@ -102,13 +101,13 @@ def test_a_classs_code_does_not_open_an_upload(http):
 
 
 def test_prune_spares_a_classs_entries_and_the_run_of_an_entry_that_stays(tmp_path):
-    with serve(tmp_path) as server, server.http() as http:
+    with application(tmp_path) as app, app.http() as http:
         host = start(http, upload(http, LESSON))
         host.do("PATCH", body={"step": 1})
         answer = enter(host.join(), lexicon).json()["entry"]
         old, recent = (public_entry(http, unseen_share=share) for share in (0.8, 0.9))
     os.utime(tmp_path / "uploads" / f"{recent['id']}.zip", (time.time() + 3600,) * 2)
-    done = run_command("prune", "--data-dir", tmp_path, "--older-than", 0)
+    done = call_command("prune", "--data-dir", tmp_path, "--older-than", 0)
     assert "1 runs and 1 uploads" in done.stdout
     with closing(RunStore(tmp_path, LABS)) as runs:
         for entry, stays in (answer, True), (old, False), (recent, True):

@@ -144,9 +144,9 @@ def test_a_student_who_is_let_back_in_has_their_answers_by_their_number_or_a_new
     assert host.sent("student", "value") == [("S007", "Mine")]
 
 
-def test_the_client_covers_the_lecturers_side(server, http, tmp_path):
+def test_the_client_covers_the_lecturers_side(app, http, tmp_path):
     (tmp_path / "lesson.md").write_text(LESSON, encoding="utf-8")
-    with shiftlab.Client(server.url) as client:
+    with app.client() as client:
         live = client.start_class(tmp_path / "lesson.md", ask="name")
         assert live.host_key not in repr(live)
         student = Member(http, live.code, {}, {}).join(name="Ada")

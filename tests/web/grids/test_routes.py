@@ -4,15 +4,15 @@ import io
 import numpy as np
 import pytest
 
-from shiftlab import ApiError, Client, ShiftlabError
+from shiftlab import ApiError, ShiftlabError
 
 SMALL = {"sizes": [20, 80], "steps": 20, "repeats": 2}
 VARY = {"hidden": np.array([8, 4]), "dataset": ["seven_segment", "handwritten"]}
 
 
 @pytest.fixture(scope="module")
-def client(server):
-    with Client(server.url) as client:
+def client(app):
+    with app.client() as client:
         yield client
 
 

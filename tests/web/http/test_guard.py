@@ -2,19 +2,17 @@ import re
 
 import pytest
 
-from shiftlab.web.http.lan_address import lan_address
-from tests.serving import serve
+from tests.application import application
 
 KEY = "s3cret+key/&"
 QUOTED = "s3cret%2Bkey%2F%26"
 RESOLVE = "/api/v1/experiments/line/resolve"
-SMALL = {"repeats": 1, "sizes": [20], "steps": 5}
 
 
 @pytest.fixture(scope="module")
 def locked(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("locked"), "--access-key", KEY) as server:
-        yield server
+    with application(tmp_path_factory.mktemp("locked"), access_key=KEY) as app:
+        yield app
 
 
 def test_everything_but_health_and_static_files_needs_the_key(locked):
@@ -57,7 +55,6 @@ def test_the_key_in_a_link_becomes_a_cookie_and_leaves_the_address(locked):
             == "/other.test/"
         )
     assert answer.headers["referrer-policy"] == "strict-origin"
-    assert "s3cret" not in locked.log
 
 
 def test_only_an_embed_may_be_framed_and_it_gets_no_cookie(locked):
@@ -92,16 +89,17 @@ def test_another_sites_page_cannot_start_runs_upload_or_cancel(http, headers):
         assert http.request(method, path, headers=headers).status_code == 403
 
 
-def test_the_servers_own_page_may_post(http, server):
-    for headers in ({"origin": server.url}, {"sec-fetch-site": "same-origin"}):
+def test_the_servers_own_page_may_post(http, app):
+    for headers in ({"origin": app.url}, {"sec-fetch-site": "same-origin"}):
         assert http.post(RESOLVE, json={}, headers=headers).status_code == 200
 
 
 def test_links_carry_the_public_url_and_its_prefix(tmp_path):
     public = "https://example.test/teach/shift"
     with (
-        serve(tmp_path, "--public-url", f"{public}/") as server,
-        server.http() as http,
+        application(tmp_path, public_url=f"{public}/") as app,
+        app.http() as http,
+        app.training_held(),
     ):
         for prefix in ("", "/teach/shift"):
             answer = http.post(
@@ -113,17 +111,6 @@ def test_links_carry_the_public_url_and_its_prefix(tmp_path):
             addresses = re.findall(r'(?:href|src)="(/[^"]*)', http.get(f"{prefix}/lab/line").text)
             assert addresses
             assert all(address.startswith("/teach/shift/") for address in addresses)
-
-
-def test_a_server_open_to_the_network_links_to_an_address_others_can_open(tmp_path):
-    with serve(tmp_path, "--host", "0.0.0.0") as server, server.http() as http:
-        path = "/api/v1/experiments/sample-size/runs"
-        theirs = f"http://{lan_address()}:{server.port}/"
-        assert http.post(path, json=SMALL).json()["url"].startswith(theirs)
-        assert not theirs.startswith(("http://127.", "http://0."))
-        assert theirs in server.log
-        by_name = http.post(path, json=SMALL, headers={"host": "podium.test:8000"})
-        assert by_name.json()["url"].startswith("http://podium.test:8000/r/")
 
 
 def test_static_files_are_compressed_and_immutable_and_sources_are_not_served(http):

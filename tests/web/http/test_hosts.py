@@ -6,13 +6,13 @@ from shiftlab.errors import ShiftlabError
 from shiftlab.settings import server_settings
 from shiftlab.web.http import hosts
 from shiftlab.web.http.hosts import answers_to
-from tests.serving import serve
+from tests.application import application
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    flags = "--allowed-host", "Podium.example:8000", "--allowed-host", "*.labs.example,[fd00::1]"
-    with serve(tmp_path_factory.mktemp("hosts"), *flags) as running:
+def app(tmp_path_factory):
+    allowed = ["Podium.example:8000", "*.labs.example,[fd00::1]"]
+    with application(tmp_path_factory.mktemp("hosts"), allowed_host=allowed) as running:
         yield running
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from shiftlab import ApiError, Client
-from shiftlab.data.lecturer_key import key_for_command, lecturer_key
+from shiftlab import ApiError
+from shiftlab.data.lecturer_key import lecturer_key
 from shiftlab.errors import ShiftlabError
 from shiftlab.settings import server_settings
 from tests.serving import KEY
@@ -24,10 +24,11 @@ def test_a_key_that_cannot_serve_is_refused(key, reason):
 
 
 def test_the_link_signs_a_browser_in_until_it_signs_out(locked):
+    link = f"{locked.url}/sign-in?token={locked.lecturer_key}"
     with locked.http() as http:
         assert http.get("/sign-in").status_code == 200
         assert http.get("/sign-in", params={"token": KEY}).status_code == 403
-        answer = http.get(locked.sign_in_link)
+        answer = http.get(link)
         assert (answer.status_code, answer.headers["location"]) == (303, "/")
         cookie = answer.headers["set-cookie"]
         assert {"HttpOnly", "SameSite=lax", "Max-Age=34560000"} <= set(cookie.split("; "))
@@ -36,19 +37,12 @@ def test_the_link_signs_a_browser_in_until_it_signs_out(locked):
         assert locked.lecturer_key not in cookie + page.text
         http.post("/sign-out")
         assert http.get(PAGE).status_code == 401
-        http.post("/sign-in", data={"token": locked.sign_in_link})
+        http.post("/sign-in", data={"token": link})
         assert http.get(PAGE).status_code == 200
-
-
-def test_a_command_finds_a_key_for_its_folders_server_and_for_no_other(locked, server):
-    key = key_for_command(locked.data_dir, f"http://localhost:{locked.port}/")
-    with locked.http(headers={"authorization": f"Bearer {key}"}) as http:
-        assert http.get(PAGE).status_code == 200
-    assert key_for_command(locked.data_dir, server.url) is None
 
 
 def test_the_key_lists_and_opens_every_class_and_issues_its_secret_link_anew(locked):
-    with Client(locked.url, KEY) as visitor, Client(locked.url, locked.lecturer_key) as lecturer:
+    with locked.client(KEY) as visitor, locked.client(locked.lecturer_key) as lecturer:
         started = visitor.start_class("digits", "homework")
         place = f"/api/v1/classes/{started.code}"
         with locked.http() as http:

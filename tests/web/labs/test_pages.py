@@ -10,7 +10,7 @@ import pytest
 import segno
 
 from shiftlab.labs.registry import LABS
-from tests.serving import serve
+from tests.application import application
 
 CHINESE = re.compile("[一-鿿]")
 MARKUP = '</script><img src=x onerror="alert(1)">'
@@ -165,7 +165,7 @@ def test_a_qr_code_takes_an_encoded_link_of_up_to_2000_characters(http, url, sta
 
 def test_a_page_that_was_served_before_follows_the_data_that_arrives_and_goes(tmp_path, mirror):
     table = "model,id,ood\na,70,50\nb,80,62\nc,90,75\n"
-    with serve(tmp_path, env={"SHIFTLAB_DATA_MIRROR": mirror}) as server, server.http() as http:
+    with application(tmp_path, data_mirror=str(mirror)) as app, app.http() as http:
 
         def resolution(query=""):
             page = http.get(f"/lab/model-table?{query}")

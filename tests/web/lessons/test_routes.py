@@ -1,11 +1,10 @@
-"""The lesson routes, on a real server."""
+"""The lesson routes."""
 
 import pytest
 
 from shiftlab.teaching.lessons.reading.file import MAX_BYTES
 from shiftlab.teaching.lessons.store import BUILT_IN
-from tests.commands import run_command
-from tests.serving import serve
+from tests.application import application, call_command
 from tests.teaching.lessons.sample import SAMPLE, edited, line_of
 
 LESSONS = "/api/v1/lessons"
@@ -112,10 +111,10 @@ def test_the_page_opens_at_the_step_asked_for_or_else_the_first(http, sample, st
 
 
 def test_lessons_count_towards_the_quota_and_are_pruned_like_uploads(tmp_path):
-    with serve(tmp_path) as server, server.http() as http:
+    with application(tmp_path) as app, app.http() as http:
         id = http.post(LESSONS, content=SAMPLE).json()["id"]
-    with serve(tmp_path, "--quota-mb", 0.001) as server, server.http() as http:
+    with application(tmp_path, quota_mb=0.001) as app, app.http() as http:
         assert http.post(LESSONS, content=SAMPLE).status_code == 200
         assert http.post(LESSONS, content=edited("A sample", "Another")).status_code == 507
-        run_command("prune", "--older-than", 0, "--data-dir", tmp_path)
+        call_command("prune", "--older-than", 0, "--data-dir", tmp_path)
         assert http.get(f"{LESSONS}/{id}").status_code == 404

@@ -5,13 +5,11 @@ import json
 import re
 from zipfile import ZipFile
 
+import httpx
 import pytest
 
 import shiftlab
-from shiftlab.client.local import local_client
-from shiftlab.settings import server_settings
-from tests.commands import run_command
-from tests.serving import serve
+from tests.application import application
 from tests.teaching.lessons.sample import WITH_REPLAY
 
 LINK = "/lab/sample-size?repeats=1&sizes=20&steps=10&view.controls=train_shift"
@@ -49,18 +47,19 @@ def test_each_file_is_what_the_server_answers_and_judges_as_the_server_does(http
 
 def test_a_site_holds_neither_the_servers_key_nor_its_address(tmp_path):
     key, folder = "the-secret-key", tmp_path / "site"
-    with serve(tmp_path / "data", "--access-key", key) as server:
-        link = f"{server.url}{LINK}&key={key}"
-        done = run_command("export", link, folder, "--server", server.url, "--access-key", key)
+    with application(tmp_path / "data", access_key=key) as app:
+        link = f"{app.url}{LINK}&key={key}"
+        done = app.command("export", link, folder, "--access-key", key)
     assert done.returncode == 0, done.stderr
     assert "a site with 4 of the 4 runs" in done.stdout
+    port = httpx.URL(app.url).port
     for file in filter(lambda path: path.is_file(), folder.rglob("*")):
-        assert not re.search(f"{key}|:{server.port}\\b/".encode(), file.read_bytes()), file
+        assert not re.search(f"{key}|:{port}\\b/".encode(), file.read_bytes()), file
 
 
-def test_a_folder_with_other_files_is_refused_and_an_earlier_export_is_renewed(server, tmp_path):
+def test_a_folder_with_other_files_is_refused_and_an_earlier_export_is_renewed(app, tmp_path):
     (tmp_path / "index.html").write_text("My course")
-    with shiftlab.Client(server.url) as client:
+    with app.client() as client:
         with pytest.raises(shiftlab.ShiftlabError, match="holds other files"):
             client.export(LINK, tmp_path)
         assert (tmp_path / "index.html").read_text() == "My course"
@@ -75,17 +74,18 @@ def test_a_folder_with_other_files_is_refused_and_an_earlier_export_is_renewed(s
         assert "notes.txt" in data[1]
 
 
-def test_there_is_no_site_before_its_preparation_is_done(http):
-    link = "/lab/adversarial?methods=pgd&seed=77&view.controls="
-    place = http.post("/api/v1/preparations", json={"target": link}).headers["location"]
-    assert http.delete(place).json()["status"] == "stopped"
+def test_there_is_no_site_before_its_preparation_is_done(app, http):
+    with app.training_held():
+        started = http.post("/api/v1/preparations", json={"target": f"{LINK}&seed=77"})
+        place = started.headers["location"]
+        assert http.delete(place).json()["status"] == "stopped"
     refused = http.get(f"{place}/site.zip")
     assert (refused.status_code, refused.json()["detail"][:18]) == (409, "Prepare this first")
 
 
 def test_a_full_site_keeps_its_first_run_and_offers_no_stop_that_it_lacks(tmp_path, monkeypatch):
     monkeypatch.setattr("shiftlab.web.publishing.static_site.FULL_BYTES", 1)
-    with local_client(server_settings(data_dir=tmp_path / "data", workers=1)) as client:
+    with application(tmp_path / "data") as app, app.client() as client:
         assert client.export(LINK, tmp_path / "site") == {"runs": 1, "combinations": 4}
     steps = page_data((tmp_path / "site" / "index.html").read_text())["steps"]
     assert [step["controls"] for step in steps] == [[], []]
@@ -104,12 +104,12 @@ def test_a_later_step_that_lacks_its_download_is_exported_with_a_message(http):
     assert "The other steps work" in exported["files"][asked]["detail"]
 
 
-def test_an_export_that_was_killed_while_it_wrote_its_marker_can_be_repeated(server, tmp_path):
+def test_an_export_that_was_killed_while_it_wrote_its_marker_can_be_repeated(app, tmp_path):
     (tmp_path / "data").mkdir()
     stale, mine = tmp_path / "data" / f"{'a' * 20}.json", tmp_path / "data" / "mine.json"
     for path in stale, mine, tmp_path / "shiftlab-site.json":
         path.write_text('{"runs": 4, "fil')
-    with shiftlab.Client(server.url) as client:
+    with app.client() as client:
         assert client.export(LINK, tmp_path)["runs"] == 4
     assert (stale.exists(), mine.exists()) == (False, True)
     assert "index.html" in json.loads((tmp_path / "shiftlab-site.json").read_text())["files"]

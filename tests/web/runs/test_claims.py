@@ -3,18 +3,15 @@
 import json
 from zipfile import ZipFile
 
-from shiftlab import Client
-from shiftlab.client.local import local_client
-from shiftlab.settings import ServerSettings
-from tests.commands import run_command
+from tests.application import application
 from tests.released.folders import HERE
 
 VERDICTS = {"effect", "none", "unclear", "note"}
 
 
-def test_claims_run_parallel_to_findings_in_every_language_and_on_the_command_line(server):
+def test_claims_run_parallel_to_findings_in_every_language_and_on_the_command_line(app):
     settings = {"sizes": [20, 40], "steps": 30, "repeats": 1}
-    with Client(server.url) as english, Client(server.url, lang="zh") as chinese:
+    with app.client() as english, app.client(lang="zh") as chinese:
         run = english.run("sample-size", **settings)
         assert chinese.get(run.id).claims == run.claims
     by_code = {
@@ -23,7 +20,7 @@ def test_claims_run_parallel_to_findings_in_every_language_and_on_the_command_li
     assert "One repeat" in by_code["one-repeat"]
 
     sets = [part for name, value in settings.items() for part in ("--set", f"{name}={value}")]
-    printed = run_command("run", "sample-size", *sets, "--server", server.url, "--format", "json")
+    printed = app.command("run", "sample-size", *sets, "--format", "json")
     assert json.loads(printed.stdout)["result"]["claims"] == run.claims
 
 
@@ -37,7 +34,7 @@ def test_runs_that_the_first_release_stored_have_claims(tmp_path):
     with ZipFile(HERE / "store-0.1.0.zip") as archive:
         archive.extractall(tmp_path)
     stored = json.loads((tmp_path / "answers.json").read_text())["runs"]
-    with local_client(ServerSettings(data_dir=tmp_path, workers=1)) as client:
+    with application(tmp_path) as app, app.client(app.lecturer_key) as client:
         runs = [client.get(then["id"]) for then in stored]
     assert [len(run.claims) for run in runs] == [len(then["result"]["findings"]) for then in stored]
     assert {"effect", "note"} <= {c["verdict"] for run in runs for c in run.claims} <= VERDICTS

@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from shiftlab import ApiError, Client, ShiftlabError
+from shiftlab import ApiError, ShiftlabError
 from shiftlab.data.tables import MAX_BYTES
 from shiftlab.engine.runs.entries import USUAL_BYTES
 from tests.labs.drawn import check_against_plotly
@@ -19,8 +19,8 @@ API = "/api/v1"
 
 
 @pytest.fixture(scope="module")
-def client(server):
-    with Client(server.url) as connected:
+def client(app):
+    with app.client() as connected:
         yield connected
 
 
@@ -114,8 +114,8 @@ def test_an_entry_belongs_to_one_run_and_its_test(http, client, run):
         assert http.get(f"{API}/{path}").status_code == 404
 
 
-def test_faults_are_named_and_nothing_is_stored(server, http, run):
-    place, stored = f"{API}/runs/{run.id}", set(server.data_dir.glob("uploads/*"))
+def test_faults_are_named_and_nothing_is_stored(app, http, run):
+    place, stored = f"{API}/runs/{run.id}", set(app.data_dir.glob("uploads/*"))
     header, first, *rest = predictions(http.get(f"{place}/data.zip").content).splitlines()
     refused = http.post(f"{place}/entries?lang=zh", content="\n".join([header, *rest]))
     assert refused.status_code == 422
@@ -128,7 +128,7 @@ def test_faults_are_named_and_nothing_is_stored(server, http, run):
         run.evaluate(lambda text: "good")
     with pytest.raises(ShiftlabError, match="not a str"):
         run.evaluate("bert")
-    assert set(server.data_dir.glob("uploads/*")) == stored
+    assert set(app.data_dir.glob("uploads/*")) == stored
 
 
 def test_a_long_file_is_read_or_refused_like_a_short_one(http, run):
@@ -166,7 +166,7 @@ def test_a_number_that_the_run_cannot_give_is_null_with_the_reason(client, chang
         run.fit_csv()
 
 
-def test_an_uploads_formulas_stay_text_and_its_texts_go_when_it_does(server, http, client):
+def test_an_uploads_formulas_stay_text_and_its_texts_go_when_it_does(app, http, client):
     labels = {"-1": "awful", "=up": "great"}
     rows = [
         f"=cmd {word} {s}{n},{y},{s}" for s in "ab" for y, word in labels.items() for n in range(20)
@@ -181,7 +181,7 @@ def test_an_uploads_formulas_stay_text_and_its_texts_go_when_it_does(server, htt
     assert (perfect["id_accuracy"], perfect["ood_accuracy"]) == (1, 1)
     assert run.figures_with(entry=perfect)
 
-    (server.data_dir / "uploads" / f"{upload}.zip").unlink()
+    (app.data_dir / "uploads" / f"{upload}.zip").unlink()
     for name in "data.zip", "weights.npz":
         assert "no longer on the server" in http.get(f"{API}/runs/{run.id}/{name}").json()["detail"]
 

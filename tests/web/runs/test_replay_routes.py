@@ -1,7 +1,5 @@
 import pytest
 
-import shiftlab
-
 SMALL = {"repeats": 2, "sizes": [20, 80], "steps": 30}
 
 
@@ -56,8 +54,8 @@ def test_a_diverged_row_says_so(http):
         assert http.post(f"{path}/probe", json={"row": 0, "input": question}).status_code == status
 
 
-def test_the_python_client_fetches_the_row_that_it_is_asked_for(server):
-    with shiftlab.Client(server.url) as client:
+def test_the_python_client_fetches_the_row_that_it_is_asked_for(app):
+    with app.client() as client:
         run = client.run("sample-size", **SMALL)
         ends = [run.replay(row)["curves"]["test_accuracy"][-1] for row in (0, 3)]
     assert ends == [run.rows[row]["test_accuracy"] for row in (0, 3)]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from shiftlab.labs.registry import LABS
-from tests.serving import eventually, serve
+from tests.serving import eventually
 
 SMALL = {"repeats": 2, "sizes": [20, 40], "steps": 30}
 SLOW = {"repeats": 20, "steps": 2000, "sizes": [100, 200, 300]}
@@ -43,14 +43,14 @@ def test_resolve_fills_in_defaults_by_data_set_and_trains_nothing(http):
     answer = http.post(path, json={"dataset": "moons", "repeats": 3, "seed": 987}).json()
     assert answer["params"]["epsilon"] == 0.35
     assert answer["query"] == "seed=987&dataset=moons"
-    assert answer["cost"]["trials"] == 33
+    assert answer["cost"]["trials"] == 3 * len(answer["params"]["methods"])
     assert http.get(f"/api/v1/runs/{answer['run']}").status_code == 404
 
 
-def test_a_finished_run_has_the_documented_shape(http, server):
+def test_a_finished_run_has_the_documented_shape(http, app):
     run = finished(http, {**SMALL, "seed": 101})
     assert run["progress"] == {"done": 4, "total": 4, "cached": 0}
-    assert run["url"] == f"{server.url}/r/{run['id']}"
+    assert run["url"] == f"{app.url}/r/{run['id']}"
     assert (len(run["id"]), run["error"], run["result"]["partial"]) == (32, None, False)
     frame = pd.DataFrame(run["result"]["rows"])
     assert frame["test_accuracy"].between(0, 1).all()
@@ -106,12 +106,14 @@ def test_a_finished_run_outlasts_delete(http):
 
 
 @pytest.mark.parametrize(("encoding", "seed"), [("gzip", 103), ("identity", 104)])
-def test_events_report_progress_and_then_end_once(http, encoding, seed):
-    id = start(http, {"seed": seed, "steps": 1000}, wait=0).json()["id"]
+def test_events_report_progress_and_then_end_once(app, http, encoding, seed):
     headers = {"accept-encoding": encoding}
-    with http.stream("GET", f"/api/v1/runs/{id}/events", headers=headers) as stream:
-        assert stream.headers["content-type"].startswith("text/event-stream")
-        raw = b"".join(stream.iter_raw())
+    with app.training_held():
+        id = start(http, {"seed": seed, "steps": 100}, wait=0).json()["id"]
+        asked = http.build_request("GET", f"/api/v1/runs/{id}/events", headers=headers)
+        stream = http.send(asked, stream=True)
+    assert stream.headers["content-type"].startswith("text/event-stream")
+    raw = b"".join(stream.iter_raw())
     # The standard library checks the gzip trailer, which httpx does not.
     *progress, end = events((gzip.decompress(raw) if encoding == "gzip" else raw).decode())
     assert {name for name, _ in progress} == {"progress"}
@@ -196,21 +198,3 @@ def test_metrics_give_queue_depth_cache_hits_and_trial_times(http):
     assert "\nshiftlab_queue_depth " in text
     assert "\nshiftlab_cache_hits_total " in text
     assert '\nshiftlab_trial_seconds_count{experiment="sample-size"} ' in text
-
-
-def test_rows_are_identical_with_one_worker_or_two_and_after_the_cache_is_wiped(http, tmp_path):
-    small = {
-        "line": {"sizes": [8, 64], "mixture_sizes": [256]},
-        "sample-size": {"steps": 30},
-        "augmentation": {"steps": 30},
-        "label-noise": {"steps": 30, "rates": [0.2]},
-        "debias": {"steps": 50},
-        "adversarial": {"updates": 24, "attack_steps": 2},
-    }
-
-    def rows(http):
-        runs = [finished(http, {"repeats": 2, **given}, id) for id, given in small.items()]
-        return [run["result"]["rows"] for run in runs]
-
-    with serve(tmp_path, "--workers", 1) as empty, empty.http() as fresh:
-        assert rows(fresh) == rows(http)

@@ -13,7 +13,6 @@ from zipfile import ZipFile, is_zipfile
 import pytest
 
 import shiftlab.web
-from shiftlab import ApiError, Client
 from shiftlab.data.datasets import Datasets
 from shiftlab.engine.requests.links import write
 from shiftlab.engine.requests.schema import schema
@@ -21,7 +20,6 @@ from shiftlab.engine.runs.snapshot import Snapshot, compressed
 from shiftlab.kit.withholding import strings_in
 from shiftlab.labs.registry import LABS
 from shiftlab.web.runs.answers import charts
-from tests.commands import run_command
 from tests.labs.compute import compute
 
 # Every word of every text, and every model's name and note, begins with this.
@@ -106,7 +104,7 @@ def every_route():
 
 def lesson_on(lab, link):
     views = ["gallery: 1", "chart: words" if lab == "line" else ""]
-    views += ["replay: repeat=0"] * bool(getattr(LABS[lab].training, "replay", None))
+    views += ["replay: repeat=0"] * bool(LABS[lab].replay)
     steps = [f"## Look\n\nHere.\n\n```step\nlink: {link}\n{view}\n```\n" for view in views]
     steps.append(
         f"## Guess\n\nThink.\n\n```step\nlink: {link}\nnumber: score = headline\n```\n\n"
@@ -122,7 +120,7 @@ def lesson_on(lab, link):
 class Visit:
     """All that a stranger can make of a lab's link on an upload, and a request for each route."""
 
-    def __init__(self, owner, stranger, lab, dataset):
+    def __init__(self, app, owner, stranger, lab, dataset):
         def post(path, **body):
             reply = stranger.post(API + path, params={"wait": 60}, **body)
             assert reply.is_success, reply.text
@@ -172,7 +170,7 @@ class Visit:
             k: settings[k] for k in {*settings} - {varied}
         }
         if LABS[lab].own_models:
-            with Client(str(owner.base_url), owner_key=owner.cookies["shiftlab_owner"]) as client:
+            with app.client(owner_key=owner.cookies["shiftlab_owner"]) as client:
                 ids = [row["id"] for row in client.get(self.run["id"]).data()[1]]
             [predictions] = self.bodies["add_entry"] = [
                 "id,prediction\n" + "".join(f"{id},yes\n" for id in ids)
@@ -204,11 +202,11 @@ def ask(http, name, method, request):
     return reply.status_code < 400, holds_marker(data)
 
 
-def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(server):
+def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(app):
     succeeded, for_the_owner, leaks = set(), set(), set()
-    with server.http() as owner, server.http() as stranger:
+    with app.http() as owner, app.http() as stranger:
         for lab, kind in KINDS.items():
-            visit = Visit(owner, stranger, lab, upload(owner, kind)["id"])
+            visit = Visit(app, owner, stranger, lab, upload(owner, kind)["id"])
             for name, method, path in every_route():
                 for request in visit.requests(name, path):
                     # The owner asks first, so that every cache holds the owner's answer.
@@ -255,7 +253,7 @@ def test_a_stranger_loses_only_the_words_of_the_rows(tmp_path, lab, changes):
     assert [chart.id for chart in charts(ours)] == [chart.id for chart in charts(theirs)]
 
 
-def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(server):
+def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(app):
     def reads(http):
         reply = http.get(f"{API}/runs/{run}/data.zip")
         assert reply.status_code == 200 or "rows are private" in reply.json()["detail"]
@@ -263,7 +261,7 @@ def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(server):
         assert (http.get(f"{API}/runs/{run}").json()["withheld"] is None) == reply.is_success
         return reply.is_success
 
-    with server.http() as first, server.http() as second, server.as_lecturer() as lecturer:
+    with app.http() as first, app.http() as second, app.as_lecturer() as lecturer:
         id = upload(first, "texts", "own")["id"]
         place, settings = f"{API}/datasets/{id}", SETTINGS["line"][0] | {"dataset": id}
         run = first.post(f"{API}/experiments/line/runs?wait=60", json=settings).json()["id"]
@@ -282,25 +280,8 @@ def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(server):
         assert (again["id"], again["share_rows"]) == (id, False)
         assert (reads(first), reads(second)) == (True, True)
 
-        shutil.rmtree(server.data_dir / "owners" / id)  # as an earlier release left an upload
+        shutil.rmtree(app.data_dir / "owners" / id)  # as an earlier release left an upload
         assert (reads(first), reads(lecturer)) == (False, True)
         upload(first, "texts", "own", share_rows=True)
         assert reads(second)
         assert upload(first, "texts", "own")["share_rows"], "saying nothing changes nothing"
-
-
-def test_a_client_keeps_its_secret_and_a_command_on_the_folder_is_the_lecturer(server, tmp_path):
-    (path := tmp_path / "mine.csv").write_text(table("accuracies", "client"))
-    with Client(server.url) as owner, Client(server.url) as stranger:
-        dataset = owner.upload(path, "accuracies")
-        assert owner.owner_key not in str(dataset)
-        run = owner.run("model-table", dataset=dataset["id"])
-        assert MARKER in run.rows[0]["model"]
-        assert MARKER not in str(stranger.get(run.id).rows)
-        with pytest.raises(ApiError, match="Only whoever uploaded"):
-            stranger.share_rows(dataset["id"])
-    command = "run", "model-table", "--set", f"dataset={dataset['id']}", "--server", server.url
-    assert MARKER in run_command(*command, "--data-dir", server.data_dir).stdout
-    elsewhere = run_command(*command, "--data-dir", tmp_path)
-    assert MARKER not in elsewhere.stdout
-    assert "rows are private" in elsewhere.stderr

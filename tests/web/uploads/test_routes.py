@@ -1,20 +1,10 @@
-import select
-import socket
-from contextlib import ExitStack
-
 import pytest
 
 from shiftlab.data.tables import MAX_BYTES
-from tests.serving import eventually, serve
+from tests.application import application
 
 URL = "/api/v1/datasets"
 MODELS = "Results\nModel;ID accuracy;OOD accuracy\n<b>A</b>;76,1;63,2\nB;81,2%;70\n;50;40\n"
-
-
-@pytest.fixture
-def http(server):
-    with server.http() as client:
-        yield client
 
 
 def post(http, body, kind="accuracies", **query):
@@ -180,26 +170,10 @@ def test_the_size_limit_is_exact_whether_or_not_the_length_is_stated(http):
         assert "limit of 20 MB" in problem(post(http, larger, "texts"), 413)["detail"]
 
 
-def test_unfinished_uploads_hold_a_bounded_memory_until_they_are_dropped(tmp_path):
-    with serve(tmp_path) as server, server.http() as http:
-        head = f"POST {URL}?kind=texts HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {MAX_BYTES}"
-        with ExitStack() as stack:
-            address = ("127.0.0.1", server.port)
-            senders = [stack.enter_context(socket.create_connection(address)) for _ in range(6)]
-            for sender in senders:
-                sender.sendall(f"{head}\r\n\r\n".encode() + bytes(MAX_BYTES - 1))
-            answered, _, _ = select.select(senders, [], [], 30)
-            assert answered[0].recv(4096).startswith(b"HTTP/1.1 429")
-            assert http.get("/healthz").status_code == 200
-        eventually(lambda: post(http, MODELS).is_success, 30)
-        assert "Traceback" not in server.log
-
-
 def test_at_the_quota_a_new_upload_is_refused_and_a_known_one_still_answers(tmp_path):
-    with serve(tmp_path) as server, server.http() as http:
+    with application(tmp_path) as app, app.http() as http:
         id = post(http, MODELS).json()["id"]
-    full = {"SHIFTLAB_QUOTA_MB": 0.0001}
-    with serve(tmp_path, env=full) as server, server.http() as http:
+    with application(tmp_path, quota_mb=0.0001) as app, app.http() as http:
         assert "shiftlab prune" in problem(post(http, MODELS + "C;1;2\n"), 507)["detail"]
         assert post(http, MODELS).json()["id"] == id
     assert len(list((tmp_path / "uploads").iterdir())) == 1
