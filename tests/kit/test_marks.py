@@ -46,6 +46,19 @@ def test_a_varied_column_that_a_mark_does_not_name_is_not_averaged(mark):
     assert moved["x"] == pytest.approx([0.51, 0.6])
 
 
+def test_a_score_may_pick_its_rows_and_an_arm_without_them_keeps_its_other_dots():
+    def but_one(row):
+        return None if (row["model"], row["size"]) == ("wide", 100) else scores(row)
+
+    by_size = [kit.Score("moved", str(size), where={"size": size}) for size in (10, 100)]
+    dots = chart(kit.Dots("model", by_size, whole=True), but_one, sizes=[10, 100])
+    small, large = points(dots)
+    assert small["x"] == pytest.approx([0.51, 0.61, 0.71])
+    assert (large["y"], large["meta"]["rows"]) == (["Plain", "Deep"], [1, 5])
+    assert large["x"] == pytest.approx([0.6, 0.8])
+    assert dots.figure["layout"]["xaxis"]["range"] == [0, 1]
+
+
 def test_dots_take_a_labs_own_arms_scores_and_further_rows():
     def arms(result):
         by_model = kit.Series.of(result.rows).by("model")

@@ -1,6 +1,7 @@
 """What a run shows, in sentences."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ...data.datasets import Datasets
 from ...i18n import Message, term
@@ -10,6 +11,7 @@ from ...kit.class_shares import ID_BALANCED, OOD_BALANCED
 from ...kit.comparisons import compare
 from ...kit.on_the_line import FALLING_LINE, ID, LOOSE, OOD
 from ...kit.parts import Analysis
+from ...kit.questions import Question, answers
 from ...kit.series import Series, with_folds
 from ...kit.trial import Json, Row
 from . import agreement, mixture_findings, pretraining
@@ -110,6 +112,24 @@ FURTHEST_MODEL = note(
 )
 
 
+@dataclass(frozen=True)
+class Run:
+    """What the findings read.
+
+    names: the two sources, as a sentence's {train} and {test}.
+    shares: sentences on how the sources' class shares differ, if they do.
+    """
+
+    params: LineSettings
+    rows: Sequence[Row]
+    trained: Classifiers
+    evidence: Evidence
+    summary: Json
+    details: Details
+    names: Json
+    shares: Sequence[Message]
+
+
 def _without_mixtures(evidence: Evidence, r2: float, names: Json) -> Message:
     """Say where more training texts stop making a difference to either test, if they do."""
     by_size, largest = evidence.usual.by("n_train"), evidence.largest
@@ -138,14 +158,13 @@ def _at_largest(evidence: Evidence, names: Json) -> Json:
     return {"size": largest.first["n_train"], **largest.means(id=ID, ood=OOD), **names}
 
 
-def _shift(
-    params: LineSettings, evidence: Evidence, summary: Json, names: Json, *, reshared: bool
-) -> Findings:
+def _shift(run: Run) -> Findings:
     """What models with some skill show about two sources that differ.
 
     The made-up shift is there by design, so what becomes of the line is the news. On real texts
     the change in accuracy comes first, unless something lifts models off the line.
     """
+    params, evidence, summary, names = run.params, run.evidence, run.summary, run.names
     r2, terms = summary["r2"], mixture_terms(params)
     mixtures, on_test, _alone = (
         mixture_findings.effects(evidence, family, terms) for family in evidence.families
@@ -167,7 +186,7 @@ def _shift(
         found.append(LOOSE_LINE(r2=r2, **names))
     if evidence.usual:
         change = {"verdict": evidence.change, **_at_largest(evidence, names)}
-        if not reshared and (params.dataset == TOY or has_news):
+        if not run.shares and (params.dataset == TOY or has_news):
             found.append(CHANGE(**change))
         else:
             found.insert(0, CHANGE_ON_LINE(r2=r2, **change) if rising else CHANGE(**change))
@@ -195,64 +214,59 @@ def _uneven_classes(evidence: Evidence, summary: Json, names: Json) -> Findings:
             yield qualified(balanced, CHANCE(**chance, **names))
 
 
-def _findings(
-    params: LineSettings,
-    rows: Sequence[Row],
-    evidence: Evidence,
-    summary: Json,
-    details: Details,
-    names: Json,
-    *,
-    reshared: bool,
-) -> Findings:
-    """Lessons are drawn only from models that beat chance, and from sources that differ.
-
-    reshared: whether the two sources differ in their class shares.
-    """
+def _lessons(run: Run) -> Findings:
+    """Lessons are drawn only from models that beat chance, and from sources that differ."""
+    params, evidence, summary, names = run.params, run.evidence, run.summary, run.names
     noisy = params.dataset == TOY and params.label_noise >= 0.45
     shifts, is_hidden = params.train_source != params.test_source, params.ood_labels == "hidden"
 
     if shifts and params.ood_labels != "used" and not evidence.at_chance:
         say = agreement.without_labels if is_hidden else agreement.beside_labels
-        yield from say(Series.of(rows), summary, names)
+        yield from say(Series.of(run.rows), summary, names)
     if not shifts:
         yield NO_SHIFT(**names)
     elif evidence.at_chance:
-        if reshared:  # Even a model that only guesses is moved by the shares.
+        if run.shares:  # Even a model that only guesses is moved by the shares.
             yield CHANGE(verdict=evidence.change, **_at_largest(evidence, names))
         best = max(one.mean(ID) for one in evidence.largest.by("model").values())
         yield AT_CHANCE(chance=summary["chance"]["id"], best=best, **names)
     elif is_hidden:
         pass  # Whatever else could be said needs the labels.
     elif evidence.usual and not (
-        reshared or details["sources_differ"] or evidence.shift.sign or evidence.change.sign
+        run.shares or run.details["sources_differ"] or evidence.shift.sign or evidence.change.sign
     ):
         yield SOURCES_ALIKE(**names)
         yield DROP(**_at_largest(evidence, names))
     elif not noisy:
-        yield from _shift(params, evidence, summary, names, reshared=reshared)
+        yield from _shift(run)
     if noisy:
         yield GUESSING(noise=params.label_noise)
     if not is_hidden:
         yield from pretraining.scores(evidence, names)
 
 
-def summarise(params: LineSettings, trained: Classifiers, datasets: Datasets) -> Analysis[Details]:
+def findings(run: Run) -> Findings:
+    headline, *others = _lessons(run)
+    yield qualified(headline, *run.shares)
+    yield from pretraining.language(run.params, run.trained)
+    yield from _uneven_classes(run.evidence, run.summary, run.names)
+    yield from others
+    if one_class := sum(model.details["classes"] == 1 for model in run.trained):
+        yield ONE_CLASS(count=one_class, total=len(run.rows))
+    if (size := run.params.test_size) < SMALL_TEST:
+        yield SMALL(size=size, points=100 / size)
+
+
+def summarise(
+    questions: Sequence[Question], params: LineSettings, trained: Classifiers, datasets: Datasets
+) -> Analysis[Details]:
     rows, summary, details, evidence = measured(params, trained, datasets)
     sources = {"train": params.train_source, "test": params.test_source}
     names = {role: source_term(params.dataset, source) for role, source in sources.items()}
     is_hidden = params.ood_labels == "hidden"
     shares = [] if is_hidden else changed_shares(datasets, params.dataset, **sources)
-    judged = with_folds(rows, trained)
-    found = list(
-        _findings(params, judged, evidence, summary, details, names, reshared=bool(shares))
-    )
-    found[:1] = [qualified(found[0], *shares), *_uneven_classes(evidence, summary, names)]
-    found[1:1] = pretraining.language(params, trained)
-    if one_class := sum(model.details["classes"] == 1 for model in trained):
-        found.append(ONE_CLASS(count=one_class, total=len(rows)))
-    if params.test_size < SMALL_TEST:
-        found.append(SMALL(size=params.test_size, points=100 / params.test_size))
+    run = Run(params, with_folds(rows, trained), trained, evidence, summary, details, names, shares)
+    found = answers(questions, params, run)
     terms = mixture_terms(params)
     mixtures = [(terms[label], one.rows) for label, one in evidence.mixed.items()]
     kinds = [index for one in evidence.pretrained.values() for index in one.rows]

@@ -1,5 +1,7 @@
 """The declaration of `line`."""
 
+from functools import partial
+
 from ...data.content import PRETRAINED
 from ...i18n import N_, _
 from ...kit.changed_shares import BALANCED_COLUMNS
@@ -13,7 +15,7 @@ from .entries import OWN_MODELS
 from .estimates import ESTIMATE
 from .examples import examples
 from .figures import figures
-from .findings import summarise
+from .findings import findings, summarise
 from .names import marked_texts
 from .plan import plan, resolve
 from .probe import PROBE
@@ -24,6 +26,7 @@ _REAL = {"dataset": REAL, "repeats": 5}
 _FROM_YELP = {**_REAL, "train_source": "yelp", "models": list(MODELS), "mixtures": [{"yelp": 1}]}
 
 QUESTIONS = (
+    Question(N_("What makes a model hold up when its data changes?"), say=findings, chart=figures),
     Question(
         N_("Can a better model or more data escape the line?"),
         {"sizes": [8, 16, 32, 64, 128, 256, 1024, 4096, 16384], "mixtures": [{"A": 1}]},
@@ -115,9 +118,8 @@ LINE = Lab(
     training=Training("line", LineInputs, plan, train, revision=1, score=score),
     probe=PROBE,
     export=export,
-    summarise=summarise,
+    summarise=partial(summarise, QUESTIONS),
     revision=3,
-    figures=figures,
     examples=examples,
     arms=Arms(
         "ood_accuracy",
@@ -142,7 +144,7 @@ LINE = Lab(
         "id_gain": Column(N_("ID gain"), "points"),
         **BALANCED_COLUMNS,
     },
-    questions=[Question(N_("What makes a model hold up when its data changes?")), *QUESTIONS],
+    questions=QUESTIONS,
     downloads=downloads,
     own_models=OWN_MODELS,
     fit=fitted_line,

@@ -1,6 +1,7 @@
 """What a table shows, in sentences."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...data.tables import Accuracies
 from ...kit.claims import Findings, effect, no_effect, note, qualified, spoken_of, unclear
 from ...kit.on_the_line import FALLING_LINE, ID, LOOSE, ROBUSTNESS
 from ...kit.parts import Analysis, Trained
+from ...kit.questions import Question, answers
 from ...kit.trial import Json
 from ...ml.line_fit import Axis
 from .analysis import MARGIN, Columns, Details, complete, measured, own_model
@@ -117,6 +119,17 @@ OWN_UNFINISHED = note(
 )
 
 
+@dataclass(frozen=True)
+class Run:
+    """What the findings read. `kept` says which of the table's models have both accuracies."""
+
+    params: TableSettings
+    table: Accuracies
+    kept: Sequence[bool]
+    models: Columns
+    summary: Json
+
+
 def _explanation(params: TableSettings, table: Accuracies, summary: Json, tests: Json) -> Findings:
     """Whether data or architecture explains more. It is the same under either grouping."""
     clip = np.array(table.text["group"]) == "zero_shot"
@@ -152,7 +165,7 @@ def _own(params: TableSettings, models: Columns, own: Json | None, tests: Json) 
         yield placed if is_inside else qualified(placed, OWN_EXTRAPOLATED(id=tests["id"]))
 
 
-def _findings(params: TableSettings, models: Columns, summary: Json, tests: Json) -> Findings:
+def _line(params: TableSettings, models: Columns, summary: Json, tests: Json) -> Findings:
     ids, oods = models.ids[models.fitted], models.oods[models.fitted]
     if params.id_column == params.ood_column:
         yield SAME_COLUMN(id=tests["id"])
@@ -188,25 +201,37 @@ def _findings(params: TableSettings, models: Columns, summary: Json, tests: Json
             yield FEWER_CLASSES()
 
 
+def findings(run: Run) -> Findings:
+    params, models, summary = run.params, run.models, run.summary
+    tests = {"id": params.test_name(params.id_column), "ood": params.test_name(params.ood_column)}
+    yield from _own(params, models, summary.get("own"), tests)
+    if params.splits_clip and params.id_column != params.ood_column:
+        yield from _explanation(params, run.table, summary, tests)
+    yield from _line(params, models, summary, tests) if any(run.kept) else [NO_ROWS(**tests)]
+    names = zip(run.table.text[params.name_column], run.kept, strict=True)
+    if missing := [name[:60] for name, whole in names if not whole]:
+        yield LEFT_OUT(count=len(missing), names=missing[:5], **tests)
+
+
 def summarise(
-    params: TableSettings, trained: Sequence[Trained], datasets: Datasets
+    questions: Sequence[Question],
+    params: TableSettings,
+    trained: Sequence[Trained],
+    datasets: Datasets,
 ) -> Analysis[Details]:
     table = datasets.accuracies(params.dataset)
     kept = complete(params, table)
     rows, summary, details, models = measured(params, table, kept)
-    tests = {"id": params.test_name(params.id_column), "ood": params.test_name(params.ood_column)}
-    findings = list(_findings(params, models, summary, tests)) if rows else [NO_ROWS(**tests)]
-    names = zip(table.text[params.name_column], kept, strict=True)
-    if missing := [name[:60] for name, whole in names if not whole]:
-        findings.append(LEFT_OUT(count=len(missing), names=missing[:5], **tests))
-    groups = models.groups
-    named = spoken_of(findings[0], [(params.group_term(g), groups[g]) for g in groups])
+    if own := own_model(params, models):
+        summary["own"] = own
+    found, groups = (
+        answers(questions, params, Run(params, table, kept, models, summary)),
+        models.groups,
+    )
+    headline = next(one for one in found if one["code"] not in (OWN.code, OWN_UNFINISHED.code))
+    named = spoken_of(headline, [(params.group_term(g), groups[g]) for g in groups])
     if params.splits_clip and params.id_column != params.ood_column:
-        findings[:0] = _explanation(params, table, summary, tests)
         named = [index for group in SPLITS[params.group_column] for index in groups[group]]
     if named:
         details["highlight"] = [*named, *groups.get(params.baseline_group, ())]
-    if own := own_model(params, models):
-        summary["own"] = own
-    findings[:0] = _own(params, models, own, tests)
-    return Analysis(rows, summary, findings, details)
+    return Analysis(rows, summary, found, details)

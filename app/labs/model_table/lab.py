@@ -1,5 +1,7 @@
 """The declaration of `model-table`."""
 
+from functools import partial
+
 from ...i18n import N_
 from ...kit.lab import Lab
 from ...kit.on_the_line import COLUMNS
@@ -8,9 +10,38 @@ from ...kit.questions import Question
 from .analysis import fitted_line, measures
 from .examples import examples
 from .figures import figures
-from .findings import summarise
+from .findings import findings, summarise
 from .plan import resolve
 from .settings import GROUP_NAMES, IMAGENET, SPLIT_NAMES, TableSettings
+
+QUESTIONS = [
+    Question(N_("Do real image models fall on a line too?"), say=findings, chart=figures),
+    Question(
+        N_("What if the shift is only new photographs?"),
+        {"ood_column": "v2"},
+        id="new-photographs",
+    ),
+    Question(N_("What about paintings and cartoons?"), {"ood_column": "r"}, id="renditions"),
+    Question(N_("Is it still a line on ordinary axes?"), {"scale": "linear"}, id="linear"),
+    Question(
+        N_("Does CLIP have a line of its own?"), {"baseline_group": "zero_shot"}, id="own-line"
+    ),
+    Question(
+        N_("Does it matter what CLIP was trained on?"),
+        {"group_column": "pretraining"},
+        id="by-data",
+    ),
+    Question(
+        N_("Or is it the architecture that matters?"),
+        {"group_column": "architecture"},
+        id="by-architecture",
+    ),
+    Question(
+        N_("Where would a model of my own fall?"),
+        {"own_id_accuracy": 0.76, "own_ood_accuracy": 0.35},
+        id="own-model",
+    ),
+]
 
 MODEL_TABLE = Lab(
     id="model-table",
@@ -21,9 +52,8 @@ MODEL_TABLE = Lab(
     ),
     settings=TableSettings,
     resolve=resolve,
-    summarise=summarise,
+    summarise=partial(summarise, QUESTIONS),
     revision=4,
-    figures=figures,
     examples=examples,
     arms=Arms("ood_accuracy", conditions=["group"]),
     measures=measures,
@@ -34,33 +64,6 @@ MODEL_TABLE = Lab(
         "group": Column(N_("Group"), labels=GROUP_NAMES | SPLIT_NAMES),
         **COLUMNS,
     },
-    questions=[
-        Question(N_("Do real image models fall on a line too?")),
-        Question(
-            N_("What if the shift is only new photographs?"),
-            {"ood_column": "v2"},
-            id="new-photographs",
-        ),
-        Question(N_("What about paintings and cartoons?"), {"ood_column": "r"}, id="renditions"),
-        Question(N_("Is it still a line on ordinary axes?"), {"scale": "linear"}, id="linear"),
-        Question(
-            N_("Does CLIP have a line of its own?"), {"baseline_group": "zero_shot"}, id="own-line"
-        ),
-        Question(
-            N_("Does it matter what CLIP was trained on?"),
-            {"group_column": "pretraining"},
-            id="by-data",
-        ),
-        Question(
-            N_("Or is it the architecture that matters?"),
-            {"group_column": "architecture"},
-            id="by-architecture",
-        ),
-        Question(
-            N_("Where would a model of my own fall?"),
-            {"own_id_accuracy": 0.76, "own_ood_accuracy": 0.35},
-            id="own-model",
-        ),
-    ],
+    questions=QUESTIONS,
     downloads=lambda params: [IMAGENET] if params.dataset == IMAGENET else [],
 )

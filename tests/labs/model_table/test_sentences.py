@@ -8,7 +8,7 @@ import pytest
 
 from shiftlab.data.public.imagenet import ARCHITECTURES, GROUPS, PRETRAINING
 from shiftlab.data.tables import Accuracies
-from shiftlab.labs.model_table.findings import summarise
+from shiftlab.labs.model_table.lab import MODEL_TABLE
 from shiftlab.labs.model_table.settings import TableSettings
 from tests.labs.planted import Readings, World
 
@@ -19,7 +19,7 @@ READINGS = Readings("table.")
 def run_on(text, at_home, shifted, **settings):
     table = Accuracies(len(at_home), text, {"imagenet": at_home, "sketch": shifted}, {})
     params = TableSettings(**settings)
-    analysis = summarise(params, [], SimpleNamespace(accuracies=lambda _name: table))
+    analysis = MODEL_TABLE.summarise(params, [], SimpleNamespace(accuracies=lambda _name: table))
     request = SimpleNamespace(params=settings)
     return SimpleNamespace(analysis=analysis, request=request, table=table, **vars(analysis))
 
