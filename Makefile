@@ -56,6 +56,7 @@ lint: .venv/test.installed .venv/node.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m tests.api_types
 	$(BIN)/node node_modules/typescript/bin/tsc
 
 $(BIN)/pip:

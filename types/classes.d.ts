@@ -1,6 +1,17 @@
-// These are the shapes of app/web/classroom/schemas.py and app/web/classroom/pages.py.
+// The pages of a class. app/web/classroom/pages.py writes their data.
 
 declare namespace Classes {
+  type State = Api.HostView | Api.StudentView;
+  type HostState = Api.HostView;
+  type StudentState = Api.StudentView;
+  type Student = Api.ListedStudent;
+  type Answer = Api.ListedAnswer;
+  type OwnAnswer = Api.OwnAnswer;
+  type Vote = Api.Vote;
+  type Target = Api.Target;
+  type StepPicture = Api.StepPicture;
+  type Sent = Api.Answering & { round: number };
+
   interface Page extends Lessons.Page {
     code: string;
     mode: "live" | "homework";
@@ -9,33 +20,6 @@ declare namespace Classes {
     keyless: boolean;
     limits: { name: number; written: number; rounds: number };
     labels: Record<string, Api.Labels>[];
-  }
-
-  interface State {
-    step: number;
-    roam: boolean;
-    locked: boolean;
-    deadline: string | null;
-    late: boolean;
-    steps: { round: number; revealed: boolean }[];
-    shown: { step: number; settings: Api.Settings; serial: number } | null;
-  }
-
-  interface OwnAnswer {
-    step: number;
-    round: number;
-    value: any;
-    final: boolean;
-    reached: boolean | null;
-    score: number | null;
-    waiting: Api.Settings[];
-  }
-
-  /** The body of a request that answers a step. */
-  interface Sent {
-    value: unknown;
-    round: number;
-    final?: boolean;
   }
 
   /** How one step stands for a student. */
@@ -58,55 +42,6 @@ declare namespace Classes {
     late: boolean;
   }
 
-  interface StudentState extends State {
-    student: string;
-    answers: OwnAnswer[];
-    earlier: OwnAnswer[];
-  }
-
-  interface Vote {
-    value: any;
-    correct: boolean | null;
-    score: number | null;
-  }
-
-  interface Target {
-    bound: number | null;
-    unit: Lessons.Question["unit"];
-  }
-
-  interface HostState extends State {
-    joined: number;
-    present: number;
-    answered: number[];
-    expected: number;
-    rounds: Vote[][] | null;
-    target: Target | null;
-  }
-
-  interface Student {
-    id: number;
-    student: string;
-    named: boolean;
-    present: boolean;
-  }
-
-  interface Answer {
-    student: string;
-    student_id: number;
-    step: number;
-    value: any;
-    correct: boolean | null;
-  }
-
-  interface StepPicture {
-    step: number;
-    covered: boolean;
-    picture: Lessons.Picture;
-    run: string | null;
-    goal: Lessons.Verdict | null;
-  }
-
   /** The browser keeps this of each class that it has led. */
   interface Started {
     code: string;
@@ -117,7 +52,6 @@ declare namespace Classes {
 
 declare namespace Lessons {
   interface Step {
-    written?: string;
     /** In a class, this step's goal can be answered with a model of the student's own. */
     entries?: boolean;
     /** In a class, this is the unit of the number that a goal is about. */

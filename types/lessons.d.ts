@@ -1,27 +1,16 @@
-// These are the shapes of app/web/lessons/schemas.py, app/web/lessons/page.py and app/teaching/lessons/pictures.py.
+// The pages of a lesson. app/web/lessons/page.py writes their data.
 
 declare namespace Lessons {
-  interface Question {
-    kind: "guess" | "choice" | "goal";
-    low: number;
-    high: number;
-    unit: "percent" | "points" | "number" | null;
-  }
+  type Lesson = Omit<Api.LessonDocument, "steps"> & { steps: Step[] };
+  /** The scripts read `low` and `high` only of a guess, which has both. */
+  type Question = Api.QuestionDocument & { low: number; high: number };
+  type Picture = Api.Picture;
+  type Bar = Api.DrawnBar;
+  type Verdict = Api.Verdict;
+  type Preparation = Api.PreparationDocument;
 
-  interface Step {
-    title: string;
-    experiment: string;
-    settings: Api.Settings;
-    controls: string[];
-    stops: Record<string, { value: Api.Value; label: string | null }[]>;
+  interface Step extends Api.StepDocument {
     question: Question | null;
-  }
-
-  interface Lesson {
-    id: string;
-    title: string;
-    url: string;
-    steps: Step[];
   }
 
   interface PageStep extends Step {
@@ -39,36 +28,6 @@ declare namespace Lessons {
     is_link?: boolean;
   }
 
-  interface Bar {
-    label: string;
-    value: number | null;
-    held_back: boolean;
-    guessed: boolean;
-  }
-
-  interface Picture {
-    numbers: Record<string, string>;
-    chart: { title: string; caption: string; figure: Plotly.Figure } | null;
-    bars: Bar[] | null;
-    gallery: Api.Gallery | null;
-    replay: { rows: number[]; panels: string[] } | null;
-    mistakes: string[];
-    withheld: string | null;
-  }
-
-  /** This is the shape of app/web/publishing/schemas.py. */
-  interface Preparation {
-    id: string;
-    status: "planned" | "running" | "done" | "stopped" | "failed";
-    may_stop: boolean;
-    combinations: number;
-    runs: number;
-    stored: number;
-    done: number;
-    error: Api.Problem | null;
-    summary: string;
-  }
-
   interface Position {
     values: Api.Settings;
     run: string;
@@ -80,12 +39,6 @@ declare namespace Lessons {
     /** The first is the step's own. */
     positions: Position[][];
     labels: Record<string, Api.Labels>[];
-  }
-
-  interface Verdict {
-    correct: boolean;
-    answer: number | null;
-    reason: string | null;
   }
 }
 

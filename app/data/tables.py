@@ -148,7 +148,7 @@ class Accuracies:
     details: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
 
 
-class Shape(TypedDict):
+class FileShape(TypedDict):
     """How the table came out of what was sent.
 
     format: None only in a refusal that came before it was known.
@@ -203,7 +203,7 @@ class Upload:
     roles: dict[str, str | None]
     preview: list[dict[str, str | float | None]]
     warnings: list[Message]
-    shape: Shape | None = None
+    shape: FileShape | None = None
     shape_roles: dict[str, str] = field(default_factory=dict)
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
     unlabelled: dict[str, int] = field(default_factory=dict)

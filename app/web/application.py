@@ -79,9 +79,8 @@ def _pool(settings: ServerSettings, plugins: Plugins) -> Pool:
     return LocalPool(settings.workers, modules, plugins or None)
 
 
-def _application(
-    settings: ServerSettings, service: Runs, classroom: Classroom, loaded: Loaded
-) -> FastAPI:
+def with_routes() -> FastAPI:
+    """It can describe itself, but has nothing to answer from yet."""
     app = FastAPI(
         title="Shiftlab",
         version=version("shiftlab"),
@@ -91,19 +90,6 @@ def _application(
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.settings = settings
-    app.state.lecturer = Lecturer(lecturer_key(settings))
-    app.state.runs = service
-    app.state.classroom = classroom
-    app.state.datasets = service.storage.datasets
-    app.state.owners = Owners(settings.data_dir)
-    app.state.check_quota = service.storage.check_quota
-    app.state.lessons = LessonStore(LABS, service.storage.datasets, loaded.lessons)
-    app.state.reading_lesson = asyncio.Lock()
-    app.state.bodies = BodyCache()
-    traffic = Traffic()
-    app.state.preparations = Preparations(app, traffic)
-    app.state.sites = Sites(app)
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (lesson_routes, preparation_routes, class_routes, class_student_routes):
@@ -118,6 +104,26 @@ def _application(
     for other in (router, assets.router, pages.router, reference.router):
         app.include_router(other)
     app.openapi = cache(lambda: openapi.document(app))  # type: ignore[method-assign]
+    return app
+
+
+def _application(
+    settings: ServerSettings, service: Runs, classroom: Classroom, loaded: Loaded
+) -> FastAPI:
+    app = with_routes()
+    app.state.settings = settings
+    app.state.lecturer = Lecturer(lecturer_key(settings))
+    app.state.runs = service
+    app.state.classroom = classroom
+    app.state.datasets = service.storage.datasets
+    app.state.owners = Owners(settings.data_dir)
+    app.state.check_quota = service.storage.check_quota
+    app.state.lessons = LessonStore(LABS, service.storage.datasets, loaded.lessons)
+    app.state.reading_lesson = asyncio.Lock()
+    app.state.bodies = BodyCache()
+    traffic = Traffic()
+    app.state.preparations = Preparations(app, traffic)
+    app.state.sites = Sites(app)
     problems.install(app)
     app.add_middleware(traffic.watch)
     app.add_middleware(Guard, settings=settings)

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.api_types import declarations
 from tests.browser.floor import ROOT, too_new_in_script, too_new_in_style
 from tests.browser.visitor import DIGITS
 
@@ -41,6 +42,7 @@ def by_file(pattern, find, allowed):
 
 def test_no_script_needs_more_than_the_floor_and_its_polyfills():
     sources = " ".join(path.read_text() for path in [*STATIC.rglob("*.js"), *ROOT.glob("types/*")])
+    sources += declarations()
     # The check goes by names, so it would mistake our own objects' keys for the browser's.
     own_keys = set(re.findall(r"[{,;]\s*(\w+)\??: ", sources))
     # Without `inert`, the probe merely takes input while new models are being trained.

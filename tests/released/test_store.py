@@ -95,8 +95,10 @@ def test_a_runs_models_can_be_probed_replayed_and_downloaded(store):
     kinds = {(r["experiment"], r["params"].get("dataset")): r for r in store.runs}
     for (id, dataset), then in kinds.items():
         lab, rows = LABS[id], then["result"]["rows"]
-        # The last row of a repeat is the one furthest from the control.
-        last = max(place for place, row in enumerate(rows) if not row.get("repeat"))
+        # The last row is furthest from the control. rows.py says why some methods will not do.
+        last = max(
+            n for n, row in enumerate(rows) if row.get("method") not in ("smart", "vat", "llr")
+        )
         row = rows[last]
         if not lab.training:
             continue

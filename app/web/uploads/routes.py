@@ -14,7 +14,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from ...data.datasets import Datasets
-from ...data.tables import AXES, MAX_BYTES, Kind, Shape, Shift, Unit, Upload
+from ...data.tables import AXES, MAX_BYTES, FileShape, Kind, Shift, Unit, Upload
 from ...data.uploads.reading.answers import described
 from ...data.uploads.reading.options import Layout, Repeats, checked_options
 from ...data.uploads.store import UNKNOWN
@@ -108,7 +108,7 @@ class Preview(BaseModel):
     unusable: str | None = Field(description="Why the file cannot be read, or used in a run.")
     first_rows: list[dict[str, str]] = Field([], description="The file's own, as it has them.")
     test_sets: list[str] = Field([], description="The columns that a long table's tests became.")
-    shape: Shape
+    shape: FileShape
     encoding: str | None
     row_count: int = 0
     columns: list[str] = []
@@ -137,7 +137,7 @@ class Dataset(BaseModel):
         description="The first rows that were kept, by column name. An accuracy is a fraction, "
         "or null where it is missing; every other cell is text. Empty unless you may read rows."
     )
-    shape: Shape | None = Field(
+    shape: FileShape | None = Field(
         description="How the table came out of the files; null for an upload stored without it."
     )
     units: dict[str, Unit] = Field(description="The unit that each column of accuracies is in.")

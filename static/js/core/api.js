@@ -22,7 +22,7 @@ export const credentials = {};
 /** The server said no. `errors` maps each refused setting to what is wrong with it. */
 export class Refusal extends Error {
   /**
-   * @param {Api.Problem} problem
+   * @param {Api.Refused} problem
    * @param {number | null} [retryAfter]
    */
   constructor(problem, retryAfter = null) {
@@ -73,7 +73,7 @@ async function orUnreachable(work, signal) {
 
 /**
  * A static site has no server. Its page lists what it can ask, each with a file or a refusal.
- * @param {string | Api.Problem | undefined} answer
+ * @param {string | Api.Refused | undefined} answer
  * @param {AbortSignal | null} [signal]
  */
 async function fromFile(answer, signal) {

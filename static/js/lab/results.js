@@ -100,7 +100,7 @@ export function createDrawing({ pin, entry }, options) {
   async function draw(run, waiting, view = null) {
     if (!run.result) return;
     const query = { ...(pin && pin !== run.id && { pin }), ...(entry && view && { entry }) };
-    /** @type {Api.Chart[]} */
+    /** @type {Api.Figure[]} */
     const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...waiting, query });
     const { partial } = run.result;
     showFindings(run.result);

@@ -23,7 +23,7 @@ function knownChoices(params) {
 function resolutionOf({ id, params, query }) {
   const unresolved = { choices: knownChoices(params), labels: {}, limits: {}, unused: [], overrides: params, query };
   const snippets = { python: "", curl: "", cli: "" };
-  return { ...unresolved, snippets, ...lab.resolution, params, run: id, downloads: [] };
+  return { ...unresolved, snippets, cost: { trials: 0, seconds: 0 }, ...lab.resolution, params, run: id, downloads: [] };
 }
 
 /** This is what is known of the stored run's settings, or null if the page has no stored run. */

@@ -127,7 +127,7 @@ function lists({ kind, reading, choices, questions }) {
     if (roles[role]) found[name] = [UNIT_TITLES[name], UNITS, units[roles[role]]];
   }
   if (shape.shifts.length) {
-    const offered = SHIFTS.filter(([id]) => id === shape.shift || shape.shifts.includes(id));
+    const offered = SHIFTS.filter(([id]) => id === shape.shift || shape.shifts.some((shift) => shift === id));
     found.shift = [_("Make a shift"), questions.has("shift") ? offered : [["", _("None")], ...offered], shape.shift];
   }
   return found;

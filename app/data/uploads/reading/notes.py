@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ....i18n import Message, phrase, term
-from ...tables import Shape
+from ...tables import FileShape
 from .cells import RowName
 from .questions import Question
 
@@ -45,7 +45,7 @@ class Notes:
     def __init__(self) -> None:
         self._messages: list[Message] = []
         self._left_out: dict[str, list[RowName]] = defaultdict(list)
-        self.shape = Shape(
+        self.shape = FileShape(
             format=None,
             files=[],
             sheets=[],

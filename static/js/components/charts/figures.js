@@ -11,7 +11,7 @@ import { createPlot } from "./plot.js";
  */
 
 /**
- * @param {Api.Chart} chart
+ * @param {Api.Figure} chart
  * @param {FigureOptions} options
  */
 function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
@@ -64,7 +64,7 @@ function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
     /** @param {string} format */
     save: (format) => savePicture(chart, format, name, focused),
     /**
-     * @param {Api.Chart} next
+     * @param {Api.Figure} next
      * @param {string} nextKey
      */
     set(next, nextKey) {
@@ -94,7 +94,7 @@ export function createFigures(container, options = {}) {
     /**
      * Zoom lasts for as long as `key` stays the same. While a run is `partial`, charts off screen
      * wait until they are scrolled to.
-     * @param {Api.Chart[]} charts
+     * @param {Api.Figure[]} charts
      * @param {string} [key]
      */
     async show(charts, key = "", partial = false) {

@@ -18,7 +18,7 @@ const payload = (address) => address.slice(address.indexOf(",") + 1);
 /** @param {string} address */
 const svgOf = (address) => new DOMParser().parseFromString(decodeURIComponent(payload(address)), "image/svg+xml").documentElement;
 
-/** @type {(chart: Api.Chart, format: string, focused: boolean) => Promise<string>} */
+/** @type {(chart: Api.Figure, format: string, focused: boolean) => Promise<string>} */
 async function forSlide({ title, figure }, format, focused) {
   const Plotly = await loadPlotly();
   const { data, layout, legendHeight } = styledFigure(figure, SLIDE, focused);
@@ -32,7 +32,7 @@ async function forSlide({ title, figure }, format, focused) {
 
 /**
  * The file states its size in inches. It has no title, since a paper gives that in the caption.
- * @type {(chart: Api.Chart, format: string, focused: boolean) => Promise<Blob>}
+ * @type {(chart: Api.Figure, format: string, focused: boolean) => Promise<Blob>}
  */
 async function forColumn({ figure }, format, focused) {
   const Plotly = await loadPlotly();
@@ -54,7 +54,7 @@ async function forColumn({ figure }, format, focused) {
 }
 
 /**
- * @param {Api.Chart} chart
+ * @param {Api.Figure} chart
  * @param {string} ending This is "png" or "svg", after "column." for a paper's column.
  * @param {string} name The start of the file's name.
  * @param {boolean} focused

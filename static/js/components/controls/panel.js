@@ -77,7 +77,7 @@ export function createPanel(form, { schema, names = null, onChange, extraFor }) 
 
     /**
      * Puts each of the server's objections beside its control, or above them all if it has none.
-     * @param {Api.Problem} problem
+     * @param {Api.Refused} problem
      */
     showProblem({ detail, errors = [] }) {
       const unplaced = new Set(errors.length ? [] : [detail]);
