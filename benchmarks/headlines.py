@@ -8,6 +8,17 @@ HELPS = ("helps helps-in-measure", EFFECT)
 HELD = ("held held-together", EFFECT)
 
 HEADLINES = {
+    "shift": {
+        "default": ("none", NO_EFFECT_CLAIMED),
+        "covariate": ("covariate", EFFECT),
+        "label": ("label", EFFECT),
+        "concept": ("concept", EFFECT),
+        "apart": ("covariate", EFFECT),
+        "no-labels": ("inputs_alike", NO_EFFECT_CLAIMED),
+        "switzerland": ("unknown", EFFECT),
+        "zeros": ("mixed covariate", EFFECT),
+        "reviews": ("covariate mixed", EFFECT),
+    },
     "line": {
         "default": LIFTED,
         "more-data": ("climbs levels_off", NOTE | NONE),

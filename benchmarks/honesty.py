@@ -103,6 +103,15 @@ HANDWRITTEN = {"dataset": "handwritten"}
 # Each case's settings, or a function that makes a table and gives the settings for it. The two
 # slowest labs train briefly, which only adds to the noise that could be mistaken for an effect.
 NULLS = {
+    "shift": {
+        "no shift": {},
+        "one hospital, halved": {
+            "dataset": "hospitals",
+            "train_source": "cleveland",
+            "test_source": "cleveland",
+        },
+        "reviews, split at random": random_split,
+    },
     "line": {
         "no shift": random_split,
         "random labels": random_labels,

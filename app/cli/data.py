@@ -73,7 +73,8 @@ def fetch(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[NAME]...", help="imagenet, real_reviews or pretrained; by default all."
+            metavar="[NAME]...",
+            help="imagenet, real_reviews, hospitals or pretrained; by default all.",
         ),
     ] = None,
     data_dir: DataDir = None,

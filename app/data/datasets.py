@@ -10,6 +10,7 @@ from ..errors import Refusal
 from .content import PRETRAINED, WITH_MODEL, Content, PretrainedModel
 from .public.embeddings import EmbeddingStore
 from .public.files import PublicFiles
+from .public.hospitals import hospitals
 from .public.imagenet import imagenet
 from .public.pretrained import PretrainedFiles
 from .public.reviews import real_reviews
@@ -47,7 +48,7 @@ class Datasets:
         return _of_folder, (self.folder, self.mirror, self.model_dir)
 
     def has(self, name: str) -> bool:
-        """Whether the public set "imagenet", "real_reviews" or "pretrained" is ready to use."""
+        """Whether one of `PUBLIC_SETS`, or "pretrained", is ready to use."""
         return self._pretrained.has() if name == PRETRAINED else self._public.has(name)
 
     def fetch(self, name: str) -> None:
@@ -58,10 +59,10 @@ class Datasets:
             self._public.read(name)
 
     def content(self, name: str) -> Content:
-        """Returns the encoded `Texts` of an upload, or of "real_reviews", which it may fetch.
+        """Returns the encoded `Texts` or `Features` of an upload, or of a set that it may fetch.
 
         A name that ends in `WITH_MODEL` brings the pretrained model, which it may fetch too.
-        Raises `Refusal` (404) for an id that is not an upload of texts.
+        Raises `Refusal` (404) for an id that is not an upload of either.
         """
         if (table := name.removesuffix(WITH_MODEL)) != name:
             network, tokenizer = self._pretrained.read()
@@ -69,7 +70,11 @@ class Datasets:
             return Content(name, self.content(table).data if table else b"", model)
         if name == "real_reviews":
             return self._real_reviews
-        return Content(name, self.uploads.member(name, "texts.json"))
+        if name == "hospitals":
+            return self._hospitals
+        is_features = (upload := self.describe(name)) and upload.kind == "features"
+        member = "features.bin" if is_features else "texts.json"
+        return Content(name, self.uploads.member(name, member))
 
     def accuracies(self, name: str) -> Accuracies:
         """Returns the table of an upload, or of "imagenet", which it may fetch.
@@ -149,6 +154,10 @@ class Datasets:
     @cached_property
     def _imagenet(self) -> Accuracies:
         return imagenet(self._public.read("imagenet"))
+
+    @cached_property
+    def _hospitals(self) -> Content:
+        return Content("hospitals", hospitals(self._public.read("hospitals")).encode())
 
     @cached_property
     def _real_reviews(self) -> Content:

@@ -211,6 +211,7 @@ class Upload:
     accuracy_columns: list[str] = field(default_factory=list)
     units: dict[str, Unit] = field(default_factory=dict)
     groups: dict[str, dict[str, int]] = field(default_factory=dict)
+    features: list[str] = field(default_factory=list)
 
     @property
     def public_names(self) -> set[str]:

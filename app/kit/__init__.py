@@ -6,11 +6,12 @@ from ..ml.adversarial.attacks import Target
 from ..ml.adversarial.ball import Ball
 from ..ml.adversarial.batch import Batch
 from ..ml.debiasing.losses import Loss, LossInputs, mean_cross_entropy
+from . import charts, sentences, tables
 from .cards import Bars as Probabilities
 from .cards import Card, Gallery, Pixels, Span, Text
 from .charts import Chart
 from .claims import finding
-from .comparisons import Comparison
+from .comparisons import Comparison, compare
 from .derived import ArmInputs
 from .export import Exported
 from .fields import Settings, TrainingSettings, count, setting, several, share
@@ -33,7 +34,7 @@ from .questions import Question
 from .replay import CurveChart, Layout, Observation, Replay
 from .says import Best, Change, Trend
 from .series import Series
-from .trial import Outcome
+from .trial import Json, Outcome, by_fold, rounded
 
 __all__ = [  # noqa: RUF022
     # The lab
@@ -43,6 +44,9 @@ __all__ = [  # noqa: RUF022
     # Charts and findings
     "Dots", "Bars", "Curves", "Scatter", "Heatmap", "Score", "Chart",
     "Best", "Trend", "Change", "finding", "Series", "Comparison",
+    "compare", "charts", "sentences",
+    # Tables and details
+    "tables", "by_fold", "rounded", "Json",
     # Methods
     "AUGMENTATIONS", "CLEANERS", "ATTACKS", "DEFENCES", "LOSSES",
     "AugmentationId", "CleanerId", "AttackId", "DefenceId", "LossId",

@@ -39,7 +39,7 @@ class Corpus:
 
     labels: what each labelled source is called.
     counts: for each labelled source, the number of texts of each class.
-    words: the mean number of words in a text.
+    words: the mean number of words in a text, or the columns of a table of features.
     unlabelled: for each source without labels, the number of texts.
     """
 

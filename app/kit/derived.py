@@ -21,12 +21,13 @@ from .methods import TABLES, Methods, table_of
 from .parts import Analysis, Column, Measure, Result, Trained, Trial
 from .returns import blame, described
 from .series import Series
+from .tables import decoded
 from .trial import Inputs, Json, Outcome, Row
 from .wording import arm_name
 
 TrialFunction = Callable[..., Row | Outcome]
 MOST_MEASURES = 12
-RESERVED = ("settings", "rng", "repeat", "diverged", "folds")
+RESERVED = ("settings", "rng", "table", "repeat", "diverged", "folds")
 
 
 class ArmInputs(Inputs):
@@ -73,7 +74,8 @@ def _pinned(table: Methods[Any] | None, value: Any) -> Any:
 def plan(
     vary: Mapping[str, str],
     kinds: Mapping[str, str],
-    seconds: float,
+    seconds: float | Callable[[Any, Datasets], float],
+    data: Callable[[Any], str | None],
     params: TrainingSettings,
     datasets: Datasets,
 ) -> list[Trial[ArmInputs]]:
@@ -82,6 +84,7 @@ def plan(
     pinned = {name: _pinned(TABLES.get(kinds.get(name, "")), v) for name, v in given.items()}
     unseen = {*vary.values(), "repeats", "focus"}
     held = json.dumps({name: value for name, value in pinned.items() if name not in unseen})
+    cost = seconds(params, datasets) if callable(seconds) else seconds
 
     def arms(values: Json) -> list[Json]:
         combinations = product(*(values[name] for name in vary.values()))
@@ -91,7 +94,8 @@ def plan(
         Trial(
             {**labels, "repeat": repeat},
             ArmInputs(held=held, varied=json.dumps(varied), seed=params.seed, repeat=repeat),
-            seconds,
+            cost,
+            data(params),
             control=place == 0,
         )
         for repeat in range(params.repeats)
@@ -118,7 +122,8 @@ def train(
     # Reading a setting that is not among the inputs must fail, or the cache would hide a change.
     for name in settings.model_fields.keys() - held.keys():
         del params.__dict__[name]
-    offered = {"settings": params, "rng": inputs.rng()}
+    offered: Json = {"settings": params, "rng": inputs.rng(), "repeat": inputs.repeat}
+    offered["table"] = decoded(content) if content else None
     offered |= json.loads(inputs.varied)
     taken = signature(trial).parameters
     if unknown := [n for n, p in taken.items() if n not in offered and p.default is p.empty]:
@@ -151,7 +156,9 @@ def _checked(
         if not isinstance(value, Real | str | None) or (name in scores and isinstance(value, str)):
             blame(trial, f"must give one number as “{name}”, but gave {described(value)}.")
         row[name] = None if isinstance(value, float) and not isfinite(value) else value
-    if outcome.diverged or any(row[name] is None for name in scores):
+    # A score of None could not be measured, as when a test has no labels.
+    scores = [name for name in scores if outcome.scores[name] is not None]
+    if outcome.diverged or not scores or any(row[name] is None for name in scores):
         return replace(outcome, scores=dict.fromkeys(columns), diverged=True)
     for name in scores:
         if not 0 <= row[name] <= 1:

@@ -33,6 +33,7 @@ from .parts import (
 from .questions import Question, answers, checked, pictures, presets, with_focus
 from .replay import Replay
 from .series import Series, with_folds
+from .tables import PUBLIC_TABLES
 from .trial import Json, Row, TrialDetails, Weights
 from .wording import NUMBERS
 
@@ -46,13 +47,17 @@ class Lab(Generic[S, TrialDetails, Details]):
 
     id: in links and the API, such as "two-clouds".
     trial: trains and tests one model, in a worker, and returns its `scores` as a dict. It may take
-        `settings`, `rng`, and each column of `vary`, by those names, and depend on nothing else.
+        `settings`, `rng`, `repeat`, `table` and each column of `vary`, by those names, and depend
+        on nothing else.
     vary: for each column, the setting that lists its values. Every combination is trained. The
         first value of the first column is the control.
     scores: a label for each accuracy (0 to 1). The first is the one that grids compare.
     blurb: a sentence for the home page.
     about: the explanation, in Markdown. A built-in lab has a template in its place.
     seconds: about how long one trial takes on one core, for limits and waiting times.
+        It may be a function of the settings and the `Datasets`.
+    data: from the settings, the public table or the upload that a trial gets as its `table`.
+    summary: further entries for the summary. It gets the `Result`, finished or not.
     columns: whatever else a trial returns, or a better label for a varied column.
     notes: like a `say`, for caveats that follow the answers whichever question is asked.
     examples: galleries that show the data.
@@ -88,7 +93,9 @@ class Lab(Generic[S, TrialDetails, Details]):
 
     blurb: str = ""
     about: str = ""
-    seconds: float = 0.05
+    seconds: float | Callable[[S, Datasets], float] = 0.05
+    data: Callable[[S], str | None] = lambda params: None
+    summary: Callable[[Result[S, Details]], Json] = lambda result: {}
     columns: Mapping[str, Column] = field(default_factory=dict)
     notes: Callable[[Any], Iterable[Message]] = lambda result: ()
     examples: Callable[[Result[S, Details]], list[Gallery]] = lambda result: []
@@ -106,7 +113,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     figures: Callable[[Result[S, Details]], list[Chart]] = _DERIVED
     measures: Callable[[Result[S, Details]], list[Measure]] = _DERIVED
     row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}
-    downloads: Callable[[S], Sequence[str]] = lambda params: ()
+    downloads: Callable[[S], Sequence[str]] = _DERIVED
     explanation: Callable[[], Json] = dict
     fit: Callable[[Result[S, Details]], list[Row]] | None = None
     public_keys: Collection[str] = ()
@@ -129,6 +136,8 @@ class Lab(Generic[S, TrialDetails, Details]):
             self.analysis = partial(derived.analysis, list(self.vary), list(self.scores))
         if self.summarise is _DERIVED:
             self.summarise = self._summarise
+        if self.downloads is _DERIVED:
+            self.downloads = lambda params: [n for n in PUBLIC_TABLES if n == self.data(params)]
         if self.figures is _DERIVED:
             self.figures = partial(pictures, self.questions)
         if self.measures is _DERIVED:
@@ -157,8 +166,10 @@ class Lab(Generic[S, TrialDetails, Details]):
         derived.check_names(trial, varied, scores)
         others = [name for name in self.columns if name not in [*scores, *varied]]
         self.columns = derived.columns(self.settings, self.vary, self.scores) | dict(self.columns)
-        plan = partial(derived.plan, self.vary, derived.method_kinds(self.settings), self.seconds)
+        kinds = derived.method_kinds(self.settings)
+        plan = partial(derived.plan, self.vary, kinds, self.seconds, self.data)
         train = partial(derived.train, trial, self.settings, scores, others)
+        train.__module__ = getattr(trial, "__module__", "")  # Workers import it ahead of time.
         self.training = Training(self.id, derived.ArmInputs, plan, train, self.revision)
         self.arms = Arms(scores[0], varied[:1], varied[1:])
         self.questions = [self._answered(self.questions[0]), *self.questions[1:]]
@@ -176,6 +187,7 @@ class Lab(Generic[S, TrialDetails, Details]):
         rows = with_folds(stored.rows, trained)
         details = stored.details | {"trials": [model.details for model in trained]}
         evidence = self.result(params, rows, stored.summary, details)
+        stored.summary.update(self.summary(evidence))
         # No finding is shown before the end, so a `say` need not allow for arms that are to come.
         planned = len(self.training.plan(params, datasets)) if self.training else 0
         if len(trained) < planned or not Series.of(rows):

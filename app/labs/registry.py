@@ -12,8 +12,10 @@ from .debias.lab import DEBIAS
 from .digits.lab import AUGMENTATION, LABEL_NOISE, PREPROCESSING, SAMPLE_SIZE
 from .line.lab import LINE
 from .model_table.lab import MODEL_TABLE
+from .shift.lab import SHIFT
 
 _ALL: list[Lab[Any]] = [
+    SHIFT,
     LINE,
     MODEL_TABLE,
     SAMPLE_SIZE,

@@ -30,7 +30,7 @@ def test_fetch_gets_the_named_set_or_both(tmp_path, mirror):
     [
         ((), ["timm/results", "sentiment/imdb"]),
         (["pretrained"], ["SHIFTLAB_MODEL_DIR"]),
-        (["mnist"], ["imagenet, real_reviews and pretrained"]),
+        (["mnist"], ["imagenet, real_reviews, hospitals and pretrained"]),
     ],
 )
 def test_a_failed_fetch_says_why_in_one_line(tmp_path, names, causes):

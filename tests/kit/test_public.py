@@ -11,7 +11,7 @@ from tests.kit.documented import PAGES
 
 @pytest.mark.parametrize("package", [kit, testing])
 def test_every_public_name_is_in_the_reference_and_every_function_is_typed(package):
-    assert len(set(package.__all__)) == len(package.__all__) <= 60
+    assert len(set(package.__all__)) == len(package.__all__) <= 64
     for name in package.__all__:
         assert re.search(rf"`{name}[`(.]", PAGES["kit.md"]), name
         if inspect.isfunction(function := getattr(package, name)):

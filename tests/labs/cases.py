@@ -86,6 +86,24 @@ def _within_the_reviews(shortcut, settings):
 
 
 CASES = {
+    "shift": Case(
+        short={"size": 60},
+        variants=each("dataset", "points", "hospitals", "real_reviews"),
+        tries=12,
+        extremes=mixes(
+            dataset=one_of("points", "points", "hospitals", "real_reviews"),
+            covariate=one_of(0, 1),
+            label=one_of(0, 1),
+            concept=one_of(0, 0.5, 1),
+            size=one_of(20, 100),
+            ood_labels=one_of("used", "used", "hidden"),
+            remedies=some_of("none", "importance", "prior", "labels", "oracle"),
+            prior_method=one_of("em", "confusion"),
+            n_labels=one_of(2, 1000),
+            zero_as_missing=st.booleans(),
+            repeats=st.integers(1, 2),
+        ),
+    ),
     "line": Case(
         short={"sizes": [8, 32, 128], "mixture_sizes": [128], "test_size": 60},
         variants=each("dataset", "toy_reviews", "real_reviews")

@@ -1,4 +1,4 @@
-"""The public files, which are pinned by commit and hash and downloaded on first use."""
+"""The public files, which are pinned by address and hash and downloaded on first use."""
 
 import hashlib
 import time
@@ -14,11 +14,14 @@ from .download import NOT_THERE, WRONG_FILE, DownloadError, download
 
 TOTAL_SECONDS = 60.0
 
+_GITHUB = "https://raw.githubusercontent.com"
 ORIGINS = {
-    "timm": "huggingface/pytorch-image-models/aa4b5850c1543fa488abf260f18390eda46cf85d/results",
-    "openclip": "mlfoundations/open_clip/89fb801f1e6087880e951fc8354b8a2077b79c6d/docs",
-    "sentiment": "microsoft/ML-Server-Python-Samples/602efb8f561998d438fed0c51f63a6ecd3077248"
-    "/microsoftml/202/data/sentiment_analysis",
+    "timm": f"{_GITHUB}/huggingface/pytorch-image-models"
+    "/aa4b5850c1543fa488abf260f18390eda46cf85d/results",
+    "openclip": f"{_GITHUB}/mlfoundations/open_clip/89fb801f1e6087880e951fc8354b8a2077b79c6d/docs",
+    "sentiment": f"{_GITHUB}/microsoft/ML-Server-Python-Samples"
+    "/602efb8f561998d438fed0c51f63a6ecd3077248/microsoftml/202/data/sentiment_analysis",
+    "heart": "https://archive.ics.uci.edu/ml/machine-learning-databases/heart-disease",
 }
 
 UNAVAILABLE = phrase(
@@ -60,7 +63,7 @@ class PublicFile:
     @property
     def address(self) -> str:
         folder, name = self.path.split("/")
-        return f"https://raw.githubusercontent.com/{ORIGINS[folder]}/{name}"
+        return f"{ORIGINS[folder]}/{name}"
 
     def matches(self, data: bytes) -> bool:
         return hashlib.sha256(data).hexdigest() == self.sha256
@@ -125,6 +128,28 @@ PUBLIC_SETS = {
             "sentiment/amazon_cells_labelled.txt",
             58_226,
             "47003fc0a0d4840b00e96e715b6189bad09e7443a3da41c4cbe12ffc79f86ae3",
+        ),
+    ),
+    "hospitals": (
+        PublicFile(
+            "heart/processed.cleveland.data",
+            18_461,
+            "a74b7efa387bc9d108d7d0115d831fe9b414b29ae7124f331b622b4efa0427c8",
+        ),
+        PublicFile(
+            "heart/processed.hungarian.data",
+            10_263,
+            "d1ad108f785768cd3d7e82dc522e6f5a61eea93cccfb3a46ee8076f73fc3d796",
+        ),
+        PublicFile(
+            "heart/processed.switzerland.data",
+            4_109,
+            "834a405ccf5b66ab4056bb77794adc8df0b7125186454c0a1d002d33c6c3b314",
+        ),
+        PublicFile(
+            "heart/processed.va.data",
+            6_737,
+            "e7c93d8d0d2acdadfa4c5e8de768e2191e7f618b952e29623f1f0d5949ff6b8f",
         ),
     ),
 }

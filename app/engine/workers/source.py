@@ -62,7 +62,7 @@ def code_of(function: Callable[..., object]) -> str:
 
     A lab that is not built in may use any of Shiftlab, so all of it counts.
     """
-    module = getattr(function, "func", function).__module__
+    module = vars(function).get("__module__") or getattr(function, "func", function).__module__
     return _code_of(module) if module.startswith("shiftlab.labs.") else code_version()
 
 

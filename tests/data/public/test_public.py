@@ -177,7 +177,9 @@ def test_one_servers_public_folder_is_a_mirror_for_another(source, tmp_path):
     assert stored(tmp_path / "second") == FILES
 
 
-def test_every_address_is_pinned_to_a_commit():
+def test_every_address_is_pinned_to_a_commit_or_is_in_the_uci_archive():
     for file in (file for files in public.PUBLIC_SETS.values() for file in files):
+        if file.address.startswith("https://archive.ics.uci.edu/"):
+            continue
         assert file.address.startswith("https://raw.githubusercontent.com/")
         assert len(bytes.fromhex(file.address.split("/")[5])) == 20

@@ -1,0 +1,1 @@
+"""What changed? The kinds of shift. It uses only `shiftlab.kit` and `shiftlab.ml`."""
