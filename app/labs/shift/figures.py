@@ -80,10 +80,10 @@ def _picture(result: Result) -> Chart:
 
 
 def _remedies(result: Result) -> Iterator[Chart]:
-    title = _("Accuracy on the target, by remedy")
-    for chart in kit.Dots("remedy", "ood_accuracy", id="remedies", title=title)(result):
-        if not kit.Series.of(result.rows).estimate("ood_accuracy"):
-            return
+    score, title = "ood_accuracy", _("Accuracy on the target, by remedy")
+    if result.params.ood_labels == "hidden":
+        score, title = "id_accuracy", _("Only the source's accuracy can be measured")
+    for chart in kit.Dots("remedy", score, id="remedies", title=title)(result):
         if share := result.summary.get("one_answer"):
             rows = [_(REMEDIES[name]) for name in dict.fromkeys(r["remedy"] for r in result.rows)]
             rule = charts.guide(_("Always the commonest class"), [share] * len(rows), rows)

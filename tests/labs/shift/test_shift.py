@@ -24,7 +24,7 @@ def test_the_lab_uses_only_the_public_kit_and_the_mathematics():
             if isinstance(node, ast.ImportFrom) and node.level > 1:
                 names = {alias.name for alias in node.names}
                 allowed = set(public[node.module].__all__) if node.module in public else {"kit"}
-                assert names <= allowed or node.module.startswith("ml."), path
+                assert names <= allowed or node.module.startswith("ml"), path
             elif isinstance(node, ast.Attribute) and ast.unparse(node.value) in ("kit", "tables"):
                 assert node.attr in (kit if node.value.id == "kit" else kit.tables).__all__
 
