@@ -79,6 +79,8 @@ def none_helped(run, said):
 @READINGS.of(said_by.ONE_ANSWER)
 def one_answer(run, said):
     assert said.share == max(run.summary["class_shares"][1])
+    [helped] = [s for s in run.analysis.findings[0]["args"]["also"] if s["code"] == "shift.helped"]
+    assert helped["args"]["ours"] < said.share + 0.02
 
 
 @READINGS.of(said_by.MOVED)
@@ -101,6 +103,8 @@ def run_in(world, templates):
     overlap = world.pick(0.01, 0.5, 0.9)
     found = {"p_values": p_values, "overlap": overlap}
     found["kind"] = kind_of(Evidence(overlap, **p_values))
+    if labels == "used":
+        found["class_shares"] = [[0.5, 0.5], world.pick([0.5, 0.5], [0.2, 0.8])]
     if labels == "used" and world.random() < 0.3:
         found["own_accuracy"] = [0.7, 0.7 + world.effect("own")]
 
