@@ -78,8 +78,10 @@ def _pass_on(request: httpx.Request, server: str, key: str) -> httpx.Response:
 class _LocalClient(Client):
     def _encoded(self, path: str, body: Mapping[str, Any]) -> bytes:
         """Here a method may be a function."""
-        lab = LABS.get(path.removeprefix("/experiments/").partition("/")[0])
-        return super()._encoded(path, with_ids(lab, body) if lab else body)
+        if path.startswith("/experiments/"):
+            lab = LABS.get(path.split("/")[2])
+            body = with_ids(lab, body) if lab else {}  # The answer names the labs that there are.
+        return super()._encoded(path, body)
 
 
 @contextmanager

@@ -131,16 +131,16 @@ class Methods(Mapping[str, M], Generic[M]):
 
     def install(self, id: str, method: M, version: str) -> None:
         """Take in a method that is not built in. What it returns is checked at every call."""
-        self._check_id(id, version)
+        self._check_id(id)
         checked = self._checked(method.function)
         self._put(id, replace(method, function=checked, version=version))
         self._versions[f"{id}@{version}"] = self._current[id]
 
-    def _check_id(self, id: str, version: str = "") -> None:
-        """Only a function of one's own may take the place of an earlier one."""
+    def _check_id(self, id: str) -> None:
+        """Only a script's function gives way, as when the script has imported a plug-in's file."""
         if not re.fullmatch(r"\w{1,60}", id):
             raise ShiftlabError(f"A method's id is letters, digits and _, and “{id}” is not.")
-        if id in self and not (self[id].is_own and version.startswith(OWN)):
+        if id in self and not self[id].is_own:
             raise ShiftlabError(f"Another {self.kind} is called {id}. Rename yours, as in my_{id}.")
 
     def _put(self, id: str, method: M) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from shiftlab import kit
 
-REMEDIES = {"none": "No remedy", "subsample": "Fewer usual photos", "mask": "No background"}
+REMEDIES = {"none": "No remedy", "subsample": "Balanced photos", "mask": "Cut-out animals"}
 
 
 class Settings(kit.TrainingSettings):
@@ -16,7 +16,7 @@ class Settings(kit.TrainingSettings):
     sizes: list[Annotated[int, kit.Field(ge=20, le=5000)]] = kit.several(
         [1000], "Training photos", "One model is trained for each.", main=True
     )
-    usual: float = kit.share(0.95, "Usual background", "How often, in training.", main=True)
+    usual: float = kit.share(0.95, "Animals at home", "Their share of the training set.", main=True)
 
 
 def photos(count: int, usual: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +45,7 @@ BACKGROUNDS = kit.Lab(
     settings=Settings,
     trial=trial,
     vary={"remedy": "remedies", "size": "sizes"},
-    scores={"moved_accuracy": "Any background", "usual_accuracy": "Usual background"},
+    scores={"moved_accuracy": "Accuracy anywhere", "usual_accuracy": "Accuracy at home"},
     questions=[
         kit.Question("Can a model know a cow on a beach?", label="The remedies"),
         kit.Question(

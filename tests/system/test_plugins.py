@@ -68,11 +68,11 @@ def test_a_caption_retrains_nothing_an_edit_does_and_stored_runs_outlast_both(fo
     with client_of(folder) as client:
         first = client.run("backgrounds")
         drawn = first.figure
-    edit(lab, "Any background", "Anywhere")
+    edit(lab, "Accuracy anywhere", "Elsewhere")
     with client_of(folder) as client:
         reworded = client.run("backgrounds")
         assert reworded.document["progress"]["cached"] == len(first.rows)
-        assert "Anywhere" in reworded.findings[0]
+        assert "Elsewhere" in reworded.findings[0]
         assert "has been edited since" in page(client, first.url)
         assert "cannot be changed" not in page(client, reworded.url)
     edit(lab, "rng.normal(y, 1)", "rng.normal(y, 3)")
@@ -85,9 +85,9 @@ def test_a_caption_retrains_nothing_an_edit_does_and_stored_runs_outlast_both(fo
         kept = client.get(first.id)
         assert (kept.rows, kept.findings, kept.figure) == (first.rows, first.findings, drawn)
         assert "no longer installed" in page(client, kept.url)
-        assert "Any background" in kept.report()
+        assert "Accuracy anywhere" in kept.report()
         with pytest.raises(ApiError, match="no experiment called backgrounds"):
-            client.run("backgrounds")
+            client.run("backgrounds", remedies=[abs])
 
 
 def test_a_class_and_its_runs_outlast_prune_and_the_plugin(folder):
@@ -124,8 +124,11 @@ def test_a_lab_has_its_examples_probe_replay_and_weights_and_an_edited_replay_is
         assert run.replay(2)["curves"]["right"][-1] == run.rows[2]["right"]
         assert run.weights(2)["W0"].shape == (64, 2)
     edit(folder / "faint.py", "Observation(state.step,", "Observation(2 * state.step,")
+    edit(folder / "faint.py", "probe=kit.Probe(Drawing, ask, show, form),", "")
     with client_of(folder) as client:
-        assert client.run("faint", repeats=1).replay(2)["steps"][-1] == 60
+        again = client.run("faint", repeats=1)
+        assert again.replay(2)["steps"][-1] == 60
+        assert "Size 64" in page(client, f"/runs/{again.id}/replays")
         assert "Two test images" in page(client, f"/runs/{run.id}/view")
 
 

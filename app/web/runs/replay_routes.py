@@ -1,14 +1,18 @@
 """Watching a finished run's models learn."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from ...engine.runs.replays import ending_at, replay_of
 from ...engine.runs.snapshot import Snapshot
+from ...i18n import _
+from ...kit.parts import Result
 from ...kit.replay import CurveChart, Panel, Recording
+from ...kit.series import Series, model_name
+from ...kit.wording import arm_name
 from ..http.lookups import FoundRun, client, runs
 from ..http.openapi import problems
 from .routes import cached_response, finished
@@ -26,6 +30,14 @@ class ReplayOffer(BaseModel):
     panels: dict[str, Panel] = Field(description="The words for each part of a frame.")
 
 
+def _named_by_arm(result: Result[Any], title: str) -> dict[int, str]:
+    """For a lab without a probe, whose form would name the models."""
+    return {
+        index: model_name(arm_name(result, row, result.varied) if result.varied else _(title), row)
+        for index, row in Series.of(result.rows).rows.items()
+    }
+
+
 def _offer(run: Snapshot) -> bytes:
     training, result = run.experiment.training, run.result
     assert training
@@ -34,9 +46,9 @@ def _offer(run: Snapshot) -> bytes:
     layout = replay.layout(result.params, result.rows)
     starts = [[row.get(column) for column in replay.start] for row in result.rows]
     form = run.experiment.probe.form(result) if run.experiment.probe else None
-    rows = layout.rows or (form.rows if form else ()) or [0]
+    rows = layout.rows or (form.rows if form else [*Series.of(result.rows).rows][:1]) or [0]
     offer = ReplayOffer(
-        models=dict(form.models) if form else {},
+        models=dict(form.models) if form else _named_by_arm(result, run.experiment.title),
         rows=list(rows[:2]),
         starts=[starts.index(start) for start in starts],
         charts=layout.charts,

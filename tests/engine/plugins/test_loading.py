@@ -27,7 +27,7 @@ def test_the_example_lab_is_short():
 @pytest.mark.parametrize(
     ("old", "new", "retrains"),
     [
-        ('"Usual background", "How', '"Typical", "How', False),
+        ('"Animals at home", "Their', '"Typical", "Their', False),
         ('"No remedy"', '"Nothing"', False),
         ("Each has a blurred", "Every one has a blurred", False),
         ("import numpy as np\n", "import numpy as np\n\n\n", False),
@@ -67,6 +67,12 @@ def test_a_method_has_a_new_version_once_anything_that_it_reads_is_edited(folder
         assert loaded(folder).problems == []
         versions.append(LOSSES["mine"].version)
     assert versions[0] == versions[1] != versions[2]
+
+
+def test_a_plugin_loads_in_a_script_that_has_imported_its_file(folder):
+    LOSSES.add(abs, id="half_product")
+    assert loaded(folder).problems == []
+    assert not LOSSES["half_product"].is_own
 
 
 HALF_DONE = "from shiftlab import kit\nkit.LOSSES.add(abs)\n"
