@@ -19,7 +19,7 @@ from ...kit.reasons import (
 from ...kit.trial import Row
 from . import texts
 from .judging import GUESSES, passes
-from .methods import DEFENCES
+from .methods import ATTACKS, DEFENCES
 from .settings import DATASETS, SWITCHES, AdversarialSettings
 from .tasks import MAX_TEXTS, MAX_TRAIN_SIZE, TASKS, AdversarialInputs, Judge, task_of
 from .trial import hyperparameters
@@ -62,6 +62,9 @@ def _unused(params: AdversarialSettings) -> list[str]:
     ]
     unused += ["trades_weights"] * ("trades" not in params.methods)
     unused += ["shared_dropout_mask"] * (not params.dropout)
+    if params.focus != "masking":  # The checks make attacks of their own.
+        unused += ["attack_steps"] * (not ATTACKS[params.attack].work)
+        unused += ["attack_restarts"] * (params.attack == "fgsm")
     some = ("label_noise", *TEXT_ONLY, *SOURCES)
     return unused + [name for name in some if name not in _particular(params.dataset)]
 

@@ -173,9 +173,14 @@ def test_a_loss_is_charted_on_every_kind_of_task_and_at_every_focus(task, datase
 
 @pytest.mark.parametrize(
     ("dataset", "focus"),
-    [("handwritten", "masking"), ("toy_reviews", "rescale"), ("real_reviews", "line")],
+    [
+        ("handwritten", "masking"),
+        ("toy_reviews", "rescale"),
+        ("real_reviews", "shift"),
+        ("moons", "line"),
+    ],
 )
-def test_a_defence_and_an_attack_work_on_pixels_and_words(dataset, focus, datasets):
+def test_a_defence_and_an_attack_work_on_every_data_set(dataset, focus, datasets):
     kit.DEFENCES.add(my_defence)
     kit.ATTACKS.add(my_attack)
     given = ATTACKED | {"dataset": dataset, "focus": focus, "repeats": 1, "train_size": 64}
@@ -199,6 +204,7 @@ def test_plug_ins_are_offered_run_in_workers_and_their_runs_outlast_them(tmp_pat
             assert id in field["x-labels"]
             assert id in field.get("items", field)["enum"]
             assert id not in client.resolve(lab)["params"][setting]
+        assert "attack_steps" in client.resolve("adversarial", attack="momentum")["unused"]
         runs = [
             client.run("debias", methods=["none", "half_product"], **SHORTCUTS),
             client.run("adversarial", methods=["standard", "fast"], attack="momentum", **ATTACKED),
