@@ -5,6 +5,7 @@ import pytest
 from shiftlab.kit import charts
 from shiftlab.kit.charts import Marks, Style, style
 from shiftlab.kit.intervals import Estimate
+from shiftlab.testing.problems import LabError
 from tests.labs.drawn import check_against_plotly
 
 
@@ -90,7 +91,7 @@ def test_plotly_accepts_every_piece():
     ],
 )
 def test_the_check_against_plotly_refuses_a_wrong_figure(figure):
-    with pytest.raises(ValueError, match="Invalid"):
+    with pytest.raises(LabError, match="Invalid"):
         check_against_plotly(figure)
 
 

@@ -66,6 +66,13 @@ def test_a_twin_of_the_built_in_method_scores_alike_and_still_shows_once_gone(la
     assert (drawn(run), lab.examples(run.result)) == (charts, galleries)
 
 
+@pytest.mark.parametrize("lab", QUICK)
+def test_the_control_may_be_the_only_method(lab):
+    run = run_with(lab, "none")
+    assert {row["method"] for row in run.rows} == {"none"}
+    assert "accuracy" in drawn(run)
+
+
 def more(images, labels, rng):
     return np.concatenate([images, 3 * images]).reshape(-1, 8, 8), [*labels, *labels]
 
