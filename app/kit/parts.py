@@ -122,7 +122,7 @@ class Column:
     label: str
     format: Literal["text", "integer", "number", "percent", "points", "boolean"] = "text"
     labels: Mapping[str, str] = field(default_factory=dict)
-    shown: bool = True  # A column that only repeats another one for scripts is not shown.
+    shown: bool = True  # The page leaves out a column that tells its reader nothing new.
 
 
 @dataclass(frozen=True)

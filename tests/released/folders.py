@@ -1,7 +1,8 @@
 """Whole data folders, as one commit's server stored them, each with what that server answered.
 
-``python -m tests.released.folders runs|lessons NAME [PYTHON]`` writes ``store-NAME.zip`` or
-``taught-NAME.zip``. It needs only the API, so PYTHON may be that of an earlier release.
+``python -m tests.released.folders KIND NAME [PYTHON]`` writes another. It needs only the API, so
+PYTHON may be that of an earlier release. For a release, record `runs` and `lessons` under its name.
+For a new format of the run store, record `few` as ``format-N``.
 """
 
 import json
@@ -121,10 +122,10 @@ def _run(http, lab, settings):
     return run
 
 
-def runs(http):
+def runs(http, wanted=RUNS):
     """A run of every lab and focus, with the ids of its charts and its number of galleries."""
     uploads, made = _uploads(http), []
-    for lab, every in RUNS.items():
+    for lab, every in wanted.items():
         for settings in every:
             table = uploads.get(settings.get("dataset"))
             run = _run(http, lab, settings | ({"dataset": table["id"]} if table else {}))
@@ -136,13 +137,18 @@ def runs(http):
     return {"runs": made, "uploads": list(uploads.values())}
 
 
+def few(http):
+    """A run of each lab, and one of a plug-in's, which is stored with its portrait."""
+    firsts = {lab: every[:1] for lab, every in RUNS.items()}
+    return runs(http, firsts | {"backgrounds": [{"repeats": 2}]})
+
+
 def _most_repeats(http, lab, settings):
     path = f"{API}/experiments/{lab}/resolve"
-    return next(n for n in range(30, 0, -1) if _resolves(http, path, settings | {"repeats": n}))
-
-
-def _resolves(http, path, settings):
-    return http.post(path, json=settings).is_success
+    allowed = (
+        n for n in range(1, 21) if http.post(path, json=settings | {"repeats": n}).is_success
+    )
+    return max(allowed)
 
 
 def _with_params(http, steps):
@@ -191,10 +197,12 @@ def unpacked(archive, folder):
 
 
 def record(kind, name, python=None):
-    fill, prefix = {"runs": (runs, "store"), "lessons": (lessons, "taught")}[kind]
+    fill = {"runs": runs, "few": few, "lessons": lessons}[kind]
+    prefix = "taught" if kind == "lessons" else "store"
+    flags = ["--plugins", HERE.parents[1] / "examples" / "plugins"] if kind == "few" else []
     with tempfile.TemporaryDirectory() as scratch:
         folder, command = Path(scratch), python and [python, "-m", "shiftlab"]
-        with serve(folder, command=command) as server, server.http() as http:
+        with serve(folder, *flags, command=command) as server, server.http() as http:
             answers = fill(http)
         with ZipFile(HERE / f"{prefix}-{name}.zip", "x", ZIP_DEFLATED) as archive:
             archive.writestr("answers.json", json.dumps(answers, ensure_ascii=False))

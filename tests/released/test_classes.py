@@ -15,10 +15,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from shiftlab.teaching.classroom.records import Try
+from shiftlab.teaching.classroom.records import Try, Unscored
 from shiftlab.teaching.classroom.store import FILE, MIGRATIONS, ClassStore
+from tests.application import application
 from tests.released.folders import HERE
-from tests.serving import serve
+from tests.serving import eventually
 from tests.teaching.classroom.hall import CHOICE, GOAL, GUESS, WRITE, Member, own_run, start
 
 ARCHIVES = sorted(HERE.glob("classes-format-*.zip"))
@@ -43,7 +44,7 @@ def test_a_stored_class_opens_whole_and_goes_on(tmp_path, path):
     with ZipFile(path) as archive:
         archive.extract(FILE, tmp_path)
         told = json.loads(archive.read("told.json"))
-    with serve(tmp_path, "--workers", 1) as server, server.http() as http:
+    with application(tmp_path) as server, server.http() as http:
         for code, headers, route, then in told:
             member = Member(http, code, headers, {})
             assert holds(member.get(route), then), route
@@ -58,12 +59,14 @@ def test_a_stored_class_opens_whole_and_goes_on(tmp_path, path):
             listed = {one["code"] for one in lecturer.get("/api/v1/classes").json()}
             assert listed == {code for code, *_rest in told}
             assert all(Member(lecturer, code, {}, {}).get("/students") for code in listed)
+        with closing(ClassStore(tmp_path)) as store:
+            eventually(lambda: not store.unscored())
 
 
 def record():
     told = []
     with tempfile.TemporaryDirectory() as folder:
-        with serve(folder) as server, server.http() as http:
+        with application(folder) as server, server.http() as http:
             for mode, ask in ("live", "name"), ("homework", "number"):
                 host = start(http, mode=mode, ask=ask, deadline="2999-01-01T00:00:00Z")
                 student = host.join(name="张伟 007")
@@ -85,6 +88,9 @@ def record():
             best = store.get(host.code)[2][0].answers[GOAL, 1]
             unmarked = replace(best, mark=None, waiting=(Try(best.value, best.sent),))
             asyncio.run(store.put_answer(host.code, 1, (GOAL, 1), unmarked))
+            # These predictions arrived and were never scored. This goal will refuse them.
+            unscored = Unscored(1, (GOAL, 1), best.sent, b"id,prediction")
+            asyncio.run(store.add_unscored(host.code, unscored))
         with ZipFile(TODAYS, "x", ZIP_DEFLATED) as archive:
             archive.write(Path(folder) / FILE, FILE)
             archive.writestr("told.json", json.dumps(told, ensure_ascii=False))

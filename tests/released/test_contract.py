@@ -49,6 +49,7 @@ def test_every_documented_route_flag_name_range_and_column_and_every_sentence_is
     assert [p for p, then in released if p not in today or not keeps(p, then, today[p])] == []
 
 
+@pytest.mark.system
 def test_a_server_that_has_only_just_started_can_say_every_stored_sentence():
     script = "import shiftlab.web.application; print(*shiftlab.i18n.PHRASES)"
     known = subprocess.check_output([sys.executable, "-c", script], text=True).split()

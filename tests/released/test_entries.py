@@ -10,7 +10,6 @@ from zipfile import ZipFile
 
 import pytest
 
-from shiftlab import Client
 from tests.labs.line.own_model import SMALL, lexicon
 from tests.released.folders import HERE
 
@@ -22,18 +21,18 @@ def held_in(path):
         return json.loads(archive.read("entry.json"))
 
 
-def test_todays_format_is_on_record(server):
-    with Client(server.url) as client:
+def test_todays_format_is_on_record(app):
+    with app.client() as client:
         id = client.run("line", **SMALL).evaluate(lexicon)["id"]
-    number = held_in(server.data_dir / "uploads" / f"{id}.zip")["format"]
+    number = held_in(app.data_dir / "uploads" / f"{id}.zip")["format"]
     assert HERE / f"entry-format-{number}.zip" in ARCHIVES
 
 
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)
-def test_a_stored_entry_opens_with_its_name_and_scores(server, http, archive):
+def test_a_stored_entry_opens_with_its_name_and_scores(app, http, archive):
     then = held_in(archive)["entry"]
-    (server.data_dir / "uploads").mkdir(exist_ok=True)
-    shutil.copy(archive, server.data_dir / "uploads" / f"{then['id']}.zip")
+    (app.data_dir / "uploads").mkdir(exist_ok=True)
+    shutil.copy(archive, app.data_dir / "uploads" / f"{then['id']}.zip")
     now = http.get(f"/api/v1/entries/{then['id']}").json()
     assert (now["name"], now["run"]) == (then["name"], then["run"])
     assert len(then["scores"]) == 3

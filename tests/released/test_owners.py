@@ -1,7 +1,7 @@
 """The folder `owners`, in the layout that docs/operate/privacy.md gives."""
 
 from shiftlab.data.uploads.owners import Owners
-from tests.commands import run_command
+from tests.application import call_command
 
 ID = "0123456789abcdef" * 2
 SHA256_OF_ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
@@ -14,5 +14,5 @@ def test_a_stored_owner_and_choice_are_read_until_their_upload_is_pruned(tmp_pat
     owners = Owners(tmp_path)
     assert (owners.owns(ID, "abc"), owners.owns(ID, "abd")) == (True, False)
     assert owners.is_shared(ID)
-    assert run_command("prune", "--data-dir", tmp_path).returncode == 0
+    assert call_command("prune", "--data-dir", tmp_path).returncode == 0
     assert not folder.exists()

@@ -3,7 +3,8 @@
 0.1.0: the oldest runs, which lack many settings, scores and details.
 off-the-line: `line` with pretrained models, which must open on a server that lacks them.
 7de04a0: the release, with a run of every lab and focus.
-format-N: the same runs in that format. See folders.py for how to add one, and change none.
+format-N: a run of each lab in that format, and one of a plug-in that has gone.
+folders.py says how to add one. Change none.
 """
 
 import io
@@ -15,17 +16,17 @@ import pytest
 
 from shiftlab.engine.storage.run_store import FORMAT
 from shiftlab.labs.registry import LABS
+from tests.application import Application, application
 from tests.labs.documented import reproduces
 from tests.labs.line.own_model import predictions
 from tests.released.folders import HERE, unpacked
-from tests.serving import Server, serve
 
 ARCHIVES = sorted(HERE.glob("store-*.zip"))
 
 
 @dataclass
 class Opened:
-    server: Server
+    server: Application
     http: httpx.Client
     runs: list
     uploads: list
@@ -42,7 +43,7 @@ class Opened:
 @pytest.fixture(scope="module", params=ARCHIVES, ids=lambda path: path.stem)
 def store(request, tmp_path_factory):
     answers = unpacked(request.param, folder := tmp_path_factory.mktemp("store"))
-    with serve(folder) as server, server.as_lecturer() as http:
+    with application(folder) as server, server.as_lecturer() as http:
         yield Opened(server, http, **answers)
 
 
@@ -65,13 +66,14 @@ def test_a_run_keeps_its_settings_rows_numbers_and_findings(store):
             now = store.get(then, lang=lang).json()
             assert len(now["result"]["findings"]) == len(then["result"]["findings"])
         assert then["params"].items() <= now["params"].items()
-        assert now["params"].keys() == LABS[then["experiment"]].settings.model_fields.keys()
+        if lab := LABS.get(then["experiment"]):
+            assert now["params"].keys() == lab.settings.model_fields.keys()
         kept = {part: then["result"][part] for part in ("rows", "summary")}
         assert all(has_all(now["result"][part], was) for part, was in kept.items())
         assert now["result"]["claims"] == then["result"].get("claims", now["result"]["claims"])
 
 
-def test_a_run_has_its_charts_examples_page_table_and_report(store):
+def test_a_run_has_its_charts_examples_page_and_table(store):
     for then in store.runs:
         assert store.get(then, "/figures", lang="zh").json()[0]["figure"]
         charts = [chart["id"] for chart in store.get(then, "/figures").json()]
@@ -79,7 +81,10 @@ def test_a_run_has_its_charts_examples_page_table_and_report(store):
         assert len(store.get(then, "/view").json()["examples"]) >= then.get("galleries", 1)
         assert store.http.get(f"/r/{then['id']}").status_code == 200
         assert len(store.get(then, "/rows.csv").text.splitlines()) > len(then["result"]["rows"])
-    # A report holds all of Plotly, so one of each lab will do.
+
+
+@pytest.mark.results
+def test_a_run_of_each_lab_has_its_report(store):
     for then in {run["experiment"]: run for run in store.runs}.values():
         assert then["id"] in store.get(then, "/report.html").text
 
@@ -90,18 +95,19 @@ def test_a_run_can_be_compared_with_others(store):
         assert grid.status_code == 200, grid.text
 
 
+@pytest.mark.results
 def test_a_runs_models_can_be_probed_replayed_and_downloaded(store):
     """They are trained again from the stored inputs, so one run of each data set will do."""
     kinds = {(r["experiment"], r["params"].get("dataset")): r for r in store.runs}
     for (id, dataset), then in kinds.items():
-        lab, rows = LABS[id], then["result"]["rows"]
+        lab, rows = LABS.get(id), then["result"]["rows"]
+        if not (lab and lab.training):
+            continue
         # The last row is furthest from the control. rows.py says why some methods will not do.
         last = max(
             n for n, row in enumerate(rows) if row.get("method") not in ("smart", "vat", "llr")
         )
         row = rows[last]
-        if not lab.training:
-            continue
         probed = store.http.post(f"/api/v1/runs/{then['id']}/probe", json={"row": last})
         assert probed.status_code == 200, (then["params"], probed.text)
         file = np.load(io.BytesIO(store.get(then, "/weights.npz", row=last).content))

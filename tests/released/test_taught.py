@@ -14,8 +14,8 @@ from shiftlab.labs.registry import LABS
 from shiftlab.teaching.classroom.store import ClassStore
 from shiftlab.teaching.lessons.store import LessonStore
 from shiftlab.upgrades.lessons import upgraded_lesson
+from tests.application import application
 from tests.released.folders import HERE, LESSONS, unpacked
-from tests.serving import serve
 from tests.teaching.classroom.hall import Member
 from tests.teaching.lessons.sample import Played
 
@@ -68,7 +68,7 @@ def test_a_step_finds_its_numbers_and_its_picture(steps, folder):
 
 
 def test_a_class_keeps_its_marks_and_marks_later_answers_by_the_same_runs(folder, told):
-    with serve(folder) as server, server.http() as http:
+    with application(folder) as server, server.http() as http:
         for then in told["classes"].values():
             host = Member(http, then["code"], then["host"], {})
             assert host.get("/answers") == then["answers"]
