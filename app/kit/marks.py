@@ -227,6 +227,9 @@ class Bars(Mark):
     rows: Columns
     scores: Columns
 
+    def _caption(self) -> str:
+        return _("Each bar is a mean over the repeats. The thin lines are 95% intervals.")
+
     def _columns(self) -> tuple[list[str], list[str]]:
         return _listed(self.rows), _listed(self.scores)
 
@@ -242,7 +245,8 @@ class Bars(Mark):
                 | hover(f"%{{y}}: %{{x:{_written(result, score)}}}")
                 | of_rows([one.index for one in arms.values()])
             )
-        picture = figure(traces, _axis(result, scores), charts.rows_axis(len(arms)))
+        height = 110 + (22 + 18 * len(scores)) * len(arms)
+        picture = figure(traces, _axis(result, scores), charts.rows_axis(len(arms)), height=height)
         return _against(result, scores, rows), picture, ""
 
 

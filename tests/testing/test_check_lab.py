@@ -12,7 +12,13 @@ from tests.kit.documented import write_plugins
 from tests.labs.compute import NO_DATASETS
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "plugins" / "backgrounds.py"
-FILES = {"BACKGROUNDS": "backgrounds", "CLOUDS": "clouds", "DRIFT": "clouds", "FAINT": "faint"}
+FILES = {
+    "BACKGROUNDS": "backgrounds",
+    "CLOUDS": "clouds",
+    "DRIFT": "clouds",
+    "FAINT": "faint",
+    "SCANNER": "scanner",
+}
 
 
 @pytest.fixture

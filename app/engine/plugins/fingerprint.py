@@ -9,6 +9,7 @@ import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -41,7 +42,9 @@ class _Walk:
         return f"{module}.".startswith(f"{self._package}.")
 
     def parts(self, value: Any) -> Iterator[bytes]:
-        if isinstance(value, _PLAIN):
+        if isinstance(value, str | PurePath) and (data := self._file(value)) is not None:
+            yield data  # A file beside the code counts by what it holds, wherever the folder is.
+        elif isinstance(value, _PLAIN):
             yield repr(value).encode()
         elif isinstance(value, list | tuple | dict):
             yield f"{type(value).__name__} {len(value)}".encode()
@@ -60,6 +63,11 @@ class _Walk:
             yield from self._object(value)
         else:
             yield f"again {list(self._seen).index(id(value))}".encode()
+
+    def _file(self, path: str | PurePath) -> bytes | None:
+        name = PurePath(path).name
+        found = [data for one, data in self._sources.items() if one.rpartition("/")[2] == name]
+        return b"\0".join(found) if found else None
 
     def _is_new(self, value: Any) -> bool:
         new = id(value) not in self._seen
@@ -95,11 +103,10 @@ class _Walk:
         yield from self.parts(code.replace(co_consts=tuple(constants)))
         yield from self.parts((function.__defaults__, function.__kwdefaults__, closure))
         yield from self._named(function.__globals__, names)
-        # A file that is imported inside the function, or read by its name, counts whole.
-        words = {*names, *(c for c in _constants(code) if isinstance(c, str))}
+        # A file that is imported inside the function counts whole.
         for path, data in sorted(self._sources.items()):
-            file = path.rpartition("/")[2]
-            if file.removesuffix(".py") in words - function.__globals__.keys():
+            module = path.rpartition("/")[2].removesuffix(".py")
+            if module in names and module not in function.__globals__:
                 yield data
 
     def _named(self, namespace: Mapping[str, Any], names: list[str]) -> Iterator[bytes]:
@@ -122,8 +129,3 @@ class _Walk:
             if isinstance(member, FunctionType) or not name.startswith(("__", "_abc"))
         }
         yield from self.parts((cls.__bases__, members))
-
-
-def _constants(code: CodeType) -> Iterator[Any]:
-    for constant in code.co_consts:
-        yield from _constants(constant) if isinstance(constant, CodeType) else [constant]

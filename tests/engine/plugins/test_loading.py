@@ -51,6 +51,7 @@ USES = {
     "a cache": "import functools\nfrom ._shared import RATE\nrate = functools.cache(lambda: RATE)",
     "a class": "from ._shared import RATE\nclass Of:\n    r = RATE\ndef rate(): return Of.r",
     "an array": "import numpy\nfrom ._shared import RATE\nA = numpy.ones(2) * RATE\nrate = A.sum",
+    "a path": "import pathlib\nP = pathlib.Path(__file__).with_name('rates.csv')\nrate = lambda: P",
     "a file": "def rate(): return open('rates.csv').read()",
 }
 
