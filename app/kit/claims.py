@@ -5,6 +5,8 @@ depends on the run is declared as a `note`, and takes a `Comparison` as its {ver
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +34,7 @@ _VERDICTS: dict[str, Verdict] = {
     N_("no clear difference"): "unclear",  # Only older stored runs hold these words.
 }
 _STRONGEST_FIRST: tuple[Verdict, ...] = ("effect", "unclear", "none", "note")
+_VERDICTS |= {verdict: verdict for verdict in _STRONGEST_FIRST}  # As a plug-in's sentence has it.
 
 
 class Claim(TypedDict):
@@ -67,11 +70,30 @@ class Sentence:
         return self.verdict != "note" or "verdict}" in self.text
 
 
+class _SelfContained(Sentence):
+    def __call__(self, **args: Any) -> Message:
+        own = {"template": term(self.text), "declared_verdict": term(self.verdict)}
+        return Message(code=OWN_SENTENCE, args=super().__call__(**args)["args"] | own)
+
+
 SENTENCES: dict[str, Sentence] = {}
+_self_contained = ContextVar("self_contained", default=False)
+
+
+@contextmanager
+def self_contained() -> Iterator[None]:
+    """Sentences declared during the block are stored with their text, to outlast their plug-in."""
+    token = _self_contained.set(True)
+    try:
+        yield
+    finally:
+        _self_contained.reset(token)
 
 
 def _declaring(verdict: Verdict) -> Callable[[str, str], Sentence]:
     def declare(code: str, text: str) -> Sentence:
+        if _self_contained.get():
+            return _SelfContained(code, text, verdict)
         phrase(code, text)
         _VERDICTS[code], SENTENCES[code] = verdict, Sentence(code, text, verdict)
         return SENTENCES[code]

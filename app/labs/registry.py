@@ -27,7 +27,9 @@ _ALL: list[Lab[Any]] = [
 ]
 
 NO_EXPERIMENT = phrase(
-    "experiment.unknown", "There is no experiment called {name}. The experiments are {names}."
+    "experiment.unknown",
+    "There is no experiment called {name}. If it came from a plug-in, that is not installed here. "
+    "The experiments are {names}.",
 )
 
 

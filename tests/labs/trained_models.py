@@ -14,18 +14,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 import cloudpickle
-import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from shiftlab.engine.requests.request import digest
 from shiftlab.engine.workers.source import code_of
 from shiftlab.labs.registry import LABS
+from shiftlab.testing.computing import train_afresh
 
 FOLDER = Path(__file__).parents[2] / ".trial_cache"
 LIBRARIES = ["numpy", "onnxruntime", "pydantic", "scikit-learn", "scipy"]
-
-# Finding the thread pools takes longer than many a trial, so it is done once.
-_THREAD_POOLS = ThreadpoolController()
 
 
 def _folder(training):
@@ -42,20 +38,15 @@ _TRAININGS = {lab.training.name: lab.training for lab in LABS.values() if lab.tr
 _FOLDERS = {name: _folder(training) for name, training in _TRAININGS.items()}
 
 
-def train_afresh(train, inputs, content):
-    with _THREAD_POOLS.limit(limits=1), np.errstate(all="ignore"):
-        return train(inputs, content)
-
-
 def outcome_of(training, inputs, content):
     if training.name not in _FOLDERS:
-        return train_afresh(training.train, inputs, content)
+        return train_afresh(training, inputs, content)
     key = hashlib.sha256(inputs.model_dump_json().encode() + (content.data if content else b""))
     # A lab's function is pickled as its name, and a test's local wrapper as its code and values.
     key.update(cloudpickle.dumps(training.train))
     path = _FOLDERS[training.name] / key.hexdigest()[:32]
     if not path.exists():
-        outcome = train_afresh(training.train, inputs, content)
+        outcome = train_afresh(training, inputs, content)
         # Another test process may be reading, so the file appears whole or not at all.
         unfinished = path.with_suffix(f".{os.getpid()}")
         unfinished.parent.mkdir(parents=True, exist_ok=True)

@@ -22,6 +22,7 @@ from typing import Any
 from ...data.datasets import Datasets
 from ...errors import ShiftlabError
 from ...i18n import LANGUAGES, set_further_catalogues
+from ...kit.claims import self_contained
 from ...kit.lab import Lab
 from ...kit.methods import Methods, collecting
 from ...labs.registry import LABS
@@ -205,7 +206,7 @@ def _beside(module: str, files: Files) -> Files:
 def _load_module(name: str, title: str, files: Files) -> None:
     package, labs, methods = name.partition(".")[0], len(_loaded.labs), len(_loaded.methods)
     try:
-        with collecting() as added:
+        with collecting() as added, self_contained():
             module = import_module(name)
         for table, id, method in added:
             version = fingerprint(method.function, package=package, sources=files)

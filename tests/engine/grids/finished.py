@@ -1,19 +1,15 @@
 """Grids of runs that are computed in this process."""
 
 import json
+from dataclasses import replace
 
-from shiftlab.engine.requests.request import run_id
 from shiftlab.engine.runs.snapshot import Snapshot, compressed
-from shiftlab.engine.runs.trials import trial_spec
 from shiftlab.web.grids import answers as grid_answers
 
 
 def snapshot(run, analysis=None, status="done"):
-    lab, planned = run.experiment, run.request
     stored = compressed(json.dumps(analysis or vars(run.analysis)).encode())
-    id = run_id(lab, planned.resolved.params)
-    kept = {"analysis_json": stored, "trial_specs": [trial_spec(lab, t) for t in planned.trials]}
-    return Snapshot(id, lab, lab.revision, planned.params, status, 0, **kept)
+    return replace(run.snapshot(), status=status, analysis_json=stored)
 
 
 def document(settings, runs, score=""):

@@ -1,11 +1,16 @@
 """Loading plug-ins, and what counts as an edit. Their journeys are in tests/system."""
 
 import re
+import sys
 
 import pytest
 
 from shiftlab.engine.plugins.loading import Plugins, load
+from shiftlab.i18n import say
 from shiftlab.kit import LOSSES
+from shiftlab.kit.claims import claims
+from shiftlab.kit.parts import Analysis
+from shiftlab.kit.withholding import withheld
 from shiftlab.labs.registry import LABS
 from tests.engine.plugins.examples import EXAMPLES, copied, edit
 
@@ -74,6 +79,18 @@ def test_a_plugin_loads_in_a_script_that_has_imported_its_file(folder):
     LOSSES.add(abs, id="half_product")
     assert loaded(folder).problems == []
     assert not LOSSES["half_product"].is_own
+
+
+def test_a_declared_sentence_can_be_reworded_and_is_read_once_its_plugin_is_gone(folder):
+    declared = "from shiftlab import kit\nUP = kit.sentences.effect('mine.up', 'Up by {n}.')"
+    (folder / "words.py").write_text(declared)
+    loaded(folder)
+    stored = sys.modules["shiftlab_plugins.words"].UP(n=2)
+    edit(folder / "words.py", "Up by {n}", "{points} more")
+    assert loaded(folder).problems == []
+    load(Plugins())
+    [shown] = withheld(Analysis([], {}, [stored], {}), (), ()).findings
+    assert (say(shown), claims([shown])[0]["verdict"]) == ("Up by 2.", "effect")
 
 
 HALF_DONE = "from shiftlab import kit\nkit.LOSSES.add(abs)\n"
