@@ -4,6 +4,7 @@ declare namespace Lessons {
   type Lesson = Omit<Api.LessonDocument, "steps"> & { steps: Step[] };
   /** The scripts read `low` and `high` only of a guess, which has both. */
   type Question = Api.QuestionDocument & { low: number; high: number };
+  type Draft = Api.DraftDocument;
   type Picture = Api.Picture;
   type Bar = Api.DrawnBar;
   type Verdict = Api.Verdict;
@@ -14,7 +15,7 @@ declare namespace Lessons {
   }
 
   interface PageStep extends Step {
-    shows: "chart" | "bars" | "gallery" | "replay";
+    shows: "chart" | "bars" | "gallery" | "replay" | "words";
     fields: Record<string, Api.Field>;
     html: { caption: string | null; prompt: string; options: string[] };
   }
@@ -24,6 +25,12 @@ declare namespace Lessons {
     title: string;
     steps: PageStep[];
     base: string;
+    edition: string;
+    /** The address of the folder that holds the lesson's images. */
+    images: string;
+    is_lecturer?: boolean;
+    /** This tells that the page is the editor's preview. */
+    is_draft?: boolean;
     /** This tells that the lesson was made from a lab's shared link. */
     is_link?: boolean;
   }

@@ -285,7 +285,9 @@ class Client:
 
     def _target(self, target: str | os.PathLike[str], minutes: float | None) -> dict[str, Any]:
         """A lesson's file is uploaded first, which changes nothing if the server has it."""
-        is_file = not isinstance(target, str) or (target.endswith(".md") and "?" not in target)
+        is_file = not isinstance(target, str) or (
+            target.endswith((".md", ".zip")) and "?" not in target
+        )
         if is_file:
             target = self._request("POST", "/lessons", Path(target).read_bytes()).json()["id"]
         return {"target": target} | ({} if minutes is None else {"minutes": minutes})

@@ -42,6 +42,7 @@ from .http.schemas import Health
 from .http.traffic import Traffic
 from .labs import pages, share
 from .labs import routes as experiment_routes
+from .lessons import editor, editor_page
 from .lessons import page as lesson_page
 from .lessons import routes as lesson_routes
 from .publishing import routes as preparation_routes
@@ -92,14 +93,14 @@ def with_routes() -> FastAPI:
     )
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
-    for api in (lesson_routes, preparation_routes, class_routes, class_student_routes):
+    for api in (lesson_routes, editor, preparation_routes, class_routes, class_student_routes):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (grid_routes, class_list_routes, class_cookies):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
         app.include_router(api.router, prefix="/api/v1")
     app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)
-    for page in (home_page, lesson_page, class_pages):
+    for page in (home_page, lesson_page, editor_page, class_pages):
         app.include_router(page.router)
     for other in (router, assets.router, pages.router, reference.router):
         app.include_router(other)
@@ -123,6 +124,7 @@ def _application(
     app.state.bodies = BodyCache()
     traffic = Traffic()
     app.state.preparations = Preparations(app, traffic)
+    app.state.editor = editor.Editor(app, app.state.preparations.checker)
     app.state.sites = Sites(app)
     problems.install(app)
     app.add_middleware(traffic.watch)

@@ -8,12 +8,14 @@ from fastapi.responses import HTMLResponse
 
 from ..i18n import _
 from ..labs.registry import LABS
+from ..teaching.lessons.images import MAX_ZIP_BYTES
 from ..teaching.lessons.markdown import line_to_html
 from ..teaching.lessons.reading.file import MAX_BYTES
 from .classroom.list_routes import ListedClass, list_classes
 from .http.addresses import public_base
 from .http.lecturer import is_lecturer, lecturer
 from .http.rendering import chosen_language, render
+from .lessons.page import edition
 from .lessons.routes import lesson_store
 from .runs.routes import cached_response
 
@@ -42,7 +44,9 @@ def _page(request: Request, classes: list[ListedClass] | None = None) -> bytes:
         "home.html",
         lessons={id: lesson_store(request).get(id).lesson for id in lesson_store(request).offered},
         markdown=line_to_html,
+        edition=edition,
         cards=cards,
         classes=classes,
         kilobytes=MAX_BYTES // 1024,
+        megabytes=MAX_ZIP_BYTES // 2**20,
     ).encode()

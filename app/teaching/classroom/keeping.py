@@ -78,7 +78,7 @@ class Keeper:
         for step in lesson.steps:
             reachable = step.reachable_settings()
             yield from re.findall(UPLOAD_ID, json.dumps(reachable))
-            if (experiment := self._experiments.get(step.experiment)) is None:
+            if (experiment := self._experiments.get(step.experiment or "")) is None:
                 continue
             for seed in seeds:
                 for settings in reachable:

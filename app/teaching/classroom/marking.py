@@ -19,7 +19,7 @@ from ...kit.lab import Lab
 from ...kit.trial import Json
 from ..lessons.checking import Verdict, check, check_form, margin
 from ..lessons.entries import entry_values, takes_entries
-from ..lessons.lesson import Choice, Goal, Guess, Step
+from ..lessons.lesson import Choice, Goal, Guess, Numeric, Step
 from ..lessons.numbers import Values, values_of
 from ..lessons.pictures import result_for
 from .limits import MAX_WRITTEN
@@ -49,7 +49,7 @@ def _values(step: Step, run: Snapshot, entry: Entry | None = None) -> Values:
 def _judged(step: Step, run: str, values: Values) -> Mark:
     """Every answer to a goal is checked here."""
     assert isinstance(step.question, Goal)
-    reached = check(step.question, step.numbers, values, None).correct
+    reached = check(step, values, None).correct
     conditions = step.question.conditions
     return Mark(reached, run, values[conditions[0].number], margin(conditions, values))
 
@@ -67,15 +67,16 @@ class Marker:
         self, room: Room, student: Student, arrival: Arrival, value: Any, *, final: bool = False
     ) -> Answer:
         """Store an answer, and return the one that stands. This never waits for training."""
-        question = room.step(arrival.place[0]).question
-        if final and (room.is_live or not isinstance(question, Guess | Choice)):
+        step = room.step(arrival.place[0])
+        question = step.question
+        if final and (room.is_live or not step.is_asked):
             raise SettingsError({"final": _("Only a homework's guess or choice can be final.")})
         match question:
             case Goal() if entry := await self._entry_named(value):
                 return (await self.enter(room, student, arrival, entry))[0]
             case Goal():
                 return await self._try_goal(room, student, arrival, value)
-            case Guess() | Choice():
+            case Guess() | Choice() | Numeric():
                 if isinstance(value, bool) or not isinstance(value, int | float):
                     raise SettingsError({"value": _("This step takes a number as its value.")})
                 check_form(question, value)
@@ -107,7 +108,7 @@ class Marker:
     ) -> tuple[Answer, Mark]:
         """Answer a goal with an entry. Returns the answer that stands, and the entry's own mark."""
         step = room.step(arrival.place[0])
-        if not takes_entries(step, self._experiments[step.experiment]):
+        if not (step.experiment and takes_entries(step, self._experiments[step.experiment])):
             raise Refusal(409, NO_ENTRIES())
         found = await self._runs.find(entry.run)
         chosen = await self._step_runs.controls_of(room, student, step, found) if found else None
@@ -140,12 +141,12 @@ class Marker:
             if place not in student.answers:
                 raise Refusal(409, UNANSWERED())
             await room.amend(student, place, partial(replace, final=True))
-        run = await self._step_runs.finished(room, student, step, {})
+        run = await self._step_runs.finished(room, student, step, {}) if step.experiment else None
         values = await self._values_of(room, number, run)
         if room.is_covered(number, student):
             raise Refusal(409, COVERED())
         answer = student.answers.get(place) if student else None
-        return check(step.question, step.numbers, values, answer.value if answer else None)
+        return check(step, values, answer.value if answer else None)
 
     async def catch_up(self, room: Room, seconds: float) -> None:
         """Mark what is unmarked, perhaps since a restart, and wait this long for it at most."""
@@ -186,6 +187,9 @@ class Marker:
         step, chosen = room.step(place[0]), tried.value if tried else {}
         # An answer that cannot be marked now stays as it is, and `catch_up` tries it again.
         with suppress(ShiftlabError):
+            if step.experiment is None:
+                await self._mark(room, student, place, None, None)
+                return
             id = await self._step_runs.id_of(room, student, step, chosen)
             run = await self._step_runs.done(id)
             if run is None:
@@ -194,21 +198,24 @@ class Marker:
             await self._mark(room, student, place, tried, run)
 
     async def _mark(
-        self, room: Room, student: Student, place: Place, tried: Try | None, run: Snapshot
+        self, room: Room, student: Student, place: Place, tried: Try | None, run: Snapshot | None
     ) -> None:
         """Mark one try at a goal, or else the guess or choice that stands by now."""
         step, values = room.step(place[0]), await self._values_of(room, place[0], run)
 
+        id = run.id if run else ""
+
         def marked(answer: Answer) -> Answer:
             if tried:
-                return answer.with_marked(tried, _judged(step, run.id, values))
-            assert step.question
-            correct = check(step.question, step.numbers, values, answer.value).correct
-            return replace(answer, mark=Mark(correct, run.id))
+                return answer.with_marked(tried, _judged(step, id, values))
+            correct = check(step, values, answer.value).correct
+            return replace(answer, mark=Mark(correct, id))
 
         await room.amend(student, place, marked)
 
-    async def _values_of(self, room: Room, number: int, run: Snapshot) -> Values:
+    async def _values_of(self, room: Room, number: int, run: Snapshot | None) -> Values:
+        if run is None:
+            return {}
         key = room.code, number, run.id
         if key not in self._values:
             work = partial(_values, room.step(number), run)

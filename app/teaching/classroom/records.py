@@ -92,6 +92,7 @@ class State:
 class Mark:
     """How an answer fared against a run.
 
+    run: empty for a step of words alone.
     score: for a goal, the number that it is about.
     margin: for a goal, how far the run is past its hardest condition. The best run has the most.
     """

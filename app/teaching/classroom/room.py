@@ -15,7 +15,7 @@ from typing import Any
 from ...errors import Refusal, SettingsError
 from ...i18n import _, phrase
 from ...kit.trial import Json
-from ..lessons.lesson import Choice, Guess, Step
+from ..lessons.lesson import Step
 from .audience import HOST, Audience
 from .codes import hashed, new_secret
 from .limits import (
@@ -125,7 +125,7 @@ class Room:
 
     def is_covered(self, step: int, student: Student | None) -> bool:
         """Whether the step's result is kept from this student, or for None from the projector."""
-        if not isinstance(self.step(step).question, Guess | Choice):
+        if not self.step(step).is_asked:
             return False
         if self.is_live:
             return step not in self.state.revealed

@@ -84,7 +84,9 @@ class StepRuns:
         return run.snapshot if run and run.status == "done" else None
 
     async def ready(self, room: Room, number: int) -> Snapshot | None:
-        """The run of a step's own settings, if it is done."""
+        """The run of a step's own settings, if it has one and that is done."""
+        if room.step(number).experiment is None:
+            return None
         if (key := (room.code, number)) not in self._opening_ids:
             self._opening_ids[key] = await self.id_of(room, None, room.step(number), {})
         return await self.done(self._opening_ids[key])
@@ -145,7 +147,7 @@ class StepRuns:
             answer.mark.run: (room.step(number), student)
             for student in room.students.values()
             for (number, _round), answer in student.answers.items()
-            if answer.mark and student.seed == seed
+            if answer.mark and answer.mark.run and student.seed == seed
         }
         found = {}
         for id, (step, student) in marked.items():
@@ -162,5 +164,5 @@ class StepRuns:
         return run_id(experiment, params)
 
     def _request(self, step: Step, student: Student | None, chosen: Json) -> tuple[Lab[Any], Json]:
-        experiment = self._experiments[step.experiment]
+        experiment = self._experiments[step.experiment or ""]
         return experiment, own_settings(step, experiment, student.seed if student else None, chosen)

@@ -3,6 +3,8 @@
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from ...data.datasets import Datasets
@@ -11,12 +13,13 @@ from ...errors import Refusal, SettingsError
 from ...i18n import _, phrase
 from ...kit.lab import Lab
 from ...kit.trial import Json
-from .lesson import Choice, Condition, Goal, Guess, Numbers, Question, Step
+from .lesson import Choice, Condition, Goal, Guess, Numeric, Question, Step, compared
 from .markdown import to_html
 from .numbers import Values, written
 
 # A guess is right when it is within this share of its slider's length: 5 points of a percentage.
 CLOSE = 0.05
+LARGEST = 1e15
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 UNANSWERABLE = phrase(
@@ -52,38 +55,40 @@ def is_run_of(step: Step, experiment: Lab[Any], params: Json, datasets: Datasets
     return bool(expected.model_dump() == params)
 
 
-def check(question: Question, numbers: Numbers, values: Values, answer: float | None) -> Verdict:
-    """`answer` is a guess in the unit shown, or the index of an option. None asks to be told, and
+def check(step: Step, values: Values, answer: float | None) -> Verdict:
+    """`answer` is a number in the unit shown, or the index of an option. None asks to be told, and
     is all that a goal takes, since the run itself is the answer to a goal.
     """
+    question = step.question
+    assert question
     check_form(question, answer)
-    shown = written(numbers, values)
+    explained = partial(to_html, numbers=written(step.numbers, values), markup=step.markup)
     match question:
-        case Guess():
-            right = _known(question.target, values)
-            reason = question.reason
-        case Choice():
+        case Guess(target=side) | Numeric(answer=side):
+            right, reason = _known(side, values), explained(question.reason)
+        case Choice(options=options):
             right = _right_option(question, values)
-            reason = question.options[right].reason
+            reason = explained(options[right].reason)
+            # A computed option's reason is about a run in which it is right, so it cannot be shown.
+            if options[right].correct and answer not in (None, right):
+                reason = explained(options[int(answer or 0)].reason) + reason
         case Goal():
             # A run whose models diverged has simply not reached the goal.
             scored = all(values[name] is not None for name in compared(question.conditions))
             reached = scored and _hold(question.conditions, values)
-            return Verdict(reached, None, to_html(question.reason, shown) if reached else None)
+            return Verdict(reached, None, explained(question.reason) if reached else None)
     low, high = right_answers(question, right)
-    return Verdict(answer is not None and low <= answer <= high, right, to_html(reason, shown))
+    return Verdict(answer is not None and low <= answer <= high, right, reason)
 
 
 def right_answers(question: Question, right: float) -> tuple[float, float]:
     """The least and the most that count as right. An exported page compares answers with these."""
+    if isinstance(question, Numeric):
+        # In binary, 0.3 - 0.1 is not 0.2.
+        middle, margin = Decimal(str(right)), Decimal(str(question.tolerance))
+        return float(middle - margin), float(middle + margin)
     tolerance = CLOSE * (question.high - question.low) if isinstance(question, Guess) else 0
     return round(right - tolerance, 9), round(right + tolerance, 9)
-
-
-def compared(conditions: Iterable[Condition]) -> set[str]:
-    """The names of the numbers that decide these conditions."""
-    sides = (side for condition in conditions for side in (condition.number, condition.bound))
-    return {side for side in sides if isinstance(side, str)}
 
 
 def margin(conditions: Iterable[Condition], values: Values) -> float | None:
@@ -107,6 +112,9 @@ def check_form(question: Question, answer: float | None) -> None:
         case Guess(low=low, high=high) if not low <= answer <= high:
             problem = _("value must be a number from {low:g} to {high:g}.")
             raise SettingsError({"value": problem.format(low=low, high=high)})
+        case Numeric() if not -LARGEST <= answer <= LARGEST:
+            problem = _("value must be a number from {low:g} to {high:g}.")
+            raise SettingsError({"value": problem.format(low=-LARGEST, high=LARGEST)})
         case Choice(options=options) if answer not in range(len(options)):
             problem = _("value must be the index of an option, from 0 to {last}.")
             raise SettingsError({"value": problem.format(last=len(options) - 1)})
@@ -116,7 +124,7 @@ def check_form(question: Question, answer: float | None) -> None:
 
 def _right_option(question: Choice, values: Values) -> int:
     for index, option in enumerate(question.options):
-        if option.conditions and _hold(option.conditions, values):
+        if option.correct or (option.conditions and _hold(option.conditions, values)):
             return index
     return next(index for index, option in enumerate(question.options) if not option.conditions)
 

@@ -9,8 +9,7 @@ from typing import Any
 from ...kit.entries import Entry
 from ...kit.lab import Lab
 from ...kit.parts import Result
-from .checking import compared
-from .lesson import Difference, Goal, Mean, Numbers, Step
+from .lesson import Difference, Goal, Mean, Numbers, Step, compared
 from .numbers import Values, passes, values_of
 
 

@@ -2,10 +2,11 @@
 
 Uploaded lessons are stored as the JSON of these classes. So a field is never renamed or removed,
 and a new one has a default. A `line` is where in the file something was given, for the mistakes
-that only a run can show.
+that only a run can show. It is 0 in what was stored without one.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Annotated, Any, Literal
 
@@ -32,7 +33,7 @@ class Mean:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Lookup:
     """A number in a run's summary or among its settings, found by a path of keys."""
 
     part: Literal["summary", "settings"]
@@ -62,7 +63,7 @@ class Difference:
     kind: Literal["difference"] = "difference"
 
 
-Number = Mean | Entry | Headline | Difference
+Number = Mean | Lookup | Headline | Difference
 Numbers = dict[str, Number]
 
 
@@ -84,21 +85,39 @@ class Guess:
     low: float
     high: float
     reason: str
+    line: int = 0
     kind: Literal["guess"] = "guess"
 
 
 @dataclass(frozen=True)
+class Numeric:
+    """Type a number. The answer is a value, or the name of one of the step's numbers."""
+
+    prompt: str
+    answer: str | float
+    tolerance: float
+    unit: Unit
+    reason: str
+    line: int
+    kind: Literal["number"] = "number"
+
+
+@dataclass(frozen=True)
 class Option:
-    """One answer to a choice. The option without conditions is right when no other one is."""
+    """One answer to a choice. The option without conditions is right when no other one is.
+
+    correct: whether it is right whatever the run. No option of its choice then has conditions.
+    """
 
     text: str
     conditions: list[Condition]
     reason: str
+    correct: bool = False
 
 
 @dataclass(frozen=True)
 class Choice:
-    """Pick an option. The right one is the first whose conditions all hold."""
+    """Pick an option. The right one is the first that is `correct`, or whose conditions hold."""
 
     prompt: str
     options: list[Option]
@@ -112,10 +131,29 @@ class Goal:
     prompt: str
     conditions: list[Condition]
     reason: str
+    line: int = 0
     kind: Literal["goal"] = "goal"
 
 
-Question = Guess | Choice | Goal
+# These are answered once, and then the right answer is shown.
+Asked = Guess | Choice | Numeric
+Question = Asked | Goal
+
+
+def compared(conditions: Iterable[Condition]) -> set[str]:
+    """The names of the numbers that decide these conditions."""
+    sides = (side for condition in conditions for side in (condition.number, condition.bound))
+    return {side for side in sides if isinstance(side, str)}
+
+
+def deciding(question: Question | None) -> set[str]:
+    """The names of the numbers that settle what is asked. A goal has no answer to keep secret."""
+    match question:
+        case Guess(target=name) | Numeric(answer=str(name)):
+            return {name}
+        case Choice():
+            return compared(one for option in question.options for one in option.conditions)
+    return set()
 
 
 @dataclass(frozen=True)
@@ -194,6 +232,7 @@ class Bar:
     number: str
     label: str
     held_back: bool
+    line: int = 0
 
 
 @dataclass(frozen=True)
@@ -218,13 +257,43 @@ class ReplayView:
     kind: Literal["replay"] = "replay"
 
 
-View = ChartView | GalleryView | BarsView | ReplayView
+@dataclass(frozen=True)
+class WordsView:
+    """Nothing but the step's text, since the step has no lab."""
+
+    kind: Literal["words"] = "words"
+
+
+View = ChartView | GalleryView | BarsView | ReplayView | WordsView
+
+
+@dataclass(frozen=True)
+class Image:
+    """`file` is a hash of its content with its extension. The sizes are in pixels."""
+
+    file: str
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Markup:
+    """How some texts become HTML.
+
+    version: 1 is CommonMark alone, as lessons of format 1 were read. 2 adds formulas, tables,
+        images, and emphasis beside Chinese punctuation.
+    images: by the address that the texts give them.
+    """
+
+    version: Literal[1, 2] = 1
+    images: dict[str, Image] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Step:
     """Texts are Markdown, in which ``{name}`` stands for one of `numbers`.
 
+    experiment: None for a step of words alone, which has no run.
     settings: those of the step's link, and the first value of each control.
     written: the prompt of a question that is answered in words. No run can check such an answer,
         so the step then has no `question`.
@@ -232,7 +301,7 @@ class Step:
 
     title: str
     text: str
-    experiment: str
+    experiment: str | None
     settings: Json
     controls: list[Control]
     numbers: Numbers
@@ -240,6 +309,26 @@ class Step:
     caption: str | None
     question: Question | None
     written: str | None = None
+    markup: Markup = Markup()
+    line: int = 0
+    link_line: int = 0
+
+    @property
+    def is_asked(self) -> bool:
+        return isinstance(self.question, Asked)
+
+    @property
+    def holds_back(self) -> bool:
+        """Whether some series or bars are drawn only once the question has been answered."""
+        match self.view:
+            case ChartView(series=parts) | BarsView(bars=parts):
+                return any(part.held_back for part in parts)
+        return False
+
+    @property
+    def hides_result(self) -> bool:
+        """Whether some or all of the picture waits for the answer."""
+        return self.holds_back or bool(deciding(self.question))
 
     @property
     def prompt(self) -> str | None:
@@ -247,6 +336,8 @@ class Step:
 
     def reachable_settings(self) -> list[Json]:
         """Every set of settings that the controls can give, beginning with the step's own."""
+        if self.experiment is None:
+            return []
         names = [control.setting for control in self.controls]
         values = ([stop.value for stop in control.stops] for control in self.controls)
         every = [self.settings | dict(zip(names, each, strict=True)) for each in product(*values)]
@@ -260,12 +351,24 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Ending:
+    """What was learnt, for the screen after the last step."""
+
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Lesson:
-    """defaults: which edition of the labs' defaults its steps were written for."""
+    """defaults: which edition of the labs' defaults its steps were written for.
+    markup: that of the summary and the ending.
+    """
 
     title: str
     summary: str
     steps: list[Step]
+    ending: Ending | None = None
+    markup: Markup = Markup()
     defaults: int = DEFAULTS
 
 

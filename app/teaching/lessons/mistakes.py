@@ -7,12 +7,20 @@ from ...i18n import _
 
 
 class Mistake(SettingsError):
-    """One mistake. `reason` is already translated."""
+    """One mistake. `reason` is already translated, and `step` counts from 1."""
 
-    def __init__(self, line: int, reason: str) -> None:
-        message = _("Line {line}: {reason}").format(line=line, reason=reason)
+    def __init__(self, line: int, reason: str, step: int | None = None) -> None:
+        message = _("Line {line}: {reason}").format(line=line, reason=reason) if line else reason
+        if step:
+            message = _("{mistake} (Step {step})").format(mistake=message, step=step)
         super().__init__({f"line {line}": message})
-        self.line, self.reason = line, reason
+        self.line, self.reason, self.step = line, reason, step
+
+    def __reduce__(self) -> tuple[type["Mistake"], tuple[int, str, int | None]]:
+        return Mistake, (self.line, self.reason, self.step)
+
+    def in_step(self, step: int | None) -> "Mistake":
+        return Mistake(self.line, self.reason, step)
 
 
 class Mistakes(SettingsError):

@@ -12,7 +12,7 @@ from ...engine.requests.links import to_text
 from ...kit.lab import Lab
 from ...kit.parts import Result
 from ...kit.trial import Row
-from .lesson import Difference, Entry, Headline, Mean, Numbers, RowFilter, Unit
+from .lesson import Difference, Headline, Lookup, Mean, Number, Numbers, RowFilter, Unit
 
 # Each number in the unit shown, so 97% is 97. It is None where the run has no value for it.
 Values = dict[str, float | None]
@@ -35,17 +35,24 @@ def values_of(
         match number:
             case _ if given and name in given:
                 values[name] = _as_shown(given[name], number.unit)
-            case Mean():
-                values[name] = _as_shown(_mean(number, run.rows), number.unit)
-            case Entry():
-                values[name] = _as_shown(_entry(number, run), number.unit)
-            case Headline():
-                first = next((measure.estimate.mean for measure in experiment.measures(run)), None)
-                values[name] = _as_shown(first, number.unit)
             case Difference():
                 one, other = values[number.first], values[number.second]
                 values[name] = None if one is None or other is None else round(one - other, 9)
+            case _:
+                values[name] = _as_shown(exact_value(number, experiment, run), number.unit)
     return values
+
+
+def exact_value(number: Number, experiment: Lab[Any], run: Result[Any]) -> float | None:
+    """As the run has it. A difference has none, since it is taken between rounded numbers."""
+    match number:
+        case Mean():
+            return _mean(number, run.rows)
+        case Lookup():
+            return _looked_up(number, run)
+        case Headline():
+            return next((measure.estimate.mean for measure in experiment.measures(run)), None)
+    return None
 
 
 def _mean(number: Mean, rows: Iterable[Row]) -> float | None:
@@ -54,7 +61,7 @@ def _mean(number: Mean, rows: Iterable[Row]) -> float | None:
     return fmean(known) if known else None
 
 
-def _entry(number: Entry, run: Result[Any]) -> float | None:
+def _looked_up(number: Lookup, run: Result[Any]) -> float | None:
     found: Any = run.summary if number.part == "summary" else dict(run.params)
     for key in number.path:
         found = found.get(key) if isinstance(found, dict) else None

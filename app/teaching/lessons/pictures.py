@@ -12,7 +12,7 @@ from ...kit.lab import Lab
 from ...kit.parts import Result
 from ...kit.withholding import STAND_IN, strings_in
 from .charts import lesson_chart
-from .lesson import BarsView, ChartView, Choice, GalleryView, Guess, ReplayView, Step
+from .lesson import BarsView, ChartView, GalleryView, Guess, ReplayView, Step
 from .markdown import placeholders
 from .mistakes import Mistake, not_among
 from .numbers import Values, passes, values_of, written
@@ -64,35 +64,46 @@ def result_for(step: Step, run: Snapshot) -> Result[Any]:
     return result
 
 
+def step_values(step: Step, run: Snapshot | None) -> Values:
+    """A step of words alone has no run, and no numbers."""
+    return values_of(step.numbers, run.experiment, result_for(step, run)) if run else {}
+
+
+def showable(step: Step, run: Snapshot) -> Step:
+    """The step, less a gallery or a replay of rows that are withheld."""
+    is_private = run.is_withheld and isinstance(step.view, GalleryView | ReplayView)
+    return replace(step, view=BarsView([])) if is_private else step
+
+
 def step_picture(step: Step, run: Snapshot, *, answered: bool) -> Picture:
-    """As `picture`, with no gallery or replay of rows that are withheld."""
-    result = result_for(step, run)
-    if run.is_withheld and isinstance(step.view, GalleryView | ReplayView):
-        numbers = picture(
-            replace(step, view=BarsView([])), run.experiment, result, answered=answered
-        )
-        return Picture(numbers.numbers, withheld=say(WITHHELD()))
-    drawn = picture(step, run.experiment, result, answered=answered)
+    """As `picture`, with only what is `showable`."""
+    shown = showable(step, run)
+    drawn = picture(shown, run.experiment, result_for(step, run), answered=answered)
+    if shown is not step:
+        return Picture(drawn.numbers, withheld=say(WITHHELD()))
     hides = run.is_withheld and STAND_IN in str(drawn.chart)
     return replace(drawn, withheld=say(WITHHELD())) if hides else drawn
 
 
 def picture(step: Step, experiment: Lab[Any], run: Result[Any], *, answered: bool) -> Picture:
-    """Until a guess or a choice is `answered`, the picture lacks what the step holds back. If the
-    step holds nothing back, the whole picture might give the answer away, so there is none.
+    """Until its question is `answered`, the picture lacks what the step holds back. If the step
+    holds nothing back and the run settles the answer, the whole picture might give that away, so
+    there is none.
     """
+    drawn, mistakes = picture_and_mistakes(step, experiment, run, answered=answered)
+    return replace(drawn, mistakes=[str(mistake) for mistake in mistakes])
+
+
+def picture_and_mistakes(
+    step: Step, experiment: Lab[Any], run: Result[Any], *, answered: bool
+) -> tuple[Picture, list[Mistake]]:
     values = values_of(step.numbers, experiment, run)
-    used = {name for text in step.opening_texts() for name, _line in placeholders(text)}
+    used = step_placeholders(step)
     shown = Picture({k: v for k, v in written(step.numbers, values).items() if k in used})
-    waiting = isinstance(step.question, Guess | Choice) and not answered
-    if waiting and not _holds_back(step):
-        return shown
-    absent = _("This run has no value for “{name}”.")
-    mistakes = [
-        Mistake(step.numbers[name].line, absent.format(name=name))
-        for name, value in values.items()
-        if value is None
-    ]
+    waiting = step.hides_result and not answered
+    if waiting and not step.holds_back:
+        return shown, []
+    mistakes = [absent(step, name) for name, value in values.items() if value is None]
     try:
         match view := step.view:
             case ChartView():
@@ -105,17 +116,20 @@ def picture(step: Step, experiment: Lab[Any], run: Result[Any], *, answered: boo
             case ReplayView():
                 shown = replace(shown, replay=_replay(view, experiment, run))
     except Mistake as mistake:
-        return replace(shown, mistakes=[str(mistake)])
+        return shown, [mistake]
     # A control may take a series or a model away, which is no mistake.
     at_start = all(getattr(run.params, name) == value for name, value in step.settings.items())
-    return replace(shown, mistakes=[str(mistake) for mistake in mistakes if at_start])
+    return shown, mistakes if at_start else []
 
 
-def _holds_back(step: Step) -> bool:
-    match step.view:
-        case ChartView(series=parts) | BarsView(bars=parts):
-            return any(part.held_back for part in parts)
-    return False
+def step_placeholders(step: Step) -> set[str]:
+    """The numbers in what a student reads before answering."""
+    return {name for text in step.opening_texts() for name, _at in placeholders(text, step.markup)}
+
+
+def absent(step: Step, name: str) -> Mistake:
+    reason = _("This run has no value for “{name}”.").format(name=name)
+    return Mistake(step.numbers[name].line, reason)
 
 
 def _bars(view: BarsView, step: Step, values: Values, *, waiting: bool) -> list[DrawnBar]:

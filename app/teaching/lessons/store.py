@@ -3,47 +3,68 @@
 An uploaded lesson lies among the uploaded tables, so the quota and ``prune`` treat it as they do
 those. Its archive holds ``lesson.json``: the format's number, the file, and what the file was read
 as. It is never read from the file again, so a stricter reader cannot lock out a stored lesson.
+Its images lie beside that, under ``images/``. The editor's drafts are only held in memory.
 """
 
 import io
 import logging
 import re
 import threading
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.resources import files
 from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from cachetools import LRUCache
 from pydantic import TypeAdapter, ValidationError
 
 from ...data.datasets import Datasets
 from ...errors import Refusal, ShiftlabError
 from ...i18n import LANGUAGES, language, phrase, use_language
 from ...kit.lab import Lab
-from .lesson import StoredLesson
-from .reading.file import read_lesson
+from .images import MAX_ZIP_BYTES, Album, Kept, too_large, unzipped
+from .lesson import Image, Lesson, StoredLesson
+from .mistakes import Mistake
+from .reading.file import MAX_BYTES, read_leniently, read_lesson
 from .reading.outline import decoded
 
 BUILT_IN = ("line", "digits", "debias", "adversarial")
 MEMBER = "lesson.json"
+DRAFT = "draft-"
+# The drafts may take this much memory together, and a draft's text counts as this much.
+DRAFT_BYTES, TEXT_BYTES = 64 * 2**20, 8 * MAX_BYTES
 
 UNKNOWN = phrase(
     "lesson.unknown",
-    "This server has no such lesson. It may have been removed: upload the file again.",
+    "This server has no such lesson. It may have been removed, so ask its author for a new link.",
 )
+NO_IMAGE = phrase("lesson.no-image", "This lesson has no such image.")
+TOO_LONG = phrase("lesson.too-long", "A lesson's text may have at most {limit:,} bytes.")
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class LessonFile:
-    """A lesson with the Markdown that it was read from."""
+    """A lesson with the Markdown that it was read from, and its images by their paths from that."""
 
     source: str
     lesson: StoredLesson
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    images: dict[str, Image] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`images` has those too that the text has stopped using, since typing may bring them back."""
+
+    file: LessonFile
+    images: dict[str, Kept]
+
+    def size(self) -> int:
+        return sum(len(kept.data) for kept in self.images.values())
 
 
 _STORED = TypeAdapter(LessonFile)
@@ -72,6 +93,10 @@ class LessonStore:
         self._built_in: dict[tuple[str, str], LessonFile] = {}
         # A whole class may ask for one lesson at once, and it should be read only once.
         self._reading = threading.Lock()
+        self._drafts = LRUCache[str, Draft](
+            DRAFT_BYTES, getsizeof=lambda one: one.size() + TEXT_BYTES
+        )
+        self._drafting = threading.Lock()
         self.offered = list(BUILT_IN)
         for id, by_language in plugins.items():
             try:
@@ -97,6 +122,8 @@ class LessonStore:
                 if key not in self._built_in:
                     self._built_in[key] = self._read(built_in_source(*key))
             return self._built_in[key]
+        if draft := self._draft(id):
+            return draft.file
         try:
             return _unpacked(self._datasets.uploads.member(id, MEMBER))
         except (Refusal, ValidationError):
@@ -108,11 +135,17 @@ class LessonStore:
         check_quota: is given the bytes that are about to be stored, and may refuse them.
         Raises `SettingsError` for the file's mistakes, each with its line.
         """
-        source, uploads = decoded(data), self._datasets.uploads
+        text, files = unzipped(data) if data.startswith(b"PK") else (data, {})
+        album, uploads = Album(files), self._datasets.uploads
+        file = self._read(decoded(_within_limit(text)), album)
         archive = io.BytesIO()
         with ZipFile(archive, "w", ZIP_DEFLATED) as members:
-            members.writestr(MEMBER, _STORED.dump_json(self._read(source)))
-        id = uploads.identify(source.encode(), "lesson")
+            members.writestr(MEMBER, _STORED.dump_json(file))
+            for name, content in {one.image.file: one.data for one in album.kept.values()}.items():
+                members.writestr(f"images/{name}", content)
+        if archive.tell() > MAX_ZIP_BYTES:
+            raise too_large()
+        id = self._identify(file)
         if new := not self._has(id):
             check_quota(len(archive.getvalue()))
         # A lesson that is sent again counts as stored today, so that pruning spares it.
@@ -126,5 +159,65 @@ class LessonStore:
             return False
         return True
 
-    def _read(self, source: str) -> LessonFile:
-        return LessonFile(source, read_lesson(source, self._experiments, self._datasets))
+    def draft(
+        self, source: str, earlier: Sequence[str], added: Mapping[str, bytes]
+    ) -> tuple[str, LessonFile, list[Mistake]]:
+        """Read what the editor holds, mistakes and all, and keep it for a while under an id.
+
+        earlier: drafts or lessons whose images it may use. The first that is still there counts.
+        Raises `Mistake` if the text cannot be cut into steps.
+        """
+        _within_limit(source.encode())
+        known: Mapping[str, bytes | Kept] = next(filter(None, map(self._images, earlier)), {})
+        album = Album({**known, **added})
+        reading = read_leniently(source, self._experiments, self._datasets, album)
+        file = _with_images(source, reading.lesson, album)
+        opened = {path: one for path, one in album.files.items() if isinstance(one, Kept)}
+        fitting = (Draft(file, images) for images in (opened, album.kept))
+        if not (draft := next((one for one in fitting if one.size() <= MAX_ZIP_BYTES), None)):
+            raise too_large()
+        with self._drafting:
+            self._drafts[id := DRAFT + self._identify(file)] = draft
+        return id, file, reading.mistakes
+
+    def images(self, id: str) -> dict[str, Kept]:
+        """Those that the lesson uses, by their paths from its file."""
+        used = self.get(id).images.items()
+        return {path: Kept(image, self.image(id, image.file)) for path, image in used}
+
+    def image(self, id: str, file: str) -> bytes:
+        """Raises `Refusal` (404)."""
+        if file not in {image.file for image in self.get(id).images.values()}:
+            raise Refusal(404, NO_IMAGE())
+        if draft := self._draft(id):
+            return next(one.data for one in draft.images.values() if one.image.file == file)
+        return self._datasets.uploads.member(id, f"images/{file}")
+
+    def _images(self, id: str) -> dict[str, Kept]:
+        if draft := self._draft(id):
+            return draft.images
+        return self.images(id) if self._has(id) else {}
+
+    def _draft(self, id: str) -> Draft | None:
+        with self._drafting:
+            return self._drafts.get(id)
+
+    def _identify(self, file: LessonFile) -> str:
+        """The format counts, so that sending a file again never changes how an old link looks."""
+        images = {path: image.file for path, image in file.images.items()}
+        return self._datasets.uploads.identify(file.source.encode(), "lesson", file.format, images)
+
+    def _read(self, source: str, album: Album | None = None) -> LessonFile:
+        album = album or Album({})
+        lesson = read_lesson(source, self._experiments, self._datasets, album)
+        return _with_images(source, lesson, album)
+
+
+def _with_images(source: str, lesson: Lesson, album: Album) -> LessonFile:
+    return LessonFile(source, lesson, images={path: one.image for path, one in album.kept.items()})
+
+
+def _within_limit(text: bytes) -> bytes:
+    if len(text) > MAX_BYTES:
+        raise Refusal(413, TOO_LONG(limit=MAX_BYTES))
+    return text

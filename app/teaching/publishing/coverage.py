@@ -121,7 +121,7 @@ def lesson_coverage(
     shown_by: dict[str, list[int]] = {}
     positions: list[list[Position]] = [[] for _step in steps]
     for distance, index, settings in sorted(reachable, key=lambda entry: entry[:2]):
-        experiment = experiments[steps[index].experiment]
+        experiment = experiments[steps[index].experiment or ""]
         run = run_id(experiment, resolved(experiment, settings, datasets).params)
         nearest.setdefault(run, (distance, experiment, settings))
         shown_by.setdefault(run, []).append(index)

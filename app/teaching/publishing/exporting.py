@@ -10,10 +10,9 @@ from ...engine.runs.snapshot import Snapshot
 from ...errors import Refusal
 from ...i18n import use_language
 from ..lessons.checking import check, right_answers
-from ..lessons.lesson import Choice, Goal, Guess, Lesson
+from ..lessons.lesson import Choice, Goal, Lesson, Step
 from ..lessons.link_lesson import with_link_words
-from ..lessons.numbers import values_of
-from ..lessons.pictures import result_for, step_picture
+from ..lessons.pictures import step_picture, step_values
 
 # Each request, as its path under /api/v1 with its query, has a body or is refused.
 Answers = dict[str, bytes | Refusal]
@@ -25,38 +24,52 @@ def address(path: str, **query: object) -> str:
 
 
 def step_answers(
-    id: str, lessons: Mapping[str, Lesson], steps: Sequence[int], run: Snapshot, *, is_link: bool
+    id: str,
+    lessons: Mapping[str, Lesson],
+    steps: Sequence[int],
+    run: Snapshot | None,
+    *,
+    is_link: bool,
 ) -> dict[str, Answers]:
-    """In each language, the pictures and verdicts that these steps make of the run."""
-    answers = {}
+    """In each language, the pictures and verdicts that these steps make of the run. Steps of words
+    alone have no run.
+    """
+    answers: dict[str, Answers] = {code: {} for code in lessons}
     for code, lesson in lessons.items():
         with use_language(code):
-            answers[code] = dict(_in_one_language(id, lesson, steps, run, is_link))
+            for index in steps:
+                path = f"lessons/{id}/steps/{index + 1}"
+                answers[code].update(_of_step(path, lesson.steps[index], run, is_link))
     return answers
 
 
-def _in_one_language(
-    id: str, lesson: Lesson, steps: Sequence[int], run: Snapshot, is_link: bool
+def _of_step(
+    path: str, step: Step, run: Snapshot | None, is_link: bool
 ) -> Iterator[tuple[str, bytes | Refusal]]:
-    for index in steps:
-        step, path = lesson.steps[index], f"lessons/{id}/steps/{index + 1}"
-        # A guess or a choice is about the step's own settings, and locks the controls meanwhile.
-        is_own = all(run.params[name] == value for name, value in step.settings.items())
-        is_asked = is_own and isinstance(step.question, Guess | Choice)
-        for answered in (False, True) if is_asked else (True,):
+    # What is asked is about the step's own settings, and locks the controls meanwhile.
+    is_own = not run or all(run.params[name] == value for name, value in step.settings.items())
+    is_asked = is_own and step.is_asked
+    for answered in (False, True) if is_asked else (True,):
+        if run:
             drawn = step_picture(step, run, answered=answered)
             if is_link:
                 drawn = with_link_words(drawn, run, answered=answered)
             query = {"run": run.id, "answered": str(answered).lower()}
             yield address(f"{path}/picture", **query), to_json(drawn)
-        if step.question and (is_asked or isinstance(step.question, Goal)):
-            values = values_of(step.numbers, run.experiment, result_for(step, run))
-            try:
-                verdict = check(step.question, step.numbers, values, None)
-            except Refusal as refusal:
-                yield address(f"{path}/check", run=run.id), refusal
-            else:
-                right = verdict.answer
-                accepted = None if right is None else right_answers(step.question, right)
-                body = to_json(asdict(verdict) | {"accepted": accepted})
-                yield address(f"{path}/check", run=run.id), body
+    if is_asked or isinstance(step.question, Goal):
+        yield address(f"{path}/check", run=run.id if run else ""), _verdict(step, run)
+
+
+def _verdict(step: Step, run: Snapshot | None) -> bytes | Refusal:
+    """With the answers that count as right, and for a choice the reason that each option gets."""
+    assert step.question
+    values = step_values(step, run)
+    try:
+        verdict = check(step, values, None)
+    except Refusal as refusal:
+        return refusal
+    right = verdict.answer
+    accepted = None if right is None else right_answers(step.question, right)
+    options = step.question.options if isinstance(step.question, Choice) else []
+    reasons = [check(step, values, index).reason for index in range(len(options))]
+    return to_json(asdict(verdict) | {"accepted": accepted, "reasons": reasons})

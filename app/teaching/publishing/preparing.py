@@ -21,10 +21,12 @@ from ...engine.runs.service import Runs
 from ...engine.runs.snapshot import Failure, Snapshot
 from ...engine.scheduling.jobs import BACKGROUND, LECTURER
 from ...errors import Refusal
-from ...i18n import phrase
+from ...i18n import phrase, use_language
 from ...kit.lab import Lab
 from ..lessons.lesson import ReplayView, Step
+from ..lessons.mistakes import Mistake
 from ..lessons.pictures import picture
+from .checking import Checker
 from .coverage import Coverage, Point
 
 MAX_AT_ONCE, MAX_HOURS, KEPT_DAYS = 3, 2, 14
@@ -52,6 +54,7 @@ NOT_FETCHED = phrase(
     "preparation.not-fetched",
     "They need a download, which the server does not make unasked. Prepare again to fetch it.",
 )
+MISTAKEN = phrase("preparation.mistaken", "The lesson is not ready for a class.")
 BROKEN = phrase("preparation.broken", "Preparing failed ({reason}). This is a bug.")
 
 log = logging.getLogger(__name__)
@@ -61,7 +64,8 @@ PreparationStatus = Literal["planned", "running", "done", "stopped", "failed"]
 
 @dataclass(eq=False)
 class Preparation:
-    """done, failed: the ids of the runs that the latest attempt has prepared, or given up.
+    """done, failed: the ids of the runs that the latest attempt has prepared, or given up and why.
+    mistakes: what the runs have shown to be wrong with the lesson, in each language.
     failure: why the preparation failed, or else why the last of `failed` did.
     kept_until: the Unix time until which its replays are protected. None until it has been done.
     no_download: why runs that need a download are passed over without a try, if they are.
@@ -71,7 +75,8 @@ class Preparation:
     coverage: Coverage
     status: PreparationStatus = "planned"
     done: set[str] = field(default_factory=set)
-    failed: set[str] = field(default_factory=set)
+    failed: dict[str, Refusal] = field(default_factory=dict)
+    mistakes: dict[str, list[Mistake]] = field(default_factory=dict)
     failure: Failure | None = None
     kept_until: float | None = None
     no_download: Refusal | None = None
@@ -103,11 +108,12 @@ class Preparer:
         experiments: Mapping[str, Lab[Any]],
         quota_bytes: float,
         *,
+        checker: Checker,
         give_way: Callable[[], Awaitable[None]],
         draw: Callable[[Coverage, Point, Run], Awaitable[None]],
     ) -> None:
         """`give_way` is awaited before each run. `draw` then makes what a page will ask for."""
-        self._runs, self._experiments = runs, experiments
+        self._runs, self._experiments, self._checker = runs, experiments, checker
         self._room, self._give_way, self._draw = QUOTA_SHARE * quota_bytes, give_way, draw
         self._started = LRUCache[str, Preparation](32)
         self._running: dict[str, Preparation] = {}
@@ -139,9 +145,12 @@ class Preparer:
         until = time.time() + KEPT_DAYS * 24 * 3600
         points = iter(preparation.coverage.points)
         try:
-            async with asyncio.timeout(MAX_HOURS * 3600), asyncio.TaskGroup() as lanes:
-                for _lane in range(min(self._runs.pool.size, MAX_LANES)):
-                    lanes.create_task(self._prepare_each(preparation, points, until))
+            async with asyncio.timeout(MAX_HOURS * 3600), asyncio.TaskGroup() as whole:
+                lanes = [
+                    whole.create_task(self._prepare_each(preparation, points, until))
+                    for _lane in range(min(self._runs.pool.size, MAX_LANES))
+                ]
+                whole.create_task(self._check(preparation, lanes))
         except TimeoutError:
             preparation.status, preparation.failure = "failed", Failure(503, LATE(hours=MAX_HOURS))
         except ExceptionGroup as errors:
@@ -153,8 +162,26 @@ class Preparer:
         else:
             if self._runs.closing:  # The shutdown cancels the lanes, which the group ignores.
                 preparation.status = "stopped"
+            elif preparation.mistakes:
+                preparation.status, preparation.failure = "failed", Failure(422, MISTAKEN())
+                preparation.kept_until = None
             else:
                 preparation.status, preparation.kept_until = "done", until
+
+    async def _check(self, preparation: Preparation, lanes: list[asyncio.Task[None]]) -> None:
+        await asyncio.gather(*lanes)
+        coverage, found = preparation.coverage, {}
+        for code, lesson in coverage.lessons.items() if coverage.lesson_id else ():
+            with use_language(code):
+                found[code] = [
+                    mistake.in_step(number)
+                    for number, step in enumerate(lesson.steps, 1)
+                    for mistake in (await self._checker.check(step, preparation.failed)).mistakes
+                ]
+            # The other languages differ only in their words.
+            if not found[code]:
+                return
+        preparation.mistakes = found
 
     async def _prepare_each(
         self, preparation: Preparation, points: Iterator[Point], until: float
@@ -168,14 +195,14 @@ class Preparer:
                     raise preparation.no_download
                 await self._prepare_one(preparation, point, until)
             except Refusal as refusal:
-                if is_unfetched := refusal.status == 503 and self._lacks_download(point):
+                if refusal.status == 503 and self._lacks_download(point):
                     preparation.no_download = refusal
-                # One setting that fails should not cost the class all those behind it, and neither
-                # should a later step that lacks its download.
-                is_needed = point.is_start and (0 in point.steps or not is_unfetched)
+                # One setting that fails should not cost the class all those behind it. In a lesson,
+                # the check then names its step.
+                is_needed = point.is_start and preparation.coverage.lesson_id is None
                 if is_needed or refusal.status == 507:
                     raise
-                preparation.failed.add(point.run)
+                preparation.failed[point.run] = refusal
                 preparation.failure = Failure(refusal.status, refusal.message)
             else:
                 preparation.done.add(point.run)

@@ -44,7 +44,7 @@ class Entered(BaseModel):
 
 def _goal_step(member: Member, number: int) -> Step:
     step = open_step(member, number)
-    if not takes_entries(step, LABS[step.experiment]):
+    if not (step.experiment and takes_entries(step, LABS[step.experiment])):
         raise Refusal(409, NO_ENTRIES())
     return step
 

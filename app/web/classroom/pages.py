@@ -93,6 +93,8 @@ def _page(request: Request, course: Course, template: str, **more: Any) -> bytes
         "ask": course.ask,
         "is_link": course.lesson_id is None,
         "runs": f"classes/{course.code}/runs",
+        "images": f"{root(request)}/api/v1/classes/{course.code}/images",
+        "is_lecturer": template != "class_student.html",
         "limits": {"name": MAX_NAME, "written": MAX_WRITTEN, "rounds": MAX_ROUNDS},
         "steps": [_step(request, step) for step in course.lesson.steps],
         "labels": [_labels(request, step) for step in course.lesson.steps],
@@ -105,7 +107,8 @@ def _step(request: Request, step: Step) -> Json:
     """Of the settings, the page needs only where the controls start."""
     starts = {control.setting: step.settings[control.setting] for control in step.controls}
     is_open = not withholds(request.app, step.settings)
-    offers = is_open and step.experiment in LABS and takes_entries(step, LABS[step.experiment])
+    lab = LABS.get(step.experiment or "")
+    offers = is_open and lab is not None and takes_entries(step, lab)
     goal = step.question if isinstance(step.question, Goal) else None
     unit = step.numbers[goal.conditions[0].number].unit if goal else None
     return step_data(step) | {"settings": starts, "entries": offers, "score_unit": unit}
@@ -113,7 +116,9 @@ def _step(request: Request, step: Step) -> Json:
 
 def _labels(request: Request, step: Step) -> dict[str, dict[str, str]]:
     """The names of values that depend on the data, such as an upload's sources."""
+    if not step.controls:
+        return {}
     with suppress(ShiftlabError):
-        found = resolved(LABS[step.experiment], step.settings, request.app.state.datasets)
+        found = resolved(LABS[step.experiment or ""], step.settings, request.app.state.datasets)
         return {one.setting: dict(found.choices.get(one.setting, {})) for one in step.controls}
     return {}

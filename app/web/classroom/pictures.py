@@ -9,8 +9,7 @@ from ...teaching.classroom.room import Room
 from ...teaching.lessons.checking import check
 from ...teaching.lessons.lesson import Goal, Step
 from ...teaching.lessons.link_lesson import with_link_words
-from ...teaching.lessons.numbers import values_of
-from ...teaching.lessons.pictures import result_for, step_picture
+from ...teaching.lessons.pictures import step_picture, step_values
 from ...teaching.lessons.sealing import sealed
 from ..http.bodies import Body, BodyCache
 from ..http.lookups import runs
@@ -38,11 +37,10 @@ def _picture(
     if is_link:
         drawn = with_link_words(drawn, run, answered=not covered)
     if isinstance(step.question, Goal):
-        values = values_of(step.numbers, run.experiment, result_for(step, run))
-        goal = check(step.question, step.numbers, values, None)
-    if covered:
+        goal = check(step, step_values(step, run), None)
+    if is_hidden := covered and step.hides_result:
         drawn = sealed(step, drawn)
-    id = None if covered or run.is_withheld else run.id
+    id = None if is_hidden or run.is_withheld else run.id
     reply = StepPicture.model_construct(
         step=number, picture=drawn, covered=covered, run=id, goal=goal
     )

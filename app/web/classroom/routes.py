@@ -22,6 +22,7 @@ from ...teaching.classroom.step_runs import controls_at
 from ...teaching.lessons.lesson import Lesson
 from ...teaching.lessons.link_lesson import class_lesson
 from ...teaching.lessons.shared_link import SharedLink
+from ...teaching.lessons.store import DRAFT
 from ..http.addresses import public_base
 from ..http.lookups import runs
 from ..http.openapi import media, problems
@@ -63,6 +64,8 @@ async def start_class(request: Request, asked: NewClass) -> StartedClass:
 
 async def _lessons(request: Request, target: str) -> tuple[str | None, dict[str, Lesson]]:
     name, link = await read_target(request, target)
+    if name.startswith(DRAFT):
+        raise SettingsError({"lesson": _("This is a draft. Save it in the editor first.")})
     if link is None:
         return name, await in_each_language(lambda: lesson_store(request).get(name).lesson)
     async with request.app.state.reading_lesson:
@@ -105,7 +108,7 @@ async def change_class(request: Request, room: Hosted, asked: ClassChange) -> An
     if "step" in asked.model_fields_set:
         # The next step's run is then ready by the time that this one has been discussed.
         ahead = room.course.lesson.steps[asked.step : asked.step + 1]
-        wanted = [(LABS[step.experiment], step.settings) for step in ahead]
+        wanted = [(LABS[step.experiment], step.settings) for step in ahead if step.experiment]
         runs(request).spawn(warm(runs(request), wanted))
     return view(Member(room, None))
 

@@ -22,10 +22,12 @@ from ...teaching.classroom.marking import COVERED
 from ...teaching.classroom.names import name_of
 from ...teaching.classroom.step_runs import controls_at
 from ...teaching.lessons.checking import Verdict, is_run_of
-from ...teaching.lessons.lesson import Choice, Guess, ReplayView, Step
+from ...teaching.lessons.lesson import ReplayView, Step
+from ...teaching.lessons.pictures import Picture
+from ...teaching.lessons.store import NO_IMAGE
 from ..http.lookups import NO_RUN, client, found_run
 from ..http.openapi import media, problems
-from ..lessons.routes import NO_QUESTION
+from ..lessons.routes import IMAGE, NO_QUESTION, get_lesson_image
 from ..runs.replay_routes import ReplayOffer, get_replay, list_replays
 from ..runs.routes import Wait, event_stream
 from .events import events
@@ -128,6 +130,11 @@ async def get_class_picture(
     room, student, found = member.room, member.student, open_step(member, step)
     chosen = controls_at(found, _parsed(controls), "controls")
     was_covered = room.is_covered(step, student)
+    if found.experiment is None:
+        words = StepPicture(
+            step=step, picture=Picture({}), covered=was_covered, run=None, goal=None
+        )
+        return Response(words.model_dump_json(), media_type="application/json")
     page = f"class {room.code} {student.id if student else HOST} {client(request)}"
     step_runs = classroom(request).step_runs
     run = await step_runs.watch(room, student, found, {} if was_covered else chosen, page, wait)
@@ -151,20 +158,27 @@ async def check_own_answer(request: Request, member: FoundMember, step: int) -> 
     answered, and the answer is then final.
     """
     room = member.room
-    if not isinstance(open_step(member, step).question, Guess | Choice):
+    if not open_step(member, step).is_asked:
         raise Refusal(404, NO_QUESTION())
     if room.is_live and room.is_covered(step, member.student):
         raise Refusal(409, COVERED())
     return await classroom(request).marker.verdict(room, member.student, step)
 
 
+@router.get("/classes/{code}/images/{file}", response_class=Response, responses=IMAGE)
+def get_class_image(request: Request, room: FoundRoom, file: str) -> Response:
+    """An image of the class's lesson. Only a page that shows it knows its name."""
+    if room.course.lesson_id is None:
+        raise Refusal(404, NO_IMAGE())
+    return get_lesson_image(request, room.course.lesson_id, file)
+
+
 async def _played(request: Request, member: Member, id: str) -> Run:
     """The run, if a step that this member can see plays it."""
     run, room = await found_run(request, id), member.room
     for number, step in enumerate(room.course.lesson.steps, 1):
-        is_played = isinstance(step.view, ReplayView) and not room.is_covered(
-            number, member.student
-        )
+        is_hidden = step.hides_result and room.is_covered(number, member.student)
+        is_played = isinstance(step.view, ReplayView) and not is_hidden
         if is_played and is_run_of(step, run.experiment, run.params, request.app.state.datasets):
             return run
     raise Refusal(404, NO_RUN())

@@ -40,7 +40,15 @@ JOINED_SHEETS = {
         "entry",
         "class-start",
     ),
-    "css/lesson-page.css": ("base", "cards", "dialogs", "lesson", "lesson-picture", "class-start"),
+    "css/lesson-page.css": (
+        "base",
+        "cards",
+        "dialogs",
+        "lesson",
+        "lesson-picture",
+        "lesson-ending",
+        "class-start",
+    ),
     "css/class-page.css": (
         "base",
         "cards",

@@ -32,6 +32,8 @@ HEADERS = {
     b"vary": b"accept-encoding, accept-language",
 }
 EMBED_HEADERS = {**HEADERS, b"content-security-policy": (POLICY + "*").encode()}
+# The lesson editor shows a draft's page in a frame.
+DRAFT_HEADERS = {**HEADERS, b"content-security-policy": (POLICY + "'self'").encode()}
 
 
 def _language(request: Request) -> str:
@@ -57,7 +59,8 @@ class Guard:
         path = self._apply_prefix(scope)
         request = Request(scope)
         embed = path.startswith(("/lab/", "/r/")) and "view.embed" in request.query_params
-        our_headers = EMBED_HEADERS if embed else HEADERS
+        our_headers = DRAFT_HEADERS if path.startswith("/lesson/draft-") else HEADERS
+        our_headers = EMBED_HEADERS if embed else our_headers
         replaced = False
 
         async def send_with_headers(message: Message) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import TypeAdapter
@@ -13,16 +13,16 @@ from ...errors import Refusal, SettingsError
 from ...i18n import _, phrase
 from ...labs.registry import LABS
 from ...teaching.lessons.checking import Verdict, check, is_run_of
+from ...teaching.lessons.images import MAX_ZIP_BYTES, MEDIA_TYPES, zipped
 from ...teaching.lessons.lesson import Step
 from ...teaching.lessons.link_lesson import step_source
-from ...teaching.lessons.numbers import values_of
-from ...teaching.lessons.pictures import Picture, result_for, step_picture
+from ...teaching.lessons.pictures import Picture, step_picture, step_values
 from ...teaching.lessons.reading.file import MAX_BYTES
 from ...teaching.lessons.shared_link import SharedLink
 from ...teaching.lessons.store import LessonFile, LessonStore
 from ..http.addresses import public_base
 from ..http.lookups import found_run, runs
-from ..http.openapi import media, problems
+from ..http.openapi import problems
 from ..runs.routes import cached_response, finished
 from .schemas import Answer, LabLink, LessonDocument, LessonTitle, StepSource
 
@@ -71,11 +71,15 @@ def list_lessons(request: Request) -> list[LessonTitle]:
     openapi_extra={
         "requestBody": {
             "required": True,
-            "description": f"A Markdown file in UTF-8, of at most {MAX_BYTES:,} bytes.",
-            "content": {"text/markdown": {"schema": {"type": "string"}}},
+            "description": f"A Markdown file of at most {MAX_BYTES:,} bytes, or a zip of one and "
+            f"its PNG or JPEG images, of at most {MAX_ZIP_BYTES:,}.",
+            "content": {
+                "text/markdown": {"schema": {"type": "string"}},
+                "application/zip": {"schema": {"type": "string", "format": "binary"}},
+            },
         }
     },
-    max_body_size=MAX_BYTES,
+    max_body_size=MAX_ZIP_BYTES,
 )
 async def upload_lesson(request: Request, response: Response) -> LessonDocument:
     """Store a lesson. A 422 lists its mistakes, each with `line N` as its `setting`."""
@@ -96,13 +100,29 @@ def get_lesson(request: Request, id: str, file: FoundLesson) -> LessonDocument:
 @router.get(
     "/lessons/{id}/source",
     response_class=Response,
-    responses=media("text/markdown") | problems(404),
+    responses={200: {"content": {"text/markdown": {}, "application/zip": {}}}} | problems(404),
 )
-async def get_lesson_source(id: str, file: FoundLesson) -> Response:
-    """The lesson's file, to be edited and uploaded again."""
-    # Only a built-in name or a hexadecimal id finds a lesson, so the id is safe in a header.
-    headers = {"content-disposition": f'attachment; filename="shiftlab-lesson-{id[:12]}.md"'}
+def get_lesson_source(request: Request, id: str, file: FoundLesson) -> Response:
+    """The lesson's file, to be edited and uploaded again. With images, it is a zip."""
+    # Only a plain name or a hexadecimal id finds a lesson, so the id is safe in a header.
+    name = f"shiftlab-lesson-{id[:12]}.{'zip' if file.images else 'md'}"
+    headers = {"content-disposition": f'attachment; filename="{name}"'}
+    if file.images:
+        archive = zipped(file.source, lesson_store(request).images(id))
+        return Response(archive, headers=headers, media_type="application/zip")
     return Response(file.source, headers=headers, media_type="text/markdown")
+
+
+IMAGE: dict[int | str, dict[str, Any]] = {200: {"content": {t: {} for t in MEDIA_TYPES.values()}}}
+
+
+@router.get("/lessons/{id}/images/{file}", response_class=Response, responses=IMAGE | problems(404))
+def get_lesson_image(request: Request, id: str, file: str) -> Response:
+    """One of the lesson's images, by the name that its page gives it."""
+    data = lesson_store(request).image(id, file)
+    # The name is a hash of the content.
+    headers = {"cache-control": "private, max-age=31536000, immutable"}
+    return Response(data, headers=headers, media_type=MEDIA_TYPES[file.rpartition(".")[2]])
 
 
 async def _run_of(request: Request, step: Step, id: str, *, partly: bool = False) -> Snapshot:
@@ -147,10 +167,8 @@ async def get_step_picture(
     return await picture_response(request, (id, step), found, snapshot, answered=answered)
 
 
-def _verdict(step: Step, run: Snapshot, answer: float | None) -> bytes:
-    assert step.question
-    values = values_of(step.numbers, run.experiment, result_for(step, run))
-    return _VERDICT.dump_json(check(step.question, step.numbers, values, answer))
+def _verdict(step: Step, run: Snapshot | None, answer: float | None) -> bytes:
+    return _VERDICT.dump_json(check(step, step_values(step, run), answer))
 
 
 @router.post(
@@ -164,6 +182,10 @@ async def check_answer(
     """Check an answer against a run, and give the reason. Nothing is stored."""
     if found.question is None:
         raise Refusal(404, NO_QUESTION())
+    if found.experiment is None:
+        return Response(_verdict(found, None, answer.value), media_type="application/json")
+    if not answer.run:
+        raise SettingsError({"run": _("This step has a lab, so its answer needs a run.")})
     snapshot = await _run_of(request, found, answer.run)
     key = "lesson verdict", id, step, snapshot.serial, answer.value
     make = partial(_verdict, found, snapshot, answer.value)

@@ -4,7 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...teaching.lessons.lesson import Choice, Guess, Lesson, Step, Stop, Unit
+from ...teaching.lessons.lesson import Choice, Guess, Lesson, Numeric, Step, Stop, Unit
+from ...teaching.lessons.mistakes import Mistake
 
 
 class LessonTitle(BaseModel):
@@ -13,7 +14,7 @@ class LessonTitle(BaseModel):
 
 
 class QuestionDocument(BaseModel):
-    kind: Literal["guess", "choice", "goal"]
+    kind: Literal["guess", "choice", "goal", "number"]
     prompt: str
     options: list[str] | None = Field(default=None, description="The answers that a choice offers.")
     low: float | None = Field(default=None, description="The least that can be guessed, in `unit`.")
@@ -28,6 +29,8 @@ class QuestionDocument(BaseModel):
             case Guess(low=low, high=high):
                 unit = step.numbers[question.target].unit
                 return cls(kind="guess", prompt=question.prompt, low=low, high=high, unit=unit)
+            case Numeric():
+                return cls(kind="number", prompt=question.prompt, unit=question.unit)
             case Choice():
                 options = [option.text for option in question.options]
                 return cls(kind="choice", prompt=question.prompt, options=options)
@@ -37,7 +40,7 @@ class QuestionDocument(BaseModel):
 class StepDocument(BaseModel):
     title: str
     text: str = Field(description="Markdown, in which `{name}` stands for a number of the run.")
-    experiment: str
+    experiment: str | None = Field(description="Null for a step of words alone, which has no run.")
     settings: dict[str, Any] = Field(description="The body that starts this step's run.")
     controls: list[str] = Field(description="The settings that a student can change.")
     stops: dict[str, list[Stop]] = Field(description="The values that each control offers.")
@@ -77,10 +80,25 @@ class LessonDocument(LessonTitle):
 class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
-    run: str = Field(max_length=64, description="A finished run of this step.")
+    run: str = Field("", max_length=64, description="A finished run of this step, if it has a lab.")
     value: float | None = Field(
-        None, description="A guess, or an option's index from 0. Leave it out for a goal."
+        None, description="A number, or an option's index from 0. Leave it out for a goal."
     )
+
+
+class MistakeDocument(BaseModel):
+    model_config = {"title": "Mistake"}
+
+    line: int = Field(description="From 1. It is 0 in a lesson that was stored without its lines.")
+    step: int | None = Field(description="From 1. Null outside the steps.")
+    reason: str
+    message: str = Field(description="The reason with its line and step.")
+
+    @classmethod
+    def of(cls, mistake: Mistake) -> Self:
+        return cls(
+            line=mistake.line, step=mistake.step, reason=mistake.reason, message=str(mistake)
+        )
 
 
 class LabLink(BaseModel):

@@ -15,8 +15,8 @@ from ...errors import Refusal, ShiftlabError
 from ...i18n import phrase, use_language
 from ...labs.registry import LABS
 from ...settings import MEGABYTE
-from ...teaching.lessons.lesson import Choice, Guess
 from ...teaching.lessons.shared_link import SharedLink
+from ...teaching.publishing.checking import Checker
 from ...teaching.publishing.coverage import (
     DEFAULT_MINUTES,
     Coverage,
@@ -26,6 +26,7 @@ from ...teaching.publishing.coverage import (
 )
 from ...teaching.publishing.preparing import Preparer
 from ..http.lookups import as_read_by
+from ..http.readers import public
 from ..http.traffic import Traffic
 from ..lessons.routes import picture_response
 from ..runs.routes import get_figures, get_view
@@ -61,8 +62,14 @@ class Preparations:
     def __init__(self, app: FastAPI, traffic: Traffic) -> None:
         self._request, self._state = own_request(app), app.state
         quota = app.state.settings.quota_mb * MEGABYTE
+        self.checker = Checker(app.state.runs, LABS, partial(public, app))
         self.preparer = Preparer(
-            app.state.runs, LABS, quota, give_way=traffic.give_way, draw=self._draw
+            app.state.runs,
+            LABS,
+            quota,
+            checker=self.checker,
+            give_way=traffic.give_way,
+            draw=self._draw,
         )
         self._coverages = LRUCache[Any, Coverage](16)
         # Planning takes up to a few seconds. One at a time leaves the other cores to the class.
@@ -121,7 +128,7 @@ class Preparations:
                     continue
                 for index in point.steps:
                     step, place = lesson.steps[index], (coverage.lesson_id, index + 1)
-                    is_asked = point.is_start and isinstance(step.question, Guess | Choice)
+                    is_asked = point.is_start and step.is_asked
                     for answered in (False, True) if is_asked else (True,):
                         await picture_response(
                             self._request, place, step, run.snapshot, answered=answered

@@ -12,6 +12,7 @@ from ...kit.fields import Settings
 from ...teaching.publishing.coverage import DEFAULT_MINUTES, MAX_MINUTES
 from ...teaching.publishing.preparing import Preparation, PreparationStatus
 from ..http.problems import problem
+from ..lessons.schemas import MistakeDocument
 
 
 class PreparationRequest(Settings):
@@ -40,6 +41,7 @@ class PreparationDocument(BaseModel):
     done: int = Field(description="Runs that are ready with their replays, in this attempt.")
     failed: int = Field(description="Runs that failed, and were passed over.")
     error: Problem | None = Field(description="Why it failed, or why the last of `failed` did.")
+    mistakes: list[MistakeDocument] = Field(description="What the runs show wrong in a lesson.")
     kept_until: float | None = Field(description="The Unix time until which its replays are kept.")
     may_stop: bool = Field(description="Whether you alone asked for it, or are the lecturer.")
     summary: str = Field(description="All this in a few sentences.")
@@ -48,17 +50,20 @@ class PreparationDocument(BaseModel):
     def of(cls, preparation: Preparation, stored: set[str], workers: int, asker: str) -> Self:
         coverage, failure = preparation.coverage, preparation.failure
         left = (point.seconds for point in coverage.points if point.run not in stored)
+        mistakes = preparation.mistakes.get(language(), [])
+        reasons = [say(failure.message), *map(str, mistakes)] if failure else []
         document = cls(
             id=coverage.id,
             status=preparation.status,
             combinations=coverage.combinations,
             runs=len(coverage.points),
-            share=len(coverage.points) / coverage.combinations,
+            share=len(coverage.points) / coverage.combinations if coverage.combinations else 1,
             stored=len(stored),
             seconds=round(sum(left), 2),
             done=len(preparation.done),
             failed=len(preparation.failed),
-            error=problem(failure.status, say(failure.message)) if failure else None,
+            error=problem(failure.status, "\n".join(reasons)) if failure else None,
+            mistakes=[MistakeDocument.of(mistake) for mistake in mistakes],
             kept_until=preparation.kept_until,
             may_stop=preparation.may_stop(asker),
             summary="",
@@ -68,6 +73,8 @@ class PreparationDocument(BaseModel):
         return document
 
     def _coverage(self) -> str:
+        if not self.combinations:
+            return _("This lesson has no runs, only words.")
         if self.runs == self.combinations == 1:
             return _("There is one run, since no control leads to another.")
         if self.runs == self.combinations:
@@ -97,6 +104,8 @@ class PreparationDocument(BaseModel):
             if self.error:
                 return [ready, passed_over.format(failed=self.failed, reason=self.error.detail)]
             return [ready]
+        if self.mistakes or not self.runs:
+            return []
         if self.stored == self.runs:
             return [_("Every run is stored already, so only replays and figures may be left.")]
         if not self.stored:

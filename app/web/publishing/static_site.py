@@ -49,11 +49,6 @@ CHUNK_BYTES = 2**16
 MAX_DRAWN_HERE = 8
 
 NOT_PREPARED = phrase("site.not-prepared", "Prepare this first, and export it when that is done.")
-NOT_HELD = phrase(
-    "site.step-not-held",
-    "This step needs a download that was missing when the site was made. The other steps work. To "
-    "add it, run `shiftlab data fetch` and export the lesson again.",
-)
 BUSY = phrase("site.busy", "The server is busy with another export. Try again in a moment.")
 
 
@@ -78,9 +73,9 @@ class Sites:
     async def site(self, preparation: Preparation) -> Site:
         """The site opens in the current language."""
         coverage, store = preparation.coverage, self._app.state.runs.storage.runs
-        ids = {point.run for point in coverage.points} - preparation.failed
+        ids = {point.run for point in coverage.points} - {*preparation.failed}
         stored = await store.submit(store.finished, ids)
-        starts = {point.run for point in coverage.points if point.is_start} - preparation.failed
+        starts = {point.run for point in coverage.points if point.is_start}
         if preparation.kept_until is None or not starts <= stored:
             raise Refusal(409, NOT_PREPARED())
         uploads = set(uploads_of(json.dumps([point.params for point in coverage.points])))
@@ -109,7 +104,6 @@ class _Builder:
         self._files: dict[str, dict[str, str | Json]] = {code: {} for code in LANGUAGES}
         self._written: set[str] = set()
         self._taken: set[str] = set()
-        self._lacking: set[str] = set()
 
     async def build(self, points: list[Point]) -> Site:
         for point in points:
@@ -119,17 +113,7 @@ class _Builder:
                 run = run.viewed(partial(public, self._request.app))
                 await asyncio.to_thread(self._add, await self._answers(point, run))
                 self._taken.add(point.run)
-        for point in self._coverage.points:
-            if point.is_start and point.run not in self._taken:
-                self._add(dict.fromkeys(LANGUAGES, self._refusals(point)))
-                self._lacking.add(point.run)
         return Site(await asyncio.to_thread(self._finish))
-
-    def _refusals(self, point: Point) -> Answers:
-        """What the steps that open with a run say in place of its picture."""
-        paths = [f"lessons/{self._coverage.id}/steps/{index + 1}/picture" for index in point.steps]
-        asked = (address(p, run=point.run, answered=a) for p in paths for a in ("false", "true"))
-        return dict.fromkeys(asked, Refusal(503, NOT_HELD()))
 
     async def _answers(self, point: Point, run: Run) -> dict[str, Answers]:
         coverage, snapshot = self._coverage, run.snapshot
@@ -172,7 +156,12 @@ class _Builder:
             self._zip.writestr(entry, body, ZIP_DEFLATED)
 
     def _finish(self) -> bytes:
-        pages = {}
+        coverage, pages = self._coverage, {}
+        words = [index for index, step in enumerate(coverage.steps) if step.experiment is None]
+        self._add(step_answers(coverage.id, coverage.lessons, words, None, is_link=False))
+        if coverage.lesson_id:
+            for kept in self._request.app.state.lessons.images(coverage.lesson_id).values():
+                self._write(f"images/{kept.image.file}", kept.data)
         for code in LANGUAGES:
             with use_language(code):
                 pages[f"{code}.html"] = self._page(code)
@@ -187,8 +176,7 @@ class _Builder:
 
     def _page(self, code: str) -> bytes:
         lesson = self._coverage.lessons[code]
-        known = self._taken | self._lacking
-        held = [[at for at in each if at.run in known] for each in self._coverage.positions]
+        held = [[at for at in each if at.run in self._taken] for each in self._coverage.positions]
         steps = [
             _offering(step, [at.values for at in positions])
             for step, positions in zip(lesson.steps, held, strict=True)
@@ -200,16 +188,16 @@ class _Builder:
         }
         # The site is public, so it holds neither the server's address nor its key.
         data: Json = {"base": "", "key": None, "loopback": False, "exported": exported}
+        data["images"] = "images"
         data["is_link"], lesson = self._coverage.lesson_id is None, replace(lesson, steps=steps)
         return lesson_html(self._request, self._coverage.id, lesson, 1, "exported.html", **data)
 
     def _labels(self, step: Step) -> dict[str, dict[str, str]]:
         """The names of values that depend on the data, which a server gives with each run."""
         labels: dict[str, dict[str, str]] = {control.setting: {} for control in step.controls}
-        lab = LABS[step.experiment]
         for point in self._coverage.points:
             if point.run in self._taken and point.experiment == step.experiment:
-                found = resolved(lab, point.params, self._runs.storage.datasets)
+                found = resolved(LABS[point.experiment], point.params, self._runs.storage.datasets)
                 for name in labels:
                     labels[name] = {**found.choices.get(name, {}), **labels[name]}
         return labels

@@ -1,8 +1,9 @@
 // This module runs a lesson's page: it turns the steps, and keeps the address in line with them.
 
 import { $, $$ } from "../core/dom.js";
-import { addressOf, lesson, placeLinks, remember, work } from "../teaching/lesson/page.js";
-import { focusStep } from "../teaching/lesson/stage.js";
+import { drawEnding, ending } from "../teaching/lesson/ending.js";
+import { addressOf, lesson, placeLinks, progress, remember, work } from "../teaching/lesson/page.js";
+import { focusStep, leaveSteps } from "../teaching/lesson/stage.js";
 import { showStep } from "../teaching/lesson/step.js";
 import { isForThePage, listenForTurns, markStep, next, previous } from "../teaching/lesson/turning.js";
 import { _ } from "../core/page.js";
@@ -10,35 +11,46 @@ import { _ } from "../core/page.js";
 const modes = document.documentElement.classList;
 let index = 0;
 
+/** The ending stands at this place, after the last step. */
+const END = lesson.steps.length;
+// A shared link is no lesson to be finished.
+const LAST = lesson.is_link ? END - 1 : END;
+
 /** @param {number} place */
 function stepAddress(place) {
-  if (!lesson.steps[place]) return lesson.root + addressOf("/", "");
-  const query = `step=${place + 1}${modes.contains("present") ? "&view.present=1" : ""}`;
+  if (place < 0) return lesson.root + addressOf("/", "");
+  const query = `step=${place === END ? "end" : place + 1}${modes.contains("present") ? "&view.present=1" : ""}`;
   return lesson.exported ? `?${query}` : lesson.root + addressOf(`/lesson/${lesson.id}`, query);
 }
 
 function showAddressedStep() {
-  const asked = Number(new URLSearchParams(location.search).get("step")) - 1;
-  index = lesson.steps[asked] ? asked : 0;
+  const named = new URLSearchParams(location.search).get("step");
+  const asked = named === "end" ? LAST : Number(named) - 1;
+  index = progress.place = lesson.steps[asked] || named === "end" ? asked : 0;
+  progress.isFinished ||= index === END;
+  remember();
   markStep(index);
+  [$(".lesson").hidden, ending.hidden] = [index === END, index !== END];
+  // A static site has a page for each language.
+  for (const link of $$("a[data-translation]")) link.search = stepAddress(index);
+  if (index === END) return leaveSteps().then(() => drawEnding(stepAddress));
   [previous.href, next.href] = [stepAddress(index - 1), stepAddress(index + 1)];
   next.textContent = lesson.steps[index + 1] ? _("Next") : _("Finish");
-  if (lesson.exported) {
-    // A static site has no home page to go back to, and a page for each language.
-    [previous.hidden, next.hidden] = [!lesson.steps[index - 1], !lesson.steps[index + 1]];
-    for (const link of $$("a[data-translation]")) link.search = `step=${index + 1}`;
-  }
-  showStep(index);
+  // Neither a static site nor the editor's frame has a home page to go back to.
+  [previous.hidden, next.hidden] = [!index && Boolean(lesson.exported || lesson.is_draft), index === LAST];
+  return showStep(index);
 }
 
 function arrive() {
   showAddressedStep();
-  focusStep(index);
+  if (index < END) return focusStep(index);
+  $("h2", ending).focus({ preventScroll: true });
+  scrollTo({ top: 0, behavior: "instant" });
 }
 
 /** @param {number} place */
 function turnTo(place) {
-  if (!lesson.steps[place] || place === index) return;
+  if (place < 0 || place > LAST || place === index) return;
   history.pushState(null, "", stepAddress(place));
   arrive();
 }
@@ -60,7 +72,7 @@ function leaveOnEscape(event) {
   if (event.key === "Escape" && isForThePage(event) && modes.contains("present") && !$$(".menu[open]").length) present(false);
 }
 
-listenForTurns(turnTo);
+listenForTurns(turnTo, turnTo, LAST);
 document.addEventListener("keydown", leaveOnEscape, { capture: true });
 addEventListener("popstate", () => {
   arrive();
@@ -81,13 +93,20 @@ if (!lesson.exported) {
     (await import("../teaching/lesson/prepare.js")).offerToPrepare(lesson.id);
   });
 }
-$("#restart").addEventListener("click", () => {
-  work.forEach((_work, place) => (work[place] = { chosen: {} }));
-  remember();
-  arrive();
-});
+for (const restart of $$("#restart, #again")) {
+  restart.addEventListener("click", () => {
+    work.forEach((_work, place) => (work[place] = { chosen: {} }));
+    progress.isFinished = false;
+    if (index === END) turnTo(0);
+    else arrive();
+  });
+}
+$("a[data-place]", ending).href = stepAddress(END - 1);
 
 placeLinks($("#words"));
 // A static site's page is the same for every address.
 if (lesson.exported && new URLSearchParams(location.search).get("view.present") === "1") markPresenting(true);
+// A link that names no step carries on where the student stopped, but a presentation begins at the start.
+const isResumed = progress.place && !new URLSearchParams(location.search).has("step") && !modes.contains("present");
+if (isResumed) history.replaceState(null, "", stepAddress(progress.place));
 showAddressedStep();

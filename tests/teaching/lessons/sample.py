@@ -1,5 +1,10 @@
 """A small lesson whose runs take milliseconds, and helpers to read and run it."""
 
+import io
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from PIL import Image
+
 from shiftlab.labs.registry import LABS
 from shiftlab.teaching.lessons.checking import check
 from shiftlab.teaching.lessons.numbers import values_of
@@ -105,4 +110,52 @@ class Played:
         return picture(self.step, self.experiment, self.run.result, answered=answered)
 
     def check(self, answer=None):
-        return check(self.step.question, self.step.numbers, self.values, answer)
+        return check(self.step, self.values, answer)
+
+
+WORDS = r"""# Words alone
+
+## Errors
+
+A share $\frac{k}{n}$ of the labels is wrong.
+
+| Labels | Wrong |
+|---|---|
+| 20 | 3 |
+
+![A chart](figures/a.png)
+
+### What do wrong labels cause? `choose`
+
+#### Nothing
+
+They do matter.
+
+#### Overfitting `correct`
+
+The model memorises them.
+
+## Count
+
+### What share is wrong? `answer 0.15 within 0.01`
+
+It is $3/20$.
+
+## What you learnt `ending`
+
+- Labels can be wrong.
+- [Try it](/lab/label-noise).
+"""
+
+
+def image(size=(40, 30), format="PNG", **options):
+    Image.new("RGB", size, "teal").save(saved := io.BytesIO(), format, **options)
+    return saved.getvalue()
+
+
+def zip_of(source=WORDS, files=None):
+    files = {"figures/a.png": image()} if files is None else files
+    with ZipFile(saved := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, data in {"mine.md": source, **files}.items():
+            archive.writestr(f"week 3/{name}", data)
+    return saved.getvalue()

@@ -43,9 +43,9 @@ def test_an_answer_of_the_wrong_form_is_refused(step, answer):
 
 
 def test_a_run_without_scores_misses_a_goal_and_cannot_settle_a_guess():
-    assert not check(GOAL.question, GOAL.numbers, {"score": None}, None).correct
+    assert not check(GOAL, {"score": None}, None).correct
     with pytest.raises(Refusal, match="no value for “fresh”"):
-        check(GUESS.question, GUESS.numbers, {"seen": None, "fresh": None}, 50)
+        check(GUESS, {"seen": None, "fresh": None}, 50)
 
 
 @pytest.mark.parametrize(

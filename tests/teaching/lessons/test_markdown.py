@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from shiftlab.teaching.lessons.lesson import Markup
 from shiftlab.teaching.lessons.markdown import line_to_html, to_html
 
 HOSTILE = [
@@ -41,3 +42,25 @@ def test_emphasis_and_links_are_kept():
 def test_a_name_in_braces_is_a_number_unless_it_is_escaped_or_code():
     html = line_to_html(r"{a} \{a} `{a}`", {"a": "<1"})
     assert html == '<span data-number="a">&lt;1</span> {a} <code>{a}</code>'
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        (r"$\frac{k}{n}$ is 3", "<mfrac>"),
+        ("compute $2*3*4$.", "<mn>2</mn><mo>*</mo><mn>3</mn>"),
+        ("$$\na\n+ b\n$$", '<math display="block">'),
+        (r"$\text{<b>}$", "&lt;b&gt;"),
+        (r"$5 or $10, $5-$10 or \$x\$", "$5 or $10, $5-$10 or $x$"),
+        ("5$和10$", "5$和10$"),
+        ("**注意：**下一步是**“难”**的", "<strong>注意：</strong>下一步是<strong>“难”</strong>的"),
+        ("| a | b |\n|---|---|\n| {k} | 2 |", '<td><span data-number="k">'),
+    ],
+)
+def test_formulas_tables_and_chinese_bold_are_typeset_and_prices_are_not(text, holds):
+    assert holds in to_html(text)
+
+
+def test_a_text_that_was_stored_before_formulas_looks_as_it_did():
+    text = "$x$ **注意：**下\n\n| a |\n|---|"
+    assert to_html(text, markup=Markup()) == "<p>$x$ **注意：**下</p>\n<p>| a |\n|---|</p>\n"

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from shiftlab.errors import SettingsError
 from shiftlab.i18n import use_language
+from shiftlab.teaching.lessons.checking import check
 from shiftlab.teaching.lessons.reading.file import MAX_STEPS
 from shiftlab.teaching.lessons.reading.outline import decoded
-from tests.teaching.lessons.sample import SAMPLE, edited, line_of, read
+from tests.teaching.lessons.sample import SAMPLE, WORDS, edited, line_of, read
 
 LINK = "link: /lab/sample-size?sizes=20&repeats=1&steps=60"
 PLAIN_STEP = f"## Step\n\nWords.\n\n```step\n{LINK}\n```\n"
@@ -57,6 +58,9 @@ def test_a_step_holds_its_words_settings_and_controls():
         ("Compare two sizes.", "Compare {both} sizes.", "“both” is not defined"),
         ("Compare two sizes.", "{few}, {many}, {gain}.", "gives the answer away"),
         ("It gets {seen}", "It gets {fresh}", "gives the answer away"),
+        ("bar: seen | Training", "bar: fresh | Training", "gives the answer away"),
+        ("## Guess", "## Guess {seen}", "plain text"),
+        ("### And of", "###And of", "needs a space"),
         ("Only {fresh}.", "Only {stale}.", "“stale” is not defined"),
         ("`guess fresh`", "`guess fresh from 9 to 1`", "Write it like this"),
         ("`guess fresh`", "`predict fresh`", "Write it like this"),
@@ -133,3 +137,40 @@ def test_any_slip_gives_a_lesson_or_a_line_of_the_file(at, cut, typed):
     except SettingsError as refused:
         places = refused.errors
     assert all(1 <= int(p.removeprefix("line ")) <= source.count("\n") + 1 for p in places)
+
+
+NO_IMAGE = WORDS.replace("![A chart](figures/a.png)", "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (r"\frac{k}{n}", r"\frac{k}{n", "formula is incomplete"),
+        (r"\frac{k}{n}", r"\href{javascript:a}{b}", r"cannot use the command \href"),
+        ("$3/20$", r"$\thre$", r"cannot use the command \thre"),
+        ("| 20 | 3 |", "| 20 | {k} |", "“k” is not defined"),
+        ("|---|---|", "|-" * 13, "12 columns"),
+        ("They do matter.", "![A chart](b.png)", "has no image “b.png”"),
+        ("They do matter.", "link: /lab/line", "```step"),
+        ("### What do wrong labels cause? `choose`", "### Why?", "Write it like this"),
+        ("#### Nothing", "#### Nothing `when 1 > 2`", "no other can be right"),
+        ("within 0.01", "within 1%", "Write it like this"),
+        ("## Count", "## Count `ending`", "comes last"),
+    ],
+)
+def test_a_mistake_in_a_step_of_words_names_its_line(old, new, said):
+    [(place, message)] = mistakes(NO_IMAGE.replace(old, new)).items()
+    assert place == f"line {line_of(NO_IMAGE, old)}"
+    assert said in message
+
+
+def test_a_step_of_words_has_no_run_and_marks_its_own_answers():
+    lesson = read(NO_IMAGE.replace("### What", "###\xa0What"))
+    choice, number = lesson.steps
+    assert (choice.experiment, choice.reachable_settings()) == (None, [])
+    assert lesson.ending.title == "What you learnt"
+    wrong, right = (check(choice, {}, option) for option in (0, 1))
+    assert (wrong.correct, right.correct, wrong.answer) == (False, True, 1)
+    assert wrong.reason == f"<p>They do matter.</p>\n{right.reason}"
+    marks = [check(number, {}, value).correct for value in (0.139, 0.14, 0.16, 0.161)]
+    assert marks == [False, True, True, False]

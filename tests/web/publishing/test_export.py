@@ -10,7 +10,7 @@ import pytest
 
 import shiftlab
 from tests.application import application
-from tests.teaching.lessons.sample import WITH_REPLAY
+from tests.teaching.lessons.sample import WITH_REPLAY, image, zip_of
 
 LINK = "/lab/sample-size?repeats=1&sizes=20&steps=10&view.controls=train_shift"
 
@@ -91,17 +91,14 @@ def test_a_full_site_keeps_its_first_run_and_offers_no_stop_that_it_lacks(tmp_pa
     assert [step["controls"] for step in steps] == [[], []]
 
 
-def test_a_later_step_that_lacks_its_download_is_exported_with_a_message(http):
-    source = f"{WITH_REPLAY}\n## Pretrained\n\n```step\nlink: /lab/line?models=pretrained\n```\n"
-    lesson = http.post("/api/v1/lessons", content=source).json()["id"]
-    prepared = http.post("/api/v1/preparations?wait=60", json={"target": lesson}).json()
-    assert (prepared["status"], prepared["failed"]) == ("done", 1)
-    assert "shiftlab data fetch pretrained" in prepared["summary"]
-    site = ZipFile(io.BytesIO(http.get(f"/api/v1/preparations/{prepared['id']}/site.zip").content))
-    exported = page_data(site.read("index.html").decode())["exported"]
-    [position] = exported["positions"][-1]
-    asked = f"lessons/{prepared['id']}/steps/4/picture?run={position['run']}&answered=true"
-    assert "The other steps work" in exported["files"][asked]["detail"]
+def test_a_lesson_of_words_is_exported_with_its_image_and_its_answers(app, tmp_path):
+    (path := tmp_path / "mine.zip").write_bytes(zip_of())
+    with app.client() as client:
+        assert client.export(str(path), tmp_path / "site") == {"runs": 0, "combinations": 0}
+    files = page_data((tmp_path / "site" / "index.html").read_text())["exported"]["files"]
+    choice, number = (json.loads((tmp_path / "site" / one).read_text()) for one in files.values())
+    assert (choice["answer"], number["accepted"]) == (1, [0.14, 0.16])
+    assert [one.read_bytes() for one in (tmp_path / "site" / "images").iterdir()] == [image()]
 
 
 def test_an_export_that_was_killed_while_it_wrote_its_marker_can_be_repeated(app, tmp_path):

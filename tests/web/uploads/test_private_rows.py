@@ -21,6 +21,7 @@ from shiftlab.kit.withholding import strings_in
 from shiftlab.labs.registry import LABS
 from shiftlab.web.runs.answers import charts
 from tests.labs.compute import compute
+from tests.teaching.lessons.sample import zip_of
 
 # Every word of every text, and every model's name and note, begins with this.
 MARKER = "zqxj"
@@ -131,7 +132,9 @@ class Visit:
         both = [settings, settings | {varied: other}]
         self.run, second = (post(f"/experiments/{lab}/runs", json=one) for one in both)
         link = f"/lab/{lab}?{write(settings)}"
-        lesson = post("/lessons", content=lesson_on(lab, link))
+        source = lesson_on(lab, link)
+        lesson = post("/lessons", content=zip_of(f"{source}\n## See\n\n![A](figures/a.png)\n"))
+        [image] = re.findall(r'data-image="(.+?)"', stranger.get(lesson["url"]).text)
         started = post("/classes", json={"lesson": lesson["id"], "mode": "homework"})
         student = post(f"/classes/{started['code']}/students")
         stranger.cookies.clear()
@@ -149,17 +152,21 @@ class Visit:
             "preparation": [post("/preparations", json=one)["id"] for one in targets],
             "format": ["csv", "md", "tex"],
             "student": [1],
+            "file": [image],
         }
         runs = f"{self.run['id']},{second['id']}"
         self.query = {"run": self.run["id"], "runs": runs, "setting": varied, "settings": varied}
         self.query |= {"pin": second["id"], "answered": True, "wait": 60}
-        self.queries = {"lab": write(settings | {"baseline_group": "none of them"})}
+        self.queries = {"editor_page": {"link": link}}
+        self.queries |= {"lab": write(settings | {"baseline_group": "none of them"})}
         self.bodies = {
             "resolve_settings": [settings, settings | {"baseline_group": "none of them"}],
             "start_run": [settings],
             "resolve_grid": [{"vary": {varied: [self.run["params"][varied], other]}}],
             "probe_model": [{"row": 0, "input": {}}],
             "check_answer": [{"run": self.run["id"]}],
+            # The mistake lists the chart's series, which an upload's models may name.
+            "check_draft": [{"source": f"{source}\n## A\n```step\nlink: {link}\nseries: ?\n```"}],
             "write_step": [{"url": link}],
             "start_class": [{"lesson": link}],
             "estimate_preparation": targets,

@@ -76,7 +76,9 @@ def unpacked(data: bytes, allowance: Allowance, notes: Notes) -> Iterator[tuple[
         members = [member for member in archive.infolist() if not member.filename.endswith("/")]
         if len(members) > 100 * MAX_FILES:
             raise Unreadable(TOO_MANY_FILES(count=len(members), limit=MAX_FILES), status=413)
-        files = [(path, member) for member in members if not is_clutter(path := _path(member))]
+        files = [
+            (path, member) for member in members if not is_clutter(path := member_path(member))
+        ]
         files = [(path, member) for path, member in files if member.file_size or _is_meant(path)]
         # A file that is alone is tried whatever it is called, unless it is another zip.
         alone = len(files) == 1 and files[0][0].suffix.lower() != ".zip"
@@ -95,7 +97,7 @@ def unpacked(data: bytes, allowance: Allowance, notes: Notes) -> Iterator[tuple[
         if not any(_SHARD.search(stem) for _folder, stem in places):
             parts = names
         for name, part, (_where, member) in zip(names, parts, tables, strict=True):
-            yield name, part, _contents(archive, member, name)
+            yield name, part, member_bytes(archive, member, name)
 
 
 def _is_meant(path: PurePosixPath) -> bool:
@@ -103,7 +105,7 @@ def _is_meant(path: PurePosixPath) -> bool:
     return bool(path.suffix) and is_table(path) and not _SHARD.search(path.stem)
 
 
-def _contents(archive: ZipFile, member: ZipInfo, name: str) -> bytes:
+def member_bytes(archive: ZipFile, member: ZipInfo, name: str) -> bytes:
     """zipfile stops at the stated size, but for its other methods only after unpacking it all."""
     try:
         if member.compress_type in (ZIP_STORED, ZIP_DEFLATED):
@@ -117,7 +119,7 @@ def _contents(archive: ZipFile, member: ZipInfo, name: str) -> bytes:
     raise Unreadable(BAD_ZIP(file=name))
 
 
-def _path(member: ZipInfo) -> PurePosixPath:
+def member_path(member: ZipInfo) -> PurePosixPath:
     """Windows and macOS write names in their own encodings, and do not say so."""
     name = member.filename
     if not name.isascii() and not member.flag_bits & UTF_8_NAME:

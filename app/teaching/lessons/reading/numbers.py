@@ -10,7 +10,7 @@ from ....engine.requests.links import to_text
 from ....i18n import _
 from ....kit.analysis import columns
 from ....kit.lab import Lab
-from ..lesson import Difference, Entry, Headline, Mean, Number, Numbers, RowFilter, Unit
+from ..lesson import Difference, Headline, Lookup, Mean, Number, Numbers, RowFilter, Unit
 from ..markdown import NAME, placeholders
 from ..mistakes import Mistake, not_among, wrong_form
 from .outline import Line
@@ -51,7 +51,7 @@ def _number(line: Line, unit: Unit | None, earlier: Numbers, experiment: Lab[Any
         return Headline(line.number)
     if parts := _ENTRY.fullmatch(line.text):
         part: Any = parts[1]
-        return Entry(part, parts[2].split("."), unit or "number", line.number)
+        return Lookup(part, parts[2].split("."), unit or "number", line.number)
     if parts := _DIFFERENCE.fullmatch(line.text):
         first, second = (named(name, line.number, earlier) for name in parts.groups())
         plain = [earlier[name].unit == "number" for name in (first, second)]

@@ -5,11 +5,11 @@ A heading ends with its rule in backticks, and the prose under it is the reason.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ....i18n import _
-from ..checking import compared
-from ..lesson import Choice, Condition, Goal, Guess, Numbers, Option, Question
+from ..lesson import Choice, Condition, Goal, Guess, Numbers, Numeric, Option, Question, deciding
 from ..markdown import NAME
 from ..mistakes import Mistake, wrong_form
 from .numbers import named, used_numbers
@@ -20,13 +20,20 @@ MAX_OPTIONS = 6
 _VALUE = r"(-?\d{1,9}(?:\.\d{1,9})?)%?"
 _GUESS = re.compile(rf"guess ({NAME})(?: from {_VALUE} to {_VALUE})?")
 _CONDITION = re.compile(rf"({NAME}) ?([<>]=?) ?(?:({NAME})|{_VALUE})")
-_RULES = "### … `guess score` | `choose` | `reach score >= 80` | `write`"
+_DECIMAL = r"([-+]?(?:\d{1,12}(?:\.\d{1,12})?|\.\d{1,12})(?:[eE]-\d{1,2})?) ?(%?)"
+_ANSWER = re.compile(rf"answer (?:({NAME})|{_DECIMAL})(?: ?(?:within|±) ?{_DECIMAL})?")
+_RULES = "### … `choose` | `answer 12 within 0.5` | `guess score` | `reach score >= 80` | `write`"
+_OPTION_RULES = "#### … `correct` | `when gain >= 3` | `otherwise`"
+_CORRECT = re.compile(r"` *correct *`$", re.IGNORECASE)
+_FIXED_RULE = re.compile(r"` *(correct|wrong|otherwise|when [^`]*) *`$", re.IGNORECASE)
 
 
 def read_question(
     sections: Sequence[Section], numbers: Numbers, texts: Sequence[Line]
 ) -> Question | None:
-    """`sections` stand under the step's heading, and `texts` are the step's text and caption."""
+    """`sections` stand under the step's heading, and `texts` are all else that is shown before
+    the answer.
+    """
     if not sections:
         return None
     head, *rest = sections
@@ -41,10 +48,12 @@ def read_question(
         question = Choice(prompt, _options(head, rest, numbers))
     elif rule.startswith("reach "):
         conditions = _conditions(Line(head.heading.number, rule.removeprefix("reach ")), numbers)
-        question = Goal(prompt, conditions, _reason(head, numbers))
+        question = Goal(prompt, conditions, _reason(head, numbers), head.heading.number)
+    elif rule.startswith("answer"):
+        question = _numeric(head, prompt, rule, numbers)
     else:
         question = _guess(head, prompt, rule, numbers)
-    shown = [*texts, *(Line(one.heading.number, _split(one)[0]) for one in sections)]
+    shown = [*texts, *(Line(one.heading.number, one.heading.text) for one in sections)]
     _check_secrecy(question, numbers, shown)
     return question
 
@@ -64,7 +73,7 @@ def _split(section: Section) -> tuple[str, str]:
     """A heading's words, and its rule."""
     words, tick, rule = section.heading.text.removesuffix("`").rpartition("`")
     if not (tick and words.strip() and section.heading.text.endswith("`")):
-        example = _RULES if section.level == 3 else "#### … `when gain >= 3` | `otherwise`"
+        example = _RULES if section.level == 3 else _OPTION_RULES
         raise wrong_form(section.heading.number, example)
     return words.strip(), " ".join(rule.split())
 
@@ -84,17 +93,34 @@ def _guess(head: Section, prompt: str, rule: str, numbers: Numbers) -> Guess:
     low, high = float(parts[2] or 0), float(parts[3] or 100)
     if low >= high or (parts[2] is None and numbers[target].unit != "percent"):
         raise wrong_form(line, f"`guess {target} from 0 to 50`")
-    return Guess(prompt, target, low, high, _reason(head, numbers))
+    return Guess(prompt, target, low, high, _reason(head, numbers), line)
+
+
+def _numeric(head: Section, prompt: str, rule: str, numbers: Numbers) -> Numeric:
+    line, example = head.heading.number, "`answer 12.5 within 0.5` | `answer 40% within 2`"
+    if not (parts := _ANSWER.fullmatch(rule.replace("−", "-"))):
+        raise wrong_form(line, example)
+    name, value, percent, within, within_percent = parts.groups()
+    answer = named(name, line, numbers) if name else float(value)
+    unit = numbers[name].unit if name else "percent" if percent else "number"
+    # Of a plain number, "within 5%" might mean five or a twentieth.
+    if float(within or 0) < 0 or (within_percent and unit != "percent"):
+        raise wrong_form(line, example)
+    used_numbers(head.prose, numbers)
+    return Numeric(prompt, answer, float(within or 0), unit, head.prose.text, line)
 
 
 def _options(head: Section, sections: Sequence[Section], numbers: Numbers) -> list[Option]:
     if head.prose.text:
         raise Mistake(head.prose.number, _("A choice has a reason under each option, not here."))
+    is_fixed = any(_CORRECT.search(one.heading.text) for one in sections)
+    if is_fixed or not any(one.heading.text.endswith("`") for one in sections):
+        return _fixed_options(head, sections, numbers)
     options = []
     for section in sections:
         text, rule = _split(section)
         if rule != "otherwise" and not rule.startswith("when "):
-            raise wrong_form(section.heading.number, "`when gain >= 3` | `otherwise`")
+            raise wrong_form(section.heading.number, _OPTION_RULES)
         when = Line(section.heading.number, rule.removeprefix("when "))
         conditions = [] if rule == "otherwise" else _conditions(when, numbers)
         options.append(Option(text, conditions, _reason(section, numbers)))
@@ -102,6 +128,28 @@ def _options(head: Section, sections: Sequence[Section], numbers: Numbers) -> li
         reason = _(
             "A choice needs 2 to {limit} options. Exactly one of them ends in `otherwise`, so that "
             "every run has a right answer."
+        )
+        raise Mistake(head.heading.number, reason.format(limit=MAX_OPTIONS))
+    return options
+
+
+def _fixed_options(head: Section, sections: Sequence[Section], numbers: Numbers) -> list[Option]:
+    """One is `correct`. The others need no rule, so they may end in code of their own."""
+    options: list[Option] = []
+    for section in sections:
+        line, rule = section.heading.number, _FIXED_RULE.search(section.heading.text)
+        if rule and rule[1].startswith("when "):
+            raise Mistake(line, _("With a `correct` option, no other can be right by `when`."))
+        if not (text := _FIXED_RULE.sub("", section.heading.text).strip()):
+            raise wrong_form(line, _OPTION_RULES)
+        used_numbers(section.prose, numbers)
+        is_correct = bool(_CORRECT.search(section.heading.text))
+        if is_correct and any(option.correct for option in options):
+            raise Mistake(line, _("Only one option can be `correct`."))
+        options.append(Option(text, [], section.prose.text, is_correct))
+    if not 2 <= len(options) <= MAX_OPTIONS or not any(option.correct for option in options):
+        reason = _(
+            "A choice needs 2 to {limit} options under ####. End the right one in `correct`."
         )
         raise Mistake(head.heading.number, reason.format(limit=MAX_OPTIONS))
     return options
@@ -123,13 +171,12 @@ def _check_secrecy(question: Question, numbers: Numbers, texts: Sequence[Line]) 
     shown: dict[str, int] = {}
     for text in texts:
         shown |= used_numbers(text, numbers)
-    match question:
-        case Guess():
-            deciding = {question.target}
-        case Choice():
-            deciding = compared(c for option in question.options for c in option.conditions)
-        case Goal():
-            return
-    if deciding <= shown.keys():
-        reason = _("This gives the answer away before it is asked for. Move it to the reason.")
-        raise Mistake(max(shown[name] for name in deciding), reason)
+    # A number under a second name is the same number.
+    lines = {repr(replace(numbers[name], line=0)): line for name, line in shown.items()}
+    secrets = {repr(replace(numbers[name], line=0)) for name in deciding(question)}
+    if secrets and secrets <= lines.keys():
+        reason = _(
+            "This gives the answer away before it is asked for. Move it to the reason, or make a "
+            "bar of it with “reveal”."
+        )
+        raise Mistake(max(lines[secret] for secret in secrets), reason)

@@ -106,7 +106,7 @@ def _bar(line: Line, held_back: bool, numbers: Numbers) -> Bar:
         raise wrong_form(line.number, "bar: score | Test images")
     if numbers[named(name.text, line.number, numbers)].unit != "percent":
         raise Mistake(line.number, _("Only a percentage can be a bar."))
-    return Bar(name.text, label, held_back)
+    return Bar(name.text, label, held_back, line.number)
 
 
 def _replay(line: Line, panels: Line | None, experiment: Lab[Any]) -> ReplayView:

@@ -1,7 +1,7 @@
 // This module draws what a student answers with, and keeps it in line with the server's record.
 
 import { $$, button, el, setText } from "../../core/dom.js";
-import { remember, work } from "../lesson/page.js";
+import { isAsked, remember, work } from "../lesson/page.js";
 import { markGuess } from "../lesson/picture.js";
 import { goalBanner, questionForm, writtenBanner } from "../lesson/question.js";
 import { question } from "../lesson/stage.js";
@@ -10,7 +10,7 @@ import { course } from "./member.js";
 import { ownModelButton } from "./own-model.js";
 import { isUnclaimed, receiptOf } from "./receipt.js";
 import { record, send } from "./record.js";
-import { isAsked, onScreen } from "./step.js";
+import { onScreen } from "./step.js";
 
 /** @type {Classes.Asked} */
 let asked;
@@ -29,14 +29,14 @@ const inForm = () => (asked.closed ? asked.answer?.value : (work[asked.index].dr
 
 const receipt = el("span", { role: "status" });
 // What is marked for good is the answer on screen, whatever was sent before or from elsewhere.
-const finish = button(_("Show the result"), () => answerWith(inForm(), true), { class: "primary" });
+const finish = button(_("Show the result"), () => answerWith(inForm() === "" ? given() : inForm(), true), { class: "primary" });
 const claim = button(_("Send"), () => answerWith(onScreen.settings), { class: "primary" });
 const foot = el("p", { class: "receipt" }, receipt, finish, claim);
 
 /** @param {{target: HTMLInputElement | HTMLTextAreaElement}} event */
 function noteDraft({ target }) {
   if (isFollowing) return;
-  const value = target instanceof HTMLInputElement ? target.valueAsNumber : target.value;
+  const value = target instanceof HTMLInputElement && target.value ? target.valueAsNumber : target.value;
   work[asked.index].draft = value === (given() ?? "") ? undefined : value;
   remember();
   record.onChange();
@@ -82,6 +82,8 @@ function fillForm() {
   $$(".options button", question).forEach((option, place) => option.setAttribute("aria-pressed", String(place === value)));
   const [field] = [...$$("input", question), ...$$("textarea", question)];
   if (!field || value === undefined || field.value === String(value)) return;
+  // “1.0” on the way to “1.05” must not become “1”.
+  if (field instanceof HTMLInputElement && field.valueAsNumber === value) return;
   field.value = String(value);
   field.closest("details")?.toggleAttribute("open", true);
   isFollowing = true;

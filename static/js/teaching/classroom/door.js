@@ -1,8 +1,9 @@
 // This module finds out which student a page is for, and lets a new one join.
 
-import { apiWithRetry, failureMessage } from "../../core/api.js";
+import { apiWithRetry } from "../../core/api.js";
 import { $, $$, setText } from "../../core/dom.js";
 import { addressOf, remember, work } from "../lesson/page.js";
+import { studentMessage } from "../lesson/page.js";
 import { _ } from "../../core/page.js";
 import { course, dueText, ownSecret, pathOf, showScene } from "./member.js";
 import { forgetStudent, keepInTab, recall, rememberInstead, tabSecret } from "./secrets.js";
@@ -55,7 +56,7 @@ export async function enter() {
       try {
         resolve(await join());
       } catch (error) {
-        setText(problem, failureMessage(error));
+        setText(problem, studentMessage(error));
         $("button", door).disabled = false;
       }
     }),

@@ -1,10 +1,11 @@
 // This module speaks to a class as one of its members, and follows where the class stands.
 
-import { Refusal, Unreachable, credentials, failureMessage, request } from "../../core/api.js";
+import { Refusal, Unreachable, credentials, request } from "../../core/api.js";
 import { $, setText } from "../../core/dom.js";
 import { _, page } from "../../core/page.js";
 import { events } from "../../core/runs.js";
 import { sleep, untilVisible } from "../../core/timing.js";
+import { studentMessage } from "../lesson/page.js";
 import { recall } from "./secrets.js";
 
 export const course = /** @type {Classes.Page} */ (page);
@@ -59,7 +60,7 @@ export async function takePart(attend) {
     await attend();
   } catch (error) {
     const isGone = error instanceof Refusal && error.problem.status === 404;
-    showEnd(isGone ? _("The server does not have this class. It may have been deleted.") : failureMessage(error));
+    showEnd(isGone ? _("The server does not have this class. It may have been deleted.") : studentMessage(error));
   }
 }
 
@@ -73,7 +74,7 @@ export async function act(work) {
     await work();
     return true;
   } catch (error) {
-    setText(notice, failureMessage(error));
+    setText(notice, studentMessage(error));
     notice.hidden = false;
     clearTimeout(hiding);
     hiding = setTimeout(() => (notice.hidden = true), NOTICE_MILLISECONDS);

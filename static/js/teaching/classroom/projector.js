@@ -2,7 +2,7 @@
 
 import { api, request } from "../../core/api.js";
 import { $, $$, el, setText } from "../../core/dom.js";
-import { placeLinks, rendered } from "../lesson/page.js";
+import { isAsked, placeLinks, rendered } from "../lesson/page.js";
 import { goalBanner, writtenBanner } from "../lesson/question.js";
 import { question } from "../lesson/stage.js";
 import { listenForTurns, next } from "../lesson/turning.js";
@@ -12,7 +12,7 @@ import { goalChart } from "./goal.js";
 import { change, host, switchWith } from "./host.js";
 import { act, course, pathOf, showScene } from "./member.js";
 import { showStudents } from "./roster.js";
-import { fillQuestion, followLecturer, isAsked, onScreen, showStep } from "./step.js";
+import { fillQuestion, followLecturer, onScreen, showStep } from "./step.js";
 import { histogram, votes, writings } from "./tally.js";
 
 const [tally, reveal, again, roam] = [$("#tally"), $("button#reveal"), $("button#ask-again"), $("input#roam")];
@@ -47,7 +47,7 @@ function drawTally() {
   } else if (rounds && !step.question) {
     tally.replaceChildren(writings(rounds));
   } else if (rounds && step.question && result !== null) {
-    tally.replaceChildren(step.question.kind === "guess" ? histogram(step.question, rounds, result) : votes(step, rounds, result));
+    tally.replaceChildren(step.question.kind === "choice" ? votes(step, rounds, result) : histogram(step.question, rounds, result));
   } else {
     tally.replaceChildren();
   }

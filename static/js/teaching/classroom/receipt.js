@@ -15,7 +15,7 @@ import { isLent, onScreen, settingsText } from "./step.js";
  */
 function answerText({ step: number, value, score }) {
   const step = course.steps[number - 1];
-  if (step.question?.kind === "guess") return amount(value, step.question);
+  if (step.question?.kind === "guess" || step.question?.kind === "number") return amount(value, step.question);
   if (step.question?.kind === "choice") {
     const option = rendered("span", step.html.options[value]);
     fillNumbers(option, onScreen.numbers);

@@ -2,7 +2,7 @@
 // nothing else as saved, and sends nothing but what the student has just done.
 
 import { Refusal, Unreachable, api } from "../../core/api.js";
-import { remember, work } from "../lesson/page.js";
+import { remember, studentMessage, work } from "../lesson/page.js";
 import { pathOf } from "./member.js";
 import { keepUnsent, leftUnsent } from "./outbox.js";
 
@@ -84,7 +84,7 @@ async function deliver(index) {
       if (!isUnknown) retrying = setTimeout(deliverAll, (seconds + 2 * Math.random()) * 1000);
       return record.onChange();
     }
-    work[index].refusal = error.message;
+    work[index].refusal = studentMessage(error);
     if (typeof json.value === "string") work[index].draft ??= json.value;
   } finally {
     clearTimeout(timer);

@@ -6,7 +6,7 @@ import { $$ } from "../../core/dom.js";
 import { same } from "../../core/format.js";
 import { setState, showProgress } from "../../lab/status.js";
 import { controls } from "../lesson/controls.js";
-import { addressOf, fillNumbers, remember, work } from "../lesson/page.js";
+import { addressOf, fillNumbers, isAsked, remember, work } from "../lesson/page.js";
 import { markGuess, showPicture } from "../lesson/picture.js";
 import { verdictCard } from "../lesson/question.js";
 import { attempt, fetchPlotly, focusStep, openStep, panel, question, sections, showVerdict, verdict } from "../lesson/stage.js";
@@ -43,9 +43,6 @@ let drawnKey = "";
 let pictured = {};
 /** The member has moved a control since the step was drawn. */
 let isOwnMove = false;
-
-/** @param {Lessons.Step} step */
-export const isAsked = (step) => ["guess", "choice"].includes(step.question?.kind ?? "");
 
 /**
  * Tells whether the controls stand where the lecturer put them, and not at the student's own answer.

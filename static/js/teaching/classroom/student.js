@@ -2,7 +2,7 @@
 
 import { copy } from "../../core/clipboard.js";
 import { $, $$, setText } from "../../core/dom.js";
-import { addressOf, placeLinks } from "../lesson/page.js";
+import { addressOf, isAsked, placeLinks } from "../lesson/page.js";
 import { listenForTurns, marks, next } from "../lesson/turning.js";
 import { _ } from "../../core/page.js";
 import { showAnswering } from "./answering.js";
@@ -10,7 +10,7 @@ import { enter, leave } from "./door.js";
 import { act, course, dueText, followClass, showEnd, showScene, takePart } from "./member.js";
 import { showUnsaved } from "./receipt.js";
 import { receive, record, send } from "./record.js";
-import { fillQuestion, followLecturer, isAsked, showStep } from "./step.js";
+import { fillQuestion, followLecturer, showStep } from "./step.js";
 
 /** A student who may roam is at this step. */
 let own = Math.max(course.steps.findIndex((_step, at) => `${at + 1}` === new URLSearchParams(location.search).get("step")), 0);

@@ -21,13 +21,27 @@ function median(values) {
 }
 
 /**
+ * A typed number has no slider, so the axis holds the result and nine answers in ten. The others
+ * fall into the outer bins.
+ * @param {number} result
+ * @param {Classes.Vote[][]} rounds
+ */
+function around(result, rounds) {
+  const misses = rounds.flat().map(({ value }) => Math.abs(value - result)).sort((a, b) => a - b);
+  const far = misses[Math.floor(0.9 * (misses.length - 1))] || misses.at(-1) || Math.abs(result) || 1;
+  const unit = 10 ** Math.floor(Math.log10(far));
+  const reach = 2 * unit * Math.ceil(far / unit / 2);
+  return [result - reach, result + reach];
+}
+
+/**
  * Gives a histogram for each round, on one axis, with a line through them at the result.
  * @param {Lessons.Question} question
  * @param {Classes.Vote[][]} rounds
  * @param {number} result
  */
 export function histogram(question, rounds, result) {
-  const { low, high } = question;
+  const [low, high] = question.kind === "number" ? around(result, rounds) : [question.low ?? 0, question.high ?? 100];
   /** @param {number} value */
   const share = (value) => Math.min(Math.max((value - low) / (high - low), 0), 1);
   const counts = rounds.map((votes) => {

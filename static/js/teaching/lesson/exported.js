@@ -32,6 +32,6 @@ export function nearestRun({ positions }, index, chosen) {
  * @returns {Promise<Lessons.Verdict>}
  */
 export async function storedVerdict(path, { run, value }, waiting) {
-  const { accepted, ...verdict } = await apiWithRetry(path, { ...waiting, query: { run } });
-  return value === null ? verdict : { ...verdict, correct: isAccepted(value, accepted) };
+  const { accepted, reasons, ...verdict } = await apiWithRetry(path, { ...waiting, query: { run } });
+  return value === null ? verdict : { ...verdict, correct: isAccepted(value, accepted), reason: reasons[value] ?? verdict.reason };
 }

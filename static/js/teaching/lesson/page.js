@@ -1,7 +1,9 @@
 // This module holds the lesson that the server wrote into the page, and what the student did in it.
 
+import { Refusal, failureMessage } from "../../core/api.js";
 import { $$, el } from "../../core/dom.js";
-import { page } from "../../core/page.js";
+import { _, page } from "../../core/page.js";
+import { LESSON, load, store } from "./progress.js";
 
 export const lesson = /** @type {Lessons.Page} */ (page);
 
@@ -9,6 +11,7 @@ export const lesson = /** @type {Lessons.Page} */ (page);
  * @typedef {object} Work
  * @property {Api.Settings} chosen These are the values of the controls that have been moved.
  * @property {{value: number | null}} [answer] The value is null if the student asked to be told.
+ * @property {{correct: boolean, answer: number | null, numbers: Record<string, string>}} [result] This is for the ending.
  * @property {number} [round] In a class, this is the round in which the controls were moved.
  * @property {number} [opening] In a class, this numbers the lecturer's settings that were last taken over.
  * @property {boolean} [isLent] In a class, this tells that `chosen` is the lecturer's and not the student's.
@@ -17,27 +20,52 @@ export const lesson = /** @type {Lessons.Page} */ (page);
  * @property {string} [refusal] In a class, this says why an answer was not saved.
  */
 
-const KEY = `shiftlab lesson ${lesson.id}`;
+const KEY = LESSON + lesson.id;
+// The server has a class's answers, so its page keeps only what belongs to the tab.
+const WHERE = lesson.mode ? "sessionStorage" : "localStorage";
 
-/** @returns {Work[]} */
+/** @returns {import("./progress.js").Progress | null} */
 function remembered() {
-  try {
-    return JSON.parse(sessionStorage.getItem(KEY) ?? "[]");
-  } catch {
-    return [];
-  }
+  const kept = lesson.is_draft ? null : load(KEY, WHERE);
+  return kept?.edition === lesson.edition ? kept : null;
 }
 
-/** The work on each step outlasts a reload and a visit to the lab, but not the tab. */
-export const work = lesson.steps.map((_step, index) => remembered()[index] ?? { chosen: {} });
+export const progress = remembered() ?? {
+  edition: lesson.edition,
+  title: lesson.title,
+  place: 0,
+  isFinished: false,
+  asked: lesson.steps.filter(({ question }) => question).length,
+  work: lesson.steps.map(() => /** @type {Work} */ ({ chosen: {} })),
+};
+export const { work } = progress;
 
 export function remember() {
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(work));
-  } catch {
-    // A browser that blocks storage keeps the work only for as long as the page.
-  }
+  const isBegun = progress.place || progress.isFinished || work.some((done) => JSON.stringify(done) !== '{"chosen":{}}');
+  if (!lesson.is_draft) store(KEY, isBegun ? progress : null, WHERE);
 }
+
+// What another tab does in this lesson must not be overwritten by what this one remembers.
+addEventListener("storage", ({ key }) => {
+  const theirs = key === KEY && !lesson.mode && remembered();
+  if (!theirs) return;
+  progress.isFinished = theirs.isFinished;
+  theirs.work.forEach((done, place) => {
+    if (place !== progress.place) work[place] = done;
+  });
+});
+
+/**
+ * Gives the message of a failure. What the server lacks is for its operator to read and mend.
+ * @param {unknown} error
+ */
+export function studentMessage(error) {
+  const isServers = error instanceof Refusal && (error.problem.status ?? 0) >= 500;
+  return isServers && !lesson.is_lecturer ? _("The server cannot do this at the moment. Tell your lecturer, and go on to the next step.") : failureMessage(error);
+}
+
+/** @param {Lessons.Step} step */
+export const isAsked = ({ question }) => Boolean(question) && question?.kind !== "goal";
 
 /**
  * Gives an address on this server, in the language that the page's own address asks for.
@@ -56,9 +84,10 @@ export function addressOf(path, query) {
  * @param {ParentNode} within
  */
 export function placeLinks(within) {
+  for (const image of $$("img[data-image]", within)) image.src = `${lesson.images}/${image.dataset.image}`;
   for (const link of $$("a[href]", within)) {
     const written = link.getAttribute("href") ?? "";
-    if (lesson.mode && !written.startsWith("#")) link.target = "_blank";
+    if ((lesson.mode || lesson.is_draft) && !written.startsWith("#")) link.target = "_blank";
     if (!/^\/(?!\/)/.test(written)) continue;
     if (lesson.exported || lesson.confined) link.replaceWith(...link.childNodes);
     else link.href = lesson.root + addressOf(link.pathname, link.search.slice(1)) + link.hash;

@@ -107,6 +107,7 @@ export function markGuess(value) {
  * @param {string} run
  */
 export async function showPicture(step, picture, run) {
+  if (step.shows === "words") return;
   const kind = picture[step.shows] ? step.shows : "covered";
   if (current?.kind !== kind) {
     clearPicture(kind);

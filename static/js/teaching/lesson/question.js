@@ -6,14 +6,14 @@ import { _ } from "../../core/page.js";
 import { guessOutcome } from "./guess.js";
 import { rendered } from "./page.js";
 
-/** @type {(value: number, question: Lessons.Question) => string} */
-export const amount = (value, { unit }) => `${value.toLocaleString("en").replace("-", "−")}${unit === "percent" ? "%" : ""}`;
+/** @type {(value: number, question: Pick<Lessons.Question, "unit">) => string} */
+export const amount = (value, { unit }) => `${value.toLocaleString("en", { maximumFractionDigits: 14 }).replace("-", "−")}${unit === "percent" ? "%" : ""}`;
 
 /** @type {(step: Lessons.PageStep, ...before: (HTMLElement | string)[]) => HTMLElement} */
 const prompt = (step, ...before) => el("p", { id: "prompt", class: "prompt" }, before, rendered("span", step.html.prompt));
 
 /**
- * Gives the form for a guess or a choice. In a class, nobody can ask to be told, and a guess is sent
+ * Gives the form for a guess, a choice or a number. In a class, nobody can ask to be told, and a guess is sent
  * instead of checked. `start` is where the slider stands at first.
  * @param {Lessons.PageStep} step
  * @param {Lessons.Question} question
@@ -23,11 +23,14 @@ export function questionForm(step, question, { onAnswer, onSlide, inClass = fals
   const options = step.html.options.map((html, index) =>
     el("button", { type: "button", onclick: () => onAnswer(index) }, rendered("span", html)),
   );
+  const action = inClass ? _("Send") : _("Check");
   return el(
     "div",
     { class: "asking", role: "group", "aria-labelledby": "prompt" },
     prompt(step),
-    question.kind === "guess" ? slider(question, inClass ? _("Send") : _("Check"), start, onAnswer, onSlide) : el("div", { class: "options" }, options),
+    question.kind === "guess" && slider(question, action, start, onAnswer, onSlide),
+    question.kind === "number" && numberBox(question, action, onAnswer),
+    question.kind === "choice" && el("div", { class: "options" }, options),
     !inClass && button(_("Just show me"), () => onAnswer(null)),
   );
 }
@@ -56,6 +59,21 @@ function slider(question, action, start, onAnswer, onSlide) {
   slide();
   const check = button(action, () => onAnswer(input.valueAsNumber), { class: "primary" });
   return el("div", { class: "guess" }, input, shown, check);
+}
+
+/**
+ * @param {Lessons.Question} question
+ * @param {string} action
+ * @param {(value: number) => unknown} onAnswer
+ */
+function numberBox({ unit }, action, onAnswer) {
+  const input = el("input", { type: "number", step: "any", min: -1e15, max: 1e15, required: true, "aria-labelledby": "prompt" });
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    onAnswer(input.valueAsNumber);
+  };
+  return el("form", { class: "guess typed", onsubmit }, input, unit === "percent" && el("span", {}, "%"), el("button", { class: "primary" }, action));
 }
 
 /** @param {Lessons.PageStep} step */
@@ -98,5 +116,6 @@ function outcome(step, question, value, correct, answer) {
     return [lead, " ", rendered("span", step.html.options[answer])];
   }
   const numbers = { guess: amount(value ?? 0, question), result: amount(answer, question) };
+  if (question.kind === "number" && correct) return value === answer ? _("Right: it is {result}.", numbers) : _("Close enough: you said {guess}, and it is {result}.", numbers);
   return value === null ? _("It is {result}.", numbers) : guessOutcome(numbers, correct);
 }

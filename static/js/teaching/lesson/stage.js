@@ -1,11 +1,10 @@
 // This module holds what a step is shown in, for a lesson's own page and for a class's pages.
 
-import { failureMessage } from "../../core/api.js";
 import { loadPlotly } from "../../components/charts/plot.js";
 import { $, $$ } from "../../core/dom.js";
 import { say, setState, showFailure } from "../../lab/status.js";
 import { unlessAborted } from "../../core/timing.js";
-import { lesson } from "./page.js";
+import { lesson, studentMessage } from "./page.js";
 import { clearPicture } from "./picture.js";
 import { hideSubject } from "./subject.js";
 
@@ -21,6 +20,7 @@ let drawing = new AbortController();
  */
 export function openStep(index) {
   sections.forEach((section, place) => (section.hidden = place !== index));
+  $(".lesson").classList.toggle("words-alone", !lesson.steps[index].experiment);
   clearPicture(lesson.steps[index].shows);
   for (const part of [question, verdict]) part.replaceChildren();
   hideSubject();
@@ -59,7 +59,7 @@ export async function attempt(draw, retry) {
       unlessAborted(/** @type {Error} */ (error));
     } else {
       setState("failed");
-      showFailure(failureMessage(error), retry);
+      showFailure(studentMessage(error), retry);
     }
     return false;
   }
@@ -73,3 +73,6 @@ export function showVerdict(card, bringIntoView) {
   verdict.replaceChildren(card);
   if (bringIntoView) requestAnimationFrame(() => card.scrollIntoView({ block: "nearest" }));
 }
+
+/** Abandons whatever was being drawn. */
+export const leaveSteps = () => attempt(async () => {}, () => {});

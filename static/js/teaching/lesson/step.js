@@ -1,13 +1,13 @@
 // This module shows one step, and keeps its picture, question and controls in line with its run.
 
-import { $, $$, el } from "../../core/dom.js";
+import { $, $$, button, el } from "../../core/dom.js";
 import { createDrafts } from "../../core/drafts.js";
 import { setState, showProgress } from "../../lab/status.js";
 import { _ } from "../../core/page.js";
 import { startAhead } from "../../core/runs.js";
 import { untilVisible } from "../../core/timing.js";
 import { controls } from "./controls.js";
-import { addressOf, fillNumbers, lesson, remember, work } from "./page.js";
+import { addressOf, fillNumbers, isAsked, lesson, remember, work } from "./page.js";
 import { markGuess, showPicture } from "./picture.js";
 import { goalBanner, questionForm, verdictCard, writtenBanner } from "./question.js";
 import { attempt, fetchPlotly, openStep, panel, question, sections, showVerdict, verdict } from "./stage.js";
@@ -18,12 +18,14 @@ import { movedControls, showSubject } from "./subject.js";
 
 /** @type {Set<Lessons.Step>} */
 const prepared = new Set();
+/** In the editor, typing must train nothing. These steps are stored, or the author has asked for them. */
+const ready = new Set(new URLSearchParams(location.search).get("ready")?.split(",").map((number) => Number(number) - 1));
 let index = 0;
 /** @type {Record<string, Api.Labels>} These name the step's values that depend on the data. */
 let labels = {};
 
 /** A guess or a choice is about the step's own settings, so the controls wait for the answer. */
-const isAsking = () => ["guess", "choice"].includes(lesson.steps[index].question?.kind ?? "") && !work[index].answer;
+const isAsking = () => isAsked(lesson.steps[index]) && !work[index].answer;
 
 /** @param {number} next */
 export function showStep(next) {
@@ -31,6 +33,7 @@ export function showStep(next) {
   const step = lesson.steps[index];
   labels = lesson.exported?.labels[index] ?? {};
   openStep(index);
+  for (const link of $$("#to-lab")) link.hidden = !step.experiment || Boolean(lesson.is_draft);
   if (step.question?.kind === "goal") question.append(goalBanner(step));
   else if (step.question && isAsking()) question.append(questionForm(step, step.question, { onAnswer, onSlide: markGuess }));
   else if (step.written) question.append(writtenBanner(step));
@@ -109,7 +112,7 @@ async function update({ byStudent = false } = {}) {
 async function drawDraft({ id: run }, waiting) {
   const step = lesson.steps[index];
   const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
-  if (!picture[step.shows]) return;
+  if (step.shows === "words" || !picture[step.shows]) return;
   setState("partial");
   // Whether an earlier run reached the goal says nothing about this one.
   if (step.question?.kind === "goal") showGoal(step, null);
@@ -147,6 +150,8 @@ function present(picture, run) {
  */
 async function draw(waiting, byStudent) {
   const [step, { chosen, answer }] = [lesson.steps[index], work[index]];
+  if (!step.experiment) return answer && judge("", {}, waiting, byStudent);
+  if (lesson.is_draft && !ready.has(index) && !byStudent) return offerToRun();
   const following = { ...waiting, onRun: showProgress };
   /** @param {Api.Resolution} resolution */
   const onResolved = ({ query, labels: named }) => {
@@ -180,14 +185,37 @@ async function draw(waiting, byStudent) {
   if (step.question?.kind === "goal") {
     const found = await fetchVerdict(lesson.id, index, { run, value: null }, waiting);
     showGoal(step, found.correct ? verdictCard(step, step.question, null, found) : null, byStudent);
+    if (found.correct) work[index].result = { correct: true, answer: null, numbers: {} };
+    remember();
     fillNumbers(verdict, picture.numbers);
   } else if (step.question && isAnswerDue) {
-    const found = await fetchVerdict(lesson.id, index, { run: own, value: answer.value }, waiting);
-    showVerdict(verdictCard(step, step.question, answer.value, found), byStudent);
-    fillNumbers(verdict, numbers);
+    await judge(own, numbers, waiting, byStudent);
   }
   setState("charting");
   await present(picture, run);
+  if (lesson.is_draft && byStudent) frameElement?.dispatchEvent(new Event("trained", { bubbles: true }));
+}
+
+/**
+ * Shows the verdict on the student's answer, and keeps it for the ending.
+ * @param {string} run
+ * @param {Record<string, string>} numbers
+ * @param {Waiting} waiting
+ * @param {boolean} byStudent
+ */
+async function judge(run, numbers, waiting, byStudent) {
+  const [step, done] = [lesson.steps[index], work[index]];
+  if (!step.question || !done.answer) return;
+  const found = await fetchVerdict(lesson.id, index, { run, value: done.answer.value }, waiting);
+  done.result = { correct: found.correct, answer: found.answer, numbers };
+  remember();
+  showVerdict(verdictCard(step, step.question, done.answer.value, found), byStudent);
+  fillNumbers(verdict, numbers);
+}
+
+function offerToRun() {
+  const run = button(_("Run this step"), () => update({ byStudent: true }), { class: "primary" });
+  $("#picture").replaceChildren(el("p", { class: "as-offer" }, run));
 }
 
 /**
@@ -195,7 +223,7 @@ async function draw(waiting, byStudent) {
  * @param {Lessons.Step | undefined} step
  */
 function prepare(step) {
-  if (!step || prepared.has(step) || lesson.exported) return;
+  if (!step?.experiment || prepared.has(step) || lesson.exported || lesson.is_draft) return;
   prepared.add(step);
   startAhead(step.experiment, step.settings);
 }

@@ -12,8 +12,8 @@ import { abandonAllBut, follow, resolveSettings } from "../../core/runs.js";
  * @param {Api.Settings} chosen These are the values of the controls that have been moved.
  * @param {Waiting & {onRun: (run: Api.Run) => unknown, onResolved?: (found: Api.Resolution) => unknown}} options
  */
-export async function runStep({ experiment, settings: own }, chosen, { onRun, onResolved, ...waiting }) {
-  const settings = { ...own, ...chosen };
+export async function runStep({ experiment: lab, settings: own }, chosen, { onRun, onResolved, ...waiting }) {
+  const [experiment, settings] = [lab ?? "", { ...own, ...chosen }];
   const resolution = await resolveSettings(experiment, settings, waiting);
   onResolved?.(resolution);
   abandonAllBut(resolution.run);

@@ -4,7 +4,7 @@
 import { $, button, el } from "../../core/dom.js";
 import { same, valueText } from "../../core/format.js";
 import { _ } from "../../core/page.js";
-import { lesson } from "./page.js";
+import { isAsked, lesson } from "./page.js";
 
 const note = $("#subject");
 
@@ -38,9 +38,8 @@ export const hideSubject = () => note.replaceChildren();
  */
 export function showSubject(step, { chosen, labels, onReturn }) {
   const moved = movedControls(step, chosen);
-  const isAsked = Boolean(step.question) && step.question?.kind !== "goal";
   // The words of a shared link are the finding of the run in the picture.
-  if (!moved.length || (lesson.is_link && !isAsked)) return hideSubject();
+  if (!moved.length || (lesson.is_link && !isAsked(step))) return hideSubject();
 
   /** @param {string} name */
   const atStart = (name) => _("{setting}: {value}", { setting: step.fields[name].title, value: stopText(step, name, step.settings[name], labels) });
@@ -50,7 +49,7 @@ export function showSubject(step, { chosen, labels, onReturn }) {
   };
   const words = lesson.is_link
     ? _("The answer below is about “{start}”. The picture now shows “{now}”.", values)
-    : isAsked
+    : isAsked(step)
       ? _("These words and the answer are about “{start}”. The picture now shows “{now}”.", values)
       : _("The words above are about “{start}”. The picture now shows “{now}”.", values);
   if (note.firstChild?.textContent === words) return;
@@ -61,5 +60,5 @@ export function showSubject(step, { chosen, labels, onReturn }) {
   };
   note.replaceChildren(el("span", {}, words), " ", button(_("Put it back"), onclick));
   // On a phone the words scroll, and the verdict must not be read without this.
-  if (isAsked && $("#words").scrollHeight > $("#words").clientHeight) requestAnimationFrame(() => note.scrollIntoView({ block: "start" }));
+  if (isAsked(step) && $("#words").scrollHeight > $("#words").clientHeight) requestAnimationFrame(() => note.scrollIntoView({ block: "start" }));
 }

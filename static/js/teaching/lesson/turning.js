@@ -14,7 +14,7 @@ let index = 0;
 /** @param {number} place */
 export function markStep(place) {
   index = place;
-  document.title = `${lesson.steps[index].title} · ${lesson.title} · Shiftlab`;
+  document.title = [lesson.steps[index]?.title, lesson.title, "Shiftlab"].filter(Boolean).join(" · ");
   marks.forEach((mark, at) => mark.setAttribute("aria-current", at === index ? "step" : "false"));
 }
 
@@ -22,15 +22,16 @@ export function markStep(place) {
  * A link whose step does not exist is left to the browser. The keys report any place.
  * @param {(place: number) => unknown} onClick
  * @param {(place: number) => unknown} [onKey]
+ * @param {number} [last] This is the last place, which may be the ending.
  */
-export function listenForTurns(onClick, onKey = onClick) {
+export function listenForTurns(onClick, onKey = onClick, last = lesson.steps.length - 1) {
   /**
    * @param {HTMLElement} link
    * @param {() => number} place
    */
   function turnOnClick(link, place) {
     link.addEventListener("click", (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey || !lesson.steps[place()]) return;
+      if (event.ctrlKey || event.metaKey || event.shiftKey || place() < 0 || place() > last) return;
       event.preventDefault();
       onClick(place());
     });

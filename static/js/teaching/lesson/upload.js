@@ -4,7 +4,7 @@ import { Refusal, api, failureMessage } from "../../core/api.js";
 import { $, el } from "../../core/dom.js";
 import { _, page } from "../../core/page.js";
 import { unlessAborted } from "../../core/timing.js";
-import { fetchPicture, runStep } from "./steps.js";
+import { tryEveryStop } from "./trying.js";
 
 const [input, link, status, list] = [$("input#lesson-file"), $("a.button", $("#uploaded")), $("#upload-status"), $("#upload-mistakes")];
 const home = link.search;
@@ -14,25 +14,6 @@ let uploading = new AbortController();
 function report(mistakes) {
   list.append(...mistakes.map((mistake) => el("li", {}, mistake)));
   list.hidden = !list.children.length;
-}
-
-/**
- * Only a run shows whether a chart, a series or a model exists, so each step is tried once.
- * @param {Lessons.Lesson} lesson
- * @param {AbortSignal} signal
- */
-async function tryEachStep({ id, steps }, signal) {
-  const waiting = { signal, onWait: () => {} };
-  for (const [index, step] of steps.entries()) {
-    status.textContent = _("Trying step {number} of {count}…", { number: index + 1, count: steps.length });
-    try {
-      const run = await runStep(step, {}, { ...waiting, onRun: () => {} });
-      report((await fetchPicture(id, index, { run, answered: true }, waiting)).mistakes);
-    } catch (error) {
-      report([`${step.title}: ${failureMessage(error)}`]);
-    }
-  }
-  status.textContent = list.hidden ? _("Every step works.") : _("The lesson is stored, but mend these and upload it again:");
 }
 
 /**
@@ -49,11 +30,14 @@ async function upload(file, signal) {
     link.href = `${page.root}/lesson/${lesson.id}${home}`;
     link.textContent = _("Open “{title}”", lesson);
     $("#uploaded").hidden = false;
-    await tryEachStep(lesson, signal);
+    const { mistakes, words } = await tryEveryStop(lesson.id, { signal, onWait: (sentence) => (status.textContent = sentence) });
+    status.textContent = words;
+    report(mistakes.map(({ message }) => message));
+    if (mistakes.length) status.append(" ", el("a", { href: `${page.root}/write?lesson=${lesson.id}&lang=${page.lang}` }, _("Open the editor")));
   } catch (error) {
     const mistakes = error instanceof Refusal ? Object.values(error.errors) : [];
     report(mistakes.length ? mistakes : [failureMessage(error)]);
-    status.textContent = _("{name} was not stored.", file);
+    status.textContent = $("#uploaded").hidden ? _("{name} was not stored.", file) : "";
   }
 }
 
