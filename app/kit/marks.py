@@ -295,15 +295,15 @@ class Curves(Mark):
                 x_text, y_text = _written(result, self.x), _written(result, score.column)
                 drawn = own.curve(name, self.x, score.column, look, _bounds(result, score.column))
                 traces.append(drawn | hover(f"%{{x:{x_text}}}: %{{y:{y_text}}}"))
-        if not traces:
+        if not (traces := [*(self.behind(result) if self.behind else ()), *traces]):
             return None
         x, columns = _axis(result, [self.x], self.across), [score.column for score in scores]
         if self.log:  # Ticks go on doubling, for a lesson that holds the axis wider than the run.
-            ticks = sorted({at for drawn in traces for at in drawn["x"]})
+            ticks = sorted({row[self.x] for row in result.rows} - {None})
             ticks += [ticks[-1] * 2**k for k in range(1, 6)]
             x = axis(x["title"]["text"], type="log", tickvals=ticks)
         y = _axis(result, columns, self.axis, whole=self.whole)
-        picture = figure([*(self.behind(result) if self.behind else ()), *traces], x, y)
+        picture = figure(traces, x, y)
         return _against(result, columns, [self.x]), picture, "log" if self.log else ""
 
 

@@ -6,6 +6,7 @@ The settings that each lab is tried on are in cases.py.
 import re
 import subprocess
 import sys
+from inspect import ismethod
 from typing import get_args, get_type_hints
 
 import hypothesis
@@ -56,7 +57,8 @@ def check_details(run):
     """A lab with a plan and a summary of its own declares the types of what they keep."""
     lab = run.experiment
     if not lab.trial:
-        assert mismatches(run.analysis.details, declared_details(lab.summarise)) == []
+        summarise = lab.analysis if ismethod(lab.summarise) else lab.summarise
+        assert mismatches(run.analysis.details, declared_details(summarise)) == []
         for model in run.trained:
             assert mismatches(model.details, declared_details(lab.training.train)) == []
 
