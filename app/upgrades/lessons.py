@@ -51,9 +51,8 @@ def _upgrade(step: Json) -> None:
             number["column"] = _RENAMED.get(number["column"], number["column"])
         if "path" in number:
             number["path"] = [_RENAMED.get(key, key) for key in number["path"]]
-    # An estimate is now given only beside the truth, which an upload may not have.
-    columns = {number.get("column") for number in step["numbers"].values()}
-    if "ood_estimate" in columns and _values(step, "ood_labels") == ["hidden"] and not is_upload:
+    # The estimate and its chart now come only beside the truth, which an upload may not have.
+    if _values(step, "ood_labels") == ["hidden"] and not is_upload:
         settings["ood_labels"] = "revealed"
 
 

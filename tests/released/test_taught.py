@@ -15,6 +15,7 @@ from shiftlab.teaching.classroom.store import ClassStore
 from shiftlab.teaching.lessons.store import LessonStore
 from shiftlab.upgrades.lessons import upgraded_lesson
 from tests.application import application
+from tests.labs.compute import compute
 from tests.released.folders import HERE, LESSONS, unpacked
 from tests.teaching.classroom.hall import Member
 from tests.teaching.lessons.sample import Played
@@ -88,14 +89,26 @@ def test_a_class_keeps_its_marks_and_marks_later_answers_by_the_same_runs(folder
             ]
 
 
-def test_a_step_that_read_an_estimate_made_without_labels_still_gets_one():
-    step = {
-        "experiment": "line",
-        "settings": {"ood_labels": "hidden"},
-        "controls": [],
-        "numbers": {"guess": {"column": "ood_estimate"}},
-    }
-    assert upgraded_lesson({"steps": [step], "defaults": 2})["steps"][0]["settings"] == {
-        "ood_labels": "hidden"
-    }
-    assert upgraded_lesson({"steps": [step]})["steps"][0]["settings"] == {"ood_labels": "revealed"}
+def test_a_stored_step_that_hid_the_labels_still_gets_its_estimate_and_a_new_one_is_left_alone():
+    for marks, wanted in ({}, "revealed"), ({"defaults": 2}, "hidden"):
+        settings = {"ood_labels": "hidden"}
+        step = {"experiment": "line", "settings": settings, "controls": [], "numbers": {}}
+        upgraded_lesson({"steps": [step], **marks})
+        assert step["settings"] == {"ood_labels": wanted}
+
+
+@pytest.mark.results
+def test_the_releases_settings_still_give_all_that_a_step_can_name(tmp_path):
+    for then in unpacked(HERE / "store-7de04a0.zip", tmp_path)["runs"]:
+        lab, was, settings = LABS[then["experiment"]], then["result"], then["params"]
+        if settings.get("ood_labels") == "hidden":
+            continue
+        if lab.id == "adversarial" and settings["train_source"]:  # Today's test takes more rows.
+            settings |= {"train_size": 100, "labelled": 100}
+        now = compute(lab, Datasets(tmp_path), **settings).result
+        charts = [chart.id for chart in lab.figures(now)]
+        named = {*then["charts"], *was["rows"][0], *was["summary"]} - {"source_b_accuracy"}
+        assert named <= {*charts, *now.rows[0], *now.summary}, settings
+        assert (charts[0], len(lab.examples(now))) == (then["charts"][0], then["galleries"]), (
+            settings
+        )
