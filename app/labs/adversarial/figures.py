@@ -85,11 +85,10 @@ SWAPS = _by_method(
 def accuracies(result: AdversarialResult) -> list[Chart]:
     params = result.params
     # Beside another attack than the usual one, the usual one is what there is to compare with.
-    weaker = Score("fgsm_accuracy", look=OTHER)
-    if params.attack != "pgd" and params.focus != "one_step":
-        weaker = Score("pgd_accuracy", _("PGD"), OTHER)
+    one_step = params.attack == "pgd" or params.focus == "one_step"
+    weaker = Score("fgsm_accuracy" if one_step else "pgd_accuracy", look=OTHER)
     caption = _(
-        "The attack: {attack}, within a radius of {radius:g}. Accuracy under attack is an "
+        "The attack is “{attack}”, within a radius of {radius:g}. Accuracy under attack is an "
         "upper bound, which a better attack would lower."
     ).format(attack=_(ATTACKS[params.attack].label), radius=params.attack_radius)
     title = _("Accuracy on clean and on attacked examples")
