@@ -48,7 +48,7 @@ def datasets_for(request):
 
 def declared_details(function):
     """The TypedDict in a return annotation such as ``Outcome[TrialDetails]``."""
-    [details] = get_args(get_type_hints(function)["return"])
+    [details] = get_args(get_type_hints(getattr(function, "func", function))["return"])
     assert is_typeddict(details)
     return details
 
