@@ -5,6 +5,7 @@
 # make slow                         the rest: full-size results, other browsers, nginx, Dask, the wheel
 # make quick ARGS="tests/ml -n 0"   with arguments for pytest; -n 0 runs it in one process
 # make lint                         ruff, mypy, import-linter and tsc alone
+# make scripts                      the scripts' tests in Node alone
 
 # A Python for which constraints.txt has wheels comes before a newer one.
 PYTHON ?= $(shell for newest in 14 99; do for python in python3 python3.14 python3.13 python3.12 python3.11; do \
@@ -30,18 +31,18 @@ SLOW := results or deployment or other_browsers
 PLAYWRIGHT_CHROMIUM := command -v chromium-headless-shell >/dev/null \
 	|| command -v chromium >/dev/null || $(BIN)/playwright install chromium
 
-.PHONY: run quick test slow pytest lint chromium programs
+.PHONY: run quick test slow pytest scripts lint chromium programs
 
 run: .venv/$(if $(findstring --scheduler,$(ARGS))$(SHIFTLAB_SCHEDULER),cluster,run).installed
 	@exec $(BIN)/shiftlab serve $(ARGS)
 
 quick: .venv/node.installed
-	@$(MAKE) $(SIDE_BY_SIDE) lint pytest MARKERS="not ($(SLOW) or system or browser)"
+	@$(MAKE) $(SIDE_BY_SIDE) lint scripts pytest MARKERS="not ($(SLOW) or system or browser)"
 
 test:
 	@$(MAKE) $(SIDE_BY_SIDE) .venv/node.installed chromium
 	@$(PLAYWRIGHT_CHROMIUM)
-	@$(MAKE) $(SIDE_BY_SIDE) lint pytest MARKERS="not ($(SLOW))"
+	@$(MAKE) $(SIDE_BY_SIDE) lint scripts pytest MARKERS="not ($(SLOW))"
 
 slow:
 	@$(MAKE) $(SIDE_BY_SIDE) .venv/test.installed programs
@@ -50,6 +51,9 @@ slow:
 
 pytest: .venv/test.installed
 	$(PYTEST) -m "$(MARKERS)" $(ARGS)
+
+scripts: .venv/test.installed
+	$(BIN)/node --import ./tests/js/page.js --test --test-isolation=none "tests/js/**/*.test.js"
 
 lint: .venv/test.installed .venv/node.installed
 	$(BIN)/ruff check .

@@ -116,14 +116,6 @@ def test_transforms_can_be_edited(visit, origin):
     assert json.loads(student.query["transforms"]) == expected
 
 
-def test_a_percentage_is_typed_and_checked_as_one(visit, origin):
-    student = visit(origin + LINE).until()
-    student.type("unseen_share", "140")
-    expect(student.field("unseen_share").get_by_role("alert")).to_contain_text("0% to 100%")
-    student.type("unseen_share", "7").until()
-    assert student.query["unseen_share"] == "0.07"
-
-
 def test_a_stored_run_is_read_and_not_run_again_until_a_control_changes(visit, origin, server):
     settings = {"repeats": 1, "steps": 60, "sizes": [20, 80]}
     api = f"{server.url}/api/v1/experiments/sample-size/runs?wait=60"

@@ -67,18 +67,6 @@ def test_a_comma_may_mark_thousands_or_decimals_or_separate_values(visit, origin
 
     wanted = {"sizes": "16,64,256,2048", "test_size": "1000", "unseen_share": "0.125"}
     assert student.query.items() >= {**wanted, "mixture_sizes": "8,16,128,256"}.items()
-    readings = {
-        "1,024, 2,048": [1024, 2048],
-        "1,024,2,048": [1024, 2048],
-        "16,384": [16384],
-        "128,256": [128, 256],
-        "２，０４８、８": [2048, 8],
-    }
-    read = """async (texts) => {
-        const { typedNumbers } = await import("/static/js/core/format.js");
-        return texts.map((text) => typedNumbers(text, { maximum: 50000 }));
-    }"""
-    assert student.page.evaluate(read, list(readings)) == list(readings.values())
 
 
 def test_typing_survives_an_answer_that_changes_what_the_control_allows(visit, origin):

@@ -2,8 +2,6 @@
 
 import json
 import re
-import time
-from itertools import pairwise
 from urllib.parse import urlsplit
 
 import httpx
@@ -129,28 +127,6 @@ def test_the_finding_and_the_controls_do_not_wait_for_plotly(visit, origin):
     # A module that the page does not name would cost a slow network another round trip.
     named = student("link, script").evaluate_all("all => all.map(one => one.href ?? one.src)")
     assert {asked.url for asked in student.requests if asked.url.endswith(".js")} <= set(named)
-
-
-def test_a_full_queue_is_explained_and_retry_after_is_obeyed(visit, origin):
-    student = visit().expect_error("429")
-    asked, full = [], True
-
-    def answer(route):
-        asked.append(time.monotonic())
-        problem = {"title": "Too Many Requests", "status": 429, "detail": "The queue is full."}
-        if full:
-            route.fulfill(status=429, json=problem, headers={"Retry-After": "3"})
-        else:
-            route.continue_()
-
-    student.page.route(RUNS, answer)
-    student.open(origin + DIGITS)
-
-    countdown = re.compile(r"^The server is busy. Trying again in [123] s.$")
-    expect(student("#status p")).to_have_text(countdown)
-    full = False
-    student.until()
-    assert min(later - earlier for earlier, later in pairwise(asked)) >= 3
 
 
 def test_a_queued_run_shows_its_place_and_counts_its_wait_down(visit, origin):
