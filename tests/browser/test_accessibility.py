@@ -111,3 +111,9 @@ def test_a_lab_can_be_worked_by_keyboard_alone(visit, origin):
     tab_to("#table th button")
     press("Enter")
     expect(student("#table [aria-sort]")).to_have_count(1)
+
+
+def test_the_check_notices_one_faint_text_among_its_like(visit):
+    reader, faint = visit(), '<p style="color: #ccc">Faint words</p>'
+    reader.page.set_content(f"<main><p>Plain words</p>{faint}<p>Plain words</p></main>")
+    assert [rule for rule, *_where in reader.violations("main")] == ["color-contrast"]

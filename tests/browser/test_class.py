@@ -25,8 +25,10 @@ def guess(phone, value):
     expect(phone(".receipt[data-tone=saved]")).to_contain_text(f"{value}%")
 
 
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit, lang):
+def test_a_live_class_from_its_start_to_its_deletion(locked, http, visit):
+    """In Chinese. test_class_model.py goes through a live class in English."""
+    lang = "zh"
+
     def say(text, **values):
         with use_language(lang):
             return _(text).format(**values)

@@ -115,7 +115,7 @@ def test_a_search_that_finds_nothing_in_a_new_table_is_cleared(visit, origin):
     lecturer.page.get_by_label("Find in the chart").fill("convnext")
     lecturer.button("Use your own data…").click()
     lecturer.choose_files({"ours.csv": MODELS.encode()})
-    lecturer.button("Use this data").click()
+    lecturer.use_data()
 
     expect(lecturer("#dropped")).to_contain_text("The search for “convnext” finds nothing here")
     expect(lecturer.until()("#table tbody tr")).to_have_count(4)
@@ -138,9 +138,3 @@ def test_the_report_holds_the_pin_the_sweep_and_the_questions_on_screen(visit, o
     for place, part in enumerate(["#lead", "#grid-charts > :first-child"]):
         drawn = reader.traces(f"figure:nth-of-type({place + 1})")
         assert [trace["y"] for trace in drawn] == [trace["y"] for trace in lecturer.traces(part)]
-
-
-def test_a_report_never_asks_for_a_click_that_only_the_lab_answers(http):
-    run = http.post("/api/v1/experiments/line/runs?wait=60", json={"repeats": 1}).json()
-    page = http.get(f"/api/v1/runs/{run['id']}/report.html").text
-    assert "click" not in page[page.index("<main>") : page.index("</main>")].lower()

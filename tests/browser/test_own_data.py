@@ -1,6 +1,6 @@
 """Uploaded tables, and the real one with 1,387 rows."""
 
-import shutil
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -41,12 +41,12 @@ def test_a_dropped_file_is_previewed_corrected_and_becomes_a_shared_chart(visit,
     expect(lecturer("#upload-warnings")).to_be_visible()
     lecturer("#upload [name=ood_column]").select_option("Foggy")
     expect(lecturer("#upload-comparison")).to_contain_text("61.0%")
-    lecturer.button("Use this data").click()
+    lecturer.use_data()
     lecturer.until().button("Share").click()
     expect(lecturer("#share")).to_be_visible()
 
     student = visit(lecturer("#share-lab").input_value()).until()
-    assert student.numbers() == lecturer.numbers()
+    assert student.traces() == lecturer.traces()
     expect(student("#lead .ytitle")).to_contain_text("Foggy")
     expect(student("#table tbody tr")).to_have_count(5)
     expect(student("#table")).to_contain_text("•••1")
@@ -78,14 +78,14 @@ def test_the_sample_texts_train_and_the_stored_run_outlives_its_upload(visit, tm
         toy = lecturer.traces()
         lecturer.button("Use your own data…").click()
         lecturer.button("Try the sample file").click()
-        lecturer.button("Use this data").click()
+        lecturer.use_data()
+        expect(lecturer.page).to_have_url(re.compile("dataset="))
         assert lecturer.until().traces() != toy
         lecturer.button("Share").click()
         expect(lecturer("#qr")).to_be_visible()
         link = lecturer("#share-run").input_value().partition("/r/")[2]
 
-    [upload] = tmp_path.rglob(lecturer.query["dataset"] + "*")
-    shutil.rmtree(upload.parent)
+    (tmp_path / "uploads" / f"{lecturer.query['dataset']}.zip").unlink()
     with serve(tmp_path) as server:
         student = visit(f"{in_class(server.url)}/r/{link}").until().expect_error("409")
         assert student.numbers() == lecturer.numbers()
@@ -136,7 +136,7 @@ def test_dropped_texts_get_their_columns_chosen_and_become_a_shared_chart(visit,
     expect(above(lecturer, "label")).to_have_value("label_column")
     give_role(lecturer, "stars", "label_column")
     expect(above(lecturer, "label")).to_have_value("")
-    lecturer.button("Use this data").click()
+    lecturer.use_data()
     lecturer.until().button("Share").click()
     expect(lecturer("#share")).to_be_visible()
 
@@ -156,7 +156,7 @@ def test_missing_public_data_is_explained_and_a_later_try_succeeds(visit, tmp_pa
 
         student.button("Use your own data…").click()
         student.button("Try the sample file").click()
-        student.button("Use this data").click()
+        student.use_data()
         expect(student.until()("#lead .point").first).to_be_visible()
 
         student.page.go_back()

@@ -35,7 +35,7 @@ def test_a_stranger_is_told_why_the_rows_are_withheld_until_their_owner_shares(v
     expect(owner("#upload")).to_be_visible()
     rows = (f"Order {n} was {'fine,+' if n % 2 else 'poor,-'},{'ab'[n // 200]}" for n in range(400))
     owner.choose_files({"own.csv": "\n".join(["text,label,source", *rows]).encode()})
-    owner.button("Use this data").click()
+    owner.use_data()
     expect(owner.until()("#examples")).to_contain_text("Order")
     owner.button("Share").click()
     expect(owner("#share-rows")).to_contain_text("The rows are private")

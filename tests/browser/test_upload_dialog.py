@@ -94,7 +94,7 @@ def test_too_few_texts_are_refused_and_one_small_source_does_not_shrink_the_test
     expect(lecturer.button("Use this data")).to_be_disabled()
 
     choose_file(lecturer, texts(shop=1000, blog=25, forum=1000))
-    lecturer.button("Use this data").click()
+    lecturer.use_data()
     expect(lecturer.until()("#lead .ytitle")).to_contain_text("forum")
     expect(lecturer.field("test_size").locator("input[type=text]")).to_have_value("286")
 
@@ -112,7 +112,7 @@ def test_one_click_accepts_and_a_correction_keeps_the_other_choices(visit, origi
     comparison = lecturer("#upload-comparison")
     choose_file(lecturer, table)
     expect(comparison).to_contain_text("3 models, day against dusk.")
-    lecturer.button("Use this data").click()
+    lecturer.use_data()
     expect(lecturer("#lead .ytitle")).to_contain_text("dusk")
 
     give_role(open_dialog(lecturer), "night", "id_column")
@@ -124,7 +124,7 @@ def test_one_click_accepts_and_a_correction_keeps_the_other_choices(visit, origi
     expect(comparison).to_have_text(
         "3 models, dusk against night. For example, A scores 60.5% and 0.3%."
     )
-    lecturer.button("Use this data").click()
+    lecturer.use_data()
     expect(lecturer("#lead .ytitle")).to_contain_text("night")
     for name in ("mine.csv", "mine.csv (2)"):
         expect(lecturer.field("dataset").get_by_text(name, exact=True)).to_have_count(1)

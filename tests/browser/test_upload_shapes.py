@@ -28,7 +28,7 @@ def test_texts_come_from_several_files_or_from_a_shift_that_is_made(visit, origi
     expect(lecturer(COMPARISON)).to_contain_text("votes ≤ 14")
 
     # The link's sizes are too large for so few texts, so the lab drops them after a refusal.
-    lecturer.expect_error("422").button("Use this data").click()
+    lecturer.expect_error("422").use_data()
     expect(lecturer("#lead .ytitle")).to_contain_text("votes > 14")
 
 

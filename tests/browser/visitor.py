@@ -13,8 +13,30 @@ LINE = (
     "&mixture_sizes=256&mixture_models=bow_logreg"
 )
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
-# This reporter spares axe describing the thousands of elements that pass.
-VIOLATIONS = "async within => (await axe.run(within, { reporter: 'no-passes' })).violations"
+# The reporter spares axe describing the thousands of elements that pass. Contrast is most of its
+# work, and is measured for one of the texts that have the same type, colours and backgrounds.
+VIOLATIONS = """async (within) => {
+    const run = async (what, rules) => (await axe.run(what, { reporter: "no-passes", ...rules })).violations;
+    const ground = (node) => {
+        if (!node) return "";
+        const { backgroundColor, backgroundImage, opacity } = getComputedStyle(node);
+        const own = [backgroundColor, backgroundImage, opacity, node.matches(":disabled")].join();
+        return ground(node.parentElement) + (own === "rgba(0, 0, 0, 0),none,1,false" ? "" : own);
+    };
+    const texts = new Map();
+    for (const node of document.querySelectorAll(`${within}, ${within} *`)) {
+        const words = [...node.childNodes].filter(({ nodeType }) => nodeType === Node.TEXT_NODE);
+        const text = words.map(({ data }) => data).join("") || node.value || "";
+        if (!/[\\p{L}\\p{N}]/u.test(text) || !node.checkVisibility({ visibilityProperty: true })) continue;
+        const { color, fill, fontSize, fontWeight } = getComputedStyle(node);
+        const look = [node.localName, node.getAttribute("class"), color, fill, fontSize, fontWeight];
+        texts.set(look + ground(node), node);
+    }
+    return [
+        ...(await run(within, { rules: { "color-contrast": { enabled: false } } })),
+        ...(texts.size ? await run([...texts.values()], { runOnly: ["color-contrast"] }) : []),
+    ];
+}"""  # noqa: E501
 
 
 def in_class(url):
@@ -128,6 +150,12 @@ class Visitor:
         payloads = [{"name": n, "mimeType": "text/csv", "buffer": b} for n, b in files.items()]
         self("#upload-file").set_input_files(payloads)
 
+    def use_data(self):
+        """Accept the upload dialog's table. The page changes only once the table is stored."""
+        self.button("Use this data").click()
+        self("#upload").wait_for(state="hidden")
+        return self
+
     def download(self, button):
         with self.page.expect_download() as started:
             button.click()
@@ -138,7 +166,7 @@ class Visitor:
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(Axe().axe_script)
         return [
-            (rule["id"], node["target"], node["failureSummary"])
+            (rule["id"], node["target"], node["html"])
             for rule in self.page.evaluate(VIOLATIONS, within)
             if not grave or rule["impact"] in ("serious", "critical")
             for node in rule["nodes"]

@@ -105,7 +105,8 @@ def test_uploads_pass_up_to_the_limit_and_beyond_it_get_shiftlabs_own_refusal(ht
 
 def test_the_name_that_nginx_passes_on_needs_a_public_url_or_to_be_allowed(http, tmp_path):
     campus, other = {"host": "example.edu"}, {"host": "other.example"}
-    assert http.get(f"{PREFIX}/api/v1/experiments", headers=campus).status_code == 200
+    assert http.get(f"{PREFIX}/api/v1/experiments").status_code == 200
+    assert http.get(f"{PREFIX}/api/v1/experiments", headers=campus).status_code == 403
 
     port = free_port()
     with (

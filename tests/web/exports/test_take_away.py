@@ -53,3 +53,9 @@ def test_the_fit_is_scipys_line_through_the_rows(http, client):
     assert (fit["id_test"], fit["ood_test"], fit["scale"]) == ("'=in", "out", "logit")
     with pytest.raises(ApiError, match="trains no model"):
         listed.weights(0)
+
+
+def test_a_report_never_asks_for_a_click_that_only_the_lab_answers(http):
+    run = http.post("/api/v1/experiments/line/runs?wait=60", json=SMALL).json()
+    page = http.get(f"/api/v1/runs/{run['id']}/report.html").text
+    assert "click" not in page[page.index("<main>") : page.index("</main>")].lower()
