@@ -41,6 +41,7 @@ declare namespace Api {
     "x-step"?: number;
     "x-scale"?: "log" | "percent";
     "x-upload"?: UploadKind;
+    "x-uploads"?: UploadKind[];
     "x-widget"?: "pixels" | "text";
   }
 

@@ -30,6 +30,7 @@ SHAPE_ROLES = ("test_set_column", "accuracy_column", "shift_column")
 class Kind(StrEnum):
     texts = "texts"
     accuracies = "accuracies"
+    features = "features"
 
 
 class Unit(StrEnum):
@@ -42,6 +43,7 @@ class Shift(StrEnum):
     date = "date"
     column = "column"
     random = "random"
+    none = "none"
 
 
 class Repeats(StrEnum):
@@ -116,11 +118,12 @@ def upload(
             "one for each source or test set.",
         ),
     ],
-    kind: Annotated[Kind, typer.Option(help="texts for line, accuracies for model-table.")],
+    kind: Annotated[Kind, typer.Option(help="What a row is: a text, a model or features.")],
     encoding: Annotated[str | None, typer.Option(help="Such as gb18030; else detected.")] = None,
     text_column: Columns = None,
     label_column: Column = None,
     source_column: Column = None,
+    prediction_column: Column = None,
     name_column: Columns = None,
     id_column: Column = None,
     ood_column: Column = None,
@@ -161,6 +164,7 @@ def upload(
         "text_column": text_column,
         "label_column": label_column,
         "source_column": source_column,
+        "prediction_column": prediction_column,
         "name_column": name_column,
         "id_column": id_column,
         "ood_column": ood_column,

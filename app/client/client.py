@@ -176,7 +176,7 @@ class Client:
     def upload(
         self,
         path: Paths,
-        kind: Literal["texts", "accuracies"],
+        kind: Literal["texts", "accuracies", "features"],
         **options: str | bool | Sequence[str],
     ) -> dict[str, Any]:
         """Upload a table; its ``id`` is a `dataset`. Options are the route's query parameters.

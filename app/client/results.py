@@ -131,6 +131,10 @@ class Run:
         """Return the fitted line as CSV."""
         return self._request("GET", f"/runs/{self.id}/fit.csv").content.decode("utf-8-sig")
 
+    def suspects_csv(self) -> str:
+        """Return the rows of an upload whose labels look wrong, from a run of `label-noise`."""
+        return self._request("GET", f"/runs/{self.id}/suspects.csv").content.decode("utf-8-sig")
+
     def notebook(self) -> str:
         """Return a Jupyter notebook that runs these settings again and draws the charts."""
         return self._request("GET", f"/runs/{self.id}/notebook.ipynb").content.decode()

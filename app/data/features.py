@@ -20,8 +20,8 @@ class Features:
     categories: by the place of a column, its values, the commonest first.
     labels, sources, class_names, source_names: as in `Texts`.
     rows: each row's place among the file's data rows, from 1.
-    predictions: the class that the user's own model gave each row, or −1. It is empty if the table
-        has no such column.
+    predictions: the class that the user's own model gave each row: −1 for none, and the number of
+        classes for one that no row has. It is empty if the table has no such column.
     """
 
     x: NDArray[np.float64]

@@ -1,4 +1,4 @@
-"""The two kinds of table, and what is known about an uploaded one."""
+"""The kinds of table, and what is known about an uploaded one."""
 
 import json
 from collections import Counter
@@ -14,19 +14,21 @@ from ..i18n import Message, phrase, say
 from .bundles import MAX_UNPACKED_BYTES as MAX_UNPACKED_BYTES
 from .content import Content
 
-Kind = Literal["texts", "accuracies"]
+Kind = Literal["texts", "accuracies", "features"]
 Unit = Literal["percent", "fraction"]
-Shift = Literal["length", "date", "column", "random"]
+Shift = Literal["length", "date", "column", "random", "none"]
 Format = Literal["csv", "xlsx", "json", "markdown", "parquet"]
 
 ROLES: dict[Kind, tuple[str, ...]] = {
     "texts": ("text_column", "label_column", "source_column"),
     "accuracies": ("name_column", "id_column", "ood_column", "group_column"),
+    "features": ("label_column", "source_column", "prediction_column"),
 }
 # These columns make the table that the roles above are filled from, where a file needs that.
 SHAPE_ROLES: dict[Kind, tuple[str, ...]] = {
     "texts": ("shift_column",),
     "accuracies": ("test_set_column", "accuracy_column"),
+    "features": (),
 }
 # This stands between the names of columns that are read as one.
 JOINER = " + "
@@ -37,7 +39,8 @@ UPLOAD_ID = r"[0-9a-f]{32}"
 # These may rise in a later release but never fall.
 MAX_BYTES = 20 * 2**20
 MAX_ROWS = 100_000
-MAX_COLUMNS = 500
+MAX_COLUMNS = 1024  # This is room for 1,000 features, with their label, source and the like.
+MAX_CELLS = 10_000_000  # This limits a table of features, however many of its cells are empty.
 MAX_CLASSES = 20
 MAX_GROUPS = 50  # This limits the sources of texts, and the groups of models.
 MAX_NAME = 120  # The name of a column, class, source, group or model is cut to this length.
@@ -61,6 +64,10 @@ TOO_FEW_TEXTS = phrase(
     "texts each, with several of a class, but the largest are “{first}” with {first_count:,} and "
     "“{second}” with {second_count:,}.",
 )
+TOO_FEW_ROWS = phrase(
+    "upload.too_few_rows",
+    "There are too few rows to train and test on. A source needs at least {fewest} with labels.",
+)
 
 
 def usable_sources(counts: Mapping[str, Collection[int]]) -> list[str]:
@@ -80,6 +87,7 @@ class Texts:
         A source has a label for every text, or else all of its labels are `UNLABELLED`.
     class_names: two or more, sorted.
     source_names: one or more; the first two are the lab's defaults. A source may lack a class.
+    rows: each text's place among the file's data rows, from 1. Before format 5 there are none.
     """
 
     texts: Sequence[str]
@@ -87,6 +95,7 @@ class Texts:
     sources: NDArray[np.int64]
     class_names: tuple[str, ...]
     source_names: tuple[str, ...]
+    rows: Sequence[int] = ()
 
     @classmethod
     def decode(cls, content: Content) -> Self:
@@ -97,6 +106,7 @@ class Texts:
             np.array(stored["sources"], dtype=np.int64),
             tuple(stored["class_names"]),
             tuple(stored["source_names"]),
+            stored.get("rows", ()),
         )
 
     def encode(self) -> bytes:
@@ -107,6 +117,7 @@ class Texts:
             "labels": self.labels.tolist(),
             "sources": self.sources.tolist(),
             "texts": self.texts,
+            **({"rows": self.rows} if self.rows else {}),
         }
         return json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode()
 
@@ -178,12 +189,14 @@ class Upload:
     encoding: None for a workbook, or for Parquet.
     row_count: the rows that were kept.
     columns: the table's column names, in order and all different.
-    roles: the column taken for each of `ROLES[kind]`; only group_column may be None.
+    roles: the column taken for each of `ROLES[kind]`; None where the table has none.
     preview: the first rows that were kept, by column; accuracies are fractions.
     shape: None before format 3.
     shape_roles: the column taken for each of `SHAPE_ROLES[kind]` that was used.
 
-    Texts only:
+    Texts and features:
+    is_numbered: whether each row's place in the file was kept, which format 5 began.
+    features: the columns that a model learns from, in a table of features.
     counts: texts by labelled source and then by class, in the order of `Texts`, zeros included.
     unlabelled: the number of texts in each source that has no labels.
     mean_length: characters in a text.
@@ -212,6 +225,7 @@ class Upload:
     units: dict[str, Unit] = field(default_factory=dict)
     groups: dict[str, dict[str, int]] = field(default_factory=dict)
     features: list[str] = field(default_factory=list)
+    is_numbered: bool = False
 
     @property
     def public_names(self) -> set[str]:
@@ -225,6 +239,8 @@ class Upload:
     def unusable(self) -> Message | None:
         """Says why no lab can run on the table, although it was read. It is None if one can."""
         sizes = {source: by_class.values() for source, by_class in self.counts.items()}
+        if self.kind == "features" or (self.shape and self.shape["shift"] == "none"):
+            return None if usable_sources(sizes) else TOO_FEW_ROWS(fewest=MIN_SOURCE_TEXTS)
         if self.kind != "texts" or len(usable_sources(sizes)) + bool(self.unlabelled) >= 2:
             return None
         totals = Counter({source: sum(sizes[source]) for source in sizes} | self.unlabelled)

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from ..data.tables import MAX_NAME
+from ..data.tables import MAX_NAME, Kind
 from ..i18n import N_
 
 MAX_ITEMS = 24
@@ -23,7 +23,7 @@ def setting(
     resets: Sequence[str] = (),
     step: float | None = None,
     scale: Literal["log", "percent"] | None = None,
-    upload: Literal["texts", "accuracies"] | None = None,
+    upload: Kind | Sequence[Kind] | None = None,
     widget: Literal["pixels", "text"] | None = None,
     **limits: Any,
 ) -> Any:
@@ -35,10 +35,11 @@ def setting(
     resets: settings whose values mean something else once this one changes, so that the page
         returns them to their defaults. It keeps every other value that is still allowed.
     step, scale: how a number's slider moves and reads.
-    upload: the value may also be the id of an uploaded table of this kind.
+    upload: the value may also be the id of an uploaded table of this kind, or of these kinds.
     widget: for a probe's input, an 8x8 drawing grid or a free text box.
     limits: Pydantic's ``ge``, ``le``, ``min_length`` and ``max_length``. Bound every value.
     """
+    kinds = [upload] if isinstance(upload, str) else list(upload or ())
     hints = {
         "main": main,
         "group": group,
@@ -47,7 +48,8 @@ def setting(
         "resets": list(resets),
         "step": step,
         "scale": scale,
-        "upload": upload,
+        "upload": kinds and kinds[0],
+        "uploads": kinds,
         "widget": widget,
     }
     extra: dict[str, Any] = {f"x-{name}": hint for name, hint in hints.items() if hint}

@@ -81,6 +81,8 @@ class Lab(Generic[S, TrialDetails, Details]):
     public_keys: the keys in an `Analysis` whose strings never come from an upload's rows. Any other
         string is withheld from those who may not read the rows.
     fit: the fitted line as the rows of a table, which are none if this run has no line.
+    suspects: the rows of ``suspects.csv``, or None if this run judged no upload's labels. A run
+        that has them counts them under "suspects" in its summary, and has no model to look inside.
     """
 
     id: str
@@ -116,6 +118,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     downloads: Callable[[S], Sequence[str]] = _DERIVED
     explanation: Callable[[], Json] = dict
     fit: Callable[[Result[S, Details]], list[Row]] | None = None
+    suspects: Callable[[Result[S, Details]], list[Row] | None] = lambda result: None
     public_keys: Collection[str] = ()
     is_plugin: bool = field(default=False, init=False)
 

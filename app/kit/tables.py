@@ -71,9 +71,11 @@ def about_table(name: str, datasets: Datasets) -> Corpus | None:
 
 def checked_table(settings: Any, datasets: Datasets) -> tuple[Corpus, dict[str, str]]:
     """The table that the setting `dataset` names, and all that setting's choices."""
-    labels = type(settings).model_fields["dataset"].json_schema_extra.get("x-labels", {})
-    titles = {name: _(label) for name, label in labels.items()}
-    if (table := about_table(settings.dataset, datasets)) is None:
+    hints = type(settings).model_fields["dataset"].json_schema_extra
+    titles = {name: _(label) for name, label in hints.get("x-labels", {}).items()}
+    upload = datasets.describe(settings.dataset)
+    is_offered = upload.kind in hints.get("x-uploads", ()) if upload else settings.dataset in titles
+    if not is_offered or (table := about_table(settings.dataset, datasets)) is None:
         problem = _(
             "dataset must be one of {names}, or the id of a table of features or texts on this "
             "server. If it was one, upload the file again."

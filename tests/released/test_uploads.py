@@ -4,11 +4,17 @@ import json
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 
 from shiftlab.data.datasets import Datasets
+from shiftlab.data.features import Features
 from shiftlab.data.uploads.store import FORMAT
 from shiftlab.i18n import use_language
+
+
+def _listed(array):
+    return np.where(np.isnan(array), None, array).tolist()
 
 
 @pytest.mark.parametrize("format", range(1, FORMAT + 1))
@@ -23,6 +29,9 @@ def test_an_upload_in_any_format_keeps_its_reading(format, tmp_path):
         assert list(upload.counts) == list(then["about"]["counts"])
         if upload.kind == "texts":
             assert json.loads(datasets.content(id).data) == then["table"]
+        elif upload.kind == "features":
+            table = vars(Features.decode(datasets.content(id)))
+            assert json.loads(json.dumps(table, default=_listed)) == then["table"]
         else:
             assert dict(datasets.accuracies(id).accuracy) == then["table"]
         with use_language("zh"):

@@ -1,7 +1,7 @@
 """Uploads on disk.
 
-Each is one zip archive, ``<id>.zip``, of JSON files: ``about.json`` (the format's number and the
-fields of `Upload`), and either ``texts.json`` or ``text/N.json`` and ``accuracy/N.json`` for the
+Each is one zip archive, ``<id>.zip``, of ``about.json`` (the format's number and the fields of
+`Upload`), and ``texts.json``, ``features.bin``, or ``text/N.json`` and ``accuracy/N.json`` for the
 column in place N. Shared links depend on these, so every format stays readable for good.
 """
 
@@ -31,7 +31,8 @@ from .reading import retired  # noqa: F401  (It declares warnings that stored up
 
 # Format 2 added `units`. Format 3 added `shape`, `shape_roles` and sources without labels. Format
 # 4 has its id only in the archive's name. A field that an older archive lacks takes its default.
-FORMAT = 4
+# Format 5 added tables of features, and each row's place in its file.
+FORMAT = 5
 _UNREADABLE = (OSError, BadZipFile, KeyError, ValueError, EOFError, zlib.error)
 
 UNKNOWN = phrase(

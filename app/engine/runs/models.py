@@ -42,7 +42,7 @@ class Models:
 
     async def npz(self, run: Snapshot, row: int, client: str) -> bytes:
         """One row's model with its tests, as a file for ``numpy.load``."""
-        if run.experiment.training is None or run.analysis is None:
+        if run.experiment.training is None or run.analysis is None or not run.has_models:
             raise Refusal(409, NO_WEIGHTS())
         check_row(run, row)
         if run.analysis.rows[row]["diverged"]:

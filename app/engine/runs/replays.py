@@ -36,7 +36,7 @@ DIFFERENT = phrase(
 
 
 def replay_of(run: Snapshot) -> Replay[Any, Any]:
-    if run.experiment.replay is None:
+    if run.experiment.replay is None or not run.has_models:
         raise Refusal(409, NO_REPLAY(name=run.experiment.id))
     return run.experiment.replay
 

@@ -146,6 +146,11 @@ class Snapshot:
         return parse(self.analysis_json, tuple(self.experiment.public_keys), known)
 
     @property
+    def has_models(self) -> bool:
+        """A run that only judged an upload's labels has nothing to replay or to export."""
+        return not (self.uploads and (found := self.analysis) and "suspects" in found.summary)
+
+    @property
     def result(self) -> Result[Any] | None:
         if not (analysis := self.analysis):
             return None

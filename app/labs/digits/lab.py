@@ -11,10 +11,11 @@ from ...kit.parts import Arms, Column, Probe, Training, Trial
 from ...kit.questions import Question
 from ...kit.replay import Replay
 from ...kit.trial import Row
-from . import analysis, examples, figures, plan, probe, settings
+from . import analysis, examples, figures, plan, probe, settings, suspects
 from .findings import augmentation, label_noise, preprocessing, sample_size
 from .methods import BUILT_IN, NAMES
 from .replay import layout, observe
+from .suspects import either
 from .tasks import DigitInputs
 from .trial import TrialDetails, export, score, train
 
@@ -157,14 +158,17 @@ LABEL_NOISE = Lab(
     title=N_("Cleaner data"),
     blurb=N_("Spoil some of the labels, then hunt them down without knowing the right answers."),
     settings=settings.LabelNoiseSettings,
-    resolve=plan.resolve_label_noise,
-    training=_training(plan.label_noise),
-    probe=Probe(probe.Drawing, probe.ask, probe.show, probe.label_noise_form),
+    resolve=either(plan.resolve_label_noise, suspects.resolve),
+    training=_training(either(plan.label_noise, suspects.plan)),
+    probe=Probe(
+        probe.Drawing, probe.ask, probe.show, either(probe.label_noise_form, lambda _: None)
+    ),
     replay=REPLAY,
     export=export,
-    analysis=analysis.label_noise,
+    suspects=either(lambda result: None, suspects.listed),
+    analysis=either(analysis.label_noise, suspects.analysis),
     revision=4,
-    examples=examples.label_noise_examples,
+    examples=either(examples.label_noise_examples, suspects.examples),
     arms=Arms(
         analysis.TEST,
         ["cleaned", "method", "hidden"],
@@ -174,7 +178,7 @@ LABEL_NOISE = Lab(
             **_method(row),
         },
     ),
-    measures=analysis.label_noise_measures,
+    measures=either(analysis.label_noise_measures, suspects.measures),
     columns={
         "rate": Column(N_("Labels redrawn"), "percent"),
         "method": Column(N_("Method"), labels=CLEANERS.labels),
@@ -187,8 +191,8 @@ LABEL_NOISE = Lab(
     questions=[
         Question(
             N_("What do wrong labels cost, and can we find them?"),
-            say=label_noise.findings,
-            chart=figures.label_noise_figures,
+            say=either(label_noise.findings, suspects.findings),
+            chart=either(figures.label_noise_figures, suspects.figures),
         ),
         Question(N_("Does cleaning work on real handwriting?"), HANDWRITTEN, id="handwritten"),
         Question(

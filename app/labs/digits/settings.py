@@ -21,6 +21,7 @@ from .methods import CREDIBLE, NAMES, SHIFT_AND_FLIP, PreprocessorId
 
 MAX_HIDDEN, MAX_SHIFT, MAX_FLIPS, MAX_COPIES = 256, 3, 16, 32
 IMAGES, NETWORK, TRAINING_SET = N_("Images"), N_("Network"), N_("Training set")
+DATASETS = {"seven_segment": N_("Seven-segment"), "handwritten": N_("Handwritten")}
 _REDRAWN = (
     N_("Labels redrawn"),
     N_("The share of training labels replaced by a random digit. A tenth of those stay right."),
@@ -73,7 +74,7 @@ class DigitSettings(TrainingSettings):
         N_("Digits"),
         N_("Drawn as on a calculator, or written by people."),
         main=True,
-        labels={"seven_segment": N_("Seven-segment"), "handwritten": N_("Handwritten")},
+        labels=DATASETS,
     )
     train_shift: int = _train_shift()
     test_shift: int = _test_shift()
@@ -194,6 +195,16 @@ class AugmentationSettings(DigitSettings):
 
 
 class LabelNoiseSettings(OneRecipeSettings):
+    dataset: str = setting(  # type: ignore[assignment]
+        "seven_segment",
+        N_("Data"),
+        N_("Digits whose labels are spoilt on purpose, or your own table with the labels it has."),
+        main=True,
+        labels=DATASETS,
+        upload=("features", "texts"),
+        resets=("threshold",),
+        max_length=32,
+    )
     train_size: int = _train_size(TRAIN_SIZE, group=TRAINING_SET)
     rates: list[Annotated[float, Field(ge=0, le=1)]] = several(
         [0.0, 0.05, 0.1, 0.2, 0.4],

@@ -40,6 +40,7 @@ class DigitInputs(Inputs):
 
     shift, flips, threshold: the options of the built-in augmentation and cleaner.
     method: None outside `preprocessing`.
+    table: the upload whose own labels are judged, in place of training a network.
     """
 
     draw: Draw
@@ -56,6 +57,7 @@ class DigitInputs(Inputs):
     cleaner: PinnedCleaner = "none"
     threshold: float | None = None
     method: PreprocessorId | None = None
+    table: str = ""
 
     def for_training(self) -> Self:
         draw = self.draw.model_copy(update={"test_shift": 0, "test_flips": 0})

@@ -20,6 +20,7 @@ from ...ml.losses import accuracy, cross_entropy
 from ...ml.network import Network, forward, predict
 from ...ml.train import TrainingState
 from ...ml.train import train as training_loop
+from . import judging
 from .methods import CREDIBLE, SHIFT_AND_FLIP
 from .tasks import (
     DigitInputs,
@@ -62,6 +63,7 @@ class TrialDetails(TypedDict, total=False):
     classes, distinct: how many different digits, and different images, it was trained on.
     seen: the share of the test images that are also training images.
     processed: the `test` pictures after preprocessing.
+    judged: all that a trial on an upload keeps.
     """
 
     train: list[Picture]
@@ -77,6 +79,7 @@ class TrialDetails(TypedDict, total=False):
     seen: float
     processed: list[list[float]]
     folds: Folds
+    judged: judging.Judged
 
 
 def widths(hidden: int) -> tuple[int, ...]:
@@ -118,7 +121,7 @@ def training_states(inputs: DigitInputs, kept: Digits) -> Iterator[TrainingState
 
 
 def train(inputs: DigitInputs, content: Content | None) -> Outcome[TrialDetails]:
-    return score(inputs, content, _fit(inputs.for_training()))
+    return score(inputs, content, {} if inputs.table else _fit(inputs.for_training()))
 
 
 def _fit(inputs: DigitInputs) -> Weights:
@@ -147,6 +150,9 @@ def _fit(inputs: DigitInputs) -> Weights:
 
 
 def score(inputs: DigitInputs, content: Content | None, weights: Weights) -> Outcome[TrialDetails]:
+    if content:
+        row, found = judging.judged(content, inputs.draw.seed, inputs.threshold or 0)
+        return Outcome(row, TrialDetails(judged=found))
     data, test = training_set(inputs), drawn(inputs.draw)[1]
     flagged, judged = weights["flagged"], weights.get("judged")
     kept, wrong = data.kept(flagged), originals(inputs).wrong

@@ -3,6 +3,8 @@
 Whatever comes from a table's cells is stored as text, since only text is kept from other readers.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ... import kit
@@ -26,10 +28,9 @@ def diagnosis(
 ) -> kit.Json:
     """`said` is the class that the model with no remedy gave each row."""
     evidence = examine(_compared(data), data.y if data.is_labelled else None, data.in_target, rng)
-    is_own = isinstance(table, tables.Features) and len(table.predictions) > 0
-    if isinstance(table, tables.Features) and is_own:
-        data = sample(settings, table, len(table.x), rng)
-        said = table.predictions[data.rows]
+    source_rows = int((~data.in_target).sum())
+    own = _own_predictions(settings, table, rng)
+    data, said = own or (data, said)
     bins = [columns.binned(column, j in data.categories) for j, column in enumerate(data.x.T)]
     moved = columns.moved(bins, data.in_target)
     # One column's change can be lost on a classifier of many, so either test may show it.
@@ -47,7 +48,8 @@ def diagnosis(
         "classes": data.classes,
         "class_shares": kit.rounded(shares, 6),
         "row_counts": [int(side.sum()) for side in sides],
-        "own_accuracy": [float(correct[side].mean()) for side in labelled] if is_own else None,
+        "training_rows": source_rows,
+        "own_accuracy": [float(correct[side].mean()) for side in labelled] if own else None,
         "has_words": data.words is not None,
         "moved": [_moved(data, bins[one.column], one) for one in moved[:MOST_MOVED]],
         "slices": [
@@ -61,6 +63,18 @@ def diagnosis(
         ],
         "slices_tried": tried,
     }
+
+
+def _own_predictions(
+    settings: ShiftSettings, table: tables.Table | None, rng: np.random.Generator
+) -> tuple[Sample, Labels] | None:
+    """All the rows that the user's own model has answered, if both sources have enough."""
+    if not isinstance(table, tables.Features) or not len(table.predictions):
+        return None
+    answered = replace(table, sources=np.where(table.predictions < 0, -1, table.sources))
+    data = sample(settings, answered, len(table.x), rng)
+    is_enough = min(data.in_target.sum(), (~data.in_target).sum()) >= columns.FEWEST_IN_SLICE
+    return (data, table.predictions[data.rows]) if is_enough else None
 
 
 def _compared(data: Sample) -> Matrix:

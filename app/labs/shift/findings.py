@@ -112,12 +112,14 @@ def findings(result: Result) -> Iterator[Message]:
     by_remedy = kit.Series.of(result.rows).by("remedy")
     differ = [name for name, p in found["p_values"].items() if p is not None and p < LEVEL]
     moved = [one for one in found["moved"] if one["is_clear"] and differ]
-    apart = [APART(overlap=found["overlap"])] if found["overlap"] < LITTLE_OVERLAP else []
+    caveats = [APART(overlap=found["overlap"])] if found["overlap"] < LITTLE_OVERLAP else []
+    if params.dataset != POINTS and params.train_source == params.test_source:
+        caveats.append(HALVES())
     if found["drop"] is None:
-        yield qualified(INPUTS_MOVED() if differ else INPUTS_ALIKE(), NO_LABELS(), *apart)
+        yield qualified(INPUTS_MOVED() if differ else INPUTS_ALIKE(), NO_LABELS(), *caveats)
     else:
         outcome, harms = _remedies(result, by_remedy)
-        yield qualified(KINDS[found["kind"]](), *outcome, *apart)
+        yield qualified(KINDS[found["kind"]](), *outcome, *caveats)
         yield from harms
         if differ:
             yield DIFFER(tests=[term(TESTS[name]) for name in differ])
@@ -132,14 +134,12 @@ def findings(result: Result) -> Iterator[Message]:
         values, tried = value_name(one["values"]), found["slices_tried"]
         yield SLICE(tried=tried, column=name, values=values, theirs=theirs, ours=ours)
     if weighted := by_remedy.get("importance"):
-        yield WEIGHTS(rows=found["row_counts"][0], worth=weighted.mean("effective_sample_size"))
+        yield WEIGHTS(rows=found["training_rows"], worth=weighted.mean("effective_sample_size"))
     if estimate := found["estimated_shares"]:
         before = found["class_shares"][0]
         c = max(range(len(before)), key=lambda c: estimate[c] - before[c])
         name = class_name(params.dataset, found["classes"][c])
         yield SHARES(name=name, before=before[c], estimate=estimate[c])
-    if params.dataset != POINTS and params.train_source == params.test_source:
-        yield HALVES()
 
 
 def _remedies(

@@ -35,7 +35,7 @@ class ShiftSettings(kit.TrainingSettings):
         N_("Made-up points, real patients or reviews, or your own table."),
         main=True,
         labels={POINTS: N_("Points in the plane"), **tables.PUBLIC_TABLES},
-        upload="texts",
+        upload=("features", "texts"),
         resets=("train_source", "test_source", "size"),
         max_length=32,
     )

@@ -1,4 +1,4 @@
-"""Downloading a model's weights, a run's fit, and a view as a notebook."""
+"""Downloading a model's weights, a run's fit or suspects, and a view as a notebook."""
 
 import asyncio
 from functools import partial
@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ...engine.runs.snapshot import Snapshot
+from ...engine.runs.snapshot import WITHHELD, Snapshot
 from ...errors import Refusal
 from ...i18n import phrase
 from ..http.addresses import public_base
@@ -20,6 +20,7 @@ from .screens import FoundScreen
 NPZ, NOTEBOOK = "application/octet-stream", "application/x-ipynb+json"
 
 NO_FIT = phrase("fit.none", "This run has no fitted line.")
+NO_SUSPECTS = phrase("suspects.none", "Only a run of label-noise on an upload lists suspects.")
 
 router = APIRouter(tags=["Runs"], responses=problems(404, 409))
 
@@ -52,6 +53,26 @@ async def get_fit(request: Request, run: FoundRun) -> Response:
     """The line that was fitted: its tests, scale, slope, intercept, R² and number of points."""
     snapshot, name = finished(run), f"{run.experiment.id}-{run.id[:8]}-fit.csv"
     return await download(request, snapshot.serial, name, partial(_fit_table, snapshot), [snapshot])
+
+
+def _suspects_table(run: Snapshot) -> bytes:
+    if not (result := run.result) or (rows := run.experiment.suspects(result)) is None:
+        raise Refusal(409, NO_SUSPECTS())
+    return answers.spreadsheet(rows) if rows else b"row,label,suggested,score\r\n"
+
+
+@router.get("/runs/{run}/suspects.csv", response_class=Response, responses=media("text/csv"))
+async def get_suspects(request: Request, run: FoundRun) -> Response:
+    """The rows of an upload whose labels look wrong, the most doubtful first.
+
+    The columns are `row` (among the file's data rows, from 1), `label`, `suggested` and `score`,
+    which is the estimated chance that the label is wrong. Only those who may read the rows get it.
+    """
+    snapshot, name = finished(run), f"{run.experiment.id}-{run.id[:8]}-suspects.csv"
+    if snapshot.is_withheld:
+        raise Refusal(403, WITHHELD())
+    make = partial(_suspects_table, snapshot)
+    return await download(request, snapshot.serial, name, make, [snapshot])
 
 
 @router.get(

@@ -142,7 +142,7 @@ def _is_on(flag: str | None) -> bool:
 
 
 def _samples(request: Request, schema: Json) -> dict[str, str]:
-    kinds = [field["x-upload"] for field in schema["properties"].values() if "x-upload" in field]
+    kinds = [kind for field in schema["properties"].values() for kind in field.get("x-uploads", ())]
     return {kind: asset_url(request, f"samples/{kind}.csv") for kind in kinds}
 
 

@@ -31,7 +31,7 @@ NOT_OWNER = phrase(
 # Of what is known about an upload, this much holds nothing from its rows.
 NO_ROWS = (
     *("id", "kind", "filename", "encoding", "row_count", "columns", "roles", "shape", "units"),
-    *("unlabelled", "unusable"),
+    *("unlabelled", "unusable", "features"),
 )
 
 router = APIRouter(tags=["datasets"], strict_content_type=False)
@@ -56,6 +56,7 @@ class UploadOptions(BaseModel):
     text_column: Columns = None
     label_column: Column = None
     source_column: Column = None
+    prediction_column: Column = None
     name_column: Columns = None
     id_column: Column = None
     ood_column: Column = None
@@ -64,7 +65,9 @@ class UploadOptions(BaseModel):
     ood_unit: ColumnUnit = None
     test_set_column: Columns = None
     accuracy_column: Column = None
-    shift: Shift | None = Field(None, description="Makes two sources of texts that have none.")
+    shift: Shift | None = Field(
+        None, description="Makes two sources of texts that have none. `none` keeps them as one."
+    )
     shift_column: Column = None
     sheet: str | None = Field(
         None, max_length=1000, description="A sheet or a Markdown table, by name or from 1."
@@ -129,8 +132,9 @@ class Dataset(BaseModel):
     columns: list[str] = Field(description="The table's column names, in order.")
     roles: dict[str, str | None] = Field(
         description="The column taken for each query parameter: `text_column`, `label_column` and "
-        "`source_column`, or `name_column`, `id_column`, `ood_column` and `group_column`. Only "
-        "`group_column` may be null; send it empty to have no groups. `test_set_column`, "
+        "`source_column`, or `name_column`, `id_column`, `ood_column` and `group_column`, or for "
+        "features `label_column`, `source_column` and `prediction_column`. The last two and "
+        "`group_column` may be null; send one empty to have none. `test_set_column`, "
         "`accuracy_column` and `shift_column` are here if they were used."
     )
     preview: list[dict[str, str | float | None]] = Field(
@@ -142,6 +146,7 @@ class Dataset(BaseModel):
     )
     units: dict[str, Unit] = Field(description="The unit that each column of accuracies is in.")
     unlabelled: dict[str, int] = Field(description="How many texts each unlabelled source has.")
+    features: list[str] = Field(description="The columns of features that were kept.")
     warnings: list[str] = Field(description="What to check or to mend, in `?lang=`.")
     unusable: str | None = Field(
         description="Why no run can use the table, such as too few texts, or null if one can. "
@@ -198,7 +203,7 @@ async def upload_dataset(
     response: Response,
     options: Annotated[UploadOptions, Query()],
 ) -> Dataset:
-    """Upload a table of `texts` for `line`, or of `accuracies` for `model-table`.
+    """Upload a table of `texts`, of `features` for `shift`, or of `accuracies` for `model-table`.
 
     A column has a role if its heading names it, or if only one reading makes sense. Otherwise the
     422 lists the open `questions`, each with its `candidates`.

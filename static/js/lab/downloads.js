@@ -14,7 +14,7 @@ import { showFailure } from "./status.js";
  */
 
 /** @type {Record<string, string>} */
-const PATHS = { csv: "/rows.csv", json: "", html: "/report.html", ipynb: "/notebook.ipynb", "fit.csv": "/fit.csv" };
+const PATHS = { csv: "/rows.csv", json: "", html: "/report.html", ipynb: "/notebook.ipynb", "fit.csv": "/fit.csv", "suspects.csv": "/suspects.csv" };
 
 /**
  * A report and a notebook hold all that is on screen, so they are told about more than the run.

@@ -14,10 +14,13 @@ let upload;
  * The tabs that need the rows give way to the reason.
  * @param {Api.Run} run
  */
-export function showWithheld({ withheld }) {
+export function showWithheld({ withheld, result }) {
+  // A run that only judged an upload's labels has no model to watch.
+  const hasSuspects = result?.summary.suspects !== undefined;
+  $("#download-suspects").hidden = !hasSuspects || Boolean(withheld);
   setText($("#withheld"), withheld ?? "");
   $("#withheld").hidden = !withheld;
-  $("#replay").hidden = !lab.experiment.has_replay || Boolean(withheld);
+  $("#replay").hidden = !lab.experiment.has_replay || hasSuspects || Boolean(withheld);
   $("#entry").hidden = !lab.experiment.has_entries || Boolean(withheld);
 }
 

@@ -23,12 +23,12 @@ export const settingText = (name, { params, labels }) =>
 
 /**
  * Builds the button that opens the upload dialog. Files dropped anywhere on the page open it too.
- * @param {Api.UploadKind} kind
+ * @param {Api.UploadKind[]} kinds
  * @param {(id: string) => void} onUse
  */
-function uploadButton(kind, onUse) {
+function uploadButton(kinds, onUse) {
   /** @param {File[]} [files] */
-  const open = async (files) => (await import("./upload.js")).openUpload(kind, onUse, files);
+  const open = async (files) => (await import("./upload.js")).openUpload(kinds, onUse, files);
   for (const type of /** @type {const} */ (["dragover", "drop"])) {
     document.addEventListener(type, (event) => {
       if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
@@ -68,9 +68,9 @@ export function createSettings(onChange) {
   const tables = {};
   /** @param {string} name */
   function extraFor(name) {
-    const kind = schema.properties[name]["x-upload"];
-    if (kind) tables[name] = {};
-    return kind && uploadButton(kind, (id) => onChange(name, id));
+    const kinds = schema.properties[name]["x-uploads"];
+    if (kinds) tables[name] = {};
+    return kinds && uploadButton(kinds, (id) => onChange(name, id));
   }
   const panel = createPanel($("#settings"), { schema, names: view.controls, onChange, extraFor });
 

@@ -7,7 +7,7 @@ export const JOINER = " + ";
 /** @type {Record<string, string>} The two tests of a table of accuracies, each with the option for its unit. */
 export const AXES = { id_column: "id_unit", ood_column: "ood_unit" };
 // An empty choice for these means "none". For any other it leaves the choice to the server.
-export const OPTIONAL = ["group_column", "test_set_column"];
+export const OPTIONAL = ["group_column", "test_set_column", "prediction_column"];
 /** @type {Record<string, string[]>} Each of these rules out the ones that it lists. */
 const EXCLUDES = { shift: ["source_column", "shift_column"], source_column: ["shift", "shift_column"] };
 
@@ -59,7 +59,9 @@ export function corrected(choices, reading, name, value) {
   }
   next[name] = value;
   if (next.test_set_column === "") delete next.accuracy_column;
-  return Object.fromEntries(Object.entries(next).filter(([option, chosen]) => chosen || OPTIONAL.includes(option)));
+  /** @param {string} option Only a table of features has the role of predictions, and it may have no source. */
+  const canBeNone = (option) => OPTIONAL.includes(option) || (option === "source_column" && "prediction_column" in roles);
+  return Object.fromEntries(Object.entries(next).filter(([option, chosen]) => chosen || canBeNone(option)));
 }
 
 /**

@@ -17,6 +17,7 @@ import { AXES, JOINER, OPTIONAL } from "./upload-choices.js";
 /** @type {Record<Api.UploadKind, Record<string, string>>} */
 const ROLES = {
   texts: { text_column: _("Text"), label_column: _("Label"), source_column: _("Source"), shift_column: _("Split by") },
+  features: { label_column: _("Label"), source_column: _("Source"), prediction_column: _("Prediction") },
   accuracies: {
     name_column: _("Model name"),
     id_column: _("ID accuracy"),
@@ -84,12 +85,12 @@ function roleList({ kind, reading: { roles, shape }, choices, questions, correct
   const more = offered.filter(([name]) => name in MORE && partsOf(name).length && partsOf(name)[0] !== column);
   // A role that the lab needs is given up only by giving it to another column.
   const canBeUnused = !role || rest.length || [...OPTIONAL, "source_column"].includes(role);
-  const options = [...(canBeUnused ? [["", _("Not used")]] : []), ...offered, ...more.map(([name]) => [`+${name}`, MORE[name]])];
+  const options = [...(canBeUnused ? [["", kind === "features" ? _("Feature") : _("Not used")]] : []), ...offered, ...more.map(([name]) => [`+${name}`, MORE[name]])];
   const attributes = { name: `role_${place + 1}`, class: questions.has(role) ? "in-doubt" : role && "used", "aria-label": _("Role of {column}", { column }) };
   return list(attributes, options, value, (chosen) => {
     if (chosen.startsWith("+")) correct(chosen.slice(1), [...partsOf(chosen.slice(1)), column].join(JOINER));
     else if (chosen) correct(chosen, column);
-    else if (role === "source_column") correct("shift", shape.shifts[0]);
+    else if (role === "source_column" && kind === "texts") correct("shift", shape.shifts[0]);
     else correct(role, rest.join(JOINER));
   });
 }
@@ -100,7 +101,7 @@ export function ownTable(view) {
   const lists = columns.map((column, place) => roleList(view, column, place));
   /** @type {(tag: "th" | "td", texts: string[]) => HTMLElement} */
   const row = (tag, texts) =>
-    el("tr", {}, texts.map((text, place) => el(tag, { scope: tag === "th" && "col", class: !lists[place].value && "unused" }, text)));
+    el("tr", {}, texts.map((text, place) => el(tag, { scope: tag === "th" && "col", class: !lists[place].value && view.kind !== "features" && "unused" }, text)));
   const head = el("thead", {}, el("tr", { class: "roles" }, lists.map((one) => el("td", {}, one))), row("th", columns));
   return el("table", {}, head, el("tbody", {}, view.reading.first_rows.map((cells) => row("td", columns.map((name) => cells[name])))));
 }
@@ -120,7 +121,7 @@ function lists({ kind, reading, choices, questions }) {
   if ("repeats" in choices) found.repeats = [_("Repeated rows"), REPEATS.filter(([id]) => id !== "test_sets" || roles.test_set_column), ""];
   for (const [role, title] of Object.entries(ROLES[kind])) {
     const isTest = role in AXES && tests.length > 0;
-    const none = OPTIONAL.includes(role) ? [["", _("None")]] : [];
+    const none = OPTIONAL.includes(role) || (kind === "features" && role === "source_column") ? [["", _("None")]] : [];
     if (isTest || questions.has(role)) found[role] = [title, [...none, ...asOptions(isTest ? tests : shape.columns)], roles[role]];
   }
   for (const [role, name] of Object.entries(AXES)) {

@@ -10,6 +10,7 @@ import { ownTable, pickers } from "./upload-controls.js";
 
 const dialog = $("dialog#upload");
 const useButton = $("button#upload-use");
+const kindList = $("select#upload-kind");
 const pasted = $("textarea#upload-text");
 const fileInput = $("input#upload-file");
 const shareRows = $("input#upload-share");
@@ -168,16 +169,29 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   });
 }
 
+/** @param {Api.UploadKind} chosen */
+function setKind(chosen) {
+  kindList.value = kind = chosen;
+  for (const part of $$("[data-kind]", dialog)) part.hidden = part.dataset.kind !== kind;
+  $("a#sample-link").href = lab.samples[kind];
+}
+
+kindList.addEventListener("change", () => {
+  setKind(/** @type {Api.UploadKind} */ (kindList.value));
+  [choices, questions, lastTable] = [{}, new Map(), undefined];
+  if (files.has("file")) read();
+});
+
 /**
  * `onUse` gets the id of the table. `dropped` are files that were dropped on the page.
- * @param {Api.UploadKind} wanted
+ * @param {Api.UploadKind[]} kinds
  * @param {(id: string) => void} onUse
  * @param {File[]} [dropped]
  */
-export function openUpload(wanted, onUse, dropped) {
-  [kind, use] = [wanted, onUse];
-  for (const part of $$("[data-kind]", dialog)) part.hidden = part.dataset.kind !== kind;
-  $("a#sample-link").href = lab.samples[kind];
+export function openUpload(kinds, onUse, dropped) {
+  use = onUse;
+  $("#upload-kinds").hidden = kinds.length < 2;
+  setKind(kinds.includes(kind) ? kind : kinds[0]);
   dialog.showModal();
   if (dropped) take(dropped);
   // Closing the dialog abandoned the reading, so it starts again.

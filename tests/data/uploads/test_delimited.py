@@ -148,8 +148,8 @@ def test_the_column_limit_is_exact():
         extra = tuple(f"c{n}" for n in range(count - 3))
         return written([row + ("x",) * len(extra) for row in ENGLISH], HEADER + extra)
 
-    assert len(read("texts", wide(MAX_COLUMNS)).about["columns"]) == 500
-    assert "501 columns, and the limit is 500" in refused("texts", wide(MAX_COLUMNS + 1)).text
+    assert len(read("texts", wide(MAX_COLUMNS)).about["columns"]) == 1024
+    assert "1,025 columns, and the limit is 1024" in refused("texts", wide(MAX_COLUMNS + 1)).text
 
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)

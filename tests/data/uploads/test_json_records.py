@@ -55,7 +55,7 @@ def test_accuracies_may_lack_a_key_and_rows_are_numbered_by_object():
         (json.dumps({"text": "Fine", "label": {"0": 1}}), "not a table"),
         ('{"a":' * 5000, "not a table"),
         ("[{}]", "is empty"),
-        (json.dumps([{f"k{n}": 1} for n in range(501)]), "the limit is 500"),
+        (json.dumps([{f"k{n}": 1} for n in range(1025)]), "the limit is 1024"),
         ('{"a": 1}\n' * 100_001, "limit of 100,000 rows"),
     ],
     ids=lambda value: value[:20],

@@ -19,7 +19,7 @@ def with_column(heading, cells):
 
 def test_texts_with_no_source_are_asked_about_and_length_is_offered_first():
     table = with_column("posted", DAYS[::-1])
-    assert asked("texts", table) == {"shift": ["length", "date", "column", "random"]}
+    assert asked("texts", table) == {"shift": ["length", "date", "column", "random", "none"]}
     reading = accepted("texts", table)
     short, long = halves(reading)
     assert max(map(len, short)) < min(map(len, long))

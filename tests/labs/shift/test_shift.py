@@ -75,5 +75,5 @@ def test_corrected_shares_in_switzerland_only_match_calling_everyone_ill(dataset
 def test_one_source_in_both_roles_is_split_at_random(datasets):
     sources = {"train_source": "yelp", "test_source": "yelp"}
     run = compute(SHIFT, datasets, dataset="real_reviews", **sources, remedies=["none"], repeats=1)
-    assert (run.summary["kind"], "shift.halves" in run.codes) == ("none", True)
+    assert (run.summary["kind"], "halves" in headline(run)) == ("none", True)
     assert sum(run.summary["row_counts"]) <= 1000

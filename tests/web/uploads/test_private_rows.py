@@ -25,6 +25,8 @@ from tests.teaching.lessons.sample import zip_of
 
 # Every word of every text, and every model's name and note, begins with this.
 MARKER = "zqxj"
+# Every number in the table of features lies within 10 above this.
+NUMBER = 918_273_640
 API = "/api/v1"
 TEXTS = {"repeats": 1, "seed": 0}
 # For each lab that takes uploads, quick settings that show as much of the rows as it ever does,
@@ -39,6 +41,8 @@ SETTINGS = {
         1,
     ),
     "adversarial": (TEXTS | {"methods": ["standard"], "updates": 10, "attack_steps": 1}, "seed", 1),
+    "shift": (TEXTS | {"remedies": ["none", "prior"]}, "seed", 1),
+    "label-noise": ({"seed": 0}, "seed", 1),
     "model-table": ({"group_column": "note"}, "own_id_accuracy", 0.5),
 }
 KINDS = {
@@ -66,7 +70,15 @@ def table(kind, salt=""):
             for i in range(24)
         ]
         return "\n".join(["model,id,ood,group,note", *lines])
-    draw, lines = random.Random(0), ["text,label,source"]
+    draw = random.Random(0)
+    if kind == "features":
+        lines = ["depth,colour,label,source"]
+        for side, label, row in product([0, 1], [0, 1], range(70)):
+            depth = NUMBER + 2 * (label ^ (side and row % 2)) + side + round(draw.random(), 2)
+            colour, given = f"{MARKER}{salt}{draw.randrange(3) + side}", label ^ (row == 0)
+            lines.append(f"{depth},{colour},{['no', 'yes'][given]},{['north', 'south'][side]}")
+        return "\n".join(lines)
+    lines = ["text,label,source"]
     for source, label, _text in product(["north", "south"], ["yes", "no"], range(70)):
         words = [label, *(str(draw.randrange(40)) for _word in range(4))]
         words += ["cue"] * (source == "north" and label == "yes")
@@ -83,7 +95,8 @@ def upload(http, kind, salt="", **query):
 def holds_marker(data):
     if not is_zipfile(io.BytesIO(data)):
         # NumPy stores strings in UTF-32.
-        return any(MARKER.encode(code) in data for code in ("ascii", "utf-32-le"))
+        markers = MARKER, str(NUMBER)[:-1]
+        return any(one.encode(code) in data for one in markers for code in ("ascii", "utf-32-le"))
     with ZipFile(io.BytesIO(data)) as archive:
         return any(holds_marker(archive.read(name)) for name in archive.namelist())
 
@@ -255,9 +268,22 @@ def test_a_stranger_loses_only_the_words_of_the_rows(tmp_path, lab, changes):
     ours, theirs = state.whole(), state.knowing(stored.public_names)
 
     pairs = zip(*(strings_in(vars(one.analysis)) for one in (ours, theirs)), strict=True)
-    wrong = {whole for whole, seen in pairs if (MARKER in whole) != (whole != seen)}
+    # Of features, a number from a cell and the number of a row are text too.
+    private = f"{MARKER}|^\\d" if kind == "features" else MARKER
+    wrong = {whole for whole, seen in pairs if bool(re.search(private, whole)) != (whole != seen)}
     assert not wrong, "A string of the lab's own needs its key in `public_keys`."
     assert [chart.id for chart in charts(ours)] == [chart.id for chart in charts(theirs)]
+
+
+def test_suspects_go_only_to_those_who_may_read_the_rows(app):
+    with app.http() as owner, app.http() as stranger:
+        settings = {"dataset": upload(owner, "features", "suspects")["id"]}
+        run = owner.post(f"{API}/experiments/label-noise/runs?wait=60", json=settings).json()
+        path = f"{API}/runs/{run['id']}"
+        assert owner.get(f"{path}/suspects.csv").text.lstrip("\ufeff").startswith("row,label,")
+        assert stranger.get(f"{path}/suspects.csv").status_code == 403
+        assert "row •••" in stranger.get(path).json()["result"]["findings"][0]
+        assert owner.get(f"{path}/weights.npz").status_code == 409
 
 
 def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(app):

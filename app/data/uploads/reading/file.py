@@ -9,6 +9,7 @@ from ..store import write_archive
 from .accuracies import read_accuracies
 from .delimited import delimited_rows
 from .encoding import decode
+from .features import read_features
 from .headings import ColumnChoices
 from .joining import join_chosen
 from .json_records import is_json, json_rows
@@ -24,7 +25,7 @@ from .texts import read_texts
 from .unpacking import Allowance, is_bundle, unpacked
 from .workbook import is_workbook, workbook_rows
 
-READERS = {"texts": read_texts, "accuracies": read_accuracies}
+READERS = {"texts": read_texts, "accuracies": read_accuracies, "features": read_features}
 
 IN_FILE = phrase("upload.in_file", "In “{file}”:")
 NO_SHEETS = phrase("upload.no_sheets", "Only a workbook or a Markdown file has sheets to choose.")

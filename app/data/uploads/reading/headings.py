@@ -30,6 +30,11 @@ NAMES = {
         "sources|domain|site|website|dataset|corpus|origin|platform|领域|平台|网站|数据集",
         ".* source|source .*|genre|split",
     ),
+    "prediction_column": (
+        "prediction|预测",
+        "predictions|preds?|predicted|y ?(pred|hat)|pred(icted)? (label|class)|预测(值|结果|标签)",
+        "(.* )?(pred|prediction|predicted)( .*)?",
+    ),
     "name_column": (
         "model|模型",
         "name|model ?name|模型名称?|名称",

@@ -8,7 +8,6 @@ import numpy as np
 
 from ....i18n import N_, Message, phrase
 from ...duplicates import folded
-from ...tables import MAX_COLUMNS
 from .accuracy_roles import is_error_rate, not_accuracies
 from .cells import categories, column_list, excerpt, is_missing, mostly_numbers, number
 from .header import distinct
@@ -17,7 +16,7 @@ from .raw_table import RawTable, packed
 from .table import Draft, Roles
 from .units import first_numbers, read_column, says_percent
 
-MAX_TEST_SETS = MAX_COLUMNS - 100  # The rest are for the columns that describe the models.
+MAX_TEST_SETS = 400
 
 NO_NAME = N_("no name")
 NO_TEST_SET = N_("no test set")

@@ -70,6 +70,9 @@ class Notes:
         """Records that a row was dropped. `reason` is a clause that is marked with ``N_``."""
         self._left_out[reason].append(row)
 
+    def left_out(self, reason: str) -> list[RowName]:
+        return self._left_out.get(reason, [])
+
     def omissions(self) -> Iterator[Message]:
         for reason, rows in self._left_out.items():
             if len(rows) == 1:

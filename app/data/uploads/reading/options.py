@@ -12,7 +12,7 @@ from .cells import clean, shortened
 
 TOO_LARGE = phrase("upload.too_large", "The file is larger than the limit of {limit} MB.")
 # An empty choice for one of these says that the table has no such column.
-OPTIONAL = ("group_column", "test_set_column")
+OPTIONAL = ("group_column", "test_set_column", "prediction_column")
 
 Repeats = Literal["models", "test_sets", "average"]
 
@@ -61,7 +61,8 @@ def checked_options(
     roles, layout = ROLES[kind] + SHAPE_ROLES[kind], _checked_layout(layout or {}, given)
     given_units = {option: unit for option, unit in units.items() if unit}
     misplaced = [role for role in given if given[role] and role not in roles]
-    foreign = [*given_units, "repeats"] if kind == "texts" else ["shift"]
+    foreign = [*given_units, "repeats"] * (kind != "accuracies") + ["shift"] * (kind != "texts")
+    optional = (*OPTIONAL, "source_column") if kind == "features" else OPTIONAL
     if misplaced := misplaced + [name for name in foreign if name in given_units or name in layout]:
         text = _("{name} does not apply to {kind}, whose columns are chosen with {names}.")
         names = listed(list(ROLES[kind]))
@@ -71,7 +72,7 @@ def checked_options(
         # Anyone with the link sees the name, so the folders in front of it are dropped.
         shortened(clean(re.split(r"[/\\]", filename)[-1])) or kind,
         clean(encoding or "").lower() or None,
-        {r: given[r] for r in roles if given.get(r) or (r in OPTIONAL and r in given)},
+        {r: given[r] for r in roles if given.get(r) or (r in optional and r in given)},
         given_units,
         layout,
     )
@@ -90,6 +91,6 @@ def _checked_layout(given: Layout, columns: Mapping[str, str]) -> Layout:
         if columns.get("source_column"):
             both = _("Choose either a column of sources or a shift to make, and not both.")
             raise SettingsError(dict.fromkeys(["shift", "source_column"], both))
-        if columns.get("shift_column") and shift in ("length", "random"):
+        if columns.get("shift_column") and shift in ("length", "random", "none"):
             raise SettingsError({"shift_column": _("This kind of shift uses no column.")})
     return layout

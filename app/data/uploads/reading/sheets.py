@@ -47,5 +47,5 @@ def _width(row: FileRow) -> int:
 
 def _likeness(head: Sequence[FileRow], choices: ColumnChoices) -> tuple[bool, bool, int]:
     has_accuracies = choices.kind == "accuracies" and any(map(holds_accuracies, head))
-    is_wide = choices.kind == "texts" or max(map(_width, head)) >= NEEDED_COLUMNS
+    is_wide = choices.kind != "accuracies" or max(map(_width, head)) >= NEEDED_COLUMNS
     return has_accuracies, is_wide, min(max(choices.roles_named_in(r.cells) for r in head), 2)

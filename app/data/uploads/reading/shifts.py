@@ -16,7 +16,7 @@ from .cells import categories, excerpt, is_gap, is_missing, number
 from .dates import date_columns, read_dates
 from .notes import Unreadable
 from .raw_table import RawTable
-from .table import Draft
+from .table import ONE_SOURCE, Draft
 
 ALL_ALIKE = phrase(
     "upload.all_alike", "The texts cannot be split by “{column}”, which is the same for them all."
@@ -50,10 +50,12 @@ def make_shift(draft: Draft) -> str:
     """Adds a column of sources, and fills in its role. Returns the source to train on."""
     raw, roles, shape = draft.raw, draft.roles, draft.notes.shape
     if not (shift := draft.options.layout.get("shift")):
-        draft.notes.ask("shift", WHICH_SHIFT(), shape["shifts"])
+        draft.notes.ask("shift", WHICH_SHIFT(), [*shape["shifts"], "none"])
     shape["shift"] = shift = shift or shape["shifts"][0]
     texts = raw.cells(str(roles["text_column"]))
-    if shift == "random":
+    if shift == "none":
+        halves = _Halves([0] * len(texts), ONE_SOURCE, "")
+    elif shift == "random":
         # A text's own hash deals it, so its duplicates follow it and the rows' order is no matter.
         sides = _at_median([fingerprint(text) if text else None for text in texts], "text")[0]
         halves = _Halves(sides, "A", "B")

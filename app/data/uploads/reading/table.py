@@ -4,16 +4,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ....i18n import Message, phrase, term
 from .cells import column_list, shortened
 from .headings import ColumnChoices
 from .notes import Notes, Unreadable
 from .options import Options
 from .questions import CONTENTS, about_role
-from .raw_table import CHUNK_ROWS, RawTable
+from .raw_table import CHUNK_ROWS, TOO_WIDE, RawTable
 
 PREVIEW_ROWS = 10
 PREVIEW_CHARACTERS = 300
+ONE_SOURCE = "all"  # This is the source of every row in a table that names none.
 
 Roles = dict[str, str | None]
 Preview = list[dict[str, str | float | None]]
@@ -72,6 +76,14 @@ class Draft:
             self.notes.ask(role, about_role(role), list(dict.fromkeys(candidates)))
         self.roles[role] = candidates[0] or None
         return candidates[0]
+
+
+def data_rows(draft: Draft) -> NDArray[np.int64]:
+    """Each row's place among the file's data rows, from 1. Several files are counted through."""
+    places = np.arange(1, len(draft.raw.numbers) + 1)
+    if skipped := draft.notes.left_out(TOO_WIDE):
+        return places + np.searchsorted(np.array(skipped), np.array(draft.raw.numbers))
+    return places
 
 
 def first_rows(raw: RawTable, kept: Sequence[int]) -> Preview:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from .label_checks import classes_differ, several_labels
 from .notes import Notes, Unreadable
 from .raw_table import NO_ROWS, RawTable
 from .shifts import make_shift, offer_shifts
-from .table import Draft, ParsedTable, first_rows
+from .table import Draft, ParsedTable, data_rows, first_rows
 from .text_roles import choose_roles
 
 # In a table at least this long, a label that occurs once is a slip and not a class.
@@ -24,8 +25,8 @@ LONG_ENOUGH = 30
 # A source with at least this many texts gives tests of 100, which is enough for a default.
 AMPLE_TEXTS = 350
 SPLITS = {
-    "train": r"\btrain(ing)?\b|训练",
-    "test": r"\btest(ing)?\b|测试",
+    "train": r"\btrain(ing)?\b|训练|^source$",
+    "test": r"\btest(ing)?\b|测试|^target$",
     "validation": r"\b(val|valid|validation|dev|eval)\b|验证",
 }
 
@@ -82,10 +83,43 @@ def read_texts(draft: Draft) -> ParsedTable:
     first = make_shift(draft) if draft.roles["source_column"] is None else None
     raw, roles, notes = draft.raw, draft.roles, draft.notes
     columns = [str(roles[role]) for role in ROLES["texts"]]
+    texts, places, few = labelled_texts(raw, columns, (columns[1], columns[2]), notes, first)
+    texts = replace(texts, rows=data_rows(draft)[places].tolist())
+    for source, count in texts.unlabelled().items():
+        say = FEW_LABELS if few[source] else UNLABELLED_SOURCE
+        notes.add(say(source=excerpt(source), count=count))
+    classes, sources, preview = texts.class_names, texts.source_names, first_rows(raw, places)
+    for shown, label, origin in zip(preview, texts.labels, texts.sources, strict=False):
+        shown[columns[1]] = None if label == UNLABELLED else classes[label]
+        shown[columns[2]] = sources[origin]
+    fields: dict[str, Any] = {
+        "counts": texts.counts(),
+        "unlabelled": texts.unlabelled(),
+        "mean_length": round(sum(map(len, texts.texts)) / len(places), 1),
+        "is_numbered": True,
+    }
+    compared = {"train": excerpt(sources[0]), "test": excerpt(sources[:2][-1])}
+    comparison = COMPARISON(count=len(places), classes=len(classes), **compared)
+    return ParsedTable(len(places), preview, comparison, fields, [("texts.json", texts.encode())])
+
+
+def labelled_texts(
+    raw: RawTable,
+    columns: list[str],
+    named: tuple[str, str],
+    notes: Notes,
+    first: str | None = None,
+) -> tuple[Texts, list[int], dict[str, int]]:
+    """The usable rows, their places in `raw`, and the few labels of each unlabelled source.
+
+    columns: those of the text, the label and the source.
+    named: what messages call the last two.
+    first: the source to train on, if that is settled.
+    """
     unlabelled = _unlabelled_sources(raw, columns)
     usable = list(_usable(raw, columns, unlabelled, notes))
     rows = [row for row in usable if row.label is not None]
-    combined = several_labels(list(dict.fromkeys(str(row.label) for row in rows)), columns[1])
+    combined = several_labels(list(dict.fromkeys(str(row.label) for row in rows)), named[0])
     rows = _without_lone_labels(rows, raw, notes)
     if not rows:
         raise Unreadable(NO_ROWS(), *notes.omissions())
@@ -95,13 +129,13 @@ def read_texts(draft: Draft) -> ParsedTable:
     sources = [*labelled, *dict.fromkeys(row.source for row in without_label)]
     rows = sorted(rows + without_label)
     if len(classes) > MAX_CLASSES:
-        message = TOO_MANY_CLASSES(column=columns[1], count=len(classes), limit=MAX_CLASSES)
+        message = TOO_MANY_CLASSES(column=named[0], count=len(classes), limit=MAX_CLASSES)
         raise Unreadable(message, *filter(None, [combined]), settings=["label_column"])
     if len(classes) == 1:
-        message = ONE_CLASS(label=excerpt(classes[0]), column=columns[1])
+        message = ONE_CLASS(label=excerpt(classes[0]), column=named[0])
         raise Unreadable(message, *notes.omissions(), settings=["label_column"])
     if len(sources) > MAX_GROUPS:
-        message = TOO_MANY_SOURCES(column=columns[2], count=len(sources), limit=MAX_GROUPS)
+        message = TOO_MANY_SOURCES(column=named[1], count=len(sources), limit=MAX_GROUPS)
         raise Unreadable(message, settings=["source_column"])
     texts = Texts(
         [row.text for row in rows],
@@ -112,20 +146,7 @@ def read_texts(draft: Draft) -> ParsedTable:
     )
     for warning in filter(None, [combined, classes_differ(texts.counts())]):
         notes.add(warning)
-    for source, count in texts.unlabelled().items():
-        say = FEW_LABELS if unlabelled[source] else UNLABELLED_SOURCE
-        notes.add(say(source=excerpt(source), count=count))
-    preview = first_rows(raw, [row.place for row in rows])
-    for shown, row in zip(preview, rows, strict=False):
-        shown |= {columns[1]: row.label, columns[2]: row.source}
-    fields: dict[str, Any] = {
-        "counts": texts.counts(),
-        "unlabelled": texts.unlabelled(),
-        "mean_length": round(sum(map(len, texts.texts)) / len(rows), 1),
-    }
-    compared = {"train": excerpt(sources[0]), "test": excerpt(sources[:2][-1])}
-    comparison = COMPARISON(count=len(rows), classes=len(classes), **compared)
-    return ParsedTable(len(rows), preview, comparison, fields, [("texts.json", texts.encode())])
+    return texts, [row.place for row in rows], unlabelled
 
 
 def _unlabelled_sources(raw: RawTable, columns: list[str]) -> dict[str, int]:
