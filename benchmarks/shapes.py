@@ -37,6 +37,11 @@ def csv(header, rows):
     return "\n".join([header, *(",".join(map(str, row)) for row in rows)]).encode()
 
 
+def features(rows):
+    cells = ([*(n * k % 97 / 10 for k in range(3, 23)), "pqr"[n % 3], n % 2] for n in range(rows))
+    return csv(",".join([*(f"x{k}" for k in range(20)), "source", "label"]), cells)
+
+
 def zipped(files):
     packed = io.BytesIO()
     with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
@@ -100,6 +105,7 @@ def tests(word):
 
 
 SHAPES = {
+    "Twenty features": (features, "features", {}),
     "Five files of texts": (by_source, "texts", {}),
     "Five files of accuracies": (by_test_set, "accuracies", {"columns": tests("part")}),
     "A long table": (long, "accuracies", {"columns": tests("set")}),

@@ -56,7 +56,12 @@ def table_of_remedies(datasets, first):
         run = compute(LABS["shift"], settings | {"seed": first, "repeats": 10}, datasets=datasets)
         scores = {name: round(100 * run.mean("ood_accuracy", remedy=name)) for name in REMEDIES}
         seconds = (time.process_time() - start) / 10
-        print(settings, f"source {run.summary['id_accuracy']:.0%}", scores, f"{seconds:.2f} s a repeat")
+        print(
+            settings,
+            f"source {run.summary['id_accuracy']:.0%}",
+            scores,
+            f"{seconds:.2f} s a repeat",
+        )
     return True
 
 

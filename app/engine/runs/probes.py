@@ -27,7 +27,7 @@ class Probes:
     async def ask(self, run: Snapshot, row: int, given: Mapping[str, Any], client: str) -> Json:
         """Ask the model of one row. If its weights are not in the cache, it is trained again."""
         probe = run.experiment.probe
-        if probe is None or run.analysis is None:
+        if probe is None or run.analysis is None or not run.has_models:
             raise Refusal(409, NO_MODELS())
         check_row(run, row)
         question = validated(probe.input, given)

@@ -80,7 +80,7 @@ def plan(params: LabelNoiseSettings, datasets: Datasets) -> list[Trial[DigitInpu
     assert table
     still = {"train_shift": 0, "test_shift": 0, "test_flips": 0, "repeat": 0}
     draw = Draw(dataset="handwritten", seed=params.seed, **still)
-    no_network = dict.fromkeys(["hidden", "steps", "learning_rate", "decay"], 0)
+    no_network: Row = dict.fromkeys(["hidden", "steps", "learning_rate", "decay"], 0)
     inputs = DigitInputs(draw=draw, table=params.dataset, threshold=params.threshold, **no_network)
     rows = sum(map(table.total, table.counts))
     learning = (

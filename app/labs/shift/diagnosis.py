@@ -36,7 +36,7 @@ def diagnosis(
     # One column's change can be lost on a classifier of many, so either test may show it.
     evidence = evidence._replace(x=min(1.0, 2 * evidence.x, *(2 * one.p for one in moved)))
     sides, correct = (~data.in_target, data.in_target), said == data.y
-    slices, tried = [], 0
+    slices, tried = list[columns.Slice](), 0
     if data.is_labelled:
         slices, tried = columns.fallen_slices(bins, data.categories, correct, data.in_target)
     labelled = sides[: 1 + data.is_labelled]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -65,7 +65,7 @@ def _picture(result: Result) -> Chart:
             one | panel | {"legendgroup": one["name"], "showlegend": one["name"] not in named}
             for one in ours
         ]
-    bare = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True}
+    bare: Json = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True}
     left, right = (
         charts.axis(_(name), range=ACROSS, domain=domain, side="top", **bare)
         for name, domain in zip(SIDES, ([0, 0.48], [0.52, 1]), strict=True)
@@ -85,7 +85,9 @@ def _remedies(result: Result) -> Iterator[Chart]:
         score, title = "id_accuracy", _("Only the source's accuracy can be measured")
     for chart in kit.Dots("remedy", score, id="remedies", title=title)(result):
         if share := result.summary.get("one_answer"):
-            rows = [_(REMEDIES[name]) for name in dict.fromkeys(r["remedy"] for r in result.rows)]
+            rows: list[Any] = [
+                _(REMEDIES[name]) for name in dict.fromkeys(r["remedy"] for r in result.rows)
+            ]
             rule = charts.guide(_("Always the commonest class"), [share] * len(rows), rows)
             chart = replace(chart, figure=chart.figure | {"data": [*chart.figure["data"], rule]})
         yield chart

@@ -1,6 +1,7 @@
 """The settings of `shift`, and how they are fitted to the data."""
 
 from dataclasses import replace
+from math import sqrt
 from typing import Any, Literal, get_args
 
 from ... import kit
@@ -120,4 +121,4 @@ def resolve(given: ShiftSettings, datasets: tables.Datasets) -> kit.Resolved[Shi
 def seconds(params: ShiftSettings, datasets: tables.Datasets) -> float:
     table = tables.about_table(params.dataset, datasets)
     width, classes = (table.words, table.classes) if table else (2, 2)
-    return 0.01 + params.size * (1e-5 + 4e-7 * width) * classes**0.5
+    return 0.01 + params.size * (1e-5 + 4e-7 * width) * sqrt(classes)

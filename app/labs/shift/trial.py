@@ -26,7 +26,7 @@ def trial(
     details: kit.Json = {"folds": {}}
     fold, weights = deal(y + (classes + 1) * in_target, FOLDS, rng), np.ones(len(y))
     if remedy == "importance":
-        weights = remedies.importance_weights(X, in_target, rng)
+        weights[:] = remedies.importance_weights(X, in_target, rng)
         scores["effective_sample_size"] = round(
             remedies.effective_sample_size(weights[~in_target]), 1
         )

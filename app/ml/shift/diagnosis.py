@@ -4,6 +4,7 @@ Models learn where to look from one half of the rows, and a test looks there in 
 Then the halves swap. The mean of their two z-scores varies no more than one of them does.
 """
 
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ def examine(
     half = deal(s if y is None else 2 * y + s, 2, rng)
     z = held_out_logits(X, s, 2, half)
     score = z[:, 1] - z[:, 0]
-    p_x = normal_tail(np.mean([rank_sum(score[h], in_target[h], 0 * s[h]) for h in _both(half)]))
+    p_x = normal_tail(fmean([rank_sum(score[h], in_target[h], 0 * s[h]) for h in _both(half)]))
     p_target = calibrated(z, s)[:, 1]
     called = p_target > s.mean()
     overlap = min(1.0, float(called[~in_target].mean() + (~called[in_target]).mean()))
@@ -52,7 +53,7 @@ def examine(
         overlap,
         p_x,
         g_test(counts),
-        normal_tail(np.mean([_within_classes(X, y, in_target, h) for h in _both(half)])),
+        normal_tail(fmean([_within_classes(X, y, in_target, h) for h in _both(half)])),
         normal_tail(_between_rules(X, y, s, s - p_target, half)),
     )
 
@@ -90,7 +91,7 @@ def _between_rules(
         )
         products = s_residual[test] * (y_residual[test] * (target - source)).sum(axis=1)
         z_scores.append(products.sum() / np.sqrt((products**2).sum() + 1e-12))
-    return float(np.mean(z_scores))
+    return fmean(z_scores)
 
 
 def kind_of(evidence: Evidence) -> Kind:

@@ -19,7 +19,7 @@ def importance_weights(X: Matrix, in_target: NDArray[np.bool_], rng: np.random.G
     s = in_target.astype(int)
     p = calibrated(held_out_logits(bent(X, rng), s, 2, deal(s, 3, rng)), s)
     odds: Array = p[:, 1] / p[:, 0]
-    return odds / odds[~in_target].mean()
+    return np.asarray(odds / odds[~in_target].mean())
 
 
 def effective_sample_size(weights: Array) -> float:
