@@ -174,7 +174,7 @@ def columns(
         if fields.get(name, {}).get("type") != "array":
             raise ShiftlabError(f"vary names “{name}”, which is no list among the settings.")
         field, label = fields[name], column.replace("_", " ").capitalize()
-        kind = field["items"].get("type")
+        kind: Any = field["items"].get("type")
         if kind not in ("string", "integer", "number", "boolean"):
             raise ShiftlabError(f"vary names “{name}”, which must list only texts or only numbers.")
         kind = "percent" if field.get("x-scale") == "percent" else kind

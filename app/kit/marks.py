@@ -239,9 +239,11 @@ class Bars(Mark):
         for k, score in enumerate(scores):
             values = [estimate for one in arms.values() if (estimate := one.estimate(score))]
             name, hatch = charts.plain(_label(result, score)), HATCHES[k % len(HATCHES)]
+            # The bar is pale, so that the half of the interval that lies on it can be seen.
+            intervals = error_bars(values, style(k).colour, _bounds(result, score))
             traces.append(
-                charts.bars(name, arms, (e.mean for e in values), style(k).colour, hatch)
-                | {"error_x": error_bars(values, charts.GREY, _bounds(result, score))}
+                charts.bars(name, arms, (e.mean for e in values), style(k).tint(0.45), hatch)
+                | {"error_x": intervals | {"thickness": 2, "width": 3}}
                 | hover(f"%{{y}}: %{{x:{_written(result, score)}}}")
                 | of_rows([one.index for one in arms.values()])
             )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from shiftlab.data.datasets import Datasets
 from shiftlab.testing import LabError, check_lab
 from tests.kit.documented import write_plugins
 from tests.labs.compute import NO_DATASETS
@@ -25,17 +26,17 @@ FILES = {
 def check(tmp_path, monkeypatch):
     """Checks a lab, after replacing some of its source."""
 
-    def check(name, old="", new=""):
+    def check(name, old="", new="", datasets=NO_DATASETS):
         folder = write_plugins(tmp_path)
         shutil.copy(EXAMPLE, folder)
-        path = folder / f"{FILES[name]}.py"
+        path = folder / f"{FILES.get(name, 'centroids')}.py"
         source = path.read_text("utf-8")
         assert old in source
         path.write_text(source.replace(old, new), "utf-8")
         spec = spec_from_file_location(path.stem, path)
         monkeypatch.setitem(sys.modules, path.stem, module := module_from_spec(spec))
         spec.loader.exec_module(module)
-        return check_lab(getattr(module, name), datasets=NO_DATASETS)
+        return check_lab(getattr(module, name), datasets=datasets)
 
     return check
 
@@ -43,6 +44,10 @@ def check(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", FILES)
 def test_a_sound_lab_passes(check, name):
     assert all(run.findings for run in check(name))
+
+
+def test_the_lab_on_a_public_table_passes(check, tmp_path, mirror):
+    assert check("lab", datasets=Datasets(tmp_path / "data", str(mirror)))
 
 
 DRAW = "points = rng.normal"

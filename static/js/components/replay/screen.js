@@ -65,6 +65,7 @@ export function createScreen() {
     [recordings, names] = [next, nextNames];
     stage = stageView(offer.panels, recordings, names);
     pictures.replaceChildren(stage.node);
+    scene.classList.toggle("no-pictures", !Object.keys(offer.panels).length);
     pictures.classList.toggle("pair", recordings.length > 1);
     const recorded = new Set(recordings.flatMap((one) => Object.keys(one.curves)));
     const charts = offer.charts.filter((one) => Object.keys(one.curves).some((name) => recorded.has(name)));
