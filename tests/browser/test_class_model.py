@@ -38,7 +38,7 @@ ACTS = {"answer": 7, "reveal": 1, "again": 2, "open_dot": 2, "reload": 1, "drop"
 RARE_ACTS = ["restart", "restart", "rejoin", "reopen", "look_back", "look_back"]
 # Whether a phone has heard of this round and has nothing left to send, which it need not show.
 IS_SETTLED = """([code, index, round]) => {
-    const work = JSON.parse(sessionStorage.getItem(`shiftlab lesson ${code}`));
+    const { work } = JSON.parse(sessionStorage.getItem(`shiftlab lesson ${code}`));
     return (work[index].round ?? 1) === round && work.every(({ unsent }) => !unsent?.length);
 }"""
 

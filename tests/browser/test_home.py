@@ -34,12 +34,11 @@ def test_the_first_screen_of_a_phone_leads_into_a_lesson(visit, origin):
     expect(student("#lessons h2")).to_have_count(4)
     expect(student("#lessons h2").first).to_be_in_viewport()
     student("#lessons li").first.tap()
-    expect(student.until()("#words h2:visible")).to_have_text("Two ways to say the food was good")
+    expect(student.until()("#words h2:visible")).to_have_text("Two ways to write a review")
 
 
-def test_a_lecturer_downloads_a_lesson_mends_their_mistakes_and_opens_it(visit, origin):
+def test_a_lecturer_uploads_a_lesson_mends_their_mistakes_and_opens_it(visit, origin):
     lecturer = visit().expect_error("422").open(origin)
-    assert lecturer.download(lecturer("#own-lesson a[download]").first).startswith(b"# Is a better")
 
     def upload(source):
         file = {"name": "mine.md", "mimeType": "text/markdown", "buffer": source.encode()}
@@ -50,7 +49,7 @@ def test_a_lecturer_downloads_a_lesson_mends_their_mistakes_and_opens_it(visit, 
     expect(lecturer("#upload-mistakes")).to_contain_text(f"Line {line_of(SAMPLE, 'stop: 320')}:")
 
     upload(edited("chart: accuracy", "chart: accuracies"))
-    expect(lecturer("#upload-status")).to_contain_text("mend these")
+    expect(lecturer("#upload-status")).to_contain_text("Mend these")
     expect(lecturer("#upload-mistakes")).to_contain_text(f"Line {line_of(SAMPLE, 'chart: acc')}:")
 
     upload(SAMPLE)

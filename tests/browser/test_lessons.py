@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from shiftlab.teaching.lessons.store import BUILT_IN
 from tests.browser.visitor import DIGITS, PHONE, centre, in_class, query_of
 from tests.serving import serve
-from tests.teaching.lessons.sample import SAMPLE, edited, line_of
+from tests.teaching.lessons.sample import SAMPLE, edited, line_of, zip_of
 
 SMALL_PHONE = PHONE | {"viewport": {"width": 360, "height": 640}}
 
@@ -174,7 +174,7 @@ def test_a_lesson_works_under_a_prefix_and_shares_the_access_key(visit, tmp_path
     with serve(tmp_path, *flags) as server:
         origin = in_class(server.url).removesuffix("/ml")
         lecturer = visit(f"{origin}/ml/lesson/line?step=9&lang=zh&key=sesame").until()
-        link = lecturer("#words section:visible a")
+        link = lecturer(".learnt a").first
         expect(link).to_have_attribute("href", "/ml/lab/model-table?lang=zh")
         lecturer(".lesson-bar summary").click()
         lecturer.button("分享").click()
@@ -192,7 +192,9 @@ def settle(student):
 def assert_fits_a_phone(student):
     """The whole picture is on screen, and what changes it is under it, in the lower half."""
     height = student.page.viewport_size["height"]
-    picture = student("#picture").bounding_box()
+    assert not student.scrolls_sideways()
+    if not (picture := student("#picture").bounding_box()):  # The step is words alone.
+        return
     assert picture["y"] > 0
     assert student("#words").bounding_box()["height"] >= 80
     for control in student(":is(#controls, #question, .turn) :is(a, button, input):visible").all():
@@ -200,7 +202,6 @@ def assert_fits_a_phone(student):
         assert max(height / 2, picture["y"] + picture["height"]) <= box["y"]
         assert box["y"] + box["height"] <= height
         assert box["height"] >= 36
-    assert not student.scrolls_sideways()
 
 
 @pytest.mark.parametrize(
@@ -222,9 +223,9 @@ def test_every_step_of_a_built_in_lesson_fits_a_phone(visit, origin, id, lang, p
         assert "…" not in student("[data-number]:visible").all_inner_texts()
         student("#next").click()
     if id == "line":
-        expect(student.page.get_by_text("shiftlab data fetch pretrained")).to_be_in_viewport()
+        expect(student("#failure p")).to_contain_text("Tell your lecturer")
         student("#next").click()
-    expect(student("#lessons")).to_be_visible()
+    expect(student("#ending")).to_be_visible()
 
 
 @pytest.mark.parametrize(("scheme", "screen"), [("light", {}), ("dark", PHONE)])
@@ -244,3 +245,37 @@ def test_every_kind_of_picture_and_question_passes_axe(visit, address_of, scheme
         assert_accessible()
         student("#next").click()
     assert_accessible()
+
+
+def test_a_student_finishes_a_lesson_of_words_in_a_later_tab(visit, origin, address_of):
+    student = visit(address := address_of(zip_of())).until()
+    student.page.wait_for_function("document.querySelector('#words img').naturalWidth === 40")
+    student.button("Nothing").click()
+    expect(student("#verdict")).to_contain_text("Not quite. The answer: Overfitting")
+    student("#next").click()
+    student.page.evaluate("sessionStorage.clear()")
+    student.open(origin + "/")
+    expect(student("#begun")).to_contain_text("Words alone · Carry on at step 2 of 2")
+
+    student.open(address).until()("#question input").fill("0.155")
+    student.button("Check").click()
+    expect(student("#verdict")).to_contain_text("Close enough: you said 0.155, and it is 0.15.")
+    student("#next").click()
+    expect(student("#ending")).to_contain_text(re.compile("Labels can be wrong.*1 of 2", re.S))
+    assert student.violations() == []
+
+
+def test_the_editor_marks_a_line_as_it_is_typed_and_trains_only_when_asked(visit, origin):
+    author = visit(origin + "/write")
+    source, phone = SAMPLE.replace("=60", "=60&seed=31"), author.page.frame_locator("iframe").first
+    author("#source").fill(source.replace("### And of", "###And of"))
+    expect(author("#lines .mistaken")).to_contain_text("###And of")
+    author("#source").fill(source.replace("`guess fresh`", "`guess fresh from 90 to 100`"))
+    expect(author("#standing")).to_have_text("No mistake so far. Runs not tried yet: 5.")
+    author("#source").press("Control+Home")
+    expect(phone.locator("#words h2:visible")).to_have_text("Guess")
+    phone.get_by_role("button", name="Run this step").click()
+    expect(author("#found")).to_contain_text("the slider runs from 90 to 100")
+    author("#source").fill(source)
+    author.button("Save and get a link").click()
+    expect(author(".report")).to_contain_text("Every step works. Open “A sample”")

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from shiftlab.teaching.lessons.images import unzipped
 from tests.released.folders import HERE
 
 ARCHIVES = sorted(HERE.glob("lesson-format-*.zip"))
@@ -35,11 +36,18 @@ def test_todays_format_is_on_record(server, http):
 def test_a_stored_lesson_opens_and_every_step_works(http, stored):
     id, then = stored
     path = f"/api/v1/lessons/{id}"
-    assert http.get(f"{path}/source").text == then["source"]
-    assert http.get(f"/lesson/{id}").status_code == 200
+    source, images = http.get(f"{path}/source").content, then.get("images", {})
+    assert (unzipped(source)[0] if images else source).decode() == then["source"]
+    page = http.get(f"/lesson/{id}").text
+    for image in images.values():
+        assert image["file"] in page
+        assert http.get(f"{path}/images/{image['file']}").is_success
     steps = zip(http.get(path).json()["steps"], then["lesson"]["steps"], strict=True)
     for number, (step, was) in enumerate(steps, 1):
         assert all(step[part] == was[part] for part in ("title", "text", "experiment", "settings"))
+        if step["experiment"] is None:
+            assert "correct" in http.post(f"{path}/steps/{number}/check", json={}).json()
+            continue
         start = f"/api/v1/experiments/{step['experiment']}/runs?wait=60"
         asked = {"run": http.post(start, json=step["settings"]).json()["id"]}
         picture = http.get(f"{path}/steps/{number}/picture", params=asked | {"answered": True})
@@ -50,6 +58,17 @@ def test_a_stored_lesson_opens_and_every_step_works(http, stored):
 
 
 def test_its_file_can_still_be_uploaded_and_gives_the_same_steps(http, stored):
-    id, then = stored
-    again = http.post("/api/v1/lessons", content=then["source"]).json()
+    id, _then = stored
+    source = http.get(f"/api/v1/lessons/{id}/source").content
+    again = http.post("/api/v1/lessons", content=source).json()
     assert again["steps"] == http.get(f"/api/v1/lessons/{id}").json()["steps"]
+
+
+def test_a_dollar_sign_in_format_1_stays_one(server, http):
+    with ZipFile(HERE / "lesson-format-1.zip") as archive:
+        then = json.loads(archive.read("lesson.json"))
+    then["lesson"]["steps"][0]["text"] = "It costs $a$ and $2*3*4$."
+    (server.data_dir / "uploads").mkdir(exist_ok=True)
+    with ZipFile(server.data_dir / "uploads" / f"{'d' * 32}.zip", "w") as archive:
+        archive.writestr("lesson.json", json.dumps(then))
+    assert "It costs $a$ and $2<em>3</em>4$." in http.get(f"/lesson/{'d' * 32}").text

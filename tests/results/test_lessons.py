@@ -29,10 +29,6 @@ CLAIMS = {
     ("debias", 3): "33 < away < home - 30",
     ("debias", 5): "product > plain + 15",
     ("debias", 6): "answer == 2 and product_away > plain_away + 15",
-    ("debias", 7): "closed < 0.5 and open > 1",
-    ("debias", 8): "away > 75 and home < even - 5",
-    ("debias", 9): "average >= 95 and worst < 70 and mended > worst + 20",
-    ("debias", 10): "gain > 10",
     ("adversarial", 2): "clean >= 95 and attacked < 15",
     ("adversarial", 3): "attacked < clean - 20",
     ("adversarial", 4): "answer == 1",
@@ -48,11 +44,14 @@ SOLUTIONS = {
     ("digits", 4): {"sizes": [10, 20, 40, 80, 160, 320]},
     ("digits", 10): {"threshold": 0.25},
     ("debias", 4): {"signal_noise": 0.2},
-    ("debias", 8): {"entropy_weights": [0.3]},
-    ("debias", 10): {"task": "answer_type"},
     ("adversarial", 7): {"pgd_steps": 2},
 }
-STEPS = {(id, n): s for id, lesson in LESSONS.items() for n, s in enumerate(lesson.steps, 1)}
+STEPS = {
+    (id, n): s
+    for id, lesson in LESSONS.items()
+    for n, s in enumerate(lesson.steps, 1)
+    if s.experiment
+}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

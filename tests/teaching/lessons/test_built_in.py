@@ -21,7 +21,7 @@ TERMS = {
         *["label", "network", "accuracy", "overfitting"],
         *["augmentation", "preprocessing", "noise", "judge"],
     ],
-    "debias": ["model", "shortcut", "bias", "accuracy", "ID", "OOD", "debiasing", "gate"],
+    "debias": ["model", "shortcut", "bias", "accuracy", "ID", "OOD", "debiasing"],
     "adversarial": ["attack", "accuracy", "clean", "ε", "robust", "boundary", "PGD", "pass"],
 }
 
@@ -45,7 +45,9 @@ def test_the_translation_differs_only_in_its_words(id):
     english, chinese = (read(built_in_source(id, code)) for code in ("en", "zh"))
     assert without_words(asdict(english)) == without_words(asdict(chinese))
     for step in chinese.steps:
-        assert all(re.search("[一-鿿]", text) for text in [step.title, step.text, step.caption])
+        assert all(
+            re.search("[一-鿿]", text) for text in [step.title, step.text, step.caption or "无"]
+        )
 
 
 @pytest.mark.parametrize("code", LANGUAGES)
@@ -55,8 +57,11 @@ def test_a_lesson_is_a_few_short_steps_with_every_kind_of_question(id, code):
         source = built_in_source(id, code)
         steps = read(source).steps
     assert 6 <= len(steps) <= 10
-    assert {step.question.kind for step in steps if step.question} == {"guess", "choice", "goal"}
-    assert all(1 <= len(step.controls) <= 2 and len(step.text.split()) <= 60 for step in steps)
+    assert {step.question.kind for step in steps if step.question} >= {"guess", "choice", "goal"}
+    assert all(step.controls for step in steps if step.experiment)
+    assert [step.title for step in steps if len(step.text.split()) > 60] == []
+    assert "](/" not in repr(steps), "an export has no labs, so only the ending may invite to one"
+    assert read(source).ending
     assert "*" not in to_html(source), "some emphasis was not understood"
 
 
@@ -65,8 +70,8 @@ def test_every_run_that_a_student_can_ask_for_is_quick_and_needs_no_download(id)
     """The exception is the pretrained model, whose step comes last, so a class can do without."""
     for number, step in enumerate(steps := read(built_in_source(id, "en")).steps, 1):
         is_exception = (id, number) == ("line", len(steps))
-        experiment = LABS[step.experiment]
         for settings in step.reachable_settings():
+            experiment = LABS[step.experiment]
             planned = request(experiment, settings, NO_DATASETS)
             assert planned.seconds <= (10 if is_exception else 2), step.title
             downloads = experiment.downloads(planned.resolved.params)

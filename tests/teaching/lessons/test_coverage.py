@@ -34,8 +34,8 @@ def test_a_built_in_lessons_coverage_is_every_run_of_its_controls_in_either_lang
     reachable = {
         run_id(lab, resolved(lab, settings, NO_DATASETS).params)
         for step in read(built_in_source(id, "zh")).steps
-        for lab in [LABS[step.experiment]]
         for settings in step.reachable_settings()
+        for lab in [LABS[step.experiment]]
     }
     assert {point.run for point in coverage.points} == reachable
     assert coverage.combinations == len(coverage.points) == len(reachable)

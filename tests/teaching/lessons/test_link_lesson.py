@@ -60,6 +60,6 @@ def test_a_links_guess_is_judged_alike_in_the_lab_a_class_a_site_and_a_pasted_st
     in_lab = guess_answer(played.experiment, played.run.result)
     low, high = in_lab.accepted
     for step in played.step, class_lesson(link).steps[0], site_lesson(link, []).steps[0]:
-        judge = partial(check, step.question, step.numbers, played.values)
+        judge = partial(check, step, played.values)
         assert judge(None).answer == in_lab.answer
         assert [n for n in range(101) if judge(n).correct] == [*range(int(low), int(high) + 1)]

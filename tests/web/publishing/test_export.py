@@ -36,6 +36,7 @@ def test_each_file_is_what_the_server_answers_and_judges_as_the_server_does(http
             assert stored == http.get(f"{path}?{query}&lang={lang}").json()
             continue
         accepted, run = stored.pop("accepted"), query.removeprefix("run=")
+        assert set(stored.pop("reasons")) <= {stored["reason"]}
         assert stored == http.post(path, json={"run": run}, params={"lang": lang}).json()
         low, high = accepted or (None, None)
         tried = [] if low is None else [0, 1] if low == high else [low - 1, low, high, high + 1]

@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 
 import shiftlab
-from shiftlab.i18n import say
 from shiftlab.settings import server_settings
 from shiftlab.teaching.lessons import store
 from shiftlab.teaching.publishing.preparing import KEPT_DAYS
@@ -126,6 +125,6 @@ async def test_warming_up_prepares_the_built_in_lessons_and_downloads_nothing(
             runs = {point.run: point.params for point in coverage.points}
             offline = {run for run, params in runs.items() if "models" not in params}
             assert set() < app.state.runs.storage.runs.finished(runs) == offline < set(runs)
-            failure = app.state.preparations.preparer.find(coverage.id).failure
+            [mistake] = app.state.preparations.preparer.find(coverage.id).mistakes["en"]
     assert not (tmp_path / "public").exists()
-    assert "does not make unasked" in say(failure.message)
+    assert "does not make unasked" in mistake.reason

@@ -2,8 +2,7 @@
 
 import { apiWithRetry } from "../../core/api.js";
 import { $, $$, setText } from "../../core/dom.js";
-import { addressOf, remember, work } from "../lesson/page.js";
-import { studentMessage } from "../lesson/page.js";
+import { addressOf, remember, studentMessage, work } from "../lesson/page.js";
 import { _ } from "../../core/page.js";
 import { course, dueText, ownSecret, pathOf, showScene } from "./member.js";
 import { forgetStudent, keepInTab, recall, rememberInstead, tabSecret } from "./secrets.js";

@@ -42,7 +42,7 @@ export const { work } = progress;
 
 export function remember() {
   const isBegun = progress.place || progress.isFinished || work.some((done) => JSON.stringify(done) !== '{"chosen":{}}');
-  if (!lesson.is_draft) store(KEY, isBegun ? progress : null, WHERE);
+  if (!lesson.is_draft) store(KEY, isBegun || lesson.mode ? progress : null, WHERE);
 }
 
 // What another tab does in this lesson must not be overwritten by what this one remembers.
