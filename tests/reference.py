@@ -72,13 +72,14 @@ def defaults(lab):
     return resolved(lab, {}, NO_DATA).params.model_dump()
 
 
-def folder_of(lab):
-    return lab.settings.__module__.split(".")[2]
+def guide_of(lab):
+    """Labs that share their models share a page in docs/labs."""
+    return lab.training.name if lab.training else lab.id
 
 
 def settings(lab):
-    """Those that it shares with the first lab in its folder are only named."""
-    first = next(other for other in LABS.values() if folder_of(other) == folder_of(lab))
+    """Those that it shares with the first lab of its guide are only named."""
+    first = next(other for other in LABS.values() if guide_of(other) == guide_of(lab))
     theirs = fields(first.settings, defaults(first)) if first is not lab else []
     rows = fields(lab.settings, defaults(lab))
     shared = ", ".join(row[0] for row in rows if row in theirs)
@@ -103,13 +104,12 @@ def defaults_by_data(lab):
 
 
 def lab_page(lab):
-    guide = folder_of(lab).replace("_", "-")
     address = f"http://127.0.0.1:8000/lab/{lab.id}"
     presets = [[f"[`{p.id}`]({address}?{links.write(p.settings)})", p.title] for p in lab.presets]
     columns = [[f"`{name}`", c.label, c.format] for name, c in lab.columns.items()]
     return page(
         f"`{lab.id}`: {lab.title}",
-        f"[The lab's guide](../labs/{guide}.md) explains its data, methods and results.",
+        f"[The lab's guide](../labs/{guide_of(lab)}.md) explains its data, methods and results.",
         settings(lab),
         defaults_by_data(lab),
         section("Columns", ["Name", "Heading", "Shown as"], columns),
