@@ -112,7 +112,7 @@ class Screen:
         elif question["kind"] == "choice":
             value = random.randrange(len(question["options"]))
         else:
-            value = random.uniform(question["low"], question["high"])
+            value = random.uniform(question["low"] or 0, question["high"] or 100)
         left = time.perf_counter()
         await self.ask(f"/answers/{number}", {"value": value}, method="PUT")
         acknowledged = time.perf_counter()

@@ -42,6 +42,8 @@ class Student:
                 index += 1
                 settings = await self._open(index)
             await asyncio.sleep(due - time.perf_counter())
+            if not steps[index]["controls"]:
+                continue
             name = self._random.choice(steps[index]["controls"])
             values = [stop["value"] for stop in steps[index]["stops"][name]]
             settings[name] = self._random.choice([v for v in values if v != settings[name]])
@@ -50,10 +52,12 @@ class Student:
     async def _open(self, index):
         """Show a step, start the next one's run, and answer a guess or a choice."""
         step, *later = self._lesson["steps"][index:]
+        if not step["experiment"]:
+            return {}
         question = step["question"] or {}
         is_asking = question.get("kind") in ("guess", "choice")
         self.others.append(await self._draw(index, step["settings"], answered=not is_asking))
-        if later:
+        if later and later[0]["experiment"]:
             await self._ask(f"experiments/{later[0]['experiment']}/runs?", later[0]["settings"])
         if is_asking:
             guessable = range(int(question["low"] or 0), int(question["high"] or 0) + 1)

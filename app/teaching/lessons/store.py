@@ -11,6 +11,7 @@ import logging
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.resources import files
@@ -170,6 +171,10 @@ class LessonStore:
         _within_limit(source.encode())
         known: Mapping[str, bytes | Kept] = next(filter(None, map(self._images, earlier)), {})
         album = Album({**known, **added})
+        # A new image is kept even while its step has a mistake. A bad one is blamed on its line.
+        for name in added:
+            with suppress(Mistake):
+                album.image(name, 1)
         reading = read_leniently(source, self._experiments, self._datasets, album)
         file = _with_images(source, reading.lesson, album)
         opened = {path: one for path, one in album.files.items() if isinstance(one, Kept)}

@@ -1,6 +1,7 @@
 """The check of what is being typed in the lesson editor."""
 
 import asyncio
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -71,7 +72,7 @@ class Editor:
             self._waiting -= 1
 
     async def _check(self, asked: DraftRequest) -> DraftDocument:
-        source, draft = asked.source.replace("\r\n", "\n"), self._app.state.lessons.draft
+        source, draft = re.sub(r"\r\n?", "\n", asked.source), self._app.state.lessons.draft
         id, file, mistakes = await asyncio.to_thread(draft, source, asked.earlier, asked.images)
         is_readable, lines, steps = not mistakes, source.split("\n"), []
         ends = [*(step.line - 1 for step in file.lesson.steps[1:]), len(lines)]

@@ -62,7 +62,7 @@ def test_a_draft_keeps_its_images_and_shows_the_steps_beside_a_mistake(http):
     assert [one["step"] for one in second["mistakes"]] == [2]
     assert (first["is_readable"], second["is_readable"]) == (True, False)
     assert "<img data-image" in http.get(f"/lesson/{second['id']}").text
-    assert drafted(http, "No title")["mistakes"][0]["line"] == 1
+    assert drafted(http, "No\rtitle")["mistakes"][0]["line"] == 1
 
 
 @pytest.mark.parametrize("command", ["prepare", "export"])
