@@ -55,10 +55,11 @@ pytest: .venv/test.installed
 scripts: .venv/test.installed
 	$(BIN)/node --import ./tests/js/page.js --test --test-isolation=none "tests/js/**/*.test.js"
 
-lint: .venv/test.installed .venv/node.installed
+lint: .venv/test.installed .venv/node.installed | .venv/typed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	MYPYPATH=.venv/typed $(BIN)/mypy examples --follow-imports silent --cache-dir .mypy_cache/examples
 	$(BIN)/lint-imports
 	$(BIN)/python -m tests.api_types
 	$(BIN)/node node_modules/typescript/bin/tsc
@@ -80,6 +81,10 @@ $(BIN)/pip:
 .venv/test.installed: $(PINS) | $(BIN)/pip
 	$(PIP_INSTALL) --no-compile -e ".[$(EXTRAS),cluster,test]"
 	@touch $@ .venv/run.installed .venv/cluster.installed
+
+# mypy cannot see an editable install, so this shows it `app` under the name that examples import.
+.venv/typed: | $(BIN)/pip
+	mkdir -p $@ && ln -sfn ../../app $@/shiftlab
 
 # Node comes from a Python wheel, so the machine needs none of its own.
 .venv/node.installed: package.json | .venv/test.installed

@@ -5,10 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from shiftlab.engine.requests import links
+from shiftlab.labs.registry import LABS
 from tests.browser.visitor import DIGITS, LINE, PHONE
+from tests.labs.cases import brief
 
 ATTACKS = "/lab/adversarial?repeats=2&updates=300&methods=standard,pgd&attack=pgd"
-# Each has values that lie close together, or at the end of what is possible.
+# Each has values that lie close together, or at the end of what is possible. Any other lab is
+# drawn with its briefest settings.
 NARROW = {
     "line": LINE + "&label_noise=0&unseen_share=0&scale=linear",
     "model-table": "/lab/model-table",
@@ -31,14 +35,11 @@ def plotted(student, expression):
     return student("#lead .js-plotly-plot").evaluate(f"plot => {expression}")
 
 
-def test_every_lab_has_a_case_here(http):
-    assert {lab["id"] for lab in http.get("/api/v1/experiments").json()} == set(NARROW)
-
-
 @pytest.mark.usefixtures("mirror")
-@pytest.mark.parametrize("lab", NARROW)
+@pytest.mark.parametrize("lab", LABS)
 def test_no_axis_repeats_a_label_or_shows_an_impossible_value(visit, origin, lab):
-    student = visit(origin + NARROW[lab]).until().tab("charts")
+    link = NARROW.get(lab) or f"/lab/{lab}?{links.write(brief(LABS[lab]))}"
+    student = visit(origin + link).until().tab("charts")
     for figure in student("figure[data-chart]").all():
         figure.scroll_into_view_if_needed()
         figure.locator(".xtick").first.wait_for(state="attached")

@@ -158,7 +158,7 @@ def test_a_failed_run_gives_its_reason_and_can_be_tried_again(visit, origin):
 
 def test_an_open_page_recovers_by_itself_after_the_server_is_killed_mid_run(visit, tmp_path):
     with serve(tmp_path) as first:
-        address = in_class(first.url) + SLOW.replace("repeats=20", "repeats=6") + "0"
+        address = in_class(first.url) + SLOW.replace("20&steps=2000", "6&steps=1000") + "0"
         student = visit().expect_error("net::ERR_")
         with student.page.expect_response("**/events?*"):
             student.open(address)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-import shiftlab
 from shiftlab.engine.requests.request import overrides, request
 from shiftlab.labs.adversarial.checklist import CHECKS
 from shiftlab.labs.adversarial.lab import ADVERSARIAL
@@ -178,9 +177,9 @@ def test_a_weight_that_costs_robustness_too_is_pointed_out():
     assert "70.0% at β = 6" in run.findings[1]
 
 
-def test_the_attacks_radius_can_be_swept_and_a_grid_keeps_each_weight_of_trades(server):
+def test_the_attacks_radius_can_be_swept_and_a_grid_keeps_each_weight_of_trades(app):
     small = SMALL | {"methods": ["trades"], "trades_weights": [1, 6], "updates": 10}
-    with shiftlab.Client(server.url) as client, server.http() as http:
+    with app.client() as client, app.http() as http:
         grid = client.grid("adversarial", {"attack_epsilon": [0.2, 0.1]}, **small)
         assert [list(curve.x) for curve in grid.figure.data] == [[0.1, 0.2]] * 2
         asked = {"setting": "attack_epsilon", "runs": ",".join(run.id for run in grid.runs)}
