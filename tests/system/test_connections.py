@@ -12,7 +12,7 @@ SMALL = {"repeats": 2, "sizes": [20, 40], "steps": 30}
 def test_a_run_stays_usable_after_its_client_is_closed(server):
     with Client(server.url) as client:
         run = client.run("sample-size", **SMALL)
-    assert len(run.probe(0, pixels=np.zeros(64))["probabilities"]) == 10
+    assert len(run.probe(0, pixels=np.ones(64))["probabilities"]) == 10
 
 
 @pytest.mark.parametrize(("variable", "scheme"), [("all_proxy", "socks5"), ("http_proxy", "http")])
