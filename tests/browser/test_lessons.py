@@ -23,7 +23,7 @@ def address_of(http, origin):
 
 
 def title(student):
-    return student("#words h2:visible")
+    return student(".words h2:visible")
 
 
 def test_a_guess_hides_the_result_and_is_then_checked_against_the_run(visit, address_of):
@@ -121,7 +121,9 @@ def test_arrows_a_clicker_and_back_turn_the_steps(visit, address_of, view):
     for key, arrives in [
         ("PageDown", "Choose"),
         ("ArrowRight", "Reach"),
-        ("ArrowRight", "Reach"),
+        ("ArrowRight", "What this lesson covered"),
+        ("ArrowRight", "What this lesson covered"),
+        ("ArrowLeft", "Reach"),
         ("ArrowLeft", "Choose"),
         ("PageUp", "Guess"),
     ]:
