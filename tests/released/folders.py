@@ -33,6 +33,7 @@ RUNS = {
         {**_LINE, "dataset": TEXTS},
     ],
     "model-table": [{"dataset": ACCURACIES}],
+    "shift": [{"size": 60, "repeats": 2}],
     "sample-size": [{**_DIGITS, "sizes": [20, 80]}],
     "augmentation": [{**_DIGITS, "copies": [2], "dataset": "handwritten"}],
     "label-noise": [{**_DIGITS, "rates": [0, 0.4], "widen": 2}],

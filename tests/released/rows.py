@@ -25,6 +25,7 @@ SHORT = {
     "augmentation": ("augmentation", {"steps": 20, "copies": [2], "dataset": "handwritten"}),
     "label-noise": ("label-noise", {"steps": 20, "rates": [0.2]}),
     "preprocessing": ("preprocessing", {"steps": 20, "copies": 2, "label_noise": 0.1}),
+    "shift": ("shift", {"size": 200}),
     **{
         f"debias {task}": ("debias", {"task": task, "steps": 50})
         for task in (

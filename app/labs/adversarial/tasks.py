@@ -36,9 +36,7 @@ NORMS = {norm.name: norm for norm in (L_INF, L2)}
 class Judge(Inputs):
     """The attack on a trained model.
 
-    The defaults are what a stored trial without the field had. None stands for the training radius
-    and the usual norm.
-
+    epsilon, norm: None stands for the training radius, and for the usual norm.
     checks: also measure what the checks for masked gradients need.
     """
 

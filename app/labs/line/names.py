@@ -54,4 +54,4 @@ def mixture_texts(params: LineSettings) -> dict[str, str]:
 def marked_texts(params: LineSettings, summary: Json) -> dict[str, str]:
     """As `mixture_texts`, but a mixture that holds the test source is marked as not shifted."""
     texts, marked = mixture_texts(params), _("{mixture} (not OOD)")
-    return texts | {one: marked.format(mixture=texts[one]) for one in summary.get("not_ood", [])}
+    return texts | {one: marked.format(mixture=texts[one]) for one in summary["not_ood"]}
