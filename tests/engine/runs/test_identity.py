@@ -144,7 +144,7 @@ def test_a_run_of_an_older_revision_is_probed_only_if_its_accuracies_come_out_ag
     settings = ServerSettings(data_dir=tmp_path, workers=1)
     with without_workers(), local_client(settings) as client:
         run = client.run("sample-size", sizes=[20, 40], steps=5, repeats=1)
-        answer = run.probe(0, pixels=[0] * 64)
+        answer = run.probe(0, pixels=[1] * 64)
         with closing(sqlite3.connect(tmp_path / "runs.db")) as db, db:
             body = json.loads(zlib.decompress(db.execute("SELECT body FROM runs").fetchone()[0]))
             for spec, row, change in zip(
@@ -155,9 +155,9 @@ def test_a_run_of_an_older_revision_is_probed_only_if_its_accuracies_come_out_ag
             older = zlib.compress(json.dumps(body).encode())
             db.execute("UPDATE runs SET id = 'older', body = ?", [older])
         run = client.get("older")
-        assert run.probe(0, pixels=[0] * 64) == answer
+        assert run.probe(0, pixels=[1] * 64) == answer
         with pytest.raises(ApiError, match="cannot be reproduced"):
-            run.probe(1, pixels=[0] * 64)
+            run.probe(1, pixels=[1] * 64)
 
 
 def test_a_worker_holds_a_data_set_that_is_larger_than_its_cache():

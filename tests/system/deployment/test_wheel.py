@@ -11,6 +11,7 @@ import venv
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import numpy
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -70,7 +71,7 @@ def installed(source, tmp_path_factory):
     call(*pip, "install", "--no-index", "--no-deps", *folder.glob("*.whl"), cwd=folder)
     paths = sysconfig.get_paths("venv", {"base": folder / "env"})
     # The .pth files in a borrowed folder are not run, so the editable Shiftlab stays out of reach.
-    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    Path(paths["purelib"], "borrowed.pth").write_text(str(Path(numpy.__file__).parents[1]))
     return {name: Path(paths[name]) for name in ("scripts", "purelib")}
 
 
