@@ -105,12 +105,24 @@ def listed(items: list[str]) -> str:
     return format_list(items, locale={"en": "en_GB"}.get(language(), language()))
 
 
+class Rounded(float):
+    """A number whose halves round up when it is written, as they do in the charts and the table.
+
+    Python would round them to even, and a headline would say 36% over a chart's 37%.
+    """
+
+    def __format__(self, spec: str) -> str:
+        shown = 100 * self if spec.endswith("%") else self
+        may_be_half = spec.endswith(("%", "f")) and (8 * shown).is_integer()
+        return format(self * (1 + 1e-12) if may_be_half else float(self), spec)
+
+
 def _argument(value: Any) -> Any:
     if isinstance(value, list):
         return listed([str(_argument(item)) for item in value])
     if isinstance(value, dict):
         return _(value["term"]) if "term" in value else say(cast(Message, value))
-    return value
+    return Rounded(value) if isinstance(value, float) else value
 
 
 def worded(argument: Argument) -> str:

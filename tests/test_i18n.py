@@ -49,3 +49,18 @@ def test_a_stored_sentence_translates_its_terms_and_lists_but_not_users_text():
 def test_a_phrase_code_cannot_be_given_two_meanings():
     with pytest.raises(ValueError, match="declared twice"):
         phrase(BUSY()["code"], "Something else.")
+
+
+@pytest.mark.parametrize(
+    ("spec", "value", "written"),
+    [
+        (".0%", 0.365, "37%"),
+        (".0%", 0.285, "28%"),  # 100 times this is just under 28.5, in a browser too.
+        (".1%", 0.3625, "36.3%"),
+        ("+z.0f", -2.5, "-3"),
+        ("g", 0.5, "0.5"),
+        ("", 0.5, "0.5"),
+    ],
+)
+def test_a_sentence_rounds_a_half_as_the_chart_under_it_does(spec, value, written):
+    assert say({"code": "own", "args": {"template": f"{{x:{spec}}}", "x": value}}) == written

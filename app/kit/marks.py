@@ -11,7 +11,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import product
 from typing import Any, Literal
 
-from ..i18n import Argument, _, worded
+from ..i18n import Argument, Rounded, _, worded
 from . import charts
 from .charts import SHARE, UNBOUNDED, Chart, axis, error_bars, figure, hover, of_rows, style
 from .intervals import Estimate
@@ -42,7 +42,7 @@ def _written(result: Result[Any, Any], column: str) -> str:
 
 
 def _number(value: float, written: str) -> str:
-    return format(value, written.replace("~", ""))
+    return format(Rounded(value), written.replace("~", ""))
 
 
 def _shared_label(result: Result[Any, Any], columns: Sequence[str]) -> str:

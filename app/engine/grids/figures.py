@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...i18n import _
+from ...i18n import Rounded, _
 from ...kit.charts import (
     CROWDED,
     GREY,
@@ -112,7 +112,7 @@ def _heat_map(varied: Sequence[Varied], lines: Lines, shown: _Quantity) -> Chart
     x, columns = _named_axis(varied[0]), range(len(varied[0].values))
     z = [[line[at].mean if at in line else None for at in columns] for line in lines.values()]
     is_labelled = len(columns) <= MOST_LABELLED_COLUMNS
-    text = [["" if v is None else f"{v:{shown.format}}" for v in row] for row in z]
+    text = [["" if v is None else format(Rounded(v), shown.format) for v in row] for row in z]
     cells = heatmap(x["categoryarray"], list(lines), z, text, showscale=not is_labelled)
     cells["colorbar"] = {"tickformat": "+~f" if shown.is_gain else "~%", "thickness": 12}
     if not is_labelled:

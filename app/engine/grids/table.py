@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ...i18n import _
+from ...i18n import Rounded, _
 from ...kit.intervals import Estimate
 from ...kit.trial import Row
 from ..runs.table import flat
@@ -71,9 +71,10 @@ def _written(value: Estimate | None, floor: float, sign: str = "") -> str:
     if value is None:
         return "–"
     points = value.in_points()
-    text = f"{points.mean:{sign}z.1f}"
+    text = f"{Rounded(points.mean):{sign}z.1f}"
     if points.low is not None and points.high is not None:
-        text += f" [{max(points.low, floor):{sign}z.1f}, {min(points.high, 100):{sign}z.1f}]"
+        low, high = Rounded(max(points.low, floor)), Rounded(min(points.high, 100))
+        text += f" [{low:{sign}z.1f}, {high:{sign}z.1f}]"
     return text.replace("-", "−")
 
 
