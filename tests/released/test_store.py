@@ -101,7 +101,7 @@ def test_a_runs_models_can_be_probed_replayed_and_downloaded(store):
     kinds = {(r["experiment"], r["params"].get("dataset")): r for r in store.runs}
     for (id, dataset), then in kinds.items():
         lab, rows = LABS.get(id), then["result"]["rows"]
-        if not (lab and lab.training):
+        if not (lab and lab.probe):
             continue
         # The last row is furthest from the control. rows.py says why some methods will not do.
         last = max(
