@@ -31,10 +31,10 @@ def test_charts_load_as_they_are_reached_and_nothing_is_downloaded(visit, tmp_pa
 
 def test_the_first_screen_of_a_phone_leads_into_a_lesson(visit, origin):
     student = visit(origin, **PHONE)
-    expect(student("#lessons h2")).to_have_count(4)
+    expect(student("#lessons h2")).to_have_count(5)
     expect(student("#lessons h2").first).to_be_in_viewport()
     student("#lessons li").first.tap()
-    expect(student.until()("#words h2:visible")).to_have_text("Two ways to write a review")
+    expect(student.until()("#words h2:visible")).to_have_text("Here and there")
 
 
 def test_a_lecturer_uploads_a_lesson_mends_their_mistakes_and_opens_it(visit, origin):

@@ -11,6 +11,14 @@ SEEDS = [0, 2718]
 
 # For a step's own run: what its words take for granted. `answer` is the right option of a choice.
 CLAIMS = {
+    ("shift", 1): "abs(home - away) <= 3",
+    ("shift", 2): "away < home - 10",
+    ("shift", 3): "weighted > plain + 5",
+    ("shift", 4): "leaning > plain + 4",
+    ("shift", 6): "abs(weighted - plain) <= 1 and abs(leaning - plain) <= 1",
+    ("shift", 7): "answer == 1",
+    ("shift", 8): "away < home - 15",
+    ("shift", 9): "weighted < leaning - 10 and plain < leaning - 10 and abs(leaning - always) <= 2",
     ("line", 2): "home >= 95 and abs(away - (home + 50) / 2) <= 3",
     ("line", 3): "away < home",
     ("line", 4): "answer == 0",
@@ -40,6 +48,7 @@ CLAIMS = {
 }
 # For a goal: a setting of the controls that reaches it.
 SOLUTIONS = {
+    ("shift", 6): {"n_labels": 50},
     ("line", 8): {"mixtures": [{"A": 0.9, "C": 0.1}], "mixture_sizes": [1024]},
     ("digits", 4): {"sizes": [10, 20, 40, 80, 160, 320]},
     ("digits", 10): {"threshold": 0.25},
@@ -60,6 +69,8 @@ def test_a_step_is_true_of_its_run(request, place, seed):
     step = STEPS[place]
     needs_model = "pretrained" in step.settings.get("mixture_models", ())
     datasets = request.getfixturevalue("with_model") if needs_model else NO_DATASETS
+    if step.settings.get("dataset") == "hospitals":
+        datasets = request.getfixturevalue("datasets")
     played = Played(step, datasets, seed=seed)
     assert played.picture().mistakes == []
     kind = step.question and step.question.kind

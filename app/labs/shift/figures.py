@@ -55,7 +55,8 @@ def _picture(result: Result) -> Chart:
                 ours.append(
                     charts.trace("markers", name, x1, x2, marker=look.marker(6), opacity=0.7)
                 )
-        ours.append(charts.guide(_("The true rule"), *_rule(result.params.concept * side)))
+        if not side or result.params.ood_labels == "used":
+            ours.append(charts.guide(_("The true rule"), *_rule(result.params.concept * side)))
         a, b, c = kept["none"]["boundary"]
         heights = [-(a * x + c) / (b or 1e-9) for x in ACROSS]
         line = {"color": charts.style(2).colour, "width": 3.5}

@@ -31,7 +31,7 @@ from .mistakes import Mistake
 from .reading.file import MAX_BYTES, read_leniently, read_lesson
 from .reading.outline import decoded
 
-BUILT_IN = ("line", "digits", "debias", "adversarial")
+BUILT_IN = ("shift", "line", "digits", "debias", "adversarial")
 MEMBER = "lesson.json"
 DRAFT = "draft-"
 # The drafts may take this much memory together, and a draft's text counts as this much.

@@ -16,6 +16,7 @@ from tests.teaching.lessons.sample import read
 WORDS = {"title", "summary", "text", "caption", "label", "highlight", "prompt", "reason"}
 # These are the terms that each lesson must explain.
 TERMS = {
+    "shift": ["model", "source", "target", "rule", "accuracy", "covariate", "label", "concept"],
     "line": ["model", "shift", "train", "accuracy", "ID", "OOD", "robust", "mixture", "cover"],
     "digits": [
         *["label", "network", "accuracy", "overfitting"],
@@ -34,7 +35,7 @@ def without_words(part):
         return part
     return {
         key: value and {name for name, _line in placeholders(value)}
-        if key in WORDS
+        if key in WORDS and not isinstance(value, float)  # `shift` has a setting called label.
         else without_words(value)
         for key, value in part.items()
     }
@@ -67,7 +68,7 @@ def test_a_lesson_is_a_few_short_steps_with_every_kind_of_question(id, code):
 
 @pytest.mark.parametrize("id", BUILT_IN)
 def test_every_run_that_a_student_can_ask_for_is_quick_and_needs_no_download(id):
-    """The exception is the pretrained model, whose step comes last, so a class can do without."""
+    """The pretrained model and the hospitals come last, so a class can do without them."""
     for number, step in enumerate(steps := read(built_in_source(id, "en")).steps, 1):
         is_exception = (id, number) == ("line", len(steps))
         for settings in step.reachable_settings():
@@ -75,7 +76,8 @@ def test_every_run_that_a_student_can_ask_for_is_quick_and_needs_no_download(id)
             planned = request(experiment, settings, NO_DATASETS)
             assert planned.seconds <= (10 if is_exception else 2), step.title
             downloads = experiment.downloads(planned.resolved.params)
-            assert list(downloads) == (["pretrained"] if is_exception else [])
+            is_hospital = id == "shift" and number >= len(steps) - 1
+            assert list(downloads) == ["pretrained"] * is_exception + ["hospitals"] * is_hospital
 
 
 @pytest.mark.parametrize("id", BUILT_IN)

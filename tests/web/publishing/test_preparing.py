@@ -64,7 +64,7 @@ def test_a_link_to_a_run_is_prepared_like_the_link_to_its_settings(http):
 @pytest.mark.parametrize(
     ("asked", "status", "words"),
     [
-        ({"target": "lines"}, 422, "Give one of line, digits"),
+        ({"target": "lines"}, 422, "Give one of shift, line, digits"),
         ({"target": "https://example.edu/?key=secret"}, 422, "“https://example.edu/” is neither"),
         ({"target": "/lab/lime"}, 422, "sample-size"),
         ({"target": "/lab/line?repeats=0"}, 422, "repeats must be"),

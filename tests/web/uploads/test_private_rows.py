@@ -74,7 +74,12 @@ def table(kind, salt=""):
     if kind == "features":
         lines = ["depth,colour,label,source"]
         for side, label, row in product([0, 1], [0, 1], range(70)):
-            depth = NUMBER + 2 * (label ^ (side and row % 4 == 1)) + side + round(draw.random(), 2)
+            depth = (
+                NUMBER
+                + 2 * (label ^ (side and not salt and row % 4 == 1))
+                + side
+                + round(draw.random(), 2)
+            )
             colour, given = f"{MARKER}{salt}{draw.randrange(3) + side}", label ^ (row == 0)
             lines.append(f"{depth},{colour},{['no', 'yes'][given]},{['north', 'south'][side]}")
         return "\n".join(lines)
