@@ -80,7 +80,7 @@ def table(kind, salt=""):
                 + side
                 + round(draw.random(), 2)
             )
-            colour, given = f"{MARKER}{salt}{draw.randrange(3) + side}", label ^ (row == 0)
+            colour, given = f"{MARKER}{salt}{draw.randrange(3) + side}", label ^ (row % 14 == 0)
             lines.append(f"{depth},{colour},{['no', 'yes'][given]},{['north', 'south'][side]}")
         return "\n".join(lines)
     lines = ["text,label,source"]
