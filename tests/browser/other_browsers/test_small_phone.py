@@ -20,15 +20,15 @@ FAULTS = """(() => {
     ].filter(Boolean);
 })()"""
 # WebKit's window cannot be made this small, so it frames the lesson, which only a draft allows.
-OPEN_SMALL = """void (window.small = document.body.appendChild(Object.assign(
-    document.createElement("iframe"), {src: arguments[0], width: 375, height: 553, frameBorder: 0}
-)).contentWindow)"""
+OPEN_SMALL = """void document.body.append(Object.assign(document.createElement("iframe"), {
+    src: arguments[0], style: "position: fixed; top: 0; width: 375px; height: 553px; border: 0"
+}))"""
 
 
 def in_frame(script):
     """The page's policy forbids `eval`, so the script is given the frame's own names."""
     names = "document, innerWidth, innerHeight"
-    return f"(({{{names}}}) => {script})(window.small)"
+    return f"(({{{names}}}) => {script})(frames[0])"
 
 
 def test_in_chromium(visit, origin):
