@@ -21,6 +21,7 @@ PAGES = {
     for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
 EXAMPLE_SERVER = "http://127.0.0.1:8000"
+CODE = re.compile(r"(`+)[^`].*?(?<!`)\1(?!`)", re.S)
 
 
 def anchors(text):
@@ -46,7 +47,7 @@ def test_links_lead_to_a_heading_a_file_or_a_lab_that_ignores_none_of_their_sett
     found = [
         (page, link)
         for page, text in PAGES.items()
-        for link in re.findall(r"\]\(([^)\s]+)\)", re.sub(r"(?s)```.*?```|`.*?`", "", text))
+        for link in re.findall(r"\]\(([^)\s]+)\)", CODE.sub("", text))
     ]
     broken = [f"{page}: {link}" for page, link in found if not leads_somewhere(page, link)]
     assert not broken, "\n".join(broken)
