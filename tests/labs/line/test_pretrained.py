@@ -102,7 +102,7 @@ def test_a_pretrained_mixture_is_never_compared_with_a_model_that_counts_words(w
 
 def test_pretrained_models_alone_get_no_estimate_and_are_told_why(with_model):
     kinds = {"models": ["pretrained"], "mixture_models": ["pretrained"]}
-    run = compute(LINE, with_model, **TINY, **kinds, ood_labels="hidden")
+    run = compute(LINE, with_model, **TINY, **kinds, ood_labels="revealed")
     assert run.codes[:2] == ["line.too_few_pairs", "line.not_estimated"]
     assert {row["ood_estimate"] for row in run.rows} == {None}
 
@@ -117,7 +117,7 @@ def test_the_probe_shows_the_pull_of_a_word_that_training_never_met(films):
     assert embedded["prediction"] == "negative"
     long = run.probe(ours, text="so " * 160)
     assert (len(long["words"]), long["cut"], embedded["cut"]) == (160, True, False)
-    assert "ignored the rest" in LINE.training.probe.show(long)[0].cards[0].caption
+    assert "ignored the rest" in LINE.probe.show(long)[0].cards[0].caption
 
 
 @pytest.mark.parametrize(
