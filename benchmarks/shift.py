@@ -73,7 +73,7 @@ def suspects(datasets, first):
 
     x, truth = load_digits(return_X_y=True)
     scores = {"Shiftlab": [], "cleanlab": []}
-    for seed in range(first, first + 5):
+    for seed in range(first + 1000, first + 1005):
         rng = np.random.default_rng(seed)
         wrong = rng.permutation(len(x)) < 0.1 * len(x)
         given = np.where(wrong, (truth + rng.integers(1, 10, len(x))) % 10, truth)

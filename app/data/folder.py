@@ -17,7 +17,7 @@ STORED = (
     *(f"{name}.db*" for name in ("runs", "trials", "classes", "embeddings")),
     *("uploads.key*", "lecturer.key*", "commands.json*", "reserve", LOCK_FILE),
     *("uploads/*.zip", "uploads/*.part", f"owners/{_ID}", f"owners/{_ID}/*"),
-    *(f"public/{name}/**/*" for name in ("timm", "openclip", "sentiment", "pretrained")),
+    *(f"public/{name}/**/*" for name in ("timm", "openclip", "sentiment", "heart", "pretrained")),
 )
 
 

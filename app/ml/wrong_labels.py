@@ -29,7 +29,8 @@ def judgement(X: Matrix, y: Labels, classes: int, rng: np.random.Generator) -> t
         trust, noise = _likeliest(scores[:, some], y[some])
         blind = softmax(np.tensordot(trust, scores, 1))
         p = with_given_label(blind, y, noise)
-        believed = p.argmax(axis=1) == y
+        # Judges can learn a mistake that is made again and again, so any doubt bars a row.
+        believed = blind.argmax(axis=1) == y
     return blind, p
 
 

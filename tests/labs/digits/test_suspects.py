@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn.datasets import load_digits
 
 from shiftlab.data.datasets import Datasets
@@ -16,14 +17,19 @@ def suspects_of(folder, kind, lines, **layout):
     return run, LABEL_NOISE.suspects(run.result)
 
 
-def test_flipped_digits_are_listed_with_their_true_labels_the_most_doubtful_first(tmp_path):
+@pytest.mark.parametrize(
+    ("error", "least"), [(np.arange(600) % 9 + 1, 0.9), (3, 0.75)], ids=["scattered", "systematic"]
+)
+def test_flipped_digits_are_listed_with_their_labels_the_most_doubtful_first(
+    tmp_path, error, least
+):
     x, truth = (part[:600].astype(int) for part in load_digits(return_X_y=True))
-    given = np.where(np.arange(600) % 10 == 3, (truth + np.arange(600) % 9 + 1) % 10, truth)
+    given = np.where(np.arange(600) % 10 == 3, (truth + error) % 10, truth)
     lines = [",".join([*(f"p{j}" for j in range(64)), "label"])]
     lines += [",".join(map(str, row)) for row in np.column_stack([x, given])]
     run, found = suspects_of(tmp_path, "features", lines)
     right = [one for one in found if one["suggested"] == str(truth[one["row"] - 1])]
-    assert len(right) >= 0.9 * max(len(found), 60)
+    assert len(right) >= least * max(len(found), 60)
     assert all(one["label"] == str(given[one["row"] - 1]) for one in found)
     assert [one["score"] for one in found] == sorted((one["score"] for one in found), reverse=True)
     assert f"{len(found)} of 600. The most doubtful is row {found[0]['row']}," in run.findings[0]
