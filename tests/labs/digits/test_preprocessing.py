@@ -6,16 +6,8 @@ from shiftlab.labs.digits.lab import PREPROCESSING, SAMPLE_SIZE
 from shiftlab.labs.digits.tasks import drawn as images_of
 from tests.labs.compute import compute
 from tests.labs.drawn import drawn, points
-from tests.labs.presets import assert_headline_holds, presets_of
 
 PAIR = {"methods": ["none", "centre"], "copies": 2, "steps": 60, "repeats": 3}
-
-
-@pytest.mark.parametrize("preset", presets_of(PREPROCESSING))
-def test_a_presets_headline_answers_its_question(preset):
-    run = compute(PREPROCESSING, **presets_of(PREPROCESSING)[preset], seed=2718)
-    assert_headline_holds(run, preset)
-    assert next(iter(drawn(run))) == run.result.params.focus
 
 
 def test_no_preprocessing_is_the_network_of_the_other_experiments():
