@@ -1,6 +1,9 @@
 """The modes of the data folder's files."""
 
+from itertools import chain
+
 from shiftlab.data.folder import tighten
+from shiftlab.data.public.files import PUBLIC_SETS
 from shiftlab.engine.storage.database import Database
 
 
@@ -27,3 +30,12 @@ def open_to_others(folder):
 def loosen(folder):
     for path in [folder, *folder.rglob("*")]:
         path.chmod(0o755 if path.is_dir() else 0o644)
+
+
+def test_every_public_file_counts_as_stored(tmp_path):
+    for file in chain(*PUBLIC_SETS.values()):
+        (path := tmp_path / "public" / file.path).parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    loosen(tmp_path)
+    tighten(tmp_path)
+    assert open_to_others(tmp_path) == []

@@ -15,7 +15,7 @@ from .models import Models
 from .on_demand import OnDemandJobs, check_row, stored_trial
 from .snapshot import Snapshot
 
-NO_MODELS = phrase("probe.no-models", "This experiment trains no model, so there is none to ask.")
+NO_MODELS = phrase("probe.no-models", "This run has no model that can be asked.")
 DIVERGED = phrase("probe.diverged", "This model's training diverged, so it has no answers to give.")
 
 
