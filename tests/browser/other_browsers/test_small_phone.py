@@ -21,7 +21,8 @@ FAULTS = """(() => {
 })()"""
 # WebKit's window cannot be made this small, so it frames the lesson, which only a draft allows.
 OPEN_SMALL = """void document.body.append(Object.assign(document.createElement("iframe"), {
-    src: arguments[0], style: "position: fixed; top: 0; width: 375px; height: 553px; border: 0"
+    src: arguments[0], style: "position: fixed; top: 0; width: 375px; height: 553px; border: 0",
+    onload() { window.isFramed = true; },
 }))"""
 
 
@@ -46,5 +47,7 @@ def test_in_webkit(server, http, tmp_path):
             draft = http.post("/api/v1/lesson-drafts", json={"source": source}).json()["id"]
             student.open(f"{server.url}/join")
             student.evaluate(OPEN_SMALL, f"/lesson/{draft}?{query}&ready={query[5:]}")
+            # Until it has loaded, the frame holds a blank document and not the lesson.
+            student.until("window.isFramed")
             student.until(in_frame(IS_READY))
             assert student.evaluate(in_frame(FAULTS)) == [], step
