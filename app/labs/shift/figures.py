@@ -71,7 +71,7 @@ def _picture(result: Result) -> Chart:
         charts.axis(_(name), range=ACROSS, domain=domain, side="top", **bare)
         for name, domain in zip(SIDES, ([0, 0.48], [0.52, 1]), strict=True)
     )
-    up = charts.axis("", range=UP, **bare | {"showline": False})
+    up = charts.axis("", range=UP, **bare) | {"showline": False}
     caption = _(
         "The model learnt its straight boundary from the source, and uses the same one on the "
         "target. Across is x₁, and up is x₂."
