@@ -46,6 +46,8 @@ def _upgrade(step: Json) -> None:
     is_upload = any(re.fullmatch(UPLOAD_ID, one) for one in _values(step, "dataset"))
     if lab == "debias" and is_upload:
         settings.setdefault("planted_word", "Honestly")
+    if lab == "adversarial" and _values(step, "focus") == ["trade_off"]:
+        settings.setdefault("trades_weights", [0.1, 0.3, 1.0, 6.0])
     for number in step["numbers"].values():
         if "column" in number:
             number["column"] = _RENAMED.get(number["column"], number["column"])

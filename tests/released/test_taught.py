@@ -97,6 +97,14 @@ def test_a_stored_step_that_hid_the_labels_still_gets_its_estimate_and_a_new_one
         assert step["settings"] == {"ood_labels": wanted}
 
 
+def test_a_stored_step_on_the_trade_off_keeps_the_weights_that_it_may_name(tmp_path):
+    settings = {"focus": "trade_off", "methods": ["standard", "trades"]}
+    step = {"experiment": "adversarial", "settings": settings, "controls": [], "numbers": {}}
+    upgraded_lesson({"steps": [step]})
+    params = request(LABS["adversarial"], step["settings"], Datasets(tmp_path)).params
+    assert params["trades_weights"] == [0.1, 0.3, 1, 6]
+
+
 @pytest.mark.results
 def test_the_releases_settings_still_give_all_that_a_step_can_name(tmp_path):
     for then in unpacked(HERE / "store-7de04a0.zip", tmp_path)["runs"]:
