@@ -44,7 +44,7 @@ class Course:
         """The seed of a student's runs in homework, unless it differs from step to step."""
         if self.mode == "live" or student.seed is not None:
             return student.seed
-        seeds = {step.settings.get("seed", 0) for step in self.lesson.steps}
+        seeds = {step.settings.get("seed", 0) for step in self.lesson.steps if step.experiment}
         return seeds.pop() if len(seeds) == 1 else None
 
 

@@ -3,7 +3,7 @@
 import re
 
 from tests.teaching.classroom.hall import refusal, start, upload
-from tests.teaching.lessons.sample import edited, image, zip_of
+from tests.teaching.lessons.sample import SAMPLE, edited, image, zip_of
 
 
 def test_homework_marks_them_and_gives_no_answer_away(http):
@@ -23,6 +23,11 @@ def test_homework_marks_them_and_gives_no_answer_away(http):
     refusal(first.answer(2, 0.15), 409)
     assert host.sent("correct") == [(True,), (True,), (False,), (False,)]
     assert ",Overfitting,1,0.16,1" in host.ask("GET", "/grades.csv").text
+
+
+def test_they_leave_the_seed_of_the_other_steps_in_the_record(http):
+    source = SAMPLE.replace("steps=60", "steps=60&seed=7") + "\n## Think\n\nWords alone.\n"
+    assert start(http, upload(http, source), "homework").join().about["seed"] == 7
 
 
 def test_a_live_class_sees_the_answer_at_the_reveal(http):
