@@ -10,6 +10,7 @@ from ..data.public import hospitals
 from ..data.tables import Texts
 from ..errors import SettingsError
 from ..i18n import N_, _
+from .class_shares import balanced_accuracy
 from .corpus import (
     REAL,
     REAL_CREDIT,
@@ -26,7 +27,7 @@ from .reasons import choice_names, no_such_table
 
 __all__ = [
     "CREDITS", "PUBLIC_TABLES", "Datasets", "Features", "Table", "Texts",
-    "about_table", "fit_to_show", "source_setting", "with_table",
+    "about_table", "balanced_accuracy", "fit_to_show", "source_setting", "with_table",
 ]  # fmt: skip
 
 S = TypeVar("S", bound=Settings)

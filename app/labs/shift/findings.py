@@ -42,6 +42,9 @@ NO_LABELS = note(
     "shift.no_labels",
     "Without the target's labels, a changed rule cannot be seen, and accuracy cannot be measured.",
 )
+CHANGED_SHARES = note(
+    "shift.changed_shares", "“{name}” is {before:.0%} of the source and {after:.0%} of the target."
+)
 DROP = note("shift.drop", "Accuracy goes from {theirs:.0%} to {ours:.0%}: {verdict}.")
 STEADY = note(
     "shift.steady", "Accuracy is {theirs:.0%} on the source and {ours:.0%} on the target."
@@ -55,16 +58,14 @@ STAND_IN = note(
 )
 HELPED = effect("shift.helped", "“{remedy}” lifts it to {ours:.0%}.")
 NONE_HELPED = unclear("shift.none_helped", "No remedy clearly helps.")
-HURT = effect(
-    "shift.hurt", "The wrong remedy can hurt: “{remedy}” takes {theirs:.0%} to {ours:.0%}."
-)
+HURT = effect("shift.hurt", "A remedy can hurt: “{remedy}” takes {theirs:.0%} to {ours:.0%}.")
 ONE_ANSWER = note(
     "shift.one_answer",
     "But always answering “{name}” scores {share:.0%}, so that shows little skill.",
 )
 APART = note(
     "shift.apart",
-    "The sources barely overlap ({overlap:.0%}), so weights cannot help where the source has no "
+    "The sources barely overlap ({overlap:.0%}), so weights are unreliable: the source has few "
     "rows like the target's.",
 )
 SPIKE = note(
@@ -119,7 +120,8 @@ def findings(result: Result) -> Iterator[Message]:
         yield qualified(INPUTS_MOVED() if differ else INPUTS_ALIKE(), NO_LABELS(), *caveats)
     else:
         outcome, harms = _remedies(result, by_remedy)
-        yield qualified(KINDS[found["kind"]](), *outcome, *caveats)
+        changed = [_changed_shares(result)] if "y" in differ else []
+        yield qualified(KINDS[found["kind"]](), *changed, *outcome, *caveats)
         yield from harms
         if differ:
             yield DIFFER(tests=[term(TESTS[name]) for name in differ])
@@ -140,6 +142,14 @@ def findings(result: Result) -> Iterator[Message]:
         c = max(range(len(before)), key=lambda c: estimate[c] - before[c])
         name = class_name(params.dataset, found["classes"][c])
         yield SHARES(name=name, before=before[c], estimate=estimate[c])
+
+
+def _changed_shares(result: Result) -> Message:
+    """It names the class that has grown most."""
+    before, after = result.summary["class_shares"]
+    c = max(range(len(before)), key=lambda c: after[c] - before[c])
+    name = class_name(result.params.dataset, result.summary["classes"][c])
+    return CHANGED_SHARES(name=name, before=before[c], after=after[c])
 
 
 def _remedies(

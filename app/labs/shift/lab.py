@@ -24,7 +24,12 @@ SHIFT: kit.Lab[ShiftSettings] = kit.Lab(
     seconds=seconds,
     vary={"remedy": "remedies"},
     scores={"ood_accuracy": N_("Target accuracy"), "id_accuracy": N_("Source accuracy")},
-    columns={"effective_sample_size": kit.Column(N_("Effective sample size"), "number")},
+    columns={
+        "effective_sample_size": kit.Column(N_("Effective sample size"), "number"),
+        "ood_balanced_accuracy": kit.Column(N_("Target balanced accuracy"), "percent"),
+        "id_balanced_accuracy": kit.Column(N_("Source balanced accuracy"), "percent"),
+    },
+    revision=2,
     summary=summary,
     public_keys=("kind",),
     examples=examples,

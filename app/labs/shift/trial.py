@@ -23,6 +23,7 @@ def trial(
     data = sample(settings, table, settings.size, rng)
     X, y, in_target, classes = data.X, data.y, data.in_target, len(data.classes)
     scores: kit.Json = dict.fromkeys(["ood_accuracy", "id_accuracy", "effective_sample_size"])
+    scores |= dict.fromkeys(["ood_balanced_accuracy", "id_balanced_accuracy"])
     details: kit.Json = {"folds": {}}
     fold, weights = deal(y + (classes + 1) * in_target, FOLDS, rng), np.ones(len(y))
     if remedy == "importance":
@@ -44,11 +45,13 @@ def trial(
             few = rng.permutation(pool)[: settings.n_labels]
             model = remedies.with_target_labels(model, X[few], y[few])
         said[fold == k] = model.predict(X[fold == k])
-    for column, side in [("id_accuracy", ~in_target), ("ood_accuracy", in_target)]:
+    for test, side in [("id", ~in_target), ("ood", in_target)]:
         if y[side].min() >= 0:
-            scores[column] = (said == y)[side].mean()
+            column, correct = f"{test}_accuracy", (said == y)[side]
+            scores[column] = correct.mean()
+            scores[f"{test}_balanced_accuracy"] = tables.balanced_accuracy(correct, y[side])
             if data.rows is not None:
-                details["folds"][column] = kit.by_fold((said == y)[side], data.rows[side])
+                details["folds"][column] = kit.by_fold(correct, data.rows[side])
     if shares:
         details["shares"] = kit.rounded(np.mean(shares, axis=0))
     if repeat == 0 and table is None:

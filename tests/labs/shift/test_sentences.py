@@ -49,6 +49,13 @@ def differ(run, said):
     assert set(said.tests) == {TESTS[name] for name in differing(run)}
 
 
+@READINGS.of(said_by.CHANGED_SHARES)
+def changed_shares(run, said):
+    assert "y" in differing(run)
+    assert (said.before, said.after) in zip(*run.summary["class_shares"], strict=True)
+    assert said.after >= said.before
+
+
 @READINGS.of(said_by.DROP, said_by.STEADY)
 def drop(run, said):
     before, after = (run.mean(c, remedy="none") for c in ("id_accuracy", "ood_accuracy"))

@@ -61,7 +61,8 @@ def test_the_swiss_zeros_are_given_away_and_leave_no_overlap(datasets):
     run = compute(SHIFT, datasets, **SWISS, remedies=["none"])
     moved = run.summary["moved"][0]
     assert (moved["column"], moved["values"][moved["spike"]]) == ("cholesterol", "0")
-    assert headline(run) == ["unknown", "drop", "apart"]
+    assert headline(run) == ["unknown", "changed_shares", "drop", "apart"]
+    assert "“Ill” is 46% of the source and 93% of the target." in run.findings[0]
     assert run.summary["id_accuracy"] > 0.75 > 0.65 > run.summary["ood_accuracy"]
 
 
@@ -70,6 +71,12 @@ def test_corrected_shares_in_switzerland_only_match_calling_everyone_ill(dataset
     assert run.summary["ood_accuracy"] > 0.68
     assert run.mean("ood_accuracy", remedy="prior") == pytest.approx(115 / 123, abs=0.02)
     assert "always answering “Ill” scores 93%" in run.findings[0]
+
+
+def test_balanced_accuracy_shows_that_calling_everyone_ill_is_no_skill(datasets):
+    run = compute(SHIFT, datasets, **SWISS, zero_as_missing=True, remedies=["prior"])
+    assert run.mean("ood_balanced_accuracy", remedy="prior") < 0.65
+    assert run.mean("id_balanced_accuracy", remedy="none") == pytest.approx(0.8, abs=0.05)
 
 
 def test_one_source_in_both_roles_is_split_at_random(datasets):
