@@ -38,6 +38,7 @@ def test_the_other_pages(visit, origin, path):
     student = visit().expect_error("404").open(origin + path)
     expect(student("h1")).to_be_visible()
     if path == "/":
+        student(".preview").first.scroll_into_view_if_needed()
         expect(student(".preview .point").first).to_be_visible()
     check(student)
 

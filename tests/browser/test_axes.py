@@ -42,12 +42,14 @@ def test_no_axis_repeats_a_label_or_shows_an_impossible_value(visit, origin, lab
     student = visit(origin + link).until().tab("charts")
     for figure in student("figure[data-chart]").all():
         figure.scroll_into_view_if_needed()
-        figure.locator(".xtick").first.wait_for(state="attached")
+        figure.locator(".xtick, .point").first.wait_for(state="attached")
         for axis in figure.locator(".js-plotly-plot").evaluate(AXES):
             labels = axis["labels"]
             assert len(set(labels)) == len(labels), axis
             if not DIFFERENCES.search(axis["title"]):
-                assert not [label for label in labels if label.startswith(("−", "-"))], axis
+                # A slice is named by a range of the data's own values, which may be negative.
+                values = [label for label in labels if " … " not in label]
+                assert not [label for label in values if label.startswith(("−", "-"))], axis
             shares = [float(m[1]) for label in labels if (m := re.fullmatch(r"([\d.]+)%", label))]
             assert max(shares, default=0) <= 100, axis
 
