@@ -1,9 +1,11 @@
 """A lab's questions. Each joins its settings, the sentences that answer it and their charts."""
 
+import copyreg
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cache
 from typing import Any, Literal, TypeVar
 
 from pydantic import create_model
@@ -124,8 +126,22 @@ def with_focus(settings: type[S], questions: Sequence[Question]) -> type[S]:
     labels = {q.focus: q.label or q.title for q in questions if q.has_answer}
     if len(labels) < 2:
         return settings
+    focused: type[S] = _focused(settings, tuple(labels.items()))
+    return focused
+
+
+@cache
+def _focused(settings: Any, focuses: tuple[tuple[str, str], ...]) -> Any:
+    labels = dict(focuses)
     declared = settings.model_fields.get("focus")
     help = (declared and declared.description) or N_("Chooses the headline and the first chart.")
     focus = setting(next(iter(labels)), N_("Look at"), help, main=True, labels=labels)
     choice: Any = Literal[tuple(labels)]
-    return create_model(settings.__name__, __base__=settings, focus=(choice, focus))
+    model = create_model(settings.__name__, __base__=settings, focus=(choice, focus))
+    # No module holds this class, so another process that is sent such settings makes it again.
+    copyreg.pickle(model, lambda params: (_blank, (settings, focuses), params.__getstate__()))
+    return model
+
+
+def _blank(settings: Any, focuses: tuple[tuple[str, str], ...]) -> Any:
+    return object.__new__(_focused(settings, focuses))
