@@ -236,7 +236,7 @@ def shares(pool, measure, id, seeds, folder, what):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("experiments", nargs="*", default=list(LABS))
+    parser.add_argument("experiments", nargs="*", default=list(NULLS))
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=UNSEEN_SEED)

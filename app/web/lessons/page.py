@@ -86,14 +86,16 @@ def lesson_html(
 
 def step_data(step: Step) -> Json:
     """The step as the API gives it, with what its controls are called and its words as HTML."""
-    fields = schema(LABS[step.experiment].settings)["properties"] if step.experiment else {}
+    # A plug-in's lab, or one of its settings, may be gone. The step's picture then says so.
+    lab = LABS.get(step.experiment or "")
+    fields = schema(lab.settings)["properties"] if lab else {}
     options = step.question.options if isinstance(step.question, Choice) else []
     line = partial(line_to_html, markup=step.markup)
     return {
         **StepDocument.of(step).model_dump(mode="json"),
         "shows": step.view.kind,
         "fields": {
-            control.setting: fields[control.setting]
+            control.setting: fields.get(control.setting, {"title": control.setting})
             | ({"title": control.label} if control.label else {})
             for control in step.controls
         },

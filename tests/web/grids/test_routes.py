@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from shiftlab import ApiError, ShiftlabError
+from shiftlab.i18n import Rounded
 
 SMALL = {"sizes": [20, 80], "steps": 20, "repeats": 2}
 VARY = {"hidden": np.array([8, 4]), "dataset": ["seven_segment", "handwritten"]}
@@ -45,7 +46,7 @@ def test_the_table_comes_in_three_formats_with_the_same_means(grid):
     assert [float(row["mean"]) for row in rows] == [row["mean"] for row in grid.means]
     for format in ("markdown", "latex"):
         table = grid.table(format)
-        assert all(f" {100 * row['mean']:.1f} " in table for row in grid.means)
+        assert all(f" {Rounded(100 * row['mean']):.1f} " in table for row in grid.means)
     assert grid.csv().startswith("hidden,dataset,n_train,")
     assert grid.findings[0] in grid.report()
     with pytest.raises(ShiftlabError, match="csv, markdown or latex"):

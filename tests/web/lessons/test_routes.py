@@ -23,8 +23,8 @@ def sample(http):
 def test_only_the_built_in_lessons_are_listed_and_in_the_readers_language(http, sample):
     english, chinese = (http.get(LESSONS, params={"lang": code}).json() for code in ("en", "zh"))
     assert [lesson["id"] for lesson in english] == list(BUILT_IN)
-    assert english[0] == {"id": "line", "title": "Is a better model a more robust one?"}
-    assert "鲁棒" in chinese[0]["title"]
+    assert english[1] == {"id": "line", "title": "Is a better model a more robust one?"}
+    assert "鲁棒" in chinese[1]["title"]
     assert all(lesson["title"] in http.get("/?lang=zh").text for lesson in chinese)
 
 

@@ -33,6 +33,7 @@ def test_an_upload_is_described_the_same_when_new_when_known_and_by_its_id(http)
         "filename": "结果.csv",
         "encoding": "utf-8",
         "row_count": 2,
+        "features": [],
         "columns": ["Model", "ID accuracy", "OOD accuracy"],
         "roles": {
             "name_column": "Model",
