@@ -8,7 +8,9 @@ import pytest
 from shiftlab.data.datasets import Datasets
 from shiftlab.data.public import pretrained
 from shiftlab.data.public.download import DownloadError
+from shiftlab.engine.plugins.loading import Plugins, load
 from shiftlab.errors import Refusal
+from shiftlab.kit.methods import TABLES
 from tests.application import application
 from tests.serving import KEY, serve
 
@@ -53,6 +55,16 @@ def pytest_collection_modifyitems(config, items):
 def pytest_collection_finish():
     # The imported libraries live to the end, so the garbage collector need not walk them again.
     gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _only_built_in_methods():
+    """Plug-ins and own functions last as long as the process, and the next file must see none."""
+    yield
+    load(Plugins())
+    for table in TABLES.values():
+        for id in [id for id in table if table[id].is_own]:
+            table.remove(id)
 
 
 @pytest.fixture(scope="session")
