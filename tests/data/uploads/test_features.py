@@ -86,6 +86,12 @@ def test_an_unnamed_label_or_source_is_asked_for():
     assert (list(alone.about["counts"]), alone.about["features"]) == (["all"], ["size", "hospital"])
 
 
+def test_a_column_of_a_few_numbers_may_be_the_source_whatever_its_heading():
+    text = csv(source=None, wave=cycle(1, 2), clinic_id=cycle(7, 8, 9), visits=cycle(0, 0, 1, 0, 5))
+    assert asked("features", text) == {"source_column": ["", "clinic_id", "wave"]}
+    assert list(read("features", text, source_column="wave").about["counts"]) == ["1", "2"]
+
+
 def test_each_file_is_a_source_and_one_may_lack_labels():
     with ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("test.csv", csv(source=None, label=None, n=cycle(1, 2, 3)))

@@ -1,7 +1,7 @@
 """A table of numbers and categories, with a label and perhaps a source and a model's prediction."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ....i18n import N_, phrase, term
 from ...features import Features
-from ...tables import MAX_CELLS, MAX_CLASSES, MAX_GROUPS, Texts
+from ...tables import MAX_CELLS, MAX_CLASSES, MAX_GROUPS, MIN_SOURCE_TEXTS, Texts
 from .cells import categories, column_list, excerpt, is_gap, is_missing, mostly_numbers
 from .feature_columns import Column, gives_away, is_identifier, read_column
 from .headings import best_named, ends_in_id, words
@@ -20,6 +20,7 @@ from .texts import labelled_texts
 _LIKE_A_SOURCE = re.compile(
     r"(.* )?(group|cohort|year|period|hospital|cent(er|re)|country|region|batch|split|env)( .*)?"
 )
+MOST_CODES = 10
 
 WHICH_SOURCE = phrase(
     "upload.which_source_if_any", "Which column, if any, says which source a row comes from?"
@@ -142,10 +143,17 @@ def _choose_roles(draft: Draft) -> None:
         ]
         worded = [c for c in few if c not in likely and not ends_in_id(c)]
         worded = [c for c in worded if read_column(c, raw.sample(c)).categories]
-        candidates = [*likely, "", *worded][:MAX_GROUPS]
+        coded = [c for c in few if c not in likely + worded and _could_code_sources(raw.cells(c))]
+        candidates = [*likely, "", *worded, *coded][:MAX_GROUPS]
     if candidates[1:]:
         ask("source_column", WHICH_SOURCE(), candidates)
     roles["source_column"] = candidates[0] or None
+
+
+def _could_code_sources(cells: list[str]) -> bool:
+    """A few values, each with enough rows for a source. A pixel or a count has rare values too."""
+    sizes = [size for cell, size in Counter(cells).items() if not is_gap(cell)]
+    return 1 < len(sizes) <= MOST_CODES and min(sizes) >= MIN_SOURCE_TEXTS
 
 
 def _features(draft: Draft, table: Texts, places: list[int]) -> dict[str, Column]:
