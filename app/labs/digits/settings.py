@@ -228,7 +228,7 @@ class LabelNoiseSettings(OneRecipeSettings):
     threshold: float = share(
         0.25,
         N_("Cleaning threshold"),
-        N_("Drop an image if its label gets less than this share of the top digit's probability."),
+        N_("Doubt a label if it gets less than this share of the likeliest class's probability."),
         main=True,
     )
     widen: int = count(
