@@ -48,6 +48,7 @@ def diagnosis(
         "classes": data.classes,
         "class_shares": kit.rounded(shares, 6),
         "row_counts": [int(side.sum()) for side in sides],
+        "copies": data.copies,
         "training_rows": source_rows,
         "own_accuracy": [float(correct[side].mean()) for side in labelled] if own else None,
         "has_words": data.words is not None,

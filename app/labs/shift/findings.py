@@ -11,7 +11,7 @@ from .settings import POINTS, REMEDIES, ShiftSettings
 
 Result = kit.Result[ShiftSettings]
 
-LITTLE_OVERLAP, LEAST_DROP = 0.1, 0.02
+LITTLE_OVERLAP, LEAST_DROP, LEAST_GAIN = 0.1, 0.02, 0.01
 NO_BETTER = 0.02  # An accuracy within this of always giving one answer is no better than that.
 
 KINDS = {
@@ -68,6 +68,14 @@ APART = note(
     "The sources barely overlap ({overlap:.0%}), so weights are unreliable: the source has few "
     "rows like the target's.",
 )
+APART_YET_GAINS = note(
+    "shift.apart_yet_gains",
+    "The sources barely overlap ({overlap:.0%}), so weights cannot be trusted to help: their "
+    "{ours:.0%} here rests on about {worth:,.0f} of the source's rows.",
+)
+COPIES = note(
+    "shift.copies", "Rows that are exact copies of others were counted once, leaving out {count:,}."
+)
 SPIKE = note(
     "shift.spike",
     "“{column}” is exactly {value} in {source:.0%} of the source's rows and {target:.0%} of the "
@@ -113,7 +121,9 @@ def findings(result: Result) -> Iterator[Message]:
     by_remedy = kit.Series.of(result.rows).by("remedy")
     differ = [name for name, p in found["p_values"].items() if p is not None and p < LEVEL]
     moved = [one for one in found["moved"] if one["is_clear"] and differ]
-    caveats = [APART(overlap=found["overlap"])] if found["overlap"] < LITTLE_OVERLAP else []
+    caveats = [_apart(found, by_remedy)] if found["overlap"] < LITTLE_OVERLAP else []
+    if found.get("copies"):
+        caveats.append(COPIES(count=found["copies"]))
     if params.dataset != POINTS and params.train_source == params.test_source:
         caveats.append(HALVES())
     if found["drop"] is None:
@@ -150,6 +160,15 @@ def _changed_shares(result: Result) -> Message:
     c = max(range(len(before)), key=lambda c: after[c] - before[c])
     name = class_name(result.params.dataset, result.summary["classes"][c])
     return CHANGED_SHARES(name=name, before=before[c], after=after[c])
+
+
+def _apart(found: kit.Json, by_remedy: dict[str, kit.Series]) -> Message:
+    """Weights may gain all the same, and the sentence must not deny what the chart shows."""
+    if (weighted := by_remedy.get("importance")) and found["drop"] is not None:
+        ours, worth = weighted.mean("ood_accuracy"), weighted.mean("effective_sample_size")
+        if ours - by_remedy["none"].mean("ood_accuracy") >= LEAST_GAIN:
+            return APART_YET_GAINS(overlap=found["overlap"], ours=ours, worth=worth)
+    return APART(overlap=found["overlap"])
 
 
 def _remedies(

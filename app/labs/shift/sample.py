@@ -10,6 +10,7 @@ from ...kit import tables
 from ...ml import text
 from ...ml.arrays import Array, Labels, Matrix
 from ...ml.shift.columns import as_inputs
+from ...ml.shift.copies import copies
 from . import points
 from .settings import HOSPITALS, ShiftSettings
 
@@ -22,6 +23,7 @@ class Sample:
     y: −1 where a label is missing or hidden.
     rows: each row's place in the table. Made-up points have none.
     words: of texts, whether each has each word.
+    copies: how many rows were left out as copies of others.
     """
 
     x: Array
@@ -32,6 +34,7 @@ class Sample:
     in_target: NDArray[np.bool_]
     rows: Labels | None = None
     words: Matrix = None
+    copies: int = 0
 
     @property
     def is_labelled(self) -> bool:
@@ -66,16 +69,19 @@ def sample(
         ours, theirs = np.array_split(ours, 2)
     rows = np.concatenate([ours[:size], theirs[:size]])
     in_target = np.arange(len(rows)) >= len(ours[:size])
-    labelled = seen(table.labels[rows], in_target), list(table.class_names), in_target, rows
+    y, classes = seen(table.labels[rows], in_target), list(table.class_names)
     if isinstance(table, tables.Features):
         x = table.x[rows]
         if settings.dataset == HOSPITALS and settings.zero_as_missing:
             cholesterol = x[:, table.columns.index("cholesterol")]
             cholesterol[cholesterol == 0] = np.nan
-        return Sample(x, table.columns, table.categories, *labelled)
+        kept = ~copies(x, y, in_target)
+        labelled = y[kept], classes, in_target[kept], rows[kept]
+        return Sample(x[kept], table.columns, table.categories, *labelled, None, int((~kept).sum()))
     each = (list(dict.fromkeys(text.words(table.texts[row]))) or [" "] for row in rows)
     counts = text.count(each, most=VOCABULARY)
     common = np.argsort(-counts.matrix.sum(axis=0), kind="stable")[:COMPARED_WORDS].tolist()
     common = [j for j in common if tables.fit_to_show(settings.dataset, counts.names[j])]
     x = counts.matrix @ np.equal.outer(range(len(counts.names)), common).astype(np.float32)
-    return Sample(x, [counts.names[j] for j in common], {}, *labelled, counts.matrix)
+    names = [counts.names[j] for j in common]
+    return Sample(x, names, {}, y, classes, in_target, rows, counts.matrix)

@@ -66,6 +66,13 @@ def test_the_swiss_zeros_are_given_away_and_leave_no_overlap(datasets):
     assert run.summary["id_accuracy"] > 0.75 > 0.65 > run.summary["ood_accuracy"]
 
 
+def test_a_gain_from_weights_without_overlap_is_owned_and_explained(datasets):
+    run = compute(SHIFT, datasets, **SWISS, remedies=["importance"])
+    weighted = run.mean("ood_accuracy", remedy="importance")
+    assert weighted > run.summary["ood_accuracy"] + 0.05
+    assert f"cannot be trusted to help: their {weighted:.0%} here rests on" in run.findings[0]
+
+
 def test_corrected_shares_in_switzerland_only_match_calling_everyone_ill(datasets):
     run = compute(SHIFT, datasets, **SWISS, zero_as_missing=True, remedies=["prior"])
     assert run.summary["ood_accuracy"] > 0.68

@@ -30,6 +30,14 @@ def test_the_drop_and_the_slices_are_those_of_the_users_own_model(tmp_path):
     assert "slices" in charts
 
 
+def test_copies_of_rows_are_counted_once_and_raise_no_alarm(tmp_path):
+    x, y = points.draw(300, np.random.default_rng(0))
+    lines = [f"{a},{b},{y[row]},{'pq'[row % 2]}" for row, (a, b) in enumerate(x)]
+    run, _charts = run_on(tmp_path, "features", ["a,b,label,source", *lines * 6])
+    assert (run.summary["kind"], run.summary["row_counts"]) == ("none", [150, 150])
+    assert "counted once, leaving out 1,500." in run.findings[0]
+
+
 @pytest.mark.parametrize("kind", ["covariate", "label", "concept", "unknown"])
 def test_new_words_new_shares_flipped_labels_and_no_labels_get_their_own_kinds(tmp_path, kind):
     rng, lines = np.random.default_rng(0), ["text,label,source"]

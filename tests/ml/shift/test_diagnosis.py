@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from shiftlab.ml.shift import columns, two_sample
+from shiftlab.ml.shift.copies import copies
 from shiftlab.ml.shift.diagnosis import Evidence, kind_of
 
 IN_TARGET = np.arange(600) >= 300
@@ -49,6 +50,17 @@ def test_a_fall_in_a_share_is_judged_as_yates_would():
 )
 def test_the_kind_is_named_after_what_stayed(evidence, kind):
     assert kind_of(Evidence(*evidence)) == kind
+
+
+def test_equal_rows_are_copies_only_where_nothing_else_explains_them():
+    rng = np.random.default_rng(0)
+    x, y = rng.standard_normal((600, 3)), rng.integers(2, size=600)
+    x[::7, 0], thrice = np.nan, np.arange(600) // 3
+    assert copies(x[thrice], y[thrice], IN_TARGET).tolist() == [False, True, True] * 200
+    coarse, stuck = rng.integers(5, size=(600, 3)) * 1.0, np.where(y[:, None], x, 0)
+    assert not copies(coarse, 1 * (coarse[:, 0] > 2), IN_TARGET).any()
+    assert not copies(stuck, y, IN_TARGET).any()
+    assert not copies(x[thrice], y, IN_TARGET).any()
 
 
 def test_one_moved_column_and_one_failing_slice_are_found_among_many_and_no_other():
