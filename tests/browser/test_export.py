@@ -30,7 +30,9 @@ def host(tmp_path):
 
 def test_a_downloaded_lesson_asks_checks_charts_and_replays(visit, http, origin, host):
     folder, address = host
-    source = WITH_REPLAY.replace("Compare two sizes.", "Compare [two sizes](/lab/sample-size).")
+    links = "Compare [two sizes](/lab/sample-size).\n\n[Open the lab](/lab/sample-size)."
+    source = WITH_REPLAY.replace("Compare two sizes.", links)
+    source += "\n## Learnt `ending`\n\n- More images help.\n- Now [try it](/lab/sample-size).\n"
     lecturer = visit(f"{origin}/lesson/{http.post('/api/v1/lessons', content=source).json()['id']}")
     lecturer.until()(".lesson-bar summary").click()
     lecturer.button("Prepare or export").click()
@@ -60,6 +62,7 @@ def test_a_downloaded_lesson_asks_checks_charts_and_replays(visit, http, origin,
     student("#next").click()
     expect(student("#words section:visible")).to_contain_text("Compare two sizes.")
     expect(student("#words a")).to_have_count(0)
+    expect(student("#words")).not_to_contain_text("Open the lab")
     student.button("No").click()
     expect(student("#verdict")).to_contain_text("Not quite. The answer: Yes")
     assert len(student.until().traces("#picture")) == 2
@@ -70,6 +73,9 @@ def test_a_downloaded_lesson_asks_checks_charts_and_replays(visit, http, origin,
     student.until().button("320").click()
     expect(student("#verdict")).to_contain_text(re.compile(r"目标达成\s*You got \d\d%"))
     expect(student(".replay:not(.empty, .waiting) .replay-curves svg").first).to_be_visible()
+    student("#next").click()
+    expect(student("#ending .learnt li:visible")).to_have_text(["More images help."])
+    assert student("#ending a:not([href^='?'])").count() == 0
     assert all(request.url.startswith(address) for request in student.requests)
 
 

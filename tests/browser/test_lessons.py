@@ -1,7 +1,9 @@
 """Going through a lesson."""
 
+import io
 import re
 import time
+from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +11,7 @@ from playwright.sync_api import expect
 from shiftlab.teaching.lessons.store import BUILT_IN
 from tests.browser.visitor import DIGITS, PHONE, centre, in_class, query_of
 from tests.serving import serve
-from tests.teaching.lessons.sample import SAMPLE, edited, line_of, zip_of
+from tests.teaching.lessons.sample import SAMPLE, edited, image, line_of, zip_of
 
 SMALL_PHONE = PHONE | {"viewport": {"width": 360, "height": 640}}
 
@@ -281,3 +283,16 @@ def test_the_editor_marks_a_line_as_it_is_typed_and_trains_only_when_asked(visit
     author("#source").fill(source)
     author.button("Save and get a link").click()
     expect(author(".report")).to_contain_text("Every step works. Open “A sample”")
+
+
+def test_an_image_added_in_the_editor_is_shown_and_downloaded_with_the_text(visit, origin):
+    author = visit(origin + "/write")
+    author("#source").fill("# Mine\n\n## A picture\n\nLook.")
+    with author.page.expect_file_chooser() as chooser:
+        author.button("Add an image").click()
+    chooser.value.set_files({"name": "my chart.png", "mimeType": "image/png", "buffer": image()})
+    shown = author.page.frame_locator("iframe").first.locator("#words img")
+    expect(shown).to_have_js_property("naturalWidth", 40)
+    saved = ZipFile(io.BytesIO(author.download(author.button("Download"))))
+    assert saved.read("my-chart.png") == image()
+    assert saved.read("lesson.md").decode().strip() == author("#source").input_value().strip()

@@ -89,7 +89,10 @@ export function placeLinks(within) {
     const written = link.getAttribute("href") ?? "";
     if ((lesson.mode || lesson.is_draft) && !written.startsWith("#")) link.target = "_blank";
     if (!/^\/(?!\/)/.test(written)) continue;
-    if (lesson.exported || lesson.confined) link.replaceWith(...link.childNodes);
+    // A paragraph that is only such a link is an invitation, which would lead nowhere.
+    const block = link.closest("p, li");
+    if (lesson.exported && block?.textContent?.trim().replace(/[.!。！]$/, "") === link.textContent?.replace(/[.!。！]$/, "")) block?.remove();
+    else if (lesson.exported || lesson.confined) link.replaceWith(...link.childNodes);
     else link.href = lesson.root + addressOf(link.pathname, link.search.slice(1)) + link.hash;
   }
 }
