@@ -91,6 +91,7 @@ def record():
             # These predictions arrived and were never scored. This goal will refuse them.
             unscored = Unscored(1, (GOAL, 1), best.sent, b"id,prediction")
             asyncio.run(store.add_unscored(host.code, unscored))
+            asyncio.run(store.put_draft(host.code, 1, GOAL, "def attack(): ..."))
         with ZipFile(TODAYS, "x", ZIP_DEFLATED) as archive:
             archive.write(Path(folder) / FILE, FILE)
             archive.writestr("told.json", json.dumps(told, ensure_ascii=False))

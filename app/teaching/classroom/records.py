@@ -15,7 +15,8 @@ from ..lessons.lesson import Lesson
 Mode = Literal["live", "homework"]
 Ask = Literal["nothing", "name", "number"]
 # A goal that is answered with the student's own model has the value {ENTRY: the entry's id}.
-ENTRY = "entry"
+# That of an exercise also has SOURCE: the code that made the entry.
+ENTRY, SOURCE = "entry", "source"
 # A step, and one of its rounds.
 Place = tuple[int, int]
 
@@ -95,12 +96,19 @@ class Mark:
     run: empty for a step of words alone.
     score: for a goal, the number that it is about.
     margin: for a goal, how far the run is past its hardest condition. The best run has the most.
+    credit: for an exercise, the share of its points that its levels give.
     """
 
     correct: bool
     run: str
     score: float | None = None
     margin: float | None = None
+    credit: float | None = None
+
+    @property
+    def share(self) -> float:
+        """Of the question's points, from 0 to 1."""
+        return float(self.correct) if self.credit is None else self.credit
 
 
 @dataclass(frozen=True)
@@ -113,12 +121,16 @@ class Try:
 
 @dataclass(frozen=True)
 class Unscored:
-    """The predictions of a student's own model, which arrived in time and are not an entry yet."""
+    """What a student's own model or method gave, which arrived in time and is not an entry yet.
+
+    source: for an exercise, the code.
+    """
 
     student: int
     place: Place
     sent: float
     predictions: bytes
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -144,6 +156,11 @@ class Answer:
             return self.mark.correct
         return None
 
+    @property
+    def credit(self) -> float | None:
+        """The share of the question's points, from 0 to 1. It is None when `correct` is."""
+        return self.mark.share if self.mark and self.correct is not None else None
+
     def holds(self, value: Any) -> bool:
         return value in (self.value, *(tried.value for tried in self.waiting))
 
@@ -155,8 +172,8 @@ class Answer:
         return replace(others, value=tried.value, sent=tried.sent, mark=mark)
 
 
-def _rank(mark: Mark, sent: float) -> tuple[bool, float, float]:
-    return mark.correct, -inf if mark.margin is None else mark.margin, -sent
+def _rank(mark: Mark, sent: float) -> tuple[float, float, float]:
+    return mark.share, -inf if mark.margin is None else mark.margin, -sent
 
 
 @dataclass(eq=False)
@@ -165,6 +182,7 @@ class Student:
     name: the name or student number that they typed.
     seed: None for the lesson's own. A homework that was stored in format 1 gave each student one.
     awaited_until: until this Unix time, whoever joins with their student number is taken for them.
+    drafts: the code of each exercise, by its step, as they last typed it.
     """
 
     id: int
@@ -173,6 +191,7 @@ class Student:
     seed: int | None = None
     awaited_until: float | None = None
     answers: dict[Place, Answer] = field(default_factory=dict)
+    drafts: dict[int, str] = field(default_factory=dict)
 
     def last_place(self, step: int) -> Place | None:
         """The last round of the step that they took part in, which is the one that counts."""
@@ -181,3 +200,8 @@ class Student:
     def latest(self, step: int) -> Answer | None:
         place = self.last_place(step)
         return self.answers[place] if place else None
+
+    def code(self, step: int) -> str | None:
+        """Of an exercise: the code of their best hand-in, or else what they last typed."""
+        answer = self.latest(step)
+        return (answer and answer.value.get(SOURCE)) or self.drafts.get(step)

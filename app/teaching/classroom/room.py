@@ -86,6 +86,11 @@ class Room:
     def is_late(self) -> bool:
         return self.state.is_late(time.time())
 
+    @property
+    def is_over(self) -> bool:
+        """Whether no student has time left."""
+        return self.is_late
+
     def step(self, number: int) -> Step:
         steps = self.course.lesson.steps
         if not 1 <= number <= len(steps):
@@ -249,6 +254,13 @@ class Room:
                 raise Refusal(429, TOO_FAST(seconds=5), retry_after=5)
             await self._put(student, arrival.place, answer)
             return answer
+
+    async def save_draft(self, student: Student, arrival: Arrival, source: str) -> None:
+        """A lecturer may mark this code, so it cannot change once the solution can be read."""
+        async with self._turns[student.id]:
+            self.check_open(student, arrival)
+            await self._store.put_draft(self.code, student.id, arrival.place[0], source)
+            student.drafts[arrival.place[0]] = source
 
     async def amend(
         self, student: Student, place: Place, change: Callable[[Answer], Answer]

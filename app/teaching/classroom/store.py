@@ -68,6 +68,17 @@ MIGRATIONS = [
         FOREIGN KEY (code, student) REFERENCES students ON DELETE CASCADE
     )
     """,
+    """
+    CREATE TABLE drafts (
+        code TEXT NOT NULL,
+        student INTEGER NOT NULL,
+        step INTEGER NOT NULL,
+        source TEXT NOT NULL,
+        PRIMARY KEY (code, student, step),
+        FOREIGN KEY (code, student) REFERENCES students ON DELETE CASCADE
+    );
+    ALTER TABLE unscored ADD COLUMN source TEXT NOT NULL DEFAULT ''
+    """,
 ]
 _LESSONS, _STATE = TypeAdapter(dict[str, StoredLesson]), TypeAdapter(State)
 
@@ -124,9 +135,14 @@ class ClassStore(Database):
         row = code, student, *place, value, answer.sent, answer.final, mark, waiting
         await self._write(code, "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
+    async def put_draft(self, code: str, student: int, step: int, source: str) -> None:
+        await self._write(
+            code, "REPLACE INTO drafts VALUES (?, ?, ?, ?)", (code, student, step, source)
+        )
+
     async def add_unscored(self, code: str, one: Unscored) -> None:
-        row = code, one.student, *one.place, one.sent, one.predictions
-        await self._write(code, "INSERT INTO unscored VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = code, one.student, *one.place, one.sent, one.predictions, one.source
+        await self._write(code, "INSERT INTO unscored VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     async def remove_unscored(self, code: str, one: Unscored) -> None:
         removal = "DELETE FROM unscored WHERE code = ? AND student = ? AND sent = ?"
@@ -162,6 +178,9 @@ class ClassStore(Database):
                 mark and Mark(**json.loads(mark)),
                 tuple(Try(**tried) for tried in json.loads(waiting)),
             )
+        query = "SELECT student, step, source FROM drafts WHERE code = ?"
+        for student, step, source in self.db.execute(query, [code]).fetchall():
+            students[student].drafts[step] = source
         course = Course(code, host_hash, lesson_id, _LESSONS.validate_json(lessons), mode, ask)
         return course, _STATE.validate_json(state), list(students.values())
 
@@ -187,10 +206,11 @@ class ClassStore(Database):
 
     def unscored(self) -> list[tuple[str, Unscored]]:
         """Each file of predictions that waits for its scores, with its class's code."""
-        query = "SELECT code, student, step, round, sent, predictions FROM unscored ORDER BY sent"
+        columns = "code, student, step, round, sent, predictions, source"
+        rows = self.db.execute(f"SELECT {columns} FROM unscored ORDER BY sent")
         return [
-            (code, Unscored(student, (step, round), sent, predictions))
-            for code, student, step, round, sent, predictions in self.db.execute(query)
+            (code, Unscored(student, (step, round), *rest))
+            for code, student, step, round, *rest in rows
         ]
 
     def prune(self, before: float, *, dry_run: bool) -> set[str]:

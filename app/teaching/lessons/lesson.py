@@ -53,6 +53,16 @@ class Headline:
 
 
 @dataclass(frozen=True)
+class Yours:
+    """A score of what the student's function made. It has no value until that is handed in."""
+
+    column: str
+    unit: Unit
+    line: int
+    kind: Literal["yours"] = "yours"
+
+
+@dataclass(frozen=True)
 class Difference:
     """One earlier number of the step minus another."""
 
@@ -63,7 +73,7 @@ class Difference:
     kind: Literal["difference"] = "difference"
 
 
-Number = Mean | Lookup | Headline | Difference
+Number = Mean | Lookup | Headline | Yours | Difference
 Numbers = dict[str, Number]
 
 
@@ -125,14 +135,41 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Level:
+    """Part of the way to a goal. `credit` is the share of the points that it earns."""
+
+    text: str
+    credit: float
+    conditions: list[Condition]
+    reason: str
+
+
+@dataclass(frozen=True)
 class Goal:
-    """Use the step's controls to get a run in which all the conditions hold."""
+    """Make all the conditions hold, with the step's controls or by its exercise.
+
+    levels: the one that earns the most comes first.
+    """
 
     prompt: str
     conditions: list[Condition]
     reason: str
     line: int = 0
     kind: Literal["goal"] = "goal"
+    levels: list[Level] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A function to write, of one kind of method. The server never runs either code.
+
+    solution_lines: the first and the last line of the solution's block in the file.
+    """
+
+    kind: str
+    starter: str
+    solution: str | None = None
+    solution_lines: tuple[int, int] | None = None
 
 
 # These are answered once, and then the right answer is shown.
@@ -297,6 +334,7 @@ class Step:
     settings: those of the step's link, and the first value of each control.
     written: the prompt of a question that is answered in words. No run can check such an answer,
         so the step then has no `question`.
+    exercise: a step that has one has a goal as its question, and no controls.
     """
 
     title: str
@@ -312,6 +350,7 @@ class Step:
     markup: Markup = Markup()
     line: int = 0
     link_line: int = 0
+    exercise: Exercise | None = None
 
     @property
     def is_asked(self) -> bool:
