@@ -165,8 +165,10 @@ class Application(httpx.BaseTransport):
 
 
 @asynccontextmanager
-async def _served(settings):
+async def _served(settings, prepares_classes):
     async with running(settings) as app:
+        if not prepares_classes:
+            app.state.class_preparations.begin = lambda room: None
         app.state.runs.spawn(in_background(app, settings))
         try:
             yield app
@@ -176,15 +178,17 @@ async def _served(settings):
 
 
 @contextmanager
-def application(data_dir, **flags):
-    """`flags` are the fields of `ServerSettings`. By default nothing can be downloaded."""
+def application(data_dir, *, prepares_classes=False, **flags):
+    """`flags` are the fields of `ServerSettings`. By default nothing can be downloaded, and a class
+    trains only what the test asks for.
+    """
     # The port is held and never listened on, so a real request to the address reaches nobody.
     with socket.socket() as held, start_blocking_portal() as portal, ExitStack() as stack:
         held.bind(("127.0.0.1", 0))
         with patch.dict(os.environ, environment(), clear=True), without_workers():
             flags = {"data_dir": data_dir, "port": held.getsockname()[1], "no_warm": True} | flags
-            served = portal.wrap_async_context_manager(_served(server_settings(**flags)))
-            app = stack.enter_context(served)
+            served = _served(server_settings(**flags), prepares_classes)
+            app = stack.enter_context(portal.wrap_async_context_manager(served))
         yield Application(portal, app)
 
 

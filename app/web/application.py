@@ -46,6 +46,7 @@ from .lessons import editor, editor_page
 from .lessons import page as lesson_page
 from .lessons import routes as lesson_routes
 from .publishing import routes as preparation_routes
+from .publishing.classes import ClassPreparations
 from .publishing.preparations import Preparations
 from .publishing.static_site import Sites
 from .runs import entry_routes, replay_routes
@@ -124,6 +125,7 @@ def _application(
     app.state.bodies = BodyCache()
     traffic = Traffic()
     app.state.preparations = Preparations(app, traffic)
+    app.state.class_preparations = ClassPreparations(app)
     app.state.editor = editor.Editor(app, app.state.preparations.checker)
     app.state.sites = Sites(app)
     problems.install(app)

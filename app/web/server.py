@@ -84,11 +84,12 @@ class _Server(uvicorn.Server):
 
 
 async def in_background(app: FastAPI, settings: ServerSettings) -> None:
-    """Resume marking and unfinished runs, and warm up the defaults, the lessons and the presets."""
+    """Resume the last server's work, and warm up the defaults, the lessons and the presets."""
     runs, experiments = app.state.runs, LABS.values()
     await app.state.classroom.resume_marking()
     runs.spawn(resume_scoring(app))
     await resume(runs)
+    await app.state.class_preparations.resume()
     if not settings.no_warm:
         await warm(runs, [(experiment, {}) for experiment in experiments])
         await app.state.preparations.warm_lessons()

@@ -13,6 +13,8 @@ from ..workers.worker import Call
 BACKGROUND = " server"
 # It works on the lecturer's preparations under this one.
 LECTURER = " lecturer"
+# It prepares the lessons of all classes under this one.
+CLASSES = " classes"
 # Others should not have to wait for a job with a higher estimate than this, and it is worth the
 # cost of a new process to stop one.
 LONG_SECONDS = 1.0
@@ -30,8 +32,12 @@ class Priority(IntEnum):
 
 
 def priority_of(client: str) -> Priority:
-    own = {BACKGROUND: Priority.BACKGROUND, LECTURER: Priority.LECTURER}
+    own = {BACKGROUND: Priority.BACKGROUND, LECTURER: Priority.LECTURER, CLASSES: Priority.LECTURER}
     return own.get(client, Priority.VISITOR)
+
+
+def class_client(code: str, member: str, *, is_live: bool) -> str:
+    return f" {'live' if is_live else 'homework'} {code}/{member}"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 from ...i18n import N_, _
 from .records import Ask, Student
@@ -37,3 +38,33 @@ def as_name(typed: str, ask: Ask) -> str:
 def folded(name: str) -> str:
     """Equal for names that differ only in case, in spaces or in the width of their characters."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class Names:
+    """The names that a class's students have typed. No method's time grows with the class."""
+
+    def __init__(self, students: Iterable[Student]) -> None:
+        self._holders: dict[str, list[Student]] = {}
+        self._last_namesake: dict[str, int] = {}
+        for student in students:
+            self.add(student)
+
+    def add(self, student: Student) -> None:
+        if student.name:
+            self._holders.setdefault(folded(student.name), []).append(student)
+
+    def remove(self, student: Student) -> None:
+        key = folded(student.name or "")
+        if others := [one for one in self._holders.pop(key, []) if one is not student]:
+            self._holders[key] = others
+
+    def holders(self, name: str) -> Sequence[Student]:
+        return self._holders.get(folded(name), ())
+
+    def unused(self, name: str) -> str:
+        """The name itself, or for a namesake the name with a number."""
+        found, key = name, folded(name)
+        while self.holders(found):
+            self._last_namesake[key] = self._last_namesake.get(key, 1) + 1
+            found = f"{name} ({self._last_namesake[key]})"
+        return found

@@ -27,7 +27,7 @@ from .limits import (
     STUDENT_REQUESTS,
     Allowance,
 )
-from .names import as_name, folded
+from .names import Names, as_name
 from .records import Answer, Course, Mark, Place, State, Student, Try
 from .store import GONE, ClassStore
 
@@ -69,6 +69,7 @@ class Room:
         # This counts the changes to answers and names, so that a list of them is known to be old.
         self.changes = 0
         self._by_token = {student.token_hash: student for student in self.students.values()}
+        self._names = Names(self.students.values())
         self._ids = count(max(self.students, default=0) + 1)
         # One member's changes are made one after another. Different members' share a commit.
         self._turns = defaultdict[int, asyncio.Lock](asyncio.Lock)
@@ -155,11 +156,13 @@ class Room:
         student = Student(next(self._ids), hashed(token), name)
         # This holds the seat and the name while the disk is written.
         self._by_token[student.token_hash] = student
+        self._names.add(student)
         async with self._turns[student.id]:
             try:
                 await self._store.add_student(self.code, student)
             except BaseException:
                 del self._by_token[student.token_hash]
+                self._names.remove(student)
                 raise
             self.students[student.id] = student
         self.audience.tell(HOST)
@@ -172,19 +175,16 @@ class Room:
         if not 0 < len(name) <= MAX_NAME:
             problem = _("This class needs your name or student number, in 1 to {limit} characters.")
             raise SettingsError({"name": problem.format(limit=MAX_NAME)})
-        taken = {folded(other.name) for other in self._by_token.values() if other.name}
-        if self.course.ask == "number" and folded(name) in taken:
+        if self.course.ask == "number" and self._names.holders(name):
             raise Refusal(409, NUMBER_TAKEN())
-        namesakes = (name if nth == 1 else f"{name} ({nth})" for nth in count(1))
-        return next(one for one in namesakes if folded(one) not in taken)
+        return self._names.unused(name)
 
     def _awaited(self, typed: str | None) -> Student | None:
         """Names are not unique, so only a student number can claim a seat."""
-        number, now = folded(as_name(typed or "", "number")), time.time()
-        for one in self.students.values() if self.course.ask == "number" else ():
-            if one.name and now < (one.awaited_until or 0) and folded(one.name) == number:
-                return one
-        return None
+        if self.course.ask != "number":
+            return None
+        holders = self._names.holders(as_name(typed or "", "number"))
+        return next((one for one in holders if time.time() < (one.awaited_until or 0)), None)
 
     async def readmit(self, student: Student, token: str) -> None:
         """Give a student a new token in place of one that is lost, and await them."""
@@ -310,6 +310,7 @@ class Room:
 
     async def remove_name(self, student: Student) -> None:
         await self._store.remove_name(self.code, student.id)
+        self._names.remove(student)
         student.name = None
         self._changed(student)
 
@@ -317,6 +318,7 @@ class Room:
         await self._store.remove_student(self.code, student.id)
         self.students.pop(student.id, None)
         self._by_token.pop(student.token_hash, None)
+        self._names.remove(student)
         self._changed(student)
 
     def _changed(self, student: Student) -> None:

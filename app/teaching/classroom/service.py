@@ -69,6 +69,9 @@ class Classroom:
         await self._store.remove_class(room.code)
         self._end(room)
 
+    async def awaiting_students(self, since: float) -> list[str]:
+        return await self._store.submit(self._store.awaiting_students, since)
+
     async def resume_marking(self) -> None:
         """Mark the answers that the last server stored and left unmarked."""
         for code in await self._store.submit(self._store.unmarked):

@@ -12,6 +12,7 @@ from ...engine.runs.background import retry_when_busy
 from ...engine.runs.run import Run
 from ...engine.runs.service import Runs
 from ...engine.runs.snapshot import Snapshot
+from ...engine.scheduling.jobs import class_client
 from ...errors import Refusal, SettingsError, ShiftlabError
 from ...i18n import _, phrase
 from ...kit.lab import Lab
@@ -21,6 +22,11 @@ from .records import Student
 from .room import Room
 
 STOPPING = phrase("class.stopping", "The server is stopping. Try again in a moment.")
+
+
+def client_of(room: Room, student: Student | None, page: str = "") -> str:
+    """The name under which a member's work is queued. `page` tells their tabs apart."""
+    return class_client(room.code, f"{student.id if student else ''} {page}", is_live=room.is_live)
 
 
 def own_settings(step: Step, experiment: Lab[Any], seed: int | None, chosen: Json) -> Json:
@@ -115,7 +121,7 @@ class StepRuns:
         self, room: Room, student: Student | None, step: Step, chosen: Json
     ) -> Snapshot:
         """The run, however long it takes."""
-        client = f"class {room.code} {student.id if student else ''}"
+        client = client_of(room, student)
         while not self._runs.closing:
             run = await retry_when_busy(partial(self._start, room, student, step, chosen, client))
             await self._runs.wait(run, client, None)

@@ -196,6 +196,14 @@ class ClassStore(Database):
     def codes(self) -> set[str]:
         return {code for (code,) in self.db.execute("SELECT code FROM classes")}
 
+    def awaiting_students(self, since: float) -> list[str]:
+        """The codes of the classes whose last change or deadline is after a Unix time."""
+        query = (
+            "SELECT code FROM classes "
+            "WHERE changed >= ?1 OR json_extract(state, '$.deadline') >= ?1 ORDER BY changed DESC"
+        )
+        return [code for (code,) in self.db.execute(query, [since])]
+
     def unmarked(self) -> list[str]:
         """The codes of the classes in which an answer waits for its mark. Words get none."""
         query = (

@@ -7,7 +7,7 @@ resume one is to start it again.
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
@@ -30,6 +30,7 @@ from .checking import Checker
 from .coverage import Coverage, Point
 
 MAX_AT_ONCE, MAX_HOURS, KEPT_DAYS = 3, 2, 14
+DAY = 24 * 3600
 # The rest of the quota is left to visitors' own runs and uploads.
 QUOTA_SHARE = 0.75
 # One preparation has a run under way for each worker, up to this many.
@@ -142,7 +143,7 @@ class Preparer:
         return preparation
 
     async def _prepare(self, preparation: Preparation) -> None:
-        until = time.time() + KEPT_DAYS * 24 * 3600
+        until = time.time() + KEPT_DAYS * DAY
         points = iter(preparation.coverage.points)
         try:
             async with asyncio.timeout(MAX_HOURS * 3600), asyncio.TaskGroup() as whole:
@@ -216,8 +217,15 @@ class Preparer:
         return bool(missing_downloads(experiment, params, datasets))
 
     async def _prepare_one(self, preparation: Preparation, point: Point, until: float) -> None:
-        runs, storage, coverage = self._runs, self._runs.storage, preparation.coverage
-        client = LECTURER if preparation.is_lecturers else BACKGROUND
+        coverage, client = (
+            preparation.coverage,
+            LECTURER if preparation.is_lecturers else BACKGROUND,
+        )
+        await self._draw(coverage, point, await self.compute(point, coverage.steps, client, until))
+
+    async def compute(self, point: Point, steps: Sequence[Step], client: str, until: float) -> Run:
+        """Make a run with the replays that its steps play, and keep those until a Unix time."""
+        runs, storage = self._runs, self._runs.storage
         is_new = not await storage.runs.submit(storage.runs.finished, [point.run])
         if is_new and await storage.runs.submit(storage.used) >= self._room:
             raise Refusal(507, NO_ROOM(share=QUOTA_SHARE))
@@ -226,9 +234,9 @@ class Preparer:
         )
         whole = run.snapshot.whole()  # The recordings go only into the cache.
         for index in point.steps:
-            await recordings(runs, coverage.steps[index], whole, client)
+            await recordings(runs, steps[index], whole, client)
         await runs.replays.pin(whole, until)
-        await self._draw(coverage, point, run)
+        return run
 
 
 async def recordings(

@@ -13,6 +13,7 @@ from ...teaching.classroom.marking import NO_ENTRIES
 from ...teaching.classroom.records import Mark, State, Student, Unscored
 from ...teaching.classroom.room import Arrival, Room
 from ...teaching.classroom.service import Classroom
+from ...teaching.classroom.step_runs import client_of
 from ...teaching.lessons.entries import takes_entries
 from ...teaching.lessons.lesson import Step
 from ..http.lookups import client
@@ -91,7 +92,7 @@ async def resume_scoring(app: FastAPI) -> None:
         if (room := await service.find(code)) and (student := room.students.get(sent.student)):
             with suppress(ShiftlabError):  # They would have been refused then, too.
                 async with service.scoring(room, sent, is_new=False):
-                    await _entered(app, room, student, sent, f"class {code}")
+                    await _entered(app, room, student, sent, client_of(room, student))
 
 
 async def _entered(

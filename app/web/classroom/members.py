@@ -11,7 +11,9 @@ from ...teaching.classroom.codes import as_code
 from ...teaching.classroom.records import Student
 from ...teaching.classroom.room import Room
 from ...teaching.classroom.service import UNKNOWN, Classroom
+from ...teaching.classroom.step_runs import client_of
 from ..http.lecturer import is_lecturer
+from ..http.lookups import CLIENT, client
 
 STRANGER = phrase(
     "class.stranger",
@@ -77,6 +79,8 @@ async def _member(
         await by_code(request, code)
         raise Refusal(403, STRANGER())
     classroom(request).gate.remember(address(request), room.code)
+    request.app.state.class_preparations.begin(room)
+    request.scope[CLIENT] = client_of(room, student, client(request))
     if student:
         room.count_request(student)
         await room.welcome_back(student)

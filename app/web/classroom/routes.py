@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ...engine.runs.background import warm
 from ...errors import Refusal, SettingsError
 from ...i18n import _, phrase
 from ...labs.registry import LABS
@@ -24,7 +23,6 @@ from ...teaching.lessons.link_lesson import class_lesson
 from ...teaching.lessons.shared_link import SharedLink
 from ...teaching.lessons.store import DRAFT
 from ..http.addresses import public_base
-from ..http.lookups import runs
 from ..http.openapi import media, problems
 from ..lessons.routes import lesson_store
 from ..publishing.targets import in_each_language, read_target
@@ -83,6 +81,7 @@ def _unix_time(deadline: datetime | None) -> float | None:
 async def _start(request: Request, course: Course, state: State) -> StartedClass:
     room, key = await classroom(request).start(course, state)
     classroom(request).gate.remember(address(request), room.code)
+    request.app.state.class_preparations.begin(room)
     return with_links(request, room.code, key)
 
 
@@ -105,11 +104,6 @@ async def change_class(request: Request, room: Hosted, asked: ClassChange) -> An
     if asked.model_fields_set & {"step", "roam", "show"}:
         room.check_live()
     await room.change(_changer(room, asked))
-    if "step" in asked.model_fields_set:
-        # The next step's run is then ready by the time that this one has been discussed.
-        ahead = room.course.lesson.steps[asked.step : asked.step + 1]
-        wanted = [(LABS[step.experiment], step.settings) for step in ahead if step.experiment]
-        runs(request).spawn(warm(runs(request), wanted))
     return view(Member(room, None))
 
 

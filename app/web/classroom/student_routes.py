@@ -15,7 +15,6 @@ from ...engine.runs.run import Run
 from ...errors import Refusal
 from ...i18n import phrase
 from ...kit.replay import Recording
-from ...teaching.classroom.audience import HOST
 from ...teaching.classroom.codes import new_secret
 from ...teaching.classroom.limits import MAX_STREAMS
 from ...teaching.classroom.marking import COVERED
@@ -135,8 +134,7 @@ async def get_class_picture(
             step=step, picture=Picture({}), covered=was_covered, run=None, goal=None
         )
         return Response(words.model_dump_json(), media_type="application/json")
-    page = f"class {room.code} {student.id if student else HOST} {client(request)}"
-    step_runs = classroom(request).step_runs
+    step_runs, page = classroom(request).step_runs, client(request)
     run = await step_runs.watch(room, student, found, {} if was_covered else chosen, page, wait)
     if run.status != "done":
         going = Waiting(

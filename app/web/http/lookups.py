@@ -14,6 +14,9 @@ from ...kit.trial import Json
 from ...labs.registry import LABS
 from .readers import view_for
 
+# Once a request is known to come from a class, its scope has the member's client name here.
+CLIENT = "shiftlab.client"
+
 NO_RUN = phrase(
     "run.unknown",
     "This server has no run with that id. A run's link works only on the server that made it.",
@@ -26,6 +29,8 @@ def runs(request: Request) -> Runs:
 
 
 def client(request: Request) -> str:
+    if CLIENT in request.scope:
+        return str(request.scope[CLIENT])
     if name := request.headers.get("shiftlab-client"):
         return f"named {name[:64]}"
     return f"at {request.client.host if request.client else ''}"
