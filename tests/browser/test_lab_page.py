@@ -134,6 +134,19 @@ def test_a_stored_run_is_read_and_not_run_again_until_a_control_changes(visit, o
     assert student.until().numbers() == stored
 
 
+def test_back_undoes_a_whole_move_of_a_slider_that_the_picture_followed(visit, origin):
+    student = visit(origin + "/lab/shift?repeats=1&size=100&remedies=none").until()
+    first, slider = student.traces(), student.field("covariate").locator("[type=range]")
+    student.page.evaluate("performance.now = () => 0")  # However slow the machine, it is one move.
+    for value in "0.2", "0.4":
+        slider.fill(value)
+        assert student.until().query["covariate"] == value
+
+    student.page.go_back()
+    expect(slider).to_have_value("0")
+    assert student.until().traces() == first
+
+
 def test_the_table_sorts_by_any_column(visit, origin):
     student = visit(origin + LINE).until().tab("table")
     heading = student("#table th").filter(has_text="OOD accuracy")

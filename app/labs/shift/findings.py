@@ -12,6 +12,7 @@ from .settings import POINTS, REMEDIES, ShiftSettings
 Result = kit.Result[ShiftSettings]
 
 LITTLE_OVERLAP, LEAST_DROP, LEAST_GAIN = 0.1, 0.02, 0.01
+FLAWLESS = 0.99
 NO_BETTER = 0.02  # An accuracy within this of always giving one answer is no better than that.
 
 KINDS = {
@@ -51,6 +52,11 @@ STEADY = note(
 )
 OWN_DROP = note(
     "shift.own_drop", "Your model's accuracy goes from {theirs:.0%} to {ours:.0%}: {verdict}."
+)
+MEMORISED = note(
+    "shift.memorised",
+    "If it was trained on the source's rows, it may only have memorised them. Leave their "
+    "predictions empty, and keep those of rows that it never saw.",
 )
 STAND_IN = note(
     "shift.stand_in",
@@ -190,6 +196,9 @@ def _remedies(
         margin = 1.96 * sqrt(sum(p * (1 - p) / n for p, n in shares))
         change = kit.Comparison(after - before, margin, repeats_help=False)
         said = [OWN_DROP(theirs=before, ours=after, verdict=change)]
+        # Memorising shows as a drop with no shift, or as hardly a mistake on the source.
+        if change.sign < 0 and (found["kind"] == "none" or before > FLAWLESS):
+            said.append(MEMORISED())
         said += [STAND_IN(ours=untreated)] if tried else []
     else:
         change = plain.against(plain, "ood_accuracy", "id_accuracy", LEAST_DROP)

@@ -34,6 +34,9 @@ import { variable } from "./values.js";
  */
 
 const PAUSE = 350; // A control that has moved gets this many milliseconds to move again.
+// A run that trains for under this many seconds is cheap enough to follow a slider as it moves.
+const CHEAP = 0.75;
+const CHEAP_PAUSE = 30;
 const experiment = lab.experiment.id;
 const opened = /** @type {Api.Resolution} */ (stored ?? lab.resolution);
 /** The link's author gave these settings a value and no control. */
@@ -44,6 +47,8 @@ const settings = createSettings(changeSetting);
 let shown;
 /** @type {Api.Settings} These controls have changed since then. */
 let asked = {};
+/** This slider moved last. `from` is the screen that it started from. */
+let move = { name: "", at: -Infinity, from: /** @type {Shown | null} */ (null) };
 let work = new AbortController();
 /** This settles once the latest plan is accepted or refused. */
 let planning = Promise.resolve();
@@ -167,14 +172,20 @@ async function compute({ screen: { given, pin, grid, entry: wanted, run: storedI
 function changeSetting(name, value) {
   asked = { ...withoutDependents(asked, [name]), [name]: value };
   abandonAllBut();
+  const { trials, seconds } = shown.resolution.cost;
+  const follows = typeof value === "number" && trials > 0 && seconds < CHEAP;
+  const isSameMove = name === move.name && performance.now() - move.at < PAUSE;
+  move = { name, at: performance.now(), from: isSameMove ? move.from : shown };
+  // However many screens one move of a slider shows, Back undoes it in one step.
+  const isStep = move.from === shown;
   go(async (options) => {
-    await sleep(PAUSE, options.signal);
+    await sleep(follows ? CHEAP_PAUSE : PAUSE, options.signal);
     const { screen, resolution: before } = shown;
     const resolution = await resolveChange(asked, before, options);
     const chosen = Object.keys(before.overrides).filter((other) => !(other in asked));
     const preset = presetOf(before, screen.preset)?.id ?? null;
     return { screen: { ...screen, preset, run: null }, resolution, lost: lostChoices(chosen, before, resolution) };
-  });
+  }, isStep);
 }
 
 /**

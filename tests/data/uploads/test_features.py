@@ -68,13 +68,18 @@ def test_ids_and_columns_that_give_something_away_are_named_and_left_out():
         bill=[row % 2 * 100 + row * 7 % 60 / 7 for row in ROWS],
         ward=[row // 15 for row in ROWS],
         far=[row // 30 * 100 + row * 7 % 60 / 7 for row in ROWS],
+        created_at=[row // 30 * 100 + row * 7 % 60 / 7 for row in ROWS],
+        elapsed=[row * 1.5 + 0.1 for row in ROWS],
+        day=[f"March {row // 3}" for row in ROWS],
     )
     reading = read("features", text)
     assert reading.about["features"] == ["size", "far"]
     assert reading.warnings == [
         "Left out as identifiers or free text: “patient_id”, “counter”, “name”.",
         "Left out as giving the label away: “verdict”, “bill”.",
-        "Left out as giving the source away: “ward”.",
+        "Left out as giving the source away: “ward”, “created_at”, “elapsed”, “day”.",
+        "The sources' ranges do not meet in “far”. That is kept as a real shift, so delete any "
+        "such column that only records where or when a row was taken.",
     ]
 
 

@@ -25,6 +25,7 @@ def test_the_drop_and_the_slices_are_those_of_the_users_own_model(tmp_path):
     run, charts = run_on(tmp_path, "features", lines)
     assert (run.summary["kind"], run.summary["drop"]) == ("none", pytest.approx(0.25))
     assert "Your model's accuracy goes from 100% to 75%: a clear loss." in run.findings[0]
+    assert "it may only have memorised them" in run.findings[0]
     worst = run.summary["slices"][0]
     assert (worst["column"], worst["values"], worst["accuracy"]) == ("plan", "r", [1, 0])
     assert "slices" in charts

@@ -23,6 +23,10 @@ FEWEST_TO_JUDGE = 10
 GIVEN_AWAY = 0.02
 
 _ID = re.compile(r"index|idx|row|row (number|no)|unnamed \d+|uuid|序号")
+_A_TIME = re.compile(
+    r"(.* )?(timestamp|datetime|date|ts|epoch|created|updated)( .*)?|.* at|time|day|week|month|year"
+    r"|.*(日期|时间戳)|时间"
+)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(e[+-]?\d+)?", re.IGNORECASE)
 
@@ -98,11 +102,20 @@ def is_identifier(name: str, column: Column, sources: NDArray[np.int64]) -> bool
     return bool(rises.all() or (np.diff(np.sort(values)) == 1).all())
 
 
+def is_a_clock(name: str, column: Column, sources: NDArray[np.int64]) -> bool:
+    """It is named as a time, or never falls from one row of a source to the next."""
+    order = np.argsort(sources, kind="stable")
+    steps = np.diff(column.values[order])[np.diff(sources[order]) == 0]
+    return bool(_A_TIME.fullmatch(words(name)) or (steps >= 0).all())
+
+
 def gives_away(column: Column, truth: NDArray[np.int64], *, by_order: bool) -> bool:
     """Whether its values name the `truth`, or with `by_order`, whether their size does too."""
     values, truth = column.values[truth >= 0], truth[truth >= 0]
     distinct, places = np.unique(values, return_inverse=True)
-    if len(distinct) <= len(values) / 5 and (column.categories or len(distinct) <= MAX_GROUPS):
+    if len(distinct) <= (
+        len(values) / 2 if column.categories else min(len(values) / 5, MAX_GROUPS)
+    ):
         width = truth.max() + 1
         table = np.bincount(places * width + truth, minlength=len(distinct) * width)
         mistakes = len(truth) - table.reshape(-1, width).max(axis=1).sum()

@@ -11,7 +11,7 @@ from ....i18n import N_, phrase, term
 from ...features import Features
 from ...tables import MAX_CELLS, MAX_CLASSES, MAX_GROUPS, MIN_SOURCE_TEXTS, Texts
 from .cells import categories, column_list, excerpt, is_gap, is_missing, mostly_numbers
-from .feature_columns import Column, gives_away, is_identifier, read_column
+from .feature_columns import Column, gives_away, is_a_clock, is_identifier, read_column
 from .headings import best_named, ends_in_id, words
 from .notes import Unreadable
 from .table import ONE_SOURCE, Draft, ParsedTable, data_rows, first_rows
@@ -40,6 +40,11 @@ NOT_CLASSES = phrase(
 COLUMNS_LEFT_OUT = phrase("upload.columns_left_out", "Left out as {reason}: {columns}.")
 STRAYS = phrase(
     "upload.strays", "Cells that are not numbers, such as “{example}”, are gaps in {columns}."
+)
+APART = phrase(
+    "upload.columns_apart",
+    "The sources' ranges do not meet in {columns}. That is kept as a real shift, so delete any "
+    "such column that only records where or when a row was taken.",
 )
 NO_LABELS = phrase(
     "upload.unlabelled_rows",
@@ -170,7 +175,7 @@ def _features(draft: Draft, table: Texts, places: list[int]) -> dict[str, Column
         elif gives_away(column, table.labels, by_order=True):
             left_out[THE_LABEL].append(name)
         # A measurement whose ranges do not meet is a real shift, and the lab must see it.
-        elif gives_away(column, table.sources, by_order=False):
+        elif gives_away(column, table.sources, by_order=is_a_clock(name, column, table.sources)):
             left_out[THE_SOURCE].append(name)
         elif np.isfinite(column.values).any():
             kept[name] = column
@@ -180,6 +185,8 @@ def _features(draft: Draft, table: Texts, places: list[int]) -> dict[str, Column
     ]
     if not kept:
         raise Unreadable(NO_FEATURES(), *said)
+    if apart := [n for n, one in kept.items() if gives_away(one, table.sources, by_order=True)]:
+        said.append(APART(columns=column_list(apart)))
     if untidy := [name for name, column in kept.items() if column.strays]:
         example = excerpt(kept[untidy[0]].strays[0])
         said.append(STRAYS(example=example, columns=column_list(untidy)))
