@@ -37,6 +37,7 @@ declare namespace Api {
     "x-main"?: boolean;
     "x-group"?: string;
     "x-labels"?: Labels;
+    "x-own"?: boolean;
     "x-resets"?: string[];
     "x-step"?: number;
     "x-scale"?: "log" | "percent";
@@ -68,7 +69,7 @@ declare namespace Api {
     experiment: Experiment;
     /** This is null for a stored run whose settings no longer resolve. */
     resolution: Resolution | null;
-    stored?: { id: string; params: Settings; query: string };
+    stored?: { id: string; params: Settings; texts: Labels; query: string };
     pin: { given: Settings; query: string } | null;
     base: string;
     samples: Record<string, string>;

@@ -21,6 +21,7 @@ def setting(
     costly: bool = False,
     labels: Mapping[str, str] | None = None,
     resets: Sequence[str] = (),
+    own: bool = False,
     step: float | None = None,
     scale: Literal["log", "percent"] | None = None,
     upload: Kind | Sequence[Kind] | None = None,
@@ -34,6 +35,7 @@ def setting(
     labels: what each value of a ``Literal`` is called.
     resets: settings whose values mean something else once this one changes, so that the page
         returns them to their defaults. It keeps every other value that is still allowed.
+    own: describes something of the visitor's own, so it stays when they ask another question.
     step, scale: how a number's slider moves and reads.
     upload: the value may also be the id of an uploaded table of this kind, or of these kinds.
     widget: for a probe's input, an 8x8 drawing grid or a free text box.
@@ -46,6 +48,7 @@ def setting(
         "costly": costly,
         "labels": labels,
         "resets": list(resets),
+        "own": own,
         "step": step,
         "scale": scale,
         "upload": kinds and kinds[0],

@@ -76,6 +76,9 @@ class Lab(Generic[S, TrialDetails, Details]):
         A built-in lab raises its `revision` whenever their result changes.
     figures, measures: like `examples`, they translate as they go and read nothing but the result.
     row_labels: for a column whose values depend on the run, a translated name for each value.
+    setting_texts: for a setting that the charts word in a way of their own, its translated value.
+    own_presets: by a question's id, the settings that ask it of the upload or the model in these
+        settings, or None if it is about built-in data alone. Any other is tried as it stands.
     downloads: the public data sets that must be fetched before these settings can run.
     explanation: further variables for the explanation's template.
     public_keys: the keys in an `Analysis` whose strings never come from an upload's rows. Any other
@@ -115,6 +118,8 @@ class Lab(Generic[S, TrialDetails, Details]):
     figures: Callable[[Result[S, Details]], list[Chart]] = _DERIVED
     measures: Callable[[Result[S, Details]], list[Measure]] = _DERIVED
     row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}
+    setting_texts: Mapping[str, Callable[[S], str]] = field(default_factory=dict)
+    own_presets: Callable[[S, Datasets], Mapping[str, Json | None]] = lambda params, datasets: {}
     downloads: Callable[[S], Sequence[str]] = _DERIVED
     explanation: Callable[[], Json] = dict
     fit: Callable[[Result[S, Details]], list[Row]] | None = None

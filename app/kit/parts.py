@@ -165,6 +165,7 @@ class ProbeForm:
     limits: a narrower (lowest, highest) for a number's slider.
     labels: what the values of a choice are called in this run.
     fixed: inputs without a control, which go with every question.
+    example: what is said of the first values, until the visitor changes them.
     """
 
     title: str
@@ -175,6 +176,7 @@ class ProbeForm:
     limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     fixed: Json = field(default_factory=dict)
+    example: str = ""
 
 
 @dataclass(frozen=True)

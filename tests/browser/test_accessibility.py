@@ -63,7 +63,7 @@ def test_the_dialogs(visit, origin):
 
 def test_the_undo_notice_an_error_and_the_tools_menu(visit, origin):
     student = visit(origin + DIGITS + "&hidden=8&view.controls=hidden", **PHONE).until()
-    student.button("Reset").tap()
+    student.type("hidden", "16").until().button("Reset").tap()
     expect(student.button("Undo")).to_be_in_viewport()
     student.until().type("hidden", "0")
     student.button("Tools").tap()

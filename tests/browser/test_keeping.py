@@ -1,11 +1,13 @@
 """A change keeps every choice that still applies, says what it dropped, and can be undone."""
 
 import json
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import DIGITS, LINE
+from tests.browser.visitor import DIGITS, LINE, query_of
+from tests.data.uploads.files import REVIEWS, as_csv
 
 MIXTURES = [{"A": 0.8, "C": 0.2}]
 MODELS = "model,id,ood\nalpha,70,50\nbeta,80,62\ngamma,90,75\ndelta,85,66\n"
@@ -65,6 +67,52 @@ def test_a_preset_keeps_an_upload_if_it_can_and_else_leaves_it_in_the_list(visit
     expect(lecturer("#dropped")).to_contain_text("is no longer ours.csv")
     expect(lecturer.field("dataset").locator("option")).to_contain_text(["ours.csv"])
     assert undo(lecturer).query["dataset"] == table
+
+
+def test_a_question_is_asked_of_an_upload_whose_link_has_only_the_controls_that_were_offered(
+    visit, origin, http
+):
+    table = upload(http, "texts", as_csv("text,label,source", REVIEWS))
+    lecturer = visit(f"{origin}/lab/line?dataset={table}&repeats=1").until()
+
+    ask(lecturer.tab("explanation"), "dilution")
+    assert lecturer.query["dataset"] == table
+    assert {"cafe": 0.25, "hotel": 0.75} in json.loads(lecturer.query["mixtures"])
+    lecturer.page.reload()
+    expect(lecturer("h1")).to_have_text("Does a poorer source dilute a good one?")
+
+    lecturer.until().tool("Share").page.get_by_label("Show only some of the controls").check()
+    lecturer("#share-controls [value=dataset]").uncheck()
+    controls = query_of(lecturer("#share-lab").input_value())["view.controls"]
+    assert controls == "train_source,test_source,scale"
+
+
+def test_reset_returns_to_the_links_values_even_after_a_reload(visit, origin):
+    student = visit(f"{origin}{DIGITS}&test_flips=4&view.title=Week+3").until()
+    opened = student.query
+    expect(student("#reset")).to_be_hidden()
+
+    with student.page.expect_request("**/runs?*"):
+        student.type("test_flips", "2")
+    student.page.reload()
+    student.until().button("Reset").click()
+
+    expect(student("#reset")).to_be_hidden()
+    assert student.query == opened
+
+
+@pytest.mark.usefixtures("mirror")
+def test_a_typed_in_model_outlives_a_question_and_leaves_whole_with_its_table(visit, origin, http):
+    own = {"own_name": "Mine", "own_id_accuracy": "0.8", "own_ood_accuracy": "0.4"}
+    lecturer = visit(f"{origin}/lab/model-table?{urlencode(own)}").until()
+
+    for preset in ("by-data", "own-model"):
+        assert ask(lecturer.tab("explanation"), preset).query.items() >= own.items()
+
+    lecturer.button("Use your own data…").click()
+    lecturer.choose_files({"ours.csv": MODELS.encode()})
+    expect(lecturer.use_data()("#dropped")).to_contain_text("“Its name” is no longer Mine.")
+    assert not lecturer.until().query.keys() & own.keys()
 
 
 def test_hand_made_mixtures_outlive_a_change_of_the_test_source(visit, origin):

@@ -79,6 +79,7 @@ def test_a_mangled_link_opens_and_says_what_it_ignored(visit, origin):
 def test_a_preset_sets_the_controls_and_heads_the_page_with_its_question(visit, origin):
     preset = next(p for p in LABS["sample-size"].presets if p.settings)
     student = visit(origin + DIGITS).until()
+    opened = student.query
 
     student("#presets").get_by_text(preset.title).click()
 
@@ -86,7 +87,7 @@ def test_a_preset_sets_the_controls_and_heads_the_page_with_its_question(visit, 
     assert set(student.query) <= set(preset.settings)
     student.button("Reset").click()
     expect(student("h1")).to_have_text(LABS["sample-size"].question)
-    assert student.query == {}
+    assert student.query == opened
 
 
 def test_mixtures_can_be_edited_and_keep_summing_to_one(visit, origin):

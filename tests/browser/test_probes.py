@@ -97,7 +97,9 @@ def test_a_digit_can_be_drawn_by_finger(visit, origin):
 
 def test_a_digit_can_be_drawn_by_keyboard(visit, origin):
     student = at_the_probe(visit, origin + DIGITS)
+    expect(example := student.page.get_by_text("The example is a test image")).to_be_visible()
     student.button("Clear").press("Enter")
+    expect(example).to_be_hidden()
     keys = ["Shift+Tab", "ArrowUp", "ArrowRight", "ArrowDown", "Space", "ArrowDown", "Enter"]
     with student.page.expect_request(asks_about([9, 17])):
         for key in keys:

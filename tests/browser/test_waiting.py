@@ -150,6 +150,9 @@ def test_a_failed_run_gives_its_reason_and_can_be_tried_again(visit, origin):
 
     student.open(origin + DIGITS).until("failed")
     expect(student("#failure")).to_contain_text("A model took too long.")
+    student("#downloads summary").click()
+    student.button("Rows as CSV").first.click()
+    expect(student("#dropped")).to_contain_text("Nothing was downloaded")
     student.button("Try again").click()
 
     expect(student.until()("#failure")).to_be_hidden()

@@ -15,7 +15,8 @@ from ...kit.series import Series
 from ...kit.trial import Json, Row
 from ..requests.links import to_text
 from ..requests.request import digest
-from ..requests.schema import is_numeric, schema, value_label
+from ..requests.schema import is_numeric, schema
+from ..requests.wording import setting_text
 from ..runs.snapshot import Snapshot
 from .arms import Labels, RunArm, arm_names, told_apart
 from .plan import distinct
@@ -130,7 +131,8 @@ def _varied(name: str, runs: Sequence[Snapshot], choices: Labels) -> Varied:
     values = distinct([run.params[name] for run in runs])
     if is_numeric(field) and None not in values:
         values.sort()
-    labels = [value_label(value, field, choices.get(name, {})) for value in values]
+    having = (next(run for run in runs if run.params[name] == value) for value in values)
+    labels = [setting_text(run.experiment, run.params, name, choices) for run in having]
     return Varied(name, field, values, told_apart(labels))
 
 

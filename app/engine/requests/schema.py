@@ -1,6 +1,6 @@
 """A settings model as self-contained JSON Schema, and what each setting allows, in words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -104,24 +104,6 @@ def form_value(value: Any, node: Json) -> str:
     if isinstance(value, str):
         return f"“{node.get('x-labels', {}).get(value, value)}”"
     return f"{100 * value:.10g}%" if node.get("x-scale") == "percent" else f"{value:,.10g}"
-
-
-def value_label(value: Any, node: Json, choices: Mapping[str, str]) -> str:
-    """Put any setting's value into words. `choices` names the values that depend on the data."""
-    if value is None or value == "":
-        return choices.get("", "–")
-    if isinstance(value, bool):
-        return _("Yes") if value else _("No")
-    if isinstance(value, str):
-        return str(choices.get(value) or node.get("x-labels", {}).get(value, value))
-    if isinstance(value, list):
-        separator = "; " if value and isinstance(value[0], dict) else ", "
-        return separator.join(value_label(item, node, choices) for item in value) or "–"
-    if not isinstance(value, dict):
-        return form_value(value, node)
-    if columns := node.get("items", node).get("properties"):
-        return ", ".join(f"{columns[name]['title']} {part}" for name, part in value.items())
-    return " + ".join(f"{share:.0%} {choices.get(name, name)}" for name, share in value.items())
 
 
 def allowed_on_form(node: Json) -> str:

@@ -3,13 +3,14 @@
 from functools import partial
 from inspect import getsource
 
+from ...data.datasets import Datasets
 from ...i18n import N_
 from ...kit import on_the_line
 from ...kit.changed_shares import BALANCED_COLUMNS
 from ...kit.corpus import REAL
 from ...kit.lab import Lab
 from ...kit.parts import Arms, Column, Training
-from ...kit.questions import Question
+from ...kit.questions import Question, presets
 from ...kit.trial import Json
 from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
@@ -22,12 +23,13 @@ from .methods import ATTACKS, DEFENCES, NORM_NAMES, VARIANT_NAMES
 from .plan import plan, resolve, roles
 from .probe import PROBE
 from .replay import REPLAY
-from .settings import AdversarialSettings
+from .settings import DATASETS, AdversarialSettings
 from .tasks import AdversarialInputs
 from .trial import export, score, train
 
 _PAIR = ["standard", "pgd"]
 _TEXT = {"dataset": "toy_reviews"}
+_OF_THE_DATA = ("dataset", "label_noise")
 # Labelled digits alone gain only a point or so, which is too near the least that counts.
 _FEW_DIGITS = {"methods": ["standard", "noise", "pgd", "vat"], "labelled": 100, "epsilon": 0.1}
 _DROPOUT = {"methods": ["freelb"], "compare": "shared_dropout_mask", "repeats": 10}
@@ -175,7 +177,7 @@ QUESTIONS = (
         chart=figures.trade_off,
     ),
     Question(
-        N_("On real reviews, does adversarial training leave the line?"),
+        N_("On real texts, does adversarial training leave the line?"),
         {"dataset": REAL, "methods": ["standard", "fgm", "freelb"], "repeats": 5},
         id="real-line",
         focus="line",
@@ -202,6 +204,18 @@ def explanation() -> Json:
     )
     sources["strong"] = "\n\n".join(getsource(getattr(stronger_attacks, name)) for name in strong)
     return {"sources": sources | {"ball": getsource(Ball)}}
+
+
+def own_presets(params: AdversarialSettings, datasets: Datasets) -> dict[str, Json | None]:
+    """A question about texts is asked of the upload. One about digits or moons cannot be."""
+    if params.dataset in DATASETS:
+        return {}
+    given = {preset.id: preset.settings for preset in presets(QUESTIONS)}
+    kept = {
+        id: {name: value for name, value in given[id].items() if name not in _OF_THE_DATA}
+        for id in ("shift", "table", "real-line")
+    }
+    return kept | dict.fromkeys(["few-digits", "all-digits"])
 
 
 ADVERSARIAL = Lab(
@@ -259,6 +273,7 @@ ADVERSARIAL = Lab(
         "first_layer_steps": Column(N_("First-layer steps"), "integer"),
     },
     questions=QUESTIONS,
+    own_presets=own_presets,
     downloads=lambda params: [REAL] if params.dataset == REAL else [],
     explanation=explanation,
 )

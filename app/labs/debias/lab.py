@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from inspect import getsource
 
+from ...data.datasets import Datasets
 from ...i18n import N_
 from ...kit.changed_shares import BALANCED_COLUMNS
 from ...kit.corpus import REAL
 from ...kit.lab import Lab
 from ...kit.parts import Arms, Column, Training
-from ...kit.questions import Question
+from ...kit.questions import Question, presets
 from ...kit.trial import Json
 from ...ml.debiasing import bias_only, losses
 from . import figures, findings
@@ -131,6 +132,16 @@ def explanation() -> Json:
     return {"sources": {function.__name__: getsource(function) for function in shown}}
 
 
+def own_presets(params: DebiasSettings, datasets: Datasets) -> dict[str, Json | None]:
+    """A question that needs a known shortcut plants a word in the upload."""
+    if params.dataset == REAL:
+        return {}
+    given = {preset.id: preset.settings for preset in presets(QUESTIONS)}
+    word = params.planted_word or DebiasSettings().planted_word
+    planted = {"task": "texts", "planted_word": word}
+    return {id: given[id] | planted for id in ("planted", "unaided", "validation", "worst-group")}
+
+
 DEBIAS = Lab(
     id="debias",
     title=N_("Shortcuts"),
@@ -167,6 +178,7 @@ DEBIAS = Lab(
         **BALANCED_COLUMNS,
     },
     questions=QUESTIONS,
+    own_presets=own_presets,
     downloads=lambda params: [REAL] if (params.task, params.dataset) == ("texts", REAL) else [],
     explanation=explanation,
 )

@@ -102,12 +102,13 @@ def _form(
     return ProbeForm(
         _("Draw a digit"),
         _(
-            "The example is a test image of the digit {truth}. Change it, or clear the grid and "
-            "draw your own. Notice how sure a network can be about something that is no digit."
-        ).format(**example),
+            "Change the picture, or clear the grid and draw your own. Notice how sure a network "
+            "can be about something that is no digit."
+        ),
         {one.index: name for name, one in named.items() if one},
         [one.index for one in first if one],
         {"pixels": [shade / SHADES for shade in example["shades"]], **switch},
+        example=_("The example is a test image of the digit {truth}.").format(**example),
     )
 
 

@@ -16,8 +16,9 @@ from .estimates import ESTIMATE
 from .examples import examples
 from .figures import figures
 from .findings import findings, summarise
-from .names import marked_texts
+from .names import marked_texts, mixtures_text
 from .plan import plan, resolve
+from .presets import own_presets
 from .probe import PROBE
 from .settings import MODEL_NAMES, MODELS, LineSettings
 from .trial import LineInputs, export, score, train
@@ -145,6 +146,8 @@ LINE = Lab(
         **BALANCED_COLUMNS,
     },
     questions=QUESTIONS,
+    own_presets=own_presets,
+    setting_texts={"mixtures": mixtures_text},
     downloads=downloads,
     own_models=OWN_MODELS,
     fit=fitted_line,

@@ -51,6 +51,10 @@ def mixture_texts(params: LineSettings) -> dict[str, str]:
     return {label: worded(name) for label, name in mixture_terms(params).items()}
 
 
+def mixtures_text(params: LineSettings) -> str:
+    return "; ".join(worded(mixture_term(params, mixture)) for mixture in params.mixtures)
+
+
 def marked_texts(params: LineSettings, summary: Json) -> dict[str, str]:
     """As `mixture_texts`, but a mixture that holds the test source is marked as not shifted."""
     texts, marked = mixture_texts(params), _("{mixture} (not OOD)")

@@ -204,10 +204,13 @@ def _line(params: TableSettings, models: Columns, summary: Json, tests: Json) ->
 def findings(run: Run) -> Findings:
     params, models, summary = run.params, run.models, run.summary
     tests = {"id": params.test_name(params.id_column), "ood": params.test_name(params.ood_column)}
-    yield from _own(params, models, summary.get("own"), tests)
-    if params.splits_clip and params.id_column != params.ood_column:
-        yield from _explanation(params, run.table, summary, tests)
-    yield from _line(params, models, summary, tests) if any(run.kept) else [NO_ROWS(**tests)]
+    is_split = params.splits_clip and params.id_column != params.ood_column
+    found = list(_explanation(params, run.table, summary, tests) if is_split else ())
+    found += _line(params, models, summary, tests) if any(run.kept) else [NO_ROWS(**tests)]
+    # One's own model leads only once it is in the chart, and not if the run asks about OpenCLIP.
+    place = 0 if "own" in summary and not is_split else 1
+    found[place:place] = _own(params, models, summary.get("own"), tests)
+    yield from found
     names = zip(run.table.text[params.name_column], run.kept, strict=True)
     if missing := [name[:60] for name, whole in names if not whole]:
         yield LEFT_OUT(count=len(missing), names=missing[:5], **tests)

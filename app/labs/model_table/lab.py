@@ -11,7 +11,7 @@ from .analysis import fitted_line, measures
 from .examples import examples
 from .figures import figures
 from .findings import findings, summarise
-from .plan import resolve
+from .plan import own_presets, resolve
 from .settings import GROUP_NAMES, IMAGENET, SPLIT_NAMES, TableSettings
 
 QUESTIONS = [
@@ -53,7 +53,7 @@ MODEL_TABLE = Lab(
     settings=TableSettings,
     resolve=resolve,
     summarise=partial(summarise, QUESTIONS),
-    revision=4,
+    revision=5,
     examples=examples,
     arms=Arms("ood_accuracy", conditions=["group"]),
     measures=measures,
@@ -65,5 +65,6 @@ MODEL_TABLE = Lab(
         **COLUMNS,
     },
     questions=QUESTIONS,
+    own_presets=own_presets,
     downloads=lambda params: [IMAGENET] if params.dataset == IMAGENET else [],
 )

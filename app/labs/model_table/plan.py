@@ -8,6 +8,7 @@ from ...errors import SettingsError
 from ...i18n import _
 from ...kit.parts import Resolved
 from ...kit.reasons import disallowed, no_such_table
+from ...kit.trial import Json
 from .settings import DATASETS, GROUPING_NAMES, IMAGENET, TESTS, TableSettings
 
 
@@ -55,3 +56,9 @@ def resolve(params: TableSettings, datasets: Datasets) -> Resolved[TableSettings
     unused = ["name_column"] if params.dataset == IMAGENET else []
     unused += [] if members else ["baseline_group"]
     return Resolved(params, choices, unused, private_choices={"baseline_group": named})
+
+
+def own_presets(params: TableSettings, datasets: Datasets) -> dict[str, Json | None]:
+    """Whoever has typed in a model needs no example of one."""
+    own = params.model_dump(include={"own_id_accuracy", "own_ood_accuracy"})
+    return {"own-model": own} if all(own.values()) else {}

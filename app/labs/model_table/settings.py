@@ -50,7 +50,7 @@ def _column(role: str, label: str, help: str, **hints: Any) -> Any:
 
 def _own_accuracy(label: str) -> Any:
     help = N_("Your model is drawn once both of its accuracies are above zero.")
-    return share(0.0, label, help, group=OWN_MODEL, step=0.0001)
+    return share(0.0, label, help, group=OWN_MODEL, own=True, step=0.0001)
 
 
 class TableSettings(Settings):
@@ -61,7 +61,7 @@ class TableSettings(Settings):
         main=True,
         labels=DATASETS,
         upload="accuracies",
-        resets=(*ROLES, "baseline_group", "own_id_accuracy", "own_ood_accuracy"),
+        resets=(*ROLES, "baseline_group", "own_name", "own_id_accuracy", "own_ood_accuracy"),
         max_length=32,
     )
     id_column: str = _column(
@@ -101,6 +101,7 @@ class TableSettings(Settings):
         N_("Its name"),
         N_("A model of your own, to see among the others. It does not move the line."),
         group=OWN_MODEL,
+        own=True,
         max_length=60,
     )
     own_id_accuracy: float = _own_accuracy(N_("Its ID accuracy"))

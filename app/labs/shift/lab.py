@@ -5,7 +5,7 @@ from ...kit import Question
 from ...kit.sentences import N_
 from .figures import examples, figures
 from .findings import findings, summary
-from .settings import HOSPITALS, POINTS, ShiftSettings, resolve, seconds
+from .settings import HOSPITALS, POINTS, ShiftSettings, own_presets, resolve, seconds
 from .trial import trial
 
 _SWISS = {"dataset": HOSPITALS, "test_source": "switzerland"}
@@ -19,6 +19,7 @@ SHIFT: kit.Lab[ShiftSettings] = kit.Lab(
     ),
     settings=ShiftSettings,
     resolve=resolve,
+    own_presets=own_presets,
     data=lambda settings: None if settings.dataset == POINTS else settings.dataset,
     trial=trial,
     seconds=seconds,

@@ -118,6 +118,17 @@ def resolve(given: ShiftSettings, datasets: tables.Datasets) -> kit.Resolved[Shi
     return replace(found, params=found.params.model_copy(update={"remedies": remedies}))
 
 
+def own_presets(params: ShiftSettings, datasets: tables.Datasets) -> dict[str, kit.Json | None]:
+    """An upload's shift is whatever it is, so only its labels can be hidden."""
+    if params.dataset in (POINTS, *tables.PUBLIC_TABLES):
+        return {}
+    table = tables.about_table(params.dataset, datasets)
+    is_bare = table and params.test_source in table.unlabelled
+    return {
+        "no-labels": {"test_source": params.test_source} if is_bare else {"ood_labels": "hidden"}
+    }
+
+
 def seconds(params: ShiftSettings, datasets: tables.Datasets) -> float:
     table = tables.about_table(params.dataset, datasets)
     width, classes = (table.words, table.classes) if table else (2, 2)

@@ -1,11 +1,10 @@
 """A report is one HTML file with working charts, which needs no server and no network."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from ...engine.grids.plan import distinct
-from ...engine.requests import links
-from ...engine.requests.schema import form_value, schema
+from ...engine.grids.arms import told_apart
+from ...engine.requests.schema import schema
+from ...engine.requests.wording import Choices, setting_texts
 from ...engine.runs.snapshot import Snapshot
 from ...i18n import _, language, say
 from ...kit.charts import Chart
@@ -20,28 +19,31 @@ POLICY = (
 SERVED_POLICY = f"{POLICY}; frame-ancestors 'none'; sandbox allow-scripts allow-downloads"
 
 
-def _changes(pinned: Snapshot, run: Snapshot, fields: Json) -> list[str]:
+def _changes(pinned: Snapshot, run: Snapshot, fields: Json, choices: Choices) -> list[str]:
     """Say how each setting of `run` differs from the pinned run's."""
     text = _("{setting}: pinned {before} → now {after}")
-
-    def written(value: Any, field: Json) -> str:
-        is_simple = isinstance(value, str | int | float) and not isinstance(value, bool)
-        return form_value(value, field) if is_simple else links.to_text(value)
-
+    both = [setting_texts(one.experiment, one.params, choices) for one in (pinned, run)]
     return [
-        text.format(
-            setting=field["title"],
-            before=written(pinned.params.get(name), field),
-            after=written(run.params.get(name), field),
-        )
+        text.format(setting=field["title"], before=before, after=after)
         for name, field in fields.items()
         if pinned.params.get(name) != run.params.get(name)
+        for before, after in [told_apart([texts.get(name, "") for texts in both])]
     ]
+
+
+def _settings(
+    runs: Sequence[Snapshot], varied: Sequence[str], fields: Json, choices: Choices
+) -> list[tuple[str, str, str]]:
+    """Each setting's label, its name, and its value or values in words."""
+    texts = [setting_texts(run.experiment, run.params, choices) for run in runs]
+    several = {name: " | ".join(dict.fromkeys(one[name] for one in texts)) for name in varied}
+    return [(fields[name]["title"], name, text) for name, text in (texts[0] | several).items()]
 
 
 def report(
     runs: Sequence[Snapshot],
     charts: Sequence[Chart],
+    choices: Choices,
     varied: Sequence[str] = (),
     *,
     further: Sequence[str] = (),
@@ -57,7 +59,6 @@ def report(
     experiment = runs[0].experiment
     fields = schema(experiment.settings)["properties"]
     own = [] if varied or not (analysis := runs[0].analysis) else analysis.findings
-    params = runs[0].params | {n: distinct([run.params[n] for run in runs]) for n in varied}
     page = environment.get_template("report.html").render(
         lang=language(),
         policy=POLICY,
@@ -66,10 +67,10 @@ def report(
         question=question,
         findings=[*map(say, own), *further],
         headline=not varied,
-        pinned_changes=_changes(pinned, runs[0], fields) if pinned else [],
+        pinned_changes=_changes(pinned, runs[0], fields, choices) if pinned else [],
         charts=charts,
         figures=[chart.figure for chart in charts],
-        settings=[(fields[name]["title"], name, links.to_text(v)) for name, v in params.items()],
+        settings=_settings(runs, varied, fields, choices),
         ids=[run.id for run in runs],
         withheld=any(run.is_withheld for run in runs),
         **{

@@ -47,10 +47,16 @@ def _run_report(screen: Screen) -> bytes:
     charts = [*charts[:1], *of_grid, *charts[1:]]
     heading, question = screen.title, screen.question
     return report(
-        [screen.run], charts, further=further, pinned=pinned, heading=heading, question=question
+        [screen.run],
+        charts,
+        screen.choices,
+        further=further,
+        pinned=pinned,
+        heading=heading,
+        question=question,
     )
 
 
 def _grid_report(grid: GridRuns) -> bytes:
     findings, charts = findings_and_charts(grid)
-    return report(grid.runs, charts, grid.settings, further=findings)
+    return report(grid.runs, charts, grid.choices, grid.settings, further=findings)

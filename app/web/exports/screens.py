@@ -1,14 +1,16 @@
 """All that a lab's page shows, as a request for a report or a notebook names it."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
+from ...engine.requests.wording import Choices
 from ...engine.runs.snapshot import Snapshot
 from ...kit.entries import Entry
 from ..grids.answers import GridRuns
-from ..grids.routes import Score, finished_grid, found_grid
+from ..grids.routes import Score, choices_of, finished_grid, found_grid
 from ..http.lookups import FoundRun
 from ..runs.routes import EntryId, Pin, drawn_entry, finished, pinned_run
 
@@ -23,6 +25,7 @@ class Screen:
     grid: GridRuns | None
     title: str
     question: str
+    choices: Choices
 
 
 async def _screen(
@@ -42,7 +45,9 @@ async def _screen(
     pinned, own = await pinned_run(request, snapshot, pin), await drawn_entry(request, run, entry)
     names, ids = (grid_settings, grid_runs) if grid_runs else (setting, runs)
     grid = await finished_grid(await found_grid(request, names, ids, score)) if ids else None
-    return Screen(snapshot, pinned, own, grid, title, question)
+    shown = [snapshot, pinned] if pinned else [snapshot]
+    choices = await asyncio.to_thread(choices_of, shown, request.app.state.datasets)
+    return Screen(snapshot, pinned, own, grid, title, question, choices)
 
 
 FoundScreen = Annotated[Screen, Depends(_screen)]

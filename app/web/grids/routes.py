@@ -1,7 +1,7 @@
 """Planning a grid, and reading its runs together."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -12,8 +12,9 @@ from ...engine.grids.arms import Labels
 from ...engine.grids.cells import check_score
 from ...engine.grids.plan import MAX_RUNS, check_settings, check_size, plan_grid
 from ...engine.requests import links
-from ...engine.requests.request import digest, resolved
+from ...engine.requests.request import digest
 from ...engine.requests.schema import schema
+from ...engine.requests.wording import known_choices
 from ...engine.runs.snapshot import Snapshot
 from ...errors import Refusal, SettingsError
 from ...i18n import _, listed
@@ -76,14 +77,12 @@ async def resolve_grid(request: Request, experiment: FoundLab) -> Response:
     )
 
 
-def _choices(runs: list[Snapshot], names: list[str], datasets: Datasets) -> Labels:
-    """What the values are called, as far as the runs' settings still resolve."""
-    found: dict[str, dict[str, str]] = {name: {} for name in names}
+def choices_of(runs: Sequence[Snapshot], datasets: Datasets) -> Labels:
+    """What the values of these runs' settings are called."""
+    found: dict[str, dict[str, str]] = {}
     for run in runs:
-        with suppress(SettingsError):
-            choices = resolved(run.experiment, run.params, datasets).choices
-            for name in names:
-                found[name] |= choices.get(name, {})
+        for name, labels in known_choices(run.experiment, run.params, datasets).items():
+            found[name] = {**found.get(name, {}), **labels}
     return found
 
 
@@ -114,7 +113,7 @@ async def found_grid(
         problem = _("The runs must be of one experiment, each with another value of {name}.")
         raise SettingsError({"runs": problem.format(name=listed(names))})
     latest = [await lookups.runs(request).latest(run) for run in found]
-    choices = await asyncio.to_thread(_choices, latest, names, request.app.state.datasets)
+    choices = await asyncio.to_thread(choices_of, latest, request.app.state.datasets)
     return GridRuns(names, latest, score, choices, planned)
 
 

@@ -45,6 +45,11 @@ class Resolution(BaseModel):
     choices: dict[str, list[str]] = Field(description="Allowed values that depend on the data.")
     cost: Cost
     labels: dict[str, dict[str, str]] = Field(description="What each of `choices` is called.")
+    texts: dict[str, str] = Field(description="Each of `params` in words.")
+    presets: dict[str, dict[str, Any] | None] = Field(
+        description="The presets that take other settings on this upload or model. One that is "
+        "null cannot be asked of it."
+    )
     limits: dict[str, tuple[float, float]] = Field(description="Useful ranges for this data.")
     unused: list[str] = Field(description="Settings that have no effect here.")
     overrides: dict[str, Any] = Field(description="The settings that differ from their defaults.")

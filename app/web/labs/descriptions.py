@@ -13,6 +13,7 @@ from ...engine.requests import links
 from ...engine.requests.request import missing_downloads, overrides, resolved, run_id
 from ...engine.requests.request import request as planned
 from ...engine.requests.schema import schema
+from ...engine.requests.wording import setting_texts
 from ...i18n import _
 from ...kit.analysis import columns
 from ...kit.lab import Lab
@@ -62,6 +63,8 @@ def resolution(
         choices={name: list(values) for name, values in choices.items()},
         cost=Cost(trials=len({t.inputs for t in plan.trials}), seconds=round(plan.seconds, 2)),
         labels=choices,
+        texts=setting_texts(experiment, plan.params, choices),
+        presets=dict(experiment.own_presets(settings.params, datasets)),
         limits=dict(settings.limits),
         unused=[name for name in plan.params if name in settings.unused],
         overrides=changed,

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from ...engine.requests import links
 from ...engine.requests.request import missing_methods
+from ...engine.requests.wording import setting_texts
 from ...engine.runs.run import Run
 from ...engine.runs.snapshot import uploads_of
 from ...errors import ShiftlabError
@@ -73,7 +74,8 @@ def _stored_page(request: Request, run: Run, params: Json, whole: bool) -> str:
         with suppress(ShiftlabError):
             found = resolution(request, run.experiment, params, whole=whole)
             offers = found.model_dump(mode="json")
-    stored = {"id": run.id, "params": params, "query": links.write(params)}
+    texts = setting_texts(run.experiment, params, offers["labels"] if offers else {})
+    stored = {"id": run.id, "params": params, "texts": texts, "query": links.write(params)}
     return _lab_page(request, run.experiment, {}, frozen, resolution=offers, stored=stored)
 
 

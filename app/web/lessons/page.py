@@ -9,9 +9,10 @@ from markupsafe import Markup
 from ...engine.requests import links
 from ...engine.requests.request import digest
 from ...engine.requests.schema import schema
+from ...engine.requests.wording import setting_text
 from ...kit.trial import Json
 from ...labs.registry import LABS
-from ...teaching.lessons.lesson import Choice, Lesson, Step
+from ...teaching.lessons.lesson import Choice, Control, Lesson, Step
 from ...teaching.lessons.markdown import line_to_html, to_html
 from ...teaching.lessons.store import DRAFT
 from ..http.addresses import loopback_only, public_base, root
@@ -84,6 +85,17 @@ def lesson_html(
     ).encode()
 
 
+def _stops(step: Step, control: Control) -> list[Json]:
+    """A list is worded here. The page words a number or a choice as its control does."""
+    lab, name, stops = LABS.get(step.experiment or ""), control.setting, []
+    for stop in control.stops:
+        label = stop.label
+        if lab and not label and isinstance(stop.value, list):
+            label = setting_text(lab, step.settings | {name: stop.value}, name, {})
+        stops.append({"value": stop.value, "label": label})
+    return stops
+
+
 def step_data(step: Step) -> Json:
     """The step as the API gives it, with what its controls are called and its words as HTML."""
     # A plug-in's lab, or one of its settings, may be gone. The step's picture then says so.
@@ -94,6 +106,7 @@ def step_data(step: Step) -> Json:
     return {
         **StepDocument.of(step).model_dump(mode="json"),
         "shows": step.view.kind,
+        "stops": {control.setting: _stops(step, control) for control in step.controls},
         "fields": {
             control.setting: fields.get(control.setting, {"title": control.setting})
             | ({"title": control.label} if control.label else {})

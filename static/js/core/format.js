@@ -73,7 +73,7 @@ export const choiceLabel = (value, labels) =>
   Object.hasOwn(labels, value) ? labels[value] : String(value);
 
 /**
- * Puts any setting's value into words.
+ * Gives a number or a choice as its control shows it. The server words every other value.
  * @param {Api.Value} value
  * @param {Api.Field} field
  * @param {Api.Labels} [labels]
@@ -83,15 +83,7 @@ export function valueText(value, field, labels = {}) {
   if (value === null || value === "") return _("None");
   if (typeof value === "boolean") return value ? _("Yes") : _("No");
   if (typeof value === "number") return numberText(value, field);
-  if (typeof value === "string") return choiceLabel(value, { ...field["x-labels"], ...labels });
-  if (Array.isArray(value)) {
-    const items = value.map((item) => valueText(item, field, labels));
-    return items.join(typeof value[0] === "object" ? "; " : ", ") || _("None");
-  }
-  const parts = field.items?.properties;
-  return Object.entries(value)
-    .map(([name, part]) => (parts ? `${parts[name].title} ${part}` : `${percent(part, 0)} ${choiceLabel(name, labels)}`))
-    .join(parts ? ", " : " + ");
+  return choiceLabel(String(value), { ...field["x-labels"], ...labels });
 }
 
 /**

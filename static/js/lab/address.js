@@ -87,6 +87,15 @@ export const shareLink = (screen, choices) =>
 
 /** @type {Screen | null} */
 let recorded = null;
+/** @type {Screen | undefined} Each step of the history holds this too, so it outlives a reload. */
+let linked = history.state?.linked;
+
+/**
+ * Gives the screen of the link that was followed to this page. After a reload, that is not the one
+ * that `opened` the page.
+ * @param {Screen} opened
+ */
+export const linkedScreen = (opened) => (linked ??= opened);
 
 /**
  * Puts `screen` in the address bar. If `isStep` is set, Back undoes it.
@@ -97,7 +106,7 @@ export function record(screen, isStep) {
   const address = new URL(lab.root + addressOf(screen), location.href).href;
   // An embed must not fill its course page's history.
   const push = isStep && !view.embed && address !== location.href.split("#")[0];
-  history[push ? "pushState" : "replaceState"](screen, "", address);
+  history[push ? "pushState" : "replaceState"]({ ...screen, linked }, "", address);
   recorded = screen;
 }
 
@@ -112,6 +121,6 @@ export function onTravel(show) {
   addEventListener("popstate", ({ state }) => {
     // Following a link to a #fragment makes an entry without a state, for the screen that is showing.
     if (state) show((recorded = state));
-    else history.replaceState(recorded, "");
+    else history.replaceState({ ...recorded, linked }, "");
   });
 }

@@ -2,11 +2,13 @@
 
 import { apiFile, failureMessage } from "../core/api.js";
 import { $ } from "../core/dom.js";
+import { _ } from "../core/page.js";
 import { save } from "../core/save.js";
 import { view } from "./address.js";
 import { lab } from "./page.js";
 import { saveLeadChart } from "./results.js";
 import { showFailure } from "./status.js";
+import { reportDropped } from "./undo.js";
 
 /**
  * These are the ids of the finished runs and the entry on screen, and the query that names its grid.
@@ -23,10 +25,11 @@ const PATHS = { csv: "/rows.csv", json: "", html: "/report.html", ipynb: "/noteb
 const screenQuery = ({ pin = "", entry = "", grid }) => ({ pin, entry, ...grid, title: $("h1").textContent ?? "", question: view.question });
 
 /**
- * @param {Finished} finished
+ * @param {Finished | null} finished
  * @param {string} format
  */
 export async function download(finished, format) {
+  if (!finished) return reportDropped([_("Nothing was downloaded, because these settings have no finished run.")]);
   if (!(format in PATHS)) return saveLeadChart(format);
   try {
     const query = ["html", "ipynb"].includes(format) ? screenQuery(finished) : {};

@@ -7,11 +7,12 @@ import { _ } from "../core/page.js";
 import { resolveSettings } from "../core/runs.js";
 import { isOffered } from "./address.js";
 import { lab } from "./page.js";
+import { settingsOf } from "./presets.js";
 import { settingText, titleOf } from "./settings.js";
 
 /** @import { Waiting } from "../core/api.js" */
 
-const { id: experiment, schema } = lab.experiment;
+const { id: experiment, presets, schema } = lab.experiment;
 
 /** @type {(settings: Api.Settings, keep: (name: string) => boolean) => Api.Settings} */
 export const only = (settings, keep) => Object.fromEntries(Object.entries(settings).filter(([name]) => keep(name)));
@@ -55,33 +56,58 @@ export function resolveChange(asked, before, options) {
 }
 
 /**
- * Resolves a preset. It starts afresh, except for the visitor's own table and the settings that the
- * link fixed. Those stay unless the preset's question cannot be asked with them.
+ * Gives the settings that describe a model of the visitor's own. A preset's example is not theirs.
+ * @param {Api.Resolution} resolution
+ */
+function ownModel({ overrides }) {
+  /** @param {string} name */
+  const isOwn = (name) => Boolean(schema.properties[name]?.["x-own"]);
+  const own = only(overrides, isOwn);
+  return presets.some(({ settings }) => same(only(settings, isOwn), own)) ? {} : own;
+}
+
+/**
+ * Resolves a preset. It starts afresh, except for the visitor's own table and model, and the
+ * settings that the link fixed. Those stay unless the preset's question cannot be asked with them.
  * @param {Api.Preset} preset
  * @param {Api.Resolution} before
  * @param {Api.Settings} fixed
  * @param {Waiting} options
  */
-export async function resolvePreset({ settings }, { overrides, choices }, fixed, options) {
+export async function resolvePreset(preset, before, fixed, options) {
+  const { overrides, choices, params } = before;
   /** @param {string} name */
   const isUpload = (name) => {
-    const { "x-upload": kind, "x-labels": builtIn = {} } = schema.properties[name];
-    return Boolean(kind) && !(overrides[name] in builtIn) && !(name in settings);
+    const { "x-upload": kind, "x-labels": builtIn = {} } = schema.properties[name] ?? {};
+    return Boolean(kind) && !(overrides[name] in builtIn);
   };
   // The sources and columns that were chosen from an uploaded table belong with it.
   /** @param {string} name */
   const isFromTable = (name) => isOffered(name) && name in choices && !schema.properties[name]["x-labels"];
   const hasUpload = Object.keys(overrides).some(isUpload);
   const table = only(overrides, (name) => hasUpload && (isUpload(name) || isFromTable(name)));
-  for (const earlier of [{ ...fixed, ...table }, only(fixed, (name) => !isUpload(name))]) {
+  const settings = settingsOf(preset, before);
+  const keepsData = before.presets[preset.id] !== null && !Object.keys(table).some((name) => isUpload(name) && name in settings);
+
+  /** @type {(asked: Api.Settings, earlier: Api.Settings) => Promise<Api.Resolution | null>} */
+  async function attempt(asked, earlier) {
     try {
-      const resolution = await resolveKeeping(settings, earlier, options);
-      if (!resolution.unused.some((name) => name in settings)) return resolution;
+      const resolution = await resolveKeeping(asked, earlier, options);
+      return resolution.unused.some((name) => name in asked) ? null : resolution;
     } catch (error) {
-      if (!isInvalid(error)) throw error;
+      if (isInvalid(error)) return null;
+      throw error;
     }
   }
-  return resolveSettings(experiment, settings, options);
+
+  const next =
+    (keepsData ? await attempt(settings, { ...fixed, ...table }) : null) ??
+    (await attempt(preset.settings, only(fixed, (name) => !isUpload(name)))) ??
+    (await resolveSettings(experiment, preset.settings, options));
+  // A model's accuracies belong to their tests, which the preset may have changed.
+  const changed = Object.keys(params).filter((name) => !same(next.params[name], params[name]));
+  const own = withoutDependents(ownModel(before), changed);
+  return Object.keys(own).length ? resolveSettings(experiment, { ...next.overrides, ...own }, options) : next;
 }
 
 /**

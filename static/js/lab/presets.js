@@ -7,12 +7,19 @@ import { lab } from "./page.js";
 
 const { presets, question } = lab.experiment;
 
+/**
+ * Gives the settings that ask a preset's question of the visitor's own table or model, if there is one.
+ * @type {(preset: Api.Preset, resolution: Api.Resolution) => Api.Settings}
+ */
+export const settingsOf = (preset, resolution) => resolution.presets[preset.id] ?? preset.settings;
+
 /** @type {(preset: Api.Preset, resolution: Api.Resolution) => boolean} */
-const holds = ({ settings }, { params }) => Object.entries(settings).every(([name, value]) => same(value, params[name]));
+const holds = (preset, resolution) =>
+  Object.entries(settingsOf(preset, resolution)).every(([name, value]) => same(value, resolution.params[name]));
 
 /** @type {(preset: Api.Preset, resolution: Api.Resolution) => boolean} */
 export const isExactly = (preset, resolution) =>
-  holds(preset, resolution) && Object.keys(resolution.overrides).every((name) => name in preset.settings);
+  holds(preset, resolution) && Object.keys(resolution.overrides).every((name) => name in settingsOf(preset, resolution));
 
 /**
  * Gives the preset that these settings are, or else the one called `id` if its settings still hold.

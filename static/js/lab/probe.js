@@ -13,6 +13,7 @@ import { paced, unlessAborted } from "../core/timing.js";
 
 const MOST = 4;
 const section = $("#probe");
+const aboutExample = el("span");
 
 /**
  * @typedef {object} AnswerColumn
@@ -153,6 +154,8 @@ function setInput(next) {
   input = next;
   isOwnInput = !same(input, probeForm.input);
   $("#probe-reset").hidden = !isOwnInput;
+  // It keeps its room, or the grid would move under the finger that draws on it.
+  aboutExample.style.visibility = isOwnInput ? "hidden" : "";
   for (const [name, field] of fields) {
     field.set(input[name], { limits: probeForm.limits[name], labels: probeForm.labels[name] });
   }
@@ -194,7 +197,8 @@ export function offerProbe(id, next) {
   const kept = keptInput(next);
   probeForm = next;
   $("#probe-title").textContent = probeForm.title;
-  $("#probe-prompt").textContent = probeForm.prompt;
+  setText(aboutExample, probeForm.example);
+  $("#probe-prompt").replaceChildren(probeForm.prompt, " ", aboutExample);
   fields = new Map(Object.keys(probeForm.input).map(createInput));
   $("#probe-input").replaceChildren(...[...fields.values()].map(({ node }) => node));
   $("#probe-input").classList.toggle("drawn", "pixels" in kept);

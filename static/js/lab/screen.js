@@ -7,13 +7,13 @@ import { same } from "../core/format.js";
 import { _ } from "../core/page.js";
 import { abandonAllBut, follow, progressText, resolveSettings } from "../core/runs.js";
 import { sleep } from "../core/timing.js";
-import { isOffered, record, shareLink } from "./address.js";
+import { isOffered, linkedScreen, record, shareLink } from "./address.js";
 import { showComparison } from "./comparison.js";
 import { findEntry } from "./entry.js";
 import { expectGrid, runGrid } from "./grid.js";
 import { lostChoices, only, resolveChange, resolvePreset, withoutDependents } from "./keeping.js";
 import { lab } from "./page.js";
-import { isExactly, presetOf, showPreset } from "./presets.js";
+import { isExactly, presetOf, settingsOf, showPreset } from "./presets.js";
 import { offerRepeats, withdrawRepeats } from "./repeats.js";
 import { createDrawing } from "./results.js";
 import { createSettings } from "./settings.js";
@@ -45,6 +45,8 @@ const settings = createSettings(changeSetting);
 
 /** @type {Shown} This is the screen that the server last accepted. */
 let shown;
+/** @type {Screen} This is the screen of the link that the visitor followed. */
+let home;
 /** @type {Api.Settings} These controls have changed since then. */
 let asked = {};
 /** This slider moved last. `from` is the screen that it started from. */
@@ -126,7 +128,7 @@ function accept({ screen, resolution }, lost, isStep) {
 
   if (isStep) for (const notice of $$(".ignored")) notice.remove();
   $("#stored").hidden = !screen.run;
-  $("#reset").hidden = same(screen.given, fixed);
+  $("#reset").hidden = same(screen.given, home.given);
   $("#open-grid").hidden = !variable(resolution.unused).length;
   $("a#open-whole").href = shareLink(screen);
 }
@@ -214,6 +216,7 @@ export function showScreen(screen, isStep = true) {
 export function start(linked, entryId) {
   const entry = entryId ? { id: entryId, run: opened.run } : null;
   const screen = { ...linked, entry, given: opened.overrides, query: opened.query, pin: lab.pin, run: stored?.run ?? null };
+  home = linkedScreen(screen);
   go(async () => ({ screen, resolution: opened }), false);
 }
 
@@ -229,7 +232,8 @@ export async function showPresetScreen(preset) {
   await untilPlanned();
   const { screen, resolution: before } = shown;
   // The last preset's settings were not the visitor's own choices, so they go without a word.
-  const { settings: inherited = {} } = presetOf(before, screen.preset) ?? {};
+  const last = presetOf(before, screen.preset);
+  const inherited = last ? settingsOf(last, before) : {};
   const chosen = Object.keys(before.overrides).filter((name) => name in fixed || !(name in inherited));
   replace(async (options) => {
     const resolution = await resolvePreset(preset, before, fixed, options);
@@ -237,13 +241,14 @@ export async function showPresetScreen(preset) {
   });
 }
 
-/** Returns every control to its default, and every fixed setting to the link's value. */
+/** Returns every setting to the link's value, which is its default unless the link gave one. */
 export function reset() {
   const { screen, resolution: before } = shown;
   replace(async (options) => {
-    const resolution = await resolveSettings(experiment, fixed, options);
+    const run = home.run === stored?.run ? home.run : null;
+    const resolution = run ? opened : await resolveSettings(experiment, home.given, options);
     const lost = lostChoices(Object.keys(before.overrides), before, resolution);
-    return { screen: { ...screen, preset: null, run: null }, resolution, lost };
+    return { screen: { ...screen, preset: home.preset, run }, resolution, lost };
   });
 }
 

@@ -1,14 +1,14 @@
 // This module fills the lab's panel, and lists the settings that the link has fixed.
 
-import { shapeOf } from "../components/controls/field.js";
 import { createPanel } from "../components/controls/panel.js";
 import { $, button, el } from "../core/dom.js";
-import { valueText } from "../core/format.js";
 import { _ } from "../core/page.js";
 import { isOffered, view } from "./address.js";
 import { lab } from "./page.js";
 
 const { schema } = lab.experiment;
+/** @type {Record<string, Api.Labels>} A table that has been open stays in its setting's list. */
+const tables = {};
 
 /** @param {string} name */
 export const titleOf = (name) => schema.properties[name].title ?? name;
@@ -18,8 +18,8 @@ export const titleOf = (name) => schema.properties[name].title ?? name;
  * @param {string} name
  * @param {Api.Resolution} resolution
  */
-export const settingText = (name, { params, labels }) =>
-  valueText(params[name] ?? null, shapeOf(schema.properties[name]), labels[name]);
+export const settingText = (name, { params, labels, texts }) =>
+  (name in tables && tableNames(name, labels)[params[name]]) || texts[name];
 
 /**
  * Builds the button that opens the upload dialog. Files dropped anywhere on the page open it too.
@@ -62,10 +62,11 @@ function toldApart(labels) {
   return Object.fromEntries(numbered);
 }
 
+/** @type {(name: string, labels: Api.Resolution["labels"]) => Api.Labels} */
+const tableNames = (name, labels) => toldApart(Object.assign(tables[name], labels[name]));
+
 /** @param {(name: string, value: Api.Value) => void} onChange */
 export function createSettings(onChange) {
-  /** @type {Record<string, Api.Labels>} A table that has been open stays in its setting's list. */
-  const tables = {};
   /** @param {string} name */
   function extraFor(name) {
     const kinds = schema.properties[name]["x-uploads"];
@@ -80,7 +81,7 @@ export function createSettings(onChange) {
     show(resolution) {
       const [choices, labels] = [{ ...resolution.choices }, { ...resolution.labels }];
       for (const [name, known] of Object.entries(tables)) {
-        labels[name] = toldApart(Object.assign(known, labels[name]));
+        labels[name] = tableNames(name, resolution.labels);
         choices[name] = [...new Set([...Object.keys(known), ...(choices[name] ?? [])])];
       }
       panel.show({ ...resolution, choices, labels });

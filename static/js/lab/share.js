@@ -24,7 +24,7 @@ let shown;
 let encoded = null;
 
 function choices() {
-  const ticked = $$("#share-controls input").filter((box) => box.checked).map((box) => box.value);
+  const ticked = $$("#share-controls label:not([hidden]) input").filter((box) => box.checked).map((box) => box.value);
   return {
     title: heading.value.trim(),
     question: question.value.trim(),

@@ -20,10 +20,10 @@ function knownChoices(params) {
  * @param {NonNullable<Api.LabPage["stored"]>} run
  * @returns {Api.Resolution}
  */
-function resolutionOf({ id, params, query }) {
-  const unresolved = { choices: knownChoices(params), labels: {}, limits: {}, unused: [], overrides: params, query };
+function resolutionOf({ id, params, texts, query }) {
+  const unresolved = { choices: knownChoices(params), labels: {}, limits: {}, presets: {}, unused: [], overrides: params, query };
   const snippets = { python: "", curl: "", cli: "" };
-  return { ...unresolved, snippets, cost: { trials: 0, seconds: 0 }, ...lab.resolution, params, run: id, downloads: [] };
+  return { ...unresolved, snippets, cost: { trials: 0, seconds: 0 }, ...lab.resolution, params, texts, run: id, downloads: [] };
 }
 
 /** This is what is known of the stored run's settings, or null if the page has no stored run. */

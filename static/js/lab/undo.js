@@ -1,6 +1,6 @@
 // This notice says what the last change had to drop, and offers to undo the change.
 
-import { $, el } from "../core/dom.js";
+import { $, $$, el } from "../core/dom.js";
 
 const notice = $("#dropped");
 /** @type {(() => void)[]} */
@@ -26,7 +26,8 @@ export function reportDropped(sentences, restore) {
   $("#undo").hidden = !steps.length;
   if (restore) steps.push(restore);
   notice.hidden = false;
-  $("ul", notice).append(...sentences.map((sentence) => el("li", {}, sentence)));
+  const said = $$("li", notice).map(({ textContent }) => textContent);
+  $("ul", notice).append(...sentences.filter((sentence) => !said.includes(sentence)).map((sentence) => el("li", {}, sentence)));
 }
 
 /** @param {(() => void)[]} actions */

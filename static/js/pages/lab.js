@@ -49,8 +49,7 @@ onTool("#open-share", async (shown) => (await import("../lab/share.js")).openSha
 for (const button of $$("#downloads button")) {
   button.addEventListener("click", async () => {
     $("#downloads summary").focus();
-    const runs = await finished();
-    if (runs) await download(runs, button.dataset.format ?? "");
+    await download(await finished(), button.dataset.format ?? "");
   });
 }
 

@@ -59,4 +59,4 @@ def test_the_page_opens_on_a_test_image_that_only_the_better_network_reads(exper
     truth = test.labels[test.images.tolist().index(form.input["pixels"])]
     worse, better = (run.probe(row, **form.input)["prediction"] for row in form.rows)
     assert worse != truth == better
-    assert f"the digit {truth}." in form.prompt
+    assert f"the digit {truth}." in form.example

@@ -32,5 +32,5 @@ def test_a_model_beyond_the_others_is_in_view_and_called_an_extrapolation(datase
 
 def test_a_model_with_one_accuracy_is_asked_for_the_other(datasets):
     run = compute(MODEL_TABLE, datasets, own_name="mine", own_id_accuracy=0.7)
-    assert run.codes[0] == "table.own_unfinished"
+    assert run.codes[:2] == ["table.line_and_group", "table.own_unfinished"]
     assert "own" not in run.summary

@@ -59,3 +59,16 @@ def test_a_report_never_asks_for_a_click_that_only_the_lab_answers(http):
     run = http.post("/api/v1/experiments/line/runs?wait=60", json=SMALL).json()
     page = http.get(f"/api/v1/runs/{run['id']}/report.html").text
     assert "click" not in page[page.index("<main>") : page.index("</main>")].lower()
+
+
+def test_the_page_a_grid_and_the_report_word_a_mixture_as_the_chart_does(client, http):
+    mixtures = [[{"A": 0.975, "C": 0.025}], [{"A": 1}]]
+    settings = {name: value for name, value in SMALL.items() if name != "mixtures"}
+    grid = client.grid("line", {"mixtures": mixtures}, **settings)
+    (run, pinned), words = grid.runs, "97.5% Everyday + 2.5% Critics"
+    assert client.resolve("line", **run.params)["texts"]["mixtures"] == words
+    assert words in http.get(f"{API}/runs/{run.id}/view").json()["labels"]["mixture"].values()
+    assert grid.document["table"][1][0] == words
+    report = http.get(f"{API}/runs/{run.id}/report.html", params={"pin": pinned.id}).text
+    assert f"pinned 100% Everyday → now {words}" in report
+    assert f"<td>{words}</td>" in report
