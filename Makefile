@@ -2,7 +2,7 @@
 # make run ARGS="--host 0.0.0.0"    with flags for `shiftlab serve`
 # make quick                        lint, types, and the tests that need no server or browser
 # make test                         the same, with real servers and Chromium
-# make slow                         the rest: full-size results, other browsers, nginx, Dask, the wheel
+# make slow                         the rest: full-size results, other browsers, nginx, Dask, LaTeX, the wheel
 # make quick ARGS="tests/ml -n 0"   with arguments for pytest; -n 0 runs it in one process
 # make lint                         ruff, mypy, import-linter and tsc alone
 # make scripts                      the scripts' tests in Node alone
@@ -97,7 +97,7 @@ chromium:
 
 # These come after Chromium, since only one apt-get can run at a time.
 programs: chromium
-	@for program in nginx firefox-esr WebKitWebDriver xvfb-run; do \
+	@for program in nginx firefox-esr WebKitWebDriver xvfb-run pdflatex; do \
 	PATH="$$PATH:/usr/sbin" command -v $$program >/dev/null \
-	|| { $(CAN_APT) && $(APT_INSTALL) nginx firefox-esr webkit2gtk-driver xvfb xauth; } \
+	|| { $(CAN_APT) && $(APT_INSTALL) nginx firefox-esr webkit2gtk-driver xvfb xauth texlive-latex-base; } \
 	|| echo "$$program is not installed, and some of the slow tests need it."; done

@@ -21,7 +21,7 @@ MARKERS = {
     "browser": "drives a browser",
     "system": "needs real sockets, signals or interpreters",
     "results": "checks the accuracies that a lab is meant to show, over many trained models",
-    "deployment": "runs nginx, Dask or the installed wheel",
+    "deployment": "runs nginx, Dask, pdflatex or the installed wheel",
     "other_browsers": "drives Firefox or WebKit",
 }
 # Parallel processes take whole files in this order, and then the rest. With the long ones first,

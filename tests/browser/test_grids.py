@@ -21,7 +21,7 @@ def test_a_grid_of_two_kinds_of_setting_is_drawn_saved_and_kept_in_the_link(visi
     assert lecturer.query["view.grid"] == "test_flips=4,0"
     assert lecturer.query["view.by"] == "sizes=20,80;20"
     assert lecturer.traces("#grid")[0]["x"] == ["0", "4"]
-    assert rb"\begin{tabular}" in lecturer.download(lecturer.button("LaTeX"))
+    assert rb"\begin{tabular*}" in lecturer.download(lecturer.button("LaTeX"))
 
     lecturer.page.get_by_label("Score to compare").select_option("train_accuracy")
     expect(lecturer("#grid thead")).to_contain_text("Training accuracy")

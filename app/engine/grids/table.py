@@ -1,4 +1,4 @@
-"""A grid's table of means with intervals: as numbers for scripts, and as text for a paper."""
+"""A grid's table of means with intervals: as numbers for scripts, and as text for people."""
 
 import re
 from collections.abc import Sequence
@@ -11,15 +11,6 @@ from .cells import Cell, Cells
 from .contrasts import Contrast, gains
 
 Text = Sequence[Sequence[str]]  # The headings, and then a line for each row.
-
-_LATEX = str.maketrans(
-    {sign: rf"\{sign}" for sign in "&%$#_{}"}
-    # After a line's end, LaTeX would take a bracket or a star for an option.
-    | {sign: f"{{{sign}}}" for sign in "[]*"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "ε": r"$\varepsilon$", "∞": r"$\infty$"}
-    | {"β": r"$\beta$", "λ": r"$\lambda$"}
-)
 
 
 def _settings(grid: Cells, cell: Cell) -> Row:
@@ -74,8 +65,18 @@ def _written(value: Estimate | None, floor: float, sign: str = "") -> str:
     text = f"{Rounded(points.mean):{sign}z.1f}"
     if points.low is not None and points.high is not None:
         low, high = Rounded(max(points.low, floor)), Rounded(min(points.high, 100))
-        text += f" [{low:{sign}z.1f}, {high:{sign}z.1f}]"
+        # An end that rounds to zero keeps its sign if the interval misses zero.
+        spec = f"{sign}.1f" if high < -1e-9 else f"{sign}z.1f"
+        text += f" [{low:{spec}}, {high:{spec}}]"
     return text.replace("-", "−")
+
+
+def mean_text(cell: Cell) -> str:
+    return _written(cell.mean, 0)
+
+
+def gain_text(gain: Contrast) -> str:
+    return _written(gain.difference, -100, "+") + (" *" if gain.judged.sign else "")
 
 
 def text(grid: Cells, contrasts: list[Contrast]) -> list[list[str]]:
@@ -85,39 +86,27 @@ def text(grid: Cells, contrasts: list[Contrast]) -> list[list[str]]:
     lines = [headings + ([_("Control"), _("Gain in points")] if gained else [])]
     for cell in grid.cells:
         line = [one.labels[index] for one, index in zip(grid.varied, cell.place, strict=True)]
-        line += [cell.arm, _written(cell.mean, 0)]
+        line += [cell.arm, mean_text(cell)]
         if gain := gained.get(cell):
-            star = " *" if gain.judged.sign else ""
-            line += [gain.theirs.arm, _written(gain.difference, -100, "+") + star]
+            line += [gain.theirs.arm, gain_text(gain)]
         lines.append(line + [""] * (len(lines[0]) - len(line)))
     return lines
 
 
-def legend() -> str:
+def legend(*, has_gains: bool = True) -> str:
+    if not has_gains:
+        return _("Means, with 95% intervals where there are repeats.")
     return _(
         "Means with 95% intervals. The gains' intervals hold all at once, and a "
         "star marks a gain or a loss of 1 point or more whose interval misses zero."
     )
 
 
-def _one_line(cell: str) -> str:
-    return " ".join(cell.split())
-
-
 def markdown(table: Text) -> str:
     def escaped(cell: str) -> str:
         """A bracket is left as it is, unless it could close a link's text."""
-        return re.sub(r"[\\`*_|<>&~$]|\](?=[(\[])", r"\\\g<0>", _one_line(cell))
+        return re.sub(r"[\\`*_|<>&~$]|\](?=[(\[])", r"\\\g<0>", " ".join(cell.split()))
 
     head, *body = ([escaped(cell) for cell in line] for line in table)
     lines = [f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body)]
     return "\n".join([*lines, "", legend(), ""])
-
-
-def latex(table: Text) -> str:
-    """A ``tabular`` that needs no package."""
-    head, *body = (
-        " & ".join(_one_line(cell).translate(_LATEX) for cell in line) + r" \\" for line in table
-    )
-    begin, rule = rf"\begin{{tabular}}{{{'l' * len(table[0])}}}", r"\hline"
-    return "\n".join([f"% {legend()}", begin, rule, head, rule, *body, rule, r"\end{tabular}", ""])

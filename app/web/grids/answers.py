@@ -9,6 +9,7 @@ from ...engine.grids.cells import Cells, cells_of, scores
 from ...engine.grids.contrasts import Contrast, contrasts_of
 from ...engine.grids.figures import figures
 from ...engine.grids.findings import findings
+from ...engine.grids.latex import latex
 from ...engine.runs.documents import Claim
 from ...engine.runs.snapshot import Snapshot
 from ...i18n import say
@@ -71,5 +72,5 @@ def findings_and_charts(grid: GridRuns) -> tuple[list[str], list[Chart]]:
 def means_table(grid: GridRuns, format: str) -> bytes:
     if format == "csv":
         return answers.spreadsheet(table.means(*grid.compared()))
-    write = table.markdown if format == "md" else table.latex
-    return write(table.text(*grid.compared())).encode()
+    compared = grid.compared()
+    return (table.markdown(table.text(*compared)) if format == "md" else latex(*compared)).encode()
