@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
-from os.path import commonprefix
 
 from ...i18n import _
 from .cells import Cell, Cells
@@ -40,9 +39,12 @@ class Line:
 def _beyond(arm: str, control: str) -> str:
     """An arm's name, without the opening that it shares with its control's just above."""
     comma = _(", ")
-    *opening, last = arm.split(comma)
-    shared = len(commonprefix([opening, control.split(comma)]))
-    return comma.join([*opening[shared:], last])
+    parts = arm.split(comma)
+    for part in control.split(comma):
+        if len(parts) == 1 or parts[0] != part:
+            break
+        del parts[0]
+    return comma.join(parts)
 
 
 def _lines(grid: Cells, contrasts: list[Contrast]) -> tuple[str, list[Line]]:
@@ -126,6 +128,7 @@ def _tabular(titles: list[str], widths: list[float], lines: list[Line]) -> Itera
             )
             yield rf"\multicolumn{whole}{{\raggedright\itshape {escaped(heading)}}} \\"
         name = (r"\treated " if line.is_treated else r"\arm ") + escaped(line.name)
+        name = name.replace(r"\% ", r"\%~")  # A share stays with what it is a share of.
         yield " & ".join([name, *map(_number, line.numbers)]) + r" \\"
     yield r"\noalign{\smallskip \hrule height 0.8pt}"
     yield r"\end{tabular*}\par\smallskip"

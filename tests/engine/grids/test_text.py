@@ -67,7 +67,9 @@ def test_in_latex_each_gain_stands_under_its_own_control_on_every_page():
     parts, read = latex(grid, contrasts).split(r"\begin{tabular*}")[1:], set()
     for part in parts:
         control = None
-        for kind, name, mean in re.findall(r"^\\(arm|treated) (.*?) & (\S+) &", part, re.M):
+        for kind, name, mean in re.findall(
+            r"^\\(arm|treated) (.*?) & (\S+) &", part.replace("~", " "), re.M
+        ):
             if kind == "arm":
                 control = name, mean
             else:
