@@ -15,7 +15,7 @@ _ID = "[0-9a-f]" * 32
 # What Shiftlab stores. The folder is any that the user names, so it may hold their files too.
 STORED = (
     *(f"{name}.db*" for name in ("runs", "trials", "classes", "embeddings")),
-    *("uploads.key*", "lecturer.key*", "commands.json*", "reserve", LOCK_FILE),
+    *("uploads.key*", "lecturer.key*", "commands.json*", "paces.json*", "reserve", LOCK_FILE),
     *("uploads/*.zip", "uploads/*.part", f"owners/{_ID}", f"owners/{_ID}/*"),
     *(f"public/{name}/**/*" for name in ("timm", "openclip", "sentiment", "heart", "pretrained")),
 )

@@ -46,7 +46,7 @@ class Trial(Generic[T]):
     """One row of a plan. Rows with equal `inputs` share one trained model.
 
     labels: the row's columns that are known before training, `repeat` among them.
-    seconds: estimated time on one 2.6 GHz core.
+    seconds: its work, as a rough time on one core. The server measures what that comes to.
     content: the name of `Datasets.content` that training needs; `inputs` must determine it.
     control: the other models are set against this one. It is trained first in its repeat, and an
         unfinished run shows nothing until the first repeat's controls are done.

@@ -10,24 +10,29 @@ from ...data.datasets import Datasets
 from ...errors import SettingsError, quoted
 from ...i18n import _
 from ...kit.lab import Lab
+from ...kit.parts import Trial
 from ...kit.trial import Inputs, Json
+from ..paces import Paces, Work
 from ..requests import links
-from ..requests.request import MAX_RUN_SECONDS, Request, request, run_id
+from ..requests.request import Request, request, run_id, work_of
 from ..requests.schema import schema
 
 MAX_SETTINGS, MAX_RUNS = 2, 64
+# This admits a dozen default runs of the costliest lab, on a machine that has measured nothing.
+MAX_GRID_SECONDS = 400
 
 
 @dataclass(frozen=True)
 class GridPlan:
     """vary: each setting's values, without repeats.
     runs: by their ids, each with the settings that start it. The last setting changes fastest.
-    seconds: the estimated time of each trial. One that several runs share is there once.
+    trials, work: how many trials they have, and how much work. One that they share counts once.
     """
 
     vary: Mapping[str, list[Any]]
     runs: Mapping[str, tuple[Json, Request]]
-    seconds: Mapping[Inputs, float]
+    trials: int
+    work: Work
 
 
 def check_settings(experiment: Lab[Any], names: Collection[str], parameter: str) -> None:
@@ -68,17 +73,18 @@ def plan_grid(
     }
     check_size(math.prod(map(len, values.values())), "vary")
     runs: dict[str, tuple[Json, Request]] = {}
-    seconds: dict[Inputs, float] = {}
+    trials: dict[Inputs, Trial[Any]] = {}
+    paces = Paces.stored(datasets.folder)
     for combination in product(*values.values()):
         settings = given | dict(zip(values, combination, strict=True))
         planned = request(experiment, settings, datasets)
         runs[run_id(experiment, planned.resolved.params)] = settings, planned
-        seconds |= {trial.inputs: trial.seconds for trial in planned.trials}
-        if sum(seconds.values()) > MAX_RUN_SECONDS:
+        trials |= planned.distinct
+        if (seconds := paces.counted(work_of(experiment, trials.values()))) > MAX_GRID_SECONDS:
             problem = _(
                 "The first {count} runs of this grid would already take about {seconds:.0f} "
                 "seconds of training, and the limit for a grid is {limit}. Give fewer values, or "
                 "make each run smaller."
-            ).format(count=len(runs), seconds=sum(seconds.values()), limit=MAX_RUN_SECONDS)
+            ).format(count=len(runs), seconds=seconds, limit=MAX_GRID_SECONDS)
             raise SettingsError({"vary": problem})
-    return GridPlan(values, runs, seconds)
+    return GridPlan(values, runs, len(trials), work_of(experiment, trials.values()))

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,10 +16,12 @@ from ...kit.lab import Lab
 from ...kit.methods import Methods, table_of
 from ...kit.parts import Resolved, Trial
 from ...kit.reasons import Name, reason
-from ...kit.trial import Json
+from ...kit.trial import Inputs, Json
+from ..paces import Paces, Work, trial_kind
 from .schema import form_label, schema
 from .validation import validated
 
+# The seconds are those that `Paces.counted` gives.
 # These may rise in a later release but never fall, or old links would stop working.
 MAX_TRIAL_SECONDS = 10
 MAX_RUN_SECONDS = 120
@@ -63,8 +66,28 @@ class Request:
         return dict(self.resolved.params.model_dump())
 
     @cached_property
+    def distinct(self) -> dict[Inputs, Trial[Any]]:
+        """Rows with equal inputs share one trial."""
+        return {trial.inputs: trial for trial in self.trials}
+
+    @cached_property
+    def work(self) -> Work:
+        return work_of(self.experiment, self.distinct.values())
+
+    @property
     def seconds(self) -> float:
-        return sum({trial.inputs: trial.seconds for trial in self.trials}.values())
+        """The lab's own estimate, which no limit's count exceeds."""
+        return sum(self.work.values())
+
+
+def work_of(experiment: Lab[Any], trials: Iterable[Trial[Any]]) -> Work:
+    by_content = defaultdict[str | None, float](float)
+    for trial in trials:
+        by_content[trial.content] += trial.seconds
+    work = defaultdict[str, float](float)
+    for content, units in by_content.items():
+        work[trial_kind(experiment.id, content)] += units
+    return work
 
 
 def run_id(experiment: Lab[S], params: S) -> str:
@@ -96,7 +119,7 @@ def request(experiment: Lab[Any], given: Mapping[str, Any], datasets: Datasets) 
     settings = resolved(experiment, given, datasets)
     trials = experiment.training.plan(settings.params, datasets) if experiment.training else ()
     planned = Request(experiment, settings, trials)
-    if excess := _excess(planned):
+    if excess := _excess(planned, datasets):
         fields = schema(experiment.settings)["properties"]
         costly = [name for name in fields if fields[name].get("x-costly")]
         changed = overrides(experiment, planned.params, datasets)
@@ -108,17 +131,22 @@ def request(experiment: Lab[Any], given: Mapping[str, Any], datasets: Datasets) 
     return planned
 
 
-def _excess(planned: Request) -> str | None:
+def _excess(planned: Request, datasets: Datasets) -> str | None:
     if len(planned.trials) > MAX_ROWS:
         return _("This run would train {count} models, and the limit is {limit}.").format(
             count=len(planned.trials), limit=MAX_ROWS
         )
-    if (longest := max((t.seconds for t in planned.trials), default=0)) > MAX_TRIAL_SECONDS:
+    long = [trial for trial in planned.trials if trial.seconds > MAX_TRIAL_SECONDS]
+    if not long and planned.seconds <= MAX_RUN_SECONDS:
+        return None
+    paces = Paces.stored(datasets.folder)
+    longest = max((paces.counted(work_of(planned.experiment, [one])) for one in long), default=0)
+    if longest > MAX_TRIAL_SECONDS:
         return _(
             "One model would take about {seconds:.1f} seconds to train, and the limit is {limit}."
         ).format(seconds=longest, limit=MAX_TRIAL_SECONDS)
-    if planned.seconds > MAX_RUN_SECONDS:
+    if (seconds := paces.counted(planned.work)) > MAX_RUN_SECONDS:
         return _(
             "This run would take about {seconds:.0f} seconds of training, and the limit is {limit}."
-        ).format(seconds=planned.seconds, limit=MAX_RUN_SECONDS)
+        ).format(seconds=seconds, limit=MAX_RUN_SECONDS)
     return None

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 
 from ...errors import Refusal
@@ -47,11 +47,11 @@ class Execution:
         self._last_update = time.monotonic()
         self._updating = asyncio.Lock()
 
-    def jobs(self, trials: Trials, cached: dict[str, str]) -> list[Job]:
+    def jobs(self, trials: Trials, cached: dict[str, str], trained: Container[str]) -> list[Job]:
         """List the trials that are not `cached`, repeat by repeat, so that a chart comes early.
 
         Within a repeat the controls go first, and then the slow ones, so that no worker is left to
-        finish one alone.
+        finish one alone. `trained` has the keys of the models that are cached.
         """
         for key, record in cached.items():
             self._record(key, record)
@@ -66,7 +66,14 @@ class Execution:
         experiment = self.request.experiment
         models = dict(zip(self.keys, self.model_keys, strict=True))
         jobs = [
-            trials.job(experiment, key, models[key], trial, first=not trial.labels.get("repeat"))
+            trials.job(
+                experiment,
+                key,
+                models[key],
+                trial,
+                first=not trial.labels.get("repeat"),
+                is_trained=models[key] in trained,
+            )
             for key, trial in dict(pairs).items()
             if key in self._missing
         ]

@@ -81,7 +81,7 @@ class OnDemandJobs:
         """Wait for a job's value. Requests for the same job share one worker."""
         # These jobs queue under a separate client name. Otherwise they would wait behind all of
         # this client's runs.
-        client = f"probe {client}"
+        client = f"{client} on demand"
         pending = self._scheduler.queue.count(client, priority)
         if self._waiting >= MAX_WAITING or pending >= MAX_WAITING_PER_CLIENT:
             raise Refusal(429, BUSY(), retry_after=1)

@@ -9,6 +9,7 @@ from ...i18n import phrase
 from ...kit.parts import Trial
 from ...kit.replay import Replay, record
 from ...kit.trial import Row
+from ..paces import replay_kind
 from ..requests.request import digest
 from ..scheduling.jobs import priority_of, single_call
 from ..storage.trial_cache import Cached
@@ -18,8 +19,8 @@ from .on_demand import OnDemandJobs, check_row, reproduces, stored_trial
 from .snapshot import Snapshot
 from .trials import Trials
 
-# A replay tests its model at every frame. The time for that is only roughly known.
-FRAMES_SECONDS, PATIENCE = 0.3, 30
+# A replay tests its model at every frame. The work in that is only roughly known.
+FRAMES_WORK, PATIENCE = 0.3, 30
 
 NO_REPLAY = phrase(
     "replay.none", "The experiment {name} has no training that can be watched step by step."
@@ -33,6 +34,10 @@ DIFFERENT = phrase(
     "replay of it. The run was made by another version of Shiftlab or on another processor. "
     "Change the seed to get a new run.",
 )
+
+
+def replay_work(trial_work: float) -> float:
+    return 2 * trial_work + FRAMES_WORK
 
 
 def replay_of(run: Snapshot) -> Replay[Any, Any]:
@@ -72,8 +77,8 @@ class Replays:
         cache = self._trials.cache
         if cached := await cache.submit(cache.records, [key]):
             return cached[key]
-        seconds = 2 * trial.seconds + FRAMES_SECONDS
-        call = Call(record, (replay.observe, trial.inputs), trial.content, seconds, PATIENCE)
+        args, kind = (replay.observe, trial.inputs), replay_kind(run.experiment.id)
+        call = Call(record, args, trial.content, replay_work(trial.seconds), PATIENCE, kind)
         job = single_call(key, call, partial(self._save, key))
         recording: str = await self._jobs.run(job, client, priority_of(client))
         return recording

@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import math
+import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import anyio.to_thread
 from cachetools import LRUCache
@@ -16,8 +18,9 @@ from ...data.content import Content
 from ...errors import Refusal, SettingsError
 from ...i18n import phrase
 from ...kit.lab import Lab
+from ..paces import Paces
 from ..requests.request import missing_downloads, request, resolved, run_id
-from ..scheduling.jobs import BACKGROUND, Priority, priority_of
+from ..scheduling.jobs import BACKGROUND, Priority, is_live, priority_of
 from ..scheduling.metrics import Metrics
 from ..scheduling.scheduler import Scheduler
 from ..storage.run_store import stored_body
@@ -36,6 +39,7 @@ from .trials import Trials
 
 MAX_UNFINISHED, MAX_UNFINISHED_PER_CLIENT = 400, 40
 RETRY_AFTER = 5
+STORE_PACES_SECONDS = 60
 # Runs that have ended stay in memory up to this total size.
 ENDED_BYTES = 64_000_000
 # A waiting run's place and wait are published again when they have changed by this share. In a
@@ -54,11 +58,14 @@ BROKEN = phrase("run.broken", "The results could not be analysed ({reason}). Thi
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Unfinished:
+    """`told`: when its wait was last published."""
+
     run: Run
     execution: Execution
     task: asyncio.Task[None]
+    told: float = 0
 
 
 def _memory(run: Run) -> int:
@@ -79,7 +86,8 @@ class Runs:
         self.metrics = Metrics()
         self.closing = False
         self.analyser = Analyser(storage.datasets, pool.setup)
-        self._scheduler = Scheduler(pool, self._content, self.metrics, base_time_limit)
+        self.paces = Paces.at_start(storage.datasets.folder)
+        self._scheduler = Scheduler(pool, self._content, self.metrics, self.paces, base_time_limit)
         self._trials = Trials(storage.trials, self.metrics)
         on_demand = OnDemandJobs(self._scheduler)
         self.models = Models(on_demand, self._trials, storage.datasets)
@@ -90,8 +98,10 @@ class Runs:
         self._ended = LRUCache[str, Run](ENDED_BYTES, _memory)
         self._downloads: dict[str, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        # This lock is held while a run is loaded or accepted, so that neither happens twice.
-        self._admission_lock = asyncio.Lock()
+        # A run's lock is held while it is loaded or accepted, so that neither happens twice.
+        self._locks = WeakValueDictionary[str, asyncio.Lock]()
+        # New runs are planned one at a time, which leaves the interpreter to requests.
+        self._planning = asyncio.Lock()
         self.metrics.unfinished_runs.set_function(lambda: len(self._unfinished))
         self.metrics.workers.set_function(lambda: pool.ready)
 
@@ -101,6 +111,7 @@ class Runs:
         try:
             await self.pool.start()
             self.spawn(self._maintain())
+            self.spawn(self._keep_paces())
             yield
         finally:
             self.close()
@@ -110,6 +121,7 @@ class Runs:
             await self._scheduler.stop()
             await self.pool.stop()
             self.analyser.stop()
+            self.paces.store(self.storage.datasets.folder)
 
     def close(self) -> None:
         """Wake every request that waits for a run, since open requests would stall the shutdown."""
@@ -126,11 +138,11 @@ class Runs:
     async def start(self, experiment: Lab[Any], given: Mapping[str, Any], client: str) -> Run:
         """Return the run with these settings, and start it unless it is finished or under way."""
         id = run_id(experiment, resolved(experiment, given, self.storage.datasets).params)
-        run = self._in_memory(id)
-        if run is None or run.status in ("failed", "cancelled"):
-            async with self._admission_lock:
-                run = self._in_memory(id) or await self._stored(id)
-                if run is None or (run.status != "done" and id not in self._unfinished):
+        async with self._lock(id):
+            run = await self._done_or_under_way(id)
+        if run is None:
+            async with nullcontext() if is_live(client) else self._planning, self._lock(id):
+                if (run := await self._done_or_under_way(id)) is None:
                     execution = await asyncio.to_thread(self._plan, experiment, given)
                     self._check_queue(client)
                     await self.storage.runs.submit(self.storage.check_quota)
@@ -142,7 +154,7 @@ class Runs:
         """Return the run with this id, if any. A stored run that was interrupted is resumed."""
         if run := self._in_memory(id):
             return run
-        async with self._admission_lock:
+        async with self._lock(id):
             run = self._in_memory(id) or await self._stored(id)
             if run and not run.snapshot.ended and id not in self._unfinished:
                 run = await self._resume(run)
@@ -182,6 +194,14 @@ class Runs:
                 await unfinished.execution.update()
         return run.snapshot
 
+    def _lock(self, id: str) -> asyncio.Lock:
+        return self._locks.setdefault(id, asyncio.Lock())
+
+    async def _done_or_under_way(self, id: str) -> Run | None:
+        """The caller holds the run's lock."""
+        run = self._in_memory(id) or await self._stored(id)
+        return run if run and (run.status == "done" or id in self._unfinished) else None
+
     def _in_memory(self, id: str) -> Run | None:
         unfinished = self._unfinished.get(id)
         return unfinished.run if unfinished else self._ended.get(id)
@@ -202,7 +222,9 @@ class Runs:
 
     def _check_queue(self, client: str) -> None:
         pending = self._scheduler.queue.count(client, Priority.VISITOR)
-        if len(self._unfinished) >= MAX_UNFINISHED or pending >= MAX_UNFINISHED_PER_CLIENT:
+        # Live classes have places that nobody else can fill.
+        most = MAX_UNFINISHED + MAX_UNFINISHED_PER_CLIENT * is_live(client)
+        if len(self._unfinished) >= most or pending >= MAX_UNFINISHED_PER_CLIENT:
             raise Refusal(429, BUSY(seconds=RETRY_AFTER), retry_after=RETRY_AFTER)
 
     async def _accept(self, id: str, execution: Execution) -> Run:
@@ -226,7 +248,7 @@ class Runs:
         pairs = zip(execution.keys, execution.model_keys, strict=True)
         known = [k in records or k in self._scheduler or model in models for k, model in pairs]
         run.publish(cached=sum(known))
-        self._scheduler.add(execution.group, execution.jobs(self._trials, records))
+        self._scheduler.add(execution.group, execution.jobs(self._trials, records, models))
 
     async def _resume(self, stored: Run) -> Run:
         with suppress(SettingsError):
@@ -296,16 +318,25 @@ class Runs:
         return max(self._scheduler.queue.groups / self.pool.size, 1)
 
     def _publish_waits(self) -> None:
-        waits = self._scheduler.queue.waits()
+        waits, now = self._scheduler.queue.waits(self.paces), time.monotonic()
         for unfinished in self._unfinished.values():
             run, group = unfinished.run, unfinished.execution.group
-            place, work = waits.get(group, (1, group.seconds))
+            place, work = waits.get(group) or (1, group.seconds_to_goal(self.paces))
             # A run that waits for a download or for its analysis has no trials to go by.
-            seconds = math.ceil(round(work, 6) * self._scheduler.pace / self.pool.size) or None
+            seconds = math.ceil(round(work, 6) / self.pool.size) or None
             position = place if run.status == "queued" else None
+            told = run.snapshot.expected_seconds
+            # A page counts down from what it was told, also while others pass its run.
+            shown = told and max(told - round(now - unfinished.told), 1)
             moved = _noticeably_differs(run.snapshot.position, position, slack=-1)
-            if moved or _noticeably_differs(run.snapshot.expected_seconds, seconds, slack=1):
+            if moved or any(_noticeably_differs(one, seconds, slack=1) for one in (told, shown)):
+                unfinished.told = now
                 run.publish(position=position, expected_seconds=seconds)
+
+    async def _keep_paces(self) -> None:
+        while True:
+            await asyncio.sleep(STORE_PACES_SECONDS)
+            await asyncio.to_thread(self.paces.copy().store, self.storage.datasets.folder)
 
     async def _maintain(self) -> None:
         """Every second, drop clients that have left and catch up with changes made elsewhere."""

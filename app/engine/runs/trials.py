@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ...kit.lab import Lab
 from ...kit.parts import Trial
+from ..paces import trial_kind
 from ..requests.request import digest
 from ..scheduling.jobs import Job, OnWorker
 from ..scheduling.metrics import Metrics
@@ -62,11 +63,19 @@ class Trials:
         self._training: dict[str, asyncio.Event] = {}
 
     def job(
-        self, experiment: Lab[Any], key: str, model: str, trial: Trial[Any], *, first: bool
+        self,
+        experiment: Lab[Any],
+        key: str,
+        model: str,
+        trial: Trial[Any],
+        *,
+        first: bool,
+        is_trained: bool = False,
     ) -> Job:
         """Make a job whose value is a `TrialResult`. `model` is the trial's `model_key`."""
         handler = _Handler(experiment.id, trial.content, self)
-        return Job(key, handler, _Item(key, model, trial, experiment), trial.seconds, first)
+        kind = trial_kind(experiment.id, trial.content, is_trained=is_trained)
+        return Job(key, handler, _Item(key, model, trial, experiment), trial.seconds, first, kind)
 
     async def cached(self, keys: set[str]) -> dict[str, str]:
         """Return the cached record of each key that has one.
@@ -95,8 +104,10 @@ class Trials:
             planned = [(item.trial.inputs, item.model) for item in items]
             args = experiment.training.train, experiment.training.score, planned, weights
             seconds = sum(trial.seconds for trial in trials)
+            is_trained = weights.keys() >= set(models)
+            kind = trial_kind(experiment.id, trials[0].content, is_trained=is_trained)
             results: list[TrialResult] = await on_worker(
-                Call(run_trials, args, trials[0].content, seconds)
+                Call(run_trials, args, trials[0].content, seconds, kind=kind)
             )
             await self._save(items, results)
         finally:

@@ -1,49 +1,83 @@
 """Whose turn it is, and how long each will wait.
 
-Every client gets a run's first repeat before anyone gets a second. Apart from that, a free worker
-goes to the client with the fewest batches running. Among equals it goes to the one that has had the
-least work, counted in whole time slices, and then to the one that came first. So a crowd is served
-in order of arrival, and a large run cannot hold up a small one.
+The workers are shared between parties. A party is a class with all its members, or any other client
+alone. A live class goes first. Then every party gets a run's first repeat before any gets a second.
+Apart from that, a free worker goes to the party with the fewest batches running. Among equals it
+goes to the one that has had the least work, counted in whole time slices, and then to the one that
+came first. So a crowd is served in order of arrival, and a large run cannot hold up a small one.
+A class divides its share between its members by the same rules.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .jobs import Job, JobGroup, Priority
+from ..paces import Paces
+from .jobs import Job, JobGroup, Priority, is_live, party_of
 
 TIME_SLICE_SECONDS = 3.0
-# A client's first repeats go ahead of others' work only until it has had this much worker time.
+# First repeats go ahead of others' work only for whoever has had less worker time than this.
 FIRST_PICTURE_SECONDS = 10.0
+# However long a party has been at work, a newcomer passes it for this long at most.
+HEAD_START_SECONDS = 12.0
 
 
 @dataclass(eq=False)
-class Client:
+class Share:
     """`running` counts its batches on workers, and `served` the seconds that it has had of them."""
 
+    running: int = field(default=0, kw_only=True)
+    served: float = field(default=0, kw_only=True)
+
+    def goes_ahead(self, group: JobGroup) -> bool:
+        """Say whether the group's first picture may jump the queue."""
+        return max(self.served, sum(group.first_picture_work.values())) < FIRST_PICTURE_SECONDS
+
+    def rank(self, group: JobGroup, job: Job) -> tuple[bool, int, float]:
+        is_ahead = job.first_picture and self.goes_ahead(group)
+        return not is_ahead, self.running, self.served // TIME_SLICE_SECONDS
+
+
+@dataclass(eq=False)
+class Party(Share):
     name: str
     priority: Priority
+    # These are kept in order of arrival, which breaks ties between them.
+    clients: dict[str, "Client"] = field(default_factory=dict)
+
+    @property
+    def tier(self) -> tuple[Priority, bool]:
+        """A party waits for as long as one of a lower tier has work."""
+        return self.priority, not is_live(self.name)
+
+    def waiting(self) -> list[JobGroup]:
+        """List what its clients wait for, in the order in which it would start."""
+        found = [
+            ((turn, client.rank(group, job)), group)
+            for client in self.clients.values()
+            for turn, (group, job) in enumerate(client.waiting())
+        ]
+        return [group for _rank, group in sorted(found, key=lambda entry: entry[0])]
+
+
+@dataclass(eq=False)
+class Client(Share):
+    name: str
+    party: Party
     groups: list[JobGroup] = field(default_factory=list)
-    running: int = 0
-    served: float = 0
+
+    @property
+    def priority(self) -> Priority:
+        return self.party.priority
 
     def waiting(self) -> list[tuple[JobGroup, Job]]:
         """List the groups that need a worker with their next jobs, first pictures first."""
         found = [(group, task.job) for group in self.groups if (task := group.next_task())]
         return sorted(found, key=lambda pair: not pair[1].first_picture)
 
-    def goes_ahead(self, group: JobGroup, job: Job) -> bool:
-        """Say whether this job is part of a first picture that may jump the queue."""
-        cost = max(self.served, group.first_picture_seconds)
-        return job.first_picture and cost < FIRST_PICTURE_SECONDS
-
-    @property
-    def time_slices(self) -> float:
-        return self.served // TIME_SLICE_SECONDS
-
 
 class Wait(NamedTuple):
-    """A group's place in the queue from 1, and the estimated work that is done by its next goal.
+    """A group's place in the queue from 1, and the seconds of work that are done by its next goal.
 
     The goal is its first picture if it has none, and otherwise its end.
     """
@@ -52,14 +86,27 @@ class Wait(NamedTuple):
     seconds: float
 
 
+class _Turn(NamedTuple):
+    """By the end of this turn, `reached` seconds of the group's work are done."""
+
+    rank: tuple[tuple[Priority, bool], bool, float]
+    group: JobGroup
+    reached: float
+
+
 class FairQueue:
     def __init__(self) -> None:
-        # The clients are kept in order of arrival, which breaks ties between them.
-        self._clients: dict[tuple[Priority, str], Client] = {}
+        # The parties are kept in order of arrival, which breaks ties between them.
+        self._parties: dict[tuple[Priority, str], Party] = {}
         self._members: dict[JobGroup, list[Client]] = {}
 
     def join(self, group: JobGroup, name: str, priority: Priority) -> None:
-        client = self._clients.setdefault((priority, name), Client(name, priority))
+        if (key := (priority, party_of(name))) not in self._parties:
+            for other in self._parties.values():
+                other.served = min(other.served, HEAD_START_SECONDS)
+            self._parties[key] = Party(party_of(name), priority)
+        party = self._parties[key]
+        client = party.clients.setdefault(name, Client(name, party))
         if group not in client.groups:
             client.groups.append(group)
             self._members.setdefault(group, []).append(client)
@@ -71,15 +118,28 @@ class FairQueue:
             self._members[group] = staying
         for client in set(members) - set(staying):
             client.groups.remove(group)
-            self.forget_if_idle(client)
+            self._forget_if_idle(client)
 
-    def forget_if_idle(self, client: Client) -> None:
+    def begin_turn(self, client: Client) -> None:
+        for share in (client, client.party):
+            share.running += 1
+
+    def end_turn(self, client: Client, seconds: float) -> None:
+        for share in (client, client.party):
+            share.running -= 1
+            share.served += seconds
+        self._forget_if_idle(client)
+
+    def _forget_if_idle(self, client: Client) -> None:
         if not client.groups and not client.running:
-            self._clients.pop((client.priority, client.name), None)
+            party = client.party
+            del party.clients[client.name]
+            if not party.clients:
+                del self._parties[party.priority, party.name]
 
     def count(self, name: str, priority: Priority) -> int:
-        client = self._clients.get((priority, name))
-        return len(client.groups) if client else 0
+        party = self._parties.get((priority, party_of(name)))
+        return len(party.clients[name].groups) if party and name in party.clients else 0
 
     @property
     def groups(self) -> int:
@@ -87,36 +147,49 @@ class FairQueue:
 
     def next_turn(self, may_start: Callable[[Client, Job], bool]) -> tuple[Client, JobGroup] | None:
         """Choose among the clients whose next job `may_start`."""
-        turns = [
-            ((c.priority, not c.goes_ahead(group, job), c.running, c.time_slices), c, group)
-            for c in self._clients.values()
-            for group, job in c.waiting()[:1]
-            if may_start(c, job)
-        ]
+        turns = []
+        for party in self._parties.values():
+            own = [
+                (client.rank(group, job), client, group, job)
+                for client in party.clients.values()
+                for group, job in client.waiting()[:1]
+                if may_start(client, job)
+            ]
+            if own:
+                _rank, client, group, job = min(own, key=lambda turn: turn[0])
+                turns.append(((party.tier, party.rank(group, job)), client, group))
         return min(turns, key=lambda turn: turn[0])[1:] if turns else None
 
-    def waits(self) -> dict[JobGroup, Wait]:
-        """Forecast each group's wait by going through the queue in order, if nobody else comes."""
+    def waits(self, paces: Paces) -> dict[JobGroup, Wait]:
+        """Forecast each group's wait by playing the turns through, if nobody else comes."""
+        turns = [turn for party in self._parties.values() for turn in _turns(party, paces)]
+        goals = {group: group.seconds_to_goal(paces) for group in {turn.group for turn in turns}}
+        places: dict[JobGroup, int] = {}
+        done = dict.fromkeys(goals, 0.0)
         waits: dict[JobGroup, Wait] = {}
-        counted: dict[JobGroup, float] = {}
-        work = 0.0
-        for group, goal in self._order():
-            work += max(goal - counted.get(group, 0), 0)
-            counted[group] = max(goal, counted.get(group, 0))
-            waits.setdefault(group, Wait(len(waits) + 1, work))
+        clock = 0.0
+        for _rank, group, reached in sorted(turns, key=lambda turn: turn.rank):
+            # A group that several parties want is done once, in the turns that come first.
+            clock += max(reached - done[group], 0)
+            done[group] = max(reached, done[group])
+            place = places.setdefault(group, len(places) + 1)
+            if reached >= goals[group]:
+                waits.setdefault(group, Wait(place, clock))
         return waits
 
-    def _order(self) -> Iterator[tuple[JobGroup, float]]:
-        """Yield each group with the seconds of its own work that are done by that point."""
-        steps = []
-        for arrival, client in enumerate(self._clients.values()):
-            for turn, (group, job) in enumerate(client.waiting()):
-                first, later = group.first_picture_seconds, not client.goes_ahead(group, job)
-                if job.first_picture:
-                    rank = client.priority, later, turn, client.time_slices, arrival
-                    steps.append((rank, group, first))
-                # A group that needs many time slices ends after those that need few.
-                slices = (client.served + group.seconds) // TIME_SLICE_SECONDS
-                steps.append(((client.priority, True, turn, slices, arrival), group, group.seconds))
-        for _, group, goal in sorted(steps, key=lambda step: step[0]):
-            yield group, goal
+
+def _turns(party: Party, paces: Paces) -> Iterator[_Turn]:
+    """Cut a party's work into time slices: its first pictures, and then the rest."""
+    groups = dict.fromkeys(party.waiting())
+    firsts = [(group, True) for group in groups if group.lacks_first_picture]
+    served, reached = party.served, dict.fromkeys(groups, 0.0)
+    for group, is_first in [*firsts, *((group, False) for group in groups)]:
+        goal = paces.seconds(group.first_picture_work if is_first else group.work)
+        may_jump = is_first and party.goes_ahead(group)
+        began, origin = served, served - reached[group]
+        served, reached[group] = origin + goal, goal
+        first, last = (int(at // TIME_SLICE_SECONDS) for at in (began, max(began, served)))
+        for slices in range(first, last + 1):
+            is_ahead = may_jump and max(began, slices * TIME_SLICE_SECONDS) < FIRST_PICTURE_SECONDS
+            end = goal if slices == last else min((slices + 1) * TIME_SLICE_SECONDS - origin, goal)
+            yield _Turn((party.tier, not is_ahead, slices), group, end)

@@ -1,12 +1,13 @@
 """The units of work that the scheduler deals in."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
 from ...errors import Refusal
+from ..paces import Paces
 from ..workers.worker import Call
 
 # The server works for itself under this client name. No visitor's name starts with a space.
@@ -15,9 +16,13 @@ BACKGROUND = " server"
 LECTURER = " lecturer"
 # It prepares the lessons of all classes under this one.
 CLASSES = " classes"
+# The name of a class's member starts with one of these.
+_LIVE, _HOMEWORK = " live ", " homework "
 # Others should not have to wait for a job with a higher estimate than this, and it is worth the
 # cost of a new process to stop one.
 LONG_SECONDS = 1.0
+# A sum of estimates may be left with this much once all have been taken away again.
+ROUNDING = 1e-9
 
 OnWorker = Callable[[Call], Awaitable[Any]]
 # A handler takes a batch of jobs' items, makes one call on a worker, and returns a value for each.
@@ -37,14 +42,23 @@ def priority_of(client: str) -> Priority:
 
 
 def class_client(code: str, member: str, *, is_live: bool) -> str:
-    return f" {'live' if is_live else 'homework'} {code}/{member}"
+    return f"{_LIVE if is_live else _HOMEWORK}{code}/{member}"
+
+
+def is_live(client: str) -> bool:
+    return client.startswith(_LIVE)
+
+
+def party_of(client: str) -> str:
+    """The members of a class have one share of the workers between them."""
+    return client.partition("/")[0] if client.startswith((_LIVE, _HOMEWORK)) else client
 
 
 @dataclass(frozen=True)
 class Job:
     """Jobs with equal keys are the same work. Neighbours with equal handlers can form a batch.
 
-    seconds: the estimated time on one core.
+    seconds: its lab's estimate, which `Paces` turns into real time by the job's `kind`.
     first_picture: someone has nothing to look at without it, as with a run's first repeat.
     """
 
@@ -53,6 +67,7 @@ class Job:
     item: Any
     seconds: float
     first_picture: bool = False
+    kind: str = ""
 
     @property
     def is_long(self) -> bool:
@@ -68,7 +83,7 @@ def single_call(key: str, call: Call, save: Callable[[Any], Awaitable[None]] | N
             await save(value)
         return [value]
 
-    return Job(key, handler, None, call.seconds, first_picture=True)
+    return Job(key, handler, None, call.seconds, first_picture=True, kind=call.kind)
 
 
 @dataclass(eq=False)
@@ -85,15 +100,15 @@ class Task:
 class JobGroup:
     """Jobs that are needed together, such as a run's trials. The first failure ends the group.
 
-    seconds, first_picture_seconds: the estimates of the jobs that have not finished.
+    work, first_picture_work: the estimates of the jobs that have not finished, by their kind.
     """
 
     on_value: Callable[[str, Any], None]
     on_failure: Callable[[Refusal], None]
     on_start: Callable[[], None] = lambda: None
     tasks: deque[Task] = field(default_factory=deque)
-    seconds: float = 0
-    first_picture_seconds: float = 0
+    work: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    first_picture_work: dict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     def next_task(self) -> Task | None:
         """Return the first task that has yet to start. Another group may have started some."""
@@ -103,5 +118,13 @@ class JobGroup:
 
     def count(self, job: Job, sign: int) -> None:
         """Add a job to the estimates, or with a negative sign take it away."""
-        self.seconds += sign * job.seconds
-        self.first_picture_seconds += sign * job.seconds * job.first_picture
+        self.work[job.kind] += sign * job.seconds
+        self.first_picture_work[job.kind] += sign * job.seconds * job.first_picture
+
+    @property
+    def lacks_first_picture(self) -> bool:
+        return sum(self.first_picture_work.values()) > ROUNDING
+
+    def seconds_to_goal(self, paces: Paces) -> float:
+        """One worker's time for its first picture, or once that is done for all the rest."""
+        return paces.seconds(self.first_picture_work if self.lacks_first_picture else self.work)

@@ -11,6 +11,7 @@ from typing import Any
 from ...errors import Refusal
 from ...i18n import phrase
 from ...processes.worker_process import WorkerLost
+from ..paces import Paces
 from ..runs.snapshot import uploads_of
 from ..workers.pool import CallFailed, Fetch, Pool
 from ..workers.worker import Call
@@ -23,8 +24,6 @@ MIN_BATCH_SECONDS, MAX_BATCH_SECONDS = 0.04, 0.25
 # Each call through Dask costs both its scheduler and this process several milliseconds.
 MIN_CLUSTER_BATCH_SECONDS = 0.15
 ATTEMPTS = 3
-# The pace is measured over about this many estimated seconds of the latest work.
-PACE_MEMORY_SECONDS = 10.0
 
 LOST = phrase("trial.lost", "A worker died each time it tried one of the models. Please try again.")
 LATE = phrase(
@@ -61,12 +60,12 @@ class _Batch:
 
 
 class Scheduler:
-    """`pace` is the seconds that a worker has lately needed for one estimated second of work."""
-
-    def __init__(self, pool: Pool, fetch: Fetch, metrics: Metrics, base_time_limit: float) -> None:
+    def __init__(
+        self, pool: Pool, fetch: Fetch, metrics: Metrics, paces: Paces, base_time_limit: float
+    ) -> None:
         """A call may take `base_time_limit` seconds plus a multiple of its estimated time."""
         self.queue = FairQueue()
-        self.pace = 1.0
+        self._paces = paces
         self._pool = pool
         self._fetch = fetch
         self._metrics = metrics
@@ -114,7 +113,7 @@ class Scheduler:
             client, group = turn
             batch = _Batch(self._take(group), client)
             self._on_workers.add(batch)
-            client.running += 1
+            self.queue.begin_turn(client)
             for served in batch.groups:
                 served.on_start()
             self._unfinished[batch] = running = asyncio.create_task(self._execute(batch))
@@ -142,7 +141,7 @@ class Scheduler:
     def _take(self, group: JobGroup) -> list[Task]:
         """Start the group's next jobs. Batches shrink towards the end, so workers end together."""
         running = sum(batch.seconds for batch in self._unfinished if group in batch.groups)
-        share = (group.seconds - running) / (2 * self._pool.size) * self.queue.groups
+        share = (sum(group.work.values()) - running) / (2 * self._pool.size) * self.queue.groups
         least = MIN_BATCH_SECONDS if self._pool.is_local else MIN_CLUSTER_BATCH_SECONDS
         room = min(max(share, least), MAX_BATCH_SECONDS)
         tasks: list[Task] = []
@@ -173,7 +172,8 @@ class Scheduler:
                     group.on_value(task.job.key, value)
 
     async def _call(self, batch: _Batch, call: Call) -> Any:
-        time_limit, timed_out = self._base_time_limit + call.patience * call.seconds, False
+        slowest = call.seconds * max(self._paces.of(call.kind), 1)
+        time_limit, timed_out = self._base_time_limit + call.patience * slowest, False
         for attempt in range(1, ATTEMPTS + 1):
             try:
                 value = await self._pool.run(call, self._fetch, time_limit)
@@ -189,7 +189,8 @@ class Scheduler:
                     break
                 timed_out = True
             else:
-                self._measure_pace(batch)
+                if call.kind and attempt == 1:
+                    self._paces.learn(call.kind, call.seconds, time.monotonic() - batch.started)
                 self._leave_worker(batch)
                 self.dispatch()
                 return value
@@ -198,10 +199,6 @@ class Scheduler:
             if len(batch.tasks) > 1:
                 raise _BatchFailed
         raise Refusal(500, reason)
-
-    def _measure_pace(self, batch: _Batch) -> None:
-        spent, remembered = time.monotonic() - batch.started, PACE_MEMORY_SECONDS
-        self.pace = (self.pace * remembered + spent) / (remembered + batch.seconds)
 
     def _queue_singly(self, tasks: list[Task]) -> None:
         for task in reversed(tasks):
@@ -222,9 +219,7 @@ class Scheduler:
     def _leave_worker(self, batch: _Batch) -> None:
         if batch in self._on_workers:
             self._on_workers.remove(batch)
-            batch.client.running -= 1
-            batch.client.served += time.monotonic() - batch.started
-            self.queue.forget_if_idle(batch.client)
+            self.queue.end_turn(batch.client, time.monotonic() - batch.started)
 
     def _forget(self, batch: _Batch, running: asyncio.Task[None]) -> None:
         del self._unfinished[batch]

@@ -26,8 +26,9 @@ _contents = LRUCache[str, Content](CONTENT_BYTES, lambda c: min(c.size, CONTENT_
 class Call:
     """A request to compute ``function(data, *args)``, where `content` names the data, if any.
 
-    seconds: the estimated time on one core.
+    seconds: its lab's estimate of the work.
     patience: how many times that estimate the call may take, on top of the base time limit.
+    kind: calls of one kind teach the server their pace. One without a kind teaches nothing.
     """
 
     function: Callable[..., Any]
@@ -35,6 +36,7 @@ class Call:
     content: str | None = None
     seconds: float = 0.01
     patience: float = 6
+    kind: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The runs that a class can reach from a lesson or a link: which to prepare, and at what cost."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -7,8 +8,9 @@ from statistics import fmean
 from typing import Any
 
 from ...data.datasets import Datasets
-from ...engine.requests.request import Request, digest, request, resolved, run_id
-from ...engine.runs.replays import FRAMES_SECONDS
+from ...engine.paces import Paces, Work, replay_kind
+from ...engine.requests.request import Request, digest, request, resolved, run_id, work_of
+from ...engine.runs.replays import replay_work
 from ...i18n import LANGUAGES, use_language
 from ...kit.lab import Lab
 from ...kit.trial import Json
@@ -19,8 +21,8 @@ from ..lessons.shared_link import SharedLink
 DEFAULT_MINUTES, MAX_MINUTES, MAX_RUNS = 10, 60, 500
 # The search from a link ends after this many gestures, even if few of them gave a new run.
 MAX_GESTURES = 5000
-# Analysing, storing and drawing a run take about this long, and more for each row of an upload.
-RUN_SECONDS, UPLOADED_ROW_SECONDS = 0.05, 5e-5
+# Analysing, storing and drawing a run are this much work, and more for each row of an upload.
+RUN_WORK, UPLOADED_ROW_WORK = 0.05, 5e-5
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Point:
     """One of the runs to prepare.
 
     steps: the indices of the steps that show it.
-    seconds: its estimated time on one core, without the models that nearer points train.
+    work: what it takes, without the models that nearer points train.
     is_start: whether a step opens with it.
     """
 
@@ -36,7 +38,7 @@ class Point:
     experiment: str
     params: Json
     steps: Sequence[int]
-    seconds: float
+    work: Work
     is_start: bool
 
 
@@ -76,7 +78,7 @@ class _Budget:
     """Takes runs until their estimated time or their number is at the limit."""
 
     def __init__(self, minutes: float, datasets: Datasets) -> None:
-        self._datasets = datasets
+        self._datasets, self._paces = datasets, Paces.stored(datasets.folder)
         self._points: dict[str, Point] = {}
         self._left = 60 * minutes
         self._trained: set[Hashable] = set()
@@ -87,20 +89,23 @@ class _Budget:
 
     def take(self, planned: Request, steps: Sequence[int], replays: int, *, is_start: bool) -> bool:
         """Say whether the run was taken. One that a step opens with always is."""
-        times = {trial.inputs: trial.seconds for trial in planned.trials}
-        seconds = RUN_SECONDS + sum(times[inputs] for inputs in times.keys() - self._trained)
-        seconds += replays * (2 * fmean(times.values()) + FRAMES_SECONDS) if replays else 0
+        lab, new = planned.experiment, planned.distinct.keys() - self._trained
+        work = defaultdict(float, work_of(lab, (planned.distinct[inputs] for inputs in new)))
+        if replays:
+            usual = fmean(trial.seconds for trial in planned.distinct.values())
+            work[replay_kind(lab.id)] = replays * replay_work(usual)
         named = (value for value in planned.params.values() if isinstance(value, str))
         uploads = filter(None, map(self._datasets.describe, named))
-        seconds += UPLOADED_ROW_SECONDS * sum(upload.row_count for upload in uploads)
+        work[lab.id] += RUN_WORK + UPLOADED_ROW_WORK * sum(upload.row_count for upload in uploads)
+        seconds = self._paces.counted(work)
         if not is_start and (seconds > self._left or len(self._points) >= MAX_RUNS):
             return False
         self._left -= seconds
-        self._trained |= times.keys()
-        id = run_id(planned.experiment, planned.resolved.params)
-        seconds += self._points[id].seconds if id in self._points else 0
-        lab = planned.experiment.id
-        self._points[id] = Point(id, lab, planned.params, steps, seconds, is_start)
+        self._trained |= new
+        id = run_id(lab, planned.resolved.params)
+        for kind, units in self._points[id].work.items() if id in self._points else ():
+            work[kind] += units
+        self._points[id] = Point(id, lab.id, planned.params, steps, work, is_start)
         return True
 
 

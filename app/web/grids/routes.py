@@ -11,6 +11,7 @@ from ...data.datasets import Datasets
 from ...engine.grids.arms import Labels
 from ...engine.grids.cells import check_score
 from ...engine.grids.plan import MAX_RUNS, check_settings, check_size, plan_grid
+from ...engine.paces import Paces
 from ...engine.requests import links
 from ...engine.requests.request import digest
 from ...engine.requests.schema import schema
@@ -36,7 +37,9 @@ Score = Annotated[str, Query(description="The column to compare. By default, the
 RunIds = Annotated[str, Query(description="The runs' ids, separated by commas.")]
 
 
-def _resolution(experiment: Lab[Any], body: Json, datasets: Datasets) -> GridResolution:
+def _resolution(
+    experiment: Lab[Any], body: Json, datasets: Datasets, paces: Paces
+) -> GridResolution:
     vary, given = body.get("vary"), body.get("settings", {})
     is_shaped = isinstance(vary, dict) and all(isinstance(v, list | str) for v in vary.values())
     if not (
@@ -56,7 +59,7 @@ def _resolution(experiment: Lab[Any], body: Json, datasets: Datasets) -> GridRes
             PlannedRun(run=id, settings=settings, rows=len(planned.trials))
             for id, (settings, planned) in plan.runs.items()
         ],
-        cost=Cost(trials=len(plan.seconds), seconds=round(sum(plan.seconds.values()), 2)),
+        cost=Cost(trials=plan.trials, seconds=round(paces.seconds(plan.work), 2)),
     )
 
 
@@ -69,11 +72,18 @@ def _resolution(experiment: Lab[Any], body: Json, datasets: Datasets) -> GridRes
 async def resolve_grid(request: Request, experiment: FoundLab) -> Response:
     """Check a grid, and list the runs to start for it. Trains nothing."""
     body, datasets = await json_object(request), request.app.state.datasets
+    paces = lookups.runs(request).paces
     asked = ascii(body)  # The order of the settings matters, and JSON's digest would sort them.
     return await cached_response(
         request,
-        ("resolve grid", experiment.id, digest(asked), datasets.cache_key(asked)),
-        lambda: _resolution(experiment, body, datasets).model_dump_json().encode(),
+        (
+            "resolve grid",
+            experiment.id,
+            digest(asked),
+            datasets.cache_key(asked),
+            paces.roughly(experiment.id),
+        ),
+        lambda: _resolution(experiment, body, datasets, paces).model_dump_json().encode(),
     )
 
 

@@ -31,7 +31,7 @@ class ExperimentInfo(BaseModel):
 
 class Cost(BaseModel):
     trials: int = Field(description="Models to train if none is cached.")
-    seconds: float = Field(description="Estimated training time on one core.")
+    seconds: float = Field(description="Training time on one core, at this server's latest pace.")
 
 
 class Snippets(BaseModel):

@@ -54,7 +54,8 @@ async def resolve_settings(request: Request, experiment: FoundLab) -> Response:
     def make() -> bytes:
         return resolution(request, experiment, given, whole=whole).model_dump_json().encode()
 
-    key = "resolve", experiment.id, settings, whole, public_base(request), *missing
+    pace = request.app.state.runs.paces.roughly(experiment.id)
+    key = "resolve", experiment.id, settings, whole, pace, public_base(request), *missing
     return await cached_response(request, key, make)
 
 

@@ -39,7 +39,7 @@ class ClassPreparations:
         self._turns = asyncio.Semaphore(self._lanes)
         self._planning = asyncio.Lock()
         # A class that is still in use a day later is gone over again, which keeps its replays.
-        self._begun = TTLCache[str, asyncio.Task[None]](10_000, DAY)
+        self._begun: TTLCache[str, asyncio.Task[None]] = TTLCache(10_000, DAY)
 
     def begin(self, room: Room) -> None:
         if room.code not in self._begun and not room.is_late:

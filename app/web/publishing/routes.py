@@ -69,7 +69,7 @@ async def _document(
         await preparation.wait(min(left, 1))
     ids, store = [point.run for point in preparation.coverage.points], service.storage.runs
     stored = await store.submit(store.finished, ids)
-    return PreparationDocument.of(preparation, stored, service.pool.size, _asker(request))
+    return PreparationDocument.of(preparation, stored, service, _asker(request))
 
 
 @router.post(

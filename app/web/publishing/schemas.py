@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from ...engine.runs.documents import Problem
+from ...engine.runs.service import Runs
 from ...i18n import _, language, say
 from ...kit.fields import Settings
 from ...teaching.publishing.coverage import DEFAULT_MINUTES, MAX_MINUTES
@@ -37,7 +38,7 @@ class PreparationDocument(BaseModel):
     runs: int = Field(description="How many of them are taken, nearest first.")
     share: float = Field(description="`runs` over `combinations`.")
     stored: int = Field(description="How many of `runs` the server has already.")
-    seconds: float = Field(description="Estimated time on one core for the others.")
+    seconds: float = Field(description="Time on one core for the others, at the server's pace.")
     done: int = Field(description="Runs that are ready with their replays, in this attempt.")
     failed: int = Field(description="Runs that failed, and were passed over.")
     error: Problem | None = Field(description="Why it failed, or why the last of `failed` did.")
@@ -47,9 +48,9 @@ class PreparationDocument(BaseModel):
     summary: str = Field(description="All this in a few sentences.")
 
     @classmethod
-    def of(cls, preparation: Preparation, stored: set[str], workers: int, asker: str) -> Self:
+    def of(cls, preparation: Preparation, stored: set[str], runs: Runs, asker: str) -> Self:
         coverage, failure = preparation.coverage, preparation.failure
-        left = (point.seconds for point in coverage.points if point.run not in stored)
+        left = (point.work for point in coverage.points if point.run not in stored)
         mistakes = preparation.mistakes.get(language(), [])
         reasons = [say(failure.message), *map(str, mistakes)] if failure else []
         document = cls(
@@ -59,7 +60,7 @@ class PreparationDocument(BaseModel):
             runs=len(coverage.points),
             share=len(coverage.points) / coverage.combinations if coverage.combinations else 1,
             stored=len(stored),
-            seconds=round(sum(left), 2),
+            seconds=round(sum(map(runs.paces.seconds, left)), 2),
             done=len(preparation.done),
             failed=len(preparation.failed),
             error=problem(failure.status, "\n".join(reasons)) if failure else None,
@@ -68,7 +69,7 @@ class PreparationDocument(BaseModel):
             may_stop=preparation.may_stop(asker),
             summary="",
         )
-        sentences = [document._coverage(), *document._state(workers)]
+        sentences = [document._coverage(), *document._state(runs.pool.size)]
         document.summary = ("" if language() == "zh" else " ").join(sentences)
         return document
 

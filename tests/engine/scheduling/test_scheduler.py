@@ -6,7 +6,7 @@ from shiftlab.engine.runs import run as run_module
 from shiftlab.engine.runs import service
 from shiftlab.engine.runs.execution import MIN_UPDATE_SECONDS
 from shiftlab.engine.scheduling import fair_queue
-from shiftlab.engine.scheduling.jobs import BACKGROUND
+from shiftlab.engine.scheduling.jobs import BACKGROUND, class_client
 from shiftlab.errors import Refusal
 from tests.engine.rigged import log, rigged
 
@@ -205,8 +205,8 @@ async def test_a_costly_first_repeat_does_not_jump_the_queue(tmp_path):
 async def test_the_expected_wait_counts_the_first_repeats_that_are_ahead(tmp_path):
     async with rigged(tmp_path) as rig:
         await rig.start("gate")
-        runs = [await rig.start(*acts(n, 8), client=n, repeats=3, seconds=0.5) for n in "abc"]
-        assert [run.snapshot.expected_seconds for run in runs] == [4, 8, 12]
+        runs = [await rig.start(*acts(n, 8), client=n, repeats=3, seconds=0.25) for n in "abc"]
+        assert [run.snapshot.expected_seconds for run in runs] == [2, 4, 6]
         rig.open_gate()
         assert (await rig.end(runs[-1])).expected_seconds is None
 
@@ -239,3 +239,71 @@ async def test_a_quick_run_and_a_probe_pass_long_trials_on_the_only_worker(tmp_p
         await rig.until(lambda: "hang:short" in rig.started)
         assert await rig.runs.probes.ask(quick, 0, {}, "cy") == {"weight": 8}
         assert sorted(rig.started) == ["hang:1", "hang:short", "ok:quick"]
+
+
+def member(code, name, *, is_live=False):
+    return class_client(code, name, is_live=is_live)
+
+
+async def test_a_homeworks_crowd_has_one_share_of_the_workers(tmp_path):
+    async with rigged(tmp_path, 2) as rig:
+        await rig.start("hang", client=member("crowd", "first"))
+        await rig.start("gate", client="early")
+        crowd = [await rig.start(f"ok:{n}", client=member("crowd", n)) for n in range(5)]
+        await rig.start("ok:visitor", client="bo")
+        await rig.start("ok:other-class", client=member("other", "cy"))
+        rig.open_gate()
+        await rig.end(crowd[-1])
+    assert rig.started[2:] == ["ok:visitor", "ok:other-class", *acts("", 5)]
+
+
+async def test_a_class_shares_its_turns_between_its_members(tmp_path):
+    async with rigged(tmp_path, 2) as rig:
+        large = await rig.start("hang", "gate", *acts("large", 3), client=member("class", "ann"))
+        small = await rig.start(*acts("small", 3), client=member("class", "bo"))
+        rig.open_gate()
+        await rig.end(small)
+        assert rig.started[2:5] == acts("small", 3)
+        assert not large.snapshot.ended
+
+
+async def test_a_live_class_goes_first_even_into_a_full_queue(tmp_path, monkeypatch):
+    monkeypatch.setattr(service, "MAX_UNFINISHED", 3)
+    async with rigged(tmp_path) as rig:
+        await rig.start("gate")
+        await rig.start("ok:visitor", client="bo")
+        last = await rig.start("ok:homework", client=member("homework", "cy"))
+        live = await rig.start("ok:live", client=member("live", "di", is_live=True), repeats=2)
+        assert live.snapshot.position == 1
+        rig.open_gate()
+        await rig.end(last)
+    assert rig.started == ["gate", "ok:live", "ok:live", "ok:visitor", "ok:homework"]
+
+
+async def test_a_live_class_does_not_wait_while_others_runs_are_planned(tmp_path):
+    async with rigged(tmp_path) as rig:
+        async with rig.runs._planning:
+            waiting = asyncio.create_task(rig.start("ok"))
+            await asyncio.sleep(0)
+            live = await rig.start("ok", client=member("live", "bo", is_live=True))
+        assert (await waiting).id == (await rig.end(live)).id
+    assert rig.started == ["ok"]
+
+
+async def test_equal_large_runs_are_told_that_they_take_turns_to_the_end(tmp_path):
+    async with rigged(tmp_path) as rig:
+        await rig.start("hang")
+        runs = [await rig.start(*acts(n, 40), client=n, seconds=0.5) for n in "abc"]
+        # Each needs 20 s. Before the first ends, the others have had six turns of 3 s too.
+        await rig.until(lambda: runs[0].snapshot.expected_seconds == 56)
+        assert runs[-1].snapshot.expected_seconds == 60
+
+
+async def test_a_page_that_has_counted_down_is_told_its_wait_again(tmp_path):
+    async with rigged(tmp_path) as rig:
+        await rig.start("hang")
+        run = await rig.start(*acts("m", 10), client="bo", seconds=0.5)
+        told = run.snapshot
+        rig.runs._unfinished[run.id].told -= 60
+        await rig.until(lambda: run.snapshot is not told)
+        assert run.snapshot.expected_seconds == told.expected_seconds == 5

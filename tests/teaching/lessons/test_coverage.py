@@ -24,6 +24,10 @@ def of_link(url, minutes=DEFAULT_MINUTES):
     return link_coverage(SharedLink.read(url, LABS, NO_DATASETS), minutes)
 
 
+def work(point):
+    return sum(point.work.values())
+
+
 def values(coverage, *names):
     return [tuple(point.params[name] for name in names) for point in coverage.points]
 
@@ -49,7 +53,7 @@ def test_every_steps_own_run_is_taken_however_little_time_there_is():
 
 
 def test_a_model_that_two_runs_share_is_paid_for_once():
-    few, both, many = (point.seconds for point in of_lesson(read()).points)
+    few, both, many = map(work, of_lesson(read()).points)
     assert many < min(few, both)
 
 
@@ -64,7 +68,7 @@ def test_one_gesture_comes_before_two_and_a_short_slide_before_a_long_one():
 
 def test_a_coverage_that_is_too_large_is_cut_at_its_time_or_at_the_most_runs():
     short = of_link("/lab/adversarial?methods=pgd&view.controls=epsilon", minutes=1)
-    assert 60 - 2 * short.points[-1].seconds < sum(point.seconds for point in short.points) <= 60
+    assert 60 - 2 * work(short.points[-1]) < sum(map(work, short.points)) <= 60
     distances = [round(abs(epsilon - 0.15), 9) for (epsilon,) in values(short, "epsilon")]
     assert distances == sorted(distances)
     assert short.combinations == 51

@@ -90,7 +90,7 @@ def test_sixty_four_runs_are_planned_from_lists_or_from_text(http):
         ({"seed": [*range(13)], "hidden": [2, 3, 4, 5, 6]}, {}, "would have 65"),
         ({"hidden": [4, 0]}, {}, "hidden must be a whole number"),
         ({"decay": "0,nan"}, {}, "decay must be a number"),
-        ({"seed": [*range(64)]}, {"repeats": 20}, "the limit for a grid is 120"),
+        ({"seed": [*range(64)]}, {"repeats": 20, "steps": 1000}, "the limit for a grid is 400"),
     ],
 )
 def test_a_bad_grid_is_refused_with_its_cause(http, vary, settings, why):
