@@ -10,11 +10,14 @@ import pytest
 
 from shiftlab.data.datasets import Datasets
 from shiftlab.engine.requests.request import request
+from shiftlab.errors import SettingsError
+from shiftlab.labs.adversarial.tasks import data_of
 from shiftlab.labs.registry import LABS
 from shiftlab.teaching.classroom.store import ClassStore
 from shiftlab.teaching.lessons.store import LessonStore
 from shiftlab.upgrades.lessons import upgraded_lesson
 from tests.application import application
+from tests.data.uploads.files import as_csv
 from tests.labs.compute import compute
 from tests.released.folders import HERE, LESSONS, unpacked
 from tests.teaching.classroom.hall import Member
@@ -105,14 +108,27 @@ def test_a_stored_step_on_the_trade_off_keeps_the_weights_that_it_may_name(tmp_p
     assert params["trades_weights"] == [0.1, 0.3, 1, 6]
 
 
+def test_a_step_still_trains_on_as_many_of_an_uploads_texts_as_the_release_allowed(tmp_path):
+    """Of 150 and 50 texts, the release tested on 14 of each class, and trained on up to 172."""
+    datasets, lab = Datasets(tmp_path), LABS["adversarial"]
+    rows = [(f"{place} {n}", int(n < 50), place) for place in ("cafe", "hotel") for n in range(200)]
+    table = datasets.upload(as_csv("text,label,source", rows).encode(), "texts", "ours.csv")[0].id
+    settings = {"dataset": table, "methods": ["standard", "vat"], "labelled": 20, "repeats": 1}
+    for size, tested in (172, 28), (160, 40), (100, 57):
+        for trial in request(lab, settings | {"train_size": size}, datasets).trials:
+            data = data_of(trial.inputs, datasets.content(table))
+            assert (len(data.train[1]), len(data.test[1])) == (200 - tested, tested)
+    assert request(lab, settings, datasets).params["train_size"] == 200 - 57
+    with pytest.raises(SettingsError, match="at most 172"):
+        request(lab, settings | {"train_size": 173}, datasets)
+
+
 @pytest.mark.results
 def test_the_releases_settings_still_give_all_that_a_step_can_name(tmp_path):
     for then in unpacked(HERE / "store-7de04a0.zip", tmp_path)["runs"]:
         lab, was, settings = LABS[then["experiment"]], then["result"], then["params"]
         if settings.get("ood_labels") == "hidden":
             continue
-        if lab.id == "adversarial" and settings["train_source"]:  # Today's test takes more rows.
-            settings |= {"train_size": 100, "labelled": 100}
         now = compute(lab, Datasets(tmp_path), **settings).result
         charts = [chart.id for chart in lab.figures(now)]
         named = {*then["charts"], *was["rows"][0], *was["summary"]} - {"source_b_accuracy"}

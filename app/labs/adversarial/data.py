@@ -24,6 +24,7 @@ class Draw:
     test_source: str
     turns: tuple[int, ...]
     stratified: bool
+    spared: int
     content: Content | None
 
     def stream(self, *purpose: str) -> np.random.Generator:

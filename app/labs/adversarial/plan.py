@@ -83,14 +83,15 @@ def _with_defaults(given: AdversarialSettings, most_rows: int) -> AdversarialSet
 
 
 def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[AdversarialSettings]:
-    task, most_rows = task_of(given.dataset), MAX_TRAIN_SIZE
+    task, usual_rows, most_rows = task_of(given.dataset), MAX_TRAIN_SIZE, MAX_TRAIN_SIZE
     titles, sources = {name: _(title) for name, title in DATASETS.items()}, {"": _("None")}
     if table := _corpus(given.dataset, datasets):
         titles[given.dataset], sources = table.title, checked_sources(table, fewest=1)
         given = with_sources(given, sources)
-        total = table.total(given.train_source)
-        most_rows = min(MAX_TEXTS, total - texts.held_out(total))
-    params = _with_defaults(given, most_rows)
+        counts = table.counts[given.train_source]
+        usual_rows = min(MAX_TEXTS, sum(counts) - texts.held_out(sum(counts)))
+        most_rows = min(MAX_TEXTS, sum(counts) - texts.fewest_held_out(counts))
+    params = _with_defaults(given, usual_rows)
     lacking = {"label_noise", *TEXT_ONLY} - {*_particular(params.dataset)}
     choices = {
         "focus": {name: choice_label(given, "focus", name) for name in ANY_DATA + task.focuses},
@@ -117,7 +118,7 @@ def resolve(given: AdversarialSettings, datasets: Datasets) -> Resolved[Adversar
     limits = {
         "epsilon": (0, max(task.widest, params.epsilon)),
         "attack_epsilon": (0, params.widest_attack),
-        "train_size": (2, most_rows),
+        "train_size": (2, max(usual_rows, params.train_size)),
         "labelled": (2, params.train_size),
     }
     return Resolved(params, choices | {"dataset": titles}, _unused(params), limits)
@@ -238,9 +239,11 @@ def _labels(
 
 def plan(params: AdversarialSettings, datasets: Datasets) -> list[Trial[AdversarialInputs]]:
     table, other, trials = _corpus(params.dataset, datasets), params.switched(), []
-    content = params.dataset if table else None
+    content, total = (params.dataset, table.total(params.train_source)) if table else (None, 0)
+    spared = params.train_size + texts.held_out(total) - total if table else 0
 
     def add(inputs: AdversarialInputs, variant: str | None, *, baseline: bool = False) -> None:
+        inputs = inputs.model_copy(update={"spared": spared}) if spared > 0 else inputs
         labels = _labels(params, inputs, variant, baseline=baseline)
         control = inputs.method == "standard"
         trials.append(Trial(labels, inputs, seconds(inputs, table), content, control))

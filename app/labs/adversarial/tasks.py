@@ -65,6 +65,7 @@ class AdversarialInputs(Inputs):
 
     turns: the angles, in degrees, of which each point of the moons' shifted test is turned by one.
     stratified: whether a table's tests have their sources' class shares, and are not balanced.
+    spared: how many of its usual rows a table's test leaves to training.
     """
 
     dataset: str
@@ -88,6 +89,7 @@ class AdversarialInputs(Inputs):
     test_source: str = ""
     turns: tuple[int, ...] = MOONS_TURNS
     stratified: bool = True
+    spared: int = 0
     judge: Judge = Judge()
 
     def for_training(self) -> Self:
@@ -258,7 +260,7 @@ def _drawn(dataset: str, draw: Draw) -> Data:
 
 
 def data_of(inputs: AdversarialInputs, content: Content | None = None) -> Data:
-    tests = inputs.train_source, inputs.test_source, inputs.turns, inputs.stratified
+    tests = inputs.train_source, inputs.test_source, inputs.turns, inputs.stratified, inputs.spared
     draw = Draw(inputs.seed, inputs.repeat, inputs.label_noise, *tests, content)
     return _drawn(inputs.dataset, draw)
 

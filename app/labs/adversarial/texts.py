@@ -22,8 +22,21 @@ MAX_TYPED = 1000  # A probe takes a text of this many characters.
 
 
 def held_out(total: int) -> int:
-    """How many of its texts the training source gives to its test."""
+    """How many of its texts the training source gives to its test, unless training needs them."""
     return min(round(HELD_OUT * total), MOST_TESTED)
+
+
+def _quotas(counts: Sequence[int], *, is_trained_on: bool) -> list[int]:
+    """A balanced test takes equally many of each class, but at most half of one trained on."""
+    share, most = (HELD_OUT, MOST_TESTED) if is_trained_on else (1, MOST_SHIFTED)
+    each = min(most // len(counts), max(round(share * min(counts)), 10))
+    return [min(each, count // 2) if is_trained_on else each for count in counts]
+
+
+def fewest_held_out(counts: Sequence[int]) -> int:
+    """The test gives way to training until it is no larger than a balanced one would be."""
+    balanced = _quotas([count for count in counts if count], is_trained_on=True)
+    return min(held_out(sum(counts)), sum(balanced))
 
 
 def tokens(texts: Sequence[list[str]], vocabulary: Sequence[str], length: int) -> Rows:
@@ -41,17 +54,15 @@ def _shuffled(table: Texts, draw: Draw, source: str) -> Labels:
 
 def _stratified(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
     rows = _shuffled(table, draw, source)
-    size = held_out(len(rows)) if source == draw.train_source else MOST_SHIFTED
+    size = held_out(len(rows)) - draw.spared if source == draw.train_source else MOST_SHIFTED
     return stratified_split(rows, table.labels, size)
 
 
 def _balanced(table: Texts, draw: Draw, source: str) -> tuple[Labels, Labels]:
-    """The test takes equally many of each class, but of the training source at most half of one."""
-    rows, is_trained_on = _shuffled(table, draw, source), source == draw.train_source
+    rows = _shuffled(table, draw, source)
     classes = [np.flatnonzero(table.labels[rows] == one) for one in np.unique(table.labels[rows])]
-    share, most = (HELD_OUT, MOST_TESTED) if is_trained_on else (1, MOST_SHIFTED)
-    each = min(most // len(classes), max(round(share * min(map(len, classes))), 10))
-    taken = [one[: min(each, len(one) // 2) if is_trained_on else each] for one in classes]
+    quotas = _quotas([*map(len, classes)], is_trained_on=source == draw.train_source)
+    taken = [one[:quota] for one, quota in zip(classes, quotas, strict=True)]
     held = np.sort(np.concatenate(taken))
     return rows[held], np.delete(rows, held)
 
