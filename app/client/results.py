@@ -76,10 +76,14 @@ class Run:
         return next(iter(self.figures.values()))
 
     def figures_with(
-        self, *, pin: "Run | None" = None, entry: Mapping[str, Any] | None = None
+        self,
+        *,
+        pin: "Run | None" = None,
+        entry: Mapping[str, Any] | Iterable[Mapping[str, Any]] | None = None,
     ) -> dict[str, "Figure"]:
-        """Return `figures` with another run drawn in, or an entry that `evaluate` returned."""
-        query = {"pin": pin.id if pin else "", "entry": entry["id"] if entry else ""}
+        """Return `figures` with another run drawn in, or entries that `evaluate` returned."""
+        entries = [entry] if isinstance(entry, Mapping) else entry or ()
+        query = {"pin": pin.id if pin else "", "entry": ",".join(one["id"] for one in entries)}
         return _figures(self._request("GET", f"/runs/{self.id}/figures", query=query).json())
 
     def data(self) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
@@ -90,14 +94,28 @@ class Run:
         return _rows(train), _rows(test)
 
     def evaluate(
-        self, model: Any, name: str | None = None, *, trained_on: Iterable[str] | None = None
+        self,
+        model: Any,
+        name: str | None = None,
+        *,
+        trained_on: Iterable[str] | None = None,
+        kind: str | None = None,
+        row: int | None = None,
     ) -> dict[str, Any]:
-        """Test your own model beside this run's, and return its entry. It runs on this computer.
+        """Test your own model or method beside this run's, and return its entry. It runs here.
 
         model: a scikit-learn estimator, of which a copy is fitted to the training rows, or a
             function from a list of texts to their labels.
         trained_on: the texts that such a function learnt from. It is refused if the test holds any.
+        kind: attack, augmentation, cleaner, defence or loss, if `model` is a method of that kind.
+        row: the one of `rows` whose model, data and training that method gets, if not the usual.
         """
+        if kind is not None:
+            from .own_function import handed_in
+
+            asked = {"kind": kind, "name": name or name_of(model), "row": row}
+            given = {key: value for key, value in asked.items() if value is not None}
+            return handed_in(self._request, self.id, model, given)
         train, test = self.data()
         texts = [row["text"] for row in test]
         # The made-up reviews are drawn afresh, so one may come up twice and that is no leak.

@@ -1,4 +1,4 @@
-"""Somebody's own model, tested beside a run's. See docs/explore/own-model.md."""
+"""Somebody's own model or method, tested beside a run's. See docs/explore/own-model.md."""
 
 import csv
 import io
@@ -21,6 +21,8 @@ Scores = dict[str, Estimate | None]
 # For each test that has labels, by its column, which of its texts an entry got right.
 Marks = Mapping[str, NDArray[np.bool_]]
 
+MODEL = "model"  # The kind of an entry that was handed in as predictions.
+
 # An id is a number that stands for the whole test, followed by this many places for its texts.
 PLACES = 100_000
 
@@ -32,9 +34,10 @@ LEAKED = N_(
 
 @dataclass(frozen=True)
 class Entry:
-    """What is kept of an entry. The predictions themselves are not.
+    """What is kept of an entry. What was handed in is not.
 
     leaked: whether it scores like a model that was trained on the test's texts.
+    kind, row: for a method, its kind and the run's row that its exercise was set on.
     """
 
     id: str
@@ -42,6 +45,8 @@ class Entry:
     name: str
     scores: Scores
     leaked: bool = False
+    kind: str = MODEL
+    row: int | None = None
 
     def mean(self, column: str) -> float | None:
         return score.mean if (score := self.scores[column]) else None

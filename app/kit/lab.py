@@ -13,6 +13,7 @@ from ..i18n import Message
 from . import derived, marks, says
 from .cards import Gallery
 from .charts import Chart
+from .exercises import Exercise
 from .export import Exported
 from .fields import TrainingSettings
 from .parts import (
@@ -62,6 +63,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     notes: like a `say`, for caveats that follow the answers whichever question is asked.
     examples: galleries that show the data.
     probe, replay, own_models: asking a model, watching it learn, and testing somebody's own.
+    exercises: for each kind of method that a visitor may write for its runs, how it is scored.
     export: runs in a worker, for ``weights.npz``.
 
     Each of the others replaces what would be derived.
@@ -107,6 +109,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     probe: Probe[S, Any, Any] | None = None
     replay: Replay[S, Any] | None = None
     own_models: OwnModels[S, Any] | None = None
+    exercises: Mapping[str, Exercise[S, Any]] = field(default_factory=dict)
     export: Callable[[Any, Content | None, Weights], Exported] | None = None
 
     training: Training[S, Any, TrialDetails] | None = None

@@ -14,8 +14,8 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar
 from pydantic import AfterValidator, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
-from ..errors import ShiftlabError
-from . import returns
+from ..errors import MethodError, ShiftlabError
+from ..harness import returns
 
 Options = Mapping[str, bool | int | float]
 
@@ -103,7 +103,7 @@ class Methods(Mapping[str, M], Generic[M]):
     changes: ClassVar[int] = 0  # Whatever is derived from any table is stale once this rises.
     _collected: ClassVar[list[Addition] | None] = None
 
-    def __init__(self, kind: str, record: type[M], checked: Callable[[Any], Any]) -> None:
+    def __init__(self, kind: str, record: type[M], checked: Callable[..., Any]) -> None:
         self.kind, self._record, self._checked = kind, record, checked
         self.labels: dict[str, str] = {}
         self._current: dict[str, M] = {}
@@ -132,7 +132,7 @@ class Methods(Mapping[str, M], Generic[M]):
     def install(self, id: str, method: M, version: str) -> None:
         """Take in a method that is not built in. What it returns is checked at every call."""
         self._check_id(id)
-        checked = self._checked(method.function)
+        checked = self._checked(method.function, MethodError)
         self._put(id, replace(method, function=checked, version=version))
         self._versions[f"{id}@{version}"] = self._current[id]
 

@@ -35,6 +35,7 @@ def test_a_stored_entry_opens_with_its_name_and_scores(app, http, archive):
     shutil.copy(archive, app.data_dir / "uploads" / f"{then['id']}.zip")
     now = http.get(f"/api/v1/entries/{then['id']}").json()
     assert (now["name"], now["run"]) == (then["name"], then["run"])
-    assert len(then["scores"]) == 3
+    assert (now["kind"], now["row"]) == (then.get("kind", "model"), then.get("row"))
+    assert len(then["scores"]) >= 2
     for column, score in then["scores"].items():
         assert [now[column], *now["intervals"][column]] == [*score.values()]

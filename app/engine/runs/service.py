@@ -92,7 +92,7 @@ class Runs:
         on_demand = OnDemandJobs(self._scheduler)
         self.models = Models(on_demand, self._trials, storage.datasets)
         self.probes = Probes(on_demand, self.models)
-        self.entries = Entries(on_demand, storage, self.analyser)
+        self.entries = Entries(on_demand, storage, self.analyser, self.models)
         self.replays = Replays(on_demand, self._trials)
         self._unfinished: dict[str, _Unfinished] = {}
         self._ended = LRUCache[str, Run](ENDED_BYTES, _memory)

@@ -2,7 +2,7 @@
 
 An entry lies among the uploaded tables, so the quota and ``prune`` treat it as they do those. Its
 archive holds ``entry.json``: the format's number and the fields of `Entry`. Format 2 added
-`leaked`.
+`leaked`, and format 3 `kind` and `row`.
 """
 
 import io
@@ -23,7 +23,7 @@ MEMBER = "entry.json"
 @dataclass(frozen=True)
 class _Stored:
     entry: Entry
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
 
 
 _STORED = TypeAdapter(_Stored)

@@ -19,6 +19,7 @@ from .analysis import measures
 from .checklist import CHECKS
 from .evaluation import ROBUST_BALANCED
 from .examples import examples
+from .exercises import EXERCISES
 from .methods import ATTACKS, DEFENCES, NORM_NAMES, VARIANT_NAMES
 from .plan import plan, resolve, roles
 from .probe import PROBE
@@ -231,6 +232,7 @@ ADVERSARIAL = Lab(
     probe=PROBE,
     replay=REPLAY,
     export=export,
+    exercises=EXERCISES,
     summarise=partial(findings.summarise, QUESTIONS),
     revision=5,
     figures=partial(figures.figures, QUESTIONS),

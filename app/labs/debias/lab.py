@@ -16,6 +16,7 @@ from ...ml.debiasing import bias_only, losses
 from . import figures, findings
 from .analysis import measures
 from .examples import examples
+from .exercises import LOSS
 from .methods import LOSSES
 from .plan import plan, resolve
 from .probe import PROBE
@@ -155,6 +156,7 @@ DEBIAS = Lab(
     probe=PROBE,
     replay=REPLAY,
     export=export,
+    exercises={"loss": LOSS},
     summarise=partial(findings.summarise, QUESTIONS),
     revision=5,
     figures=partial(figures.figures, QUESTIONS),

@@ -11,7 +11,7 @@ from ...kit.parts import Arms, Column, Probe, Training, Trial
 from ...kit.questions import Question
 from ...kit.replay import Replay
 from ...kit.trial import Row
-from . import analysis, examples, figures, plan, probe, settings, suspects
+from . import analysis, examples, exercises, figures, plan, probe, settings, suspects
 from .findings import augmentation, label_noise, preprocessing, sample_size
 from .methods import BUILT_IN, NAMES
 from .replay import layout, observe
@@ -100,6 +100,7 @@ AUGMENTATION = Lab(
     probe=Probe(probe.Drawing, probe.ask, probe.show, probe.augmentation_form),
     replay=REPLAY,
     export=export,
+    exercises={"augmentation": exercises.AUGMENTATION},
     analysis=analysis.augmentation,
     revision=4,
     examples=examples.augmentation_examples,
@@ -165,6 +166,7 @@ LABEL_NOISE = Lab(
     ),
     replay=REPLAY,
     export=export,
+    exercises={"cleaner": exercises.CLEANER},
     suspects=either(lambda result: None, suspects.listed),
     analysis=either(analysis.label_noise, suspects.analysis),
     revision=4,

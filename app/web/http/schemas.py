@@ -26,6 +26,7 @@ class ExperimentInfo(BaseModel):
     has_replay: bool = Field(description="Whether its models can be watched as they train.")
     has_weights: bool = Field(description="Whether it trains models, which can be downloaded.")
     has_entries: bool = Field(description="Whether its runs can test a model of your own.")
+    exercises: list[str] = Field(description="The kinds of method that you can write for its runs.")
     has_fit: bool = Field(description="Whether it fits a line, which `fit.csv` gives.")
 
 

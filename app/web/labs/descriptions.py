@@ -44,6 +44,7 @@ def describe(experiment: Lab[Any], datasets: Datasets) -> ExperimentInfo:
         has_replay=bool(experiment.replay),
         has_weights=bool(experiment.export),
         has_entries=bool(experiment.own_models),
+        exercises=list(experiment.exercises),
         has_fit=bool(experiment.fit),
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -13,6 +14,8 @@ from ...i18n import _, say
 from ...kit.charts import Chart, brought_forward
 from ...kit.claims import claims
 from ...kit.entries import Entry
+from ...kit.entry_chart import entry_charts
+from ...kit.parts import Result
 from ...kit.trial import Row
 from ...teaching.lessons.link_lesson import guess_answer
 from ..http.problems import problem
@@ -51,9 +54,14 @@ def event(run: Snapshot, base: str) -> bytes:
     return b"event: %s\ndata: %s\n\n" % (b"end" if run.ended else b"progress", document(run, base))
 
 
-def charts(run: Snapshot, entry: Entry | None = None) -> list[Chart]:
+def charts(run: Snapshot, entries: Sequence[Entry] = ()) -> list[Chart]:
     if not (result := run.result):
         return []
+    methods = entry_charts(run.experiment.exercises, result, entries)
+    return [*methods, *_lab_charts(run, result, next(iter(entries), None))]
+
+
+def _lab_charts(run: Snapshot, result: Result[Any], entry: Entry | None) -> list[Chart]:
     spoken_of = result.details.get("highlight", [])
     own = run.experiment.own_models
     drawn = own.figures(result, entry) if own and entry else run.experiment.figures(result)
@@ -68,8 +76,8 @@ def figures(drawn: Sequence[Chart]) -> bytes:
     return _FIGURES.dump_json(as_figures(drawn))
 
 
-def charts_with(run: Snapshot, pinned: Snapshot | None, entry: Entry | None) -> list[Chart]:
-    drawn = charts(run, entry)
+def charts_with(run: Snapshot, pinned: Snapshot | None, *entries: Entry | None) -> list[Chart]:
+    drawn = charts(run, [entry for entry in entries if entry])
     if not (pinned and drawn):
         return drawn
     lead, *further = with_pinned(drawn, charts(pinned))
@@ -81,8 +89,8 @@ def charts_with(run: Snapshot, pinned: Snapshot | None, entry: Entry | None) -> 
     return [lead, *further]
 
 
-def run_figures(run: Snapshot, pinned: Snapshot | None, entry: Entry | None = None) -> bytes:
-    return figures(charts_with(run, pinned, entry))
+def run_figures(run: Snapshot, pinned: Snapshot | None, entries: Sequence[Entry] = ()) -> bytes:
+    return figures(charts_with(run, pinned, *entries))
 
 
 def view(run: Snapshot) -> bytes:

@@ -26,6 +26,7 @@ from . import answers
 KEEP_ALIVE = Body.of(b": still working\n\n")
 # Proxies close a stream that has been silent for a minute.
 KEEP_ALIVE_SECONDS = 15
+MOST_ENTRIES = 100
 MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "md": "text/markdown", "tex": "text/x-tex"}
 
 NOT_DONE = phrase("run.not-done", "This needs a finished run, and this run's status is “{status}”.")
@@ -35,6 +36,7 @@ Wait = Annotated[
 ]
 Pin = Annotated[str, Query(description="Another run to draw into the same charts.")]
 EntryId = Annotated[str, Query(description="An entry of this run to draw into its charts.")]
+EntryIds = Annotated[str, Query(description="Entries of this run to draw, separated by commas.")]
 
 router = APIRouter(tags=["Runs"], responses=problems(404))
 
@@ -96,6 +98,15 @@ async def drawn_entry(request: Request, run: Run, id: str) -> Entry | None:
     return entry
 
 
+async def drawn_entries(request: Request, run: Run, ids: str) -> list[Entry]:
+    """The same for ids that are separated by commas. The line has room for one model."""
+    asked, most = dict.fromkeys(ids.split(",")), MOST_ENTRIES if run.experiment.exercises else 1
+    if len(asked) > most:
+        problem = _("This run's charts can show at most {limit} of your entries at once.")
+        raise SettingsError({"entry": problem.format(limit=most)})
+    return [entry for id in asked if (entry := await drawn_entry(request, run, id))]
+
+
 def finished(run: Run) -> Snapshot:
     if run.status != "done":
         raise Refusal(409, NOT_DONE(status=run.status))
@@ -152,13 +163,13 @@ async def _events(request: Request, run: Run) -> AsyncGenerator[Body]:
 
 @router.get("/runs/{run}/figures", response_model=list[Figure], responses=problems(422))
 async def get_figures(
-    request: Request, run: FoundRun, pin: Pin = "", entry: EntryId = ""
+    request: Request, run: FoundRun, pin: Pin = "", entry: EntryIds = ""
 ) -> Response:
     """The run's charts as Plotly JSON, partial while it is running."""
     snapshot = await runs(request).latest(run)
     pinned = await pinned_run(request, snapshot, pin)
     key = "figures", snapshot.serial, pinned and pinned.serial, entry
-    make = partial(answers.run_figures, snapshot, pinned, await drawn_entry(request, run, entry))
+    make = partial(answers.run_figures, snapshot, pinned, await drawn_entries(request, run, entry))
     return await cached_response(request, key, make, of=[snapshot, pinned])
 
 

@@ -170,6 +170,7 @@ class Visit:
             "preparation": [post("/preparations", json=one)["id"] for one in targets],
             "format": ["csv", "md", "tex"],
             "student": [1],
+            "kind": list(LABS[lab].exercises),
             "file": [image],
         }
         runs = f"{self.run['id']},{second['id']}"
@@ -289,6 +290,24 @@ def test_suspects_go_only_to_those_who_may_read_the_rows(app):
         assert stranger.get(f"{path}/suspects.csv").status_code == 403
         assert "row •••" in stranger.get(path).json()["result"]["findings"][0]
         assert owner.get(f"{path}/weights.npz").status_code == 409
+
+
+@pytest.mark.parametrize(("lab", "kind"), [("adversarial", "attack"), ("debias", "loss")])
+def test_an_exercises_materials_are_rows_too_although_they_hold_no_words(app, lab, kind):
+    with app.http() as owner, app.http() as stranger:
+        settings = SETTINGS[lab][0] | {"dataset": upload(owner, KINDS[lab])["id"]}
+        run = owner.post(f"{API}/experiments/{lab}/runs?wait=60", json=settings).json()["id"]
+        materials = f"{API}/runs/{run}/exercises/{kind}/materials.npz"
+        assert owner.get(materials).status_code == 200
+        assert stranger.get(materials).status_code == 403
+        assert stranger.post(f"{API}/runs/{run}/entries?kind={kind}").status_code == 403
+
+
+def test_a_cleaner_cannot_be_scored_on_an_upload(app):
+    with app.http() as owner:
+        settings = {"dataset": upload(owner, "features")["id"]}
+        run = owner.post(f"{API}/experiments/label-noise/runs?wait=60", json=settings).json()["id"]
+        assert "Nobody knows" in owner.get(f"{API}/runs/{run}/exercises/cleaner").json()["detail"]
 
 
 def test_owners_and_the_lecturer_choose_whether_the_rows_are_shared(app):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from shiftlab.errors import MethodError
-from shiftlab.kit import Loss, LossInputs, returns
+from shiftlab.harness import returns
+from shiftlab.kit import Loss, LossInputs
 from shiftlab.ml.adversarial.attacks import Target
 from shiftlab.ml.adversarial.network_models import VectorModel
 from shiftlab.ml.adversarial.norms import L2, L_INF
@@ -23,15 +24,20 @@ def target():
 
 def call_loss(function):
     z = np.zeros((2, 3), np.float32)
-    return returns.of_loss(function)(LossInputs(z, np.arange(2), z, z[:, :1]))
+    return returns.of_loss(function, MethodError)(LossInputs(z, np.arange(2), z, z[:, :1]))
 
 
 def call_attack(function):
-    return target().attack(L_INF, 0.1, np.random.default_rng(0), returns.of_attack(function))
+    return target().attack(
+        L_INF, 0.1, np.random.default_rng(0), returns.of_attack(function, MethodError)
+    )
 
 
 def call_defence(function):
-    test, hyper = target(), Hyperparameters(returns.of_defence(function), L_INF, 0.1, 3, 2, 0.01)
+    test, hyper = (
+        target(),
+        Hyperparameters(returns.of_defence(function, MethodError), L_INF, 0.1, 3, 2, 0.01),
+    )
     rng = np.random.default_rng(0)
     return final_model(train_with_defence(test.model, test.rows, test.labels, hyper, rng))
 
@@ -74,7 +80,7 @@ def test_an_attack_edits_only_copies_and_draws_afresh_at_each_start():
             array[:] = 0
         return ball.uniform()
 
-    ours, rng, search = target(), np.random.default_rng(0), returns.of_attack(vandal)
+    ours, rng, search = target(), np.random.default_rng(0), returns.of_attack(vandal, MethodError)
     first, second = (ours.attack(L2, 0.1, rng, search).delta for _ in range(2))
     assert not np.array_equal(first, second)
     assert np.array_equal(ours.logits(), target().logits())
@@ -87,7 +93,7 @@ def test_a_stateful_loss_gets_copies_and_what_it_makes_is_checked():
         return lambda batch: None
 
     y, z = np.arange(2), np.zeros((2, 3))
-    loss = returns.of_loss(make)(y, z)
+    loss = returns.of_loss(make, MethodError)(y, z)
     assert y.tolist() == [0, 1]
     with pytest.raises(MethodError, match="must return a Loss"):
         loss(LossInputs(z, y, z, z))
