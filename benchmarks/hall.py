@@ -18,6 +18,7 @@ import psutil
 
 from benchmarks import class_hall, crowds, heavy_users, lesson_hall
 from benchmarks.first_visit import first_visit
+from benchmarks.hand_ins import hand_ins
 from benchmarks.serving import serve
 from shiftlab.web.http.listening import allow_many_connections
 
@@ -31,6 +32,7 @@ SCENARIOS = {
         lesson_hall.prepared_lesson,
         lesson_hall.cold_lesson,
         class_hall.live_class,
+        hand_ins,
         crowds.one_link,
         crowds.different_seeds,
         crowds.different_tests,
@@ -44,7 +46,7 @@ SCENARIOS = {
 }
 SHARES = {"different-seeds": 1 / 2, "different-tests": 1 / 4}
 FLAGS = {"probe": ["--workers", "1"]}
-NEED_LESSONS = {"prepared-lesson", "cold-lesson", "live-class"}
+NOT_IN_FIRST_RELEASE = {"hand-ins", "prepared-lesson", "cold-lesson", "live-class"}
 
 
 @contextmanager
@@ -86,7 +88,7 @@ def main():
     for name in options.scenarios:
         print(f"{name}: {SCENARIOS[name].__doc__.splitlines()[0]}", flush=True)
         met, seconds = measure(name, options.students)
-        if options.beside and name not in NEED_LESSONS:
+        if options.beside and name not in NOT_IN_FIRST_RELEASE:
             print(" the first release:", flush=True)
             _, released = measure(name, options.students, options.beside)
             if name in SHARES:

@@ -56,8 +56,9 @@ class Connection:
         self._writer.close()
 
     async def ask(self, path, settings=None, *, method=None, on_data=None):
-        """GET, or POST with `settings`. Any status but a success or a 429 is an error."""
-        body = b"" if settings is None else json.dumps(settings).encode()
+        """GET, or POST with `settings` or a file. Any status but a success or a 429 is an error."""
+        is_json = not isinstance(settings, bytes | None)
+        body = json.dumps(settings).encode() if is_json else settings or b""
         self._writer.write(
             f"{method or ('POST' if body else 'GET')} {path} HTTP/1.1\r\n"
             f"Host: 127.0.0.1:{self._port}\r\nAccept-Encoding: gzip\r\n{self._more}"

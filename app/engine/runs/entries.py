@@ -160,7 +160,8 @@ class Entries:
         trial, weights = set_task.task.trial, await self._weights(run, set_task, client)
         id = await asyncio.to_thread(self._uploads.identify, data, kind, run.id, set_task.row, name)
         args = set_task.exercise.judge, trial.inputs, weights, data, harness_words()
-        call = Call(judge_hand_in, args, trial.content, trial.seconds)
+        pace = f"{run.experiment.id} {kind} hand-in"
+        call = Call(judge_hand_in, args, trial.content, trial.seconds, kind=pace)
         key = digest("hand-in", id, language())
         scores = await self._jobs.run(single_call(key, call), client, Priority.VISITOR)
         if isinstance(scores, Slip):
