@@ -123,6 +123,7 @@ class _Exchange(httpx.SyncByteStream):
 class Application(httpx.BaseTransport):
     def __init__(self, portal, app):
         self._portal, self._pool = portal, app.state.runs.pool
+        self._class_preparations = app.state.class_preparations
         # uvicorn puts this in front, so that a proxy on loopback can name its visitors.
         self._app = ProxyHeadersMiddleware(app)
         self.url = f"http://127.0.0.1:{app.state.settings.port}"
@@ -153,6 +154,9 @@ class Application(httpx.BaseTransport):
     def command(self, *arguments, **variables):
         with self.answering_clients():
             return call_command(*arguments, "--server", self.url, **variables)
+
+    def until_classes_are_prepared(self):
+        self._portal.call(asyncio.wait, list(self._class_preparations._begun.values()))
 
     @contextmanager
     def training_held(self):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -39,10 +39,15 @@ def resolved(experiment: Lab[S], given: Mapping[str, Any], datasets: Datasets) -
     return experiment.resolve(validated(experiment.settings, given), datasets)
 
 
-def overrides(experiment: Lab[Any], params: Json, datasets: Datasets) -> Json:
-    """Return the settings that differ from their defaults, which may depend on other settings."""
-    needed = dict(params)
-    for name in reversed(params):
+def overrides(
+    experiment: Lab[Any], params: Json, datasets: Datasets, among: Container[str] | None = None
+) -> Json:
+    """Return the settings that differ from their defaults, which may depend on other settings.
+
+    It saves time to say `among` which they are, if that is known.
+    """
+    needed = {name: value for name, value in params.items() if among is None or name in among}
+    for name in reversed(list(needed)):
         rest = {other: value for other, value in needed.items() if other != name}
         try:
             same = resolved(experiment, rest, datasets).params.model_dump() == params

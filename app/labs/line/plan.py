@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, partial
 from itertools import product
 
 from ...data.content import WITH_MODEL
@@ -229,11 +230,16 @@ def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:
         (True, {params.train_source: 1.0}, params.sizes, params.models),
         *((False, m, params.mixture_sizes, params.mixture_models) for m in params.mixtures),
     ]
+    sets = [
+        {n: mixtures.parts(mixture, n, params.train_source) for n in sizes}
+        for _baseline, mixture, sizes, _models in grids
+    ]
+    work = cache(partial(seconds, params, data))
     table = "" if is_toy else params.dataset
     trials: list[Trial[LineInputs]] = []
     for repeat in range(params.repeats):
         in_repeat = []
-        for baseline, mixture, sizes, models in grids:
+        for (baseline, mixture, _sizes, models), sized in zip(grids, sets, strict=True):
             uses_b = is_toy and "B" in (params.train_source, params.test_source, *mixture)
             draw = Draw(
                 dataset=params.dataset,
@@ -250,14 +256,13 @@ def plan(params: LineSettings, datasets: Datasets) -> list[Trial[LineInputs]]:
                 "mixture": mixtures.label(mixture, params),
                 "shares": mixtures.shares(mixture),
             }
-            for n, model in product(sizes, models):
-                parts = mixtures.parts(mixture, n, params.train_source)
+            for (n, parts), model in product(sized.items(), models):
                 embeds = model in EMBEDDING_MODELS
                 role = {"baseline": baseline and not embeds, "repeat": repeat}
                 trial = Trial(
                     {"model": model, "n_train": n, **labels, **role},
                     LineInputs(draw=draw, parts=parts, model=model, ood_labels=params.ood_labels),
-                    seconds(params, data, model, n, len(models)),
+                    work(model, n, len(models)),
                     table + WITH_MODEL if embeds else table or None,
                 )
                 in_repeat.append(trial)

@@ -22,6 +22,7 @@ from ...engine.requests.request import (
 )
 from ...errors import SettingsError
 from ...kit.lab import Lab
+from ...kit.parts import Resolved
 from ...kit.trial import Json
 from .gestures import count_stops, gestures
 from .mistakes import Mistake
@@ -107,9 +108,9 @@ class SharedLink:
         """
         tried: set[str] = set()
         found = {run_id(self.experiment, self.start.resolved.params)}
-        layer = [(0.0, self.start)]
+        layer = [(0.0, self.start.resolved, self.start.params)]
         while layer:
-            moves = [self._moves(slid, planned) for slid, planned in layer]
+            moves = [self._moves(*place) for place in layer]
             layer = []
             for slid, kept, change in heapq.merge(*moves, key=lambda move: move[0]):
                 if (settings := json.dumps(kept | change, sort_keys=True)) in tried:
@@ -118,20 +119,23 @@ class SharedLink:
                 planned = self._after(kept, change, found)
                 yield planned
                 if planned and not self.needs_another_download(planned):
-                    layer.append((slid, planned))
+                    layer.append((slid, planned.resolved, kept | change))
 
     def needs_another_download(self, planned: Request) -> bool:
         """Whether a run needs public data that the server lacks and the link does not use."""
         missing = missing_downloads(self.experiment, planned.resolved.params, self.datasets)
         return not set(missing) <= set(self.experiment.downloads(self.start.resolved.params))
 
-    def _moves(self, slid: float, at: Request) -> list[tuple[float, Json, Json]]:
-        """For each gesture: how far sliders have travelled, the settings kept, and the change."""
-        given, moves = overrides(self.experiment, at.params, self.datasets), []
+    def _moves(self, slid: float, at: Resolved[Any], named: Json) -> list[tuple[float, Json, Json]]:
+        """For each gesture: how far sliders have travelled, the settings kept, and the change.
+
+        Only the settings that are `named` may differ from their defaults.
+        """
+        given, moves = overrides(self.experiment, at.params.model_dump(), self.datasets, named), []
         for name, field in self.controls.items():
-            if name not in at.resolved.unused:
+            if name not in at.unused:
                 kept = {k: v for k, v in given.items() if k not in field.get("x-resets", [])}
-                each = gestures(name, field, at.resolved)
+                each = gestures(name, field, at)
                 moves += [(slid + distance, kept, {name: value}) for distance, value in each]
         return sorted(moves, key=lambda move: move[0])
 

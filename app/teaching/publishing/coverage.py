@@ -89,8 +89,11 @@ class _Budget:
 
     def take(self, planned: Request, steps: Sequence[int], replays: int, *, is_start: bool) -> bool:
         """Say whether the run was taken. One that a step opens with always is."""
-        lab, new = planned.experiment, planned.distinct.keys() - self._trained
-        work = defaultdict(float, work_of(lab, (planned.distinct[inputs] for inputs in new)))
+        lab = planned.experiment
+        new = {
+            inputs: one for inputs, one in planned.distinct.items() if inputs not in self._trained
+        }
+        work = defaultdict(float, work_of(lab, new.values()))
         if replays:
             usual = fmean(trial.seconds for trial in planned.distinct.values())
             work[replay_kind(lab.id)] = replays * replay_work(usual)
@@ -101,7 +104,7 @@ class _Budget:
         if not is_start and (seconds > self._left or len(self._points) >= MAX_RUNS):
             return False
         self._left -= seconds
-        self._trained |= new
+        self._trained.update(new)
         id = run_id(lab, planned.resolved.params)
         for kind, units in self._points[id].work.items() if id in self._points else ():
             work[kind] += units

@@ -1,5 +1,7 @@
 """Which runs are prepared for a lesson or a link, in what order and at what cost."""
 
+import cProfile
+
 import pytest
 
 from shiftlab.engine.requests.request import resolved, run_id
@@ -101,3 +103,14 @@ def test_a_control_starts_no_download_that_the_link_does_not_need():
 def test_a_links_grid_is_prepared_with_it():
     coverage = of_link("/lab/sample-size?view.controls=&view.grid=seed=0,5&view.by=hidden=4,32")
     assert values(coverage, "seed", "hidden") == [(0, 32), (0, 4), (5, 4), (5, 32)]
+
+
+def test_the_search_from_a_link_plans_each_run_once_and_resolves_it_a_few_times(monkeypatch):
+    monkeypatch.setattr("shiftlab.teaching.publishing.coverage.MAX_RUNS", 120)
+    link = SharedLink.read("/lab/line?repeats=1", LABS, NO_DATASETS)
+    with cProfile.Profile() as profile:
+        runs = len(link_coverage(link, 60).points)
+    calls = {entry.code: entry.callcount for entry in profile.getstats()}
+    assert runs == 120
+    assert calls[link.experiment.training.plan.__code__] < 1.5 * runs
+    assert calls[resolved.__code__] < 8 * runs
