@@ -17,6 +17,7 @@ import pytest
 from shiftlab.engine.storage.run_store import FORMAT
 from shiftlab.labs.registry import LABS
 from tests.application import Application, application
+from tests.harness.methods import CASES
 from tests.labs.documented import reproduces
 from tests.labs.line.own_model import predictions
 from tests.released.folders import HERE, unpacked
@@ -137,3 +138,19 @@ def test_an_upload_opens_runs_again_and_keeps_its_rows_from_strangers(store):
             assert stranger.get(place).json()["withheld"]
             assert stranger.get(f"{place}/figures").json()[0]["figure"]
             assert stranger.get(f"{place}/view").json()["examples"] == []
+
+
+def test_a_stored_run_scores_a_method_beside_its_own_or_says_why_not(store):
+    """For each kind, the cheapest run stands for all."""
+    kinds = {}
+    for run in store.runs:
+        for kind in LABS[run["experiment"]].exercises if run["experiment"] in LABS else ():
+            reply = store.http.get(f"/api/v1/runs/{run['id']}/exercises/{kind}")
+            assert reply.status_code in (200, 409), reply.text
+            if reply.is_success:
+                kinds.setdefault(kind, []).append((reply.json()["seconds"], run["id"]))
+    with store.server.client(store.server.lecturer_key) as client:
+        for kind, runs in kinds.items():
+            run = client.get(min(runs)[1])
+            entry = run.evaluate(CASES[kind].published, kind=kind)
+            assert len(run.figures_with(entry=entry)[f"entries-{kind}"].data) > 1
