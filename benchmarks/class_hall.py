@@ -14,15 +14,24 @@ import random
 import time
 import zlib
 from bisect import bisect_right
-from statistics import median
+from statistics import mean, median
 from urllib.parse import urlencode
 
-import psutil
-
 from benchmarks.lesson_hall import API, most, page_assets, prepare
+from benchmarks.serving import cpu_seconds
 from benchmarks.wire import Connection
+from shiftlab.teaching.classroom.limits import MAX_STUDENTS
 
 SPREAD, ALLOWED = 5, 1  # seconds
+
+
+def some_answer(step, rng):
+    question = step["question"]
+    if question["kind"] == "goal":
+        return {name: rng.choice(stops)["value"] for name, stops in step["stops"].items()}
+    if question["kind"] == "choice":
+        return rng.randrange(len(question["options"]))
+    return rng.uniform(question["low"] or 0, question["high"] or 100)
 
 
 class Screen:
@@ -46,8 +55,8 @@ class Screen:
             raise RuntimeError(f"{path}: an honest student was told to wait")
         return answer
 
-    async def join(self, assets):
-        await asyncio.sleep(random.uniform(0, SPREAD))
+    async def join(self, assets, spread=SPREAD):
+        await asyncio.sleep(random.uniform(0, spread))
         async with Connection(self._port, self._name) as connection:
             for path in [f"/join/{self._code}?lang={self._lang}", *assets]:
                 await connection.ask(path)
@@ -95,28 +104,26 @@ class Screen:
         shown, self._sent = self._sent, None
         if not shown or shown["step"] != number:
             shown = (await self.picture(number)).json()
-        if to_result:
-            await self.ask(f"/steps/{number}/check", method="POST")
+        await self.complete(shown, with_verdict=to_result)
+        return time.perf_counter()
+
+    async def complete(self, shown, *, with_verdict):
+        """Fetch what a page needs besides the picture itself."""
+        if with_verdict:
+            await self.ask(f"/steps/{shown['step']}/check", method="POST")
         if replay := shown["picture"]["replay"]:
             await self.ask(f"/runs/{shown['run']}/replays")
             for row in replay["rows"]:
                 await self.ask(f"/runs/{shown['run']}/replay", query={"row": row})
-        return time.perf_counter()
 
     async def answer(self, number, step):
         """Return when the answer left, and when it was acknowledged."""
         await asyncio.sleep(random.uniform(0, SPREAD))
-        question = step["question"]
-        if question["kind"] == "goal":
-            value = {name: random.choice(stops)["value"] for name, stops in step["stops"].items()}
-        elif question["kind"] == "choice":
-            value = random.randrange(len(question["options"]))
-        else:
-            value = random.uniform(question["low"] or 0, question["high"] or 100)
+        value = some_answer(step, random)
         left = time.perf_counter()
         await self.ask(f"/answers/{number}", {"value": value}, method="PUT")
         acknowledged = time.perf_counter()
-        if question["kind"] == "goal":
+        if step["question"]["kind"] == "goal":
             await self.picture(number, value)
         return left, acknowledged
 
@@ -156,8 +163,7 @@ async def live_class(server, http, students, lesson="line"):
     await asyncio.gather(*(phone.join(assets) for phone in phones))
 
     answers, turns, results = [], [], []
-    web = psutil.Process(server.process.pid)
-    busy, began = sum(web.cpu_times()[:2]), time.perf_counter()
+    busy, began = cpu_seconds(server)[0], time.perf_counter()
     async with asyncio.TaskGroup() as group:
         streams = [group.create_task(screen.listen()) for screen in [projector, *phones]]
         await projector.until(lambda state: state["present"] == students)
@@ -170,7 +176,7 @@ async def live_class(server, http, students, lesson="line"):
         counted = [state["present"] for _came, state in projector.states if state["step"]]
         for stream in streams:
             stream.cancel()
-    busy, elapsed = sum(web.cpu_times()[:2]) - busy, time.perf_counter() - began
+    busy, elapsed = cpu_seconds(server)[0] - busy, time.perf_counter() - began
 
     stored = len(http.get(f"{API}/classes/{code}/answers", headers=projector.secret).json())
     for name, waits in [
@@ -186,3 +192,27 @@ async def live_class(server, http, students, lesson="line"):
     print(f"  the web process used {busy / elapsed:.0%} of a core for {elapsed:.0f} s")
     is_whole = stored == len(answers) and set(counted) == {students}
     return is_whole and max(most(answers), most(turns)) <= ALLOWED
+
+
+async def _cost_of_joining(server, http, students):
+    body = {"lesson": "/lab/sample-size?steps=10&view.controls=", "mode": "live", "ask": "name"}
+    started = http.post(f"{API}/classes", json=body).json()
+    headers, place = {"Shiftlab-Host": started["host_key"]}, f"{API}/classes/{started['code']}"
+    http.get(f"{place}/steps/1/picture?wait=60", headers=headers).raise_for_status()
+    before = cpu_seconds(server)[0]
+    async with Connection(server.port, "door") as connection:
+        for nth in range(students):
+            # Every other student has the same name.
+            await connection.ask(f"{place}/students", {"name": f"Student {nth * (nth % 2)}"})
+    return cpu_seconds(server)[0] - before
+
+
+async def joining(server, http, students):
+    """The web process's CPU time for the largest class to join by name, against a tenth of it."""
+    await _cost_of_joining(server, http, 20)
+    few = mean([await _cost_of_joining(server, http, MAX_STUDENTS // 10) for _class in range(5)])
+    many = await _cost_of_joining(server, http, MAX_STUDENTS)
+    print(
+        f"  {few:.2f} s and {many:.2f} s, which is {many / few:.1f} times as much, for 12 at most"
+    )
+    return many <= 12 * few

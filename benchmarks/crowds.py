@@ -3,7 +3,8 @@
 import asyncio
 import re
 import time
-from statistics import median
+from itertools import count
+from statistics import median, quantiles
 
 from benchmarks.student import page_assets, visit
 from benchmarks.wire import Connection
@@ -31,14 +32,14 @@ async def one_link(server, http, students):
         models = http.post(f"/api/v1/experiments/{experiment}/resolve", json={}).json()["cost"]
         before = trained(http)
         outcomes, last = await crowd(server, experiment, [{"seed": 3}] * students, assets)
-        count, allowed = trained(http) - before, 2 * alone + cached
+        trainings, allowed = trained(http) - before, 2 * alone + cached
         same = all(outcome.run["result"] == outcomes[0].run["result"] for outcome in outcomes)
         print(
             f"  {experiment}: one alone {alone:.1f} s, {students} cached {cached:.1f} s, "
             f"{students} uncached {last:.1f} s, which is {last / allowed:.2f} of the allowance; "
-            f"{count} trainings for {models['trials']} models; {len(assets)} assets each"
+            f"{trainings} trainings for {models['trials']} models; {len(assets)} assets each"
         )
-        met &= same and count == models["trials"] and last <= allowed
+        met &= same and trainings == models["trials"] and last <= allowed
     return met
 
 
@@ -80,14 +81,35 @@ async def idle_adversarial(server, http, students):
     return pictured <= 3
 
 
+async def shown_waits(server, http, students):
+    """Each wait of 3 s or more that a page is told, against how long it then takes."""
+    met, seeds = True, count()
+    for experiment, many in ("adversarial", 1), ("adversarial", 4), ("line", students // 10):
+        await crowd(server, experiment, [{"seed": next(seeds), "repeats": 1}])
+        outcomes, _ = await crowd(server, experiment, [{"seed": next(seeds)} for _ in range(many)])
+        ratios = [
+            real / told for one in outcomes for told, real in one.waits if max(told, real) >= 3
+        ]
+        if len(ratios) < 2:
+            print(f"  {many} of {experiment} at once: no such waits")
+            continue
+        low, *_, high = quantiles(ratios, n=10, method="inclusive")
+        print(
+            f"  {many} of {experiment} at once: {len(ratios)} waits took {median(ratios):.2f} "
+            f"times as long as shown at the median, and 80% between {low:.2f} and {high:.2f} times"
+        )
+        met &= 1 / 1.5 <= median(ratios) <= 1.5
+    return met
+
+
 async def rate(port, path, settings=None, seconds=3):
     async def keep_asking():
-        count, end = 0, time.perf_counter() + seconds
+        asked, end = 0, time.perf_counter() + seconds
         async with Connection(port, "rate") as connection:
             while time.perf_counter() < end:
                 await connection.ask(path, settings)
-                count += 1
-        return count
+                asked += 1
+        return asked
 
     return sum(await asyncio.gather(*(keep_asking() for _ in range(16)))) / seconds
 

@@ -11,9 +11,9 @@ import time
 from statistics import median
 
 import numpy as np
-import psutil
 
 from benchmarks.lesson_hall import API, most
+from benchmarks.serving import cpu_seconds
 from benchmarks.wire import Connection
 from shiftlab.harness.files import Materials, packed
 from shiftlab.ml.augmentation import shift_and_flip
@@ -44,18 +44,13 @@ async def _hand_in(port, student, run, file):
     return seconds
 
 
-def _cpu_seconds(server):
-    every = [psutil.Process(server.process.pid), *server.children()]
-    return sum(sum(process.cpu_times()[:2]) for process in every)
-
-
 async def hand_ins(server, http, students):
     """Everyone hands in an augmentation within a minute, and has a score within 15 s."""
     started = http.post(f"{API}/experiments/augmentation/runs?wait=60", json={"repeats": 1})
     run = f"{API}/runs/{started.json()['id']}"
     materials = Materials.read(http.get(f"{run}/exercises/augmentation/materials.npz").content)
     files = [_made(materials, student) for student in range(students)]
-    before = _cpu_seconds(server)
+    before = sum(cpu_seconds(server))
     waits = await asyncio.gather(
         *(_hand_in(server.port, student, run, file) for student, file in enumerate(files))
     )
@@ -63,5 +58,5 @@ async def hand_ins(server, http, students):
         f"  {len(waits)} scores in {median(waits):.2f} s at the median, {most(waits):.2f} s for "
         f"95%, and {max(waits):.2f} s at worst"
     )
-    print(f"  the server spent {(_cpu_seconds(server) - before) / students:.3f} CPU s on each")
+    print(f"  the server spent {(sum(cpu_seconds(server)) - before) / students:.3f} CPU s on each")
     return max(waits) <= ALLOWED

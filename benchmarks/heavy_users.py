@@ -2,14 +2,17 @@
 
 import asyncio
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import numpy as np
 import psutil
 
 from benchmarks.crowds import crowd
+from benchmarks.serving import cpu_seconds
 from benchmarks.wire import Connection
 from shiftlab.data.tables import MAX_ROWS
+
+RESOLVED = 100
 
 
 def largest_run(http):
@@ -21,15 +24,6 @@ def largest_run(http):
             if answer.is_success:
                 break
     return settings, answer.json()["cost"]
-
-
-def _cpu_seconds(server):
-    """A worker that has just been stopped counts for nothing."""
-    seconds = 0
-    for child in server.children():
-        with suppress(psutil.NoSuchProcess):
-            seconds += sum(child.cpu_times()[:2])
-    return seconds
 
 
 @contextmanager
@@ -47,9 +41,9 @@ async def _until_idle(server):
     """Return the seconds until the workers stop using the processor."""
     started = time.perf_counter()
     while True:
-        asked, before = time.perf_counter(), _cpu_seconds(server)
+        asked, before = time.perf_counter(), cpu_seconds(server)[1]
         await asyncio.sleep(0.25)
-        if 0 <= _cpu_seconds(server) - before < 0.03:
+        if 0 <= cpu_seconds(server)[1] - before < 0.03:
             return asked - started
 
 
@@ -88,6 +82,23 @@ async def probe(server, http, students):
                 break
     print(f"  the slowest took {max(seconds):.2f} s, for a target of 1")
     return max(seconds) <= 1
+
+
+async def estimate(server, http, students):
+    """The CPU time to estimate the longest preparation of `line`, against resolving its runs."""
+    before = sum(cpu_seconds(server))
+    for seed in range(RESOLVED):
+        http.post("/api/v1/experiments/line/resolve", json={"seed": seed}).raise_for_status()
+    between, started = sum(cpu_seconds(server)), time.perf_counter()
+    asked = {"target": "/lab/line", "minutes": 60}
+    runs = http.post("/api/v1/preparations/estimate", json=asked).json()["runs"]
+    spent, waited = sum(cpu_seconds(server)) - between, time.perf_counter() - started
+    ratio = spent / runs / ((between - before) / RESOLVED)
+    print(
+        f"  {runs} runs in {waited:.1f} s and {spent:.1f} CPU s, which is {ratio:.2f} of what a "
+        "page spends on resolving as many, for 1 at most"
+    )
+    return ratio <= 1
 
 
 def _table(http, rows, seed):

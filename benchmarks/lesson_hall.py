@@ -13,9 +13,7 @@ import time
 import zlib
 from statistics import median, quantiles
 
-import psutil
-
-from benchmarks.serving import provide
+from benchmarks.serving import cpu_seconds, provide
 from benchmarks.student import REDRAW
 from benchmarks.wire import Connection
 
@@ -121,10 +119,9 @@ async def attend(server, http, students, lesson, seconds, allowed):
     assets = page_assets(http.get(f"/lesson/{lesson}").text)
     document = http.get(f"{API}/lessons/{lesson}").json()
     hall = [Student(server.port, f"student-{n}", document) for n in range(students)]
-    web = psutil.Process(server.process.pid)
-    busy, started = sum(web.cpu_times()[:2]), time.perf_counter()
+    busy, started = cpu_seconds(server)[0], time.perf_counter()
     await asyncio.gather(*(student.attend(assets, seconds) for student in hall))
-    busy, elapsed = sum(web.cpu_times()[:2]) - busy, time.perf_counter() - started
+    busy, elapsed = cpu_seconds(server)[0] - busy, time.perf_counter() - started
     changes = [wait for student in hall for wait in student.changes]
     others = [wait for student in hall for wait in student.others]
     for name, waits in ("changes", changes), ("steps opened and questions answered", others):

@@ -2,7 +2,9 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+import psutil
 
 from shiftlab.data.datasets import Datasets
 from shiftlab.settings import server_settings
@@ -22,6 +24,16 @@ def serve(*flags: str, warm: bool = False, python: str | None = None) -> Iterato
         serve_from(folder, "--workers", 2, *flags, warm=warm, command=command) as server,
     ):
         yield server
+
+
+def cpu_seconds(server: Server) -> tuple[float, float]:
+    """What the web process has used so far, and what all its other processes have."""
+    web = psutil.Process(server.process.pid).cpu_times()
+    others = web.children_user + web.children_system
+    for child in server.children():
+        with suppress(psutil.NoSuchProcess):
+            others += sum(child.cpu_times()[:2])
+    return web.user + web.system, others
 
 
 def provide(server: Server, *names: str) -> None:

@@ -27,13 +27,16 @@ def page_assets(http, experiment):
 
 @dataclass
 class Outcome:
-    """`first_picture` is when a chart of a whole repeat had come, and `seconds` when all had."""
+    """`first_picture` is when a chart of a whole repeat had come, and `seconds` when all had.
+    `waits` has each wait that the page was told, with the seconds that it then really took.
+    """
 
     run: dict
     first_picture: float
     seconds: float
     queued: bool
     retries: int
+    waits: list
 
 
 async def visit(port, name, experiment, settings, assets=None):
@@ -50,9 +53,9 @@ async def visit(port, name, experiment, settings, assets=None):
             await asyncio.sleep(int(answer.headers["retry-after"]))
         run = answer.json()
         place, queued = f"/api/v1/runs/{run['id']}", run["queue_position"] is not None
-        pictures = []
+        pictures, waits = [], []
         if run["status"] != "done":
-            run = await _follow(connection, port, name, run, pictures)
+            run = await _follow(connection, port, name, run, pictures, waits)
         if run["status"] != "done":
             raise RuntimeError(f"{place} ended as {run['status']}: {run['error']}")
     # The first connection may have idled out meanwhile, as a browser's does.
@@ -60,19 +63,30 @@ async def visit(port, name, experiment, settings, assets=None):
         await connection.ask(f"{place}/view")
         await connection.ask(f"{place}/figures")
     pictures.append(time.perf_counter())
-    return Outcome(run, pictures[0] - started, pictures[-1] - started, queued, retries)
+    return Outcome(run, pictures[0] - started, pictures[-1] - started, queued, retries, waits)
 
 
-async def _follow(connection, port, name, run, pictures):
-    """Return the run once it has ended. The time of each whole picture is added to `pictures`."""
+async def _follow(connection, port, name, run, pictures, waits):
+    """Return the run once it has ended. This adds the time of each whole picture to `pictures`,
+    and to `waits` what `Outcome` says.
+    """
     place, rows_came, inflate = f"/api/v1/runs/{run['id']}", asyncio.Event(), zlib.decompressobj(31)
     one_repeat, rows, read = run["progress"]["total"] / run["params"].get("repeats", 1), 0, 0
+    told = []
+
+    def settle():
+        waits.extend((seconds, time.perf_counter() - when) for seconds, when in told)
+        told.clear()
 
     def on_data(answer):
         # Parsing every event would load this process, which shares its cores with the server.
         nonlocal rows, read
         text, read = inflate.decompress(b"".join(answer.chunks[read:])), len(answer.chunks)
         done = max(map(int, re.findall(rb'"progress":{"done":(\d+)', text)), default=0)
+        if rows < one_repeat <= done:
+            settle()
+        for seconds in re.findall(rb'"expected_seconds":(\d+)', text)[-1:]:
+            told.append((int(seconds), time.perf_counter()))
         if done > rows:
             rows = done
             rows_came.set()
@@ -91,4 +105,5 @@ async def _follow(connection, port, name, run, pictures):
         drawing = group.create_task(redraw())
         stream = await connection.ask(f"{place}/events", on_data=on_data)
         drawing.cancel()
+    settle()
     return json.loads(stream.text().rpartition("event: end\ndata: ")[2])

@@ -77,6 +77,8 @@ def test_a_student_reaches_a_goal_with_a_model_of_their_own(origin, http, visit)
     token = host.join().about["token"]
     phone = visit(f"{origin}/join/{host.code}#{token}", **PHONE)
     phone.button("Or use a model of your own").tap()
+    busy = {"status": 429, "headers": {"retry-after": "1"}, "json": {"detail": "Busy."}}
+    phone.expect_error("429").page.route("**/entries?*", lambda r: r.fulfill(**busy), times=1)
     send(phone, predictions(phone.download(phone.button("Download the texts"))))
     expect(phone("#own-model .reached")).to_contain_text("Goal reached")
     expect(phone(".receipt[data-tone=saved]")).to_be_attached()

@@ -1,6 +1,6 @@
 // This module draws the steps by which somebody tests a model of their own, and the model's scores.
 
-import { failureMessage } from "../core/api.js";
+import { Refusal, failureMessage } from "../core/api.js";
 import { button, el, setText } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { _ } from "../core/page.js";
@@ -28,9 +28,21 @@ export function scoreCards(entry) {
 }
 
 /**
+ * A file that is read now can be sent again and again, whatever becomes of it on the disk.
+ * @param {File} file
+ */
+async function read(file) {
+  try {
+    return new Blob([await file.arrayBuffer()]);
+  } catch {
+    throw new Refusal({ detail: _("{filename} is not a file that can be read.", { filename: file.name }) });
+  }
+}
+
+/**
  * @param {object} actions
  * @param {() => Promise<unknown>} actions.saveData
- * @param {(file: File) => Promise<unknown>} actions.send
+ * @param {(file: Blob, onWait: (sentence: string) => unknown) => Promise<unknown>} actions.send
  * @param {HTMLElement} [field] This stands before the choice of a file.
  */
 export function entrySteps({ saveData, send }, field) {
@@ -57,7 +69,7 @@ export function entrySteps({ saveData, send }, field) {
     const chosen = file.files?.[0];
     if (!chosen || submit.ariaDisabled === "true") return;
     submit.ariaDisabled = "true";
-    await attempt(_("Scoring…"), () => send(chosen));
+    await attempt(_("Scoring…"), async () => send(await read(chosen), (sentence) => setText(status, sentence)));
     // A browser cannot read a chosen file again once it has been edited, so it is chosen anew.
     [file.value, submit.ariaDisabled] = ["", "false"];
   }

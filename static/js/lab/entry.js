@@ -65,7 +65,7 @@ export function offerEntries(finished, draw) {
     save(await apiFile(`runs/${run}/data.zip`), `${lab.experiment.id}-${run.slice(0, 8)}.zip`);
   }
 
-  /** @param {File} body */
+  /** @param {Blob} body */
   async function send(body) {
     const { id, run } = await api(`runs/${await runId()}/entries`, { method: "POST", body, query: { name: name.value } });
     await draw({ id, run });
