@@ -35,6 +35,7 @@ EXAM_BYTES = MATERIALS_BYTES = 24_000_000
 USUAL_BYTES = 1_000_000
 
 NOT_OFFERED = phrase("entry.not-offered", "The experiment {name} cannot test a model of your own.")
+GIVE_KIND = phrase("entry.give-kind", "To test a method of your own, give its kind: {kinds}.")
 NO_EXERCISE = phrase(
     "exercise.not-offered", "The experiment {name} has no exercise of the kind “{kind}”."
 )
@@ -50,7 +51,9 @@ UNKNOWN = phrase(
 
 def own_models(run: Snapshot) -> OwnModels[Any, Any]:
     if run.experiment.own_models is None:
-        raise Refusal(409, NOT_OFFERED(name=run.experiment.id))
+        kinds = ", ".join(run.experiment.exercises)
+        also = [GIVE_KIND(kinds=kinds)] if kinds else []
+        raise Refusal(409, NOT_OFFERED(name=run.experiment.id, also=also))
     return run.experiment.own_models
 
 

@@ -159,7 +159,7 @@ def test_an_estimator_is_fitted_as_a_copy_with_or_without_a_pipeline(run):
 def test_a_number_that_the_run_cannot_give_is_null_with_the_reason(client, change, null, why):
     run = client.run("line", **SMALL | change)
     entry = run.evaluate(lexicon)
-    assert {name for name, value in entry.items() if value is None} == null
+    assert {name for name, value in entry.items() if value is None} == null | {"row"}
     assert why in entry["warnings"][0]
     assert run.figures_with(entry=entry)
     with pytest.raises(ApiError, match="no fitted line"):

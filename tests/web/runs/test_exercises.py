@@ -173,6 +173,20 @@ def test_a_file_that_unpacks_to_far_more_than_it_should_takes_no_memory(shape):
     assert peak < 2_000_000
 
 
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_a_damaged_file_is_refused_or_reads_as_it_was(save):
+    delta, rng = np.arange(12, dtype=np.float32).reshape(3, 4), np.random.default_rng(0)
+    whole, refused = npz(save, delta=delta), 0
+    for place in range(len(whole)):
+        changed = whole[:place] + bytes([rng.integers(256)]) + whole[place + 1 :]
+        for file in changed, whole[:place]:
+            try:
+                assert np.array_equal(HandIn(file).array("delta", (3, 4), np.float32), delta)
+            except Slip:
+                refused += 1
+    assert refused > len(whole)
+
+
 def test_an_array_scores_alike_however_numpy_saved_it(client, http):
     run = run_for(client, "attack")
     x = materials(http, run, "attack").arrays["rows"]
@@ -243,6 +257,8 @@ def test_a_script_is_told_of_a_wrong_kind_row_or_function(client):
         run.evaluate(attacks.pgd, kind="../attack")
     with pytest.raises(ApiError, match="no exercise of the kind “loss”"):
         run.evaluate(attacks.pgd, kind="loss")
+    with pytest.raises(ApiError, match="give its kind: attack, defence"):
+        run.evaluate(attacks.pgd)
     with pytest.raises(ApiError, match="from 0 to 1"):
         run.evaluate(attacks.pgd, kind="attack", row=-1)
     with pytest.raises(MethodError, match=r"0\.95 too long"):
