@@ -130,11 +130,20 @@ def worded(argument: Argument) -> str:
     return str(_argument(argument))
 
 
+def template_of(message: Message) -> str:
+    """The sentence with its arguments still to be filled in."""
+    if message["code"] == OWN_SENTENCE:
+        return str(_argument(message["args"]["template"]))
+    return PHRASES[message["code"]]
+
+
 def say(message: Message) -> str:
     """The sentence in the reader's language, followed by any sentences in its argument "also"."""
     arguments = {
         name: _argument(value) for name, value in message["args"].items() if name != "also"
     }
-    text = arguments["template"] if message["code"] == OWN_SENTENCE else PHRASES[message["code"]]
-    sentences = [_(text).format(**arguments), *map(say, message["args"].get("also", ()))]
+    sentences = [
+        _(template_of(message)).format(**arguments),
+        *map(say, message["args"].get("also", ())),
+    ]
     return ("" if language() == "zh" else " ").join(sentences)

@@ -89,13 +89,16 @@ declare namespace Plotly {
   /** Plotly adds these to an element once it has drawn there. */
   interface Canvas extends HTMLElement {
     data?: Trace[];
+    layout: Layout;
+    /** This has the sizes and scales that Plotly worked out. */
+    _fullLayout: Layout;
     on(event: string, listener: (event: any) => unknown): void;
   }
 
   function newPlot(box: Element, data: Trace[], layout: Layout, config: object): Promise<unknown>;
   function react(box: Element, data: Trace[], layout: Layout, config: object): Promise<unknown>;
   function relayout(box: Element, change: Layout): Promise<unknown>;
-  function toImage(figure: Figure, options: object): Promise<string>;
+  const Snapshot: { toSVG(box: Element, format: "svg"): string };
   function purge(box: Element): void;
 }
 

@@ -15,6 +15,8 @@ def _ghost(trace: Json) -> Json:
     """The trace faint, with hollow markers and dotted lines, under one entry in the legend."""
     ghost = {key: value for key, value in trace.items() if key not in ("meta", "text")}
     ghost |= {"opacity": 0.5, "showlegend": False, "legendgroup": "pinned"}
+    if meta := {k: v for k, v in trace.get("meta", {}).items() if k in ("layer", "together")}:
+        ghost["meta"] = meta
     ghost["name"], marker = _pinned(trace.get("name", "")), trace.get("marker", {})
     if "%{text" in trace.get("hovertemplate", ""):
         ghost["text"] = trace["text"]
@@ -60,6 +62,10 @@ def _overlaid(chart: Chart, pinned: Chart) -> Chart:
     layout = {**chart.figure["layout"], "showlegend": True}
     for name in ("xaxis", "yaxis"):
         layout[name] = _axis_for_both(layout[name], pinned.figure["layout"][name])
+    if layout["yaxis"].get("type") == "category":  # The rows keep this run's order.
+        rows = dict.fromkeys(row for trace in chart.figure["data"] for row in trace["y"])
+        last = [None, *layout.get("meta", {}).get("reference_rows", ())]
+        layout["yaxis"]["categoryarray"] = [row for row in rows if row not in last]
     data = [*map(_ghost, pinned.figure["data"]), *chart.figure["data"], key]
     return replace(chart, figure={"data": data, "layout": layout})
 

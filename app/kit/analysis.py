@@ -59,7 +59,8 @@ def result(
 ) -> Result[S]:
     """Stored settings are not validated again, since a limit or a method may have gone."""
     settings = experiment.settings.model_construct(**params)
-    return experiment.result(settings, analysis.rows, analysis.summary, analysis.details, finished)
+    read = experiment.result(settings, analysis.rows, analysis.summary, analysis.details, finished)
+    return replace(read, headline=next(iter(analysis.findings), None))
 
 
 def columns(experiment: Lab[Any]) -> dict[str, Column]:

@@ -3,14 +3,24 @@
 Figures are Plotly JSON written as plain dicts, because `plotly.graph_objects` is slow to build and
 writes arrays as base64. Tests check each figure against Plotly's schema. Leave fonts, backgrounds
 and grid colours alone: the page sets them for light, dark and the projector.
+
+A figure is whole as it stands, with a legend and all its intervals. The page names each series
+where it lies, and reads from ``meta`` what may wait until a reader asks for it:
+
+- A trace's ``layer`` is "intervals" or "references". Error bars belong to the first.
+- Until every series is asked for, one that ``recedes`` is faded, and those that are ``together``
+  share a name and a colour.
+- The layout's ``reference_rows`` come last among its rows, and its ``notes`` are the caption's
+  sentences on each layer.
 """
 
 import html
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Any
+from typing import Any, Literal
 
+from ..i18n import N_, Rounded, _
 from .intervals import Estimate
 from .trial import Json
 
@@ -26,6 +36,7 @@ SYMBOLS = (
 )  # fmt: skip
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 CROWDED = 6  # A chart with more series than this brings some of them forward.
+INTERVALS = N_("Thin lines are 95% intervals.")
 
 # The lowest and highest value that a quantity can take. Its error bars and its axis stop there.
 Bounds = tuple[float, float]
@@ -119,6 +130,28 @@ def hover(text: str) -> Json:
 def of_rows(indices: Sequence[int]) -> Json:
     """Trace attributes that tie each point to a row: a click probes it and a search finds it."""
     return {"meta": {"rows": list(indices)}}
+
+
+def on_request(layer: Literal["intervals", "references"]) -> Json:
+    """Trace attributes that keep it off a lab's first chart until this layer is asked for."""
+    return {"meta": {"layer": layer}}
+
+
+def with_meta(figure: Json, **meta: Any) -> Json:
+    layout = figure["layout"]
+    return figure | {"layout": layout | {"meta": layout.get("meta", {}) | meta}}
+
+
+def noted(chart: Chart, **notes: str) -> Chart:
+    """The chart with a sentence for each named layer, which is shown only with that layer."""
+    notes = {layer: note for layer, note in notes.items() if note}
+    caption = " ".join(filter(None, [chart.caption, *notes.values()]))
+    return replace(chart, figure=with_meta(chart.figure, notes=notes), caption=caption)
+
+
+def with_intervals(chart: Chart) -> Chart:
+    """The chart with the usual note on its error bars."""
+    return noted(chart, intervals=_(INTERVALS))
 
 
 def error_bars(estimates: Sequence[Estimate], colour: str, within: Bounds = UNBOUNDED) -> Json:
@@ -258,7 +291,7 @@ def dumbbells(
                 for x in (min(span, default=None), max(span, default=None), None)
             ],
             "y": [y for name in rows for y in (name, name, None)],
-            "line": {"color": REFERENCE.tint(0.25), "width": 6},
+            "line": {"color": REFERENCE.tint(0.3), "width": 4},
             "showlegend": False,
             "hoverinfo": "skip",
         }
@@ -278,6 +311,10 @@ def dumbbells(
         )
         if some.label:
             drawn["texttemplate"] = f"%{{x:{label_format or written}}}"
+            # The page writes the values itself, wherever it has room.
+            drawn["meta"]["values"] = [
+                f"{Rounded(x):{label_format or written}}" for x in drawn["x"]
+            ]
             drawn |= {"textposition": some.label, "textfont": {"size": 13}}
         traces.append(drawn)
     return traces
@@ -289,16 +326,26 @@ def figure(traces: Sequence[Json], x: Json, y: Json, **layout: Any) -> Json:
     return {"data": list(traces), "layout": layout}
 
 
+def side_by_side(left: Json, right: Json, split: float) -> Json:
+    """Two figures with the same rows and series as one. `left` gets this share of the width."""
+    moved = [one | {"xaxis": "x2", "showlegend": False} for one in right["data"]]
+    across = {
+        "xaxis": left["layout"]["xaxis"] | {"domain": [0, split]},
+        "xaxis2": right["layout"]["xaxis"] | {"domain": [split + 0.11, 1]},
+    }
+    return {"data": [*left["data"], *moved], "layout": left["layout"] | across}
+
+
 def brought_forward(chart: Chart, rows: Collection[int]) -> Chart:
     """In a crowded chart, mark each series that holds none of `rows` for the page to fade."""
-    series = [one for one in chart.figure["data"] if "meta" in one]
+    series = [one for one in chart.figure["data"] if "rows" in one.get("meta", ())]
     names, wanted = {one["name"] for one in series}, set(rows)
     forward = {one["name"] for one in series if wanted.intersection(one["meta"]["rows"])}
     if len(names) <= CROWDED or not forward:
         return chart
     data = [
         one | {"meta": one["meta"] | {"recedes": one["name"] not in forward}}
-        if "meta" in one
+        if "rows" in one.get("meta", ())
         else one
         for one in chart.figure["data"]
     ]

@@ -77,6 +77,8 @@ class Lab(Generic[S, TrialDetails, Details]):
         any non-empty part of the plan while the run is going, or nothing if the lab trains nothing.
         A built-in lab raises its `revision` whenever their result changes.
     figures, measures: like `examples`, they translate as they go and read nothing but the result.
+    arrows: pairs of a headline's arguments, as (before, after). The first chart writes each number
+        of the headline beside its mark, and joins the first such pair by an arrow.
     row_labels: for a column whose values depend on the run, a translated name for each value.
     setting_texts: for a setting that the charts word in a way of their own, its translated value.
     own_presets: by a question's id, the settings that ask it of the upload or the model in these
@@ -119,6 +121,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     summarise: Summarise[S, TrialDetails, Details] = _DERIVED
     revision: int = 1
     figures: Callable[[Result[S, Details]], list[Chart]] = _DERIVED
+    arrows: Sequence[tuple[str, str]] = ()
     measures: Callable[[Result[S, Details]], list[Measure]] = _DERIVED
     row_labels: Callable[[Result[S, Details]], dict[str, dict[str, str]]] = lambda result: {}
     setting_texts: Mapping[str, Callable[[S], str]] = field(default_factory=dict)

@@ -67,6 +67,7 @@ def _axis(
 class Mark:
     """id: what links and lessons call the chart; by default, the mark's name, such as "dots". A
         lab's second is "dots-2".
+    intervals: follows the caption while the intervals are drawn.
     where: draws only the rows with these values.
     """
 
@@ -74,6 +75,7 @@ class Mark:
     id: str = ""
     title: str = ""
     caption: str = ""
+    intervals: str = charts.INTERVALS
     where: Row = field(default_factory=dict)
 
     def __call__(self, result: Result[Any, Any]) -> list[Chart]:
@@ -83,7 +85,9 @@ class Mark:
             return []
         title, picture, axes = drawn
         id, caption = self.id or type(self).__name__.lower(), self.caption or self._caption()
-        return [Chart(id, _(self.title) or title, picture, _(caption), axes)]
+        chart = Chart(id, _(self.title) or title, picture, _(caption), axes)
+        has_bars = any({"error_x", "error_y"} & trace.keys() for trace in picture["data"])
+        return [charts.noted(chart, intervals=_(self.intervals)) if has_bars else chart]
 
     def check(self, columns: Mapping[str, Column]) -> None:
         names, numbers = self._columns()
@@ -95,7 +99,7 @@ class Mark:
         raise NotImplementedError
 
     def _caption(self) -> str:
-        return _("Each mark is a mean over the repeats. Bars are 95% intervals.")
+        return _("Each mark is a mean over the repeats.")
 
     def _draw(self, result: Result[Any, Any], scored: Series) -> Drawn | None:
         raise NotImplementedError
@@ -168,7 +172,8 @@ class Dots(Mark):
     A row that lacks one of the scores is left out, and so is the chart if all of them do.
 
     rows: or else a function that gives the lab's own arms, with their names and in their order.
-    beside: further rows by their names, each with a stored estimate for every score.
+    beside: further rows by their names, each with a stored estimate for every score. They are
+        references, which a lab's first chart shows on request.
     axis, within, written: the axis's title, its bounds, and the format of the dots' values.
     whole: an axis of percentages runs from 0 to 100, and does not zoom in.
     """
@@ -217,6 +222,8 @@ class Dots(Mark):
         is_tall = len({score.side for score in scores} - {None}) > 1
         height = 110 + 58 * len(names) if is_tall else 100 + 42 * len(names)
         picture = figure(traces, x, charts.rows_axis(len(names), showgrid=False), height=height)
+        if self.beside:
+            picture = charts.with_meta(picture, reference_rows=[*self.beside])
         return _against(result, columns, rows), picture, ""
 
 
@@ -228,7 +235,7 @@ class Bars(Mark):
     scores: Columns
 
     def _caption(self) -> str:
-        return _("Each bar is a mean over the repeats. The thin lines are 95% intervals.")
+        return _("Each bar is a mean over the repeats.")
 
     def _columns(self) -> tuple[list[str], list[str]]:
         return _listed(self.rows), _listed(self.scores)
@@ -305,7 +312,7 @@ class Curves(Mark):
             ticks += [ticks[-1] * 2**k for k in range(1, 6)]
             x = axis(x["title"]["text"], type="log", tickvals=ticks)
         y = _axis(result, columns, self.axis, whole=self.whole)
-        picture = figure(traces, x, y)
+        picture = figure(traces, x | {"showgrid": False}, y)
         return _against(result, columns, [self.x]), picture, "log" if self.log else ""
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..data.streams import stream
 from ..i18n import N_, _
 from ..ml.line_fit import Axis, Scale, Vector, band, fit
+from .callouts import callout
 from .charts import (
     GREY,
     REFERENCE,
@@ -21,6 +22,8 @@ from .charts import (
     error_bars,
     figure,
     guide,
+    noted,
+    on_request,
     rows_axis,
     shortened,
     trace,
@@ -184,21 +187,25 @@ def scatter(
     for name, accuracy in levels:
         level = guide(name, ends, rounded(scale.position([accuracy] * 2)), line=_DOTTED)
         guides.append(_labelled(level, 0, "top right"))
-    captions = [caption]
+    references, intervals = [], ""
     if chance := _chance(scale, summary.get("chance"), xs, ys):
         guides += chance
-        captions.append(_("Chance level is the accuracy of always giving the commonest answer."))
+        references.append(_("Chance level is the accuracy of always giving the commonest answer."))
+    guides = [one | on_request("references") for one in guides]
     if fitted := details["band"]:
-        captions.append(_equation(scale, summary))
+        references.append(_equation(scale, summary))
+        intervals = _("The band is the line's 95% interval.")
         # Single repeats reach further than their means, which are what is drawn.
         at = np.linspace(ends[0], ends[1], 25)
         low, high = (np.interp(at, fitted["x"], edge) for edge in (fitted["low"], fitted["high"]))
         heights = rounded([summary["slope"] * x + summary["intercept"] for x in ends])
         guides[:0] = [
-            area(rounded(at), rounded(low), rounded(high), name=_("95% band"), showlegend=False),
+            area(rounded(at), rounded(low), rounded(high), name=_("95% band"), showlegend=False)
+            | on_request("intervals"),
             guide(_("The line"), ends, heights, line={"color": GREY, "width": 3}, legendrank=2000),
         ]
     bars = [bar for some in points for bar in some.get("error_x", {}).get("array", [])]
+    intervals = _("Thin lines and the band are 95% intervals.") if bars and fitted else intervals
     heights = [*ys, *(height for one in guides for height in one["y"])]
     at_home = _("Accuracy on {source} (ID)").format(source=tests[0])
     shifted = _("Accuracy on {source} (OOD)").format(source=tests[1])
@@ -212,7 +219,14 @@ def scatter(
     legend = {"traceorder": "normal", "itemsizing": "constant"}
     picture = figure([*guides, *points], x, y, legend=legend)
     title = _("Accuracy at home and under the shift")
-    return Chart("scatter", title, picture, " ".join(captions), axes=scale.scale)
+    chart = Chart("scatter", title, picture, caption, axes=scale.scale)
+    return noted(chart, intervals=intervals, references=" ".join(references))
+
+
+def lift(scale: Axis, id: float, ood: float, by: float, text: str) -> Json:
+    """A callout for `scatter`: an arrow that rises `by` so much to the accuracies (`id`, `ood`)."""
+    x, start, end = rounded(scale.position(np.clip([id, ood - by, ood], 0, 1)))
+    return callout(text, (x, end), (x, start))
 
 
 def _equation(scale: Axis, summary: Json) -> str:

@@ -91,6 +91,7 @@ class Result(Generic[S, Details]):
 
     finished: until then, charts and examples may describe the run, and never conclude.
     varied: the columns that tell one repeat's models apart.
+    headline: the first finding, once the run is stored, for a chart that marks what it says.
     """
 
     params: S
@@ -100,6 +101,7 @@ class Result(Generic[S, Details]):
     finished: bool = True
     columns: Mapping[str, "Column"] = field(default_factory=dict)
     varied: Sequence[str] = ()
+    headline: Message | None = None
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from .says import Say
 from .trial import Json
 
 S = TypeVar("S", bound=Settings)
+LEADING = 4  # The page offers this many questions at first, and the others on request.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Question:
     chart: a mark, or any function from the `Result` to charts.
     focus: by default, the `id`.
     label: what the control calls this focus; by default, the title.
+    group: the heading under which it is offered. The page leads with each group's first question.
     """
 
     title: str
@@ -48,6 +50,7 @@ class Question:
     chart: Callable[[Any], Iterable[Chart]] | None = None
     focus: str = ""
     label: str = ""
+    group: str = ""
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -116,6 +119,17 @@ def presets(questions: Sequence[Question]) -> list[Preset]:
         Preset(q.id, q.title, q.settings | ({} if q.focus in ("", usual) else {"focus": q.focus}))
         for q in questions[1:]
     ]
+
+
+def offered(questions: Sequence[Question]) -> tuple[list[Question], dict[str, list[Question]]]:
+    """The questions that the page leads with, and the others by their group."""
+    groups: dict[str, list[Question]] = {}
+    for question in questions[1:]:
+        groups.setdefault(question.group, []).append(question)
+    firsts = [members[0] for members in groups.values()]
+    leading = (firsts if len(firsts) > 2 else [*questions[1:]])[:LEADING]
+    others = {name: [q for q in members if q not in leading] for name, members in groups.items()}
+    return leading, {name: members for name, members in others.items() if members}
 
 
 def with_focus(settings: type[S], questions: Sequence[Question]) -> type[S]:

@@ -69,7 +69,8 @@ def test_methods_of_equal_cost_are_drawn_at_that_cost(visit, origin):
 def test_with_one_rate_of_noise_each_remedy_has_a_row_with_its_value(visit, origin):
     student = visit(origin + NARROW["label-noise"]).until()
     assert set(student("#lead .ytick").all_text_contents()) == {"Not cleaned", "Cleaned"}
-    expect(student("#lead .textpoint")).to_have_text([re.compile(r"^\d+\.\d%$")] * 2)
+    values = student("#lead .labels text").filter(has_text=re.compile(r"^[\d.]+%$"))
+    expect(values).to_have_count(2)
     low, high = plotted(student, "plot.layout.xaxis.range")
     assert 0 < low < high <= 1
 
@@ -85,19 +86,19 @@ def test_the_question_about_the_boundary_opens_with_large_maps(visit, origin, sc
 
 def test_a_crowded_chart_brings_forward_what_its_finding_speaks_of(visit, origin):
     student = visit(origin + LINE).until()
-    series = "plot.data.filter(t => t.meta?.rows && t.opacity !== 0.25).map(t => t.name)"
+    series = "plot.data.filter(t => t.meta?.rows && t.opacity !== 0.4).map(t => t.name)"
     forward, finding = plotted(student, series), student("#finding").inner_text()
     assert [name for name in forward if "%" in name and name not in finding] == []
-    assert {"Word regression", "Naive Bayes"} <= set(forward)
-    expect(student("#lead .legendtext")).to_have_text([*forward, "The line"])
+    assert "Trained on Everyday reviews alone" in forward
 
-    student("#lead .others").click()
-    expect(student("#lead .legendtext")).to_have_count(9)
+    student.page.get_by_label("Every series").check()
+    expect(student("#lead")).to_contain_text("Naive Bayes")
     assert len(plotted(student, series)) == 8
 
 
 def test_chance_is_drawn_only_when_a_model_is_near_it(visit, origin):
-    student = visit(origin + LINE).until()
+    link = origin + LINE + "&view.show=references"
+    student = visit(link).until()
     expect(student("#lead .textpoint").get_by_text("Chance level").first).to_be_visible()
-    student.open(origin + LINE.replace("16,64,256", "128,256,512") + "&unseen_share=0").until()
+    student.open(link.replace("16,64,256", "128,256,512") + "&unseen_share=0").until()
     expect(student("#lead")).not_to_contain_text("Chance level")

@@ -20,8 +20,7 @@ def test_a_long_legend_on_a_phone_takes_no_room_from_the_plot(visit, origin):
     address = f"{origin}/lab/line?{query}&mixtures={quote(json.dumps(mixtures))}"
     student = visit(address, **PHONE).until().tab("charts")
 
-    if student("#lead .others").is_visible():
-        student("#lead .others").click()
+    student("#lead").get_by_label("Every series").check()
     expect(student("#lead .legendtext").nth(15)).to_be_attached()
     expect(student("#further .plot").last.locator(".nsewdrag")).to_be_visible()
     for chart in student(".js-plotly-plot").all():

@@ -149,7 +149,9 @@ def test_a_lessons_text_stays_text(visit, address_of):
     student = visit(address_of(source) + "?step=2").until()
     student.button(hostile).click()
     expect(student("#verdict")).to_contain_text(f"Right: {hostile}")
-    expect(student.until()(".legendtext").first).to_contain_text("<img src")
+    expect(student.until()(":is(.name, .legendtext)").filter(has_text="img")).to_contain_text(
+        "<img src"
+    )
     assert student(".lesson img").count() == 1, "only the logo"
 
 

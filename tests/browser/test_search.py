@@ -51,6 +51,7 @@ def test_an_upload_shows_its_fit_and_its_numbers_on_a_phone(visit, origin, http)
     student = visit(f"{origin}/lab/model-table?dataset={upload['id']}", **PHONE).until()
     fit = http.post("/api/v1/experiments/model-table/runs?wait=60", json={"dataset": upload["id"]})
     slope = fit.json()["result"]["summary"]["slope"]
+    student("#lead").get_by_label("References").check()
     expect(student("#lead figcaption")).to_contain_text(f"slope a = {slope:.3f} and intercept b =")
     places = student.traces()[-1]["x"]
     assert places == sorted(set(places))

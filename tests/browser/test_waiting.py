@@ -35,6 +35,11 @@ def test_charts_fill_in_while_models_train_and_a_run_left_behind_is_dropped(visi
     student = visit(origin + SLOW + "101").until("partial")
     expect(student("#status")).to_contain_text(re.compile(r"^\s*Provisional. Training: \d+ of 40"))
     expect(student("#lead .point").first).to_be_visible()
+    for width in 390, 1280:
+        student.page.set_viewport_size({"width": width, "height": 800})
+        parts = ("#finding", "#status p", "#lead .plot")
+        above, badge, below = (student(part).bounding_box() for part in parts)
+        assert above["y"] + above["height"] <= badge["y"] <= below["y"] - badge["height"]
 
     with student.page.expect_response(lambda answer: answer.request.method == "DELETE") as dropped:
         student.type("repeats", "1")

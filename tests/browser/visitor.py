@@ -111,7 +111,9 @@ class Visitor:
         elif self(".dock select").is_visible():
             self(".dock select").select_option(name)
         else:
-            self("#more > summary").click()
+            for fold in self(f"#settings details:has([data-setting={name}])").all():
+                if fold.get_attribute("open") is None:
+                    fold.locator("summary").first.click()
         return field
 
     def tab(self, name):

@@ -108,7 +108,8 @@ def test_a_heatmap_has_each_pairs_mean_and_a_gap_where_models_diverged():
 def test_where_draws_only_some_rows_under_the_marks_own_words():
     mark = kit.Dots("size", "moved", where={"model": "deep"}, id="one", title="T", caption="C")
     drawn = chart(mark)
-    assert (drawn.id, drawn.title, drawn.caption) == ("one", "T", "C")
+    assert (drawn.id, drawn.title) == ("one", "T")
+    assert drawn.caption == "C Thin lines are 95% intervals."
     assert points(drawn)[0]["x"] == pytest.approx([0.71])
 
 

@@ -24,6 +24,7 @@ from ...kit.charts import (
     hover,
     of_rows,
     shortened,
+    side_by_side,
     trace,
     vertical_rule,
 )
@@ -71,7 +72,7 @@ _LOSSES = _by_method(
     written=".2f",
     id="losses",
     title=N_("Loss on clean and on attacked examples"),
-    caption=N_("The shorter the grey bar, the less harm done. Thin lines are 95% intervals."),
+    caption=N_("The shorter the grey bar, the less harm done."),
 )
 SWAPS = _by_method(
     _CLEAN,
@@ -82,25 +83,41 @@ SWAPS = _by_method(
 )
 
 
+def _attack_caption(result: AdversarialResult) -> str:
+    return _(
+        "The attack is “{attack}”, within a radius of {radius:g}. Accuracy under attack is an "
+        "upper bound, which a better attack would lower."
+    ).format(attack=_(ATTACKS[result.params.attack].label), radius=result.params.attack_radius)
+
+
 def accuracies(result: AdversarialResult) -> list[Chart]:
     params = result.params
     # Beside another attack than the usual one, the usual one is what there is to compare with.
     one_step = params.attack == "pgd" or params.focus == "one_step"
     weaker = Score("fgsm_accuracy" if one_step else "pgd_accuracy", look=OTHER)
-    caption = _(
-        "The attack is “{attack}”, within a radius of {radius:g}. Accuracy under attack is an "
-        "upper bound, which a better attack would lower."
-    ).format(attack=_(ATTACKS[params.attack].label), radius=params.attack_radius)
+    caption = _attack_caption(result)
     title = _("Accuracy on clean and on attacked examples")
     dots = _by_method(_CLEAN, weaker, _ATTACKED, id="accuracies", title=title, caption=caption)
     return dots(result)
 
 
+def _ranked(result: AdversarialResult) -> list[Defence]:
+    """From the least robust to the most. Twins stay side by side, and a partial run holds still."""
+    arms = _arms(result)
+    is_ranked = result.finished and not any(arm.twin for arm in arms)
+    return sorted(arms, key=lambda arm: arm.mean(ROBUST)) if is_ranked else arms
+
+
 def attack(result: AdversarialResult) -> list[Chart]:
-    """The first chart shows what the headline speaks of."""
-    if result.params.attack != "pgd" or any(arm.twin for arm in _arms(result)):
-        return accuracies(result) + _LOSSES(result)
-    return _LOSSES(result) + accuracies(result)
+    """The accuracies that the headline gives, with the losses beside them; then each on its own."""
+    scores = [_CLEAN, replace(_ATTACKED, side="top")]
+    dots = Dots(
+        _ranked, scores, axis=N_("Test accuracy"), id="attack", caption=_attack_caption(result)
+    )
+    [left], [right] = dots(result), replace(_LOSSES, rows=_ranked, axis=N_("Loss"))(result)
+    both = side_by_side(left.figure, right.figure, 0.62)
+    title = _("Accuracy and loss, on clean and on attacked examples")
+    return [replace(left, title=title, figure=both), *accuracies(result), *_LOSSES(result)]
 
 
 def clean(result: AdversarialResult) -> list[Chart]:

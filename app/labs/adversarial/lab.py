@@ -34,6 +34,10 @@ _OF_THE_DATA = ("dataset", "label_noise")
 # Labelled digits alone gain only a point or so, which is too near the least that counts.
 _FEW_DIGITS = {"methods": ["standard", "noise", "pgd", "vat"], "labelled": 100, "epsilon": 0.1}
 _DROPOUT = {"methods": ["freelb"], "compare": "shared_dropout_mask", "repeats": 10}
+_BEYOND_PIXELS = N_("Beyond pixels")
+_WHAT_IT_COSTS = N_("What it costs")
+_FALSE_ROBUSTNESS = N_("False robustness")
+_OTHER_GAINS = N_("Other gains")
 
 QUESTIONS = (
     Question(
@@ -43,11 +47,12 @@ QUESTIONS = (
         say=findings.attack,
         chart=figures.attack,
     ),
-    Question(N_("Does it work on words?"), _TEXT, id="text"),
+    Question(N_("Does it work on words?"), _TEXT, id="text", group=_BEYOND_PIXELS),
     Question(
         N_("What happens to the decision boundary?"),
         {"dataset": "moons", "methods": ["standard", "noise", "fgsm", "pgd"]},
         id="moons",
+        group=_BEYOND_PIXELS,
         focus="boundary",
         label=N_("Decision boundaries"),
         say=findings.attack,
@@ -57,6 +62,7 @@ QUESTIONS = (
         N_("Do the cheap methods beat a short PGD?"),
         {"methods": ["pgd", "free_at", "yopo", "freelb"], "pgd_steps": 2},
         id="same-cost",
+        group=_WHAT_IT_COSTS,
         focus="cost",
         label=N_("The cost"),
         say=findings.cost,
@@ -66,12 +72,14 @@ QUESTIONS = (
         N_("Can YOPO-5-3 stand in for PGD-15?"),
         {"methods": ["pgd", "yopo"], "pgd_steps": 15, "yopo_passes": 5},
         id="yopo",
+        group=_WHAT_IT_COSTS,
         focus="cost",
     ),
     Question(
         N_("Can a one-step attack be trusted?"),
         {"methods": ["fgsm", "pgd"], "fgsm_drop_clean": True, "epsilon": 0.3},
         id="one-step",
+        group=_FALSE_ROBUSTNESS,
         focus="one_step",
         label=N_("A one-step attack"),
         say=findings.one_step,
@@ -81,6 +89,7 @@ QUESTIONS = (
         N_("With 100 labelled digits, does clean accuracy gain too?"),
         {**_FEW_DIGITS, "pgd_steps": 3, "updates": 400, "repeats": 8},
         id="few-digits",
+        group=_OTHER_GAINS,
         focus="clean",
         label=N_("Clean accuracy"),
         say=findings.gain,
@@ -90,6 +99,7 @@ QUESTIONS = (
         N_("With all the digits, does a large ε cost clean accuracy?"),
         {"methods": _PAIR, "pgd_steps": 3, "epsilon": 0.25, "repeats": 5},
         id="all-digits",
+        group=_WHAT_IT_COSTS,
         focus="clean",
     ),
     Question(
@@ -103,6 +113,7 @@ QUESTIONS = (
             "repeats": 5,
         },
         id="few-labels",
+        group=_OTHER_GAINS,
         focus="clean",
     ),
     Question(
@@ -114,6 +125,7 @@ QUESTIONS = (
             "compare": "normalize_embeddings",
         },
         id="rescale",
+        group=_FALSE_ROBUSTNESS,
         label=N_("A rescaled table"),
         say=findings.rescale,
         chart=figures.rescale,
@@ -130,6 +142,7 @@ QUESTIONS = (
             "repeats": 15,
         },
         id="shift",
+        group=_OTHER_GAINS,
         label=N_("The shifted test"),
         say=findings.shift,
         chart=figures.shift,
@@ -138,22 +151,28 @@ QUESTIONS = (
         N_("Does it help against real word swaps?"),
         {**_TEXT, "methods": _PAIR, "compare": "label_noise", "repeats": 5},
         id="swaps",
+        group=_BEYOND_PIXELS,
         label=N_("Word swaps"),
         say=findings.gain,
         chart=figures.SWAPS,
     ),
     Question(
-        N_("Should FreeLB share its dropout mask?"), {**_DROPOUT, "dropout": 0.5}, id="dropout"
+        N_("Should FreeLB share its dropout mask?"),
+        {**_DROPOUT, "dropout": 0.5},
+        id="dropout",
+        group=_BEYOND_PIXELS,
     ),
     Question(
         N_("Is perturbing the table the same thing?"),
         {**_TEXT, "methods": _PAIR, "compare": "perturb_table"},
         id="table",
+        group=_BEYOND_PIXELS,
     ),
     Question(
         N_("What is left under the strong attack?"),
         {"methods": ["standard", "fgm", "pgd"]},
         id="strong",
+        group=_FALSE_ROBUSTNESS,
     ),
     Question(
         N_("Can a defence pass a weak attack and fail the checks?"),
@@ -164,6 +183,7 @@ QUESTIONS = (
             "attack": "fgsm",
         },
         id="masking",
+        group=_FALSE_ROBUSTNESS,
         label=N_("Checks for masked gradients"),
         say=findings.masking,
         chart=figures.masking,
@@ -172,6 +192,7 @@ QUESTIONS = (
         N_("What does robustness cost in clean accuracy?"),
         {"methods": ["standard", "trades"], "epsilon": 0.2, "repeats": 5},
         id="trades",
+        group=_WHAT_IT_COSTS,
         focus="trade_off",
         label=N_("Clean against attacked"),
         say=findings.trade_off,
@@ -181,6 +202,7 @@ QUESTIONS = (
         N_("On real texts, does adversarial training leave the line?"),
         {"dataset": REAL, "methods": ["standard", "fgm", "freelb"], "repeats": 5},
         id="real-line",
+        group=_OTHER_GAINS,
         focus="line",
         label=N_("The line of standard models"),
         say=findings.line,
@@ -240,6 +262,7 @@ ADVERSARIAL = Lab(
     arms=Arms(
         "robust_accuracy", ["method", "variant", "trades_weight", "n_train", "hidden"], roles=roles
     ),
+    arrows=[("robust", "best"), ("one", "many"), ("clean", "robust")],
     measures=measures,
     public_keys=("method", "variant", "train_norm", "attack", *CHECKS),
     columns={

@@ -45,20 +45,24 @@ if TYPE_CHECKING:
 else:
     Switch = Literal[tuple(SWITCHES)]
 
-_DATA, _TRAINING, _OWN = N_("Data"), N_("Training"), N_("Each method's own")
-_ATTACK = N_("The attack")
+_DATA, _TRAINING, _ATTACK = N_("Data"), N_("Training"), N_("The attack")
 
 
-def _switch(name: str, help: str, group: str = _OWN, *, default: bool = False) -> Any:
-    return setting(default, SWITCHES[name], help, group=group)
+def _method(label: str) -> str:
+    """A method's own settings are labelled "PGD: steps K", and are grouped under its name."""
+    return label.partition(":")[0]
+
+
+def _switch(name: str, help: str, group: str = "", *, default: bool = False) -> Any:
+    return setting(default, SWITCHES[name], help, group=group or _method(SWITCHES[name]))
 
 
 def _count(default: int, label: str, help: str, most: int) -> Any:
-    return count(default, label, help, group=_OWN, le=most)
+    return count(default, label, help, group=_method(label), le=most)
 
 
 def _amount(default: float, label: str, help: str, most: float = 10) -> Any:
-    return setting(default, label, help, group=_OWN, step=0.1, ge=0, le=most)
+    return setting(default, label, help, group=_method(label), step=0.1, ge=0, le=most)
 
 
 class AdversarialSettings(TrainingSettings):
@@ -271,7 +275,7 @@ class AdversarialSettings(TrainingSettings):
         [6.0],
         N_("TRADES: weights β"),
         N_("How much robustness counts beside clean accuracy. Each weight trains its own model."),
-        group=_OWN,
+        group="TRADES",
         max_length=8,
     )
 

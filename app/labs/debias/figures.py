@@ -105,10 +105,7 @@ def _accuracies(result: DebiasResult) -> list[Chart]:
         _("Commonest class"): params.dataset != REAL and summary["chance"],
     }
     title = _("Accuracy while the shortcut holds, and once it breaks")
-    caption = _(
-        "The longer a grey bar, the more the shortcut matters to that model. Thin lines are 95% "
-        "intervals."
-    )
+    caption = _("The longer a grey bar, the more the shortcut matters to that model.")
     if params.unplanted:
         title = _("Accuracy on the training source and on the test source")
         caption = _(BETWEEN_SOURCES)

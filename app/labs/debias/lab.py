@@ -30,6 +30,10 @@ _FEW = {"methods": ["none", "reweight", "bias_product", "unbiased"]}
 _UNAIDED = {"methods": ["none", "bias_product"], "bias_model": "learned"}
 _WEIGHTS = {**_VQA, "entropy_weights": [0.1, 0.3, 1.0, 3.0, 10.0]}
 _MIXINS = ["learned_mixin", "learned_mixin_h"]
+_WHERE_METHODS_FAIL = N_("Where methods fail")
+_THE_GATE = N_("The gate")
+_OTHER_TASKS = N_("Other tasks")
+_FINDING_THE_SHORTCUT = N_("Finding the shortcut")
 
 QUESTIONS = (
     Question(
@@ -39,57 +43,84 @@ QUESTIONS = (
         say=findings.accuracy,
         chart=figures.accuracy,
     ),
-    Question(N_("When does reweighting fail?"), {"task": "excluder", **_FEW}, id="excluder"),
+    Question(
+        N_("When does reweighting fail?"),
+        {"task": "excluder", **_FEW},
+        id="excluder",
+        group=_WHERE_METHODS_FAIL,
+    ),
     Question(
         N_("Can the gate learn when to trust a shortcut?"),
         {"task": "dependent", "methods": ["none", "bias_product", "learned_mixin"]},
         id="dependent",
+        group=_THE_GATE,
         focus="gate",
         label=N_("The gate"),
         say=findings.gate,
         chart=figures.gate,
     ),
-    Question(N_("Does it work on pictures?"), _VQA, id="pictures"),
+    Question(N_("Does it work on pictures?"), _VQA, id="pictures", group=_OTHER_TASKS),
     Question(
         N_("Can the penalty reopen a closed gate?"),
         {**_VQA, "methods": ["none", *_MIXINS]},
         id="gate",
+        group=_THE_GATE,
         focus="gate",
     ),
     Question(
         N_("Can there be too much penalty?"),
         {**_WEIGHTS, "methods": [*_MIXINS, "unbiased"], "repeats": 5},
         id="too-much",
+        group=_THE_GATE,
         focus="penalty",
         label=N_("The penalty"),
         say=findings.penalty,
         chart=figures.penalty,
     ),
-    Question(N_("Is every prior worth removing?"), _SHARED, id="good-prior"),
+    Question(
+        N_("Is every prior worth removing?"), _SHARED, id="good-prior", group=_WHERE_METHODS_FAIL
+    ),
     Question(
         N_("Can smoothing save the good prior?"),
         {**_SHARED, "bias_smoothing": 0.05},
         id="smoothing",
+        group=_WHERE_METHODS_FAIL,
     ),
     Question(
         N_("Is the shortcut taken if the evidence is clear?"),
         {"signal_noise": 0.1, "methods": ["none", "bias_product", "unbiased"]},
         id="clear-evidence",
+        group=_WHERE_METHODS_FAIL,
     ),
     Question(
-        N_("Do shared words mean that it follows?"), {"task": "overlap", **_FEW}, id="overlap"
+        N_("Do shared words mean that it follows?"),
+        {"task": "overlap", **_FEW},
+        id="overlap",
+        group=_OTHER_TASKS,
     ),
     Question(
-        N_("Can one added sentence fool a reader?"), {"task": "distractor", **_FEW}, id="distractor"
+        N_("Can one added sentence fool a reader?"),
+        {"task": "distractor", **_FEW},
+        id="distractor",
+        group=_OTHER_TASKS,
     ),
     Question(
-        N_("Is the answer always a person?"), {"task": "answer_type", **_FEW}, id="answer-type"
+        N_("Is the answer always a person?"),
+        {"task": "answer_type", **_FEW},
+        id="answer-type",
+        group=_OTHER_TASKS,
     ),
-    Question(N_("Can one word spoil real reviews?"), {"task": "texts", **_FEW}, id="planted"),
+    Question(
+        N_("Can one word spoil real reviews?"),
+        {"task": "texts", **_FEW},
+        id="planted",
+        group=_OTHER_TASKS,
+    ),
     Question(
         N_("Can a weak model find the shortcut?"),
         {"task": "texts", **_UNAIDED},
         id="unaided",
+        group=_FINDING_THE_SHORTCUT,
         focus="bias",
         label=N_("What was found unaided"),
         say=findings.unaided,
@@ -99,17 +130,20 @@ QUESTIONS = (
         N_("What if the weak model finds the real signal?"),
         {"task": "answer_type", **_UNAIDED},
         id="real-signal",
+        group=_FINDING_THE_SHORTCUT,
         focus="bias",
     ),
     Question(
         N_("Which words work in only one source?"),
         {"task": "texts", "planted_word": "", "methods": ["none", "bias_product"]},
         id="audit",
+        group=_FINDING_THE_SHORTCUT,
     ),
     Question(
         N_("How much does choosing on the test flatter?"),
         {**_WEIGHTS, "methods": _MIXINS},
         id="validation",
+        group=_THE_GATE,
         label=N_("Choosing the weight"),
         say=findings.validation,
         chart=figures.penalty,
@@ -118,6 +152,7 @@ QUESTIONS = (
         N_("Who pays for a good average?"),
         {"methods": ["none", "bias_product", "group_dro", "unbiased"]},
         id="worst-group",
+        group=_WHERE_METHODS_FAIL,
         focus="worst_group",
         label=N_("The worst group"),
         say=findings.worst_group,
@@ -162,6 +197,7 @@ DEBIAS = Lab(
     figures=partial(figures.figures, QUESTIONS),
     examples=examples,
     arms=Arms("ood_accuracy", ["method", "entropy_weight"]),
+    arrows=[("ood", "best"), ("id", "ood")],
     measures=measures,
     public_keys=("kind", "method"),
     columns={

@@ -19,10 +19,12 @@ from ...kit.charts import (
     figure,
     heatmap,
     hover,
+    on_request,
     plain,
     rows_axis,
     style,
     trace,
+    with_intervals,
 )
 from ...kit.intervals import Estimate
 from ...kit.marks import Curves, Dots, Score
@@ -102,7 +104,7 @@ _LEARNING_CURVE = Curves(
     behind=_gap,
     id="accuracy",
     title=N_("Accuracy against the number of training images"),
-    caption=N_("The shaded gap is what training accuracy overstates. Bars are 95% intervals."),
+    caption=N_("The shaded gap is what training accuracy overstates."),
 )
 
 
@@ -144,9 +146,10 @@ def _transforms(result: AugmentationResult) -> list[Arm]:
     """The default transforms keep their looks; any others take the next free ones."""
     scored, asked = Series.of(result.rows), transforms(result.params)
     order = list(dict.fromkeys([*transforms(AugmentationSettings()), *asked]))
+    looks = [replace(style(order.index(one)), dash="solid") for one in asked]
     return [
-        Arm(made_by(one, scored).rows, "", "", plain(transform_name(one)), style(order.index(one)))
-        for one in asked
+        Arm(made_by(one, scored).rows, "", "", plain(transform_name(one)), look)
+        for one, look in zip(asked, looks, strict=True)
     ]
 
 
@@ -160,7 +163,8 @@ def _level(result: AugmentationResult) -> list[Json]:
     if level.low is None or level.high is None:
         return [line]
     low, high = [max(level.low, 0)] * 2, [min(level.high, 1)] * 2
-    return [area(ends, low, high, legendgroup="plain", showlegend=False), line]
+    band = area(ends, low, high, legendgroup="plain", showlegend=False, **on_request("intervals"))
+    return [band, line]
 
 
 def _gains(result: AugmentationResult) -> list[Chart]:
@@ -197,14 +201,11 @@ _COPIES = Curves(
     _transforms,
     log=True,
     across=N_("Copies of each image"),
-    whole=True,
     behind=_level,
     id="accuracy",
     title=N_("Test accuracy against the number of copies"),
-    caption=N_(
-        "Augmentation helps above the grey line and hurts below it. Bars and the band are 95% "
-        "intervals."
-    ),
+    caption=N_("Augmentation helps above the grey line and hurts below it."),
+    intervals=N_("Thin lines and the band are 95% intervals."),
 )
 
 
@@ -231,10 +232,9 @@ _NOISE = Curves(
     "rate",
     TEST,
     _remedies,
-    whole=True,
     id="accuracy",
     title=N_("Test accuracy against label noise"),
-    caption=N_("Only training labels are redrawn: test labels are right. Bars are 95% intervals."),
+    caption=N_("Only training labels are redrawn: test labels are right."),
 )
 _FLAGS = Curves(
     "rate",
@@ -261,7 +261,7 @@ def _at_one_rate(result: LabelNoiseResult) -> list[Chart]:
     x, y = axis(_("Test accuracy"), SHARE), rows_axis(len(arms))
     picture, [rate] = figure(traces, x, y, showlegend=False), result.params.rates
     title = _("Test accuracy with {rate:.0%} of the labels redrawn").format(rate=rate)
-    return [Chart("accuracy", title, picture, _(_NOISE.caption), axes="remedies")]
+    return [with_intervals(Chart("accuracy", title, picture, _(_NOISE.caption), axes="remedies"))]
 
 
 def label_noise_figures(result: LabelNoiseResult) -> list[Chart]:
@@ -309,7 +309,7 @@ ROADS = Dots(
     whole=True,
     id="accuracy",
     title=N_("Remove the variation, or teach it?"),
-    caption=N_("Copies are made first and preprocessed afterwards. Bars are 95% intervals."),
+    caption=N_("Copies are made first and preprocessed afterwards."),
 )
 SPEED = Dots(
     _methods(always_learns),
@@ -321,7 +321,7 @@ SPEED = Dots(
     title=N_("How soon does it learn?"),
     caption=N_(
         "Steps until 95% of the training images are right. A mark is left out if any repeat never "
-        "got there. Bars are 95% intervals."
+        "got there."
     ),
 )
 MISTAKE = Dots(
@@ -334,5 +334,5 @@ MISTAKE = Dots(
     whole=True,
     id="mistake",
     title=N_("Forgetting to preprocess the test"),
-    caption=N_("Each network, trained without copies, is tested twice. Bars are 95% intervals."),
+    caption=N_("Each network, trained without copies, is tested twice."),
 )

@@ -43,6 +43,13 @@ def _method(row: Row) -> Row:
     return {"method": None} if row["method"] in BUILT_IN else {}
 
 
+_REAL_HANDWRITING = N_("Real handwriting")
+_OTHER_TESTS = N_("Other tests")
+_LIMITS = N_("Limits")
+_OTHER_RECIPES = N_("Other recipes")
+_OTHER_DATA = N_("Other data")
+_OTHER_REMEDIES = N_("Other remedies")
+
 SAMPLE_SIZE = Lab(
     id="sample-size",
     title=N_("More data"),
@@ -57,6 +64,7 @@ SAMPLE_SIZE = Lab(
     revision=2,
     examples=examples.sample_size_examples,
     arms=Arms(analysis.TEST, ["n_train"]),
+    arrows=[("low", "high")],
     measures=analysis.sample_size_measures,
     columns={**SCORES, "gap": Column(N_("Gap"), "points")},
     questions=[
@@ -65,27 +73,41 @@ SAMPLE_SIZE = Lab(
             say=sample_size.findings,
             chart=figures.sample_size_figures,
         ),
-        Question(N_("Does more data help on real handwriting?"), HANDWRITTEN, id="handwritten"),
         Question(
-            N_("What if the test images have no noise?"), {"test_flips": 0}, id="noiseless-test"
+            N_("Does more data help on real handwriting?"),
+            HANDWRITTEN,
+            id="handwritten",
+            group=_REAL_HANDWRITING,
         ),
         Question(
-            N_("What if the training images move further?"), {"train_shift": 2}, id="wider-shift"
+            N_("What if the test images have no noise?"),
+            {"test_flips": 0},
+            id="noiseless-test",
+            group=_OTHER_TESTS,
+        ),
+        Question(
+            N_("What if the training images move further?"),
+            {"train_shift": 2},
+            id="wider-shift",
+            group=_OTHER_TESTS,
         ),
         Question(
             N_("Can more data cover positions that it never shows?"),
             {"train_shift": 0},
             id="no-shift",
+            group=_OTHER_TESTS,
         ),
         Question(
             N_("Do the last fifty images still help?"),
             {"sizes": [350, 400], "repeats": 20},
             id="levelling-off",
+            group=_LIMITS,
         ),
         Question(
             N_("Does more data help when labels are wrong?"),
             {**HANDWRITTEN, "label_noise": 0.3, "repeats": 5},
             id="noisy-labels",
+            group=_REAL_HANDWRITING,
         ),
     ],
 )
@@ -110,6 +132,7 @@ AUGMENTATION = Lab(
         names={analysis.Recipe(): N_("No augmentation")},
         roles=lambda params, row: _method(row),
     ),
+    arrows=[("plain", "made")],
     measures=analysis.augmentation_measures,
     columns={
         "method": Column(N_("Method"), labels=AUGMENTATIONS.labels),
@@ -124,32 +147,44 @@ AUGMENTATION = Lab(
             say=augmentation.findings,
             chart=figures.augmentation_figures,
         ),
-        Question(N_("When does augmentation hurt?"), HANDWRITTEN, id="hurts"),
+        Question(
+            N_("When does augmentation hurt?"), HANDWRITTEN, id="hurts", group=_REAL_HANDWRITING
+        ),
         Question(
             N_("And if the handwritten test digits move too?"),
             {**HANDWRITTEN, "test_shift": 1},
             id="shifted-handwriting",
+            group=_REAL_HANDWRITING,
         ),
         Question(
             N_("Is stronger augmentation better?"),
             {"transforms": [{"shift": 1, "flips": flips} for flips in (0, 4, 8, 16)]},
             id="stronger",
+            group=_OTHER_RECIPES,
         ),
         Question(
             N_("Does it still help if the training images move further?"),
             {"train_shift": 2},
             id="wider-shift",
+            group=_OTHER_DATA,
         ),
         Question(
-            N_("Does it help on test images without noise?"), {"test_flips": 0}, id="noiseless-test"
+            N_("Does it help on test images without noise?"),
+            {"test_flips": 0},
+            id="noiseless-test",
+            group=_OTHER_DATA,
         ),
         Question(
             N_("Do identical copies help?"),
             {"transforms": [{"shift": 0, "flips": 0}]},
             id="identical",
+            group=_OTHER_RECIPES,
         ),
         Question(
-            N_("Do copies help when labels are wrong?"), {"label_noise": 0.2}, id="noisy-labels"
+            N_("Do copies help when labels are wrong?"),
+            {"label_noise": 0.2},
+            id="noisy-labels",
+            group=_OTHER_DATA,
         ),
     ],
 )
@@ -180,6 +215,7 @@ LABEL_NOISE = Lab(
             **_method(row),
         },
     ),
+    arrows=[("noisy", "cleaned"), ("right", "noisy")],
     measures=either(analysis.label_noise_measures, suspects.measures),
     columns={
         "rate": Column(N_("Labels redrawn"), "percent"),
@@ -196,26 +232,35 @@ LABEL_NOISE = Lab(
             say=either(label_noise.findings, suspects.findings),
             chart=either(figures.label_noise_figures, suspects.figures),
         ),
-        Question(N_("Does cleaning work on real handwriting?"), HANDWRITTEN, id="handwritten"),
+        Question(
+            N_("Does cleaning work on real handwriting?"),
+            HANDWRITTEN,
+            id="handwritten",
+            group=_REAL_HANDWRITING,
+        ),
         Question(
             N_("Does a network correct wrong labels by itself?"),
             {**HANDWRITTEN, "clean": False},
             id="memorising",
+            group=_REAL_HANDWRITING,
         ),
         Question(
             N_("Does a wider network help as much as cleaning?"),
             {**HANDWRITTEN, "widen": 4},
             id="wider-network",
+            group=_OTHER_REMEDIES,
         ),
         Question(
             N_("Is cleaning free when the labels are right?"),
             {"rates": [0.0], "repeats": 10},
             id="already-clean",
+            group=_LIMITS,
         ),
         Question(
             N_("Can cleaning cope when most labels are wrong?"),
             {**HANDWRITTEN, "rates": [0.0, 0.2, 0.4, 0.6, 0.8]},
             id="mostly-wrong",
+            group=_LIMITS,
         ),
         Question(
             N_("Does cleaning still help once the images are copied?"),
@@ -228,6 +273,7 @@ LABEL_NOISE = Lab(
                 "rates": [0.0, 0.4],
             },
             id="all-three",
+            group=_OTHER_REMEDIES,
         ),
     ],
 )
@@ -247,6 +293,7 @@ PREPROCESSING = Lab(
     revision=3,
     examples=examples.preprocessing_examples,
     arms=Arms(analysis.TEST, ["method", "augmented"]),
+    arrows=[("plain", "removed")],
     measures=analysis.preprocessing_measures,
     columns={
         "method": Column(N_("Method"), labels=NAMES),

@@ -1,12 +1,14 @@
 """The charts of `line`."""
 
 from collections import Counter
-from math import log2
+from math import isclose, log2
 
 import numpy as np
 
 from ...i18n import _
+from ...kit.callouts import called_out, points
 from ...kit.charts import (
+    COLOURS,
     GREY,
     SHARE,
     UNBOUNDED,
@@ -35,6 +37,7 @@ from ...kit.on_the_line import (
     drawn_axis,
     entry_mark,
     hover_lines,
+    lift,
     marker,
     points_axis,
     robustness_chart,
@@ -43,6 +46,7 @@ from ...kit.on_the_line import (
 )
 from ...kit.series import Series
 from ...kit.trial import Json, rounded
+from ...ml.line_fit import Axis
 from . import mixtures
 from .agreement import agreement_chart, estimates_chart
 from .analysis import LineResult, baseline, by_mixture, configurations, mixed, pretrained
@@ -107,33 +111,32 @@ def _scatter(
     entry: Entry | None,
 ) -> Chart:
     params, rows = result.params, result.rows
-    points = [configurations(series) for _name, _look, series, _height in groups]
-    means = [[(point.mean(ID), point.mean(OOD)) for point in some] for some in points]
+    models = [configurations(series) for _name, _look, series, _height in groups]
+    means = [[(point.mean(ID), point.mean(OOD)) for point in some] for some in models]
     own = [[(entry.mean(ID), entry.mean(OOD))]] if entry else []
     scale = drawn_axis(params.scale, result.details["margin"], np.concatenate([*means, *own]))
     # The intervals are worked out on the axis's own scale, where they cannot pass 100%.
     across, up = rounded(scale.position(accuracies(rows)).T)
     within = SHARE if scale.scale == "linear" else UNBOUNDED
     traces = []
-    for (name, look, *_rest), some, pairs in zip(groups, points, means, strict=True):
+    # The kinds of model matter less than the line that they make, so they open as one series.
+    usual = {"name": _("Trained on {source} alone").format(source=tests[0]), "colour": COLOURS[0]}
+    for (name, look, *_rest), some, pairs in zip(groups, models, means, strict=True):
         hovers = [_hover(point, *pair, names) for point, pair in zip(some, pairs, strict=True)]
         sizes = [round(6.5 + 0.7 * log2(point.first["n_train"]), 1) for point in some]
         drawn = scatter_marks(name, scale, pairs, hovers, marker=marker(look, sizes))
         for side, positions in ("error_x", across), ("error_y", up):
             spreads = filter(None, (estimate(point.select(positions)) for point in some))
             drawn[side] = error_bars(list(spreads), look.tint(0.25), within)
-        traces.append(drawn | of_rows([point.index for point in some]))
+        drawn |= of_rows([point.index for point in some])
+        if some[0].first["baseline"]:
+            drawn["meta"]["together"] = usual
+        traces.append(drawn)
     if entry:
         traces.append(entry_mark(entry, scale, (min(across) + max(across)) / 2))
     level = result.summary["ceiling"]
     guides = [] if level is None else [(_("Ceiling"), level)]
-    captions = [
-        _(
-            "Each mark is one model, averaged over repeats; larger marks had more data. Filled "
-            "marks make the line, and hollow ones are the mixtures. Bars and band are 95% "
-            "intervals."
-        )
-    ]
+    captions = [_("Each mark is one model, averaged over repeats. Larger marks had more data.")]
     if params.is_pretrained:
         captions.append(_("The pretrained models take no part in the line."))
     if entry:
@@ -144,8 +147,28 @@ def _scatter(
             "Everyday reviews use common adjectives, Foodie reviews add new ones, Critics' reviews "
             "use them all, and Texted reviews are Everyday ones cut short."
         )
-        captions.insert(0, sources)
-    return scatter(scale, result.summary, result.details, traces, tests, " ".join(captions), guides)
+        captions.append(sources)
+    chart = scatter(
+        scale, result.summary, result.details, traces, tests, " ".join(captions), guides
+    )
+    return called_out(chart, *_lift(result, scale))
+
+
+def _lift(result: LineResult, scale: Axis) -> list[Json]:
+    """The headline's gain of a mixture over its controls, or the pretrained model's height."""
+    params, rows, summary = result.params, result.rows, result.summary
+    said = result.headline["args"] if result.headline else {}
+    if not isinstance(change := said.get("most", said.get("points")), float):
+        return []
+    for stored, models in (
+        (summary["ood_gain"], by_mixture(params, rows)),
+        (summary["by_model"], pretrained(params, rows)),
+    ):
+        for name, one in models.items():
+            if (by := stored.get(name)) and isclose(100 * by["mean"], change, abs_tol=1e-6):
+                text = points(change, ".0f" if abs(change) >= 5 else ".1f")
+                return [lift(scale, one.mean(ID), one.mean(OOD), by["mean"], text)]
+    return []
 
 
 def _hover(repeats: Series, id: float, ood: float, names: dict[str, str]) -> list[str]:

@@ -25,6 +25,10 @@ from .trial import LineInputs, export, score, train
 
 _REAL = {"dataset": REAL, "repeats": 5}
 _FROM_YELP = {**_REAL, "train_source": "yelp", "models": list(MODELS), "mixtures": [{"yelp": 1}]}
+_OTHER_DATA = N_("Other data")
+_BETTER_MODELS = N_("Better models")
+_REAL_REVIEWS = N_("Real reviews")
+_WITHOUT_LABELS = N_("Without labels")
 
 QUESTIONS = (
     Question(N_("What makes a model hold up when its data changes?"), say=findings, chart=figures),
@@ -32,11 +36,13 @@ QUESTIONS = (
         N_("Can a better model or more data escape the line?"),
         {"sizes": [8, 16, 32, 64, 128, 256, 1024, 4096, 16384], "mixtures": [{"A": 1}]},
         id="more-data",
+        group=_BETTER_MODELS,
     ),
     Question(
         N_("Does variety alone help?"),
         {"mixtures": [{"A": 1}, {"A": 0.5, "D": 0.5}, {"D": 1}], "repeats": 10},
         id="variety",
+        group=_OTHER_DATA,
     ),
     Question(
         N_("How little of the right data is enough?"),
@@ -50,6 +56,7 @@ QUESTIONS = (
             ]
         },
         id="little-coverage",
+        group=_OTHER_DATA,
     ),
     Question(
         N_("Does a poorer source dilute a good one?"),
@@ -64,20 +71,26 @@ QUESTIONS = (
             "mixture_sizes": [128, 256],
         },
         id="dilution",
+        group=_OTHER_DATA,
     ),
     Question(
-        N_("Does other data help if no word is new?"), {"unseen_share": 0.0}, id="no-new-words"
+        N_("Does other data help if no word is new?"),
+        {"unseen_share": 0.0},
+        id="no-new-words",
+        group=_OTHER_DATA,
     ),
-    Question(N_("Does it hold for real reviews?"), _REAL, id="real-reviews"),
+    Question(N_("Does it hold for real reviews?"), _REAL, id="real-reviews", group=_REAL_REVIEWS),
     Question(
         N_("Does pretraining lift a model off the line?"),
         {**_FROM_YELP, "test_source": "imdb"},
         id="pretrained",
+        group=_BETTER_MODELS,
     ),
     Question(
         N_("Does pretraining always lift a model?"),
         {**_FROM_YELP, "test_source": "amazon"},
         id="pretrained-phones",
+        group=_BETTER_MODELS,
     ),
     Question(
         N_("Does a pretrained model know the new words?"),
@@ -89,16 +102,26 @@ QUESTIONS = (
             "repeats": 8,
         },
         id="pretrained-toy",
+        group=_BETTER_MODELS,
     ),
     Question(
         N_("Can accuracy be told without labels?"),
         {**_REAL, "ood_labels": "hidden"},
         id="no-labels",
+        group=_WITHOUT_LABELS,
     ),
     Question(
-        N_("How close was the estimate?"), {**_REAL, "ood_labels": "revealed"}, id="labels-revealed"
+        N_("How close was the estimate?"),
+        {**_REAL, "ood_labels": "revealed"},
+        id="labels-revealed",
+        group=_WITHOUT_LABELS,
     ),
-    Question(N_("When does agreement say nothing?"), {"ood_labels": "revealed"}, id="no-estimate"),
+    Question(
+        N_("When does agreement say nothing?"),
+        {"ood_labels": "revealed"},
+        id="no-estimate",
+        group=_WITHOUT_LABELS,
+    ),
 )
 
 

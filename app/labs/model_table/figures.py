@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from itertools import count as numbers
+from math import isclose
 
 import numpy as np
 
 from ...data.public.imagenet import GROUPINGS, GROUPS
 from ...i18n import N_, _, worded
+from ...kit.callouts import called_out, points
 from ...kit.charts import COLOURS, GREY, Chart, Style, of_rows, plain, shortened, style
 from ...kit.intervals import Estimate
 from ...kit.on_the_line import (
@@ -17,6 +19,7 @@ from ...kit.on_the_line import (
     dots,
     drawn_axis,
     hover_lines,
+    lift,
     robustness_chart,
     scatter,
     scatter_marks,
@@ -107,7 +110,25 @@ def _scatter(result: TableResult, members: dict[str, list[int]], looks: dict[str
         out_of_view = _("The weakest models ({count} of them) lie further left, out of view.")
         captions.append(out_of_view.format(count=np.sum(drawn < start)))
     caption = " ".join(captions)
-    return scatter(scale, result.summary, result.details, traces, tests, caption, start=start)
+    chart = scatter(scale, result.summary, result.details, traces, tests, caption, start=start)
+    return called_out(chart, *_lift(result, scale, members))
+
+
+def _lift(result: TableResult, scale: Axis, members: dict[str, list[int]]) -> list[Json]:
+    """How far the headline's model is from the line, or its group, at the most typical member."""
+    said = result.headline["args"].get("points") if result.headline else None
+    if not isinstance(said, float):
+        return []
+    own = result.summary.get("own")
+    if own and own[ROBUSTNESS] is not None and isclose(100 * own[ROBUSTNESS], said):
+        return [lift(scale, own[ID], own[OOD], own[ROBUSTNESS], points(said, ".1f"))]
+    for group, height in result.summary["by_mixture"].items():
+        if isclose(100 * height["mean"], said, abs_tol=1e-6):
+            models = (result.rows[index] for index in members[group])
+            row = min(models, key=lambda row: abs(row[ROBUSTNESS] - height["mean"]))
+            text = _("{points} on average").format(points=points(said))
+            return [lift(scale, row[ID], row[OOD], row[ROBUSTNESS], text)]
+    return []
 
 
 def _own_mark(params: TableSettings, own: Json, scale: Axis) -> Json:
@@ -133,17 +154,16 @@ def _start(positions: Vector) -> float | None:
 def _caption(result: TableResult, drawn: int) -> str:
     if result.params.dataset == IMAGENET:
         text = _(
-            "Each mark is one of {total:,} published models, and the band is the line's 95% "
-            "interval. Results are from timm (Wightman 2019) and OpenCLIP (Ilharco et al. 2021). "
-            "The timm groups are guessed from the models' names."
+            "{total:,} published models, from timm (Wightman 2019) and OpenCLIP (Ilharco et al. "
+            "2021). The timm groups are guessed from the models' names."
         )
     elif drawn < len(result.rows):
         text = _(
-            "An even sample of {drawn:,} of the {total:,} models is drawn. The line, its 95% band "
+            "An even sample of {drawn:,} of the {total:,} models is drawn. The line "
             "and the table use them all."
         )
     else:
-        text = _("Each mark is one row of the table, and the band is the line's 95% interval.")
+        text = _("Each mark is one row of the table.")
     return text.format(drawn=drawn, total=len(result.rows))
 
 

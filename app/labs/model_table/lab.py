@@ -14,32 +14,53 @@ from .findings import findings, summarise
 from .plan import own_presets, resolve
 from .settings import GROUP_NAMES, IMAGENET, SPLIT_NAMES, TableSettings
 
+_OTHER_TESTS = N_("Other tests")
+_WHY_CLIP_DIFFERS = N_("Why CLIP differs")
+_YOUR_OWN_MODEL = N_("Your own model")
+
 QUESTIONS = [
     Question(N_("Do real image models fall on a line too?"), say=findings, chart=figures),
     Question(
         N_("What if the shift is only new photographs?"),
         {"ood_column": "v2"},
         id="new-photographs",
+        group=_OTHER_TESTS,
     ),
-    Question(N_("What about paintings and cartoons?"), {"ood_column": "r"}, id="renditions"),
-    Question(N_("Is it still a line on ordinary axes?"), {"scale": "linear"}, id="linear"),
     Question(
-        N_("Does CLIP have a line of its own?"), {"baseline_group": "zero_shot"}, id="own-line"
+        N_("What about paintings and cartoons?"),
+        {"ood_column": "r"},
+        id="renditions",
+        group=_OTHER_TESTS,
+    ),
+    Question(
+        N_("Is it still a line on ordinary axes?"),
+        {"scale": "linear"},
+        id="linear",
+        group=_OTHER_TESTS,
+    ),
+    Question(
+        N_("Does CLIP have a line of its own?"),
+        {"baseline_group": "zero_shot"},
+        id="own-line",
+        group=_WHY_CLIP_DIFFERS,
     ),
     Question(
         N_("Does it matter what CLIP was trained on?"),
         {"group_column": "pretraining"},
         id="by-data",
+        group=_WHY_CLIP_DIFFERS,
     ),
     Question(
         N_("Or is it the architecture that matters?"),
         {"group_column": "architecture"},
         id="by-architecture",
+        group=_WHY_CLIP_DIFFERS,
     ),
     Question(
         N_("Where would a model of my own fall?"),
         {"own_id_accuracy": 0.76, "own_ood_accuracy": 0.35},
         id="own-model",
+        group=_YOUR_OWN_MODEL,
     ),
 ]
 

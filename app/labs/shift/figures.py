@@ -7,7 +7,9 @@ from typing import Any, Literal
 import numpy as np
 
 from ... import kit
+from ...i18n import Rounded
 from ...kit import Chart, Json, charts, tables
+from ...kit.callouts import called_out, callout
 from ...kit.sentences import N_, _, worded
 from ...ml.shift.diagnosis import LEVEL
 from . import points
@@ -68,7 +70,7 @@ def _picture(result: Result) -> Chart:
         ]
     bare: Json = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True}
     left, right = (
-        charts.axis(_(name), range=ACROSS, domain=domain, side="top", **bare)
+        charts.axis(f"<b>{_(name)}</b>", range=ACROSS, domain=domain, side="top", **bare)
         for name, domain in zip(SIDES, ([0, 0.48], [0.52, 1]), strict=True)
     )
     up = charts.axis("", range=UP, **bare) | {"showline": False}
@@ -77,7 +79,16 @@ def _picture(result: Result) -> Chart:
         "target. Across is x₁, and up is x₂."
     )
     picture = charts.figure(traces, left, up, xaxis2=right)
-    return Chart("picture", _("The source beside the target"), picture, caption, None)
+    chart = Chart("picture", _("The source beside the target"), picture, caption, None)
+    plain = kit.Series.of(result.rows).where(remedy="none")
+    scores = {"x": plain.estimate("id_accuracy"), "x2": plain.estimate("ood_accuracy")}
+    top = (sum(ACROSS) / 2, UP[1] - 1.1)
+    right_answers = (
+        callout(_("{accuracy:.0%} correct").format(accuracy=Rounded(score.mean)), top, xaxis=panel)
+        for panel, score in scores.items()
+        if score
+    )
+    return called_out(chart, *right_answers)
 
 
 def _remedies(result: Result) -> Iterator[Chart]:

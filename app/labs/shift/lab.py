@@ -9,6 +9,9 @@ from .settings import HOSPITALS, POINTS, ShiftSettings, own_presets, resolve, se
 from .trial import trial
 
 _SWISS = {"dataset": HOSPITALS, "test_source": "switzerland"}
+_KINDS_OF_SHIFT = N_("Kinds of shift")
+_HARD_CASES = N_("Hard cases")
+_REAL_DATA = N_("Real data")
 
 SHIFT: kit.Lab[ShiftSettings] = kit.Lab(
     id="shift",
@@ -36,23 +39,45 @@ SHIFT: kit.Lab[ShiftSettings] = kit.Lab(
     examples=examples,
     questions=[
         Question(N_("What changed?"), say=findings, chart=figures),
-        Question(N_("What if the inputs move?"), {"covariate": 0.5}, id="covariate"),
-        Question(N_("What if one class gets commoner?"), {"label": 0.8}, id="label"),
-        Question(N_("What if the rule changes?"), {"concept": 0.3}, id="concept"),
-        Question(N_("What if the sources barely overlap?"), {"covariate": 1.0}, id="apart"),
+        Question(
+            N_("What if the inputs move?"),
+            {"covariate": 0.5},
+            id="covariate",
+            group=_KINDS_OF_SHIFT,
+        ),
+        Question(
+            N_("What if one class gets commoner?"),
+            {"label": 0.8},
+            id="label",
+            group=_KINDS_OF_SHIFT,
+        ),
+        Question(
+            N_("What if the rule changes?"), {"concept": 0.3}, id="concept", group=_KINDS_OF_SHIFT
+        ),
+        Question(
+            N_("What if the sources barely overlap?"),
+            {"covariate": 1.0},
+            id="apart",
+            group=_HARD_CASES,
+        ),
         Question(
             N_("Can a changed rule be seen without labels?"),
             {"concept": 0.3, "ood_labels": "hidden"},
             id="no-labels",
+            group=_HARD_CASES,
         ),
-        Question(N_("What went wrong in Switzerland?"), _SWISS, id="switzerland"),
+        Question(N_("What went wrong in Switzerland?"), _SWISS, id="switzerland", group=_REAL_DATA),
         Question(
             N_("What is left once the zeros are mended?"),
             _SWISS | {"zero_as_missing": True},
             id="zeros",
+            group=_REAL_DATA,
         ),
         Question(
-            N_("What changes between review sites?"), {"dataset": "real_reviews"}, id="reviews"
+            N_("What changes between review sites?"),
+            {"dataset": "real_reviews"},
+            id="reviews",
+            group=_REAL_DATA,
         ),
     ],
 )

@@ -49,7 +49,8 @@ def lesson_chart(
             if view.highlight and series.label == view.highlight:
                 picked = [_highlighted(trace, view.x) for trace in picked]
             kept |= dict(zip(places, picked, strict=True))
-    layout = dict(chart.figure["layout"])
+    # The callouts are about the lab's headline, and could give away a step's answer.
+    layout = {name: part for name, part in chart.figure["layout"].items() if name != "meta"}
     for name, change in ("xaxis", view.x), ("yaxis", view.y):
         layout[name] = _changed(layout.get(name, {}), change)
     if "legend" in view.hidden:
@@ -104,6 +105,7 @@ def _highlighted(trace: Json, x: AxisChange) -> Json:
         "mode": f"{trace['mode'].removesuffix('+text')}+text",
         "marker": {"color": HIGHLIGHT.colour, "size": 19, "line": {"color": "#fff", "width": 2}},
         "line": HIGHLIGHT.line(),
+        "meta": {k: v for k, v in trace.get("meta", {}).items() if k != "values"},
         "texttemplate": [*(" " for _x in trace["x"][1:]), f"<b>{trace['name']}</b>"],
         "textposition": "top right" if at_left else "top left",
         "textfont": {"color": HIGHLIGHT.colour},

@@ -17,6 +17,7 @@ from ...engine.runs.snapshot import uploads_of
 from ...errors import ShiftlabError
 from ...i18n import _, language, listed, use_language
 from ...kit.lab import Lab
+from ...kit.questions import offered
 from ...kit.trial import Json
 from ...labs.registry import LABS
 from ...teaching.lessons.markdown import to_html
@@ -120,6 +121,7 @@ def _lab_page(
         is_installed=experiment.id in LABS,
         ignored=unusable,
         presets=presets,
+        questions=offered(experiment.questions),
         explanation=explanation,
         data={
             "experiment": info.model_dump(mode="json", by_alias=True),
@@ -151,7 +153,7 @@ def _samples(request: Request, schema: Json) -> dict[str, str]:
 @lru_cache(maxsize=128)
 def _fragments(
     experiment: Lab[Any], prefix: str, code: str, chosen: str | None
-) -> tuple[list[Markup], Markup]:
+) -> tuple[dict[str, Markup], Markup]:
     """The preset buttons and the explanation, which are the same for every visitor."""
     lab_id = experiment.id
 
@@ -177,4 +179,4 @@ def _fragments(
             )
         else:
             explanation = to_html(_(experiment.about))
-    return list(presets.values()), Markup(explanation)
+    return presets, Markup(explanation)

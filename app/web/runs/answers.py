@@ -11,6 +11,7 @@ from ...engine.runs.documents import Claim, Progress, RunDocument, RunResult
 from ...engine.runs.snapshot import WITHHELD, Snapshot
 from ...engine.runs.table import joined_rows, to_csv
 from ...i18n import _, say
+from ...kit.callouts import quoting
 from ...kit.charts import Chart, brought_forward
 from ...kit.claims import claims
 from ...kit.entries import Entry
@@ -65,6 +66,8 @@ def _lab_charts(run: Snapshot, result: Result[Any], entry: Entry | None) -> list
     spoken_of = result.details.get("highlight", [])
     own = run.experiment.own_models
     drawn = own.figures(result, entry) if own and entry else run.experiment.figures(result)
+    if drawn and result.headline:
+        drawn = [quoting(drawn[0], result.headline, run.experiment.arrows), *drawn[1:]]
     return [brought_forward(chart, spoken_of) for chart in drawn]
 
 

@@ -3,11 +3,11 @@
 import { el } from "./dom.js";
 
 /**
- * @param {Blob | string} content A Blob or a data: address.
+ * @param {Blob} content
  * @param {string} filename
  */
 export function save(content, filename) {
-  const href = content instanceof Blob ? URL.createObjectURL(content) : content;
+  const href = URL.createObjectURL(content);
   el("a", { href, download: filename }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,5 +1,6 @@
 // This module writes the address bar, and the links that reproduce a screen.
 
+import { LAYERS } from "../components/charts/layers.js";
 import { $$ } from "../core/dom.js";
 import { lab } from "./page.js";
 
@@ -28,6 +29,8 @@ export const view = {
   controls: openedQuery.get("view.controls")?.split(",").map((name) => name.trim()) ?? null,
   guess: modes.contains("guess"),
   embed: modes.contains("embed"),
+  /** These layers of the first chart are drawn. The reader may choose others. */
+  layers: LAYERS.filter((layer) => openedQuery.get("view.show")?.split(",").includes(layer)),
 };
 
 /** @typedef {Partial<typeof view & {present: boolean, withKey: boolean}>} ViewChoices */
@@ -68,6 +71,7 @@ function addressOf({ query, pin, grid, preset, run, entry }, choices = {}) {
     "view.title": title || null,
     "view.question": question || null,
     "view.controls": controls?.join(","),
+    "view.show": view.layers.join(",") || null,
     "view.guess": guess ? "1" : null,
     "view.tab": embed ? null : $$("#tabs [aria-selected=true]")[0]?.dataset.tab,
     "view.present": present ? "1" : null,

@@ -68,7 +68,7 @@ function show(found, key) {
   $("#grid-findings").replaceChildren(...others.map((text) => el("li", {}, text)));
   $("table", section).replaceChildren(
     el("thead", {}, el("tr", {}, headings.map((text) => el("th", { scope: "col" }, text)))),
-    el("tbody", {}, lines.map((line) => el("tr", {}, line.map((text) => el("td", {}, text))))),
+    el("tbody", {}, lines.map((line) => el("tr", {}, line.map((text) => el("td", { class: /^[^\p{L}]+$/u.test(text) && "numbers" }, text))))),
   );
   if (isLinkedTo) section.scrollIntoView();
   isLinkedTo = false;

@@ -7,6 +7,7 @@ import { $, $$, el, setText } from "../core/dom.js";
 import { createDrafts } from "../core/drafts.js";
 import { _ } from "../core/page.js";
 import { untilVisible } from "../core/timing.js";
+import { recordView, view as linkView } from "./address.js";
 import { judgeGuess, keepVerdictTo } from "./guess.js";
 import { lab } from "./page.js";
 import { askRow, offerProbe } from "./probe.js";
@@ -32,7 +33,16 @@ function onPoint(row) {
   askRow(row);
 }
 
-const lead = createFigures($("#lead"), { name: lab.experiment.id, heading: "h2", onPoint });
+const lead = createFigures($("#lead"), {
+  name: lab.experiment.id,
+  heading: "h2",
+  onPoint,
+  layers: linkView.layers,
+  onLayers(layers) {
+    linkView.layers = layers;
+    recordView();
+  },
+});
 const further = createFigures($("#further .charts"), { name: lab.experiment.id, onPoint });
 const table = createTable((rows) => [lead, further].forEach((figures) => figures.highlight(rows)));
 $("#tabs").addEventListener("change", () => isTabOpen("charts") && showFurther());

@@ -52,7 +52,7 @@ async function preview(card) {
     const box = $(".plot", card);
     box.setAttribute("role", "img");
     box.ariaLabel = chart.title;
-    await createPlot(box, { still: true }).show(chart.figure, run.id);
+    await createPlot(box, { still: true }).show(chart.figure, run.id, []);
     card.dataset.state = "done";
   } catch (error) {
     card.dataset.state = "failed";

@@ -18,7 +18,7 @@ figures.forEach(({ data, layout }, place) => {
   const [offer, tick] = [offers[place], offers[place].querySelector("input")];
   const draw = () => {
     // As on the lab's page, the series that the finding does not speak of are faded.
-    const shown = data.map((trace) => (trace.meta?.recedes && !tick?.checked ? { ...trace, opacity: 0.25, showlegend: false } : trace));
+    const shown = data.map((trace) => (trace.meta?.recedes && !tick?.checked ? { ...trace, opacity: 0.4 } : trace));
     Plotly.newPlot(boxes[place], shown, { ...layout, height, template }, config);
   };
   offer.toggleAttribute("hidden", !data.some(({ meta }) => meta?.recedes));

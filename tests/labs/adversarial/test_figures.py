@@ -28,7 +28,19 @@ def test_all_twelve_methods_are_drawn_each_in_its_own_look(dataset):
     assert len(json.dumps(asdict(run.analysis))) < 120_000
 
 
-def test_the_first_chart_shows_the_mean_losses_and_points_at_their_rows():
+@pytest.mark.parametrize("attack", ["pgd", "fgsm"])
+def test_the_first_chart_has_the_headlines_accuracies_with_the_losses_beside_them(attack):
+    run = compute(ADVERSARIAL, **PAIR | {"attack": attack})
+    first = ADVERSARIAL.figures(run.result)[0]
+    left, right = (one for one in first.figure["data"] if one.get("name") == "Under attack")
+    assert (left["y"], right["xaxis"]) == (right["y"], "x2")
+    for panel, column in (left, "robust_accuracy"), (right, "adversarial_loss"):
+        means = [run.mean(column, method=run.rows[i]["method"]) for i in panel["meta"]["rows"]]
+        assert panel["x"] == pytest.approx(means)
+    assert left["x"] == sorted(left["x"])
+
+
+def test_the_chart_of_losses_shows_their_means_and_points_at_their_rows():
     run = compute(ADVERSARIAL, **PAIR)
     attacked = drawn(run)["losses"].figure["data"][-1]
     assert attacked["y"] == ["Standard", "PGD"]
@@ -56,10 +68,10 @@ def test_the_curves_end_at_the_numbers_in_the_rows():
 
 
 FIRST_CHARTS = {
-    "text": "accuracies", "moons": "boundaries", "same-cost": "cost", "yopo": "cost",
+    "text": "attack", "moons": "boundaries", "same-cost": "cost", "yopo": "cost",
     "one-step": "accuracies", "few-digits": "clean", "all-digits": "clean", "few-labels": "clean",
-    "rescale": "rescale", "shift": "shift", "swaps": "swaps", "dropout": "accuracies",
-    "table": "accuracies", "strong": "accuracies", "masking": "checklist", "trades": "trade_off",
+    "rescale": "rescale", "shift": "shift", "swaps": "swaps", "dropout": "attack",
+    "table": "attack", "strong": "attack", "masking": "checklist", "trades": "trade_off",
     "real-line": "line",
 }  # fmt: skip
 

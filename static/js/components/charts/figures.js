@@ -2,52 +2,62 @@
 
 import { button, el, watchNearness } from "../../core/dom.js";
 import { _ } from "../../core/page.js";
+import { LAYERS, captionOf, layersOf } from "./layers.js";
 import { savePicture } from "./pictures.js";
 import { createPlot } from "./plot.js";
 
+/** @import { Layer } from "./layers.js" */
+
 /**
- * `name` starts the name of a saved picture. `onPoint` gets the row of a clicked mark.
- * @typedef {{name?: string, heading?: "h2" | "h3", onPoint?: (row: number) => void}} FigureOptions
+ * `name` starts the name of a saved picture. `onPoint` gets the row of a clicked mark. A chart
+ * opens with its `layers`, and `onLayers` hears when the reader chooses others.
+ * @typedef {{name?: string, heading?: "h2" | "h3", onPoint?: (row: number) => void, layers?: Layer[], onLayers?: (layers: Layer[]) => void}} FigureOptions
  */
 
 /**
  * @param {Api.Figure} chart
  * @param {FigureOptions} options
  */
-function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
+function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint, layers = ["intervals", "references"], onLayers }) {
   let key = "";
   let zooms = 0;
   let stale = false;
   let near = false;
-  let focused = true;
+  /** @type {Set<number> | null} */
+  let rows = null;
 
+  /** @param {string} format */
+  const save = (format) => savePicture(chart, format, name, { layers, rows });
   const title = el(heading);
   const caption = el("figcaption");
   const box = el("div", { class: "plot", role: "img" });
   const unzoom = button(_("Zoom out"), zoomOut, { hidden: true });
-  const pictures = ["png", "svg"].map((format) =>
-    button(format.toUpperCase(), () => savePicture(chart, format, name, focused), { class: "quiet picture" }),
-  );
-  const narrow = ["png", "svg"].map((format) => button(format.toUpperCase(), () => savePicture(chart, `column.${format}`, name, focused)));
+  const pictures = ["png", "svg"].map((format) => button(format.toUpperCase(), () => save(format), { class: "quiet picture" }));
+  const narrow = ["png", "svg"].map((format) => button(format.toUpperCase(), () => save(`column.${format}`)));
   const paper = el("details", { class: "menu picture" }, el("summary", {}, _("For a paper")), el("div", {}, narrow));
-  const others = button("", toggleFocus, { class: "quiet others" });
-  const node = el("figure", {}, el("div", { class: "figure-head" }, title, unzoom, pictures, paper), box, others, caption);
+  const titles = { intervals: _("Intervals"), references: _("References"), series: _("Every series") };
+  const ticks = LAYERS.map((layer) => el("input", { type: "checkbox", value: layer, checked: layers.includes(layer), onchange: chooseLayers }));
+  const offers = LAYERS.map((layer, place) => el("label", {}, ticks[place], titles[layer]));
+  const foot = el("div", { class: "layers", role: "group", "aria-label": _("Show in the chart") }, offers);
+  const node = el("figure", {}, el("div", { class: "figure-head" }, title, unzoom, pictures, paper), box, foot, caption);
   const plot = createPlot(box, { onPoint, onZoom: (zoomed) => (unzoom.hidden = !zoomed) });
 
   function draw() {
     stale = false;
-    return plot.show(chart.figure, `${key}/${zooms}`, focused);
+    return plot.show(chart.figure, `${key}/${zooms}`, layers);
   }
 
-  function offerOthers() {
-    const count = new Set(chart.figure.data.filter(({ meta }) => meta?.recedes).map(({ name }) => name)).size;
-    others.hidden = !count;
-    others.textContent = focused ? _("Show the faded series too ({count})", { count }) : _("Fade what the finding leaves out");
+  function describe() {
+    const offered = layersOf(chart.figure);
+    LAYERS.forEach((layer, place) => (offers[place].hidden = !offered.includes(layer)));
+    foot.hidden = !offered.length;
+    caption.textContent = captionOf(chart, layers);
   }
 
-  function toggleFocus() {
-    focused = !focused;
-    offerOthers();
+  function chooseLayers() {
+    layers = LAYERS.filter((_layer, place) => ticks[place].checked);
+    onLayers?.(layers);
+    describe();
     draw();
   }
 
@@ -61,8 +71,9 @@ function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
   return {
     node,
     plot,
-    /** @param {string} format */
-    save: (format) => savePicture(chart, format, name, focused),
+    save,
+    /** @param {Set<number> | null} next */
+    highlight: (next) => plot.highlight((rows = next)),
     /**
      * @param {Api.Figure} next
      * @param {string} nextKey
@@ -71,8 +82,7 @@ function createFigure(chart, { name = "shiftlab", heading = "h3", onPoint }) {
       [chart, key, stale] = [next, nextKey, true];
       node.dataset.chart = chart.id;
       title.textContent = box.ariaLabel = chart.title;
-      caption.textContent = chart.caption;
-      offerOthers();
+      describe();
     },
     /** @param {boolean} evenOffScreen */
     draw: (evenOffScreen) => stale && (near || evenOffScreen) && draw(),
@@ -89,6 +99,13 @@ export function createFigures(container, options = {}) {
   let figures = new Map();
   /** @type {Set<number> | null} */
   let rows = null;
+  let { layers } = options;
+
+  /** @param {Layer[]} chosen A chart that takes another's place opens with the layers chosen there. */
+  function onLayers(chosen) {
+    layers &&= chosen;
+    options.onLayers?.(chosen);
+  }
 
   return {
     /**
@@ -106,9 +123,9 @@ export function createFigures(container, options = {}) {
         figure.node.remove();
       }
       charts.forEach((chart, place) => {
-        const figure = old.get(chart.id) ?? createFigure(chart, options);
+        const figure = old.get(chart.id) ?? createFigure(chart, { ...options, layers, onLayers });
         figures.set(chart.id, figure);
-        if (!old.has(chart.id)) figure.plot.highlight(rows);
+        if (!old.has(chart.id)) figure.highlight(rows);
         figure.set(chart, key);
         const there = container.children[place] ?? null;
         if (there !== figure.node) container.insertBefore(figure.node, there);
@@ -118,7 +135,7 @@ export function createFigures(container, options = {}) {
     /** @param {Set<number> | null} next */
     highlight(next) {
       rows = next;
-      for (const figure of figures.values()) figure.plot.highlight(rows);
+      for (const figure of figures.values()) figure.highlight(rows);
     },
     /** @param {string} format */
     saveFirst: (format) => [...figures.values()][0]?.save(format),

@@ -2,8 +2,12 @@
 
 import { el } from "../../core/dom.js";
 import { save } from "../../core/save.js";
+import { drawFigure } from "./draw.js";
 import { loadPlotly } from "./plot.js";
-import { styledFigure, wrapped } from "./theme.js";
+import { wrapped } from "./type.js";
+
+/** @import { View } from "./draw.js" */
+/** @import { Space } from "./theme.js" */
 
 const INCH = 96; // pixels
 const SLIDE = { width: 1200, height: 800, size: 18, dark: false, slide: true };
@@ -13,53 +17,71 @@ const DOTS_PER_INCH = 600;
 // This is a PNG's pHYs chunk for that resolution, with its checksum. It goes after the header.
 const [RESOLUTION, PNG_HEADER] = ["000000097048597300005c4600005c460114944341", 33];
 
-/** @param {string} address A data: address. The page's policy lets no script fetch one. */
-const payload = (address) => address.slice(address.indexOf(",") + 1);
-/** @param {string} address */
-const svgOf = (address) => new DOMParser().parseFromString(decodeURIComponent(payload(address)), "image/svg+xml").documentElement;
-
-/** @type {(chart: Api.Figure, format: string, focused: boolean) => Promise<string>} */
-async function forSlide({ title, figure }, format, focused) {
+/**
+ * Draws the chart out of sight, and gives it as an SVG element.
+ * @type {(figure: Plotly.Figure, space: Space, view: View, layout?: Plotly.Layout) => Promise<HTMLElement>}
+ */
+async function asSvg(figure, space, view, layout) {
   const Plotly = await loadPlotly();
-  const { data, layout, legendHeight } = styledFigure(figure, SLIDE, focused);
-  // At this width, a legend under the plot seldom has fewer than two columns.
-  layout.height += Math.round(legendHeight / 2);
+  const canvas = /** @type {Plotly.Canvas} */ (document.body.appendChild(/** @type {HTMLElement} */ (el("div", { "aria-hidden": "true" }))));
+  Object.assign(canvas.style, { position: "fixed", top: 0, right: "100%", width: `${space.width}px` });
+  try {
+    await drawFigure(canvas, figure, space, view, { layout, still: true });
+    // Plotly.toImage would draw the figure afresh, without its labels.
+    return new DOMParser().parseFromString(Plotly.Snapshot.toSVG(canvas, "svg"), "image/svg+xml").documentElement;
+  } finally {
+    Plotly.purge(canvas);
+    canvas.remove();
+  }
+}
+
+/** @param {HTMLElement} svg */
+const sizeOf = (svg) => ["width", "height"].map((side) => Number(svg.getAttribute(side)));
+/** @param {HTMLElement} svg */
+const svgFile = (svg) => new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+
+/** @type {(svg: HTMLElement, scale: number) => Promise<Blob>} */
+async function pngFile(svg, scale) {
+  const image = new Image();
+  await new Promise((onload, onerror) => Object.assign(image, { onload, onerror, src: `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}` }));
+  const [width, height] = sizeOf(svg).map((side) => Math.round(side * scale));
+  const canvas = el("canvas", { width, height });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
+  return new Promise((resolve) => canvas.toBlob((blob) => resolve(/** @type {Blob} */ (blob))));
+}
+
+/** @type {(chart: Api.Figure, format: string, view: View) => Promise<Blob>} */
+async function forSlide({ title, figure }, format, view) {
   const text = wrapped(el("p", {}, title).innerHTML, 1140, 24);
-  layout.title = { text, font: { size: 24 }, x: 0.02, xref: "container" };
-  layout.margin = { t: 90, l: 110, r: 32, b: 90, ...layout.margin };
-  return Plotly.toImage({ data, layout }, { format, width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 });
+  const layout = { title: { text, font: { size: 24 }, x: 0.02, xref: "container" }, margin: { t: 100, l: 110, r: 48, b: 90 } };
+  const svg = await asSvg(figure, SLIDE, view, layout);
+  return format === "png" ? pngFile(svg, 2) : svgFile(svg);
 }
 
 /**
  * The file states its size in inches. It has no title, since a paper gives that in the caption.
- * @type {(chart: Api.Figure, format: string, focused: boolean) => Promise<Blob>}
+ * @type {(chart: Api.Figure, format: string, view: View) => Promise<Blob>}
  */
-async function forColumn({ figure }, format, focused) {
-  const Plotly = await loadPlotly();
-  const { data, layout, legendHeight } = styledFigure(figure, COLUMN, focused);
-  /** @type {(format: string, height: number, scale?: number) => Promise<string>} */
-  const draw = (format, height, scale = 1) => Plotly.toImage({ data, layout }, { format, width: COLUMN.width, height, scale });
-  // Only Plotly can measure the legend, so a first drawing gives it ample space.
-  const legend = svgOf(await draw("svg", layout.height + legendHeight)).querySelector(".legend .bg");
-  const height = layout.height + Math.ceil(Number(legend?.getAttribute("height") ?? 0));
+async function forColumn({ figure }, format, view) {
+  const svg = await asSvg(figure, COLUMN, view);
   if (format === "png") {
-    const bytes = Uint8Array.from(atob(payload(await draw("png", height, DOTS_PER_INCH / INCH))), (byte) => byte.charCodeAt(0));
+    const png = await pngFile(svg, DOTS_PER_INCH / INCH);
     const resolution = Uint8Array.from(RESOLUTION.match(/../g) ?? [], (byte) => parseInt(byte, 16));
-    return new Blob([bytes.slice(0, PNG_HEADER), resolution, bytes.slice(PNG_HEADER)], { type: "image/png" });
+    return new Blob([png.slice(0, PNG_HEADER), resolution, png.slice(PNG_HEADER)], { type: "image/png" });
   }
-  const picture = svgOf(await draw("svg", height));
-  picture.setAttribute("width", `${COLUMN.width / INCH}in`);
-  picture.setAttribute("height", `${(height / INCH).toFixed(3)}in`);
-  return new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
+  const [width, height] = sizeOf(svg);
+  svg.setAttribute("width", `${width / INCH}in`);
+  svg.setAttribute("height", `${(height / INCH).toFixed(3)}in`);
+  return svgFile(svg);
 }
 
 /**
  * @param {Api.Figure} chart
  * @param {string} ending This is "png" or "svg", after "column." for a paper's column.
  * @param {string} name The start of the file's name.
- * @param {boolean} focused
+ * @param {View} view
  */
-export async function savePicture(chart, ending, name, focused) {
+export async function savePicture(chart, ending, name, view) {
   const make = ending.startsWith("column.") ? forColumn : forSlide;
-  save(await make(chart, ending.slice(-3), focused), `${name}-${chart.id}${make === forColumn ? "-" : "."}${ending}`);
+  save(await make(chart, ending.slice(-3), view), `${name}-${chart.id}${make === forColumn ? "-" : "."}${ending}`);
 }

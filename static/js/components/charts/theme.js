@@ -1,49 +1,27 @@
 // This module styles a lab's figure for a screen: its colours, its type and its legend.
 
-const LIGHT = { ink: "#1b1f26", muted: "#565d69", grid: "#ebe9e3", edge: "#8a8f99", surface: "#fff" };
+import { isListed } from "./labels.js";
+import { SMALL, fontFamily, widthOf, wrapped } from "./type.js";
+
+const LIGHT = { ink: "#1b1f26", muted: "#565d69", grid: "#efede8", edge: "#8a8f99", surface: "#fff" };
 const DARK = { ink: "#e9ebef", muted: "#a6adba", grid: "#2c323c", edge: "#737b89", surface: "#1b1f26" };
+/** @typedef {typeof LIGHT} Colours */
 /** @param {boolean} dark */
 export const colours = (dark) => (dark ? DARK : LIGHT);
 const BASE_SIZE = 15; // the type size for which labs choose their markers and lines
-const RECEDED = 0.25; // the opacity of a series that the finding does not speak of
 const NARROWEST_MAP = 19; // in multiples of the type size
-const SMALL = 0.93; // ticks, notes and the legend, against an axis title
 
 /**
  * A plot has this `width` and `height`, and type of `size` pixels. On a `slide`, height is scarce.
  * @typedef {{width: number, height: number, size: number, dark: boolean, slide?: boolean}} Space
  */
 
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
-
-/** @param {number} size */
-function setRuler(size) {
-  ruler.font = `${size}px ${getComputedStyle(document.body).fontFamily}`;
-}
-
-/**
- * Plotly never wraps a label, so on a phone a long one would run off the chart.
- * @param {string} text
- * @param {number} space
- * @param {number} size
- */
-export function wrapped(text, space, size) {
-  if (text.includes("<")) return text;
-  setRuler(size);
-  const lines = [""];
-  for (const word of text.match(/\p{sc=Han}[，。）、：]?|[^\s\p{sc=Han}]+\s*|\s+/gu) ?? []) {
-    if (lines.at(-1) && ruler.measureText(lines.at(-1) + word.trimEnd()).width > space) lines.push("");
-    lines[lines.length - 1] += word;
-  }
-  return lines.map((line) => line.trim()).join("<br>");
-}
-
 /**
  * @param {number} size
- * @param {typeof LIGHT} colours
+ * @param {Colours} colours
  */
 function template(size, colours) {
-  const family = getComputedStyle(document.body).fontFamily;
+  const family = fontFamily();
   const axis = {
     automargin: true,
     gridcolor: colours.grid,
@@ -51,7 +29,7 @@ function template(size, colours) {
     zerolinecolor: colours.edge,
     tickfont: { color: colours.muted, size: size * SMALL },
     ticklabelstandoff: Math.round(size * 0.55), // Plotly ignores a fraction here.
-    title: { font: { size }, standoff: size * 0.8 },
+    title: { font: { size: size * SMALL, color: colours.muted }, standoff: size * 0.8 },
   };
   return {
     layout: {
@@ -108,27 +86,26 @@ function wrapRowNames(data, axis, space, size) {
   const changed = aliases.filter(([name, alias]) => alias !== name);
   axis.labelalias = { ...Object.fromEntries(changed), ...axis.labelalias };
   const lines = aliases.map(([, alias]) => alias.split("<br>"));
-  setRuler(size);
   const deepest = Math.max(0, ...lines.map(({ length }) => length));
   return {
-    width: Math.max(0, ...lines.flat().map((line) => ruler.measureText(line).width)),
-    height: names.length * (1.3 * deepest + 0.7) * size,
+    width: Math.max(0, ...aliases.map(([, alias]) => widthOf(alias, size))),
+    height: names.length * (1.3 * deepest + 0.85) * size,
   };
 }
 
 /**
  * Puts the legend beside the plot on a slide that is wider than tall, if it fits, and else under it.
+ * Gives the most that it can need there.
  * @param {Plotly.Trace[]} data
  * @param {Plotly.Layout} layout
  * @param {Pick<Space, "width" | "size" | "slide">} space
  */
-function placeLegend(data, layout, { width, size, slide }) {
-  const listed = data.filter((trace) => trace.name && trace.showlegend !== false);
+export function placeLegend(data, layout, { width, size, slide }) {
+  const listed = data.filter(isListed);
   for (const trace of listed) trace.name = wrapped(trace.name, width - 5 * size, size * SMALL);
   const lines = listed.flatMap(({ name }) => name.split("<br>"));
   const column = lines.length * (1.3 * size + 6) + 10;
-  setRuler(size * SMALL);
-  const narrow = lines.every((line) => ruler.measureText(line).width < width * 0.38);
+  const narrow = lines.every((line) => widthOf(line, size * SMALL) < width * 0.38);
   const under = !(slide && narrow && column < layout.height && layout.height < width);
   const place = under
     ? { orientation: "h", xref: "container", x: 0, yref: "container", y: 0, yanchor: "bottom" }
@@ -162,33 +139,25 @@ function arrangeMaps(layout, { width, height, size, slide }) {
 }
 
 /**
- * Fades the series that the finding does not speak of, and takes them out of the legend.
- * @param {Plotly.Trace[]} data
- */
-function recede(data) {
-  for (const trace of data.filter(({ meta }) => meta?.recedes)) {
-    Object.assign(trace, { opacity: RECEDED, showlegend: false });
-  }
-}
-
-/**
- * Gives a styled copy of `figure`. `legendHeight` is the most that the legend can need under it.
+ * Styles `figure` in place, and gives it back.
  * @param {Plotly.Figure} figure
  * @param {Space} space
- * @param {boolean} [focused] A focused figure brings forward the series that its finding speaks of.
  */
-export function styledFigure(figure, space, focused = false) {
+export function styledFigure(figure, space) {
   const { width, height, size, dark, slide = false } = space;
-  const { data, layout } = structuredClone(figure);
-  if (focused) recede(data);
+  const { data, layout } = figure;
   const factor = size / BASE_SIZE;
   for (const note of layout.annotations ?? []) {
     if (note.font?.size) note.font.size *= factor;
   }
   const side = wrapRowNames(data, (layout.yaxis ??= {}), width * 0.36, size * SMALL);
-  const asked = slide && side.height ? 0 : (layout.height ?? 0) * Math.max(factor, 1);
+  // labels.js writes these values beside their marks, so the rows need no room for them above.
+  const valued = data.filter(({ meta }) => meta?.values);
+  for (const trace of valued) trace.mode = "markers";
+  if (side.height) layout.yaxis.tickfont = { color: colours(dark).ink, ...layout.yaxis.tickfont };
+  const asked = (slide && side.height) || valued.length ? 0 : (layout.height ?? 0) * Math.max(factor, 1);
   const wished = layout.grid ? arrangeMaps(layout, space) : asked;
-  const tall = Math.round(Math.max(height, wished, side.height + 4.5 * size));
+  const tall = Math.round(Math.max(height, wished, side.height + 5.5 * size));
   // Where a slide squeezes the rows, marks and their labels grow only as far as the rows have.
   const squeezed = layout.height && !wished ? Math.max(1, tall / layout.height) : Infinity;
   for (const trace of data) {
@@ -204,5 +173,5 @@ export function styledFigure(figure, space, focused = false) {
     axis.title.text = wrapped(axis.title.text, length, size);
   }
   Object.assign(layout, { width, height: tall, template: template(size, colours(dark)) });
-  return { data, layout, legendHeight: placeLegend(data, layout, { width, size, slide }) };
+  return { data, layout };
 }

@@ -59,8 +59,7 @@ export function createDock(panel, controls) {
   function choose(name) {
     chosen = name;
     refresh();
-    const fold = controls.find((control) => control.name === name)?.node.closest("details");
-    if (fold) fold.open = true;
+    for (const fold of $$("details", panel)) fold.open ||= Boolean(fold.querySelector(".chosen"));
   }
 
   /** @param {string} name */

@@ -8,6 +8,8 @@ import { createField } from "./field.js";
 
 /** @typedef {Pick<Api.Resolution, "params" | "choices" | "labels" | "limits" | "unused">} Shown */
 
+const MOST_OPEN_GROUPS = 6; // Past this, each group of settings is folded under its heading.
+
 /**
  * Puts the main settings first. Those that every lab inherits (the repeats and the seed) lead the
  * schema but matter least to a newcomer, so they go last.
@@ -47,8 +49,10 @@ export function createPanel(form, { schema, names = null, onChange, extraFor }) 
     return { name, field, isMain, node: field.node, title: property.title ?? name, group: property["x-group"] ?? "" };
   });
   const folded = controls.filter(({ isMain }) => !isMain);
-  const groups = [...new Set(folded.map(({ group }) => group))].map((title) => {
+  const titles = [...new Set(folded.map(({ group }) => group))];
+  const groups = titles.map((title) => {
     const nodes = folded.filter(({ group }) => group === title).map(({ node }) => node);
+    if (title && titles.length > MOST_OPEN_GROUPS) return el("details", {}, el("summary", {}, title), el("div", { class: "fields" }, nodes));
     return el("div", { class: "fields" }, title && el("h3", { class: "eyebrow" }, title), nodes);
   });
   const main = el("div", { class: "fields" }, controls.filter(({ isMain }) => isMain).map(({ node }) => node));
