@@ -1,10 +1,10 @@
 """The night before a deadline: a full class in each built-in lesson's homework, all on one server.
 
-The server is empty, and the classes start as their first students come. Students arrive over two
-minutes, fetch the page with its scripts, and listen to their class as the page does. On each step
-they read the text at 200 words a minute, answer a guess or a choice and ask for its result, and
-move a control twice. Each of those takes them 5 to 15 s. A picture is timed until its verdict and
-its replays have come too. One lecturer watches the marks come in.
+The server has only the lessons' downloads, and the classes start as their first students come.
+Students arrive over two minutes, fetch the page with its scripts, and listen to their class as the
+page does. On each step they read the text at 200 words a minute, answer a guess or a choice and ask
+for its result, and move a control twice. Each of those takes them 5 to 15 s. A picture is timed
+until its verdict and its replays have come too. One lecturer watches the marks come in.
 
 Every 15 s, another lecturer starts a live class on a link that nobody has run. Its first picture is
 timed from when they asked for the class.
@@ -17,8 +17,8 @@ from itertools import count
 from statistics import median
 
 from benchmarks.class_hall import Screen, some_answer
-from benchmarks.lesson_hall import API, PAUSE, most, page_assets
-from benchmarks.serving import cpu_seconds, provide
+from benchmarks.lesson_hall import API, PAUSE, most, page_assets, provide_for
+from benchmarks.serving import cpu_seconds
 from benchmarks.wire import Connection
 from shiftlab.teaching.lessons.store import BUILT_IN
 
@@ -115,9 +115,9 @@ def _report(name, waits):
 
 async def homework(server, http, students, lessons=BUILT_IN, hurry=1):
     """A class works through each lesson as homework on an empty server, beside a live class."""
-    if "line" in lessons:
-        provide(server, "pretrained")
     steps = {lesson: http.get(f"{API}/lessons/{lesson}").json()["steps"] for lesson in lessons}
+    for lesson in lessons:
+        provide_for(server, http, lesson)
     before, began, live = cpu_seconds(server), time.perf_counter(), []
     started = {lesson: await _start(server.port, lesson, "homework") for lesson in lessons}
     (code, watching), *_others = started.values()

@@ -138,8 +138,17 @@ def most(waits):
     return quantiles(waits, n=20, method="inclusive")[-1]
 
 
+def provide_for(server, http, lesson):
+    """Give the server whatever a stop of the lesson would make it download."""
+    for step in http.get(f"{API}/lessons/{lesson}").json()["steps"]:
+        moves = [{name: stop["value"]} for name, stops in step["stops"].items() for stop in stops]
+        for moved in [{}, *moves] if step["experiment"] else []:
+            path = f"{API}/experiments/{step['experiment']}/resolve"
+            provide(server, *http.post(path, json=step["settings"] | moved).json()["downloads"])
+
+
 def prepare(server, http, lesson):
-    provide(server, "pretrained")
+    provide_for(server, http, lesson)
     started = time.perf_counter()
     state = http.post(f"{API}/preparations", json={"target": lesson}).json()
     estimate = state["seconds"]

@@ -135,9 +135,14 @@ class Runs:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def start(self, experiment: Lab[Any], given: Mapping[str, Any], client: str) -> Run:
-        """Return the run with these settings, and start it unless it is finished or under way."""
-        id = run_id(experiment, resolved(experiment, given, self.storage.datasets).params)
+    async def start(
+        self, experiment: Lab[Any], given: Mapping[str, Any], client: str, id: str = ""
+    ) -> Run:
+        """Return the run with these settings, and start it unless it is finished or under way.
+
+        A caller that knows the run's `id` saves resolving the settings.
+        """
+        id = id or run_id(experiment, resolved(experiment, given, self.storage.datasets).params)
         async with self._lock(id):
             run = await self._done_or_under_way(id)
         if run is None:

@@ -100,16 +100,18 @@ class FairQueue:
         self._parties: dict[tuple[Priority, str], Party] = {}
         self._members: dict[JobGroup, list[Client]] = {}
 
-    def join(self, group: JobGroup, name: str, priority: Priority) -> None:
+    def join(self, group: JobGroup, name: str, priority: Priority) -> bool:
+        """Say whether the group is new to the client. A page that waits joins every second."""
         if (key := (priority, party_of(name))) not in self._parties:
             for other in self._parties.values():
                 other.served = min(other.served, HEAD_START_SECONDS)
             self._parties[key] = Party(party_of(name), priority)
         party = self._parties[key]
         client = party.clients.setdefault(name, Client(name, party))
-        if group not in client.groups:
+        if is_new := group not in client.groups:
             client.groups.append(group)
             self._members.setdefault(group, []).append(client)
+        return is_new
 
     def leave(self, group: JobGroup, name: str | None = None) -> None:
         """Take the group from the client of this name, or with no name from every client."""

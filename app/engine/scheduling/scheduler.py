@@ -91,8 +91,8 @@ class Scheduler:
 
     def join(self, group: JobGroup, name: str, priority: Priority) -> None:
         """Let the group's jobs use this client's share of the workers."""
-        self.queue.join(group, name, priority)
-        self.dispatch()
+        if self.queue.join(group, name, priority):
+            self.dispatch()
 
     def withdraw(self, group: JobGroup) -> None:
         """Drop the jobs that no other group needs. A short one that has started is still saved."""

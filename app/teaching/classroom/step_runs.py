@@ -1,5 +1,6 @@
 """The runs behind a class's steps, which the server starts for its members."""
 
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -11,7 +12,7 @@ from ...engine.requests.request import resolved, run_id
 from ...engine.runs.background import retry_when_busy
 from ...engine.runs.run import Run
 from ...engine.runs.service import Runs
-from ...engine.runs.snapshot import Snapshot
+from ...engine.runs.snapshot import Snapshot, uploads_of
 from ...engine.scheduling.jobs import class_client
 from ...errors import Refusal, SettingsError, ShiftlabError
 from ...i18n import _, phrase
@@ -67,7 +68,7 @@ class StepRuns:
 
     def __init__(self, runs: Runs, experiments: Mapping[str, Lab[Any]]) -> None:
         self._runs, self._experiments = runs, experiments
-        self._opening_ids = LRUCache[tuple[str, int], str](1024)
+        self._ids = LRUCache[tuple[str, str], str](4096)
         self._watched = LRUCache[str, Run](4096)
         self._replaced = LRUCache[tuple[str, int | None], dict[str, str]](4096)
 
@@ -93,9 +94,7 @@ class StepRuns:
         """The run of a step's own settings, if it has one and that is done."""
         if room.step(number).experiment is None:
             return None
-        if (key := (room.code, number)) not in self._opening_ids:
-            self._opening_ids[key] = await self.id_of(room, None, room.step(number), {})
-        return await self.done(self._opening_ids[key])
+        return await self.done(await self.id_of(room, None, room.step(number), {}))
 
     async def watch(
         self,
@@ -134,8 +133,10 @@ class StepRuns:
     async def _start(
         self, room: Room, student: Student | None, step: Step, chosen: Json, client: str
     ) -> Run:
-        kept = await self._kept(room, student, step, chosen)
-        return kept or await self._runs.start(*self._request(step, student, chosen), client)
+        if kept := await self._kept(room, student, step, chosen):
+            return kept
+        id = self._todays_id(step, student, chosen)
+        return await self._runs.start(*self._request(step, student, chosen), client, id)
 
     async def _kept(
         self, room: Room, student: Student | None, step: Step, chosen: Json
@@ -166,8 +167,12 @@ class StepRuns:
 
     def _todays_id(self, step: Step, student: Student | None, chosen: Json) -> str:
         experiment, settings = self._request(step, student, chosen)
-        params = resolved(experiment, settings, self._runs.storage.datasets).params
-        return run_id(experiment, params)
+        datasets, text = self._runs.storage.datasets, json.dumps(settings)
+        key = experiment.id, text
+        # Settings that name an upload are checked again once it has gone.
+        if key not in self._ids or not all(map(datasets.describe, uploads_of(text))):
+            self._ids[key] = run_id(experiment, resolved(experiment, settings, datasets).params)
+        return self._ids[key]
 
     def _request(self, step: Step, student: Student | None, chosen: Json) -> tuple[Lab[Any], Json]:
         experiment = self._experiments[step.experiment or ""]
