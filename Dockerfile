@@ -1,7 +1,8 @@
 FROM python:3.13-slim
 
 COPY . /src
-RUN pip install --no-cache-dir -c /src/constraints.txt "/src[cluster,parquet,pretrained]" \
+RUN pip install --no-cache-dir -c /src/constraints.txt "/src[cluster,fast,parquet,pretrained]" \
+    && python -m shiftlab.kernels --all \
     && useradd --create-home --uid 10001 shiftlab \
     && install -d -m 700 -o shiftlab -g shiftlab /data
 

@@ -12,7 +12,7 @@ PYTHON ?= $(shell for newest in 14 99; do for python in python3 python3.14 pytho
 	$$python -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, $$newest))" 2>/dev/null \
 	&& echo $$python && break 2; done; done)
 BIN := .venv/bin
-EXTRAS := parquet,pretrained
+EXTRAS := fast,parquet,pretrained
 PIP_INSTALL := $(BIN)/python -m pip install -c constraints.txt
 PINS := constraints.txt pyproject.toml
 CAN_APT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
@@ -49,7 +49,9 @@ slow:
 	@$(PLAYWRIGHT_CHROMIUM)
 	@$(MAKE) --no-print-directory pytest MARKERS="$(SLOW)"
 
+# The kernels are compiled first, so that no test's time limit has to allow for that.
 pytest: .venv/test.installed
+	-$(BIN)/python -m shiftlab.kernels
 	$(PYTEST) -m "$(MARKERS)" $(ARGS)
 
 scripts: .venv/test.installed
@@ -69,8 +71,9 @@ $(BIN)/pip:
 
 # Shiftlab starts without an optional part that cannot be installed, and says so where it is needed.
 .venv/run.installed: $(PINS) | $(BIN)/pip
-	@for wanted in ".[$(EXTRAS)]" ".[parquet]" ".[pretrained]" .; do echo "Installing $$wanted"; \
-	$(PIP_INSTALL) --only-binary pyarrow,tokenizers,hf-xet -e "$$wanted" && exit; done
+	@for wanted in ".[$(EXTRAS)]" ".[fast,parquet]" ".[parquet,pretrained]" ".[fast]" ".[parquet]" ".[pretrained]" .; \
+	do echo "Installing $$wanted"; \
+	$(PIP_INSTALL) --only-binary llvmlite,numba,pyarrow,tokenizers,hf-xet -e "$$wanted" && exit; done
 	@touch $@
 
 .venv/cluster.installed: $(PINS) | .venv/run.installed

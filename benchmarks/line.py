@@ -34,7 +34,7 @@ from shiftlab.engine.requests.request import request
 from shiftlab.labs.line.lab import LINE
 from shiftlab.labs.line.tasks import toy
 
-TARGET = 60
+TARGET = 70
 COLUMNS = ("id_accuracy", "ood_accuracy")
 
 

@@ -1,17 +1,19 @@
-"""The same PGD-7 training in Shiftlab, eager PyTorch and ART, each on one thread.
+"""The same PGD-7 training in Shiftlab, JAX, eager PyTorch and ART, each on one core.
 
-    pip install -e ".[peers]"
+    pip install -e ".[fast,peers]"
     python -m benchmarks.pgd
 
-All three start from the same weights on the same 1,297 digits, and make 1,000 Adam updates on
-batches of 64. Only training is timed, in CPU seconds, and one attack (ours) judges all three.
+All start from the same weights on the same 1,297 digits, and make 1,000 Adam updates on batches
+of 64. Only training is timed, in CPU seconds, with no compiling. One attack (ours) judges them all.
 ART's own attack then judges our weights. The exit status is 1 if a target is missed.
 """
 
 import argparse
 import contextlib
 import io
+import os
 import time
+from functools import partial
 from statistics import fmean, median
 
 import numpy as np
@@ -23,7 +25,9 @@ from rich.console import Console
 from rich.table import Table
 from threadpoolctl import threadpool_limits
 
+from benchmarks.jax_pgd import with_jax
 from benchmarks.torch_models import copy_back, to_torch
+from shiftlab.kernels import backend, using
 from shiftlab.labs.adversarial.lab import ADVERSARIAL
 from shiftlab.labs.adversarial.plan import plan
 from shiftlab.labs.adversarial.tasks import split, untrained
@@ -34,7 +38,7 @@ from shiftlab.ml.adversarial.training import shuffled_batches, train_with_defenc
 from shiftlab.ml.train import final_model
 
 K = 7
-TARGETS = {"PyTorch": 4.5, "ART": 10}
+TARGETS = {"JAX": 1, "PyTorch": 5, "ART": 10}
 AGREEMENT = 0.02
 
 
@@ -54,6 +58,11 @@ def classifier(module, optimiser=None):
 
 
 def with_shiftlab(model, x, y, hyper, rng):
+    with using(backend()):
+        with_numpy(model, x, y, hyper, rng)
+
+
+def with_numpy(model, x, y, hyper, rng):
     final_model(train_with_defence(model, x, y, hyper, rng))
 
 
@@ -110,21 +119,29 @@ def robust_under_art(model, x, y, epsilon):
     return float(np.mean(right[0] & right[1]))
 
 
-TRAINERS = {"Shiftlab": with_shiftlab, "PyTorch": with_pytorch, "ART": with_art}
+TRAINERS = {
+    "Shiftlab": with_shiftlab,
+    "JAX": partial(with_jax, attack_steps=K),
+    "NumPy": with_numpy,
+    "PyTorch": with_pytorch,
+    "ART": with_art,
+}
 
 
-def measure(repeats, seed):
+def measure(repeats, seed, peers):
     """The libraries take turns, so that a busy spell on the machine slows them alike."""
-    runs, under_art = {name: [] for name in TRAINERS}, []
+    runs, under_art = {name: [] for name in ["Shiftlab", *peers]}, []
     settings = ADVERSARIAL.settings(methods=["pgd"], pgd_steps=K, repeats=repeats, seed=seed)
     torch.manual_seed(seed)
     for trial in plan(settings, None):
         inputs = trial.inputs
         (x, y), test = split(inputs)
-        for name, train in TRAINERS.items():
-            # A first short run pays for lazy imports and cold caches.
-            brief = hyperparameters(inputs.model_copy(update={"updates": 10}))
-            train(untrained(inputs), x, y, brief, inputs.stream("training"))
+        for name in runs:
+            train = TRAINERS[name]
+            if not runs[name]:
+                # A first run pays for imports and cold caches. JAX compiles for the full length.
+                first = inputs if name == "JAX" else inputs.model_copy(update={"updates": 10})
+                train(untrained(inputs), x, y, hyperparameters(first), inputs.stream("training"))
             model, started = untrained(inputs), time.process_time()
             train(model, x, y, hyperparameters(inputs), inputs.stream("training"))
             seconds = time.process_time() - started
@@ -140,10 +157,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
+    peers = list(TRAINERS)[1:]
+    parser.add_argument("--peers", nargs="+", choices=peers, default=peers)
     options = parser.parse_args()
+    if hasattr(os, "sched_setaffinity"):  # JAX starts a thread for each core that it may use.
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        runs, under_art = measure(options.repeats, options.seed)
+        runs, under_art = measure(options.repeats, options.seed, options.peers)
 
     table = Table("Library", "Median CPU seconds", "Times ours", "Target", "Clean", "Under attack")
     our_seconds, _, ours = zip(*runs["Shiftlab"], strict=True)
@@ -152,9 +173,10 @@ def main():
         seconds, clean, robust = zip(*results, strict=True)
         ratio = median(seconds) / median(our_seconds)
         met &= ratio >= TARGETS.get(name, 0)
-        cells = f"{median(seconds):.2f}", f"{ratio:.1f}", str(TARGETS.get(name, ""))
+        cells = f"{median(seconds):.2f}", f"{ratio:.2f}", str(TARGETS.get(name, ""))
         table.add_row(name, *cells, f"{fmean(clean):.1%}", f"{fmean(robust):.1%}")
     Console().print(table)
+    print(f"Shiftlab ran on its {backend()} back end. NumPy is Shiftlab without the kernels.")
     gap = max(abs(a - b) for a, b in zip(ours, under_art, strict=True))
     print(
         f"Our weights score {fmean(ours):.1%} under our attack and {fmean(under_art):.1%} under "

@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
-QUICK_START = [*PROJECT["dependencies"], *EXTRAS["parquet"], *EXTRAS["pretrained"]]
+QUICK_START = PROJECT["dependencies"] + EXTRAS["fast"] + EXTRAS["parquet"] + EXTRAS["pretrained"]
 LINUX_TAGS = [f"manylinux_2_{glibc}_aarch64" for glibc in range(17, 32)] + ["manylinux2014_aarch64"]
 # Each has its sys_platform, platform_machine and platform_release, and the wheels that it takes.
 MACHINES = {

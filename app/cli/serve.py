@@ -63,6 +63,7 @@ def serve(
 
 
 def _announce(settings: ServerSettings, port: int, lecturer: "Lecturer") -> None:
+    from ..kernels import why_numpy
     from ..web.http.addresses import EVERYWHERE, is_loopback, own_addresses, web_address
     from ..web.http.lan_address import lan_address
 
@@ -75,6 +76,12 @@ def _announce(settings: ServerSettings, port: int, lecturer: "Lecturer") -> None
         lines.append("Only this computer can reach it. For a class, add --host 0.0.0.0.")
     if settings.access_key:
         lines.append("Visitors need the access key. The links that Share makes hold it.")
+    reason = why_numpy()
+    lines.append(
+        f"Models train in NumPy, which is slower, because {reason}."
+        if reason
+        else "Models train on kernels that numba compiled."
+    )
     link = f"{settings.public_url or here}/sign-in?token={quote(lecturer.key, safe='')}"
     lines.append(f"Sign in as the lecturer, and show this link to nobody: {link}")
     print("\n".join(lines), flush=True)

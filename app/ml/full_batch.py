@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from .arrays import Array, Labels, Matrix
 from .losses import cross_entropy_gradient, gradient_of_mean, one_hot, softmax
 from .network import Network, backward, forward
+from .primitives import primitive
 from .train import Update
 
 
+@primitive
 def full_batch(
     net: Network, x: Matrix, y: Labels, *, weight_decay: float, sample_weight: Array | None = None
 ) -> Iterator[Update]:

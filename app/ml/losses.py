@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .arrays import Array, Labels, column_major
+from .primitives import primitive
 
 
 def one_hot(y: Labels, classes: int, dtype: DTypeLike = np.float32) -> Array:
@@ -23,6 +24,7 @@ def _minus_row_maximum(z: Array) -> Array:
     return shifted
 
 
+@primitive
 def softmax(z: Array) -> Array:
     p = np.exp(_minus_row_maximum(z))
     p /= p.sum(axis=1, keepdims=True)

@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from .arrays import Array, Labels, Matrix, matmul_keeping_layout, relu_in_place
+from .primitives import primitive
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Network:
         return Network.of(self.sizes, theta)
 
 
+@primitive
 def forward(net: Network, x: Matrix, dropout_masks: Sequence[Array] = ()) -> list[Array]:
     """Return the activations: the input (N, D), each hidden layer's output, and the logits (N, C).
 
@@ -81,6 +83,7 @@ def predict(net: Network, x: Matrix) -> Labels:
     return classes
 
 
+@primitive
 def backpropagate(
     net: Network,
     activations: list[Array],
@@ -105,6 +108,7 @@ def backpropagate(
     return errors
 
 
+@primitive
 def parameter_gradient(
     net: Network, activations: list[Array], errors: list[Array], weight_decay: float = 0
 ) -> Array:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .arrays import Array, flush_to_zero
+from .primitives import primitive
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 
@@ -29,6 +30,7 @@ class Adam:
         self.v = np.zeros_like(theta)  # The running mean of its square.
         self.t = 0
 
+    @primitive
     def step(self, gradient: Array, learning_rate: float) -> None:
         """θ ← θ − learning_rate · m̂ / (√v̂ + ε), where m̂ = m / m_scale and √v̂ = √v / v_scale."""
         self.t += 1

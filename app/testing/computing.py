@@ -17,6 +17,7 @@ from ..engine.requests.validation import validated
 from ..engine.runs.snapshot import Snapshot, compressed
 from ..engine.runs.trials import trial_spec
 from ..i18n import say
+from ..kernels import backend, using
 from ..kit.analysis import analyse, result
 from ..kit.claims import claims
 from ..kit.comparisons import Verdict
@@ -33,8 +34,8 @@ _thread_pools = cache(ThreadpoolController)
 
 
 def as_a_worker(function: Callable[..., Any], *args: Any) -> Any:
-    """Call a function on one thread, and with overflow allowed."""
-    with _thread_pools().limit(limits=1), np.errstate(all="ignore"):
+    """Call a function on one thread, with overflow allowed, and on the workers' back end."""
+    with _thread_pools().limit(limits=1), np.errstate(all="ignore"), using(backend()):
         return function(*args)
 
 

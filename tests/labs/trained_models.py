@@ -17,6 +17,7 @@ import cloudpickle
 
 from shiftlab.engine.requests.request import digest
 from shiftlab.engine.workers.source import code_of
+from shiftlab.kernels import backend
 from shiftlab.labs.registry import LABS
 from shiftlab.testing.computing import train_afresh
 
@@ -26,7 +27,7 @@ LIBRARIES = ["numpy", "onnxruntime", "pydantic", "scikit-learn", "scipy"]
 
 def _folder(training):
     """Where today's code keeps its models. Those of any earlier code are deleted."""
-    code = digest(sys.version, [*map(version, LIBRARIES)], code_of(training.train))
+    code = digest(sys.version, [*map(version, LIBRARIES)], backend(), code_of(training.train))
     folder = FOLDER / training.name / code
     for other in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(other, ignore_errors=True)

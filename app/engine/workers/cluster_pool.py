@@ -12,12 +12,14 @@ import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from ...errors import Refusal, ShiftlabError
+from ...kernels import backend
 from ...processes.worker_process import Setup, WorkerLost
 from .cluster_connection import ClusterConnection
-from .cluster_worker import answer, prepare, receive
+from .cluster_worker import answer, load_backend, prepare, receive
 from .pool import DIFFERENT, EMPTY, GONE, CallFailed, Fetch
 from .source import code_version
 from .worker import Call
@@ -146,8 +148,13 @@ class ClusterPool:
             raise WorkerLost from error
 
     async def _check(self, worker: _Worker) -> None:
+        ask = partial(self._connection.submit, worker.address)
         try:
-            worker_version = await worker.reply(self._connection.submit(worker.address, prepare))
+            worker_version = await worker.reply(ask(prepare))
+            if worker_version == self._code_version and (
+                reason := await worker.reply(ask(load_backend, backend()))
+            ):
+                worker_version += f" without the server's compiled kernels, because {reason}"
         except ImportError as error:
             absent = error.name == "shiftlab"
             found = "no Shiftlab" if absent else f"a Shiftlab that fails to load ({error})"

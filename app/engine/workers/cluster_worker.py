@@ -14,6 +14,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ...data.content import Content
+from ...kernels import Backend, modules_to_load, why_not_compiled
 from ...processes.loop import ContentNeeded
 from ...processes.worker_process import ONE_THREAD
 from .source import PACKAGE, code_version
@@ -34,6 +35,15 @@ def prepare() -> str:
         importlib.import_module(f"shiftlab.labs.{path.parent.name}.trial")
     threadpool_limits(1)
     return code_version()
+
+
+def load_backend(backend: Backend) -> str | None:
+    """Get the server's back end ready, or say why this worker cannot have it."""
+    if backend == "numba" and (reason := why_not_compiled()):
+        return reason
+    for module in modules_to_load(backend):
+        importlib.import_module(module)
+    return None
 
 
 def receive(content: Content) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...errors import ShiftlabError
+from ...kernels import backend, modules_to_load
 from ...processes.worker_process import Setup, WorkerLost, WorkerProcess
 from .pool import CallFailed, Fetch
 from .worker import Call, cache_content, execute
@@ -19,7 +20,7 @@ class LocalPool:
         """Workers import `modules` as they start, so that no visitor waits for that."""
         self.size = self.ready = size
         self.setup = setup
-        self._modules = [execute.__module__, *modules]
+        self._modules = [execute.__module__, *modules_to_load(backend()), *modules]
         self._workers: list[WorkerProcess] = []
         # The last worker in this list is used next.
         self._free = [self._new_worker() for _ in range(size)]

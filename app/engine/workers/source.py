@@ -1,4 +1,4 @@
-"""Hashes of the code that trains models. This imports only the standard library."""
+"""Hashes of the code that trains models."""
 
 import hashlib
 import re
@@ -8,8 +8,10 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from ...kernels import backend
+
 PACKAGE = Path(__file__).parents[2]
-TRAINING_PACKAGES = ("data", "ml", "kit", "labs")
+TRAINING_PACKAGES = ("data", "ml", "kernels", "kit", "labs")
 # These libraries draw the random numbers, do the arithmetic and supply the handwritten digits.
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn")
 _IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -68,13 +70,17 @@ def code_of(function: Callable[..., object]) -> str:
 
 @cache
 def _code_of(module: str) -> str:
-    return _hashed(imported_by(module) | {path for path in _sources() if path.endswith("worker")})
+    always = {path for path in _sources() if path.endswith("worker") or path.startswith("kernels/")}
+    return _hashed(imported_by(module) | always)
 
 
 @cache
 def library_versions() -> list[str]:
-    """Return the versions of the libraries whose upgrade can change a trained model."""
+    """Return the versions of the libraries whose upgrade can change a trained model.
+
+    numba counts only where it is the back end, so the two back ends never share a result.
+    """
     versions = [version(name) for name in NUMERICAL_LIBRARIES]
     with suppress(PackageNotFoundError):  # This one runs the pretrained model, and is optional.
         versions.append(version("onnxruntime"))
-    return versions
+    return [*versions, f"numba {version('numba')}"] if backend() == "numba" else versions

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import safetensors.numpy
 from cachetools import LRUCache
 
 from ...data.content import Content
+from ...kernels import Backend, backend, using
 from ...kit.entries import Exam
 from ...kit.export import Exported, npz
 from ...kit.trial import Inputs, Json, Outcome, Weights
@@ -29,6 +30,7 @@ class Call:
     seconds: its lab's estimate of the work.
     patience: how many times that estimate the call may take, on top of the base time limit.
     kind: calls of one kind teach the server their pace. One without a kind teaches nothing.
+    backend: that of the process that asks, since the key of the result names it.
     """
 
     function: Callable[..., Any]
@@ -37,6 +39,7 @@ class Call:
     seconds: float = 0.01
     patience: float = 6
     kind: str = ""
+    backend: Backend = field(default_factory=backend)
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def execute(call: Call) -> Any:
     if call.content and content is None:
         raise ContentNeeded(call.content)
     # Overflow is a legal outcome of a high learning rate; trials report it as `diverged`.
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), using(call.backend):
         return call.function(content, *call.args)
 
 

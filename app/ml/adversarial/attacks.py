@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Array, Labels, column_major
 from ..losses import cross_entropy, cross_entropy_gradient, one_hot, softmax
+from ..primitives import primitive
 from .ball import Ball
 from .inputs import Rows
 from .model import Model
@@ -28,6 +29,7 @@ def fgsm(target: "Target", ball: Ball) -> Array:
     return ball.sign_step(target.loss_gradient())
 
 
+@primitive
 def pgd(target: "Target", ball: Ball, *, steps: int = PGD_STEPS) -> Array:
     """Projected gradient descent takes many short steps from a random start."""
     delta = ball.uniform()
@@ -84,12 +86,14 @@ class Target:
         z[np.arange(len(z)), self.labels] = -np.inf
         return z
 
+    @primitive
     def margin(self, delta: Array | None = None) -> Array:
         """How far the best wrong logit is above the right one, (N,). Above 0, the model errs."""
         z = self.logits(delta)
         best_wrong: Array = column_major(self.wrong_logits(z)).max(axis=1)
         return best_wrong - z[np.arange(len(z)), self.labels]
 
+    @primitive
     def loss_gradient(self, delta: Array | None = None) -> Array:
         """The loss's gradient for x, divided by the probability of a wrong answer.
 

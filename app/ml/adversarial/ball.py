@@ -6,8 +6,16 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array
+from ..primitives import primitive
 from .inputs import Input, Sentences
 from .norms import L2, L_INF, Norm, divide, l2_project
+
+
+@primitive
+def box(clean: Input, radius: float) -> tuple[Array, Array, Array]:
+    """The least and the most δ that is both legal and within the radius, and the input's mask."""
+    low, high = (side.clip(-radius, radius) for side in clean.delta_bounds)
+    return low, high, clean.mask
 
 
 class Ball:
@@ -15,9 +23,7 @@ class Ball:
 
     def __init__(self, clean: Input, norm: Norm, radius: float, rng: np.random.Generator) -> None:
         self.norm, self.radius, self.rng = norm, radius, rng
-        self.mask = clean.mask
-        # One box holds each coordinate both within the radius and within its legal range.
-        self.low, self.high = (side.clip(-radius, radius) for side in clean.delta_bounds)
+        self.low, self.high, self.mask = box(clean, radius)
 
     def forked(self) -> Self:
         """The same ball, whose draws leave this one's random numbers as they are."""
@@ -36,6 +42,7 @@ class Ball:
     def direction(self, g: Array) -> Array:
         return self.norm.direction(g)
 
+    @primitive
     def ascend(self, delta: Array | float, g: Array, step: float) -> Array:
         """Π(δ + α·dir(g)), where α is `step` times the radius."""
         return self.project(delta + step * self.radius * self.direction(g))
@@ -44,6 +51,7 @@ class Ball:
         """sign(g), scaled to reach the edge of the ball in either norm."""
         return self.ascend(0, np.sign(g), 1)
 
+    @primitive
     def uniform(self) -> Array:
         return self.project(self.radius * self.norm.uniform(self.mask, self.rng))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Array, Labels
 from ..losses import cross_entropy, cross_entropy_gradient, one_hot
+from ..primitives import primitive
 from .ball import Ball
 from .inputs import Input, Rows
 from .model import DirectionalDerivative, Gradients, Model, Output
@@ -65,6 +66,7 @@ class Batch:
     def ball(self) -> Ball:
         return self.context.ball_around(self.clean)
 
+    @primitive
     def gradients(self, delta: Array | None = None) -> Gradients:
         """One forward and one backward pass of the cross-entropy ℓ(x + δ)."""
         output = self.forward(delta)
@@ -85,6 +87,7 @@ class Batch:
         """Each example's cross-entropy ℓ, (N, 1)."""
         return cross_entropy(output.z, self.labels)[:, None]
 
+    @primitive
     def loss_gradient(self, output: Output) -> Array:
         """The gradient of each example's ℓ for its logits, (N, C)."""
         if self._Y is None:

@@ -7,6 +7,7 @@ updates the parameters.
 from collections.abc import Iterator
 
 from ..arrays import Array
+from ..primitives import primitive
 from .batch import Batch
 
 Batches = Iterator[Batch]
@@ -38,6 +39,7 @@ def fgm(batches: Batches, *, weight: float) -> ParameterGradients:
         yield clean.G + weight * batch.gradients(delta).G
 
 
+@primitive
 def pgd(batches: Batches, *, steps: int, add_clean: bool) -> ParameterGradients:
     for batch in batches:
         delta = batch.ball.uniform()

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..network import Network, backpropagate, forward, parameter_gradient
+from ..primitives import primitive
 from .inputs import PADDING, Input, Rows, Sentences, Vectors
 from .model import DirectionalDerivative, Output
 
@@ -47,9 +48,10 @@ class NetworkModel(ABC):
         errors = backpropagate(self.net, output.activations, d_logits, output.dropout_masks)
         return NetworkGradients(self, output, errors)
 
+    @primitive
     def input_gradient(self, clean: Input, first_error: Array) -> Array:
         """The last step of backpropagation, from the first layer's error to the gradient for x."""
-        return clean.unpool(first_error @ self._first_weights_transposed(clean))
+        return clean.unpool(first_error @ self.first_weights_transposed(clean))
 
     def first_layer_gradient(self, clean: Input, delta: Array, q: Array) -> Array:
         active = (clean.features + clean.pool(delta)) @ self.net.W[0] > -self.net.b[0]
@@ -72,7 +74,7 @@ class NetworkModel(ABC):
 
         return DirectionalDerivative(tangents[-1] @ net.W[-1], backward)
 
-    def _first_weights_transposed(self, clean: Input) -> Array:
+    def first_weights_transposed(self, clean: Input) -> Array:
         """W[0].T, copied once for each batch, because multiplying by a view takes twice as long."""
         if self._transpose_cache is None or self._transpose_cache[0] is not clean:
             self._transpose_cache = clean, self.net.W[0].T.copy()

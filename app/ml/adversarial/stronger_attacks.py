@@ -12,6 +12,7 @@ from ..arrays import Array, Labels
 from ..full_batch import full_batch
 from ..losses import one_hot
 from ..network import Network
+from ..primitives import primitive
 from ..train import final_model, train
 from .attacks import PGD_STEPS, Search, Target, pgd
 from .ball import Ball
@@ -37,6 +38,7 @@ def worst_of(target: Target, ball: Ball, *, searches: list[Search]) -> Array:
     return delta
 
 
+@primitive
 def towards(target: Target, ball: Ball, *, rank: int, steps: int) -> Array:
     """Ascend z[t] − z[y], where t is the wrong class that the clean example ranks at `rank`.
 
@@ -50,6 +52,7 @@ def towards(target: Target, ball: Ball, *, rank: int, steps: int) -> Array:
     return delta
 
 
+@primitive
 def margin_gradient(target: Target, delta: Array, wrong: Labels) -> Array:
     """The gradient of z[wrong] − z[y] for x. No softmax is involved, so nothing saturates."""
     output = target.model.forward(target.clean, delta)
@@ -84,14 +87,22 @@ def random_search(target: Target, ball: Ball, *, steps: int = PGD_STEPS) -> Arra
     This is the search of the Square attack (Andriushchenko et al. 2020), without its squares.
     """
     queries, width = QUERIES_PER_STEP * steps, ball.mask.shape[-1]
-    across = 2 * ball.radius * divide(ball.mask, ball.norm.length(ball.mask))
     delta = ball.gaussian(1)
-    margin = target.margin(delta)
+    signs = np.zeros((queries, width), delta.dtype)
     for query in range(queries):
         count = max(1, round(width / 4 * (1 - query / queries) ** 4))
-        signs = np.zeros(width, delta.dtype)
-        signs[ball.rng.integers(width, size=count)] = 2 * ball.rng.integers(2, size=count) - 1
-        tried = ball.project(delta + across * signs)
+        chosen = 2 * ball.rng.integers(2, size=count) - 1
+        signs[query, ball.rng.integers(width, size=count)] = chosen
+    return keep_what_helps(target, ball, delta, signs)
+
+
+@primitive
+def keep_what_helps(target: Target, ball: Ball, delta: Array, signs: Array) -> Array:
+    """Push δ across the ball by each row of `signs` in turn, and keep the pushes that do harm."""
+    across = 2 * ball.radius * divide(ball.mask, ball.norm.length(ball.mask))
+    margin = target.margin(delta)
+    for push in signs:
+        tried = ball.project(delta + across * push)
         reached = target.margin(tried)
         better = reached > margin
         delta[better], margin[better] = tried[better], reached[better]

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, Labels, flush_to_zero
 from ..network import Network, backward, forward
 from ..optimisers import linear_decay
+from ..primitives import primitive
 from ..train import TrainingState, Update, train
 from .losses import LossFunction, LossInputs
 
@@ -49,6 +50,7 @@ class Ensemble:
         return g[:, None]
 
 
+@primitive
 def ensemble_update(
     model: Ensemble,
     loss_function: LossFunction,

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array, Labels
 from ..losses import cross_entropy, cross_entropy_gradient, gradient_of_mean, log_softmax, one_hot
+from ..primitives import primitive
 from .bias_only import favours
 
 
@@ -32,6 +33,7 @@ class Loss:
 LossFunction = Callable[[LossInputs], Loss]
 
 
+@primitive
 def mean_cross_entropy(logits: Array, y: Labels, sample_weight: Array | None = None) -> Loss:
     """The mean over the batch, weighted by `sample_weight` (N,) if given, whose sum should be 1."""
     log_p, Y = log_softmax(logits), one_hot(y, logits.shape[1], logits.dtype)
@@ -55,6 +57,7 @@ def bias_product(batch: LossInputs) -> Loss:
     return mean_cross_entropy(batch.z + batch.log_b, batch.y)
 
 
+@primitive
 def learned_mixin(batch: LossInputs, w: float = 0) -> Loss:
     g, log_b, n = batch.g, batch.log_b, len(batch.y)
     fit = mean_cross_entropy(batch.z + g * log_b, batch.y)

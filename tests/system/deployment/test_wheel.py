@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from shiftlab.labs.registry import LABS
-from tests.platforms import wanted
+from tests.platforms import MACHINES, wanted
 from tests.serving import environment, serve
 
 ROOT = Path(__file__).parents[3]
@@ -137,6 +137,8 @@ def test_every_library_that_the_product_imports_is_declared():
     providers, undeclared = packages_distributions(), set()
     for path in (ROOT / "app").rglob("*.py"):
         allowed = declared(*EXTRAS_USED.get(path.name, []))
+        if path.is_relative_to(ROOT / "app/kernels"):
+            allowed = declared("fast")
         modules = set()
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
@@ -152,7 +154,7 @@ def test_every_library_that_the_product_imports_is_declared():
 def test_every_dependency_is_pinned_to_a_version_that_it_allows():
     lines = re.findall(r"^([\w.-]+)[=<]=(\S+)", (ROOT / "constraints.txt").read_text(), re.M)
     pins = {canonicalize_name(name): version for name, version in lines}
-    for name, allowed in declared("cluster", "parquet", "pretrained", "test").items():
+    for name, allowed in declared("cluster", "fast", "parquet", "pretrained", "test").items():
         assert pins[name] in allowed, name
 
 
@@ -172,3 +174,9 @@ def test_every_dependency_is_pinned_to_a_version_that_it_allows():
 )
 def test_onnxruntime_is_asked_for_only_where_it_has_a_wheel(machine, python, has_wheel):
     assert ("1.23.2" in wanted(machine, python).get("onnxruntime", [])) == has_wheel
+
+
+def test_numba_is_asked_for_only_where_it_has_a_wheel():
+    asking = {machine for machine in MACHINES if "numba" in wanted(machine, "3.13")}
+    assert asking == {machine for machine in MACHINES if "Intel" not in machine}
+    assert "numba" not in wanted("Windows", "3.16")
