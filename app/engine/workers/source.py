@@ -11,7 +11,7 @@ from pathlib import Path
 from ...kernels import backend
 
 PACKAGE = Path(__file__).parents[2]
-TRAINING_PACKAGES = ("data", "ml", "kernels", "kit", "labs")
+TRAINING_PACKAGES = ("data", "ml", "kernels", "harness", "kit", "labs")
 # These libraries draw the random numbers, do the arithmetic and supply the handwritten digits.
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn")
 _IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
