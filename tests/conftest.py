@@ -12,6 +12,7 @@ from shiftlab.engine.plugins.loading import Plugins, load
 from shiftlab.errors import Refusal
 from shiftlab.kit.methods import TABLES
 from tests.application import application
+from tests.libraries import provide
 from tests.serving import KEY, serve
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -92,7 +93,7 @@ def _from_hub():
 
 @pytest.fixture(scope="session")
 def with_model(_from_hub):
-    """A data folder with the real pretrained model, which is the only download from the internet.
+    """A data folder with the real pretrained model.
 
     The folder outlives the tests, so all their processes share the model and its embeddings.
     """
@@ -119,6 +120,13 @@ def server(tmp_path_factory):
     with serve(tmp_path_factory.mktemp("data"), "--workers", 2, env=env) as running:
         yield running
         assert "Traceback" not in running.log
+
+
+@pytest.fixture(scope="session")
+def python_server(server):
+    """The same server, once it has the real Pyodide and NumPy for exercises."""
+    provide(server.data_dir, "pyodide")
+    return server
 
 
 @pytest.fixture(scope="module")

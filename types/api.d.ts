@@ -60,6 +60,8 @@ declare namespace Api {
     lang: string;
     strings: Record<string, string>;
     plotly: string;
+    /** A figure needs the whole of Plotly unless all its traces are of these types. */
+    whole_plotly: { url: string; unless: string[] };
     /** The access key, on a page that makes links or may be embedded. */
     key?: string | null;
   }

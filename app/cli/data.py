@@ -76,17 +76,17 @@ def fetch(
         list[str] | None,
         typer.Argument(
             metavar="[NAME]...",
-            help="imagenet, real_reviews, hospitals or pretrained; by default all.",
+            help="imagenet, real_reviews, hospitals, pretrained, pyodide or plotly; default: all.",
         ),
     ] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Download the public data sets and the pretrained model, for a lecture without internet."""
+    """Download the data sets, the pretrained model and the libraries, to teach without internet."""
     from ..data.content import PRETRAINED
     from ..data.datasets import Datasets
-    from ..data.public.files import PUBLIC_SETS
+    from ..data.public.files import LIBRARIES, PUBLIC_SETS
 
-    known = [*PUBLIC_SETS, PRETRAINED]
+    known = [*PUBLIC_SETS, PRETRAINED, *LIBRARIES]
     if unknown := [name for name in names or () if name not in known]:
         text = _("There is no public data set called {name}. The data sets are {names}.")
         raise ShiftlabError(text.format(name=unknown[0], names=listed(known)))
@@ -97,8 +97,8 @@ def fetch(
         try:
             datasets.fetch(name)
         except ShiftlabError as error:
-            # The model is optional, so it fails the command only if it was asked for by name.
-            if name == PRETRAINED and not (names or failures):
+            # The rest is optional, so it fails the command only if it was asked for by name.
+            if name not in PUBLIC_SETS and not (names or failures):
                 typer.echo(str(error), err=True)
             else:
                 failures.append(str(error))

@@ -48,7 +48,7 @@ class Datasets:
         return _of_folder, (self.folder, self.mirror, self.model_dir)
 
     def has(self, name: str) -> bool:
-        """Whether one of `PUBLIC_SETS`, or "pretrained", is ready to use."""
+        """Whether one of `PUBLIC_SETS` or `LIBRARIES`, or "pretrained", is ready to use."""
         return self._pretrained.has() if name == PRETRAINED else self._public.has(name)
 
     def fetch(self, name: str) -> None:
@@ -57,6 +57,10 @@ class Datasets:
             self._pretrained.read()
         else:
             self._public.read(name)
+
+    def library(self, name: str) -> dict[str, bytes]:
+        """Returns the files of one of `LIBRARIES` by name. It fetches them as `fetch` does."""
+        return {path.partition("/")[2]: data for path, data in self._public.read(name).items()}
 
     def content(self, name: str) -> Content:
         """Returns the encoded `Texts` or `Features` of an upload, or of a set that it may fetch.

@@ -18,6 +18,7 @@ STORED = (
     *("uploads.key*", "lecturer.key*", "commands.json*", "paces.json*", "reserve", LOCK_FILE),
     *("uploads/*.zip", "uploads/*.part", f"owners/{_ID}", f"owners/{_ID}/*"),
     *(f"public/{name}/**/*" for name in ("timm", "openclip", "sentiment", "heart", "pretrained")),
+    *("public/pyodide/*", "public/plotly/*"),
 )
 
 

@@ -23,7 +23,7 @@ from ..settings import ServerSettings
 from ..teaching.classroom.service import Classroom
 from ..teaching.classroom.store import ClassStore
 from ..teaching.lessons.store import LessonStore
-from . import home_page, reference
+from . import home_page, reference, sandbox
 from .classroom import cookies as class_cookies
 from .classroom import entry_routes as class_entry_routes
 from .classroom import list_routes as class_list_routes
@@ -33,7 +33,7 @@ from .classroom import student_routes as class_student_routes
 from .exports import report_routes, take_away_routes
 from .grids import routes as grid_routes
 from .grids import sweep_routes
-from .http import assets, openapi, problems, sign_in
+from .http import assets, libraries, openapi, problems, sign_in
 from .http.bodies import BodyCache
 from .http.guard import Guard
 from .http.lecturer import Lecturer
@@ -103,7 +103,7 @@ def with_routes() -> FastAPI:
     app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)
     for page in (home_page, lesson_page, editor_page, class_pages):
         app.include_router(page.router)
-    for other in (router, assets.router, pages.router, reference.router):
+    for other in (router, sandbox.router, libraries.router, assets.router, pages.router, reference.router):
         app.include_router(other)
     app.openapi = cache(lambda: openapi.document(app))  # type: ignore[method-assign]
     return app
@@ -122,6 +122,7 @@ def _application(
     app.state.check_quota = service.storage.check_quota
     app.state.lessons = LessonStore(LABS, service.storage.datasets, loaded.lessons)
     app.state.reading_lesson = asyncio.Lock()
+    app.state.libraries = libraries.Libraries(service.storage.datasets)
     app.state.bodies = BodyCache()
     traffic = Traffic()
     app.state.preparations = Preparations(app, traffic)

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..data.folder import sole_server
 from ..data.lecturer_key import offered_to_commands
+from ..data.public.files import PLOTLY
 from ..engine.runs.background import resume, warm
 from ..labs.registry import LABS
 from ..settings import ServerSettings
@@ -19,6 +20,7 @@ from .classroom.entry_routes import resume_scoring
 from .http.addresses import own_addresses
 from .http.assets import assets
 from .http.lecturer import Lecturer
+from .http.libraries import whole_plotly
 from .http.listening import accept_connections, allow_many_connections, listening
 
 OnReady = Callable[[int, Lecturer], None]
@@ -100,9 +102,10 @@ async def _serve(
     settings: ServerSettings, listeners: list[socket.socket], on_ready: OnReady
 ) -> None:
     port = listeners[0].getsockname()[1]
-    compressing = asyncio.ensure_future(asyncio.to_thread(assets))
+    compressing = asyncio.ensure_future(asyncio.to_thread(lambda: (assets(), whole_plotly())))
     async with running(settings) as app:
         await compressing
+        app.state.libraries.fetch(PLOTLY)  # Pages use the whole Plotly until it has come.
         config = uvicorn.Config(
             _quiet_when_cancelled(app),
             lifespan="off",

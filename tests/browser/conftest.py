@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import PATIENCE, Visitor, in_class
+from tests.libraries import provide
 from tests.serving import KEY, serve
 
 # The headless shell has no windows to draw, so it opens a page in a fraction of the time.
@@ -72,8 +73,10 @@ def locked(tmp_path_factory):
         assert "Traceback" not in server.log
 
 
-@pytest.fixture
+@pytest.fixture(scope="package")
 def origin(server):
+    """The shared server has Plotly's small bundle, as a user's does. Others serve the whole."""
+    provide(server.data_dir, "plotly")
     return in_class(server.url)
 
 

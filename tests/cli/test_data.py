@@ -23,6 +23,7 @@ def test_fetch_gets_the_named_set_or_both(tmp_path, mirror):
     done = data("fetch", SHIFTLAB_DATA_DIR=tmp_path, SHIFTLAB_DATA_MIRROR=mirror)
     assert (done.returncode, datasets.has("real_reviews")) == (0, True)
     assert "The pretrained model (24 MB) is not on this server yet" in done.stderr
+    assert "`shiftlab data fetch pyodide`" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -30,7 +31,7 @@ def test_fetch_gets_the_named_set_or_both(tmp_path, mirror):
     [
         ((), ["timm/results", "sentiment/imdb"]),
         (["pretrained"], ["SHIFTLAB_MODEL_DIR"]),
-        (["mnist"], ["imagenet, real_reviews, hospitals and pretrained"]),
+        (["mnist"], ["imagenet, real_reviews, hospitals, pretrained, pyodide and plotly"]),
     ],
 )
 def test_a_failed_fetch_says_why_in_one_line(tmp_path, names, causes):

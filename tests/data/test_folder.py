@@ -3,7 +3,7 @@
 from itertools import chain
 
 from shiftlab.data.folder import tighten
-from shiftlab.data.public.files import PUBLIC_SETS
+from shiftlab.data.public.files import LIBRARIES, PUBLIC_SETS
 from shiftlab.engine.storage.database import Database
 
 
@@ -33,7 +33,7 @@ def loosen(folder):
 
 
 def test_every_public_file_counts_as_stored(tmp_path):
-    for file in chain(*PUBLIC_SETS.values()):
+    for file in chain(*PUBLIC_SETS.values(), *LIBRARIES.values()):
         (path := tmp_path / "public" / file.path).parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     loosen(tmp_path)

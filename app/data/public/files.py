@@ -1,6 +1,7 @@
 """The public files, which are pinned by address and hash and downloaded on first use."""
 
 import hashlib
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,8 +12,10 @@ from ...errors import Refusal
 from ...i18n import Message, phrase, term
 from ..atomic import write_atomically
 from .download import NOT_THERE, WRONG_FILE, DownloadError, download
+from .packages import NpmFile, Wheel, has_npm
 
 TOTAL_SECONDS = 60.0
+LIBRARY_SECONDS = 600.0
 
 _GITHUB = "https://raw.githubusercontent.com"
 ORIGINS = {
@@ -50,15 +53,25 @@ UNTRUSTED = phrase(
     "encrypted traffic, add its certificate to the server's system trust store or name it in "
     "SSL_CERT_FILE. Then try again, or run `shiftlab data fetch {name}` on the server.",
 )
+NO_LIBRARY = phrase(
+    "data.no_library",
+    "The library {name} is not on this server yet, and its file {file} could not be fetched: "
+    "{reason}. Connect the server to the internet, or set SHIFTLAB_DATA_MIRROR to a copy that has "
+    "the file. Then try again, or run `shiftlab data fetch {name}` on the server.",
+)
 
 
 @dataclass(frozen=True)
 class PublicFile:
-    """One file of a public set. `path` is relative to a mirror, or to the folder ``public``."""
+    """One file of a public set. `path` is relative to a mirror, or to the folder ``public``.
+
+    package: where a library's file is published. A data set's is in `ORIGINS`.
+    """
 
     path: str
     size: int
     sha256: str
+    package: NpmFile | Wheel | None = None
 
     @property
     def address(self) -> str:
@@ -155,6 +168,63 @@ PUBLIC_SETS = {
 }
 
 
+def _of_pyodide(name: str, size: int, sha256: str) -> PublicFile:
+    version = "314.0.8"
+    cdn = f"https://cdn.jsdelivr.net/pyodide/v{version}/full/{name}"
+    return PublicFile(f"pyodide/{name}", size, sha256, NpmFile("pyodide", version, name, cdn))
+
+
+# The server hands these to browsers, and runs none of them itself.
+PYODIDE, PLOTLY = "pyodide", "plotly"
+LIBRARIES = {
+    PYODIDE: (
+        _of_pyodide(
+            "pyodide.mjs",
+            17_758,
+            "1bb8cc14f9405aaa7cd4e00c12edd0a8539de9cc026618d6ee5a9663f367dc70",
+        ),
+        _of_pyodide(
+            "pyodide.asm.mjs",
+            1_250_259,
+            "22514b8be6980e28a02c8b1d6387ce8dfe666fc4edf8d547cff5dce29ff4d972",
+        ),
+        _of_pyodide(
+            "pyodide.asm.wasm",
+            9_597_892,
+            "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329",
+        ),
+        _of_pyodide(
+            "python_stdlib.zip",
+            2_545_550,
+            "2bd3394a145bfbbe5bbc9d9d6ab9136abbb986c6fef6c142b3a2962227aa5c28",
+        ),
+        PublicFile(
+            "pyodide/numpy.whl",
+            5_494_273,
+            "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
+            Wheel("numpy==2.6.0", "3.14", "pyemscripten_2026_0_wasm32"),
+        ),
+    ),
+    PLOTLY: (
+        PublicFile(
+            "plotly/plotly-cartesian.min.js",
+            1_390_985,
+            "4c6bb2b6aca3a7d4c74de27e389047622ad0568aa98617a24d26a69e42e9b845",
+            NpmFile(
+                "plotly.js",
+                "4.3.1",
+                "dist/plotly-cartesian.min.js",
+                "https://cdn.plot.ly/plotly-cartesian-4.3.1.min.js",
+            ),
+        ),
+    ),
+}
+
+
+def _files(name: str) -> tuple[PublicFile, ...]:
+    return LIBRARIES.get(name) or PUBLIC_SETS[name]
+
+
 def from_mirror(mirror: str, file: PublicFile, deadline: float) -> bytes:
     if mirror.lower().startswith(("http://", "https://")):
         return file.checked(download(f"{mirror.rstrip('/')}/{file.path}", file.size, deadline))
@@ -169,7 +239,7 @@ class PublicFiles:
         self.mirror = mirror or None
 
     def has(self, name: str) -> bool:
-        return len(self._intact_files(name)) == len(PUBLIC_SETS[name])
+        return len(self._intact_files(name)) == len(_files(name))
 
     def modification_times(self) -> tuple[float, ...]:
         """Returns when each stored file was written, which is cheaper to find out than `has`."""
@@ -182,27 +252,38 @@ class PublicFiles:
     def read(self, name: str) -> dict[str, bytes]:
         """Returns each file's bytes by path, after fetching those that are missing or damaged."""
         found = self._intact_files(name)
-        deadline = time.monotonic() + TOTAL_SECONDS
-        for file in PUBLIC_SETS[name]:
-            if file.path not in found:
-                try:
-                    found[file.path] = self._fetch(file, deadline)
-                except DownloadError as error:
-                    raise Refusal(503, self._explain(error, name, file)) from error
-                write_atomically(self.folder / file.path, found[file.path])
+        if len(found) == len(_files(name)):
+            return found
+        deadline = time.monotonic() + (LIBRARY_SECONDS if name in LIBRARIES else TOTAL_SECONDS)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            for file in _files(name):
+                if file.path not in found:
+                    try:
+                        found[file.path] = self._fetch(file, Path(scratch), deadline)
+                    except DownloadError as error:
+                        raise Refusal(503, self._explain(error, name, file)) from error
+                    write_atomically(self.folder / file.path, found[file.path])
         return found
 
     def _intact_files(self, name: str) -> dict[str, bytes]:
-        copies = ((file, file.read(self.folder)) for file in PUBLIC_SETS[name])
+        copies = ((file, file.read(self.folder)) for file in _files(name))
         return {file.path: data for file, data in copies if data and file.matches(data)}
 
-    def _fetch(self, file: PublicFile, deadline: float) -> bytes:
+    def _fetch(self, file: PublicFile, scratch: Path, deadline: float) -> bytes:
         if self.mirror:
             return from_mirror(self.mirror, file, deadline)
-        return file.checked(download(file.address, file.size, deadline))
+        match file.package:
+            case None:
+                return file.checked(download(file.address, file.size, deadline))
+            case NpmFile(cdn=address) if not has_npm():
+                return file.checked(download(address, file.size, deadline))
+            case package:
+                return file.checked(package.take(scratch, file.size, deadline))
 
     def _explain(self, error: DownloadError, name: str, file: PublicFile) -> Message:
         # Visitors read this, so it does not repeat the mirror's address, which may be private.
+        if name in LIBRARIES:
+            return NO_LIBRARY(name=name, file=file.path, reason=term(error.reason))
         if error.proxy_setting:
             setting = term(error.proxy_setting)
             return PROXY_FAILED(name=name, setting=setting, reason=term(error.reason))

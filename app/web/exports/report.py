@@ -9,7 +9,8 @@ from ...engine.runs.snapshot import Snapshot
 from ...i18n import _, language, say
 from ...kit.charts import Chart
 from ...kit.trial import Json
-from ..http.assets import PLOTLY, assets
+from ..http.assets import assets
+from ..http.libraries import Libraries
 from ..http.rendering import environment
 
 # Its scripts are inline, so it may load nothing, and has no share in the server's origin.
@@ -41,6 +42,7 @@ def _settings(
 
 
 def report(
+    libraries: Libraries,
     runs: Sequence[Snapshot],
     charts: Sequence[Chart],
     choices: Choices,
@@ -73,13 +75,8 @@ def report(
         settings=_settings(runs, varied, fields, choices),
         ids=[run.id for run in runs],
         withheld=any(run.is_withheld for run in runs),
-        **{
-            role: assets()[name].plain.decode()
-            for role, name in (
-                ("plotly", PLOTLY),
-                ("script", "js/pages/report.js"),
-                ("style", "css/report.css"),
-            )
-        },
+        plotly=libraries.plotly(chart.figure for chart in charts).plain.decode(),
+        script=assets()["js/pages/report.js"].plain.decode(),
+        style=assets()["css/report.css"].plain.decode(),
     )
     return page.encode()

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from ..grids.answers import GridRuns, findings_and_charts
 from ..grids.routes import FinishedGrid
+from ..http.libraries import Libraries, libraries
 from ..http.openapi import media, problems
 from ..http.readers import for_anyone
 from ..runs import answers
@@ -31,22 +32,24 @@ async def get_report(request: Request, screen: FoundScreen) -> Response:
     key = drawn, screen.title, screen.question
     name = f"{run.experiment.id}-{run.id[:8]}.html"
     read = [run, pinned, *(grid.runs if grid else ())]
-    return _sandboxed(await download(request, key, name, partial(_run_report, screen), read))
+    make = partial(_run_report, libraries(request), screen)
+    return _sandboxed(await download(request, key, name, make, read))
 
 
 @router.get("/grids/report.html", response_class=Response, tags=["Grids"])
 async def get_grid_report(request: Request, grid: FinishedGrid) -> Response:
     """One page with the grid's findings and charts, which opens with no server or network."""
-    make = partial(_grid_report, grid)
+    make = partial(_grid_report, libraries(request), grid)
     return _sandboxed(await download(request, grid.key, grid.file_name(".html"), make, grid.runs))
 
 
-def _run_report(screen: Screen) -> bytes:
+def _run_report(libraries: Libraries, screen: Screen) -> bytes:
     charts, pinned = answers.charts_with(screen.run, screen.pinned, screen.entry), screen.pinned
     further, of_grid = findings_and_charts(screen.grid) if screen.grid else ([], [])
     charts = [*charts[:1], *of_grid, *charts[1:]]
     heading, question = screen.title, screen.question
     return report(
+        libraries,
         [screen.run],
         charts,
         screen.choices,
@@ -57,6 +60,6 @@ def _run_report(screen: Screen) -> bytes:
     )
 
 
-def _grid_report(grid: GridRuns) -> bytes:
+def _grid_report(libraries: Libraries, grid: GridRuns) -> bytes:
     findings, charts = findings_and_charts(grid)
-    return report(grid.runs, charts, grid.choices, grid.settings, further=findings)
+    return report(libraries, grid.runs, charts, grid.choices, grid.settings, further=findings)

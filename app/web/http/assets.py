@@ -1,4 +1,4 @@
-"""Scripts, styles and Plotly, served compressed from memory.
+"""Our own scripts and styles, served compressed from memory.
 
 Pages name them under a folder that is a hash of their content, so browsers keep them for good.
 """
@@ -8,7 +8,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
@@ -24,9 +23,7 @@ MEDIA_TYPES = {
     ".svg": "image/svg+xml",
     ".csv": "text/csv",
 }
-PLOTLY = "plotly.min.js"
-# This makes Chrome compile a script while it downloads, instead of piece by piece afterwards.
-COMPILE_EARLY = b"//# allFunctionsCalledOnLoad\n"
+FOR_GOOD = "public, max-age=31536000, immutable"
 # A page's style sheets are also served joined, since each request costs a round trip.
 JOINED_SHEETS = {
     "css/lab-page.css": (
@@ -70,13 +67,11 @@ def _sources() -> Iterator[tuple[str, Path]]:
     for path in sorted(folder.rglob("*")):
         if path.suffix in MEDIA_TYPES:
             yield path.relative_to(folder).as_posix(), path
-    yield PLOTLY, Path(str(distribution("plotly").locate_file(f"plotly/package_data/{PLOTLY}")))
 
 
 @cache
 def assets() -> dict[str, Body]:
     contents = {name: path.read_bytes() for name, path in _sources()}
-    contents[PLOTLY] = COMPILE_EARLY + contents[PLOTLY]
     for name, sheets in JOINED_SHEETS.items():
         contents[name] = b"\n".join(contents[f"css/{sheet}.css"] for sheet in sheets)
     return {name: Body.of(content) for name, content in contents.items()}
@@ -98,14 +93,12 @@ def imported_by(module: str) -> tuple[str, ...]:
 
 
 @cache
-def _content_hash(plotly: bool) -> str:
-    """Hash Plotly apart from the rest, so that a new stylesheet does not cost a student 1.4 MB."""
-    chosen = (body.plain for name, body in assets().items() if (name == PLOTLY) == plotly)
-    return hashlib.sha256(b"".join(chosen)).hexdigest()[:12]
+def _content_hash() -> str:
+    return hashlib.sha256(b"".join(body.plain for body in assets().values())).hexdigest()[:12]
 
 
 def asset_url(request: Request, name: str) -> str:
-    return f"{root(request)}/static/{_content_hash(name == PLOTLY)}/{name}"
+    return f"{root(request)}/static/{_content_hash()}/{name}"
 
 
 @router.api_route("/static/{path:path}", methods=["GET", "HEAD"])
@@ -114,6 +107,6 @@ async def static(request: Request, path: str) -> Response:
     if name not in assets():
         raise HTTPException(404)
     response = assets()[name].response(request, MEDIA_TYPES[Path(name).suffix])
-    if folder == _content_hash(name == PLOTLY):
-        response.headers["cache-control"] = "public, max-age=31536000, immutable"
+    if folder == _content_hash():
+        response.headers["cache-control"] = FOR_GOOD
     return response

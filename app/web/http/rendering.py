@@ -11,6 +11,7 @@ from ...i18n import LANGUAGES, _, catalogues, language
 from ...labs.registry import LABS
 from .addresses import root
 from .assets import asset_url, imported_by
+from .libraries import CARTESIAN_TRACES, libraries, whole_plotly
 
 # Each lab keeps its own ``explanations/``.
 _LAB_FOLDERS = [str(path) for path in files("shiftlab.labs").iterdir() if path.is_dir()]
@@ -54,7 +55,8 @@ def render(request: Request, name: str, **context: Any) -> str:
         "root": prefix,
         "lang": language(),
         "strings": script_strings(language()),
-        "plotly": asset_url(request, "plotly.min.js"),
+        "plotly": libraries(request).plotly().url(request),
+        "whole_plotly": {"url": whole_plotly().url(request), "unless": CARTESIAN_TRACES},
         **context.pop("data", {}),
     }
     return environment.get_template(name).render(

@@ -35,6 +35,7 @@ from ...teaching.publishing.exporting import Answers, address, step_answers
 from ...teaching.publishing.preparing import Preparation, recordings
 from ...teaching.publishing.site_folder import SITE_MARKER
 from ..http.assets import asset_url, assets
+from ..http.libraries import libraries, whole_plotly
 from ..http.readers import owners, public
 from ..lessons.page import lesson_html
 from ..runs.replay_routes import list_replays
@@ -162,9 +163,13 @@ class _Builder:
         if coverage.lesson_id:
             for kept in self._request.app.state.lessons.images(coverage.lesson_id).values():
                 self._write(f"images/{kept.image.file}", kept.data)
+        # A plug-in's lab may draw any type of trace.
+        has_plugin = any(LABS[point.experiment].is_plugin for point in coverage.points)
+        plotly = whole_plotly() if has_plugin else libraries(self._request).plotly()
+        self._write(posixpath.normpath(plotly.url(self._request)), plotly.plain)
         for code in LANGUAGES:
             with use_language(code):
-                pages[f"{code}.html"] = self._page(code)
+                pages[f"{code}.html"] = self._page(code, plotly.url(self._request))
         for name, page in {"index.html": pages[f"{language()}.html"], **pages}.items():
             self._write(name, page)
         for name, body in assets().items():
@@ -174,7 +179,7 @@ class _Builder:
         self._zip.close()
         return self._buffer.getvalue()
 
-    def _page(self, code: str) -> bytes:
+    def _page(self, code: str, plotly: str) -> bytes:
         lesson = self._coverage.lessons[code]
         held = [[at for at in each if at.run in self._taken] for each in self._coverage.positions]
         steps = [
@@ -188,7 +193,7 @@ class _Builder:
         }
         # The site is public, so it holds neither the server's address nor its key.
         data: Json = {"base": "", "key": None, "loopback": False, "exported": exported}
-        data["images"] = "images"
+        data["images"], data["plotly"] = "images", plotly
         data["is_link"], lesson = self._coverage.lesson_id is None, replace(lesson, steps=steps)
         return lesson_html(self._request, self._coverage.id, lesson, 1, "exported.html", **data)
 

@@ -4,10 +4,10 @@ import { api, apiFile, apiWithRetry, failureMessage } from "../core/api.js";
 import { $, setText } from "../core/dom.js";
 import { _, page } from "../core/page.js";
 import { save } from "../core/save.js";
+import { load, store } from "../core/storage.js";
 import { paced } from "../core/timing.js";
 import { phone, preview } from "../teaching/editor/preview.js";
 import { cursorLine, drawLines, showMistakes, source } from "../teaching/editor/sheet.js";
-import { load, store } from "../teaching/lesson/progress.js";
 import { tryEveryStop } from "../teaching/lesson/trying.js";
 
 const opened = /** @type {Api.Page & {source: string, lesson: string}} */ (page);

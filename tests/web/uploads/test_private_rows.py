@@ -57,6 +57,7 @@ EXCUSED = {
     *("static", "draw_qr_code", "upload_dataset", "upload_lesson", "share_dataset"),
     *("list_classes", "reissue_host_key", "change_class", "reveal_step", "ask_step_again"),
     *("recall_member", "forget_student", "preview_dataset"),
+    *("library_file", "sandbox_frame", "python_files"),
     # These refuse everyone while the rows are private.
     *("get_class_data", "add_class_entry"),
 }

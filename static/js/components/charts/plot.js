@@ -14,14 +14,22 @@ const mouse = matchMedia("(pointer: fine)");
 /** @type {Promise<typeof Plotly> | null} */
 let loading = null;
 
-/** Plotly is large, so the page does not wait for it. A failed download is tried again. */
-export function loadPlotly() {
+/**
+ * Plotly is large, so the page does not wait for it. A failed download is tried again. The page
+ * starts with its small bundle, and takes the whole once a `figure` needs that, as a plug-in's may.
+ * @param {Plotly.Figure | null} [figure]
+ */
+export function loadPlotly(figure) {
+  const { url, unless } = page.whole_plotly;
+  if (page.plotly !== url && figure?.data.some(({ type = "scatter" }) => !unless.includes(type))) [page.plotly, loading] = [url, null];
   return (loading ??= new Promise((resolve, reject) => {
     const onerror = () => {
       loading = null;
       reject(new Unreachable());
     };
-    document.head.append(el("script", { src: page.plotly, onload: () => resolve(Plotly), onerror }));
+    const script = el("script", { src: page.plotly, onload: () => resolve(Plotly), onerror });
+    script.async = false; // The small bundle must not run after the whole.
+    document.head.append(script);
   }));
 }
 
@@ -57,7 +65,7 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
 
   const draw = paced(async () => {
     if (!figure) return;
-    await loadPlotly().finally(() => delete box.dataset.awaiting);
+    await loadPlotly(figure).finally(() => delete box.dataset.awaiting);
     const space = measure();
     if (!space.width || !figure) return;
     drawnFor = JSON.stringify(space);

@@ -3,7 +3,8 @@
 import { Refusal, failureMessage } from "../../core/api.js";
 import { $$, el } from "../../core/dom.js";
 import { _, page } from "../../core/page.js";
-import { LESSON, load, store } from "./progress.js";
+import { load, store } from "../../core/storage.js";
+import { LESSON } from "./progress.js";
 
 export const lesson = /** @type {Lessons.Page} */ (page);
 

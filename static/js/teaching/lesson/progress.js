@@ -1,5 +1,7 @@
 // What this browser keeps of a student's way through each lesson. The server stores none of it.
 
+import { load } from "../../core/storage.js";
+
 /**
  * @typedef {object} Progress
  * @property {string} edition The answers fit only this edition of the lesson.
@@ -11,32 +13,6 @@
  */
 
 export const LESSON = "shiftlab lesson ";
-
-/**
- * @param {string} key
- * @param {"localStorage" | "sessionStorage"} [where]
- */
-export function load(key, where = "localStorage") {
-  try {
-    return JSON.parse(window[where].getItem(key) ?? "null");
-  } catch {
-    return null;
-  }
-}
-
-/**
- * @param {string} key
- * @param {unknown} value Null removes it.
- * @param {"localStorage" | "sessionStorage"} [where]
- */
-export function store(key, value, where = "localStorage") {
-  try {
-    if (value === null) window[where].removeItem(key);
-    else window[where].setItem(key, JSON.stringify(value));
-  } catch {
-    // A browser that blocks storage keeps the work only for as long as the page.
-  }
-}
 
 /** @returns {[string, Progress][]} Each lesson that was begun, by its id. */
 export function begun() {
