@@ -50,8 +50,8 @@ function createLabExercise(kind, found) {
       const entry = await apiWithRetry(`runs/${run}/entries`, { ...waiting, method: "POST", body, query: { kind, name: _("Your method") } });
       /** @type {Api.Figure[]} */
       const [beside] = await apiWithRetry(`runs/${run}/figures`, { ...waiting, query: { entry: entry.id } });
-      // A chart is drawn once it has its place in the page.
-      await figures.show([beside], entry.id);
+      // The chart has no place in the page yet, so it is drawn when it nears the screen.
+      await figures.show([beside], entry.id, true);
       const href = shareLink({ given: {}, query: "", pin: null, grid: null, preset: null, run, entry });
       return [scoresOf(entry, task), chart, el("p", { class: "note" }, el("a", { href }, _("A link to this chart")))];
     },

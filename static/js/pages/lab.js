@@ -9,6 +9,7 @@ import { expectGrid, readGrid } from "../lab/grid.js";
 import { onPreset } from "../lab/presets.js";
 import { finished, reset, settled, showPresetScreen, showScreen, start } from "../lab/screen.js";
 import { stored } from "../lab/stored.js";
+import { isTabOpen } from "../lab/tabs.js";
 import "../lab/tools.js";
 
 /**
@@ -72,3 +73,7 @@ onTravel((screen) => {
 
 loadPlotly().catch(() => {}); // Drawing asks for Plotly again, and reports a failure then.
 start({ grid: readGrid(), preset: openedQuery.get("view.preset") }, openedQuery.get("view.entry"));
+
+const offerMethod = () => isTabOpen("method") && !$("#method").hidden && import("../lab/method.js");
+$("#tabs").addEventListener("change", offerMethod);
+offerMethod();

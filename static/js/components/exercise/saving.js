@@ -24,6 +24,7 @@ export function createSaving({ starter, key, code, onSave }, onSent) {
   const keep = () => key && store(name, latest === starter && !isUnsent ? null : { code: latest, isUnsent });
 
   const send = paced(async () => {
+    clearTimeout(timer);
     if (!isUnsent) return;
     const sent = latest;
     try {
