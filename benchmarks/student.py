@@ -16,7 +16,9 @@ REDRAW = 1  # seconds between the page's requests for a partial chart
 
 def page_assets(http, experiment):
     """The page's styles, icons and Plotly, and every script that its scripts import."""
-    found = re.findall(r'"(/static/[^"]+\.(?:js|css|svg))"', http.get(f"/lab/{experiment}").text)
+    # A page also names the whole of Plotly, under "url", but no built-in lab makes it load that.
+    address = r'(?<!"url":)"(/static/[^"]+\.(?:js|css|svg))"'
+    found = re.findall(address, http.get(f"/lab/{experiment}").text)
     found = list(dict.fromkeys(found))
     for path in found:  # grows as it is read
         if path.endswith(".js") and "plotly" not in path:

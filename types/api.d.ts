@@ -61,7 +61,7 @@ declare namespace Api {
     strings: Record<string, string>;
     plotly: string;
     /** A figure needs the whole of Plotly unless all its traces are of these types. */
-    whole_plotly: { url: string; unless: string[] };
+    whole_plotly: { url: string; unless: string[] } | null;
     /** The access key, on a page that makes links or may be embedded. */
     key?: string | null;
   }

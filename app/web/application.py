@@ -103,7 +103,14 @@ def with_routes() -> FastAPI:
     app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)
     for page in (home_page, lesson_page, editor_page, class_pages):
         app.include_router(page.router)
-    for other in (router, sandbox.router, libraries.router, assets.router, pages.router, reference.router):
+    for other in (
+        router,
+        sandbox.router,
+        libraries.router,
+        assets.router,
+        pages.router,
+        reference.router,
+    ):
         app.include_router(other)
     app.openapi = cache(lambda: openapi.document(app))  # type: ignore[method-assign]
     return app

@@ -193,7 +193,7 @@ class _Builder:
         }
         # The site is public, so it holds neither the server's address nor its key.
         data: Json = {"base": "", "key": None, "loopback": False, "exported": exported}
-        data["images"], data["plotly"] = "images", plotly
+        data |= {"images": "images", "plotly": plotly, "whole_plotly": None}
         data["is_link"], lesson = self._coverage.lesson_id is None, replace(lesson, steps=steps)
         return lesson_html(self._request, self._coverage.id, lesson, 1, "exported.html", **data)
 

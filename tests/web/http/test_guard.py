@@ -114,11 +114,11 @@ def test_links_carry_the_public_url_and_its_prefix(tmp_path):
 
 
 def test_static_files_are_compressed_and_immutable_and_sources_are_not_served(http):
-    plotly = re.search(r'"(/static/\w+/plotly.min.js)"', http.get("/").text)[1]
+    plotly = re.search(r'"(/static/lib/\w+/plotly.min.js)"', http.get("/").text)[1]
     answer = http.get(plotly)
     assert answer.headers["content-encoding"] == "gzip"
     assert "immutable" in answer.headers["cache-control"]
     assert http.get(plotly, headers={"accept-encoding": "gzip;q=0"}).num_bytes_downloaded > 4e6
-    assert "immutable" not in http.get("/static/old/plotly.min.js").headers["cache-control"]
+    assert "immutable" not in http.get("/static/old/js/core/api.js").headers["cache-control"]
     for path in ("__init__.py", "x/__init__.py", "%2e%2e/app/settings.py"):
         assert http.get(f"/static/{path}").status_code == 404

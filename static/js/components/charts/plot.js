@@ -20,8 +20,9 @@ let loading = null;
  * @param {Plotly.Figure | null} [figure]
  */
 export function loadPlotly(figure) {
-  const { url, unless } = page.whole_plotly;
-  if (page.plotly !== url && figure?.data.some(({ type = "scatter" }) => !unless.includes(type))) [page.plotly, loading] = [url, null];
+  const whole = page.whole_plotly;
+  const isLacking = whole && figure?.data.some(({ type = "scatter" }) => !whole.unless.includes(type));
+  if (isLacking && page.plotly !== whole.url) [page.plotly, loading] = [whole.url, null];
   return (loading ??= new Promise((resolve, reject) => {
     const onerror = () => {
       loading = null;

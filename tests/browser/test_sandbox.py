@@ -1,0 +1,156 @@
+"""A student's own Python, under the real Pyodide.
+
+Starting it takes seconds, so these tests share one page. It is served as a hall might get it: on
+plain http, under a path prefix and behind an access key.
+"""
+
+import pytest
+from playwright.sync_api import expect
+
+from shiftlab.web.http.libraries import CARTESIAN_TRACES
+from tests.browser.conftest import LAPTOP
+from tests.browser.exercising import FGSM, METHOD, assert_confined, run_code
+from tests.browser.visitor import Visitor, in_class
+from tests.libraries import provide
+from tests.serving import KEY, eventually, serve
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sandbox")
+    provide(folder, "pyodide")
+    provide(folder, "plotly")
+    with serve(folder, "--access-key", KEY, "--public-url", "http://class.test/teach") as server:
+        yield f"{in_class(server.url)}/teach{METHOD}&key={KEY}"
+        assert "Traceback" not in server.log
+
+
+@pytest.fixture(scope="module")
+def student(profile, address):
+    with profile.browser.new_context(**LAPTOP) as context:
+        visitor = Visitor(context.new_page()).open(address)
+        visitor(".exercise").wait_for()
+        assert not [request for request in visitor.requests if "/sandbox/" in request.url]
+        yield visitor
+        assert visitor.faults() == []
+
+
+def test_an_attack_is_scored_and_drawn_beside_the_published_ones(student):
+    assert run_code(student, FGSM.replace("return", "print('<b>', 1)\n    return")) == "done"
+    assert student(".exercise-printed").inner_text().strip() == "<b> 1"
+    attacked, clean = (float(t[:-1]) for t in student(".exercise dd b").all_inner_texts())
+    assert attacked < clean - 10
+    assert student(".exercise-digits .marked").count() > 0
+    student(".exercise-result figure").scroll_into_view_if_needed()
+    for name in "Your method", "FGSM":
+        expect(student(".exercise-result .plot")).to_contain_text(name)
+    assert student.violations("#method") == []
+
+    assert run_code(student, FGSM.replace("ball.radius", "-ball.radius")) == "done"
+    expect(student(".exercise-warnings")).to_contain_text("gradient")
+
+
+def test_a_mistake_is_shown_at_its_own_line(student):
+    assert run_code(student, "def attack(target, ball):\n    x = 1\n    return y\n") == "failed"
+    expect(student(".exercise-error pre")).to_contain_text("name 'y' is not defined")
+    assert student(".python .faulty").inner_text() == "    return y"
+    assert student(".exercise-result").inner_text() == ""
+    student.button("Line 3").click()
+    student.page.keyboard.type("!")
+    assert student(".exercise textarea").input_value().endswith("return y!\n")
+
+
+def test_the_code_reaches_no_cookie_storage_or_network(student):
+    def printed_by(code):
+        run_code(student, code)
+        return student(".exercise-printed").inner_text()
+
+    student.expect_error("Content Security Policy")
+    before = len(student.requests)
+    assert_confined(printed_by)
+    # Chromium lists a request even when the policy has stopped it.
+    del student.requests[before:]
+
+
+def test_endless_allocating_ends_in_an_error(student):
+    code = "kept = []\nwhile True:\n    kept.append(bytes(10**8))\n"
+    assert run_code(student, code) == "failed"
+    expect(student(".exercise-error")).to_contain_text("MemoryError")
+    assert run_code(student, "for i in range(5000):\n    print(i)") == "failed"
+    lines = student(".exercise-printed").inner_text().split()
+    assert (lines[0], lines[-1], len(lines) < 1000) == ("0", "4999", True)
+
+
+def test_stop_ends_an_endless_loop_and_a_defence_then_trains(student):
+    student(".exercise textarea").fill("while True:\n    print('again and again')")
+    student.button("Run").dblclick()
+    expect(student(".exercise-printed")).to_contain_text("a lot of output")
+    eventually(lambda: student(".exercise-run").click() or student.button("Run").count())
+    eventually(lambda: not student.page.evaluate("frames.length") and not student.page.workers)
+
+    student.button("A defence").click()
+    expect(student(".exercise pre").first).to_contain_text("def defence")
+    assert run_code(student) == "done"
+    expect(student(".exercise-curve")).to_be_visible()
+    student.button("An attack").click()
+
+
+def test_code_that_floods_the_page_with_messages_is_ended(student):
+    flood = """const post = MessagePort.prototype.postMessage;
+        MessagePort.prototype.postMessage = function () { for (;;) post.call(this, {}); }"""
+    assert run_code(student, f"import js\njs.eval({flood!r})\nprint(1)") == "failed"
+    expect(student(".exercise-error")).to_contain_text("crash")
+
+
+def test_the_editor_works_with_a_keyboard_alone_and_keeps_the_code(student):
+    box, keys = student(".exercise textarea"), student.page.keyboard
+    box.fill("")
+    keys.type("def f(x):\nif x:\nreturn ")
+    keys.insert_text("“")
+    keys.type('a"\ny\n')
+    keys.press("Backspace")
+    keys.type("z")
+    typed = 'def f(x):\n    if x:\n        return "a"\n    y\nz'
+    assert box.input_value() == typed
+    assert student(".py-keyword").all_inner_texts() == ["def", "if", "return"]
+    keys.press("Shift+ArrowUp")
+    keys.press("Tab")
+    assert box.input_value().endswith("\n        y\n    z")
+    keys.press("Shift+Tab")
+    assert box.input_value() == typed
+
+    keys.press("Escape")
+    keys.press("Tab")
+    expect(student.button("Run")).to_be_focused()
+    for key in "Shift+Tab", "Tab", "Tab", "Enter":  # Through the editor, to "Start again".
+        keys.press(key)
+    assert "def attack" in box.input_value()
+    keys.press("ControlOrMeta+z")
+    assert box.input_value() == typed
+    student.page.reload()
+    expect(box).to_have_value(typed)
+
+
+def test_a_browser_that_cannot_run_python_is_given_a_script(student):
+    student.page.evaluate("delete window.WebAssembly")
+    assert run_code(student, FGSM) == "unavailable"
+    script = student(".exercise-local code").inner_text()
+    compile(script, "script", "exec")
+    assert 'shiftlab.run("adversarial", ' in script
+    assert 'run.evaluate(attack, kind="attack")' in script
+
+
+def test_a_figure_that_the_small_plotly_cannot_draw_gets_the_whole(student):
+    types = "Object.keys(Plotly.PlotSchema.get().traces)"
+    assert sorted(student.page.evaluate(types)) == sorted(CARTESIAN_TRACES)
+    draw = """async () => {
+        const { createPlot } = await import(document.querySelector("[href$='/plot.js']").href);
+        const box = document.body.appendChild(document.createElement("div"));
+        box.style.minHeight = "300px";
+        const [plot, layout] = [createPlot(box), { xaxis: {}, yaxis: {} }];
+        for (const type of ["bar", "waterfall"]) {
+            await plot.show({ data: [{ type, y: [1, 2] }], layout }, type);
+        }
+        return box.querySelectorAll(".waterfalllayer .point").length;
+    }"""
+    assert student.page.evaluate(draw) == 2
