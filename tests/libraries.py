@@ -15,7 +15,7 @@ KEPT = Path(__file__).resolve().parents[1] / ".trial_cache" / "libraries"
 
 
 def provide(data_dir, name):
-    """Put a library in a data folder. It is downloaded once for a checkout, and never from a CDN."""
+    """Put a library in a data folder. A checkout downloads it once, and never from a CDN."""
     try:
         with patch.object(files, "download", side_effect=DownloadError(NO_CONNECTION)):
             Datasets(KEPT).fetch(name)

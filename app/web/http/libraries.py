@@ -99,7 +99,7 @@ class Libraries:
         self._failed_at: dict[str, float] = {}
 
     def plotly(self, figures: Iterable[Json] = ()) -> LibraryFile:
-        """Give the smallest Plotly here that can draw `figures`. This never waits for a download."""
+        """Give the smallest Plotly here that can draw `figures`. It waits for no download."""
         types = {trace.get("type", "scatter") for figure in figures for trace in figure["data"]}
         is_here = PLOTLY in self._loaded or self._datasets.has(PLOTLY)
         is_enough = types.issubset(CARTESIAN_TRACES)
