@@ -16,6 +16,7 @@ COSMETIC = {
     *("accent-color", "appearance", "box-decoration-break", "cursor", "font-family", "resize"),
     *("overflow-wrap", "overscroll-behavior", "scroll-behavior", "scrollbar-width", "text-wrap"),
     *("text-decoration", "user-select", ":backdrop", ":focus-visible", ":-moz-progress-bar"),
+    ":selection",
 }
 
 

@@ -54,7 +54,7 @@ def test_our_code_names_no_type_of_trace_that_the_small_plotly_lacks():
     ]
     source = " ".join(path.read_text(encoding="utf-8") for path in paths)
     named = set(re.findall(r'\btype"?(?:: |=)"(\w+)"', source))
-    traces = {name for name in named if hasattr(go, name.capitalize())}
+    traces = {name for name in named if hasattr(go.Figure, f"add_{name}")}
     assert {"scatter", "bar"} <= traces <= set(libraries.CARTESIAN_TRACES)
 
 

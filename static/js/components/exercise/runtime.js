@@ -38,7 +38,8 @@ async function listFiles(onLoading) {
 async function download(url, onBytes) {
   const { ok, body } = await fetch(url);
   if (!ok || !body) throw new Unreachable();
-  const [reader, chunks] = [body.getReader(), []];
+  const reader = body.getReader();
+  const chunks = [];
   for (let chunk; (chunk = (await reader.read()).value); ) {
     chunks.push(chunk);
     onBytes(chunk.length);
