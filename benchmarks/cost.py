@@ -1,12 +1,14 @@
-"""The cost estimate against measured time and memory, at the extremes of every setting.
+"""Each lab's estimates of work against measured time and memory, at the extremes of every setting.
 
     python -m benchmarks.cost [EXPERIMENT ...]
 
 For each experiment and built-in data set or task, every setting goes alone to each end of its
 range, and then all costly ones go up together until the server would refuse. Of each such run, the
 trial with the highest estimate is trained, in a fresh process for each data set. Real reviews are
-included if they have been fetched. The exit status is 1 if a trial takes over three times its
-estimate (and over half a second), or a worker needs over 400 MB.
+included if they have been fetched. A server learns a lab's pace by itself, so only the proportions
+have to be right. The pace here is all the measured time over all the estimates. The exit status is
+1 if a trial takes over three times its estimate at that pace (and over half a second), or a worker
+needs over 400 MB.
 
 Pretrained models are left to `benchmarks.off_the_line`. Their trials share the cost of embedding,
 so the estimate for one says nothing about training it alone.
@@ -132,14 +134,15 @@ def main():
         for name, base in bases(LABS[id]):
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                 found, megabytes = fresh.submit(measure, id, base).result()
+            pace = sum(took for _, took, _ in found) / sum(guess for guess, _, _ in found)
             ratio, given = max(
-                ((took / guess, given) for guess, took, given in found if took > NOTICEABLE),
+                ((took / guess / pace, given) for guess, took, given in found if took > NOTICEABLE),
                 key=lambda pair: pair[0],
                 default=(0, {}),
             )
             print(
-                f"{id}, {name}: {len(found)} trials; measured over estimated, median "
-                f"{median(took / guess for guess, took, _ in found):.2f}, worst {ratio:.2f}; "
+                f"{id}, {name}: {len(found)} trials; pace {pace:.2f}; against that, median "
+                f"{median(took / guess / pace for guess, took, _ in found):.2f}, worst {ratio:.2f}; "
                 f"longest {max(took for _, took, _ in found):.1f} s; peak {megabytes:.0f} MB",
                 flush=True,
             )

@@ -3,12 +3,13 @@
 from playwright.sync_api import expect
 
 from tests.browser.visitor import in_class
+from tests.teaching.classroom.hall import upload
 
 LINK = "/lab/line?repeats=1&sizes=20,60&mixture_sizes=60"
 
 
 def test_a_signed_in_browser_leads_any_class_and_issues_its_secret_link(visit, server, http):
-    started = http.post("/api/v1/classes", json={"lesson": "digits", "mode": "homework"}).json()
+    started = http.post("/api/v1/classes", json={"lesson": upload(http), "mode": "homework"}).json()
     lecturer = visit(in_class(server.sign_in_link))
     assert "token" not in lecturer.page.url
     row = lecturer(f"#classes [data-code='{started['code']}']")

@@ -1,4 +1,4 @@
-"""How long each trial takes on one 2.6 GHz core."""
+"""How much work each trial is, as a rough time on one core."""
 
 from collections import Counter
 from collections.abc import Sequence
