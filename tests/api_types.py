@@ -53,6 +53,8 @@ def declarations():
         for member, schema in shape["properties"].items():
             mark = "?" if name in requests and member not in shape.get("required", ()) else ""
             lines.append(f"    {member}{mark}: {NARROWED.get(member) or typed(schema)};")
+        if shape.get("additionalProperties"):
+            lines.append("    [further: string]: any;")
         lines.append("  }")
     return "\n".join([*lines, "}", ""])
 
