@@ -142,8 +142,9 @@ def main():
             )
             print(
                 f"{id}, {name}: {len(found)} trials; pace {pace:.2f}; against that, median "
-                f"{median(took / guess / pace for guess, took, _ in found):.2f}, worst {ratio:.2f}; "
-                f"longest {max(took for _, took, _ in found):.1f} s; peak {megabytes:.0f} MB",
+                f"{median(took / guess / pace for guess, took, _ in found):.2f}, "
+                f"worst {ratio:.2f}; longest {max(took for _, took, _ in found):.1f} s; "
+                f"peak {megabytes:.0f} MB",
                 flush=True,
             )
             if ratio > MOST_RATIO or megabytes > MOST_MEGABYTES:
