@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .client.classroom import Class
     from .client.client import Client
+    from .client.hand_in import hand_in
     from .client.local import offline, run
     from .client.results import Grid, Run, Sweep
     from .errors import ApiError, RunFailed, ShiftlabError, Unreachable
@@ -23,6 +24,7 @@ __all__ = [
     "ShiftlabError",
     "Sweep",
     "Unreachable",
+    "hand_in",
     "offline",
     "run",
 ]
@@ -33,6 +35,7 @@ _MODULES = {
     "Grid": "client.results",
     "Run": "client.results",
     "Sweep": "client.results",
+    "hand_in": "client.hand_in",
     "offline": "client.local",
     "run": "client.local",
 }

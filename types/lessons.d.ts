@@ -17,7 +17,7 @@ declare namespace Lessons {
   interface PageStep extends Step {
     shows: "chart" | "bars" | "gallery" | "replay" | "words";
     fields: Record<string, Api.Field>;
-    html: { caption: string | null; prompt: string; options: string[] };
+    html: { caption: string | null; prompt: string; options: string[]; levels: string[] };
   }
 
   interface Page extends Api.Page {
@@ -29,6 +29,8 @@ declare namespace Lessons {
     /** The address of the folder that holds the lesson's images. */
     images: string;
     is_lecturer?: boolean;
+    /** The reader is the lesson's author or the lecturer, who get its solutions. */
+    has_solutions?: boolean;
     /** This tells that the page is the editor's preview. */
     is_draft?: boolean;
     /** This tells that the lesson was made from a lab's shared link. */

@@ -27,11 +27,11 @@ def entry_charts(
     drawn: dict[str, Chart] = {}
     for (kind, row), some in tasks.items():
         id = f"entries-{kind}-{row}" if f"entries-{kind}" in drawn else f"entries-{kind}"
-        drawn[id] = _chart(id, exercises[kind], result, row, some)
+        drawn[id] = entry_chart(id, exercises[kind], result, row, some)
     return list(drawn.values())
 
 
-def _chart(
+def entry_chart(
     id: str, exercise: Exercise[Any, Any], result: Result[Any], row: int, entries: Sequence[Entry]
 ) -> Chart:
     (chief, *others), published, caption = exercise.rivals(result, row)

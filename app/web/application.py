@@ -26,6 +26,7 @@ from ..teaching.lessons.store import LessonStore
 from . import home_page, reference, sandbox
 from .classroom import cookies as class_cookies
 from .classroom import entry_routes as class_entry_routes
+from .classroom import exercise_routes as class_exercise_routes
 from .classroom import list_routes as class_list_routes
 from .classroom import pages as class_pages
 from .classroom import routes as class_routes
@@ -100,6 +101,7 @@ def with_routes() -> FastAPI:
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
         app.include_router(api.router, prefix="/api/v1")
+    app.include_router(class_exercise_routes.router, prefix="/api/v1")
     app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)
     for page in (home_page, lesson_page, editor_page, class_pages):
         app.include_router(page.router)

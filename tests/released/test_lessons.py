@@ -12,6 +12,7 @@ import pytest
 
 from shiftlab.teaching.lessons.images import unzipped
 from tests.released.folders import HERE
+from tests.teaching.lessons.exercises import Solving
 
 ARCHIVES = sorted(HERE.glob("lesson-format-*.zip"))
 
@@ -33,10 +34,11 @@ def test_todays_format_is_on_record(server, http):
     assert HERE / f"lesson-format-{number}.zip" in ARCHIVES
 
 
-def test_a_stored_lesson_opens_and_every_step_works(http, stored):
+def test_a_stored_lesson_opens_and_every_step_works(server, http, stored):
     id, then = stored
     path = f"/api/v1/lessons/{id}"
-    source, images = http.get(f"{path}/source").content, then.get("images", {})
+    with server.as_lecturer() as lecturer:
+        source, images = lecturer.get(f"{path}/source").content, then.get("images", {})
     assert (unzipped(source)[0] if images else source).decode() == then["source"]
     page = http.get(f"/lesson/{id}").text
     for image in images.values():
@@ -53,6 +55,8 @@ def test_a_stored_lesson_opens_and_every_step_works(http, stored):
         picture = http.get(f"{path}/steps/{number}/picture", params=asked | {"answered": True})
         assert picture.json()[was["view"]["kind"]]
         assert picture.json()["mistakes"] == []
+        if exercise := was.get("exercise"):
+            assert Solving(http, id, number).credit(exercise["solution"]) == 1
         if step["question"]:
             assert "correct" in http.post(f"{path}/steps/{number}/check", json=asked).json()
 

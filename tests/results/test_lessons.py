@@ -45,6 +45,7 @@ CLAIMS = {
     ("adversarial", 8): "held <= pgd < 20",
     ("adversarial", 9): "weak > 35 and strong < 10",
     ("adversarial", 10): "clean - pgd > (clean - standard) / 2 > 15",
+    ("methods", 7): "plain + 25 < published < clean - 30",
 }
 # For a goal: a setting of the controls that reaches it.
 SOLUTIONS = {
@@ -59,7 +60,7 @@ STEPS = {
     (id, n): s
     for id, lesson in LESSONS.items()
     for n, s in enumerate(lesson.steps, 1)
-    if s.experiment
+    if s.experiment and not s.exercise  # See test_methods_lesson.py.
 }
 
 

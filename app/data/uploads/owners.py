@@ -1,4 +1,4 @@
-"""Who uploaded each table, and whether its rows are shared.
+"""Who uploaded each table or lesson with exercises, and whether a table's rows are shared.
 
 ``owners/<id>/`` holds an empty file for each owner, named by the SHA-256 of their key, and one
 called ``shared`` while everyone may read the rows. Each fact is a file of its own, so a server and

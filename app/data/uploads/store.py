@@ -99,6 +99,10 @@ class UploadStore:
         except _UNREADABLE:
             return None
 
+    def has(self, id: str) -> bool:
+        """Whether a table, a lesson or an entry is stored under this id."""
+        return self._path(id).exists()
+
     def member(self, id: str, name: str) -> bytes:
         if re.fullmatch(UPLOAD_ID, id):
             with suppress(*_UNREADABLE), ZipFile(self._path(id)) as archive:

@@ -83,7 +83,7 @@ def _prune(settings: ServerSettings, before: float, dry_run: bool, spare: Spare)
         spared = spare()
         uploads, _bytes = storage.datasets.prune(before, dry_run, spared)
         if not dry_run:
-            Owners(settings.data_dir).prune(storage.datasets.describe)
+            Owners(settings.data_dir).prune(storage.datasets.uploads.has)
         models += storage.trials.count()
         if not dry_run:
             storage.trials.clear()

@@ -14,6 +14,7 @@ AWAITED_SECONDS = 24 * 3600
 MAX_STREAMS = 8
 # Each is a number that can be spent at once, and how many come back every second.
 STUDENT_REQUESTS = 100, 5
+DRAFTS, HAND_INS = (30, 1), (20, 0.2)
 WRONG_CODES = 50, 0.5
 
 

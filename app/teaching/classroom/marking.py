@@ -18,13 +18,13 @@ from ...kit.entries import Entry
 from ...kit.lab import Lab
 from ...kit.trial import Json
 from ..lessons.checking import Verdict, check, check_form, margin
-from ..lessons.entries import entry_values, takes_entries
+from ..lessons.entries import check_entry, takes_entries
 from ..lessons.lesson import Choice, Goal, Guess, Numeric, Step
-from ..lessons.numbers import Values, values_of
-from ..lessons.pictures import result_for
+from ..lessons.numbers import Values
+from ..lessons.pictures import step_values
 from .limits import MAX_WRITTEN
 from .names import printable
-from .records import ENTRY, Answer, Mark, Place, Student, Try
+from .records import ENTRY, SOURCE, Answer, Mark, Place, Student, Try
 from .room import Arrival, Room
 from .step_runs import StepRuns, controls_at
 
@@ -39,19 +39,12 @@ UNANSWERED = phrase("class.unanswered", "Answer this question to see its result.
 MarkingKey = tuple[str, int, Place, str]
 
 
-def _values(step: Step, run: Snapshot, entry: Entry | None = None) -> Values:
-    result = result_for(step, run)
-    if entry:
-        return entry_values(step, run.experiment, result, entry)
-    return values_of(step.numbers, run.experiment, result)
-
-
 def _judged(step: Step, run: str, values: Values) -> Mark:
     """Every answer to a goal is checked here."""
     assert isinstance(step.question, Goal)
-    reached = check(step, values, None).correct
-    conditions = step.question.conditions
-    return Mark(reached, run, values[conditions[0].number], margin(conditions, values))
+    verdict, conditions = check(step, values, None), step.question.conditions
+    score, credit = values[conditions[0].number], verdict.earned.credit if verdict.earned else None
+    return Mark(verdict.correct, run, score, margin(conditions, values), credit)
 
 
 class Marker:
@@ -74,6 +67,8 @@ class Marker:
         match question:
             case Goal() if entry := await self._entry_named(value):
                 return (await self.enter(room, student, arrival, entry))[0]
+            case Goal() if step.exercise:
+                raise SettingsError({"value": _("An exercise takes the id of an entry.")})
             case Goal():
                 return await self._try_goal(room, student, arrival, value)
             case Guess() | Choice() | Numeric():
@@ -104,11 +99,15 @@ class Marker:
         return student.answers[place]
 
     async def enter(
-        self, room: Room, student: Student, arrival: Arrival, entry: Entry
+        self, room: Room, student: Student, arrival: Arrival, entry: Entry, source: str = ""
     ) -> tuple[Answer, Mark]:
-        """Answer a goal with an entry. Returns the answer that stands, and the entry's own mark."""
+        """Answer a goal with an entry. Returns the answer that stands, and the entry's own mark.
+
+        source: for an exercise, the code that made the entry.
+        """
         step = room.step(arrival.place[0])
-        if not (step.experiment and takes_entries(step, self._experiments[step.experiment])):
+        lab = self._experiments[step.experiment] if step.experiment else None
+        if not (step.exercise or (lab and takes_entries(step, lab))):
             raise Refusal(409, NO_ENTRIES())
         found = await self._runs.find(entry.run)
         chosen = await self._step_runs.controls_of(room, student, step, found) if found else None
@@ -116,9 +115,13 @@ class Marker:
             problem = _("That entry was scored on a run that is not one of yours for this step.")
             raise SettingsError({"value": problem})
         run = await self._step_runs.finished(room, student, step, chosen)
-        values = await self._runs.analyser.offload(run)(partial(_values, step, run, entry))
+        value = {ENTRY: entry.id}
+        if step.exercise:
+            check_entry(step, run, entry, self._runs.entries)
+            value[SOURCE] = source
+        values = await self._runs.analyser.offload(run)(partial(step_values, step, run, entry))
         mark = _judged(step, run.id, values)
-        return await room.try_goal(student, arrival, {ENTRY: entry.id}, mark), mark
+        return await room.try_goal(student, arrival, value, mark), mark
 
     async def _entry_named(self, value: Any) -> Entry | None:
         """An entry is named by its id, or as its answer is stored."""
@@ -218,6 +221,6 @@ class Marker:
             return {}
         key = room.code, number, run.id
         if key not in self._values:
-            work = partial(_values, room.step(number), run)
+            work = partial(step_values, room.step(number), run)
             self._values[key] = await self._runs.analyser.offload(run)(work)
         return self._values[key]

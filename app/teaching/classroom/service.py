@@ -14,6 +14,7 @@ from ...errors import Refusal
 from ...i18n import phrase
 from ...kit.lab import Lab
 from .codes import Gate, hashed, new_code, new_secret
+from .exercises import Pace
 from .marking import Marker
 from .records import Course, Mode, State, Unscored
 from .room import Room
@@ -32,7 +33,7 @@ class Classroom:
         self._store, self._runs = store, runs
         self.step_runs = StepRuns(runs, experiments)
         self.marker = Marker(runs, self.step_runs, experiments)
-        self.gate = Gate()
+        self.gate, self.pace = Gate(), Pace()
         # A class must never have two rooms. So one is found for as long as anything uses it.
         self._rooms = WeakValueDictionary[str, Room]()
         self._recent = LRUCache[str, Room](ROOMS_IN_MEMORY)

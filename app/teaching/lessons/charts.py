@@ -1,14 +1,11 @@
 """A lab's chart, cut down to the series that a step speaks of and relabelled in its words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from ...engine.requests.links import to_text
 from ...i18n import LANGUAGES, language, use_language
 from ...kit.charts import Chart, plain, style
-from ...kit.lab import Lab
-from ...kit.parts import Result
 from ...kit.trial import Json, Row
 from .lesson import AxisChange, ChartView, Series
 from .mistakes import Mistake, not_among
@@ -19,17 +16,18 @@ HIGHLIGHT = style(1)
 
 
 def lesson_chart(
-    view: ChartView, experiment: Lab[Any], run: Result[Any], *, waiting: bool
+    view: ChartView, charts: Callable[[], Sequence[Chart]], rows: Sequence[Row], *, waiting: bool
 ) -> tuple[Chart, list[Mistake]]:
     """The chart, and a mistake for each series that it does not have.
 
+    charts: draws those to choose from, in the current language.
     waiting: whether to leave out the series that are held back for the answer.
     """
     # A lesson names a series in its author's language, which need not be the reader's.
     versions = {}
     for code in LANGUAGES if view.series else [language()]:
         with use_language(code):
-            versions[code] = _lab_chart(view, experiment.figures(run))
+            versions[code] = _lab_chart(view, charts())
     chart = versions[language()]
     traces: list[Json] = chart.figure["data"]
     in_each = zip(*(version.figure["data"] for version in versions.values()), strict=True)
@@ -39,7 +37,7 @@ def lesson_chart(
     kept = {at: trace for at, trace in enumerate(traces) if not (view.series and trace.get("name"))}
     mistakes = []
     for series in view.series:
-        places = [at for at, t in enumerate(traces) if _is_picked(series, t, names[at], run.rows)]
+        places = [at for at, t in enumerate(traces) if _is_picked(series, t, names[at], rows)]
         if not places:
             known = dict.fromkeys(trace["name"] for trace in traces if trace.get("name"))
             pick = series.pick if isinstance(series.pick, str) else to_text(series.pick)

@@ -1,11 +1,13 @@
 """Checking an answer against a run's numbers. Nothing here knows any particular lab."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from ...data.datasets import Datasets
 from ...engine.requests.request import resolved
@@ -30,15 +32,30 @@ UNANSWERABLE = phrase(
 
 
 @dataclass(frozen=True)
+class Earned:
+    """How far an exercise has come.
+
+    credit: the share of its points, from 0 to 1.
+    level: the index of the level that gave them, short of the goal.
+    bound: what the number in the goal's first condition must reach.
+    """
+
+    credit: float
+    level: int | None
+    bound: float | None
+
+
+@dataclass(frozen=True)
 class Verdict:
     """correct: whether the answer was right, or the goal is reached.
     answer: the right answer, as the number to be guessed or the index of an option.
-    reason: why, as HTML. A goal keeps its reason back until it is reached.
+    reason: why, as HTML. A goal keeps its reason back until it is reached, and has its level's.
     """
 
     correct: bool
     answer: float | int | None
     reason: str | None
+    earned: Annotated[Earned | None, Field(exclude_if=lambda earned: earned is None)] = None
 
 
 def is_run_of(step: Step, experiment: Lab[Any], params: Json, datasets: Datasets) -> bool:
@@ -73,12 +90,30 @@ def check(step: Step, values: Values, answer: float | None) -> Verdict:
             if options[right].correct and answer not in (None, right):
                 reason = explained(options[int(answer or 0)].reason) + reason
         case Goal():
-            # A run whose models diverged has simply not reached the goal.
-            scored = all(values[name] is not None for name in compared(question.conditions))
-            reached = scored and _hold(question.conditions, values)
-            return Verdict(reached, None, explained(question.reason) if reached else None)
+            reached, level = _are_met(question.conditions, values), _level(question, values)
+            why = question if reached else None if level is None else question.levels[level]
+            earned = _earned(question, values, reached) if step.exercise else None
+            return Verdict(reached, None, explained(why.reason) if why else None, earned)
     low, high = right_answers(question, right)
     return Verdict(answer is not None and low <= answer <= high, right, reason)
+
+
+def _are_met(conditions: Sequence[Condition], values: Values) -> bool:
+    """A run whose models diverged has simply not met them."""
+    scored = all(values[name] is not None for name in compared(conditions))
+    return scored and _hold(conditions, values)
+
+
+def _level(goal: Goal, values: Values) -> int | None:
+    met = (at for at, level in enumerate(goal.levels) if _are_met(level.conditions, values))
+    return next(met, None)
+
+
+def _earned(goal: Goal, values: Values, reached: bool) -> Earned:
+    first, level = goal.conditions[0], None if reached else _level(goal, values)
+    is_known = not isinstance(first.bound, str) or values[first.bound] is not None
+    credit = float(reached) if level is None else goal.levels[level].credit
+    return Earned(credit, level, _bound(first, values) if is_known else None)
 
 
 def right_answers(question: Question, right: float) -> tuple[float, float]:
@@ -99,8 +134,7 @@ def margin(conditions: Iterable[Condition], values: Values) -> float | None:
     if any(values[name] is None for name in compared(conditions)):
         return None
     return min(
-        (_known(one.number, values) - _known(one.bound, values))
-        * (1 if ">" in one.relation else -1)
+        (_known(one.number, values) - _bound(one, values)) * (1 if ">" in one.relation else -1)
         for one in conditions
     )
 
@@ -131,11 +165,14 @@ def _right_option(question: Choice, values: Values) -> int:
 
 def _hold(conditions: Iterable[Condition], values: Values) -> bool:
     return all(
-        _RELATIONS[condition.relation](
-            _known(condition.number, values), _known(condition.bound, values)
-        )
+        _RELATIONS[condition.relation](_known(condition.number, values), _bound(condition, values))
         for condition in conditions
     )
+
+
+def _bound(condition: Condition, values: Values) -> float:
+    bound = _known(condition.bound, values)
+    return round(bound + condition.offset, 9) if condition.offset else bound
 
 
 def _known(side: str | float, values: Values) -> float:

@@ -19,6 +19,8 @@ Unit = Literal["percent", "points", "number"]
 Relation = Literal["<", "<=", ">", ">="]
 # Columns, each with the value that a row must have in it, written as in a link.
 RowFilter = dict[str, str]
+# The most characters in an exercise's code, be it the lesson's or a student's.
+MAX_CODE = 20_000
 
 
 @dataclass(frozen=True)
@@ -79,11 +81,15 @@ Numbers = dict[str, Number]
 
 @dataclass(frozen=True)
 class Condition:
-    """A named number against a bound, which is another name or a value in the unit shown."""
+    """A named number against a bound, which is another name or a value in the unit shown.
+
+    offset: is added to the bound.
+    """
 
     number: str
     relation: Relation
     bound: str | float
+    offset: float = 0
 
 
 @dataclass(frozen=True)
@@ -370,6 +376,20 @@ class Step:
         return self.holds_back or bool(deciding(self.question))
 
     @property
+    def levels(self) -> list[Level]:
+        return self.question.levels if isinstance(self.question, Goal) else []
+
+    @property
+    def own_numbers(self) -> set[str]:
+        """The names of the numbers that have no value until the student has handed in."""
+        own: set[str] = set()
+        for name, number in self.numbers.items():
+            parts = {number.first, number.second} if isinstance(number, Difference) else set()
+            if isinstance(number, Yours) or parts & own:
+                own.add(name)
+        return own
+
+    @property
     def prompt(self) -> str | None:
         return self.question.prompt if self.question else self.written
 
@@ -386,7 +406,7 @@ class Step:
         """Everything that a student reads before answering."""
         texts = [self.text, self.caption or "", self.prompt or ""]
         options = self.question.options if isinstance(self.question, Choice) else []
-        return [*texts, *(option.text for option in options)]
+        return [*texts, *(one.text for one in options), *(one.text for one in self.levels)]
 
 
 @dataclass(frozen=True)
@@ -409,6 +429,10 @@ class Lesson:
     ending: Ending | None = None
     markup: Markup = Markup()
     defaults: int = DEFAULTS
+
+    @property
+    def has_exercises(self) -> bool:
+        return any(step.exercise for step in self.steps)
 
 
 StoredLesson = Annotated[Lesson, BeforeValidator(upgraded_lesson)]

@@ -2,20 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from ...engine.runs.snapshot import WITHHELD, Snapshot
 from ...i18n import _, say
 from ...kit.cards import Card, Gallery
 from ...kit.charts import Chart
+from ...kit.entries import Entry
+from ...kit.entry_chart import entry_chart
 from ...kit.lab import Lab
 from ...kit.parts import Result
 from ...kit.withholding import STAND_IN, strings_in
 from .charts import lesson_chart
+from .entries import entry_values
 from .lesson import BarsView, ChartView, GalleryView, Guess, ReplayView, Step
 from .markdown import placeholders
 from .mistakes import Mistake, not_among
-from .numbers import Values, passes, values_of, written
+from .numbers import Values, passes, written
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,14 @@ class DrawnBar:
     """`value` is a percentage. It is None while it is held back, or if the run has none.
 
     guessed: whether this is the number that the step asks the student to guess.
+    own: whether it is a score of the student's exercise. It is held back until they hand in.
     """
 
     label: str
     value: float | None
     held_back: bool
     guessed: bool
+    own: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,9 @@ def result_for(step: Step, run: Snapshot) -> Result[Any]:
     return result
 
 
-def step_values(step: Step, run: Snapshot | None) -> Values:
+def step_values(step: Step, run: Snapshot | None, entry: Entry | None = None) -> Values:
     """A step of words alone has no run, and no numbers."""
-    return values_of(step.numbers, run.experiment, result_for(step, run)) if run else {}
+    return entry_values(step, run.experiment, result_for(step, run), entry) if run else {}
 
 
 def showable(step: Step, run: Snapshot) -> Step:
@@ -75,42 +81,58 @@ def showable(step: Step, run: Snapshot) -> Step:
     return replace(step, view=BarsView([])) if is_private else step
 
 
-def step_picture(step: Step, run: Snapshot, *, answered: bool) -> Picture:
+def step_picture(
+    step: Step, run: Snapshot, *, answered: bool, entry: Entry | None = None
+) -> Picture:
     """As `picture`, with only what is `showable`."""
     shown = showable(step, run)
-    drawn = picture(shown, run.experiment, result_for(step, run), answered=answered)
+    drawn = picture(shown, run.experiment, result_for(step, run), answered=answered, entry=entry)
     if shown is not step:
         return Picture(drawn.numbers, withheld=say(WITHHELD()))
     hides = run.is_withheld and STAND_IN in str(drawn.chart)
     return replace(drawn, withheld=say(WITHHELD())) if hides else drawn
 
 
-def picture(step: Step, experiment: Lab[Any], run: Result[Any], *, answered: bool) -> Picture:
+def picture(
+    step: Step,
+    experiment: Lab[Any],
+    run: Result[Any],
+    *,
+    answered: bool,
+    entry: Entry | None = None,
+) -> Picture:
     """Until its question is `answered`, the picture lacks what the step holds back. If the step
     holds nothing back and the run settles the answer, the whole picture might give that away, so
-    there is none.
+    there is none. `entry` is what the student handed in for the step's exercise.
     """
-    drawn, mistakes = picture_and_mistakes(step, experiment, run, answered=answered)
+    drawn, mistakes = picture_and_mistakes(step, experiment, run, answered=answered, entry=entry)
     return replace(drawn, mistakes=[str(mistake) for mistake in mistakes])
 
 
 def picture_and_mistakes(
-    step: Step, experiment: Lab[Any], run: Result[Any], *, answered: bool
+    step: Step,
+    experiment: Lab[Any],
+    run: Result[Any],
+    *,
+    answered: bool,
+    entry: Entry | None = None,
 ) -> tuple[Picture, list[Mistake]]:
-    values = values_of(step.numbers, experiment, run)
+    values = entry_values(step, experiment, run, entry)
     used = step_placeholders(step)
     shown = Picture({k: v for k, v in written(step.numbers, values).items() if k in used})
     waiting = step.hides_result and not answered
     if waiting and not step.holds_back:
         return shown, []
-    mistakes = [absent(step, name) for name, value in values.items() if value is None]
+    lacking = (name for name, value in values.items() if value is None)
+    mistakes = [absent(step, name) for name in lacking if name not in step.own_numbers]
     try:
         match view := step.view:
             case ChartView():
-                chart, unmatched = lesson_chart(view, experiment, run, waiting=waiting)
+                charts = partial(_charts, step, experiment, run, entry)
+                chart, unmatched = lesson_chart(view, charts, run.rows, waiting=waiting)
                 shown, mistakes = replace(shown, chart=chart), mistakes + unmatched
             case BarsView():
-                shown = replace(shown, bars=_bars(view, step, values, waiting=waiting))
+                shown = replace(shown, bars=_bars(view, step, values, entry, waiting=waiting))
             case GalleryView():
                 shown = replace(shown, gallery=_gallery(view, experiment.examples(run)))
             case ReplayView():
@@ -132,13 +154,27 @@ def absent(step: Step, name: str) -> Mistake:
     return Mistake(step.numbers[name].line, reason)
 
 
-def _bars(view: BarsView, step: Step, values: Values, *, waiting: bool) -> list[DrawnBar]:
+def _charts(step: Step, lab: Lab[Any], run: Result[Any], entry: Entry | None) -> list[Chart]:
+    """An exercise's first chart sets the student's hand-in beside the published methods."""
+    if step.exercise is None:
+        return [*lab.figures(run)]
+    exercise, own = (
+        lab.exercises[step.exercise.kind],
+        [replace(entry, name=_("Yours"))] if entry else [],
+    )
+    return [entry_chart("entries", exercise, run, exercise.row(run), own), *lab.figures(run)]
+
+
+def _bars(
+    view: BarsView, step: Step, values: Values, entry: Entry | None, *, waiting: bool
+) -> list[DrawnBar]:
     target = step.question.target if isinstance(step.question, Guess) else None
     bars = []
     for bar in view.bars:
-        held_back = bar.held_back and waiting
+        own = bar.number in step.own_numbers
+        held_back = (bar.held_back and waiting) or (own and entry is None)
         value = None if held_back else values[bar.number]
-        bars.append(DrawnBar(bar.label, value, held_back, guessed=bar.number == target))
+        bars.append(DrawnBar(bar.label, value, held_back, guessed=bar.number == target, own=own))
     return bars
 
 

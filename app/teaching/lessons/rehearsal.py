@@ -57,7 +57,8 @@ def step_mistakes(step: Step, tried: Sequence[Rehearsed]) -> list[Mistake]:
     found = [mistake for one in tried for mistake in one.mistakes]
     is_whole = len(tried) == len(step.reachable_settings())
     is_missed = is_whole and not found and not any(one.reaches_goal for one in tried)
-    if isinstance(step.question, Goal) and is_missed:
+    # Only code could show whether an exercise's goal can be reached, and the server runs none.
+    if isinstance(step.question, Goal) and is_missed and not step.exercise:
         reason = _("No stop of the controls reaches this goal. Add a stop, or ask for less.")
         found.append(Mistake(step.question.line, reason))
     by_line = {mistake.line: mistake for mistake in reversed(found)}

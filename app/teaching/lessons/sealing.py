@@ -1,13 +1,14 @@
-"""A covered picture, with nothing left in it from which the result could be read.
+"""A covered picture or a lesson's file, with nothing left in it that gives an answer away.
 
 A lesson's page only has to keep the result out of sight. A class must keep it out of the reply.
 """
 
 from dataclasses import replace
 
+from ...i18n import _
 from ...kit.charts import Chart
 from ...kit.trial import Json
-from .lesson import ChartView, Step
+from .lesson import ChartView, Lesson, Step
 from .pictures import Picture
 
 # What shows under the pointer may be any column of a model's row.
@@ -41,3 +42,14 @@ def _chart(view: ChartView, chart: Chart) -> Chart:
 def _trace(trace: Json) -> Json:
     unseen = UNDER_THE_POINTER | (set() if "text" in trace.get("mode", "") else {"text"})
     return {key: part for key, part in trace.items() if key not in unseen} | {"hoverinfo": "skip"}
+
+
+def without_solutions(source: str, lesson: Lesson) -> str:
+    """A lesson's file for a reader who may be a student. Each solution gives way to a note."""
+    lines = source.split("\n")
+    note = _("Left out. Only this lesson's author and the lecturer get its solutions.")
+    for step in reversed(lesson.steps):
+        if step.exercise and step.exercise.solution_lines:
+            first, last = step.exercise.solution_lines
+            lines[first : last - 1] = [f"# {note}"]
+    return "\n".join(lines)

@@ -31,7 +31,7 @@ from .mistakes import Mistake
 from .reading.file import MAX_BYTES, read_leniently, read_lesson
 from .reading.outline import decoded
 
-BUILT_IN = ("shift", "line", "digits", "debias", "adversarial")
+BUILT_IN = ("shift", "line", "digits", "debias", "adversarial", "methods")
 MEMBER = "lesson.json"
 DRAFT = "draft-"
 # The drafts may take this much memory together, and a draft's text counts as this much.
@@ -53,7 +53,7 @@ class LessonFile:
 
     source: str
     lesson: StoredLesson
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
     images: dict[str, Image] = field(default_factory=dict)
 
 
@@ -72,7 +72,9 @@ _STORED = TypeAdapter(LessonFile)
 
 
 def built_in_source(id: str, code: str) -> str:
-    return (files("shiftlab.labs") / id / f"lesson.{code}.md").read_text(encoding="utf-8")
+    """A lesson lies in its lab's folder. One that spans several labs lies beside this module."""
+    here, in_lab = files(__package__) / f"{id}.{code}.md", files("shiftlab.labs") / id
+    return (here if here.is_file() else in_lab / f"lesson.{code}.md").read_text(encoding="utf-8")
 
 
 @lru_cache(maxsize=32)

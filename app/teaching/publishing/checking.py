@@ -11,6 +11,7 @@ from ...engine.requests.request import resolved, run_id
 from ...engine.runs.service import Runs
 from ...engine.runs.snapshot import Snapshot
 from ...errors import ShiftlabError
+from ...kit.exercises import too_slow
 from ...kit.lab import Lab
 from ..lessons.lesson import Step
 from ..lessons.mistakes import Mistake
@@ -49,9 +50,22 @@ class Checker:
                 tried.append(failed(step, settings, str(failures[id])))
             elif id in done and (run := await self._runs.find(id)):
                 seen = self._read(run.snapshot)
+                if reason := self._unfit(step, seen):
+                    tried.append(failed(step, settings, reason))
+                    continue
                 work = partial(rehearse, step, settings, seen)
                 tried.append(await self._runs.analyser.offload(seen)(work))
         return Checked(step_mistakes(step, tried), len(ids) - len(tried), not ids or ids[0] in done)
+
+    def _unfit(self, step: Step, run: Snapshot) -> str | None:
+        """Why the step's exercise cannot be done on this run. None of its code is run to tell."""
+        if step.exercise is None:
+            return None
+        try:
+            task = self._runs.entries.task(run, step.exercise.kind).task
+        except ShiftlabError as error:
+            return str(error)
+        return too_slow(step.exercise.kind, task, run.experiment.settings)
 
     def _ids(self, step: Step) -> list[str]:
         ids = []

@@ -1,26 +1,38 @@
 """What a lesson's page would ask a server about one run, answered beforehand for a static site."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from urllib.parse import urlencode
 
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from ...engine.runs.snapshot import Snapshot
 from ...errors import Refusal
 from ...i18n import use_language
-from ..lessons.checking import check, right_answers
-from ..lessons.lesson import Choice, Goal, Lesson, Step
+from ..lessons.checking import Verdict, check, right_answers
+from ..lessons.lesson import BarsView, Choice, Exercise, Goal, Lesson, Step
 from ..lessons.link_lesson import with_link_words
 from ..lessons.pictures import step_picture, step_values
 
 # Each request, as its path under /api/v1 with its query, has a body or is refused.
 Answers = dict[str, bytes | Refusal]
+_VERDICT = TypeAdapter(Verdict)
 
 
 def address(path: str, **query: object) -> str:
     """This is how static/js/core/api.js looks a request up."""
     return f"{path}?{urlencode(query)}"
+
+
+def without_exercise(step: Step) -> Step:
+    """A site keeps the step's words and the published methods, and says what it leaves out."""
+    if step.exercise is None:
+        return step
+    view = step.view
+    if isinstance(view, BarsView):
+        view = BarsView([bar for bar in view.bars if bar.number not in step.own_numbers])
+    return replace(step, view=view, question=None, exercise=Exercise(step.exercise.kind, ""))
 
 
 def step_answers(
@@ -39,7 +51,9 @@ def step_answers(
         with use_language(code):
             for index in steps:
                 path = f"lessons/{id}/steps/{index + 1}"
-                answers[code].update(_of_step(path, lesson.steps[index], run, is_link))
+                answers[code].update(
+                    _of_step(path, without_exercise(lesson.steps[index]), run, is_link)
+                )
     return answers
 
 
@@ -72,4 +86,4 @@ def _verdict(step: Step, run: Snapshot | None) -> bytes | Refusal:
     accepted = None if right is None else right_answers(step.question, right)
     options = step.question.options if isinstance(step.question, Choice) else []
     reasons = [check(step, values, index).reason for index in range(len(options))]
-    return to_json(asdict(verdict) | {"accepted": accepted, "reasons": reasons})
+    return to_json(_VERDICT.dump_python(verdict) | {"accepted": accepted, "reasons": reasons})

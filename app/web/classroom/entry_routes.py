@@ -80,7 +80,7 @@ async def add_class_entry(request: Request, member: FoundMember, step: int) -> E
         room.check_open(student, arrival)
         sent = Unscored(student.id, arrival.place, arrival.time, predictions)
         async with classroom(request).scoring(room, sent, is_new=True):
-            entry, mark = await _entered(request.app, room, student, sent, client(request))
+            entry, mark = await entered(request.app, room, student, sent, client(request))
     document, answer = EntryDocument.of(entry, request), own_answer(room, student, arrival.place)
     return Entered(entry=document, reached=mark.correct, answer=answer)
 
@@ -92,20 +92,24 @@ async def resume_scoring(app: FastAPI) -> None:
         if (room := await service.find(code)) and (student := room.students.get(sent.student)):
             with suppress(ShiftlabError):  # They would have been refused then, too.
                 async with service.scoring(room, sent, is_new=False):
-                    await _entered(app, room, student, sent, client_of(room, student))
+                    await entered(app, room, student, sent, client_of(room, student))
 
 
-async def _entered(
+async def entered(
     app: FastAPI, room: Room, student: Student, sent: Unscored, client: str
 ) -> tuple[Entry, Mark]:
     service: Classroom = app.state.classroom
     number, round = sent.place
-    run = public(app, await service.step_runs.finished(room, student, room.step(number), {}))
+    step, entries = room.step(number), app.state.runs.entries
+    run = public(app, await service.step_runs.finished(room, student, step, {}))
     # An entry outlives its class, so this one holds no name.
-    # A class hands out no labels of the test, so a student's model has not learnt from them.
-    entry, _is_new = await app.state.runs.entries.add(
-        run, "", sent.predictions, client, unseen=True
-    )
+    if step.exercise:
+        entry, _is_new = await entries.hand_in(
+            run, step.exercise.kind, "", sent.predictions, client
+        )
+    else:
+        # A class hands out no labels of the test, so a student's model has not learnt from them.
+        entry, _is_new = await entries.add(run, "", sent.predictions, client, unseen=True)
     in_time = Arrival(sent.place, sent.sent, State(rounds={number: round}))
-    _answer, mark = await service.marker.enter(room, student, in_time, entry)
+    _answer, mark = await service.marker.enter(room, student, in_time, entry, sent.source)
     return entry, mark

@@ -85,6 +85,7 @@ class OwnAnswer(BaseModel):
     final: bool = Field(description="In homework, whether the result has been seen.")
     reached: bool | None = Field(None, description="For a goal, whether `value` reaches it.")
     score: float | None = Field(None, description="For a goal, the number that `value` gives.")
+    credit: float | None = Field(None, description="For a goal, its share of the points, 0 to 1.")
     waiting: list[dict[str, Any]] = Field([], description="A goal's tries that are not marked yet.")
 
 
@@ -152,7 +153,7 @@ class StudentView(ClassState):
 class Vote(BaseModel):
     """One student's answer on the projector. It has no name."""
 
-    value: Any
+    value: Any = Field(description="For an exercise, the entry's id and the student's.")
     correct: bool | None
     score: float | None = Field(description="For a goal, the number that it is about.")
 

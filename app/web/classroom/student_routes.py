@@ -26,7 +26,7 @@ from ...teaching.lessons.pictures import Picture
 from ...teaching.lessons.store import NO_IMAGE
 from ..http.lookups import NO_RUN, client, found_run
 from ..http.openapi import media, problems
-from ..lessons.routes import IMAGE, NO_QUESTION, get_lesson_image
+from ..lessons.routes import IMAGE, NO_QUESTION, EntryId, get_lesson_image, handed_in
 from ..runs.replay_routes import ReplayOffer, get_replay, list_replays
 from ..runs.routes import Wait, event_stream
 from .events import events
@@ -124,6 +124,7 @@ async def get_class_picture(
     step: int,
     controls: Annotated[str, Query(description="Their values as a JSON object.")] = "{}",
     wait: Wait = 0,
+    entry: EntryId = "",
 ) -> Response:
     """Run the step for this member, and give what it shows. Covered, it ignores `controls`."""
     room, student, found = member.room, member.student, open_step(member, step)
@@ -146,7 +147,8 @@ async def get_class_picture(
         return JSONResponse(going.model_dump(), 202)
     # The step may have been asked again during the wait.
     covered = was_covered or room.is_covered(step, student)
-    body = await picture_body(request, room, step, run, covered=covered)
+    own = await handed_in(request, found, run, entry)
+    body = await picture_body(request, room, step, run, covered=covered, entry=own)
     return body.response(request, "application/json")
 
 

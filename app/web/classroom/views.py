@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ...teaching.classroom.names import name_of
-from ...teaching.classroom.records import Place, Student
+from ...teaching.classroom.records import ENTRY, Place, Student
 from ...teaching.classroom.room import Room
 from ...teaching.lessons.lesson import Goal
 from .members import Member
@@ -33,6 +33,7 @@ def own_answer(room: Room, student: Student, place: Place) -> OwnAnswer:
         final=answer.final,
         reached=mark.correct if mark else None,
         score=mark.score if mark else None,
+        credit=mark.share if mark else None,
         waiting=[tried.value for tried in answer.waiting],
     )
 
@@ -75,14 +76,18 @@ def _host_view(room: Room) -> HostView:
 
 
 def _votes(room: Room, place: Place) -> list[Vote]:
-    answers = (one.answers[place] for one in room.students.values() if place in one.answers)
+    answers = (
+        (id, one.answers[place]) for id, one in room.students.items() if place in one.answers
+    )
+    # A hall's code would be most of each event, so the projector asks for one student's.
+    has_code = room.step(place[0]).exercise is not None
     return [
         Vote(
-            value=answer.value,
+            value={ENTRY: answer.value[ENTRY], "student": id} if has_code else answer.value,
             correct=answer.correct,
             score=answer.mark.score if answer.mark else None,
         )
-        for answer in answers
+        for id, answer in answers
     ]
 
 

@@ -43,6 +43,7 @@ JOINED_SHEETS = {
         "dialogs",
         "lesson",
         "lesson-picture",
+        "lesson-exercise",
         "lesson-ending",
         "class-start",
     ),
@@ -55,6 +56,8 @@ JOINED_SHEETS = {
         "class-start",
         "entry",
         "class",
+        "lesson-exercise",
+        "class-code",
     ),
 }
 STATIC_IMPORT = re.compile(r'^(?:import|export) (?:[^";]* from )?"(\.[^"]+)";', re.MULTILINE)

@@ -8,7 +8,7 @@ from ...labs.registry import LABS
 from ...teaching.lessons.link_lesson import step_source
 from ...teaching.lessons.shared_link import SharedLink
 from ..http.rendering import render
-from .routes import lesson_store
+from .routes import lesson_store, source_for
 
 router = APIRouter(include_in_schema=False)
 
@@ -18,7 +18,7 @@ def editor_page(request: Request, lesson: str = "", link: str = "") -> Response:
     """Starts from a `lesson`, from a lab's `link`, or from a small example."""
     store = lesson_store(request)
     if lesson:
-        source = store.get(lesson).source
+        source = source_for(request, lesson, store.get(lesson))
     elif link:
         shared = SharedLink.read(link, LABS, request.app.state.datasets, "link")
         source = f"# {_('My lesson')}\n\n{step_source(shared)}"

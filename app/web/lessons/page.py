@@ -19,7 +19,7 @@ from ..http.addresses import loopback_only, public_base, root
 from ..http.lecturer import is_lecturer
 from ..http.rendering import render
 from ..runs.routes import cached_response
-from .routes import FoundLesson, lesson_store
+from .routes import FoundLesson, gets_solutions, lesson_store
 from .schemas import QuestionDocument, StepDocument
 
 router = APIRouter(include_in_schema=False)
@@ -29,17 +29,19 @@ router = APIRouter(include_in_schema=False)
 async def lesson_page(request: Request, id: str, file: FoundLesson, step: str = "1") -> Response:
     """A step that the lesson does not have opens its first."""
     numbers = {str(number): number for number in range(1, len(file.lesson.steps) + 1)}
-    make = partial(_page, request, id, file.lesson, numbers.get(step, 1))
+    solves = file.lesson.has_exercises and gets_solutions(request, id)
+    make = partial(_page, request, id, file.lesson, numbers.get(step, 1), solves)
     asked = tuple(request.query_params.multi_items())
-    key = "lesson", id, asked, public_base(request), is_lecturer(request)
+    key = "lesson", id, asked, public_base(request), is_lecturer(request), solves
     return await cached_response(request, key, make, "text/html")
 
 
-def _page(request: Request, id: str, lesson: Lesson, number: int) -> bytes:
+def _page(request: Request, id: str, lesson: Lesson, number: int, solves: bool) -> bytes:
     store = lesson_store(request)
     later = store.offered[store.offered.index(id) + 1 :] if id in store.offered else []
     following = {"id": later[0], "title": store.get(later[0]).lesson.title} if later else None
     data: Json = {"following": following, "is_lecturer": is_lecturer(request)}
+    data["has_solutions"] = solves
     return lesson_html(request, id, lesson, number, is_draft=id.startswith(DRAFT), **data)
 
 
@@ -116,5 +118,6 @@ def step_data(step: Step) -> Json:
             "caption": step.caption and line(step.caption),
             "prompt": step.prompt and line(step.prompt),
             "options": [line(option.text) for option in options],
+            "levels": [line(level.text) for level in step.levels],
         },
     }

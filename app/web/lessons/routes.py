@@ -11,23 +11,36 @@ from pydantic import TypeAdapter
 from ...engine.runs.snapshot import Snapshot
 from ...errors import Refusal, SettingsError
 from ...i18n import _, phrase
+from ...kit.entries import Entry
 from ...labs.registry import LABS
 from ...teaching.lessons.checking import Verdict, check, is_run_of
+from ...teaching.lessons.entries import check_entry
 from ...teaching.lessons.images import MAX_ZIP_BYTES, MEDIA_TYPES, zipped
-from ...teaching.lessons.lesson import Step
+from ...teaching.lessons.lesson import Exercise, Step
 from ...teaching.lessons.link_lesson import step_source
 from ...teaching.lessons.pictures import Picture, step_picture, step_values
 from ...teaching.lessons.reading.file import MAX_BYTES
+from ...teaching.lessons.sealing import without_solutions
 from ...teaching.lessons.shared_link import SharedLink
-from ...teaching.lessons.store import LessonFile, LessonStore
+from ...teaching.lessons.store import DRAFT, LessonFile, LessonStore
 from ..http.addresses import public_base
+from ..http.lecturer import is_lecturer
 from ..http.lookups import found_run, runs
 from ..http.openapi import problems
+from ..http.readers import is_owner, make_owner
 from ..runs.routes import cached_response, finished
-from .schemas import Answer, LabLink, LessonDocument, LessonTitle, StepSource
+from .schemas import Answer, Code, LabLink, LessonDocument, LessonTitle, StepSource
 
 NO_STEP = phrase("lesson.no-step", "This lesson has the steps 1 to {last}.")
 NO_QUESTION = phrase("lesson.no-question", "This step asks no question.")
+NO_EXERCISE = phrase("lesson.no-exercise", "This step has no exercise.")
+NO_SOLUTION = phrase("lesson.no-solution", "This step has no solution.")
+NOT_AUTHOR = phrase(
+    "lesson.not-author",
+    "Outside a class, only the lesson's author and the lecturer get a solution.",
+)
+
+EntryId = Annotated[str, Query(max_length=64, description="For an exercise, what was handed in.")]
 
 router = APIRouter(tags=["Lessons"], strict_content_type=False)
 _PICTURE, _VERDICT = TypeAdapter(Picture), TypeAdapter(Verdict)
@@ -52,6 +65,40 @@ async def _step(file: FoundLesson, step: Annotated[int, Path(description="From 1
 
 
 FoundStep = Annotated[Step, Depends(_step)]
+
+
+def gets_solutions(request: Request, id: str) -> bool:
+    """Anyone else may be a student of a class on this lesson. Only its author has a draft's id."""
+    if id in lesson_store(request).offered:
+        return is_lecturer(request)
+    return id.startswith(DRAFT) or is_owner(request, id)
+
+
+def source_for(request: Request, id: str, file: LessonFile) -> str:
+    """The lesson's file, as the sender may read it."""
+    is_whole = gets_solutions(request, id)
+    return file.source if is_whole else without_solutions(file.source, file.lesson)
+
+
+def exercise_of(step: Step) -> Exercise:
+    if step.exercise is None:
+        raise Refusal(404, NO_EXERCISE())
+    return step.exercise
+
+
+def solution_of(step: Step) -> Code:
+    if (solution := exercise_of(step).solution) is None:
+        raise Refusal(404, NO_SOLUTION())
+    return Code(source=solution)
+
+
+async def handed_in(request: Request, step: Step, run: Snapshot, id: str) -> Entry | None:
+    """The entry with this id, if one is given. It must answer the step's exercise on this run."""
+    if not (id and step.exercise):
+        return None
+    entry = await runs(request).entries.get(id)
+    check_entry(step, run, entry, runs(request).entries)
+    return entry
 
 
 @router.get("/lessons")
@@ -88,7 +135,10 @@ async def upload_lesson(request: Request, response: Response) -> LessonDocument:
     async with state.reading_lesson:
         id, new = await asyncio.to_thread(lesson_store(request).add, data, state.check_quota)
     response.status_code = 201 if new else 200
-    return get_lesson(request, id, await asyncio.to_thread(lesson_store(request).get, id))
+    file = await asyncio.to_thread(lesson_store(request).get, id)
+    if file.lesson.has_exercises:
+        await asyncio.to_thread(make_owner, request, response, id)
+    return get_lesson(request, id, file)
 
 
 @router.get("/lessons/{id}", responses=problems(404))
@@ -103,14 +153,26 @@ def get_lesson(request: Request, id: str, file: FoundLesson) -> LessonDocument:
     responses={200: {"content": {"text/markdown": {}, "application/zip": {}}}} | problems(404),
 )
 def get_lesson_source(request: Request, id: str, file: FoundLesson) -> Response:
-    """The lesson's file, to be edited and uploaded again. With images, it is a zip."""
+    """The lesson's file, to be edited and uploaded again. With images, it is a zip.
+
+    Only its author and the lecturer get the solutions of its exercises.
+    """
     # Only a plain name or a hexadecimal id finds a lesson, so the id is safe in a header.
     name = f"shiftlab-lesson-{id[:12]}.{'zip' if file.images else 'md'}"
     headers = {"content-disposition": f'attachment; filename="{name}"'}
+    source = source_for(request, id, file)
     if file.images:
-        archive = zipped(file.source, lesson_store(request).images(id))
+        archive = zipped(source, lesson_store(request).images(id))
         return Response(archive, headers=headers, media_type="application/zip")
-    return Response(file.source, headers=headers, media_type="text/markdown")
+    return Response(source, headers=headers, media_type="text/markdown")
+
+
+@router.get("/lessons/{id}/steps/{step}/solution", responses=problems(403, 404))
+def get_solution(request: Request, id: str, found: FoundStep) -> Code:
+    """The solution of a step's exercise, for the lesson's author and the lecturer."""
+    if not gets_solutions(request, id):
+        raise Refusal(403, NOT_AUTHOR())
+    return solution_of(found)
 
 
 IMAGE: dict[int | str, dict[str, Any]] = {200: {"content": {t: {} for t in MEDIA_TYPES.values()}}}
@@ -137,18 +199,25 @@ async def _run_of(request: Request, step: Step, id: str, *, partly: bool = False
     return snapshot
 
 
-def _picture(step: Step, run: Snapshot, answered: bool) -> bytes:
-    drawn = step_picture(step, run, answered=answered)
+def _picture(step: Step, run: Snapshot, answered: bool, entry: Entry | None) -> bytes:
+    drawn = step_picture(step, run, answered=answered, entry=entry)
     # What a run that is still going lacks is no mistake of the lesson's.
     return _PICTURE.dump_json(drawn if run.ended else replace(drawn, mistakes=[]))
 
 
 async def picture_response(
-    request: Request, place: tuple[str, int], step: Step, run: Snapshot, *, answered: bool
+    request: Request,
+    place: tuple[str, int],
+    step: Step,
+    run: Snapshot,
+    *,
+    answered: bool,
+    entry: Entry | None = None,
 ) -> Response:
     """`place` is the lesson's id and the step's number."""
-    key = "lesson picture", place, run.serial, answered
-    return await cached_response(request, key, partial(_picture, step, run, answered), of=[run])
+    key = "lesson picture", place, run.serial, answered, entry and entry.id
+    make = partial(_picture, step, run, answered, entry)
+    return await cached_response(request, key, make, of=[run])
 
 
 @router.get(
@@ -161,14 +230,20 @@ async def get_step_picture(
     found: FoundStep,
     run: Annotated[str, Query(description="A run of this step that has rows.")],
     answered: Annotated[bool, Query(description="Also show what gives the answer away.")] = False,
+    entry: EntryId = "",
 ) -> Response:
     """What the step shows of a run, and the numbers in its texts; provisional until it is done."""
     snapshot = await _run_of(request, found, run, partly=True)
-    return await picture_response(request, (id, step), found, snapshot, answered=answered)
+    own = await handed_in(request, found, snapshot, entry)
+    return await picture_response(
+        request, (id, step), found, snapshot, answered=answered, entry=own
+    )
 
 
-def _verdict(step: Step, run: Snapshot | None, answer: float | None) -> bytes:
-    return _VERDICT.dump_json(check(step, step_values(step, run), answer))
+def _verdict(
+    step: Step, run: Snapshot | None, answer: float | None, entry: Entry | None = None
+) -> bytes:
+    return _VERDICT.dump_json(check(step, step_values(step, run, entry), answer))
 
 
 @router.post(
@@ -187,8 +262,9 @@ async def check_answer(
     if not answer.run:
         raise SettingsError({"run": _("This step has a lab, so its answer needs a run.")})
     snapshot = await _run_of(request, found, answer.run)
-    key = "lesson verdict", id, step, snapshot.serial, answer.value
-    make = partial(_verdict, found, snapshot, answer.value)
+    key = "lesson verdict", id, step, snapshot.serial, answer.value, answer.entry
+    entry = await handed_in(request, found, snapshot, answer.entry)
+    make = partial(_verdict, found, snapshot, answer.value, entry)
     return await cached_response(request, key, make, of=[snapshot])
 
 

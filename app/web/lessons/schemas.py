@@ -37,6 +37,32 @@ class QuestionDocument(BaseModel):
         return cls(kind="goal", prompt=question.prompt)
 
 
+class LevelDocument(BaseModel):
+    text: str
+    credit: float = Field(description="The share of the points that it earns, from 0 to 1.")
+
+
+class ExerciseDocument(BaseModel):
+    kind: str
+    starter: str = Field(description="The code that a student starts from.")
+    has_solution: bool
+    levels: list[LevelDocument] = Field(description="Those short of the goal, the highest first.")
+
+    @classmethod
+    def of(cls, step: Step) -> Self | None:
+        if not (exercise := step.exercise):
+            return None
+        levels = [LevelDocument(text=level.text, credit=level.credit) for level in step.levels]
+        has_solution = exercise.solution is not None
+        return cls(
+            kind=exercise.kind, starter=exercise.starter, has_solution=has_solution, levels=levels
+        )
+
+
+class Code(BaseModel):
+    source: str = Field(description="Python, as text.")
+
+
 class StepDocument(BaseModel):
     title: str
     text: str = Field(description="Markdown, in which `{name}` stands for a number of the run.")
@@ -50,6 +76,11 @@ class StepDocument(BaseModel):
         description="The prompt of a question to be answered in words, if the step has one.",
         exclude_if=lambda prompt: prompt is None,
     )
+    exercise: ExerciseDocument | None = Field(
+        None,
+        description="The function to write, if the step's goal is reached by one.",
+        exclude_if=lambda exercise: exercise is None,
+    )
 
     @classmethod
     def of(cls, step: Step) -> Self:
@@ -62,6 +93,7 @@ class StepDocument(BaseModel):
             stops={control.setting: control.stops for control in step.controls},
             question=QuestionDocument.of(step),
             written=step.written,
+            exercise=ExerciseDocument.of(step),
         )
 
 
@@ -81,6 +113,7 @@ class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     run: str = Field("", max_length=64, description="A finished run of this step, if it has a lab.")
+    entry: str = Field("", max_length=64, description="For an exercise, what was handed in.")
     value: float | None = Field(
         None, description="A number, or an option's index from 0. Leave it out for a goal."
     )

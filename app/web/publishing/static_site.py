@@ -31,7 +31,7 @@ from ...labs.registry import LABS
 from ...settings import MEGABYTE
 from ...teaching.lessons.lesson import Step
 from ...teaching.publishing.coverage import Coverage, Point
-from ...teaching.publishing.exporting import Answers, address, step_answers
+from ...teaching.publishing.exporting import Answers, address, step_answers, without_exercise
 from ...teaching.publishing.preparing import Preparation, recordings
 from ...teaching.publishing.site_folder import SITE_MARKER
 from ..http.assets import asset_url, assets
@@ -183,7 +183,7 @@ class _Builder:
         lesson = self._coverage.lessons[code]
         held = [[at for at in each if at.run in self._taken] for each in self._coverage.positions]
         steps = [
-            _offering(step, [at.values for at in positions])
+            _offering(without_exercise(step), [at.values for at in positions])
             for step, positions in zip(lesson.steps, held, strict=True)
         ]
         exported = {

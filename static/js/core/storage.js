@@ -25,3 +25,6 @@ export function store(key, value, where = "localStorage") {
     // A browser that blocks storage keeps the work only for as long as the page.
   }
 }
+
+/** @param {string | undefined} key The browser keeps an exercise's code under the name that this gives. */
+export const codeName = (key) => `shiftlab code ${key}`;

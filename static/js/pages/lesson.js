@@ -2,7 +2,9 @@
 
 import { $, $$ } from "../core/dom.js";
 import { drawEnding, ending } from "../teaching/lesson/ending.js";
+import { forgetCode } from "../teaching/lesson/exercise.js";
 import { addressOf, lesson, placeLinks, progress, remember, work } from "../teaching/lesson/page.js";
+import { codeKey } from "../teaching/lesson/solving.js";
 import { focusStep, leaveSteps } from "../teaching/lesson/stage.js";
 import { showStep } from "../teaching/lesson/step.js";
 import { isForThePage, listenForTurns, markStep, next, previous } from "../teaching/lesson/turning.js";
@@ -96,6 +98,7 @@ if (!lesson.exported) {
 for (const restart of $$("#restart, #again")) {
   restart.addEventListener("click", () => {
     work.forEach((_work, place) => (work[place] = { chosen: {} }));
+    forgetCode(codeKey);
     progress.isFinished = false;
     if (index === END) turnTo(0);
     else arrive();

@@ -7,6 +7,7 @@ import pytest
 
 from shiftlab.engine.requests.request import request
 from shiftlab.i18n import LANGUAGES, use_language
+from shiftlab.kit.exercises import KINDS
 from shiftlab.labs.registry import LABS
 from shiftlab.teaching.lessons.markdown import placeholders, to_html
 from shiftlab.teaching.lessons.store import BUILT_IN, built_in_source
@@ -24,6 +25,10 @@ TERMS = {
     ],
     "debias": ["model", "shortcut", "bias", "accuracy", "ID", "OOD", "debiasing"],
     "adversarial": ["attack", "accuracy", "clean", "ε", "robust", "boundary", "PGD", "pass"],
+    "methods": [
+        *["model", "loss", "attack", "gradient", "radius", "accuracy", "FGSM", "label", "judge"],
+        *["augmentation", "probability", "cleaner", "batch", "weights", "update", "shortcut"],
+    ],
 }
 
 
@@ -36,6 +41,8 @@ def without_words(part):
     return {
         key: value and {name for name, _line in placeholders(value)}
         if key in WORDS and not isinstance(value, float)  # `shift` has a setting called label.
+        else re.sub(r"#.*", "", value)
+        if key == "starter"
         else without_words(value)
         for key, value in part.items()
     }
@@ -58,12 +65,17 @@ def test_a_lesson_is_a_few_short_steps_with_every_kind_of_question(id, code):
         source = built_in_source(id, code)
         steps = read(source).steps
     assert 6 <= len(steps) <= 10
-    assert {step.question.kind for step in steps if step.question} >= {"guess", "choice", "goal"}
-    assert all(step.controls for step in steps if step.experiment)
+    if id == "methods":
+        assert sorted(step.exercise.kind for step in steps if step.exercise) == sorted(KINDS)
+    else:
+        assert {one.question.kind for one in steps if one.question} >= {"guess", "choice", "goal"}
+        assert all(step.controls for step in steps if step.experiment)
     assert [step.title for step in steps if len(step.text.split()) > 60] == []
     assert "](/" not in repr(steps), "an export has no labs, so only the ending may invite to one"
     assert read(source).ending
-    assert "*" not in to_html(source), "some emphasis was not understood"
+    assert "*" not in to_html(re.sub(r"(?s)```python.*?```", "", source)), (
+        "some emphasis was not understood"
+    )
 
 
 @pytest.mark.parametrize("id", BUILT_IN)
@@ -83,7 +95,8 @@ def test_every_run_that_a_student_can_ask_for_is_quick_and_needs_no_download(id)
 @pytest.mark.parametrize("id", BUILT_IN)
 def test_a_term_is_introduced_in_bold_by_the_first_step_that_uses_it(id):
     steps = built_in_source(id, "en").split("\n## ")[1:]
-    machinery = r"(?m)^(link|number|chart|gallery|replay): .*|^\w+: [^|\n]*\||`[^`\n]*`|\{\w+\}"
+    machinery = r"(?m)```python[^$]*?^```$|^(link|number|chart|gallery|replay|exercise): .*|"
+    machinery += r"^\w+: [^|\n]*\||`[^`\n]*`|\{\w+\}"
     texts = [re.sub(machinery, "", step) for step in steps]
     for term in TERMS[id]:
         used = rf"\b{term}\b" if term.isupper() else rf"(?i:\b{term})"

@@ -19,6 +19,7 @@ from shiftlab.engine.requests.schema import schema
 from shiftlab.engine.runs.snapshot import Snapshot, compressed
 from shiftlab.kit.withholding import strings_in
 from shiftlab.labs.registry import LABS
+from shiftlab.teaching.classroom.room import Room
 from shiftlab.web.runs.answers import charts
 from tests.labs.compute import compute
 from tests.teaching.lessons.sample import zip_of
@@ -54,12 +55,12 @@ KINDS = {
 # Every route is asked, and all but these must also answer the owner with success.
 EXCUSED = {
     # These read no run and no stored upload.
-    *("static", "draw_qr_code", "upload_dataset", "upload_lesson", "share_dataset"),
+    *("static", "draw_qr_code", "upload_dataset", "upload_lesson", "share_dataset", "get_solution"),
     *("list_classes", "reissue_host_key", "change_class", "reveal_step", "ask_step_again"),
     *("recall_member", "forget_student", "preview_dataset"),
     *("library_file", "sandbox_frame", "python_files"),
     # These refuse everyone while the rows are private.
-    *("get_class_data", "add_class_entry"),
+    *("get_class_data", "add_class_entry", "get_class_exercise", "get_class_materials", "hand_in"),
 }
 
 
@@ -134,6 +135,12 @@ def lesson_on(lab, link):
         f"## Try\n\nNow.\n\n```step\nlink: {link}\nnumber: score = ood_accuracy\n"
         "control: seed\nstop: 0\nstop: 1\n```\n\n### Reach it. `reach score >= 1`\n\nWell done.\n"
     )
+    if lab == "adversarial":
+        steps.append(
+            f"## Write\n\n```step\nlink: {link}\nexercise: attack\n"
+            "number: mine = yours.robust_accuracy\n```\n```starter\n```\n```solution\n```\n"
+            "### Reach it. `reach mine < 1`\n\nWell done.\n"
+        )
     return "\n".join(["# Ours\n\nA lesson.\n", *steps, *[goal] * (lab == "line")])
 
 
@@ -191,6 +198,7 @@ class Visit:
             "start_class": [{"lesson": link}],
             "estimate_preparation": targets,
             "start_preparation": targets,
+            "put_draft": [{"source": "pass"}],
             "put_answer": [{"value": {"seed": 0}}],
         }
         self.bodies["resolve_grid"][0]["settings"] = {
@@ -229,7 +237,9 @@ def ask(http, name, method, request):
     return reply.status_code < 400, holds_marker(data)
 
 
-def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(app):
+def test_a_marker_in_the_rows_is_in_no_answer_to_a_stranger_and_in_no_export(app, monkeypatch):
+    # A student who asked every route would be told to wait, and the later ones would go untried.
+    monkeypatch.setattr(Room, "count_request", lambda room, student: None)
     succeeded, for_the_owner, leaks = set(), set(), set()
     with app.http() as owner, app.http() as stranger:
         for lab, kind in KINDS.items():

@@ -11,6 +11,7 @@ from ....kit.lab import Lab
 from ..images import Album
 from ..lesson import Asked, BarsView, Ending, Goal, Lesson, Step, WordsView
 from ..mistakes import Mistake, Mistakes, wrong_form
+from .exercises import misplaced, read_exercise, read_kind
 from .numbers import read_numbers, used_numbers
 from .outline import Line, Section, fields, sections
 from .questions import read_question, read_written
@@ -20,7 +21,7 @@ from .views import VIEW_FIELDS, read_view
 
 MAX_BYTES, MAX_STEPS, MAX_TITLE = 65_536, 20, 200
 
-FIELDS = ("link", "control", "stop", "number", "caption", *VIEW_FIELDS)
+FIELDS = ("link", "exercise", "control", "stop", "number", "caption", *VIEW_FIELDS)
 _REPEATABLE = ("control", "stop", "number", "series", "reveal", "card", "bar")
 _LABELLED = ("control", "stop", "series", "reveal", "card", "bar", "x", "y")
 _ENDING = "`ending`"
@@ -52,7 +53,7 @@ def read_leniently(
 ) -> Reading:
     """Raises `Mistake` only if the file cannot be cut into steps."""
     before, *headed = sections(source)
-    if before.prose.text or before.blocks or not headed or headed[0].level != 1:
+    if before.prose.text or before.blocks or before.code or not headed or headed[0].level != 1:
         first_words = source[: len(source) - len(source.lstrip())].count("\n") + 1
         raise Mistake(first_words, _("A lesson begins with its title, such as: # My lesson"))
     opening, *rest = headed
@@ -81,6 +82,8 @@ def _misplaced_ending(line: Line) -> Mistake:
 
 
 def _framed(steps: list[Step], opening: Section, closing: Section | None, album: Album) -> Lesson:
+    for code in (*opening.code, *(closing.code if closing else ())):
+        raise misplaced(code)
     title, texts, ending = _title(opening.heading), [opening.prose], None
     if closing:
         _check_slips([closing])
@@ -153,8 +156,15 @@ def _step(
         used_numbers(text, step.numbers)
     written = read_written(under, step.numbers)
     question = None if written else read_question(under, step.numbers, shown)
-    if isinstance(question, Goal) and not step.controls:
+    code, exercise = [one for section in group for one in section.code], None
+    if "exercise" in lines:
+        exercise = read_exercise(lines["exercise"][0], code, replace(step, question=question))
+    elif code:
+        raise misplaced(code[0])
+    elif isinstance(question, Goal) and not step.controls:
         raise Mistake(under[0].heading.number, _("A goal needs a control to reach it with."))
+    elif isinstance(question, Goal) and question.levels:
+        raise Mistake(under[1].heading.number, _("Only an exercise's goal has levels."))
     if "reveal" in lines and not isinstance(question, Asked):
         reason = _("“reveal” needs a guess, a choice or a number to ask for in the same step.")
         raise Mistake(lines["reveal"][0].number, reason)
@@ -166,6 +176,7 @@ def _step(
         question=question,
         written=written,
         markup=markup,
+        exercise=exercise,
     )
 
 
@@ -191,7 +202,8 @@ def _with_lab(
     link = read_link(lines["link"][0], experiments, datasets)
     start = link.planned(lines["link"][0].number)
     controls = read_controls(in_order, link, start)
-    numbers = read_numbers(lines.get("number", []), link.experiment)
+    kind = read_kind(lines["exercise"][0], link.experiment) if "exercise" in lines else None
+    numbers = read_numbers(lines.get("number", []), link.experiment, kind)
     named = [*link.given, *(control.setting for control in controls)]
     step = replace(
         step,

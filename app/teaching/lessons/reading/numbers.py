@@ -10,7 +10,7 @@ from ....engine.requests.links import to_text
 from ....i18n import _
 from ....kit.analysis import columns
 from ....kit.lab import Lab
-from ..lesson import Difference, Headline, Lookup, Mean, Number, Numbers, RowFilter, Unit
+from ..lesson import Difference, Headline, Lookup, Mean, Number, Numbers, RowFilter, Unit, Yours
 from ..markdown import NAME, placeholders
 from ..mistakes import Mistake, not_among, wrong_form
 from .outline import Line
@@ -20,6 +20,7 @@ MAX_NUMBERS = 20
 _DEFINITION = re.compile(rf"({NAME}) ?= ?(.+?)(?: as (percent|points|number))?")
 _DIFFERENCE = re.compile(rf"({NAME}) ?[-−] ?({NAME})")
 _ENTRY = re.compile(r"(summary|settings)\.(.+)")
+_YOURS = re.compile(r"yours\.(\w+)")
 _MEAN = re.compile(r"(\w+)(?: where (.+))?")
 _EXAMPLE = "number: score = test_accuracy where n_train=20"
 _UNITS: dict[str, Unit] = {
@@ -30,7 +31,8 @@ _UNITS: dict[str, Unit] = {
 }
 
 
-def read_numbers(lines: Iterable[Line], experiment: Lab[Any]) -> Numbers:
+def read_numbers(lines: Iterable[Line], experiment: Lab[Any], kind: str | None) -> Numbers:
+    """`kind` is that of the step's exercise, if it has one."""
     numbers: Numbers = {}
     for line in lines:
         if not (parts := _DEFINITION.fullmatch(" ".join(line.text.split()))):
@@ -42,11 +44,19 @@ def read_numbers(lines: Iterable[Line], experiment: Lab[Any]) -> Numbers:
             reason = _("A step may have at most {limit} numbers.").format(limit=MAX_NUMBERS)
             raise Mistake(line.number, reason)
         formula_line = Line(line.number, formula)
-        numbers[name] = _number(formula_line, cast(Unit | None, unit), numbers, experiment)
+        numbers[name] = _number(formula_line, cast(Unit | None, unit), numbers, experiment, kind)
     return numbers
 
 
-def _number(line: Line, unit: Unit | None, earlier: Numbers, experiment: Lab[Any]) -> Number:
+def _number(
+    line: Line, unit: Unit | None, earlier: Numbers, experiment: Lab[Any], kind: str | None
+) -> Number:
+    if parts := _YOURS.fullmatch(line.text):
+        if kind is None:
+            raise Mistake(line.number, _("Only a step with an exercise has scores of “yours”."))
+        if parts[1] not in (scores := experiment.exercises[kind].columns):
+            raise not_among(line.number, parts[1], scores)
+        return Yours(parts[1], unit or _UNITS[columns(experiment)[parts[1]].format], line.number)
     if line.text == "headline":
         return Headline(line.number)
     if parts := _ENTRY.fullmatch(line.text):

@@ -17,6 +17,8 @@ _FIELD = re.compile(r"([\w-]+)\s*[:：]\s*(\S.*)")
 # Word processors and Chinese keyboards type spaces that Markdown does not take for one.
 _ODD_SPACE = re.compile(r"^(#{1,6})[^\S\n]", re.MULTILINE)
 _UNSPACED = re.compile(r"(#{2,6}|＃{1,6})[^#＃]")
+_CODE = re.compile(r"(?:python\s+)?(starter|solution)", re.IGNORECASE)
+_STRAY_CODE = re.compile(r"(```|~~~).*(starter|solution)", re.IGNORECASE)
 _STRAY_LINK = re.compile(r"\s*link\s*[:：].*/lab/")
 
 
@@ -37,9 +39,22 @@ class Line:
         return Line(self.number, text.strip()), label.strip() or None
 
 
+@dataclass(frozen=True)
+class Code:
+    """A block of an exercise's code, from its opening line to its closing one.
+
+    role: "starter" or "solution".
+    """
+
+    role: str
+    text: str
+    first: int
+    last: int
+
+
 @dataclass
 class Section:
-    """A heading, the prose under it, and its ``step`` blocks, which are blanked in the prose.
+    """A heading, the prose under it, and its blocks and code, which are blanked in the prose.
 
     slips: lines in it that were meant as a heading or a block, and are none.
     """
@@ -48,6 +63,7 @@ class Section:
     heading: Line
     prose: Line
     blocks: list[Line] = field(default_factory=list)
+    code: list[Code] = field(default_factory=list)
     slips: list[Mistake] = field(default_factory=list)
 
 
@@ -76,10 +92,15 @@ def sections(source: str) -> list[Section]:
             found.append(Section(int(token.tag[1]), heading, Line(after + 1, "")))
             ends.append(first)
             starts.append(after)
-        elif token.type == "fence" and token.info.strip().lower() == "step":
+        elif token.type == "fence" and (
+            (role := _CODE.fullmatch(token.info.strip())) or token.info.strip().lower() == "step"
+        ):
             if token.content.count("\n") != after - first - 2 or "\n```" in token.content:
                 raise Mistake(first + 1, _("This block never ends. End it with a line of ```."))
-            found[-1].blocks.append(Line(first + 1, token.content))
+            if role:
+                found[-1].code.append(Code(role[1].lower(), token.content, first + 1, after))
+            else:
+                found[-1].blocks.append(Line(first + 1, token.content))
             lines[first:after] = [""] * (after - first)
         else:
             is_code = token.type in ("fence", "code_block", "math_block")
@@ -102,12 +123,16 @@ def _check_size(lines: Sequence[str]) -> None:
 
 
 def _slips(lines: Sequence[str], places: range, *, is_code: bool) -> Iterator[Mistake]:
-    """Left as text, these would show students a question's rules and reasons."""
+    """Left as text, these would show students a question's rules and reasons, or a solution."""
     for place in places:
         line = lines[place].strip()
         if _STRAY_LINK.match(line):
             reason = _("A step's link belongs in a block that begins with ```step, unindented.")
             yield Mistake(place + 1, reason)
+        elif _STRAY_CODE.match(line.lstrip(">-*+0123456789. ")):
+            reason = _("An exercise's code begins with {starter} or {solution}, unindented.")
+            opening = {role: f"```python {role}" for role in ("starter", "solution")}
+            yield Mistake(place + 1, reason.format(**opening))
         elif not is_code and (found := _UNSPACED.match(line)):
             reason = _("A heading needs a space after its marks, like this: {example}")
             example = f"{'#' * len(found[1])} {line[len(found[1]) :].strip()[:80]}"

@@ -1,4 +1,4 @@
-"""A step's question: a third-level heading, and for a choice the fourth-level ones under it.
+"""A step's question: a third-level heading, and its options or levels under that.
 
 A heading ends with its rule in backticks, and the prose under it is the reason.
 """
@@ -9,21 +9,34 @@ from dataclasses import replace
 from typing import Any
 
 from ....i18n import _
-from ..lesson import Choice, Condition, Goal, Guess, Numbers, Numeric, Option, Question, deciding
+from ..lesson import (
+    Choice,
+    Condition,
+    Goal,
+    Guess,
+    Level,
+    Numbers,
+    Numeric,
+    Option,
+    Question,
+    deciding,
+)
 from ..markdown import NAME
 from ..mistakes import Mistake, wrong_form
 from .numbers import named, used_numbers
 from .outline import Line, Section
 
-MAX_OPTIONS = 6
+MAX_OPTIONS, MAX_LEVELS = 6, 6
 
 _VALUE = r"(-?\d{1,9}(?:\.\d{1,9})?)%?"
 _GUESS = re.compile(rf"guess ({NAME})(?: from {_VALUE} to {_VALUE})?")
-_CONDITION = re.compile(rf"({NAME}) ?([<>]=?) ?(?:({NAME})|{_VALUE})")
+_CONDITION = re.compile(rf"({NAME}) ?([<>]=?) ?(?:({NAME})(?: ?([-+−]) ?{_VALUE})?|{_VALUE})")
+_LEVEL = re.compile(r"earn (\d{1,2}) ?% when (.+)")
 _DECIMAL = r"([-+]?(?:\d{1,12}(?:\.\d{1,12})?|\.\d{1,12})(?:[eE]-\d{1,2})?) ?(%?)"
 _ANSWER = re.compile(rf"answer (?:({NAME})|{_DECIMAL})(?: ?(?:within|±) ?{_DECIMAL})?")
 _RULES = "### … `choose` | `answer 12 within 0.5` | `guess score` | `reach score >= 80` | `write`"
 _OPTION_RULES = "#### … `correct` | `when gain >= 3` | `otherwise`"
+_LEVEL_RULE = "#### … `earn 50% when mine >= plain + 5`"
 _CORRECT = re.compile(r"` *correct *`$", re.IGNORECASE)
 _FIXED_RULE = re.compile(r"` *(correct|wrong|otherwise|when [^`]*) *`$", re.IGNORECASE)
 
@@ -39,7 +52,7 @@ def read_question(
     head, *rest = sections
     prompt, rule = _split(head)
     for section in sections:
-        is_option = rule == "choose" and section.level == 4
+        is_option = (rule == "choose" or rule.startswith("reach ")) and section.level == 4
         if not is_option and (section is not head or section.level != 3):
             reason = _("A step has one question, under ###. Only its options stand under ####.")
             raise Mistake(section.heading.number, reason)
@@ -48,7 +61,8 @@ def read_question(
         question = Choice(prompt, _options(head, rest, numbers))
     elif rule.startswith("reach "):
         conditions = _conditions(Line(head.heading.number, rule.removeprefix("reach ")), numbers)
-        question = Goal(prompt, conditions, _reason(head, numbers), head.heading.number)
+        reason, levels = _reason(head, numbers), _levels(rest, numbers)
+        question = Goal(prompt, conditions, reason, head.heading.number, levels=levels)
     elif rule.startswith("answer"):
         question = _numeric(head, prompt, rule, numbers)
     else:
@@ -69,11 +83,11 @@ def read_written(sections: Sequence[Section], numbers: Numbers) -> str | None:
     return prompt
 
 
-def _split(section: Section) -> tuple[str, str]:
+def _split(section: Section, lower_rules: str = _OPTION_RULES) -> tuple[str, str]:
     """A heading's words, and its rule."""
     words, tick, rule = section.heading.text.removesuffix("`").rpartition("`")
     if not (tick and words.strip() and section.heading.text.endswith("`")):
-        example = _RULES if section.level == 3 else _OPTION_RULES
+        example = _RULES if section.level == 3 else lower_rules
         raise wrong_form(section.heading.number, example)
     return words.strip(), " ".join(rule.split())
 
@@ -155,14 +169,30 @@ def _fixed_options(head: Section, sections: Sequence[Section], numbers: Numbers)
     return options
 
 
+def _levels(sections: Sequence[Section], numbers: Numbers) -> list[Level]:
+    levels: list[Level] = []
+    for section in sections:
+        line, (text, rule) = section.heading.number, _split(section, _LEVEL_RULE)
+        if not (parts := _LEVEL.fullmatch(rule)):
+            raise wrong_form(line, _LEVEL_RULE)
+        if len(levels) == MAX_LEVELS:
+            reason = _("A goal may have at most {limit} levels.")
+            raise Mistake(line, reason.format(limit=MAX_LEVELS))
+        used_numbers(section.prose, numbers)
+        conditions = _conditions(Line(line, parts[2]), numbers)
+        levels.append(Level(text, int(parts[1]) / 100, conditions, section.prose.text))
+    return sorted(levels, key=lambda level: -level.credit)
+
+
 def _conditions(line: Line, numbers: Numbers) -> list[Condition]:
     conditions = []
     for clause in line.text.split(" and "):
         if not (parts := _CONDITION.fullmatch(clause)):
             raise wrong_form(line.number, "gain >= 3 and score > 80")
         relation: Any = parts[2]
-        bound = named(parts[3], line.number, numbers) if parts[3] else float(parts[4])
-        conditions.append(Condition(named(parts[1], line.number, numbers), relation, bound))
+        bound = named(parts[3], line.number, numbers) if parts[3] else float(parts[6])
+        offset = float(parts[5]) * (1 if parts[4] == "+" else -1) if parts[5] else 0
+        conditions.append(Condition(named(parts[1], line.number, numbers), relation, bound, offset))
     return conditions
 
 

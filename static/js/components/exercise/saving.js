@@ -1,6 +1,6 @@
 // This module keeps an exercise's code as it is typed: in the browser at once, and on a server soon after.
 
-import { load, store } from "../../core/storage.js";
+import { codeName, load, store } from "../../core/storage.js";
 import { paced } from "../../core/timing.js";
 
 const [PAUSE, RETRY] = [1000, 5000]; // milliseconds
@@ -14,7 +14,7 @@ const [PAUSE, RETRY] = [1000, 5000]; // milliseconds
  * @param {(error: Error | null) => void} onSent
  */
 export function createSaving({ starter, key, code, onSave }, onSent) {
-  const name = `shiftlab code ${key}`;
+  const name = codeName(key);
   /** @type {{code: string, isUnsent: boolean} | null} */
   const kept = key ? load(name) : null;
   let isUnsent = Boolean(onSave && kept?.isUnsent);

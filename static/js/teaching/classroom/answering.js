@@ -1,6 +1,7 @@
 // This module draws what a student answers with, and keeps it in line with the server's record.
 
 import { $$, button, el, setText } from "../../core/dom.js";
+import { ladder } from "../lesson/exercise.js";
 import { isAsked, remember, work } from "../lesson/page.js";
 import { markGuess } from "../lesson/picture.js";
 import { goalBanner, questionForm, writtenBanner } from "../lesson/question.js";
@@ -55,6 +56,7 @@ function writingForm() {
 /** Gives the step's form, or null if it has none. */
 function form() {
   const step = course.steps[asked.index];
+  if (step.exercise) return ladder(step, (asked.answer ?? asked.earlier)?.credit ?? 0);
   if (step.question?.kind === "goal") {
     const banner = goalBanner(step);
     if (step.entries) banner.append(ownModelButton(asked.index));
@@ -95,7 +97,7 @@ function fillForm() {
 export function showAnswering(now) {
   asked = now;
   const { index, round, covered, closed } = now;
-  const key = [index, round, covered, closed].join();
+  const key = [index, round, covered, closed, course.steps[index].exercise && now.answer?.credit].join();
   if (key !== drawnKey) drawForm();
   drawnKey = key;
   fillForm();

@@ -2,6 +2,7 @@
 
 import { apiWithRetry } from "../../core/api.js";
 import { $, $$, setText } from "../../core/dom.js";
+import { forgetCode } from "../lesson/exercise.js";
 import { addressOf, remember, studentMessage, work } from "../lesson/page.js";
 import { _ } from "../../core/page.js";
 import { course, dueText, ownSecret, pathOf, showScene } from "./member.js";
@@ -9,6 +10,9 @@ import { forgetStudent, keepInTab, recall, rememberInstead, tabSecret } from "./
 
 const door = $("form#door");
 const problem = $(".error", door);
+
+/** @type {(token: string, index: number) => string} Several students may share a browser. */
+export const codeKey = (token, index) => `class/${course.code}/${index + 1}/${token.slice(0, 8)}`;
 
 /** What one student did in this tab must not be shown to the next, or sent for them. */
 function clearWork() {
@@ -69,6 +73,7 @@ export async function enter() {
 export async function leave(token) {
   if (!confirm(_("This browser will forget you. Your answers stay, but you can come back to them only with your own link."))) return;
   await forgetStudent(course.code, token);
+  forgetCode((index) => codeKey(token, index));
   clearWork();
   location.replace(addressOf(location.pathname, ""));
 }

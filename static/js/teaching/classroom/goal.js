@@ -4,6 +4,7 @@
 import { el, svg } from "../../core/dom.js";
 import { same, tidy } from "../../core/format.js";
 import { _ } from "../../core/page.js";
+import { course } from "./member.js";
 import { settingsText } from "./step.js";
 
 const [WIDTH, HEIGHT, SIDE, TOP, FOOT] = [600, 330, 45, 34, 34];
@@ -35,21 +36,23 @@ function piled(xs) {
 
 /**
  * @param {number} index
- * @param {(settings: Api.Settings) => unknown} onOpen
+ * @param {(value: any) => unknown} onOpen This is given a dot's settings, or in an exercise its student.
  */
 export function goalChart(index, onOpen) {
+  const isCode = Boolean(course.steps[index].exercise);
   // The dots' elements are kept from one drawing to the next, so that a click survives new answers.
   const [axis, group, summary] = [svg("g", { class: "axis" }), svg("g"), el("p", { class: "summary" })];
   const chart = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": _("Each student's best run") }, axis, group);
   const rings = el("span", {}, " ", _("A ring is a student's own model."));
-  const hint = el("p", { class: "note" }, _("Each dot is one student's best run. Choose one to open its settings for everyone."), rings);
+  const words = isCode ? _("Each dot is one student's best run. Choose one to show its code.") : _("Each dot is one student's best run. Choose one to open its settings for everyone.");
+  const hint = el("p", { class: "note" }, words, !isCode && rings);
   /** @type {{vote: Classes.Vote, key: string, earlier: boolean}[]} */
   let points = [];
 
   /** @param {number} nth */
   function newDot(nth) {
     // A student's own model has no settings to open.
-    const onclick = () => points[nth].vote.value.entry || onOpen(points[nth].vote.value);
+    const onclick = () => (!isCode && points[nth].vote.value.entry) || onOpen(points[nth].vote.value);
     const onkeydown = (/** @type {KeyboardEvent} */ { key }) => ["Enter", " "].includes(key) && onclick();
     return group.appendChild(svg("circle", { role: "button", onclick, onkeydown }, svg("title")));
   }
@@ -88,11 +91,11 @@ export function goalChart(index, onOpen) {
     while (group.children.length > points.length) group.lastElementChild?.remove();
     points.forEach(({ vote, key, earlier }, nth) => {
       const dot = group.children[nth] ?? newDot(nth);
-      const tone = [vote.correct && "reached", earlier && "earlier", vote.value.entry && "own", same(vote.value, opened) && "opened"].filter(Boolean).join(" ");
+      const tone = [vote.correct && "reached", earlier && "earlier", !isCode && vote.value.entry && "own", same(vote.value, opened) && "opened"].filter(Boolean).join(" ");
       // The keyboard stops once at each of the settings that were found.
       const look = { ...dots[nth], r: radius, class: tone, tabindex: key === points[nth - 1]?.key ? -1 : 0 };
       for (const [name, value] of Object.entries(look)) dot.setAttribute(name, String(value));
-      dot.children[0].textContent = `${text(scores[nth])} · ${vote.value.entry ? _("Their own model") : settingsText(index, vote.value)}`;
+      dot.children[0].textContent = `${text(scores[nth])} · ${isCode ? _("A student's code") : vote.value.entry ? _("Their own model") : settingsText(index, vote.value)}`;
     });
     rings.hidden = !points.some(({ vote }) => vote.value.entry);
     const tallies = rounds.map((votes, place) => {

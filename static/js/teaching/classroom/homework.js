@@ -5,6 +5,7 @@ import { copy } from "../../core/clipboard.js";
 import { $, $$, el, setText } from "../../core/dom.js";
 import { _ } from "../../core/page.js";
 import { paced } from "../../core/timing.js";
+import "./code.js";
 import { change, host } from "./host.js";
 import { act, course, pathOf, showScene } from "./member.js";
 import { showStudents } from "./roster.js";

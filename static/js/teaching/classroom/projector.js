@@ -2,12 +2,15 @@
 
 import { api, request } from "../../core/api.js";
 import { $, $$, el, setText } from "../../core/dom.js";
-import { isAsked, placeLinks, rendered } from "../lesson/page.js";
+import { ladder } from "../lesson/exercise.js";
+import { isAsked, placeLinks, rendered, work } from "../lesson/page.js";
 import { goalBanner, writtenBanner } from "../lesson/question.js";
 import { question } from "../lesson/stage.js";
 import { listenForTurns, next } from "../lesson/turning.js";
 import { _ } from "../../core/page.js";
 import { paced } from "../../core/timing.js";
+import { projectCode, readCode } from "./code.js";
+import { showClassExercise } from "./exercise.js";
 import { goalChart } from "./goal.js";
 import { change, host, switchWith } from "./host.js";
 import { act, course, pathOf, showScene } from "./member.js";
@@ -26,6 +29,7 @@ let isInviting = false;
 
 /** @param {Lessons.PageStep} step */
 function banner(step) {
+  if (step.exercise) return ladder(step);
   if (step.question?.kind === "goal") return goalBanner(step);
   if (!step.html.prompt) return "";
   const options = step.html.options.map((html) => el("li", {}, rendered("span", html)));
@@ -33,15 +37,17 @@ function banner(step) {
 }
 
 function drawTally() {
-  const { rounds, target, shown, expected } = state;
+  const { rounds, shown, expected } = state;
+  // An exercise's bound may be a number of the run, which comes with its picture.
+  const target = state.target && { ...state.target, bound: onScreen.goal?.earned?.bound ?? state.target.bound };
   const result = onScreen.result?.answer ?? null;
   const step = course.steps[drawn.index];
-  const now = JSON.stringify([drawn.key, rounds, result, target && [expected, shown]]);
+  const now = JSON.stringify([drawn.key, rounds, result, target && [expected, shown, target.bound]]);
   if (now === drawn.tally) return;
   drawn.tally = now;
   // A goal's chart takes the place of the words that explain the goal, so it waits for its first dot.
   if (target && rounds?.some((votes) => votes.length)) {
-    chart ??= goalChart(drawn.index, (show) => change({ show }));
+    chart ??= goalChart(drawn.index, (show) => (step.exercise ? projectCode(drawn.index, show.student) : change({ show })));
     if (!tally.contains(chart.node)) tally.replaceChildren(chart.node);
     chart.show(rounds, target, expected, shown?.step === state.step ? shown.settings : undefined);
   } else if (rounds && !step.question) {
@@ -65,10 +71,11 @@ function showQuestion(index) {
   const asks = Boolean(step.html.prompt);
   question.replaceChildren(banner(step));
   [reveal.hidden, again.hidden] = [!asks || revealed, !asks || round >= course.limits.rounds];
-  setText(reveal, step.question?.kind === "goal" ? _("End this") : _("Reveal"));
+  setText(reveal, step.question?.kind === "goal" && !step.exercise?.has_solution ? _("End this") : _("Reveal"));
   reveal.classList.toggle("primary", step.question?.kind !== "goal");
   next.classList.toggle("primary", !isWaiting());
   $("#meter").hidden = !asks;
+  $("#read-code").hidden = !step.exercise;
 }
 
 /** Tells whether the step on screen has answers that are still hidden. */
@@ -88,7 +95,8 @@ function render() {
   refreshStudents();
   if (!step) return;
   const [index, count, { round, revealed }] = [step - 1, answered[step - 1], state.steps[step - 1]];
-  showStep({ index, round, covered: isAsked(course.steps[index]) && !revealed, onDrawn: render });
+  showStep({ index, round, covered: isAsked(course.steps[index]) && !revealed, entry: work[index].entry, onDrawn: render });
+  if (course.steps[index].exercise) showClassExercise(index, revealed, { round: () => state.steps[index].round, send: (ask) => ask(), onEntry: render });
   showQuestion(index);
   fillQuestion();
   setText($("#meter b"), `${count}`);
@@ -120,6 +128,7 @@ listenForTurns(turnTo, (place) => {
 });
 reveal.addEventListener("click", () => tellStep("reveal"));
 again.addEventListener("click", () => tellStep("again"));
+$("#read-code").addEventListener("click", () => readCode(drawn.index));
 switchWith(roam, "roam");
 $("#begin").addEventListener("click", () => invite(false));
 $("#invite").addEventListener("click", () => invite(true));

@@ -1,7 +1,7 @@
 // This module tells a student what the server has recorded, and what it has not.
 
 import { $, button, setText } from "../../core/dom.js";
-import { same } from "../../core/format.js";
+import { percent, same } from "../../core/format.js";
 import { fillNumbers, remember, rendered, work } from "../lesson/page.js";
 import { amount } from "../lesson/question.js";
 import { _ } from "../../core/page.js";
@@ -26,7 +26,7 @@ function answerText({ step: number, value, score }) {
     const words = letters.length > 40 ? letters.slice(0, 30).join("") + "…" : value;
     return _("“{words}”", { words });
   }
-  const how = value.entry ? _("your own model") : settingsText(number - 1, value);
+  const how = step.exercise ? "" : value.entry ? _("your own model") : settingsText(number - 1, value);
   const result = score === null ? "" : amount(score, { ...step.question, unit: step.score_unit ?? null });
   return result && how ? _("{result} ({how})", { result, how }) : result || how;
 }
@@ -35,6 +35,7 @@ function answerText({ step: number, value, score }) {
 function goalText(answer) {
   const value = answerText(answer);
   if (answer.reached) return _("Saved: you reached the goal with {value}.", { value });
+  if (answer.credit) return _("Saved: your best is {value}, which earns {share} of the mark.", { value, share: percent(answer.credit, 0) });
   if (answer.waiting.length) return _("Your try is saved, and is being checked.");
   return _("Saved: your best is {value}, which is short of the goal.", { value });
 }
@@ -55,7 +56,7 @@ function recordText({ index, round, answer, earlier, closed }) {
  * @param {Classes.Asked} asked
  */
 export const isUnclaimed = ({ index, answer }) =>
-  Boolean(onScreen.goal?.correct) && !work[index].isLent && !work[index].unsent?.length && !answer?.reached && !answer?.waiting.some((tried) => same(tried, onScreen.settings));
+  Boolean(onScreen.goal?.correct) && !course.steps[index].exercise && !work[index].isLent && !work[index].unsent?.length && !answer?.reached && !answer?.waiting.some((tried) => same(tried, onScreen.settings));
 
 /**
  * @param {Classes.Asked} asked

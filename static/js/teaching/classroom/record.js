@@ -28,12 +28,13 @@ export function receive(state) {
 /**
  * Makes a request whose reply holds an answer. The stream tells of that answer too, and may be
  * ahead of the reply, so the reply is taken only if the stream has been silent meanwhile.
- * @template {{answer: Classes.OwnAnswer}} Reply
+ * @template {{answer: Classes.OwnAnswer | null}} Reply
  * @param {() => Promise<Reply>} request
  */
 export async function recorded(request) {
   const { state } = record;
   const reply = await request();
+  if (!reply.answer) return reply;
   const { step, round } = reply.answer;
   if (state && state === record.state && state.steps[step - 1].round === round) {
     state.answers = [reply.answer, ...state.answers.filter((other) => other.step !== step)];

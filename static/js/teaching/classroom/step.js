@@ -11,6 +11,7 @@ import { markGuess, showPicture } from "../lesson/picture.js";
 import { verdictCard } from "../lesson/question.js";
 import { attempt, fetchPlotly, focusStep, openStep, panel, question, sections, showVerdict, verdict } from "../lesson/stage.js";
 import { hideSubject, movedControls, showSubject, stopText } from "../lesson/subject.js";
+import { withEntry } from "../lesson/steps.js";
 import { markStep, next, previous } from "../lesson/turning.js";
 import { _ } from "../../core/page.js";
 import { untilVisible } from "../../core/timing.js";
@@ -25,6 +26,7 @@ import { course, pathOf, sent } from "./member.js";
  * @property {boolean} covered
  * @property {number} [answer] This is the student's own guess or choice.
  * @property {Api.Settings} [best] A goal's controls stand here until they are moved in this tab.
+ * @property {string} [entry] This hand-in is drawn in an exercise's picture.
  * @property {boolean} [isReached] A student is told of a goal only once their record has reached it.
  * @property {(settings: Api.Settings) => unknown} [onTried] This follows the member's own move of a control, and nothing else.
  * @property {() => unknown} onDrawn This follows each change of `onScreen`.
@@ -103,7 +105,7 @@ function wanted() {
 export function showStep(now) {
   if (now.index !== shown?.index) turnPage(now.index);
   shown = now;
-  const key = [now.index, now.round, now.covered, !now.covered && now.answer].join();
+  const key = [now.index, now.round, now.covered, !now.covered && now.answer, now.entry].join();
   const isNew = key !== drawnKey;
   drawnKey = key;
   if (isNew) {
@@ -160,7 +162,7 @@ function update() {
 function showGoal() {
   const { index, isReached, best } = shown;
   const step = course.steps[index];
-  if (step.question?.kind !== "goal") return;
+  if (step.question?.kind !== "goal" || step.exercise) return;
   if (!onScreen.goal?.correct || isReached === false || (isReached && isLent(index, best))) return verdict.replaceChildren();
   if (verdict.children.length) return;
   showVerdict(verdictCard(step, step.question, null, onScreen.goal), isOwnMove);
@@ -170,13 +172,14 @@ function showGoal() {
 /**
  * @param {Api.Settings} settings
  * @param {Waiting} waiting
+ * @param {string} [entry]
  * @returns {Promise<Classes.StepPicture>}
  */
-async function fetchPicture(settings, waiting) {
+async function fetchPicture(settings, waiting, entry = "") {
   const { index, covered } = shown;
-  const isAtStart = !movedControls(course.steps[index], settings).length;
+  const isAtStart = !entry && !movedControls(course.steps[index], settings).length;
   if (isAtStart && sent.picture?.step === index + 1 && sent.picture.covered === covered) return sent.picture;
-  const query = { controls: JSON.stringify(settings), wait: "1" };
+  const query = { controls: JSON.stringify(settings), wait: "1", ...(entry && { entry }) };
   for (;;) {
     await untilVisible(waiting.signal);
     const reply = await apiWithRetry(pathOf(`steps/${index + 1}/picture`), { ...waiting, query });
@@ -193,7 +196,7 @@ async function draw(settings, waiting) {
   const { index, covered, answer = null } = shown;
   const step = course.steps[index];
   const isMoved = movedControls(step, settings).length > 0;
-  const { picture, run, goal } = await fetchPicture(settings, waiting);
+  const { picture, run, goal } = await withEntry(shown.entry, (entry) => fetchPicture(settings, waiting, entry));
   waiting.signal.throwIfAborted();
   // The words and the answer are about the step's own run, wherever the controls stand now.
   const needsOwn = isAsked(step) || (!course.is_link && $$("span[data-number]", sections[index]).length > 0);

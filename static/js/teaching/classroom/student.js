@@ -2,18 +2,20 @@
 
 import { copy } from "../../core/clipboard.js";
 import { $, $$, setText } from "../../core/dom.js";
-import { addressOf, isAsked, placeLinks } from "../lesson/page.js";
+import { addressOf, isAsked, placeLinks, work } from "../lesson/page.js";
 import { listenForTurns, marks, next } from "../lesson/turning.js";
 import { _ } from "../../core/page.js";
 import { showAnswering } from "./answering.js";
-import { enter, leave } from "./door.js";
+import { codeKey, enter, leave } from "./door.js";
+import { showClassExercise } from "./exercise.js";
 import { act, course, dueText, followClass, showEnd, showScene, takePart } from "./member.js";
 import { showUnsaved } from "./receipt.js";
-import { receive, record, send } from "./record.js";
+import { receive, record, recorded, send } from "./record.js";
 import { fillQuestion, followLecturer, showStep } from "./step.js";
 
 /** A student who may roam is at this step. */
 let own = Math.max(course.steps.findIndex((_step, at) => `${at + 1}` === new URLSearchParams(location.search).get("step")), 0);
+let token = "";
 
 /**
  * @param {Classes.StudentState} state
@@ -59,7 +61,13 @@ function render() {
   };
   // A model of the student's own has no settings.
   if (goal && goal.best?.entry) goal.best = undefined;
-  showStep({ index, round, covered, onDrawn: render, ...(goal || (kind && { answer: answer?.value })) });
+  const hasExercise = Boolean(course.steps[index].exercise);
+  const entry = hasExercise ? (work[index].entry ?? answer?.value.entry) : undefined;
+  showStep({ index, round, covered, entry, onDrawn: render, ...(goal || (kind && { answer: answer?.value })) });
+  if (hasExercise) {
+    const [key, link] = [codeKey(token, index), $("input#own-link").value];
+    showClassExercise(index, Boolean(closed), { key, link, round: () => record.state?.steps[index].round ?? 1, send: recorded, onEntry: render });
+  }
   showAnswering(asked);
   fillQuestion();
   next.classList.toggle("primary", !covered);
@@ -78,7 +86,7 @@ $("#own-link-copy").addEventListener("click", () => copy($("input#own-link"), $(
 placeLinks($("#words"));
 
 takePart(async () => {
-  const token = await enter();
+  token = await enter();
   $("input#own-link").value = `${course.base}/join/${course.code}#${token}`;
   $("#leave").onclick = () => act(() => leave(token));
   await followClass({ "Shiftlab-Student": token }, (state) => {

@@ -1,6 +1,7 @@
 // This module draws the screen after the last step: what was learnt, and how the answers compared.
 
 import { $, $$, el, setText } from "../../core/dom.js";
+import { percent } from "../../core/format.js";
 import { _ } from "../../core/page.js";
 import { fillNumbers, lesson, placeLinks, rendered, work } from "./page.js";
 import { countRight } from "./progress.js";
@@ -18,6 +19,7 @@ placeLinks($(".learnt", ending));
  * @param {import("./page.js").Work} done
  */
 function comparison(step, question, { answer, result }) {
+  if (result?.credit && !result.correct) return _("{share} of the mark", { share: percent(result.credit, 0) });
   if (question.kind === "goal") return result?.correct ? _("Goal reached") : _("Goal not reached");
   if (!answer) return _("Not answered");
   /** @param {number} value */

@@ -12,7 +12,8 @@ export const lesson = /** @type {Lessons.Page} */ (page);
  * @typedef {object} Work
  * @property {Api.Settings} chosen These are the values of the controls that have been moved.
  * @property {{value: number | null}} [answer] The value is null if the student asked to be told.
- * @property {{correct: boolean, answer: number | null, numbers: Record<string, string>}} [result] This is for the ending.
+ * @property {{correct: boolean, answer: number | null, numbers: Record<string, string>, credit?: number}} [result] This is for the ending.
+ * @property {string} [entry] This is the id of the latest hand-in for the step's exercise.
  * @property {number} [round] In a class, this is the round in which the controls were moved.
  * @property {number} [opening] In a class, this numbers the lecturer's settings that were last taken over.
  * @property {boolean} [isLent] In a class, this tells that `chosen` is the lecturer's and not the student's.

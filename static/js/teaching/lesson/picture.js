@@ -69,10 +69,11 @@ function drawBars(box, bars) {
     const row = () => el("li", {}, el("span"), el("b"), el("span", { class: "track" }, el("i"), el("u")));
     box.append(el("ul", {}, bars.map(row)));
   }
-  bars.forEach(({ label, value, held_back, guessed }, place) => {
+  bars.forEach(({ label, value, held_back, guessed, own }, place) => {
     const row = $$("li", box)[place];
     row.classList.toggle("held-back", held_back);
     row.classList.toggle("guessed", guessed);
+    row.classList.toggle("own", Boolean(own));
     row.style.setProperty("--value", `${Math.max(value ?? 0, 0)}%`);
     setText($("span", row), label);
     setText($("b", row), held_back ? "?" : value === null ? "–" : `${value}%`);

@@ -4,6 +4,7 @@ import { loadPlotly } from "../../components/charts/plot.js";
 import { $, $$ } from "../../core/dom.js";
 import { say, setState, showFailure } from "../../lab/status.js";
 import { unlessAborted } from "../../core/timing.js";
+import { hideExercise } from "./exercise.js";
 import { lesson, studentMessage } from "./page.js";
 import { clearPicture } from "./picture.js";
 import { hideSubject } from "./subject.js";
@@ -21,6 +22,8 @@ let drawing = new AbortController();
 export function openStep(index) {
   sections.forEach((section, place) => (section.hidden = place !== index));
   $(".lesson").classList.toggle("words-alone", !lesson.steps[index].experiment);
+  $(".lesson").classList.toggle("with-exercise", Boolean(lesson.steps[index].exercise) && !lesson.exported);
+  hideExercise();
   clearPicture(lesson.steps[index].shows);
   for (const part of [question, verdict]) part.replaceChildren();
   hideSubject();
@@ -75,4 +78,4 @@ export function showVerdict(card, bringIntoView) {
 }
 
 /** Abandons whatever was being drawn. */
-export const leaveSteps = () => attempt(async () => {}, () => {});
+export const leaveSteps = () => attempt(async () => hideExercise(), () => {});

@@ -10,8 +10,9 @@ import { controls } from "./controls.js";
 import { addressOf, fillNumbers, isAsked, lesson, remember, work } from "./page.js";
 import { markGuess, showPicture } from "./picture.js";
 import { goalBanner, questionForm, verdictCard, writtenBanner } from "./question.js";
+import { showLadder, showSolving } from "./solving.js";
 import { attempt, fetchPlotly, openStep, panel, question, sections, showVerdict, verdict } from "./stage.js";
-import { fetchPicture, fetchVerdict, runStep } from "./steps.js";
+import { fetchPicture, fetchVerdict, runStep, withEntry } from "./steps.js";
 import { movedControls, showSubject } from "./subject.js";
 
 /** @import { Waiting } from "../../core/api.js" */
@@ -34,7 +35,8 @@ export function showStep(next) {
   labels = lesson.exported?.labels[index] ?? {};
   openStep(index);
   for (const link of $$("#to-lab")) link.hidden = !step.experiment || Boolean(lesson.is_draft);
-  if (step.question?.kind === "goal") question.append(goalBanner(step));
+  if (step.exercise) showSolving(index, () => index === next && update({ byStudent: true }));
+  else if (step.question?.kind === "goal") question.append(goalBanner(step));
   else if (step.question && isAsking()) question.append(questionForm(step, step.question, { onAnswer, onSlide: markGuess }));
   else if (step.written) question.append(writtenBanner(step));
   drawControls();
@@ -115,7 +117,7 @@ async function drawDraft({ id: run }, waiting) {
   if (step.shows === "words" || !picture[step.shows]) return;
   setState("partial");
   // Whether an earlier run reached the goal says nothing about this one.
-  if (step.question?.kind === "goal") showGoal(step, null);
+  if (step.question?.kind === "goal" && !step.exercise) showGoal(step, null);
   await present(picture, run);
 }
 
@@ -171,7 +173,7 @@ async function draw(waiting, byStudent) {
   const site = lesson.exported;
   const run = await (site ? exportedRun(site, waiting) : runStep(step, chosen, { ...waiting, onRun, onResolved })).finally(drafts.stop);
   await untilVisible(waiting.signal);
-  const picture = await fetchPicture(lesson.id, index, { run, answered: !isAsking() }, waiting);
+  const picture = await withEntry(work[index].entry, (entry) => fetchPicture(lesson.id, index, { run, answered: !isAsking(), entry }, waiting));
   const isAnswerDue = step.question && answer && !verdict.children.length;
 
   // The words and the answer are about the step's own run, wherever the controls stand now.
@@ -182,7 +184,9 @@ async function draw(waiting, byStudent) {
     ({ numbers } = await fetchPicture(lesson.id, index, { run: own, answered: true }, waiting));
     if (hasNumbers) fillNumbers(sections[index], numbers);
   }
-  if (step.question?.kind === "goal") {
+  if (step.exercise) {
+    if (step.question) showLadder(index);
+  } else if (step.question?.kind === "goal") {
     const found = await fetchVerdict(lesson.id, index, { run, value: null }, waiting);
     showGoal(step, found.correct ? verdictCard(step, step.question, null, found) : null, byStudent);
     if (found.correct) work[index].result = { correct: true, answer: null, numbers: {} };

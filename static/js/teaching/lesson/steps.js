@@ -1,6 +1,6 @@
 // These functions ask the server for a step's run, its picture and the verdict on an answer.
 
-import { apiWithRetry } from "../../core/api.js";
+import { Refusal, apiWithRetry } from "../../core/api.js";
 import { page } from "../../core/page.js";
 import { abandonAllBut, follow, resolveSettings } from "../../core/runs.js";
 
@@ -20,23 +20,38 @@ export async function runStep({ experiment: lab, settings: own }, chosen, { onRu
   return (await follow({ experiment, settings, id: resolution.run }, { ...waiting, onRun })).id;
 }
 
+/**
+ * Fetches a picture with the student's hand-in on it, or without if the server no longer takes that.
+ * @template T
+ * @param {string | undefined} entry
+ * @param {(entry?: string) => Promise<T>} fetch
+ */
+export async function withEntry(entry, fetch) {
+  try {
+    return await fetch(entry);
+  } catch (error) {
+    if (entry && error instanceof Refusal && [404, 422].includes(error.problem.status ?? 0)) return fetch();
+    throw error;
+  }
+}
+
 /** @type {(lesson: string, index: number) => string} */
 const pathOf = (lesson, index) => `lessons/${lesson}/steps/${index + 1}`;
 
 /**
  * @param {string} lesson
  * @param {number} index
- * @param {{run: string, answered: boolean}} asked
+ * @param {{run: string, answered: boolean, entry?: string}} asked
  * @param {Waiting} waiting
  * @returns {Promise<Lessons.Picture>}
  */
-export const fetchPicture = (lesson, index, { run, answered }, waiting) =>
-  apiWithRetry(`${pathOf(lesson, index)}/picture`, { ...waiting, query: { run, answered: String(answered) } });
+export const fetchPicture = (lesson, index, { run, answered, entry }, waiting) =>
+  apiWithRetry(`${pathOf(lesson, index)}/picture`, { ...waiting, query: { run, answered: String(answered), ...(entry && { entry }) } });
 
 /**
  * @param {string} lesson
  * @param {number} index
- * @param {{run: string, value: number | null}} answer
+ * @param {{run: string, value: number | null, entry?: string}} answer
  * @param {Waiting} waiting
  * @returns {Promise<Lessons.Verdict>}
  */

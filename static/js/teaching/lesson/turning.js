@@ -44,6 +44,8 @@ export function listenForTurns(onClick, onKey = onClick, last = lesson.steps.len
     if (!turn || !isForThePage(event)) return;
     // A slider keeps its arrows, but a clicker that sends the page keys works wherever the focus is.
     if (key.startsWith("Arrow") && target instanceof Element && target.matches("input:not([type=checkbox]), select, textarea")) return;
+    // Nobody who moves about in code means to turn the step.
+    if (target instanceof Element && target.closest("#work textarea, #work pre")) return;
     event.preventDefault();
     event.stopPropagation();
     onKey(index + turn);
