@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from shiftlab.kernels import using
 from shiftlab.ml.full_batch import full_batch
 from shiftlab.ml.losses import softmax
+from shiftlab.ml.mlp import HIDDEN
 from shiftlab.ml.network import Network, backpropagate, forward, parameter_gradient
 from shiftlab.ml.optimisers import Adam
 from tests.kernels.twins import assert_twins, examples, network, normal, on_both
@@ -35,6 +36,19 @@ def test_a_full_batch_gradient(seed):
         return first, next(updates).gradient
 
     assert_twins(work, seed, "full_batch")
+
+
+@pytest.mark.parametrize("stored", [np.asfortranarray, csr_array])
+def test_a_full_batch_gradient_on_counts_of_words(stored, seed):
+    def work(rng):
+        net = Network.random((30 + seed, HIDDEN, 2 + seed**2), rng)
+        net.theta[:] += 0.1 * normal(rng, len(net.theta))
+        x, y = examples(rng, net)
+        counts = stored(rng.poisson(0.15, x.shape).astype(np.float32))
+        updates = full_batch(net, counts, y, weight_decay=0.01, sample_weight=1 + x[:, 0])
+        return next(updates).gradient, next(updates).gradient
+
+    assert_twins(work, seed, "full_batch_of_words")
 
 
 def test_softmax_is_right_to_six_digits_however_small_a_probability_is():

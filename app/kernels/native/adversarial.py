@@ -10,6 +10,7 @@ from .layers import transpose
 from .losses import ONE, ZERO, are_classes
 from .network import (
     BLOCK,
+    add_gradient,
     at_layer,
     backpropagate,
     biases,
@@ -175,13 +176,18 @@ def climb_linf(
     delta: Matrix,
     y: Integers,
     wrong: Integers,
-    judging: bool,
-    lengths: Vector,
+    steps: Vector,
+    radius: float,
     low: Matrix,
     high: Matrix,
     room: Vector,
+    G: Vector,
 ) -> bool:
-    """Move δ in place, by a signed step of each of the `lengths`."""
+    """Move δ in place, by a signed step of each of these shares of the radius.
+
+    A defence gives a `G`, to which the mean gradient for `theta` at the last δ is added.
+    """
+    judging = len(G) == 0
     if not fits(sizes, theta, x, delta, y) or not x.shape == delta.shape == low.shape == high.shape:
         return False
     if len(wrong) and not are_classes(wrong, len(x), sizes[-1]):
@@ -194,14 +200,18 @@ def climb_linf(
         rows, clean, near = slice(start, start + BLOCK), block(x, start), block(delta, start)
         g, least, most = at_layer(sizes, es, len(clean), 0), block(low, start), block(high, start)
         moved = flat(at_layer(sizes, hs, len(clean), 0))
-        for step in range(len(lengths)):
+        for step in range(len(steps)):
             error = first_error(
                 sizes, theta, clean, near, y[rows], wrong[rows], judging, hs, es, spare
             )
             product(error, W_T, g, nothing(x), nothing(x), False)
             # A loop that writes over what it reads is not vectorised, so δ goes there and back.
-            ascend_linf(flat(near), flat(g), lengths[step], flat(least), flat(most), moved)
+            ascend_linf(flat(near), flat(g), steps[step] * radius, flat(least), flat(most), moved)
             copy(moved, flat(near))
+        if not judging:
+            forward(sizes, theta, clean, near, hs)
+            cross_entropy_errors(sizes, spare, y[rows], hs[:0], ONE / float32(len(x)), hs, es)
+            add_gradient(sizes, len(clean), hs, es, G)
     return True
 
 

@@ -11,8 +11,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..machine_code import PREFIX, target_machine
-from . import adversarial, debiasing, layers, losses, network  # noqa: F401  (They declare the kernels.)
-from .language import KERNELS, array_at
+from . import adversarial, debiasing, layers, losses, network, words  # noqa: F401  (They declare the kernels.)
+from .language import KERNELS, array_at, call
 
 BYTE, INT, SIZE, POINTER = ir.IntType(8), ir.IntType(32), cgutils.intp_t, cgutils.voidptr_t
 # Python's Py_buffer: data, owner, bytes, item size, read-only, dimensions, format, shape, and more.
@@ -27,22 +27,17 @@ NO_COUNTING = "".join(
 FORMATS = {types.float32: b"f", types.int64: b"lq"}
 
 
-def _call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(returns, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-
 def _array(
     context: Any, builder: Any, kind: Any, given: Any, require: Callable[[Any], None]
 ) -> Any:
     view = cgutils.alloca_once(builder, BUFFER)
-    status = _call(builder, "PyObject_GetBuffer", INT, given, view, INT(ROW_BY_ROW_WITH_FORMAT))
+    status = call(builder, "PyObject_GetBuffer", INT, given, view, INT(ROW_BY_ROW_WITH_FORMAT))
     require(builder.icmp_signed("==", status, INT(0)))
     data, _, size, item, _, ndim, code, shape, *_ = cgutils.unpack_tuple(
         builder, builder.load(view)
     )
     # The caller's tuple keeps the array alive, and with it the format and the shape.
-    _call(builder, "PyBuffer_Release", ir.VoidType(), view)
+    call(builder, "PyBuffer_Release", ir.VoidType(), view)
     first, last = (
         builder.icmp_signed("==", builder.load(code), BYTE(FORMATS[kind.dtype][i])) for i in (0, -1)
     )
@@ -67,17 +62,17 @@ def _entry(kernel: Any) -> Any:
 
         def require(condition: Any) -> None:
             with builder.if_then(builder.not_(condition), likely=False):
-                _call(builder, "PyErr_Clear", ir.VoidType())
+                call(builder, "PyErr_Clear", ir.VoidType())
                 builder.branch(end)
 
         values = []
         for i, kind in enumerate(found.signature.args):
-            given = _call(builder, "PyTuple_GetItem", POINTER, args[0], SIZE(i))
+            given = call(builder, "PyTuple_GetItem", POINTER, args[0], SIZE(i))
             if isinstance(kind, types.Array):
                 values.append(_array(context, builder, kind, given, require))
                 continue
-            number = _call(builder, "PyFloat_AsDouble", ir.DoubleType(), given)
-            require(cgutils.is_null(builder, _call(builder, "PyErr_Occurred", POINTER)))
+            number = call(builder, "PyFloat_AsDouble", ir.DoubleType(), given)
+            require(cgutils.is_null(builder, call(builder, "PyErr_Occurred", POINTER)))
             values.append(context.cast(builder, number, types.float64, kind))
         context.add_linking_libs([found.library])
         builder.store(context.call_internal(builder, found.fndesc, found.signature, values), result)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -43,6 +45,21 @@ def kernel(function: F) -> F:
     """A helper that Python calls too."""
     KERNELS.append(compiled := helper(function))
     return compiled
+
+
+def call(builder: Any, name: str, returns: Any, *values: Any, **options: Any) -> Any:
+    """An LLVM call of a function of Python's or of LLVM's own."""
+    kind = ir.FunctionType(returns, [value.type for value in values])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, name), values, **options
+    )
+
+
+def repeated(builder: Any, value: Any, width: int) -> Any:
+    """An LLVM vector of `width` copies of a value."""
+    empty, i32 = ir.VectorType(value.type, width)(None), ir.IntType(32)
+    first = builder.insert_element(empty, value, i32(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(i32, width)(None))
 
 
 def array_at(context: Any, builder: Any, kind: Any, data: Any, shape: Any) -> Any:

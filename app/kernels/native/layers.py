@@ -1,13 +1,21 @@
 """One layer's passes."""
 
+import numpy as np
+
 from .language import Matrix, Vector, helper, kernel, nothing, part
 from .product import product
 
 
 @helper
 def transpose(W: Matrix, out: Matrix) -> None:
-    for j in range(W.shape[1]):
-        for i in range(W.shape[0]):
+    """Eight rows at a time, so that each cache line that is read is used whole."""
+    whole = len(W) & -8
+    for eighth in range(whole >> 3):
+        for j in range(W.shape[1]):
+            for i in range(8):
+                out[j, np.uintp(8 * eighth + i)] = W[np.uintp(8 * eighth + i), j]
+    for i in range(whole, len(W)):
+        for j in range(W.shape[1]):
             out[j, i] = W[i, j]
 
 

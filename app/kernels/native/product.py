@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .language import AnyLayout, Matrix, helper
+from .language import AnyLayout, Matrix, call, helper, repeated
 
 # A tile of sums must fit the registers: 32 of 16 numbers with AVX-512, and far fewer without.
 ROWS = 8
@@ -33,16 +33,6 @@ def _tile(width: int, *, ragged: bool) -> Any:
         )
         relu, i, j = args[5:]
 
-        def call(name: str, returns: Any, *values: Any) -> Any:
-            kind = ir.FunctionType(returns, [value.type for value in values])
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-        def repeated(value: Any) -> Any:
-            empty = ir.Constant(ir.VectorType(value.type, width), None)
-            return builder.shuffle_vector(
-                builder.insert_element(empty, value, i32(0)), empty, lanes(None)
-            )
-
         def length(array: Any, axis: int) -> Any:
             return builder.extract_value(array.shape, axis)
 
@@ -52,14 +42,16 @@ def _tile(width: int, *, ragged: bool) -> Any:
             return builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
 
         def at_most_last(row: Any, array: Any) -> Any:
-            return call("llvm.smin.i64", i.type, row, builder.sub(length(array, 0), i.type(1)))
+            return call(
+                builder, "llvm.smin.i64", i.type, row, builder.sub(length(array, 0), i.type(1))
+            )
 
         left = builder.trunc(builder.sub(length(out, 1), j), i32) if ragged else i32(width)
-        inside = builder.icmp_signed("<", lanes(list(range(width))), repeated(left))
+        inside = builder.icmp_signed("<", lanes(list(range(width))), repeated(builder, left, width))
 
         def load(array: Any, row: Any) -> Any:
             name = f"llvm.masked.load.v{width}f32.p0"
-            return call(name, vector, cell(array, row, j), i32(4), inside, zero)
+            return call(builder, name, vector, cell(array, row, j), i32(4), inside, zero)
 
         def if_given(array: Any) -> Any:
             return builder.if_then(builder.icmp_signed(">", length(array, 0), i.type(0)))
@@ -74,8 +66,8 @@ def _tile(width: int, *, ragged: bool) -> Any:
             b_row = load(b, loop.index)
             for row, total in sums:
                 factor = builder.load(builder.bitcast(cell(a, row, loop.index), a.data.type))
-                terms = repeated(factor), b_row, builder.load(total)
-                builder.store(call(f"llvm.fma.v{width}f32", vector, *terms), total)
+                terms = repeated(builder, factor, width), b_row, builder.load(total)
+                builder.store(call(builder, f"llvm.fma.v{width}f32", vector, *terms), total)
         with builder.if_then(relu):
             for _, total in sums:
                 negative = builder.fcmp_ordered("<", builder.load(total), zero)
@@ -86,7 +78,7 @@ def _tile(width: int, *, ragged: bool) -> Any:
                 builder.store(builder.select(active, builder.load(total), zero), total)
         for row, total in sums:
             values = builder.load(total), cell(out, row, j), i32(4), inside
-            call(f"llvm.masked.store.v{width}f32.p0", ir.VoidType(), *values)
+            call(builder, f"llvm.masked.store.v{width}f32.p0", ir.VoidType(), *values)
 
     def typed(
         _: Any, a: Any, b: Any, out: Any, start: Any, gate: Any, relu: Any, i: Any, j: Any

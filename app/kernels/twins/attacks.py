@@ -43,8 +43,9 @@ def margin(self: Target, delta: Array | None = None) -> Any:
 
 @twin_of(attacks.pgd)
 def pgd(target: Target, ball: Ball, *, steps: int = PGD_STEPS) -> Any:
-    delta = climbed(target, ball, [PGD_PATH / steps for _ in range(steps)])
-    return NotImplemented if delta is None else delta
+    if not is_plain_linf(target.model, ball):
+        return NotImplemented
+    return climbed(target, ball, np.array([PGD_PATH / steps for _ in range(steps)], F32))
 
 
 @twin_of(stronger_attacks.towards)
@@ -52,7 +53,9 @@ def towards(target: Target, ball: Ball, *, rank: int, steps: int) -> Any:
     if not is_plain_linf(target.model, ball):
         return NotImplemented
     wrong = np.argsort(-target.wrong_logits(target.logits()), axis=1)[:, rank].astype(np.int64)
-    return climbed(target, ball, [(1 - step / steps) ** 2 for step in range(steps)], wrong)
+    return climbed(
+        target, ball, np.array([(1 - step / steps) ** 2 for step in range(steps)], F32), wrong
+    )
 
 
 @twin_of(stronger_attacks.keep_what_helps)

@@ -1,6 +1,5 @@
 """The twins of what defences are made of."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -102,32 +101,26 @@ def is_plain_linf(model: Any, ball: Ball) -> bool:
 
 
 def climbed(
-    source: Batch | Target, ball: Ball, steps: Sequence[float], wrong: Labels = NO_LABELS
-) -> Array | None:
-    """From a uniform start, δ after each of `steps`. If this gives None, it has drawn nothing."""
+    source: Batch | Target, ball: Ball, steps: Array, wrong: Labels = NO_LABELS, G: Array = NO_ROWS
+) -> Array:
+    """From a uniform start, δ after the `steps`, which are shares of the radius."""
     model: Any = source.model
-    if not is_plain_linf(model, ball):
-        return None
-    lengths = np.array([step * ball.radius for step in steps], F32)
-    x, y = (
-        np.ascontiguousarray(source.clean.features, F32),
-        np.ascontiguousarray(source.labels, np.int64),
-    )
-    delta, judging = ball.uniform(), isinstance(source, Target)
-    given = sizes_array(model.net.sizes), model.theta, x, delta, y, wrong, judging, lengths
-    if not K.climb_linf((*given, ball.low, ball.high, room_for(model.net))):
+    x = np.ascontiguousarray(source.clean.features, F32)
+    y, delta = np.ascontiguousarray(source.labels, np.int64), ball.uniform()
+    given = sizes_array(model.net.sizes), model.theta, x, delta, y, wrong, steps, ball.radius
+    if not K.climb_linf((*given, ball.low, ball.high, room_for(model.net), G)):
         raise ValueError("The examples, their labels and the ball do not fit the model.")
     return delta
 
 
 @twin_of(defences.pgd)
 def pgd(batches: defences.Batches, *, steps: int, add_clean: bool) -> defences.ParameterGradients:
+    shares = np.array([2.5 / steps for _ in range(steps)], F32)
     for batch in batches:
-        shares = [2.5 / steps for _ in range(steps)]
-        if batch.context.dropout.rate or (delta := climbed(batch, batch.ball, shares)) is None:
+        if batch.context.dropout.rate or not is_plain_linf(batch.model, batch.ball):
             yield from in_numpy(defences.pgd)(iter([batch]), steps=steps, add_clean=add_clean)
             continue
-        batch.passes.forward += steps
-        batch.passes.backward += steps
-        G = batch.gradients(delta).G
+        climbed(batch, batch.ball, shares, NO_LABELS, G := np.zeros(len(batch.model.theta), F32))
+        batch.passes.forward += steps + 1
+        batch.passes.backward += steps + 1
         yield G + batch.gradients().G if add_clean else G

@@ -70,18 +70,38 @@ def parameter_gradient(
     return gradient
 
 
+def _listed_counts(net: Network, x: Matrix) -> tuple[Any, ...]:
+    """The entries that are not zero, if the network is an `mlp` and x holds counts of words."""
+    if net.sizes[1:-1] != (32,) or getattr(x, "dtype", None) != F32:
+        return ()
+    if getattr(x, "format", None) == "csr":
+        x.check_format()
+        return x.indptr.astype(np.int64), x.indices.astype(np.int64), x.data
+    if not is_matrix(x):
+        return ()
+    most = x.size // 3 + x.shape[1]
+    listed = np.empty(len(x) + 1, np.int64), np.empty(most, np.int64), np.empty(most, F32)
+    return listed if K.list_counts((x.T, *listed)) else ()
+
+
 @twin_of(plain_full_batch.full_batch)
 def full_batch(
     net: Network, x: Matrix, y: Labels, *, weight_decay: float, sample_weight: Array | None = None
 ) -> Any:
-    if not is_matrix(x) or not len(x):
+    if x.shape[1:] != net.sizes[:1] or not x.shape[0]:
         return NotImplemented
-    weights = np.ones(len(x), F32) if sample_weight is None else sample_weight
-    given = np.ascontiguousarray(x), np.ascontiguousarray(y), (weights / weights.sum()).astype(F32)
-    arguments = (sizes_array(net.sizes), net.theta, *given, weight_decay, room_for(net))
+    if listed := _listed_counts(net, x):
+        kernel, rows = K.full_batch_of_words, listed
+    elif is_matrix(x):
+        kernel, rows = K.full_batch, (np.ascontiguousarray(x),)
+    else:
+        return NotImplemented
+    weights = np.ones(x.shape[0], F32) if sample_weight is None else sample_weight
+    labelled = *rows, np.ascontiguousarray(y), (weights / weights.sum()).astype(F32)
+    arguments = sizes_array(net.sizes), net.theta, *labelled, weight_decay, room_for(net)
 
     def updates() -> Iterator[Update]:
-        while K.full_batch((*arguments, gradient := np.empty(len(net.theta), F32))):
+        while kernel((*arguments, gradient := np.empty(len(net.theta), F32))):
             yield Update(gradient)
         plain = in_numpy(plain_full_batch.full_batch)
         yield from plain(net, x, y, weight_decay=weight_decay, sample_weight=sample_weight)
