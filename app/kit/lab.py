@@ -13,6 +13,7 @@ from ..i18n import Message
 from . import derived, marks, says
 from .cards import Gallery
 from .charts import Chart
+from .entries import Entry
 from .exercises import Exercise
 from .export import Exported
 from .fields import TrainingSettings
@@ -88,6 +89,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     public_keys: the keys in an `Analysis` whose strings never come from an upload's rows. Any other
         string is withheld from those who may not read the rows.
     fit: the fitted line as the rows of a table, which are none if this run has no line.
+    typed_models: the visitor's own, where the settings give their scores and they are no rows.
     suspects: the rows of ``suspects.csv``, or None if this run judged no upload's labels. A run
         that has them counts them under "suspects" in its summary, and has no model to look inside.
     """
@@ -130,6 +132,7 @@ class Lab(Generic[S, TrialDetails, Details]):
     explanation: Callable[[], Json] = dict
     fit: Callable[[Result[S, Details]], list[Row]] | None = None
     suspects: Callable[[Result[S, Details]], list[Row] | None] = lambda result: None
+    typed_models: Callable[[Result[S, Details]], list[Entry]] = lambda result: []
     public_keys: Collection[str] = ()
     is_plugin: bool = field(default=False, init=False)
 

@@ -189,6 +189,8 @@ class Probe(Generic[S, T, Q]):
     show: turns that answer into cards for the page.
     form: how the page offers the probe for a finished run, or None if no model can be asked.
     check: raises `SettingsError` for an input that does not suit this model.
+    drift: for training that is so sensitive that rounding decides where it ends, how far an old
+        run's accuracies may move when it is trained again. It is then asked with a warning.
     """
 
     input: type[Q]
@@ -196,6 +198,7 @@ class Probe(Generic[S, T, Q]):
     show: Callable[[Json], list[Gallery]]
     form: Callable[[Result[S]], ProbeForm | None]
     check: Callable[[T, Q], None] = lambda inputs, question: None
+    drift: Callable[[T], float] = lambda inputs: 0
 
 
 @dataclass(frozen=True)
@@ -209,6 +212,7 @@ class OwnModels(Generic[S, T]):
     columns: the keys of what `score` returns.
     if_leaked: for scores that look like those of a model that was trained on the test's texts,
         what is left of them to report. For any others, None.
+    restated: an entry's scores on another run that has the same test, such as one with other axes.
     """
 
     row: Callable[[Result[S]], int]
@@ -218,6 +222,7 @@ class OwnModels(Generic[S, T]):
     labels: Row
     columns: Collection[str]
     if_leaked: Callable[[Result[S], Scores], Scores | None] = lambda result, scores: None
+    restated: Callable[[Result[S], Scores], Scores] = lambda result, scores: scores
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,14 @@ def test_a_model_goes_onto_the_chart_and_into_the_downloads_but_not_into_a_share
         student("#downloads summary").click()
         return student.download(student(f"[data-format='{format}']"))
 
-    assert id in json.dumps(json.loads(download("ipynb"))["cells"])
+    student.field("scale").locator("select").select_option("linear")
+    student.page.wait_for_url("**scale=linear**")
+    expect(student.until()("#lead")).to_contain_text(NAME)
+    student.tab("table")("#table input").fill("<img")
+    expect(student("#table tbody td:first-child")).to_have_text([NAME])
+    student("#table input").clear()
+    assert NAME in download("csv").decode().splitlines()[-1]
+    assert NAME in json.dumps(json.loads(download("ipynb"))["cells"])
     assert download("fit.csv").startswith(b"id_test,ood_test,scale,slope")
     picture = ElementTree.fromstring(download("column.svg"))
     assert (picture.get("width"), picture.get("viewBox").split()[2]) == ("3.25in", "312")

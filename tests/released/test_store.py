@@ -124,6 +124,21 @@ def test_a_runs_models_can_be_probed_replayed_and_downloaded(store):
             assert ends.items() <= row.items(), id
 
 
+def test_a_model_that_rounding_has_moved_still_answers_and_says_so(tmp_path):
+    """How far the oldest LLR model on text lands from its row depends on the processor."""
+    runs = unpacked(HERE / "store-0.1.0.zip", tmp_path)["runs"]
+    [then] = (
+        r for r in runs if r["experiment"] == "adversarial" and "toy" in r["params"]["dataset"]
+    )
+    row = [row["method"] for row in then["result"]["rows"]].index("llr")
+    with application(tmp_path) as server, server.http() as http:
+        place = f"/api/v1/runs/{then['id']}"
+        answer = http.post(f"{place}/probe", json={"row": row}).json()
+        is_exact = http.get(f"{place}/weights.npz", params={"row": row}).is_success
+    assert answer["galleries"]
+    assert answer["warning"] is None if is_exact else "not quite the model" in answer["warning"]
+
+
 def test_an_upload_opens_runs_again_and_keeps_its_rows_from_strangers(store):
     for then in store.uploads:
         now = store.http.get(f"/api/v1/datasets/{then['id']}").json()

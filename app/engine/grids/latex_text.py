@@ -44,9 +44,9 @@ _STAND_INS = r"""\def\standin#1#2{{\expandafter\def\csname u8:\detokenize{{#1}}\
 def _written(sign: str) -> str:
     if sign in _WRITTEN:
         return _WRITTEN[sign]
-    letter, *accents = unicodedata.normalize("NFD", sign)
-    if letter.isascii() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return rf"\{_ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", sign)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return rf"\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return sign
 
 

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -67,6 +68,12 @@ def checked_name(typed: str, kind: str = MODEL) -> str:
         problem = _("A model's name may have at most {limit} characters.")
         raise SettingsError({"name": problem.format(limit=MAX_NAME)})
     return name or (_("My model") if kind == MODEL else _("My method"))
+
+
+def _is_twin(one: Snapshot, row: int, other: Snapshot, other_row: int) -> bool:
+    """Whether two rows are the same trial, whatever it was expected to cost."""
+    first, second = one.trial_specs[row], other.trial_specs[other_row]
+    return replace(first, seconds=second.seconds) == second
 
 
 def _memory(exam: Exam) -> int:
@@ -170,6 +177,29 @@ class Entries:
         if isinstance(scores, Slip):
             raise SettingsError({"file": _("The method {problem}").format(problem=scores)})
         return await self._stored(Entry(id, run.id, name, scores, kind=kind, row=set_task.row))
+
+    def carried(self, entry: Entry, source: Snapshot, run: Snapshot) -> Entry | None:
+        """An entry of `source` as `run` would have scored it, if that has the very same test.
+
+        Both runs have finished. This blocks, and gives away nothing of their rows.
+        """
+        source, run, offer = source.whole(), run.whole(), run.experiment.own_models
+        if source.experiment is not run.experiment or not (source.result and run.result):
+            return None
+        if entry.row is not None:
+            rows = (n for n in range(len(run.trial_specs)) if _is_twin(source, entry.row, run, n))
+            if (row := next(rows, None)) is None:
+                return None
+            with suppress(Refusal):
+                if (
+                    self.task(source, entry.kind, entry.row).key
+                    == self.task(run, entry.kind, row).key
+                ):
+                    return replace(entry, run=run.id, row=row)
+        elif offer and _is_twin(source, offer.row(source.result), run, offer.row(run.result)):
+            scores = entry.scores if entry.leaked else offer.restated(run.result, entry.scores)
+            return replace(entry, run=run.id, scores=scores)
+        return None
 
     def _trial(self, run: Snapshot, row: int) -> tuple[Trial[Any], str]:
         """An entry is set beside the run's models, so today's code must train as theirs did."""

@@ -22,8 +22,11 @@ class Models:
     def __init__(self, jobs: OnDemandJobs, trials: Trials, datasets: Datasets) -> None:
         self._jobs, self._trials, self._datasets = jobs, trials, datasets
 
-    async def weights(self, run: Snapshot, row: int, client: str) -> bytes:
-        """One row's weights as the cache holds them. The row must not have diverged."""
+    async def weights(self, run: Snapshot, row: int, client: str, drift: float = 0) -> bytes:
+        """One row's weights as the cache holds them. The row must not have diverged.
+
+        drift: how far the accuracies of an older version's model may have moved.
+        """
         training, analysis = run.experiment.training, run.analysis
         assert training
         assert analysis
@@ -36,7 +39,7 @@ class Models:
             result: TrialResult = await self._jobs.run(job, client, Priority.VISITOR)
             weights, record = result.weights, result.record
         is_older = run.trial_specs[row].revision != training.revision
-        if is_older and not reproduces(json.loads(record)["scores"], analysis.rows[row]):
+        if is_older and not reproduces(json.loads(record)["scores"], analysis.rows[row], drift):
             raise Refusal(409, OUTDATED())
         return weights
 

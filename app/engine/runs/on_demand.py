@@ -57,7 +57,7 @@ def check_uploads(trial: Trial[Any], datasets: Datasets) -> None:
         raise Refusal(409, DATA_GONE())
 
 
-def reproduces(scores: Row, stored_row: Row) -> bool:
+def reproduces(scores: Row, stored_row: Row, drift: float = 0) -> bool:
     """Say whether a model that was trained again has the accuracies that its run shows."""
     shared = [name for name in stored_row if name in scores and stored_row[name] is not None]
     # A plug-in may call its scores anything.
@@ -67,7 +67,7 @@ def reproduces(scores: Row, stored_row: Row) -> bool:
     pairs = [(stored_row[name], scores[name]) for name in accuracies]
     # Rounding keeps a difference of exactly the tolerance within it.
     return bool(pairs) and all(
-        again is not None and round(abs(again - stored), 9) <= ACCURACY_TOLERANCE
+        again is not None and round(abs(again - stored), 9) <= max(ACCURACY_TOLERANCE, drift)
         for stored, again in pairs
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...errors import Refusal
-from ...i18n import phrase
+from ...i18n import phrase, say
 from ...kit.trial import Json
 from ..requests.request import digest
 from ..requests.validation import validated
@@ -17,6 +17,11 @@ from .snapshot import Snapshot
 
 NO_MODELS = phrase("probe.no-models", "This run has no model that can be asked.")
 DIVERGED = phrase("probe.diverged", "This model's training diverged, so it has no answers to give.")
+DRIFTED = phrase(
+    "probe.drifted",
+    "This is not quite the model in the run. That one's weights were not kept, so it was trained "
+    "again, and with this method rounding alone can move an accuracy by a few points.",
+)
 
 
 class Probes:
@@ -36,8 +41,20 @@ class Probes:
         trial, key = stored_trial(run, row)
         probe.check(trial.inputs, question)
 
-        weights = await self._models.weights(run, row, client)
+        weights = await self._models.weights(run, row, client, probe.drift(trial.inputs))
         call = Call(ask_model, (probe.ask, trial.inputs, weights, question), trial.content)
         job = single_call(digest(key, question.model_dump()), call)
         output: Json = json.loads(await self._jobs.run(job, client, Priority.PROBE))
         return output
+
+    async def warning(self, run: Snapshot, row: int, client: str) -> str | None:
+        """For a row that has just answered: whether its model only comes near the run's own."""
+        probe = run.experiment.probe
+        if probe and probe.drift(stored_trial(run, row)[0].inputs):
+            try:
+                await self._models.weights(run, row, client)
+            except Refusal as refusal:
+                if refusal.status != 409:
+                    raise
+                return say(DRIFTED())
+        return None

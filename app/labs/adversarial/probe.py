@@ -182,4 +182,9 @@ def form(result: AdversarialResult) -> ProbeForm | None:
     )
 
 
-PROBE = Probe(Question, ask, show, form, check)
+def drift(inputs: AdversarialInputs) -> float:
+    """These methods follow the sign or the direction of quantities as small as a rounding error."""
+    return 0.05 if inputs.method in ("smart", "vat", "llr") else 0
+
+
+PROBE = Probe(Question, ask, show, form, check, drift)

@@ -69,8 +69,12 @@ def _robustness(result: LineResult, id: Estimate, ood: Estimate) -> Estimate | N
 
 def score(result: LineResult, marks: Marks) -> Scores:
     tested = {column: proportion(int(hits.sum()), len(hits)) for column, hits in marks.items()}
-    height = _robustness(result, tested[ID], tested[OOD]) if OOD in tested else None
-    return {ID: tested[ID], OOD: tested.get(OOD), ROBUSTNESS: height}
+    return with_height(result, {ID: tested[ID], OOD: tested.get(OOD)})
+
+
+def with_height(result: LineResult, scores: Scores) -> Scores:
+    id, ood = scores[ID], scores[OOD]
+    return scores | {ROBUSTNESS: _robustness(result, id, ood) if id and ood else None}
 
 
 def if_leaked(result: LineResult, scores: Scores) -> Scores | None:
@@ -109,4 +113,5 @@ OWN_MODELS = OwnModels(
     {"baseline": False, "repeat": 0},
     (ID, OOD, ROBUSTNESS),
     if_leaked,
+    with_height,
 )

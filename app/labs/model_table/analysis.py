@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...data.tables import Accuracies
-from ...i18n import _
+from ...i18n import _, worded
 from ...kit.comparisons import Comparison
+from ...kit.entries import Entry
 from ...kit.intervals import Estimate, as_json, estimate
 from ...kit.on_the_line import ID, OOD, ROBUSTNESS, FitDetails, fit_table
 from ...kit.parts import Measure, Result
@@ -119,6 +120,13 @@ def own_model(params: TableSettings, models: Columns) -> Json | None:
     line = fit(Axis(params.scale, MARGIN), models.ids[models.fitted], models.oods[models.fitted])
     height = line and float(line.effective_robustness(np.array(at_home), np.array(shifted)))
     return {"model": params.own_name, ID: at_home, OOD: shifted, ROBUSTNESS: height}
+
+
+def typed_models(result: TableResult) -> list[Entry]:
+    if not (own := result.summary.get("own")):
+        return []
+    scores = {c: None if own[c] is None else Estimate(own[c]) for c in (ID, OOD, ROBUSTNESS)}
+    return [Entry("", "", worded(result.params.own_term), scores)]
 
 
 def measures(result: TableResult) -> list[Measure]:

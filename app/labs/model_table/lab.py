@@ -7,7 +7,7 @@ from ...kit.lab import Lab
 from ...kit.on_the_line import COLUMNS
 from ...kit.parts import Arms, Column
 from ...kit.questions import Question
-from .analysis import fitted_line, measures
+from .analysis import fitted_line, measures, typed_models
 from .examples import examples
 from .figures import figures
 from .findings import findings, summarise
@@ -80,6 +80,7 @@ MODEL_TABLE = Lab(
     measures=measures,
     public_keys=("id", "ood"),
     fit=fitted_line,
+    typed_models=typed_models,
     columns={
         "model": Column(N_("Model")),
         "group": Column(N_("Group"), labels=GROUP_NAMES | SPLIT_NAMES),

@@ -1,13 +1,15 @@
 """A report is one HTML file with working charts, which needs no server and no network."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ...engine.grids.arms import told_apart
 from ...engine.requests.schema import schema
 from ...engine.requests.wording import Choices, setting_texts
 from ...engine.runs.snapshot import Snapshot
-from ...i18n import _, language, say
+from ...i18n import Rounded, _, language, say
 from ...kit.charts import Chart
+from ...kit.entries import LEAKED, Entry
+from ...kit.parts import Column
 from ...kit.trial import Json
 from ..http.assets import assets
 from ..http.libraries import Libraries
@@ -41,6 +43,25 @@ def _settings(
     return [(fields[name]["title"], name, text) for name, text in (texts[0] | several).items()]
 
 
+def _scores(entry: Entry, columns: Mapping[str, Column]) -> list[tuple[str, str]]:
+    """Each of an entry's scores in words, beside its label."""
+
+    def written(value: float, column: Column) -> str:
+        if column.format == "points":
+            return f"{Rounded(100 * value):+z.1f}".replace("-", "−")
+        return f"{Rounded(value):.1%}" if column.format == "percent" else f"{value:,.10g}"
+
+    scores = []
+    for name, score in entry.scores.items():
+        column = columns[name]
+        text = written(score.mean, column) if score else "–"
+        if score and score.low is not None and score.high is not None:
+            ends = {"low": written(score.low, column), "high": written(score.high, column)}
+            text += f" ({_('95% interval: {low} to {high}').format(**ends)})"
+        scores.append((_(column.label), text))
+    return scores
+
+
 def report(
     libraries: Libraries,
     runs: Sequence[Snapshot],
@@ -50,6 +71,7 @@ def report(
     *,
     further: Sequence[str] = (),
     pinned: Snapshot | None = None,
+    own: Sequence[Entry] = (),
     heading: str = "",
     question: str = "",
 ) -> bytes:
@@ -60,16 +82,18 @@ def report(
     """
     experiment = runs[0].experiment
     fields = schema(experiment.settings)["properties"]
-    own = [] if varied or not (analysis := runs[0].analysis) else analysis.findings
+    found = [] if varied or not (analysis := runs[0].analysis) else analysis.findings
     page = environment.get_template("report.html").render(
         lang=language(),
         policy=POLICY,
         title=_(experiment.title),
         heading=heading or _(experiment.question),
         question=question,
-        findings=[*map(say, own), *further],
+        findings=[*map(say, found), *further],
         headline=not varied,
         pinned_changes=_changes(pinned, runs[0], fields, choices) if pinned else [],
+        own=[(entry, _scores(entry, experiment.columns)) for entry in own],
+        leaked=_(LEAKED),
         charts=charts,
         figures=[chart.figure for chart in charts],
         settings=_settings(runs, varied, fields, choices),

@@ -4,12 +4,12 @@ from functools import partial
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from ...engine.runs.own_rows import own_entries
 from ..grids.answers import GridRuns, findings_and_charts
 from ..grids.routes import FinishedGrid
 from ..http.libraries import Libraries, libraries
 from ..http.openapi import media, problems
 from ..http.readers import for_anyone
-from ..runs import answers
 from ..runs.routes import download
 from .report import SERVED_POLICY, report
 from .screens import FoundScreen, Screen
@@ -27,13 +27,9 @@ def _sandboxed(response: Response) -> Response:
 @router.get("/runs/{run}/report.html", response_class=Response, tags=["Runs"])
 async def get_report(request: Request, screen: FoundScreen) -> Response:
     """One page with the findings, charts and settings, which opens with no server or network."""
-    run, pinned, entry, grid = screen.run, screen.pinned, screen.entry, screen.grid
-    drawn = run.serial, pinned and pinned.serial, entry and entry.id, grid and grid.key
-    key = drawn, screen.title, screen.question
-    name = f"{run.experiment.id}-{run.id[:8]}.html"
-    read = [run, pinned, *(grid.runs if grid else ())]
+    name = f"{screen.run.experiment.id}-{screen.run.id[:8]}.html"
     make = partial(_run_report, libraries(request), screen)
-    return _sandboxed(await download(request, key, name, make, read))
+    return _sandboxed(await download(request, screen.key, name, make, screen.runs))
 
 
 @router.get("/grids/report.html", response_class=Response, tags=["Grids"])
@@ -44,19 +40,17 @@ async def get_grid_report(request: Request, grid: FinishedGrid) -> Response:
 
 
 def _run_report(libraries: Libraries, screen: Screen) -> bytes:
-    charts, pinned = answers.charts_with(screen.run, screen.pinned, screen.entry), screen.pinned
-    further, of_grid = findings_and_charts(screen.grid) if screen.grid else ([], [])
-    charts = [*charts[:1], *of_grid, *charts[1:]]
-    heading, question = screen.title, screen.question
+    further, charts = screen.findings_and_charts()
     return report(
         libraries,
         [screen.run],
         charts,
         screen.choices,
         further=further,
-        pinned=pinned,
-        heading=heading,
-        question=question,
+        pinned=screen.pinned,
+        own=own_entries(screen.run, screen.entries),
+        heading=screen.title,
+        question=screen.question,
     )
 
 

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ...engine.runs.snapshot import WITHHELD, Snapshot
 from ...errors import Refusal
@@ -12,6 +12,7 @@ from ...i18n import phrase
 from ..http.addresses import public_base
 from ..http.lookups import FoundRun, client, runs
 from ..http.openapi import media, problems
+from ..http.readers import for_anyone
 from ..runs import answers
 from ..runs.routes import attachment, download, finished
 from .notebook import notebook
@@ -77,12 +78,13 @@ async def get_suspects(request: Request, run: FoundRun) -> Response:
 
 @router.get(
     "/runs/{run}/notebook.ipynb",
+    dependencies=[Depends(for_anyone)],
     response_class=Response,
     responses={200: {"content": {NOTEBOOK: {"schema": {"type": "object"}}}}} | problems(422),
 )
 async def get_notebook(request: Request, screen: FoundScreen) -> Response:
-    """A Jupyter notebook that runs these settings again and draws their charts."""
-    datasets, run = request.app.state.datasets, screen.run
-    file = await asyncio.to_thread(notebook, screen, public_base(request), datasets)
+    """A Jupyter notebook that draws the run's charts by itself, and can run it again."""
+    base, run = public_base(request), screen.run
+    file = await asyncio.to_thread(notebook, screen, base, request.app.state.datasets)
     name = f"{run.experiment.id}-{run.id[:8]}.ipynb"
     return attachment(Response(file, media_type=NOTEBOOK), name)

@@ -75,6 +75,7 @@ class View(BaseModel):
     guess: GuessAnswer | None = Field(description="How a guess at that first one is judged.")
     bench: ProbeForm | None = Field(description="How to offer a probe, once the run is done.")
     labels: dict[str, dict[str, str]] = Field(description="Names for the values of columns.")
+    own_rows: list[dict[str, Any]] = Field(description="A row for each model of your own.")
 
 
 class ProbeQuestion(Settings):
@@ -86,6 +87,7 @@ class ProbeAnswer(BaseModel):
     row: int
     output: dict[str, Any]
     galleries: list[Gallery] = Field(description="The same answer, as the page draws it.")
+    warning: str | None = Field(description="Says so if this is not quite the row's own model.")
 
 
 class Health(BaseModel):

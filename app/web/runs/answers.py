@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from ...engine.pins import with_pinned
 from ...engine.runs.documents import Claim, Progress, RunDocument, RunResult
+from ...engine.runs.own_rows import own_rows, rows_with
 from ...engine.runs.snapshot import WITHHELD, Snapshot
 from ...engine.runs.table import joined_rows, to_csv
 from ...i18n import _, say
@@ -96,7 +97,7 @@ def run_figures(run: Snapshot, pinned: Snapshot | None, entries: Sequence[Entry]
     return figures(charts_with(run, pinned, *entries))
 
 
-def view(run: Snapshot) -> bytes:
+def view(run: Snapshot, entries: Sequence[Entry] = ()) -> bytes:
     experiment, result = run.experiment, run.result
     probe = not run.is_withheld and experiment.probe
     return (
@@ -106,23 +107,19 @@ def view(run: Snapshot) -> bytes:
             guess=guess_answer(experiment, result) if result else None,
             bench=probe.form(result) if probe and result and run.status == "done" else None,
             labels=experiment.row_labels(result) if result else {},
+            own_rows=own_rows(run, entries),
         )
         .model_dump_json()
         .encode()
     )
 
 
-def run_table(run: Snapshot) -> bytes:
-    return spreadsheet(_rows(run))
+def run_table(run: Snapshot, entries: Sequence[Entry] = ()) -> bytes:
+    return spreadsheet(rows_with(run, entries))
 
 
 def joined_table(settings: Sequence[str], runs: Sequence[Snapshot]) -> bytes:
-    return spreadsheet(joined_rows(settings, [(run.params, _rows(run)) for run in runs]))
-
-
-def _rows(run: Snapshot) -> list[Row]:
-    analysis = run.analysis
-    return analysis.rows if analysis else []
+    return spreadsheet(joined_rows(settings, [(run.params, rows_with(run, ())) for run in runs]))
 
 
 def spreadsheet(rows: Sequence[Row]) -> bytes:

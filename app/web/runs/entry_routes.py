@@ -13,10 +13,10 @@ from ...i18n import _
 from ...kit import exercises
 from ...kit.entries import LEAKED, MODEL, Entry
 from ..http.addresses import public_base
-from ..http.lookups import FoundRun, client, runs
+from ..http.lookups import FoundRun, client, found_run, runs
 from ..http.openapi import media, problems
 from ..uploads.received_files import received
-from .routes import attachment, finished
+from .routes import attachment, drawn_entry, finished
 
 ZIP = "application/zip"
 NPZ = "application/octet-stream"
@@ -215,7 +215,15 @@ async def add_entry(
     return EntryDocument.of(entry, request)
 
 
-@router.get("/entries/{entry}")
-async def get_entry(request: Request, entry: str) -> EntryDocument:
+@router.get("/entries/{entry}", responses=problems(422))
+async def get_entry(
+    request: Request,
+    entry: str,
+    run: Annotated[str, Query(description="Another run with the same test, to score it on.")] = "",
+) -> EntryDocument:
     """An entry's scores and its link."""
-    return EntryDocument.of(await runs(request).entries.get(entry), request)
+    if run:
+        found = await drawn_entry(request, await found_run(request, run), entry)
+    else:
+        found = await runs(request).entries.get(entry)
+    return EntryDocument.of(found, request)

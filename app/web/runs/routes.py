@@ -35,8 +35,7 @@ Wait = Annotated[
     float, Query(ge=0, le=60, description="Seconds to wait for the run to end before answering.")
 ]
 Pin = Annotated[str, Query(description="Another run to draw into the same charts.")]
-EntryId = Annotated[str, Query(description="An entry of this run to draw into its charts.")]
-EntryIds = Annotated[str, Query(description="Entries of this run to draw, separated by commas.")]
+EntryIds = Annotated[str, Query(description="Entries to include, separated by commas.")]
 
 router = APIRouter(tags=["Runs"], responses=problems(404))
 
@@ -90,12 +89,17 @@ async def pinned_run(request: Request, run: Snapshot, pin: str) -> Snapshot | No
     return pinned
 
 
-async def drawn_entry(request: Request, run: Run, id: str) -> Entry | None:
-    """Return the entry with this id, if one is given, to be drawn into the charts of `run`."""
-    entry = await runs(request).entries.get(id) if id else None
-    if entry and entry.run != run.id:
-        raise SettingsError({"entry": _("That entry was scored on another run.")})
-    return entry
+async def drawn_entry(request: Request, run: Run, id: str) -> Entry:
+    """Return the entry with this id as `run` scores it. Any run with the same test will do."""
+    service = runs(request)
+    if (entry := await service.entries.get(id)).run == run.id:
+        return entry
+    source = await service.find(entry.run)
+    if source and source.status == run.status == "done":
+        carry = partial(service.entries.carried, entry, source.snapshot, run.snapshot)
+        if carried := await asyncio.to_thread(carry):
+            return carried
+    raise SettingsError({"entry": _("That entry was scored on another run, with another test.")})
 
 
 async def drawn_entries(request: Request, run: Run, ids: str) -> list[Entry]:
@@ -104,7 +108,7 @@ async def drawn_entries(request: Request, run: Run, ids: str) -> list[Entry]:
     if len(asked) > most:
         problem = _("This run's charts can show at most {limit} of your entries at once.")
         raise SettingsError({"entry": problem.format(limit=most)})
-    return [entry for id in asked if (entry := await drawn_entry(request, run, id))]
+    return [await drawn_entry(request, run, id) for id in asked if id]
 
 
 def finished(run: Run) -> Snapshot:
@@ -173,23 +177,25 @@ async def get_figures(
     return await cached_response(request, key, make, of=[snapshot, pinned])
 
 
-@router.get("/runs/{run}/view", response_model=View)
-async def get_view(request: Request, run: FoundRun) -> Response:
+@router.get("/runs/{run}/view", response_model=View, responses=problems(422))
+async def get_view(request: Request, run: FoundRun, entry: EntryIds = "") -> Response:
     """Examples of the run's data, its headline accuracies, and what can be probed."""
     snapshot = await runs(request).latest(run)
-    make = partial(answers.view, snapshot)
-    return await cached_response(request, ("view", snapshot.serial), make, of=[snapshot])
+    make = partial(answers.view, snapshot, await drawn_entries(request, run, entry))
+    return await cached_response(request, ("view", snapshot.serial, entry), make, of=[snapshot])
 
 
 @router.get(
-    "/runs/{run}/rows.csv", response_class=Response, responses=media("text/csv") | problems(409)
+    "/runs/{run}/rows.csv",
+    response_class=Response,
+    responses=media("text/csv") | problems(409, 422),
 )
-async def get_rows(request: Request, run: FoundRun) -> Response:
-    """The rows of a finished run."""
+async def get_rows(request: Request, run: FoundRun, entry: EntryIds = "") -> Response:
+    """The rows of a finished run. Your own models come last, marked in the column `own`."""
     snapshot = finished(run)
     name = f"{run.experiment.id}-{run.id[:8]}.csv"
-    make = partial(answers.run_table, snapshot)
-    return await download(request, snapshot.serial, name, make, [snapshot])
+    make = partial(answers.run_table, snapshot, await drawn_entries(request, run, entry))
+    return await download(request, (snapshot.serial, entry), name, make, [snapshot])
 
 
 @router.post(
@@ -199,7 +205,11 @@ async def probe_model(request: Request, run: FoundRun) -> ProbeAnswer:
     """Ask one row's model about one input. It is trained again if its weights were evicted."""
     question = validated(ProbeQuestion, await json_object(request))
     snapshot = finished(run)
-    output = await runs(request).probes.ask(snapshot, question.row, question.input, client(request))
+    probes, name = runs(request).probes, client(request)
+    output = await probes.ask(snapshot, question.row, question.input, name)
+    warning = await probes.warning(snapshot, question.row, name)
     probe = snapshot.experiment.probe
     assert probe
-    return ProbeAnswer(row=question.row, output=output, galleries=probe.show(output))
+    return ProbeAnswer(
+        row=question.row, output=output, galleries=probe.show(output), warning=warning
+    )

@@ -14,8 +14,8 @@ import { lab } from "./page.js";
  * @property {string | null} preset This preset's question heads the page, although other settings
  *   have been changed since it was chosen.
  * @property {string | null} run This stored run is shown, instead of running the settings.
- * @property {{id: string, run: string} | null} [entry] This model of the visitor's own is drawn in,
- *   for as long as the screen shows that run.
+ * @property {{id: string} | null} [entry] This model or method of the visitor's own is drawn in, for
+ *   as long as the screen's run has the test that it was scored on.
  */
 /** @typedef {{vary: Record<string, string>, score: string | null}} Grid The server reads and writes its values' text. */
 

@@ -32,7 +32,9 @@ export async function download(finished, format) {
   if (!finished) return reportDropped([_("Nothing was downloaded, because these settings have no finished run.")]);
   if (!(format in PATHS)) return saveLeadChart(format);
   try {
-    const query = ["html", "ipynb"].includes(format) ? screenQuery(finished) : {};
+    /** @type {Record<string, string>} */
+    const own = format === "csv" ? { entry: finished.entry ?? "" } : {};
+    const query = ["html", "ipynb"].includes(format) ? screenQuery(finished) : own;
     const file = await apiFile(`runs/${finished.run}${PATHS[format]}`, { query });
     save(file, `${lab.experiment.id}-${finished.run.slice(0, 8)}.${format}`);
   } catch (error) {

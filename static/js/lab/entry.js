@@ -26,22 +26,22 @@ function resultOf(entry) {
 }
 
 /**
- * Shows the scores of a screen's entry. Gives its id, unless it cannot be drawn.
+ * Shows the scores of a screen's entry on its finished run. Gives its id, unless it cannot be drawn.
  * @param {Screen["entry"]} wanted
+ * @param {string} run
  * @param {import("../core/api.js").Waiting} options
  */
-export async function findEntry(wanted, options) {
+export async function findEntry(wanted, run, options) {
   result.replaceChildren();
   if (!wanted) return undefined;
   try {
     /** @type {Api.Entry} */
-    const entry = await apiWithRetry(`entries/${encodeURIComponent(wanted.id)}`, options);
-    if (entry.run !== wanted.run) throw new Refusal({ detail: _("That entry was scored on another run.") });
-    result.replaceChildren(...resultOf(entry));
+    const entry = await apiWithRetry(`entries/${encodeURIComponent(wanted.id)}`, { ...options, query: { run } });
+    if (entry.kind === "model") result.replaceChildren(...resultOf(entry));
     return entry.id;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    reportDropped([error.message]);
+    reportDropped([error.problem.status === 422 ? _("Your entry was scored on another test, so it has left the chart.") : error.message]);
     return undefined;
   }
 }
@@ -67,8 +67,8 @@ export function offerEntries(finished, draw) {
 
   /** @param {Blob} body */
   async function send(body) {
-    const { id, run } = await api(`runs/${await runId()}/entries`, { method: "POST", body, query: { name: name.value } });
-    await draw({ id, run });
+    const { id } = await api(`runs/${await runId()}/entries`, { method: "POST", body, query: { name: name.value } });
+    await draw({ id });
   }
 
   const remove = button(_("Take it off the chart"), () => draw(null), { class: "quiet entry-remove" });

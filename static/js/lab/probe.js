@@ -86,11 +86,11 @@ function createColumn(row, wish) {
     try {
       /** @param {string} text */
       const onWait = (text) => setText(note, text);
-      const { galleries } = await apiWithRetry(`runs/${runId}/probe`, { json, signal, onWait });
+      const { galleries, warning } = await apiWithRetry(`runs/${runId}/probe`, { json, signal, onWait });
       body.replaceChildren(...galleries.map(gallery));
       $("#probe-answers").classList.toggle("wordless", !body.querySelector(".passage"));
       answered = json;
-      setText(note, "");
+      setText(note, warning ?? "");
     } catch (error) {
       setText(note, failureMessage(error));
       answered = null;

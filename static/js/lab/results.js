@@ -98,18 +98,19 @@ function showView(run, { examples, bench }) {
 /**
  * Draws one run as it fills in, until `options.signal` aborts. `update` takes each state on the
  * way, and `finish` takes the last.
- * @param {{pin?: string, entry?: string}} drawnIn These are the ids of a pinned run and an entry.
+ * @param {string | undefined} pin This is the id of a pinned run.
  * @param {Waiting} options
  */
-export function createDrawing({ pin, entry }, options) {
+export function createDrawing(pin, options) {
   /**
    * @param {Api.Run} run
    * @param {Waiting} waiting
    * @param {Api.View | null} [view] Only a finished run has one.
+   * @param {string} [entry]
    */
-  async function draw(run, waiting, view = null) {
+  async function draw(run, waiting, view = null, entry = undefined) {
     if (!run.result) return;
-    const query = { ...(pin && pin !== run.id && { pin }), ...(entry && view && { entry }) };
+    const query = { ...(pin && pin !== run.id && { pin }), ...(entry && { entry }) };
     /** @type {Api.Figure[]} */
     const charts = await apiWithRetry(`runs/${run.id}/figures`, { ...waiting, query });
     const { partial } = run.result;
@@ -147,15 +148,18 @@ export function createDrawing({ pin, entry }, options) {
       showBeforeChart(run);
       drafts.update(run);
     },
-    /** @param {Api.Run} run */
-    async finish(run) {
+    /**
+     * @param {Api.Run} run
+     * @param {string} [entry] This is the id of an entry to draw in.
+     */
+    async finish(run, entry) {
       drafts.stop();
       if (!awaitsGuess) showBeforeChart(run);
       /** @type {Api.View} */
-      const view = await apiWithRetry(`runs/${run.id}/view`, options);
+      const view = await apiWithRetry(`runs/${run.id}/view`, { ...options, query: entry ? { entry } : {} });
       await judgeGuess(run.id, view, options.signal);
       await untilVisible(options.signal);
-      await draw(run, options, view);
+      await draw(run, options, view, entry);
     },
   };
 }

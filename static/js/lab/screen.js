@@ -106,10 +106,8 @@ function go(plan, isStep = true) {
 function accept({ screen, resolution }, lost, isStep) {
   const before = shown?.screen;
   const preset = presetOf(resolution, screen.preset);
-  const isEntryLeft = Boolean(screen.entry) && screen.entry?.run !== resolution.run;
   screen = {
     ...screen,
-    entry: isEntryLeft ? null : screen.entry,
     given: resolution.overrides,
     query: resolution.query,
     preset: preset && !isExactly(preset, resolution) ? preset.id : null,
@@ -124,13 +122,18 @@ function accept({ screen, resolution }, lost, isStep) {
 
   startChange(isStep ? () => showScreen(before) : null);
   reportDropped(lost);
-  if (isEntryLeft) reportDropped([_("Your model was tested on the earlier run, so it has left the chart.")]);
 
   if (isStep) for (const notice of $$(".ignored")) notice.remove();
   $("#stored").hidden = !screen.run;
   $("#reset").hidden = same(screen.given, home.given);
   $("#open-grid").hidden = !variable(resolution.unused).length;
   $("a#open-whole").href = shareLink(screen);
+}
+
+/** Takes an entry that cannot be drawn out of the screen and its address. */
+function dropEntry() {
+  shown = { ...shown, screen: { ...shown.screen, entry: null } };
+  record(shown.screen, false);
 }
 
 /**
@@ -150,15 +153,16 @@ async function compute({ screen: { given, pin, grid, entry: wanted, run: storedI
     await follow({ experiment, settings: pin.given, id: pinned.run }, { ...options, onRun });
   }
   if (resolution.downloads.length) say(_("Fetching the data…"));
-  const entry = await findEntry(wanted, options);
-  const results = createDrawing({ pin: pinned?.run, entry }, options);
+  const results = createDrawing(pinned?.run, options);
   /** @param {Api.Run} run */
   const onRun = (run) => {
     showProgress(run);
     results.update(run);
   };
   const run = await follow({ experiment, settings: given, id: resolution.run, stored: Boolean(storedId) }, { ...options, onRun });
-  await results.finish(run);
+  const entry = await findEntry(wanted, run.id, options);
+  if (wanted && !entry) dropEntry();
+  await results.finish(run, entry);
   // A stored run whose settings no longer resolve, as when its upload is gone, cannot be run again.
   if (!storedId || lab.resolution) await offerRepeats(run, resolution, (repeats) => changeSetting("repeats", repeats), options);
   const varied = grid ? await runGrid(grid, given, options.signal) : undefined;
@@ -214,7 +218,7 @@ export function showScreen(screen, isStep = true) {
  * @param {string | null} entryId
  */
 export function start(linked, entryId) {
-  const entry = entryId ? { id: entryId, run: opened.run } : null;
+  const entry = entryId ? { id: entryId } : null;
   const screen = { ...linked, entry, given: opened.overrides, query: opened.query, pin: lab.pin, run: stored?.run ?? null };
   home = linkedScreen(screen);
   go(async () => ({ screen, resolution: opened }), false);

@@ -84,7 +84,7 @@ export function createTable(onMatches) {
     const cell = (text, place) => el("td", { class: !isWords(columns[place]) && "figure" }, text);
     /** @param {Line} line */
     const drawn = (line) =>
-      el("tr", {}, merged > 0 && describingCell(line, columns.slice(0, merged)), line.cells.map(cell).slice(merged));
+      el("tr", { class: line.row.own === true && "own" }, merged > 0 && describingCell(line, columns.slice(0, merged)), line.cells.map(cell).slice(merged));
     body.replaceChildren(...listed.slice(0, limit).map(drawn));
     [...head.children].forEach((heading, place) => {
       heading.toggleAttribute("hidden", place > 0 && place < merged);
@@ -141,24 +141,27 @@ export function createTable(onMatches) {
     /** Gives the text that is searched for, and whether any row matches it. */
     searched: () => ({ text: boxes[0].value, isFound: found()?.length !== 0 }),
     /**
-     * A finished run's `view` adds the names that the charts and the probe give to its rows.
+     * A finished run's `view` adds the names that the charts and the probe give to its rows,
+     * and the visitor's own models, which are listed first.
      * @param {Api.Row[]} rows
      * @param {Api.View | null} view
      */
     show(rows, view) {
-      const next = columnsOf(rows, view?.labels ?? {});
+      const own = view?.own_rows ?? [];
+      const next = columnsOf([...rows, ...own], view?.labels ?? {});
       if (String(next.map(({ name }) => name)) !== String(columns.map(({ name }) => name))) {
         [columns, order] = [next, null];
         head.replaceChildren(...columns.map(heading));
       }
       columns = next;
-      lines = rows.map((row, index) => {
+      lines = [...rows, ...own].map((row, index) => {
         const cells = columns.map((column) => cellText(row[column.name], column));
         const [names, numbers] = ["string", "number"].map((type) =>
           columns.flatMap(({ name }, place) => (typeof row[name] === type ? [cells[place], String(row[name])] : [])),
         );
         return { index, row, cells, terms: termsOf([...names, view?.bench?.models[index] ?? ""], numbers) };
       });
+      lines.unshift(...lines.splice(rows.length));
       section.hidden = !rows.length;
       draw();
       if (boxes[0].value) highlight();
