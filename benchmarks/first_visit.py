@@ -11,7 +11,7 @@ from tests.browser.visitor import PATIENCE, PHONE, in_class
 
 NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 1.6e6 / 8}
 NETWORK["uploadThroughput"] = 0.75e6 / 8
-TARGETS = {"question": 3, "finding": 3, "controls": 3, "chart": 10}  # seconds
+TARGETS = {"question": 3, "finding": 3, "controls": 3, "chart": 5}  # seconds
 VISITS = 3
 
 # Scripts make the controls, so a control that is there works.

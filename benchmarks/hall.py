@@ -21,7 +21,7 @@ from benchmarks import class_hall, crowds, heavy_users, lesson_hall
 from benchmarks.first_visit import first_visit
 from benchmarks.hand_ins import hand_ins
 from benchmarks.homework import homework
-from benchmarks.serving import serve
+from benchmarks.serving import provide, serve
 from shiftlab.teaching.lessons.store import BUILT_IN
 from shiftlab.web.http.listening import allow_many_connections
 
@@ -89,6 +89,7 @@ def measure(name, students, python=None, **options):
         memory_samples(server) as samples,
     ):
         scenario = SCENARIOS[name](server, http, students, **options)
+        provide(server, "plotly")
         found = asyncio.run(asyncio.wait_for(scenario, PATIENCE))
         met, seconds = found if name in SHARES else (found, None)
         print(f"  memory: {max(samples) / 1e6:.0f} MB", flush=True)

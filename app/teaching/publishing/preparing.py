@@ -8,6 +8,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
@@ -70,6 +71,7 @@ class Preparation:
     failure: why the preparation failed, or else why the last of `failed` did.
     kept_until: the Unix time until which its replays are protected. None until it has been done.
     no_download: why runs that need a download are passed over without a try, if they are.
+    no_python: why the server lacks the runtime that the lesson's exercises need, if it does.
     askers: the clients that want it. Nobody but the lecturer stops what another client wants.
     """
 
@@ -81,6 +83,7 @@ class Preparation:
     failure: Failure | None = None
     kept_until: float | None = None
     no_download: Refusal | None = None
+    no_python: Refusal | None = None
     task: asyncio.Task[None] | None = None
     askers: set[str] = field(default_factory=set)
 
@@ -112,10 +115,12 @@ class Preparer:
         checker: Checker,
         give_way: Callable[[], Awaitable[None]],
         draw: Callable[[Coverage, Point, Run], Awaitable[None]],
+        fetch_python: Callable[[], Awaitable[object]],
     ) -> None:
         """`give_way` is awaited before each run. `draw` then makes what a page will ask for."""
         self._runs, self._experiments, self._checker = runs, experiments, checker
         self._room, self._give_way, self._draw = QUOTA_SHARE * quota_bytes, give_way, draw
+        self._fetch_python = fetch_python
         self._started = LRUCache[str, Preparation](32)
         self._running: dict[str, Preparation] = {}
 
@@ -152,6 +157,8 @@ class Preparer:
                     for _lane in range(min(self._runs.pool.size, MAX_LANES))
                 ]
                 whole.create_task(self._check(preparation, lanes))
+                if not preparation.no_download:
+                    preparation.no_python = await self.get_python(preparation.coverage.steps)
         except TimeoutError:
             preparation.status, preparation.failure = "failed", Failure(503, LATE(hours=MAX_HOURS))
         except ExceptionGroup as errors:
@@ -168,6 +175,15 @@ class Preparer:
                 preparation.kept_until = None
             else:
                 preparation.status, preparation.kept_until = "done", until
+
+    async def get_python(self, steps: Sequence[Step]) -> Refusal | None:
+        """Fetch the runtime if a step is an exercise, or say why not. An export does without it."""
+        try:
+            if any(step.exercise for step in steps):
+                await self._fetch_python()
+        except Refusal as refusal:
+            return refusal
+        return None
 
     async def _check(self, preparation: Preparation, lanes: list[asyncio.Task[None]]) -> None:
         await asyncio.gather(*lanes)
@@ -235,6 +251,9 @@ class Preparer:
         whole = run.snapshot.whole()  # The recordings go only into the cache.
         for index in point.steps:
             await recordings(runs, steps[index], whole, client)
+            if exercise := steps[index].exercise:
+                with suppress(Refusal):  # The lesson's check says why it cannot be set.
+                    await runs.entries.materials(whole, exercise.kind, client)
         await runs.replays.pin(whole, until)
         return run
 

@@ -98,6 +98,10 @@ class Libraries:
         self._fetches: dict[str, Future[list[LibraryFile]]] = {}
         self._failed_at: dict[str, float] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A large run's report is written in another process, which reads the folder for itself."""
+        return Libraries, (self._datasets,)
+
     def plotly(self, figures: Iterable[Json] = ()) -> LibraryFile:
         """Give the smallest Plotly here that can draw `figures`. It waits for no download."""
         types = {trace.get("type", "scatter") for figure in figures for trace in figure["data"]}

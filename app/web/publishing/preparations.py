@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 from fastapi import FastAPI, Request
 
+from ...data.public.files import PYODIDE
 from ...engine.runs.run import Run
 from ...engine.runs.service import Runs
 from ...errors import Refusal, ShiftlabError
@@ -70,6 +71,7 @@ class Preparations:
             checker=self.checker,
             give_way=traffic.give_way,
             draw=self._draw,
+            fetch_python=lambda: asyncio.wrap_future(app.state.libraries.fetch(PYODIDE)),
         )
         self._coverages = LRUCache[Any, Coverage](16)
         # Planning takes up to a few seconds. One at a time leaves the other cores to the class.

@@ -70,6 +70,9 @@ class PreparationDocument(BaseModel):
             summary="",
         )
         sentences = [document._coverage(), *document._state(runs.pool.size)]
+        if preparation.no_python:
+            lacking = _("The lesson's exercises cannot run in the page yet. {reason}")
+            sentences.append(lacking.format(reason=preparation.no_python))
         document.summary = ("" if language() == "zh" else " ").join(sentences)
         return document
 

@@ -18,6 +18,7 @@ from ...i18n import _, phrase
 from ...kit.entries import Entry
 from ..http.addresses import public_base
 from ..http.bodies import Body, BodyCache, accepts_gzip, stream
+from ..http.libraries import libraries
 from ..http.lookups import FoundRun, client, found_run, json_object, runs
 from ..http.openapi import PROBE_BODY, media, problems
 from ..http.schemas import Figure, ProbeAnswer, ProbeQuestion, View
@@ -53,6 +54,8 @@ async def cached_response(
     read = [run for run in of if run]
     # A serial also says what its reader may see, so a body never reaches one who may see less.
     key = key, *(run.serial for run in read)
+    if media_type == "text/html":  # A page names Plotly, whose small bundle may have come since.
+        key = key, libraries(request).plotly().digest
     body = await bodies.body(key, make, runs(request).analyser.offload(*read))
     return body.response(request, media_type)
 

@@ -7,9 +7,8 @@ import { scoresOf } from "../components/exercise/scores.js";
 import { Refusal, apiFile, apiWithRetry, failureMessage } from "../core/api.js";
 import { $, button, el, setText } from "../core/dom.js";
 import { _ } from "../core/page.js";
-import { shareLink } from "./address.js";
 import { lab } from "./page.js";
-import { finished, settled } from "./screen.js";
+import { finished, settled, showScreen } from "./screen.js";
 
 /** @import { Waiting } from "../core/api.js" */
 
@@ -22,11 +21,20 @@ const NAMES = { attack: _("An attack"), defence: _("A defence") };
  */
 async function findTask(kind, waiting) {
   waiting.onWait(_("Waiting for the run on screen to finish…"));
-  const run = (await finished())?.run;
+  const { run, entry } = (await finished()) ?? {};
   if (!run) throw new Refusal({ detail: _("There is no finished run on screen to test a method on.") });
   /** @type {Api.TaskDocument} */
   const task = await apiWithRetry(`runs/${run}/exercises/${kind}`, waiting);
-  return { run, task, settings: (await settled())?.resolution.overrides ?? {} };
+  return { run, task, hasEntry: Boolean(entry), settings: (await settled())?.resolution.overrides ?? {} };
+}
+
+/**
+ * The screen's entry is on its main chart, and in its link, table and downloads.
+ * @param {Api.Entry | null} entry
+ */
+async function putOnScreen(entry) {
+  const shown = await settled();
+  if (shown) showScreen({ ...shown.screen, entry }, !entry);
 }
 
 /**
@@ -52,8 +60,8 @@ function createLabExercise(kind, found) {
       const [beside] = await apiWithRetry(`runs/${run}/figures`, { ...waiting, query: { entry: entry.id } });
       // The chart has no place in the page yet, so it is drawn when it nears the screen.
       await figures.show([beside], entry.id, true);
-      const href = shareLink({ given: {}, query: "", pin: null, grid: null, preset: null, run, entry });
-      return [scoresOf(entry, task), chart, el("p", { class: "note" }, el("a", { href }, _("A link to this chart")))];
+      await putOnScreen(entry);
+      return [scoresOf(entry, task), chart];
     },
   });
   return {
@@ -68,11 +76,18 @@ function createLabExercise(kind, found) {
 
 const kinds = lab.experiment.exercises;
 const [about, note, place] = [el("p"), el("p", { class: "note", role: "status" }), el("div")];
+const remove = button(_("Take it off the chart"), takeOff, { hidden: true });
 const choices = kinds.map((kind) => button(NAMES[kind] ?? kind, () => choose(kind), { class: null }));
 /** @type {Record<string, ReturnType<typeof createLabExercise>>} */
 const exercises = {};
 let chosen = kinds[0];
 let finding = new AbortController();
+
+function takeOff() {
+  exercises[chosen]?.clear();
+  $("#method-tab").focus({ preventScroll: true });
+  putOnScreen(null);
+}
 
 async function refresh() {
   finding.abort();
@@ -82,6 +97,7 @@ async function refresh() {
     signal.throwIfAborted();
     const exercise = (exercises[kind] ??= createLabExercise(kind, found));
     exercise.moveTo(found);
+    remove.hidden = !found.hasEntry;
     setText(about, found.task.description);
     setText(note, found.task.too_slow ?? "");
     if (!exercise.node.isConnected) place.replaceChildren(exercise.node);
@@ -102,6 +118,6 @@ function choose(kind) {
 }
 
 const switcher = kinds.length > 1 && el("div", { class: "method-kinds", role: "group", "aria-label": _("What to write") }, choices);
-$("#method > div").append(el("div", { class: "method-task" }, switcher, about, note, place));
+$("#method > div").append(el("div", { class: "method-task" }, switcher, about, note, place, remove));
 new MutationObserver(() => $("main").dataset.state === "done" && refresh()).observe($("main"), { attributeFilter: ["data-state"] });
 choose(chosen);
