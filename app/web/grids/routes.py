@@ -59,7 +59,7 @@ def _resolution(
             PlannedRun(run=id, settings=settings, rows=len(planned.trials))
             for id, (settings, planned) in plan.runs.items()
         ],
-        cost=Cost(trials=plan.trials, seconds=round(paces.seconds(plan.work), 2)),
+        cost=Cost.of(plan.trials, plan.work, paces),
     )
 
 

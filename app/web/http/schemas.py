@@ -1,9 +1,10 @@
 """What the API answers, besides a run. Texts are in the request's language."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
+from ...engine.paces import Paces, Work
 from ...engine.requests.request import MAX_ROWS
 from ...kit.cards import Gallery
 from ...kit.fields import Settings
@@ -33,6 +34,12 @@ class ExperimentInfo(BaseModel):
 class Cost(BaseModel):
     trials: int = Field(description="Models to train if none is cached.")
     seconds: float = Field(description="Training time on one core, at this server's latest pace.")
+    work: float = Field(description="The lab's own estimate of that, which no load changes.")
+
+    @classmethod
+    def of(cls, trials: int, work: Work, paces: Paces) -> Self:
+        seconds, units = paces.seconds(work), sum(work.values())
+        return cls(trials=trials, seconds=round(seconds, 2), work=round(units, 2))
 
 
 class Snippets(BaseModel):

@@ -59,11 +59,10 @@ def resolution(
     changed = overrides(experiment, plan.params, datasets)
     private = settings.private_choices if whole else {}
     choices = {name: {**some, **private.get(name, {})} for name, some in settings.choices.items()}
-    seconds = request.app.state.runs.paces.seconds(plan.work)
     return Resolution(
         params=plan.params,
         choices={name: list(values) for name, values in choices.items()},
-        cost=Cost(trials=len(plan.distinct), seconds=round(seconds, 2)),
+        cost=Cost.of(len(plan.distinct), plan.work, request.app.state.runs.paces),
         labels=choices,
         texts=setting_texts(experiment, plan.params, choices),
         presets=dict(experiment.own_presets(settings.params, datasets)),

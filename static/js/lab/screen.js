@@ -178,8 +178,8 @@ async function compute({ screen: { given, pin, grid, entry: wanted, run: storedI
 function changeSetting(name, value) {
   asked = { ...withoutDependents(asked, [name]), [name]: value };
   abandonAllBut();
-  const { trials, seconds } = shown.resolution.cost;
-  const follows = typeof value === "number" && trials > 0 && seconds < CHEAP;
+  const { trials, work } = shown.resolution.cost;
+  const follows = typeof value === "number" && trials > 0 && work < CHEAP;
   const isSameMove = name === move.name && performance.now() - move.at < PAUSE;
   move = { name, at: performance.now(), from: isSameMove ? move.from : shown };
   // However many screens one move of a slider shows, Back undoes it in one step.

@@ -23,7 +23,7 @@ function knownChoices(params) {
 function resolutionOf({ id, params, texts, query }) {
   const unresolved = { choices: knownChoices(params), labels: {}, limits: {}, presets: {}, unused: [], overrides: params, query };
   const snippets = { python: "", curl: "", cli: "" };
-  return { ...unresolved, snippets, cost: { trials: 0, seconds: 0 }, ...lab.resolution, params, texts, run: id, downloads: [] };
+  return { ...unresolved, snippets, cost: { trials: 0, seconds: 0, work: 0 }, ...lab.resolution, params, texts, run: id, downloads: [] };
 }
 
 /** This is what is known of the stored run's settings, or null if the page has no stored run. */
