@@ -48,7 +48,7 @@ def _quoted(value: float, text: str, sentence: str, figure: Json) -> Json | None
         marks = [m for m in marks if isinstance(m[2], str) and unescape(m[2]) in sentence] or marks
     if not marks:
         return None
-    trace, x, y = marks[-1]
+    trace, x, y = marks[0 if isinstance(marks[0][2], str) else -1]  # the top, or the right end
     # Every point of a level line has its value.
     if len(marks) > 1 and not (trace.get("mode") == "lines" and len(marks) == len(trace["x"])):
         return None
@@ -57,23 +57,32 @@ def _quoted(value: float, text: str, sentence: str, figure: Json) -> Json | None
     )
 
 
+def _numbers(message: Message) -> Iterator[tuple[str, float, str]]:
+    """The name, the value and the text of each number that the message's own sentence gives."""
+    for _words, name, written, _conversion in Formatter().parse(template_of(message)):
+        if name and written and isinstance(value := message["args"].get(name), float):
+            yield name, value, format(Rounded(value), written)
+
+
 def quoting(chart: Chart, headline: Message, changes: Sequence[tuple[str, str]] = ()) -> Chart:
     """The chart with each number of the headline beside its mark, unless it has callouts already.
 
-    changes: pairs of the headline's arguments. An arrow joins the first pair that is drawn.
+    changes: pairs of a sentence's arguments. An arrow joins the first pair that is drawn.
     """
     meta = chart.figure["layout"].get("meta", {})
     if not isinstance(meta, dict) or "callouts" in meta:
         return chart
-    sentence, found = say(headline), {}
-    for _words, name, written, _conversion in Formatter().parse(template_of(headline)):
-        if written and isinstance(value := headline["args"].get(name or ""), float):
-            text = format(Rounded(value), written)
-            if one := _quoted(value, text, sentence, chart.figure):
-                found[name] = one
-    callouts = [one for at, one in enumerate(found.values()) if one not in [*found.values()][:at]]
-    pairs = ((found[a], found[b]) for a, b in (*changes, *CHANGES) if a in found and b in found)
-    start, end = next(pairs, ({}, {}))
+    callouts: list[Json] = []
+    pairs = []
+    for message in headline, *headline["args"].get("also", ()):
+        quoted = {
+            n: _quoted(v, text, say(message), chart.figure) for n, v, text in _numbers(message)
+        }
+        found = {name: one for name, one in quoted.items() if one}
+        for one in found.values():
+            callouts += [] if one in callouts else [one]
+        pairs += [(found[a], found[b]) for a, b in (*changes, *CHANGES) if {a, b} <= found.keys()]
+    start, end = pairs[0] if pairs else ({}, {})
     if start and start["text"][-1] == end["text"][-1] == "%" and start["text"] != end["text"]:
         # The difference is that of the numbers as they are written, so that the three add up.
         before, after = (float(one["text"][:-1]) for one in (start, end))

@@ -91,7 +91,7 @@ def test_a_crowded_chart_brings_forward_what_its_finding_speaks_of(visit, origin
     assert [name for name in forward if "%" in name and name not in finding] == []
     assert "Trained on Everyday reviews alone" in forward
 
-    student.page.get_by_label("Every series").check()
+    student("#lead").get_by_label("Every series").check()
     expect(student("#lead")).to_contain_text("Naive Bayes")
     assert len(plotted(student, series)) == 8
 

@@ -2,6 +2,7 @@
 
 import re
 from itertools import combinations
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 import pytest
@@ -116,8 +117,16 @@ def test_a_grids_table_fits_a_laptop(visit, origin):
     assert student("#grid .scroller").evaluate("table => table.scrollWidth <= table.clientWidth")
 
 
-def test_present_fits_1024_by_768_with_a_pin_that_differs_in_much(visit, origin):
-    link = f"{DIGITS}&dataset=handwritten&view.present=1&view.pin=repeats%3D1%26steps%3D40"
+@pytest.mark.parametrize(
+    ("link", "change"),
+    [
+        (DIGITS, "dataset=handwritten"),
+        (ATTACK, "attack_epsilon=0.1&attack_norm=L2&attack_restarts=2"),
+    ],
+    ids=["curves", "twelve rows"],
+)
+def test_present_fits_1024_by_768_with_a_pin_that_differs_in_much(visit, origin, link, change):
+    link += f"&{change}&view.present=1&view.pin={quote(link.partition('?')[2])}"
     lecturer = visit(origin + link, viewport={"width": 1024, "height": 768}).until()
     eventually(lambda: lecturer(".sheet").evaluate_all(BOXES)[0]["bottom"] <= 768, seconds=30)
     words = lecturer("#lead :is(.labels text, .legend)").evaluate_all(BOXES)

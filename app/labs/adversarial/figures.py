@@ -168,11 +168,6 @@ def line(result: AdversarialResult) -> list[Chart]:
     return baseline.chart(result, _arms(result)) if result.params.focus == "line" else []
 
 
-def _height(arms: Sequence[Defence]) -> Json:
-    """Make a chart taller where a long legend would squeeze its curves."""
-    return {"height": 520} if len(arms) > FEW else {}
-
-
 def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
     params = result.params
 
@@ -203,7 +198,6 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 axis(_("Radius of the attack"), POSITIVE),
                 axis(_("Accuracy under attack"), SHARE),
                 shapes=[vertical_rule(params.epsilon)],
-                **_height(arms),
             ),
             _("The dashed line is ε. Training at one radius promises nothing about a larger one.")
             + ("" if result.details["attack"] == params.judge.attack else cheaply),
@@ -230,7 +224,6 @@ def _curves(result: AdversarialResult, arms: Sequence[Defence]) -> list[Chart]:
                 lines("along", ALONG),
                 axis(_("Share of the way from the clean to the attacked input"), SHARE),
                 axis(_("Test loss (cross-entropy)"), POSITIVE, rangemode="tozero"),
-                **_height(arms),
             ),
             _("Each model faces its own attack. The flatter the curve, the less harm it does."),
         ),
@@ -252,7 +245,6 @@ def cost(result: AdversarialResult) -> Iterator[Chart]:
             traces,
             axis(_("Passes through the network"), POSITIVE, rangemode="tozero", tickformat=",~f"),
             axis(_("Accuracy under attack"), SHARE),
-            **_height(arms),
         ),
         _("Up and to the left is better. YOPO's steps through the first layer are not counted."),
     )

@@ -217,7 +217,7 @@ def penalty(result: DebiasResult) -> Iterator[Chart]:
             axis(_("Test accuracy"), SHARE, domain=[0.33, 1]),
             yaxis2=axis(_("Mean gate"), POSITIVE, domain=[0, 0.26], rangemode="tozero"),
             annotations=notes,
-            height=580,
+            height=480,
         ),
         _(
             "Rings mark the weight that each test would choose. The OOD test's choice is "

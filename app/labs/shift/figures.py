@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ...ml.shift.diagnosis import LEVEL
 from . import points
 from .findings import Result
 from .names import TESTS, class_name, column_name, value_name
-from .settings import POINTS, REMEDIES
+from .settings import POINTS
 
 ACROSS, UP = (-4.2, 5.6), (-4.5, 6.0)
 SIDES = {N_("The source"): charts.style(2), N_("The target"): charts.style(6)}
@@ -96,13 +96,17 @@ def _remedies(result: Result) -> Iterator[Chart]:
     if result.params.ood_labels == "hidden":
         score, title = "id_accuracy", _("Only the source's accuracy can be measured")
     for chart in kit.Dots("remedy", score, id="remedies", title=title)(result):
+        bars, dots = chart.figure["data"]
+        rows, data = dots["y"], [bars, dots | {"showlegend": False}]
         if share := result.summary.get("one_answer"):
-            rows: list[Any] = [
-                _(REMEDIES[name]) for name in dict.fromkeys(r["remedy"] for r in result.rows)
-            ]
-            rule = charts.guide(_("Always the commonest class"), [share] * len(rows), rows)
-            chart = replace(chart, figure=chart.figure | {"data": [*chart.figure["data"], rule]})
-        yield chart
+            data.append(charts.guide(_("Always the commonest class"), [share] * len(rows), rows))
+        plain = kit.Series.of(result.rows).where(remedy="none")
+        if score == "ood_accuracy" and plain:
+            level = [plain.mean("id_accuracy")] * len(rows)
+            look = {"line": SIDES["The source"].line(1.5), **charts.hover("%{x:.1%}")}
+            data.append(charts.trace("lines", _("Source accuracy"), level, rows, **look))
+        layout = chart.figure["layout"] | {"showlegend": True}
+        yield replace(chart, figure={"data": data, "layout": layout})
 
 
 def _paired_bars(id: str, title: str, rows: list[str], shares: list[list[float]], x: str) -> Chart:

@@ -16,7 +16,7 @@ test("a label takes the first free side, and covers something only if it must", 
   const find = (options) => room.find({ width: 40, height: 12 }, [{ x: 100, y: 50, radius: 5 }], [RIGHT, LEFT], options)?.box;
   for (const isOnItsSide of [({ left }) => left > 105, ({ left }) => left + 40 < 95]) {
     assert.ok(isOnItsSide(find()));
-    room.take(find());
+    room.occupy(find());
   }
   assert.equal(find(), undefined);
   assert.ok(find({ must: true }));

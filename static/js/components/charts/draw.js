@@ -2,7 +2,7 @@
 
 import { seriesToName, writeLabels } from "./labels.js";
 import { LAYERS, pared } from "./layers.js";
-import { colours, placeLegend, styledFigure } from "./theme.js";
+import { colours, fitted, placeLegend, styledFigure } from "./theme.js";
 
 /** @import { Layer } from "./layers.js" */
 /** @import { Space } from "./theme.js" */
@@ -54,11 +54,12 @@ function highlight({ data, layout }, rows, { size, dark }) {
  * Draws `figure` in `canvas`. Gives a function that writes its labels again, as a zoom needs.
  * @param {Plotly.Canvas} canvas
  * @param {Plotly.Figure} figure
- * @param {Space} space
+ * @param {Space} offered
  * @param {View} view
  * @param {{layout?: Plotly.Layout, still?: boolean}} more A `still` chart has no hover or zoom.
  */
-export async function drawFigure(canvas, figure, space, { layers = LAYERS, rows }, more) {
+export async function drawFigure(canvas, figure, offered, { layers = LAYERS, rows }, more) {
+  const space = fitted(figure, offered);
   /** @type {Set<string>} A series whose name finds no room goes to the legend, in another drawing. */
   const crowded = new Set();
   for (;;) {

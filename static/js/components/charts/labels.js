@@ -121,7 +121,7 @@ export function writeLabels(canvas, series, size, colours) {
   /** @type {(points: Point[], look: Record<string, string | number>) => void} */
   function stroke(points, look) {
     layer.append(svg("polyline", { points: points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" "), fill: "none", ...look }));
-    if (!look["stroke-dasharray"]) points.slice(1).forEach((point, at) => room.takeLine(points[at], point));
+    if (!look["stroke-dasharray"]) points.slice(1).forEach((point, at) => room.occupyLine(points[at], point));
   }
 
   /** @type {(label: Label, box: Box, kind: string) => void} */
@@ -130,7 +130,7 @@ export function writeLabels(canvas, series, size, colours) {
     const lines = linesOf(text).map((line, at, all) => svg("tspan", { x: box.left + 1, y: box.top + (LEADING * at + 0.95) * size }, at < all.length - 1 ? `${line} ` : line));
     const node = layer.appendChild(svg("text", { class: kind, fill: colour, "font-weight": weight, ...halo }, lines));
     node.style.fontSize = `${size}px`;
-    room.take(box);
+    room.occupy(box);
   }
 
   /** @type {(anchor: Anchor, box: Box, colour: string) => void} */
@@ -148,29 +148,31 @@ export function writeLabels(canvas, series, size, colours) {
   }
 
   /** @param {Plotly.Trace} trace */
-  function takeRoomOf(trace) {
+  function occupyWith(trace) {
     const [owner, marks] = [series.findIndex(({ traces }) => traces.includes(trace)) + 1 || undefined, marksOf(trace)];
     // A value may be written over the grey bar that joins a row's marks.
     if (isRows && !trace.name) return;
     marks.forEach((mark, at) => {
-      if (isCurve(trace) && at && !Number.isNaN(mark.x + marks[at - 1].x)) room.takeLine(marks[at - 1], mark, owner);
+      if (isCurve(trace) && at && !Number.isNaN(mark.x + marks[at - 1].x)) room.occupyLine(marks[at - 1], mark, owner);
       if (!mark.isInView || trace.mode === "none") return;
-      room.takeMark(mark, mark.radius - 1, owner);
+      room.occupyMark(mark, mark.radius - 1, owner);
       const bars = trace.error_x;
       if (!isRows || !bars?.arrayminus || bars.visible === false) return;
       const [from, to] = [-bars.arrayminus[at], bars.array[at]].map((by) => pixel(trace, trace.x[at] + by, trace.y[at]));
-      room.takeLine(from, to, owner);
+      room.occupyLine(from, to, owner);
     });
   }
 
   /**
-   * Draws a dotted level from where the change starts, and an arrow to where it ends. Gives the arrow's shaft.
+   * Draws a dotted level from where the change starts, and an arrow to where it ends. Gives the places
+   * for its label.
    * @type {(from: Point, to: Point) => Anchor[]}
    */
   function drawArrow(from, to) {
     const tail = isRows ? { x: from.x, y: to.y } : { x: to.x, y: from.y };
-    const shaft = along(tail, to, 1).slice(Math.hypot(tail.x - from.x, tail.y - from.y) < size ? Math.round(0.5 * size) : 0, -Math.round(0.6 * size));
-    if (shaft.length < 0.5 * size) return [];
+    const stop = Math.max(0.6 * size, ...allMarks.filter(({ x, y }) => Math.hypot(x - to.x, y - to.y) < 1).map(({ radius }) => radius + 1));
+    const shaft = along(tail, to, 1).slice(Math.hypot(tail.x - from.x, tail.y - from.y) < size ? Math.round(0.5 * size) : 0, -Math.round(stop));
+    if (shaft.length < 0.5 * size) return [{ ...to, radius: stop }];
     const [start, tip, head] = [shaft[0], shaft[shaft.length - 1], 0.36 * size];
     const [dx, dy] = [Math.sign(tip.x - start.x) * head, Math.sign(tip.y - start.y) * head];
     const look = { class: "arrow", stroke: colours.ink, "stroke-width": size / 8, "stroke-linecap": "round", "stroke-linejoin": "round" };
@@ -222,8 +224,20 @@ export function writeLabels(canvas, series, size, colours) {
     return few.map((anchor) => ({ ...anchor, cost: (15 * Math.abs(anchor.x - best)) / width + (isClear(anchor, one) ? 0 : 20) }));
   }
 
+  /** @param {Series} one This tells whether the series is named, or out of view. */
+  function nameInPlace(one) {
+    const [[first], anchors] = [one.traces, anchorsOf(one)];
+    // Beside another panel, a name keeps to its own.
+    const before = first.xaxis === "x2" ? undefined : full.xaxis2?._offset;
+    const options = { owner: series.indexOf(one) + 1, gaps: [0.25, 1.2, 2.4], before };
+    /** @type {typeof SIDES} */
+    const sides = first.fill === "toself" ? [[0, 0]] : isRows && !isCurve(first) ? [ABOVE, ...CORNERS.slice(0, 2)] : SIDES;
+    return !anchors.length || [16, 9].some((space) => place(nameOf(one, space * size), anchors, sides, "name", options));
+  }
+
   /** Stacks names in the right margin. Gives the series that must be named elsewhere. */
   function nameAtEnds() {
+    const edge = Math.max(...drawn.flatMap(marksOf).filter(({ isInView }) => isInView).map(({ x }) => x)) + 1.2 * size;
     const ends = series.flatMap((one, at) => {
       const marks = one.isAtEnd ? one.traces.flatMap(marksOf).filter(({ isInView }) => isInView) : [];
       if (!marks.length) return [];
@@ -231,15 +245,15 @@ export function writeLabels(canvas, series, size, colours) {
       /** @param {Anchor} mark */
       const cost = (mark) => (isCurve(one.traces[0]) ? 0 : size * room.crossed(mark, { x: left + width, y: mark.y }, at + 1) + Math.abs(mark.y - middle) / 4) - mark.x;
       const [anchor] = marks.sort((a, b) => b.x - a.x).slice(0, MOST_ANCHORS).sort((a, b) => cost(a) - cost(b));
-      // A leader into a heap of several series would name none of them.
-      if (!isCurve(one.traces[0]) && !isFaded(one.traces[0]) && !isClear(anchor, one) && marks.some((mark) => isClear(mark, one))) return [];
+      // A long leader is hard to follow, and one into a heap of several series names none of them.
+      const isLost = !isFaded(one.traces[0]) && !isClear(anchor, one) && marks.some((mark) => isClear(mark, one));
+      if (!isCurve(one.traces[0]) && (isLost || edge - anchor.x > 6 * size)) return [];
       const label = nameOf(one, marginOf(full.width, size));
       return [{ one, anchor, label, ...extent(label) }];
     });
     ends.sort((a, b) => a.anchor.y - b.anchor.y);
     const heights = ends.map(({ height }) => height + 0.2 * size);
     if (heights.reduce((sum, one) => sum + one, 0) > bounds.height) return series;
-    const edge = Math.max(...drawn.flatMap(marksOf).filter(({ isInView }) => isInView).map(({ x }) => x)) + 1.2 * size;
     stacked(ends.map(({ anchor }) => anchor.y), heights, bounds.top, top + height).forEach((start, at) => {
       const { anchor, label, width, height } = ends[at];
       const box = { left: edge, top: start + 0.1 * size, width, height };
@@ -260,18 +274,19 @@ export function writeLabels(canvas, series, size, colours) {
   }
 
   // Faint marks go first, so that a pixel belongs to the series that is seen there.
-  for (const trace of [...drawn].sort((a, b) => (a.opacity ?? 1) - (b.opacity ?? 1))) takeRoomOf(trace);
+  for (const trace of [...drawn].sort((a, b) => (a.opacity ?? 1) - (b.opacity ?? 1))) occupyWith(trace);
   const origin = paper.getBoundingClientRect();
   for (const node of canvas.querySelectorAll(".textpoint text, .annotation-text-g")) {
     const { x, y, width, height } = node.getBoundingClientRect();
-    if (node.textContent?.trim()) room.take({ left: x - origin.x, top: y - origin.y, width, height });
+    if (node.textContent?.trim()) room.occupy({ left: x - origin.x, top: y - origin.y, width, height });
   }
 
   /** @type {{text: string, spot: Plotly.Trace, from?: Point, to: Point & {isInView: boolean}}[]} */
   const said = callouts.map((/** @type {Plotly.Trace} */ one) => ({ text: one.text, spot: one, to: pixel(one, one.x, one.y), from: one.from && pixel(one, one.from[0], one.from[1]) }));
   const inView = said.filter(({ to }) => to.isInView);
   const arrows = inView.flatMap(({ text, from, to }) => (from ? { text, shaft: drawArrow(from, to) } : []));
-  const unnamed = nameAtEnds();
+  // Names head the rows, so they choose first. Elsewhere, the headline's numbers do.
+  const unnamed = isRows ? series.filter((one) => !nameInPlace(one)) : nameAtEnds();
   const strong = { size: size * 1.05, weight: 700, colour: colours.ink };
   const quoted = inView.filter(({ from }) => !from);
   for (const { text, to, spot } of quoted) {
@@ -285,14 +300,7 @@ export function writeLabels(canvas, series, size, colours) {
     const fits = (text, must) => place({ text, ...strong }, shaft, sides, "callout", { gaps, must });
     if (!fits(text) && !fits(wrapped(text, 6 * size, size))) fits(wrapped(text, 6 * size, size), true);
   }
-  // Beside another panel, a name keeps to its own.
-  const before = full.xaxis2?._offset;
-  const crowded = unnamed.filter((one) => {
-    const [anchors, options] = [anchorsOf(one), { owner: series.indexOf(one) + 1, gaps: [0.25, 1.2, 2.4], before: one.traces[0].xaxis === "x2" ? undefined : before }];
-    /** @type {typeof SIDES} */
-    const sides = one.traces[0].fill === "toself" ? [[0, 0]] : isRows ? [ABOVE, ...CORNERS.slice(0, 2), RIGHT, LEFT] : SIDES;
-    return anchors.length && ![16, 9].some((space) => place(nameOf(one, space * size), anchors, sides, "name", options));
-  });
+  const crowded = unnamed.filter((one) => isRows || !nameInPlace(one));
   for (const trace of drawn.filter(({ meta }) => meta?.values)) {
     marksOf(trace).forEach((mark, at) => {
       if (!mark.isInView || quoted.some(({ to }) => to.x === mark.x && to.y === mark.y)) return;

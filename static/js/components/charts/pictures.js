@@ -17,6 +17,9 @@ const DOTS_PER_INCH = 600;
 // This is a PNG's pHYs chunk for that resolution, with its checksum. It goes after the header.
 const [RESOLUTION, PNG_HEADER] = ["000000097048597300005c4600005c460114944341", 33];
 
+/** @param {HTMLElement} svg */
+const sizeOf = (svg) => ["width", "height"].map((side) => Number(svg.getAttribute(side)));
+
 /**
  * Draws the chart out of sight, and gives it as an SVG element.
  * @type {(figure: Plotly.Figure, space: Space, view: View, layout?: Plotly.Layout) => Promise<HTMLElement>}
@@ -28,15 +31,15 @@ async function asSvg(figure, space, view, layout) {
   try {
     await drawFigure(canvas, figure, space, view, { layout, still: true });
     // Plotly.toImage would draw the figure afresh, without its labels.
-    return new DOMParser().parseFromString(Plotly.Snapshot.toSVG(canvas, "svg"), "image/svg+xml").documentElement;
+    const svg = new DOMParser().parseFromString(Plotly.Snapshot.toSVG(canvas, "svg"), "image/svg+xml").documentElement;
+    svg.setAttribute("viewBox", `0 0 ${sizeOf(svg).join(" ")}`);
+    return svg;
   } finally {
     Plotly.purge(canvas);
     canvas.remove();
   }
 }
 
-/** @param {HTMLElement} svg */
-const sizeOf = (svg) => ["width", "height"].map((side) => Number(svg.getAttribute(side)));
 /** @param {HTMLElement} svg */
 const svgFile = (svg) => new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
 

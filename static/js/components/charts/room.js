@@ -57,18 +57,18 @@ export function createRoom(bounds, size) {
   }
 
   /** @type {(box: Box, owner?: number) => void} */
-  const take = (box, owner = NOBODY) => cells(box, (cell) => (owners[cell] = owner));
+  const occupy = (box, owner = NOBODY) => cells(box, (cell) => (owners[cell] = owner));
 
   /** @type {(from: Point, to: Point, owner: number) => number} This counts what of others a line would cross. */
   const crossed = (from, to, owner) => along(from, to).filter((point) => taken(around(point, 0), owner)).length;
 
   return {
-    take,
+    occupy,
     crossed,
     /** @type {(point: Point, radius: number, owner?: number) => void} */
-    takeMark: (point, radius, owner) => take(around(point, radius), owner),
+    occupyMark: (point, radius, owner) => occupy(around(point, radius), owner),
     /** @type {(from: Point, to: Point, owner?: number) => void} */
-    takeLine: (from, to, owner) => along(from, to).forEach((point) => take(around(point, 0.5), owner)),
+    occupyLine: (from, to, owner) => along(from, to).forEach((point) => occupy(around(point, 0.5), owner)),
 
     /**
      * Gives the best free box of this width and height, or nothing. Near beats far, an early side

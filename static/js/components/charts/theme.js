@@ -9,6 +9,7 @@ const DARK = { ink: "#e9ebef", muted: "#a6adba", grid: "#2c323c", edge: "#737b89
 /** @param {boolean} dark */
 export const colours = (dark) => (dark ? DARK : LIGHT);
 const BASE_SIZE = 15; // the type size for which labs choose their markers and lines
+const LEAST_SIZE = 10; // pixels
 const NARROWEST_MAP = 19; // in multiples of the type size
 
 /**
@@ -136,6 +137,16 @@ function arrangeMaps(layout, { width, height, size, slide }) {
   Object.assign(layout.grid, { rows, columns, ygap: title / row });
   layout.margin = { t: title, l: 4, r: 4, b: 4 };
   return rows * row;
+}
+
+/**
+ * A slide cannot scroll, so a chart with many named rows gets type that is small enough to fit.
+ * @param {Plotly.Figure} figure
+ * @param {Space} space
+ */
+export function fitted({ data }, space) {
+  const rows = new Set(data.flatMap(({ y }) => (typeof y?.[0] === "string" ? y.filter(Boolean) : []))).size;
+  return space.slide && rows ? { ...space, size: Math.min(space.size, Math.max(space.height / (2 * rows + 8), LEAST_SIZE)) } : space;
 }
 
 /**
