@@ -45,6 +45,9 @@ def test_an_attack_is_scored_and_drawn_beside_the_published_ones(student):
     for name in "Your method", "FGSM":
         expect(student(".exercise-result .plot")).to_contain_text(name)
     assert student.violations("#method") == []
+    expect(student("#lead")).to_contain_text("Your method")
+    student.button("Take it off the chart").click()
+    expect(student("#lead")).not_to_contain_text("Your method")
 
     assert run_code(student, FGSM.replace("ball.radius", "-ball.radius")) == "done"
     expect(student(".exercise-warnings")).to_contain_text("gradient")
@@ -72,10 +75,7 @@ def test_the_code_reaches_no_cookie_storage_or_network(student):
     del student.requests[before:]
 
 
-def test_endless_allocating_ends_in_an_error(student):
-    code = "kept = []\nwhile True:\n    kept.append(bytes(10**8))\n"
-    assert run_code(student, code) == "failed"
-    expect(student(".exercise-error")).to_contain_text("MemoryError")
+def test_long_output_keeps_its_beginning_and_its_end(student):
     assert run_code(student, "for i in range(5000):\n    print(i)") == "failed"
     lines = student(".exercise-printed").inner_text().split()
     assert (lines[0], lines[-1], len(lines) < 1000) == ("0", "4999", True)
@@ -93,6 +93,11 @@ def test_stop_ends_an_endless_loop_and_a_defence_then_trains(student):
     assert run_code(student) == "done"
     expect(student(".exercise-curve")).to_be_visible()
     student.button("An attack").click()
+
+
+def test_endless_allocating_ends_in_an_error(student):
+    assert run_code(student, "kept = []\nwhile True:\n    kept.append(bytes(10**6))") == "failed"
+    expect(student(".exercise-error")).to_contain_text("MemoryError")
 
 
 def test_code_that_floods_the_page_with_messages_is_ended(student):

@@ -1,7 +1,7 @@
 // An exercise: an editor, Run and Stop, and what came of the last run. Labs, lessons and classes each
 // say where its materials come from and where its result goes.
 
-import { Refusal, failureMessage } from "../../core/api.js";
+import { failureMessage } from "../../core/api.js";
 import { button, el, setText } from "../../core/dom.js";
 import { _ } from "../../core/page.js";
 import { createEditor, onceStyled } from "./editor.js";
@@ -12,7 +12,7 @@ import { Crash, runCode, startPython, untilStarted } from "./sandbox.js";
 import { createSaving } from "./saving.js";
 
 /** @typedef {{signal: AbortSignal, say: (sentence: string) => void}} Working */
-/** @typedef {{task: {words?: Record<string, string>, too_slow?: string | null}, materials: Blob}} Prepared */
+/** @typedef {{task: {words?: Record<string, string>}, materials: Blob}} Prepared */
 
 const DOUBLE_TAP = 500; // For this many milliseconds after Run, a second press does not mean Stop.
 
@@ -70,6 +70,7 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
   /** @type {(state: string, sentence?: string) => void} */
   function enter(state, sentence = "") {
     node.dataset.state = state;
+    node.style.minHeight = "";
     bar.hidden = state !== "working";
     setText(runner, state === "working" ? _("Stop") : _("Run"));
     say(sentence);
@@ -100,7 +101,6 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
     const prepared = await prepare(working);
     signal.throwIfAborted();
     const { task, materials } = prepared;
-    if (task.too_slow) throw new Refusal({ detail: task.too_slow });
 
     const running = _("Running your code…");
     say(running);
@@ -130,8 +130,11 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
     });
     startedAt = performance.now();
     saving.flush();
+    // The page must not shrink and move Stop from under the finger.
+    const height = `${node.offsetHeight}px`;
     clear();
     enter("working");
+    node.style.minHeight = height;
     let state = "failed";
     try {
       state = await attempt(editor.box.value, signal);
@@ -139,7 +142,7 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
       if (signal.aborted) return;
       if (error instanceof Unavailable) {
         state = "unavailable";
-        advice.append(...localAdvice(error.message, localScript(editor.box.value, kind, local())));
+        advice.append(...localAdvice(error, localScript(editor.box.value, kind, local())));
       } else {
         showError({ message: error instanceof Crash ? error.message : failureMessage(error) });
       }

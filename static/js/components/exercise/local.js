@@ -28,13 +28,14 @@ export function localScript(code, kind, local) {
 }
 
 /**
- * @param {string} reason
+ * @param {import("./runtime.js").Unavailable} reason
  * @param {string} script
  */
-export function localAdvice(reason, script) {
+export function localAdvice({ message, detail }, script) {
   const source = el("code", {}, script);
   /** @type {HTMLElement} */
   const copier = button(_("Copy"), () => copy(source, copier), { class: null });
   const advice = _("You can do this exercise on your own computer instead. Install Shiftlab there, and run this script.");
-  return [el("div", { class: "notice", role: "alert" }, el("p", {}, reason), el("p", {}, advice)), el("pre", { tabindex: 0 }, source), copier];
+  const notice = el("div", { class: "notice", role: "alert" }, el("p", {}, el("strong", {}, message), " ", advice), el("p", { class: "note" }, detail));
+  return [notice, el("pre", { tabindex: 0 }, source), copier];
 }

@@ -1,10 +1,15 @@
 // This module downloads Python's files from our own server, once for a page.
 
 import { Unreachable } from "../../core/api.js";
-import { page } from "../../core/page.js";
+import { _, page } from "../../core/page.js";
 
-/** Python cannot run in this page. The message says why. */
-export class Unavailable extends Error {}
+/** Python cannot run in this page. The message is for the student, and `detail` for whoever helps. */
+export class Unavailable extends Error {
+  constructor(/** @type {string} */ message, detail = "") {
+    super(message);
+    this.detail = detail;
+  }
+}
 
 /** @typedef {(stage: "server" | "download" | "start", share?: number) => void} OnLoading */
 
@@ -23,7 +28,7 @@ async function listFiles(onLoading) {
       const response = await fetch(`${page.root}/static/sandbox/files.json?lang=${page.lang}`);
       if (response.status === 202) continue;
       const answer = await response.json();
-      if (!response.ok) throw new Unavailable(answer.detail);
+      if (!response.ok) throw new Unavailable(_("This server could not get Python for the page."), answer.detail);
       return answer;
     }
   } finally {

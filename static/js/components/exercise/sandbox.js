@@ -81,7 +81,7 @@ async function start() {
     await sandbox.ask({ files });
   } catch (error) {
     const { fault } = /** @type {{fault?: string}} */ (error);
-    throw new Unavailable(fault ? `${tooOld} (${fault})` : tooOld);
+    throw new Unavailable(tooOld, fault);
   }
   return sandbox;
 }
@@ -142,11 +142,12 @@ export async function runCode({ code, materials, words = {} }, { signal, onPrint
 
   signal.addEventListener("abort", stop);
   try {
-    const { report, handIn, ending } = await sandbox.ask(job, ({ printed, isCut, progress }) => {
+    const { report, handIn, ending, isSpent } = await sandbox.ask(job, ({ printed, isCut, progress }) => {
       print(isCut ? `\n${_("… That is a lot of output. Only its end will follow. …")}\n` : printed);
       if (Number.isFinite(progress)) onProgress(progress);
     });
     print(ending);
+    if (isSpent) sandbox.close(abortError());
     const outcome = readReport(report);
     if (!outcome || !(handIn instanceof Uint8Array) || handIn.length > MAX_HAND_IN) {
       sandbox.close(new Crash());

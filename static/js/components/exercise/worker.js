@@ -20,6 +20,9 @@ def run(code, materials, words, progress):
 
 run`;
 
+// WebAssembly never gives memory back, so the page replaces a Python that has reached the limit.
+let isSpent = false;
+
 /** @param {Record<string, ArrayBuffer>} files */
 async function startPython(files) {
   const scope = /** @type {any} */ (self);
@@ -31,8 +34,9 @@ async function startPython(files) {
   scope.fetch = async (/** @type {unknown} */ url) => new Response(files[String(url).replace(/.*\//, "")]);
   const { grow } = WebAssembly.Memory.prototype;
   WebAssembly.Memory.prototype.grow = function (pages) {
-    if (this.buffer.byteLength + pages * 2 ** 16 > MAX_MEMORY) throw new RangeError("Out of memory");
-    return grow.call(this, pages);
+    if (this.buffer.byteLength + pages * 2 ** 16 <= MAX_MEMORY) return grow.call(this, pages);
+    isSpent = true;
+    throw new RangeError("Out of memory");
   };
   // A browser that is too old fails here. Pyodide's own attempt would only log that, and wait for ever.
   const module = await WebAssembly.compile(files["pyodide.asm.wasm"]);
@@ -88,7 +92,7 @@ addEventListener(
       const pair = started.run(code, new Uint8Array(materials), words, progress);
       const [report, handIn] = pair.toJs();
       pair.destroy();
-      return { report, handIn, ending: ending() };
+      return { report, handIn, ending: ending(), isSpent };
     }
 
     port.onmessage = async ({ data }) => {
