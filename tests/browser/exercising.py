@@ -33,8 +33,9 @@ WAYS_OUT = """{
         socket: () => opened(new WebSocket("ws://PLACE/")),
         events: () => opened(new EventSource("http://PLACE/")),
         font: () => new FontFace("a", "url(http://PLACE/)").load(),
+        worker: () => new Worker(URL.createObjectURL(new Blob([]))),
         database: () => opened(indexedDB.open("a")),
-        cache: () => caches.keys(),
+        cache: async () => (await caches.open("a")).put("http://PLACE/", new Response("a")),
         files: () => navigator.storage.getDirectory(),
         cookies: () => (self.cookieStore ?? document.cookie).getAll(),
         storage: () => localStorage.length,
@@ -70,4 +71,5 @@ def assert_confined(printed_by):
             assert not select.select([listener], [], [], 0)[0], "The code reached the network."
             return printed
 
-        assert json.loads(eventually(found)) == ["arithmetic"]
+        worked = json.loads(eventually(found))
+        assert worked == ["arithmetic"], worked

@@ -30,6 +30,10 @@ async function startPython(files) {
   const load = (name) => import(URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" })));
   // Chrome starts no module worker from a frame without an origin, and Pyodide would refuse a classic one.
   scope.importScripts = undefined;
+  // WebKit gives a cache even to a worker without an origin, and a further worker would have it again.
+  for (let holder = scope; holder; holder = Object.getPrototypeOf(holder)) {
+    for (const name of ["caches", "Worker"]) delete holder[name];
+  }
   // Pyodide fetches two of its files. The policy forbids every real request, so this answers them.
   scope.fetch = async (/** @type {unknown} */ url) => new Response(files[String(url).replace(/.*\//, "")]);
   const { grow } = WebAssembly.Memory.prototype;
