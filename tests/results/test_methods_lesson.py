@@ -1,16 +1,13 @@
-"""The goals of the lesson `methods` hold on its own seed and on a class's."""
+"""The goals of the lesson `methods` hold on a class's seed. A browser test has the lesson's own."""
 
 import pytest
 
 from tests.teaching.lessons.exercises import EXERCISES, PART_WAY, WRONG, Solving, solution
 
 
-@pytest.mark.parametrize("seed", [0, 2718])
 @pytest.mark.parametrize("kind", EXERCISES)
-def test_the_solution_earns_all_a_weaker_method_half_and_the_starter_or_a_slip_nothing(
-    http, kind, seed
-):
-    solving = Solving(http, "methods", EXERCISES[kind], seed=seed)
+def test_the_solution_earns_all_a_weaker_method_half_and_the_starter_or_a_slip_nothing(http, kind):
+    solving = Solving(http, "methods", EXERCISES[kind], seed=2718)
     codes = solution(kind), solution(kind, PART_WAY), solving.starter, solution(kind, WRONG)
     assert [solving.credit(code) for code in codes] == [1, 0.5, 0, 0]
     assert solving.picture()["mistakes"] == []

@@ -43,6 +43,7 @@ JOINED_SHEETS = {
         "dialogs",
         "lesson",
         "lesson-picture",
+        "entry",
         "lesson-exercise",
         "lesson-ending",
         "class-start",

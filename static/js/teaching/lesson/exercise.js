@@ -80,8 +80,9 @@ export function ladder(step, credit = 0) {
   const rungs = [{ credit: 1, html: step.html.prompt }, ...(step.exercise?.levels ?? []).map(({ credit }, at) => ({ credit, html: step.html.levels[at] }))];
   const rows = rungs.filter((rung) => rung.credit > 0).map((rung, at) => {
     const isEarned = credit >= rung.credit;
-    const mark = el("b", {}, isEarned && el("span", { role: "img", "aria-label": _("Reached") }, "✓ "), at ? percent(rung.credit, 0) : _("Goal"));
-    return el("li", { class: isEarned ? "earned" : null }, mark, rendered("span", rung.html));
+    const mark = el("b", {}, isEarned && el("span", { role: "img", "aria-label": _("Reached") }, "✓ "), at ? _("Part way") : _("Goal"));
+    const worth = at > 0 && el("small", {}, _("{share} of the mark", { share: percent(rung.credit, 0) }));
+    return el("li", { class: isEarned ? "earned" : null }, mark, el("span", {}, rendered("span", rung.html), " ", worth));
   });
   return el("div", { class: `asking goal${credit === 1 ? " earned" : ""}` }, el("ul", { class: "ladder" }, rows));
 }
@@ -98,7 +99,10 @@ export async function outcome(step, { correct, reason, earned }, entry, task) {
   const credit = earned?.credit ?? 0;
   const words = correct ? _("Goal reached") : credit ? _("Part of the way: {share} of the mark", { share: percent(credit, 0) }) : _("Not there yet");
   const card = el("div", { class: `verdict ${correct ? "right" : credit ? "told" : "wrong"}` }, el("p", { class: "outcome" }, words), rendered("div", reason ?? ""));
-  return [el("div", { class: "words" }, card), scoresOf(entry, task)];
+  // The lab has more scores than a lesson explains.
+  const scores = el("details", { class: "all-scores" }, el("summary", {}, _("All your scores")), scoresOf(entry, task));
+  scores.open = Reflect.get(entry, task.columns[0].id) === null;
+  return [el("div", { class: "words" }, card), scores];
 }
 
 /**
