@@ -88,8 +88,8 @@ def measure(name, students, python=None, **options):
         server.http() as http,
         memory_samples(server) as samples,
     ):
-        scenario = SCENARIOS[name](server, http, students, **options)
         provide(server, "plotly")
+        scenario = SCENARIOS[name](server, http, students, **options)
         found = asyncio.run(asyncio.wait_for(scenario, PATIENCE))
         met, seconds = found if name in SHARES else (found, None)
         print(f"  memory: {max(samples) / 1e6:.0f} MB", flush=True)
