@@ -9,6 +9,7 @@ import re
 from typing import Any
 
 from ..data.tables import UPLOAD_ID
+from ..i18n import phrase
 from ..kit.trial import Json
 
 # Raise this whenever a lab's default changes, and write the old one into the lessons stored before.
@@ -29,6 +30,14 @@ _FIRST_DEFAULTS: dict[str, Json] = {
         ],
     },
 }  # fmt: skip
+_ESTIMATE = "ood_estimate"
+
+NO_ESTIMATE = phrase(
+    "lesson.no-estimate",
+    "This step was written for an estimate of accuracy without labels. Shiftlab no longer gives "
+    "one unless it can be checked against labels, because it can be far too high with no sign of "
+    "it.",
+)
 _RENAMED = {"source_b_accuracy": "ood_accuracy"}
 
 
@@ -53,9 +62,22 @@ def _upgrade(step: Json) -> None:
             number["column"] = _RENAMED.get(number["column"], number["column"])
         if "path" in number:
             number["path"] = [_RENAMED.get(key, key) for key in number["path"]]
-    # The estimate and its chart now come only beside the truth, which an upload may not have.
-    if _values(step, "ood_labels") == ["hidden"] and not is_upload:
-        settings["ood_labels"] = "revealed"
+    if lab == "line":
+        _keep_estimate(step, is_upload)
+
+
+def _keep_estimate(step: Json, is_upload: bool) -> None:
+    """The estimate and its chart now come only beside the truth, which an upload may not have."""
+    uses, view = _values(step, "ood_labels"), step.get("view", {})
+    numbers = list(step["numbers"].values())
+    if uses == ["hidden"]:
+        step["settings"]["ood_labels"] = "revealed"
+        for number in numbers:
+            if number.get("kind") == "headline":
+                number["measure"] = _ESTIMATE
+    is_named = view.get("id") == "estimates" or any(n.get("column") == _ESTIMATE for n in numbers)
+    if is_upload and (is_named or "hidden" in uses):
+        step["excuse"] = NO_ESTIMATE()["code"]
 
 
 def _values(step: Json, setting: str) -> list[Any]:

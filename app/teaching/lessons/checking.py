@@ -12,10 +12,10 @@ from pydantic import Field
 from ...data.datasets import Datasets
 from ...engine.requests.request import resolved
 from ...errors import Refusal, SettingsError
-from ...i18n import _, phrase
+from ...i18n import _, phrase, say
 from ...kit.lab import Lab
 from ...kit.trial import Json
-from .lesson import Choice, Condition, Goal, Guess, Numeric, Question, Step, compared
+from .lesson import Choice, Condition, Goal, Guess, Numeric, Question, Step, compared, deciding
 from .markdown import to_html
 from .numbers import Values, written
 
@@ -79,6 +79,10 @@ def check(step: Step, values: Values, answer: float | None) -> Verdict:
     question = step.question
     assert question
     check_form(question, answer)
+    needed = compared(question.conditions) if isinstance(question, Goal) else deciding(question)
+    if step.excuse and any(values[name] is None for name in needed):
+        reason = f"{excuse(step)} {_('So every answer counts as right.')}"
+        return Verdict(True, None, to_html(reason))
     explained = partial(to_html, numbers=written(step.numbers, values), markup=step.markup)
     match question:
         case Guess(target=side) | Numeric(answer=side):
@@ -114,6 +118,10 @@ def _earned(goal: Goal, values: Values, reached: bool) -> Earned:
     is_known = not isinstance(first.bound, str) or values[first.bound] is not None
     credit = float(reached) if level is None else goal.levels[level].credit
     return Earned(credit, level, _bound(first, values) if is_known else None)
+
+
+def excuse(step: Step) -> str:
+    return say({"code": step.excuse or "", "args": {}})
 
 
 def right_answers(question: Question, right: float) -> tuple[float, float]:

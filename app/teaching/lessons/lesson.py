@@ -47,11 +47,15 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Headline:
-    """The lab's first measure: the accuracy that a shared link asks students to guess."""
+    """The lab's first measure: the accuracy that a shared link asks students to guess.
+
+    measure: the id of another, which came first when a stored step was written.
+    """
 
     line: int
     unit: Unit = "percent"
     kind: Literal["headline"] = "headline"
+    measure: str = ""
 
 
 @dataclass(frozen=True)
@@ -341,6 +345,8 @@ class Step:
     written: the prompt of a question that is answered in words. No run can check such an answer,
         so the step then has no `question`.
     exercise: a step that has one has a goal as its question, and no controls.
+    excuse: for a stored step whose run may now lack what it names, the code of the phrase that
+        says why.
     """
 
     title: str
@@ -357,6 +363,7 @@ class Step:
     line: int = 0
     link_line: int = 0
     exercise: Exercise | None = None
+    excuse: str | None = None
 
     @property
     def is_asked(self) -> bool:

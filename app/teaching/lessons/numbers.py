@@ -51,7 +51,8 @@ def exact_value(number: Number, experiment: Lab[Any], run: Result[Any]) -> float
         case Lookup():
             return _looked_up(number, run)
         case Headline():
-            return next((measure.estimate.mean for measure in experiment.measures(run)), None)
+            named = (one for one in experiment.measures(run) if number.measure in ("", one.id))
+            return next((measure.estimate.mean for measure in named), None)
     return None
 
 

@@ -15,8 +15,9 @@ from ...kit.lab import Lab
 from ...kit.parts import Result
 from ...kit.withholding import STAND_IN, strings_in
 from .charts import lesson_chart
+from .checking import excuse
 from .entries import entry_values
-from .lesson import BarsView, ChartView, GalleryView, Guess, ReplayView, Step
+from .lesson import AxisChange, BarsView, ChartView, GalleryView, Guess, ReplayView, Step
 from .markdown import placeholders
 from .mistakes import Mistake, not_among
 from .numbers import Values, passes, written
@@ -121,6 +122,14 @@ def picture_and_mistakes(
     used = step_placeholders(step)
     shown = Picture({k: v for k, v in written(step.numbers, values).items() if k in used})
     waiting = step.hides_result and not answered
+    if step.excuse and _is_lacking(step, experiment, run, values):
+        # The lab's own first chart stands in for the step's, and nothing is the author's mistake.
+        view = step.view
+        if isinstance(view, ChartView):
+            view = replace(view, id=None, series=[], x=AxisChange(), y=AxisChange())
+        rest = replace(step, view=view, excuse=None)
+        left, _mistakes = picture_and_mistakes(rest, experiment, run, answered=answered)
+        return replace(left, withheld=excuse(step)), []
     if waiting and not step.holds_back:
         return shown, []
     lacking = (name for name, value in values.items() if value is None)
@@ -142,6 +151,12 @@ def picture_and_mistakes(
     # A control may take a series or a model away, which is no mistake.
     at_start = all(getattr(run.params, name) == value for name, value in step.settings.items())
     return shown, mistakes if at_start else []
+
+
+def _is_lacking(step: Step, experiment: Lab[Any], run: Result[Any], values: Values) -> bool:
+    named = step.view.id if isinstance(step.view, ChartView) else None
+    has_chart = not named or any(chart.id == named for chart in experiment.figures(run))
+    return None in values.values() or not has_chart
 
 
 def step_placeholders(step: Step) -> set[str]:

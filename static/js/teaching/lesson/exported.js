@@ -33,5 +33,5 @@ export function nearestRun({ positions }, index, chosen) {
  */
 export async function storedVerdict(path, { run, value }, waiting) {
   const { accepted, reasons, ...verdict } = await apiWithRetry(path, { ...waiting, query: { run } });
-  return value === null ? verdict : { ...verdict, correct: isAccepted(value, accepted), reason: reasons[value] ?? verdict.reason };
+  return value === null || !accepted ? verdict : { ...verdict, correct: isAccepted(value, accepted), reason: reasons[value] ?? verdict.reason };
 }

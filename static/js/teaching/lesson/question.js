@@ -97,7 +97,8 @@ export function verdictCard(step, question, value, { correct, answer, reason }) 
     "div",
     { class: `verdict ${tone}${question.kind === "goal" ? " reached" : ""}${reason ? "" : " unexplained"}` },
     el("p", { class: "asked" }, rendered("span", step.html.prompt)),
-    el("p", { class: "outcome" }, outcome(step, question, value, correct, answer ?? 0)),
+    // A stored step whose run has no answer any more gives only its reason.
+    (answer !== null || question.kind === "goal") && el("p", { class: "outcome" }, outcome(step, question, value, correct, answer ?? 0)),
     rendered("div", reason ?? ""),
   );
 }
