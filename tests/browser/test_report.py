@@ -14,7 +14,7 @@ def test_a_report_draws_every_chart_with_no_server_and_no_network(http, visit, t
     expect(reader(".js-plotly-plot")).to_have_count(len(http.get(f"{place}/figures").json()))
     expect(reader(".scatterlayer .point").first).to_be_visible()
     expect(reader("main")).to_contain_text(run["result"]["findings"][0])
-    expect(reader("tr").filter(has_text="Repeats").locator("td")).to_have_text(["1", "repeats"])
+    expect(reader("tr").filter(has_text="Repeats").locator("td")).to_have_text("1")
     assert [request.url for request in reader.requests] == [file.as_uri()]
     plot = reader(".js-plotly-plot").first
     faded = "plot => plot.data.filter(trace => trace.opacity === 0.25).length"

@@ -14,13 +14,14 @@ from tests.data.uploads.files import as_csv
 from tests.teaching.classroom.hall import API, start, upload
 
 WHY = "far too high"
+SMALL = "repeats=1&models=bow_logreg,naive_bayes,centroid&mixture_models=bow_logreg"
 # Today's reader takes this, and `as_released` then makes it what the release would have stored.
 LESSON = """# Without labels
 
 ## The estimate
 
 ```step
-link: /lab/line?dataset={table}&repeats=1&ood_labels=hidden
+link: /lab/line?dataset={table}&{small}&ood_labels=hidden
 number: estimate = id_accuracy where model=bow_logreg
 chart: agreement
 ```
@@ -56,9 +57,10 @@ def table_of(*, is_labelled):
 def test_it_keeps_its_estimate_if_that_can_be_checked_and_else_says_why_not(tmp_path, is_labelled):
     with application(tmp_path) as server, server.as_lecturer() as http:
         sent = http.post(f"{API}/datasets?kind=texts", content=table_of(is_labelled=is_labelled))
-        lesson = upload(http, LESSON.format(table=sent.json()["id"]))
+        lesson = upload(http, LESSON.format(small=SMALL, table=sent.json()["id"]))
         host = start(http, as_released(tmp_path, lesson))
         student = host.join()
+        host.do("PATCH", body={"step": 1})
         assert student.answer(1, 0).is_success
         host.do("POST", "/steps/1/reveal")
         picture = student.picture(1)["picture"]

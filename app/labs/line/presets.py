@@ -1,6 +1,7 @@
 """The lab's questions, as they are asked of an uploaded table."""
 
 from ...data.datasets import Datasets
+from ...errors import SettingsError
 from ...kit.trial import Json
 from .plan import resolve
 from .settings import DATASETS, MODELS, LineSettings, Mixture
@@ -17,9 +18,11 @@ def own_presets(params: LineSettings, datasets: Datasets) -> dict[str, Json | No
     if params.dataset in DATASETS:
         return {}
     train, test = params.train_source, params.test_source
-    usual = resolve(
-        LineSettings(dataset=params.dataset, train_source=train, test_source=test), datasets
-    )
+    bare = LineSettings(dataset=params.dataset, train_source=train, test_source=test)
+    try:
+        usual = resolve(bare, datasets)
+    except SettingsError:  # These settings fit the table, though its defaults do not.
+        return {}
     labelled = usual.choices["train_source"]
     alone: Json = {"mixtures": [{train: 1.0}]}
     most = min(int(usual.limits["sizes"][1]), 2 * usual.params.sizes[-1])
