@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 
 import shiftlab
 from tests.browser.visitor import PHONE
+from tests.teaching.classroom.hall import upload
+from tests.teaching.lessons.exercises import LESSON, SECRET
 from tests.teaching.lessons.sample import WITH_REPLAY
 
 
@@ -107,3 +109,17 @@ def test_a_link_that_is_cut_short_offers_what_it_has_and_says_what_it_lacks(visi
 
     student("#next").click()
     expect(student(".replay:not(.empty, .waiting) .replay-curves svg").first).to_be_visible()
+
+
+def test_a_site_leaves_an_exercise_out_and_says_so(python_server, visit, http, host):
+    folder, address = host
+    id = http.post("/api/v1/preparations?wait=60", json={"target": upload(http, LESSON)}).json()[
+        "id"
+    ]
+    with ZipFile(io.BytesIO(http.get(f"/api/v1/preparations/{id}/site.zip").content)) as site:
+        site.extractall(folder)
+        assert [name for name in site.namelist() if SECRET.encode() in site.read(name)] == []
+    student = visit(address).until()
+    expect(student("#question")).to_contain_text("this site leaves it out")
+    expect(student(".as-bars li > span:first-child")).to_have_text(["FGSM"])
+    expect(student(".exercise")).to_have_count(0)

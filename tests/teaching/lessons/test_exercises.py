@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from shiftlab.errors import SettingsError
+from shiftlab.kit import exercises as kit_exercises
 from shiftlab.teaching.lessons.lesson import MAX_CODE, Condition
 from tests.application import application, call_command
 from tests.teaching.classroom.hall import API, refusal, upload
@@ -127,3 +128,11 @@ def test_an_author_keeps_their_solution_through_a_prune(tmp_path):
         id = upload(author, LESSON)
         call_command("prune", "--data-dir", tmp_path, "--older-than", 30)
         assert author.get(f"{API}/lessons/{id}/steps/1/solution").json() == {"source": SOLUTION}
+
+
+def test_the_check_refuses_an_exercise_that_would_keep_a_browser_busy(http, monkeypatch):
+    monkeypatch.setattr(kit_exercises, "PATIENCE_SECONDS", 0)
+    source = edited("Fool it.", "Take your time.")
+    Solving(http, upload(http, source))
+    [mistake] = http.post(f"{API}/lesson-drafts", json={"source": source}).json()["mistakes"]
+    assert (mistake["line"], "in a browser" in mistake["reason"]) == (line_of(source, "link"), True)
