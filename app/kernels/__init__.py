@@ -8,7 +8,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.util import find_spec
 from typing import Literal
 
 from ..ml.primitives import TWINS
@@ -20,10 +19,12 @@ Backend = Literal["numba", "numpy"]
 @cache
 def why_not_compiled() -> str | None:
     """Why the kernels cannot run here. If nobody has compiled them yet, this does."""
-    if not find_spec("numba"):
-        return "the extra `fast` is not installed"
     try:
+        import llvmlite  # noqa: F401  (This is only its version. The library is loaded later.)
+
         compiled(own_target())
+    except ImportError:
+        return "the extra `fast` is not installed"
     except Unavailable as error:
         return str(error)
     return None

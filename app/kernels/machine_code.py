@@ -74,7 +74,7 @@ def _places(target: str) -> list[Path]:
 def _is_writable(folder: Path) -> bool:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    return os.access(folder, os.W_OK)
+    return folder.is_dir() and os.access(folder, os.W_OK)
 
 
 def _compile(target: str) -> bytes:

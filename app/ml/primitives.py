@@ -4,9 +4,11 @@
 twin is asked first. It answers `NotImplemented` for arguments that it was not compiled for.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import wraps
+from inspect import getsource
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -26,3 +28,8 @@ def primitive(function: Callable[P, T]) -> Callable[P, T]:
         return function(*args, **kwargs)
 
     return either
+
+
+def source_of(code: Any) -> str:
+    """A function's or a class's text as a page shows it, without the marks."""
+    return re.sub(r"(?m)^ *@primitive\n", "", getsource(code))

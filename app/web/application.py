@@ -18,6 +18,7 @@ from ..engine.storage.storage import Storage
 from ..engine.workers.local_pool import LocalPool
 from ..engine.workers.own_pool import Caller, OwnPool
 from ..engine.workers.pool import Pool
+from ..kernels import backend
 from ..labs.registry import LABS
 from ..settings import ServerSettings
 from ..teaching.classroom.service import Classroom
@@ -63,7 +64,8 @@ router = APIRouter(tags=["Operation"])
 @router.get("/healthz")
 async def health(request: Request) -> Health:
     """Answers once the store is open and the workers have started. Needs no access key."""
-    return Health(status="ok", version=request.app.version, workers=runs(request).pool.ready)
+    workers = runs(request).pool.ready
+    return Health(status="ok", version=request.app.version, workers=workers, backend=backend())
 
 
 @router.get("/metrics", response_class=Response, responses=openapi.media("text/plain"))

@@ -17,9 +17,10 @@ from ...data.uploads.reading.notes import Unreadable
 from ...errors import Refusal, SettingsError, quoted
 from ...harness.slips import Slip
 from ...i18n import _, catalogues, language, phrase, say
+from ...kernels import Backend
 from ...kit.entries import MODEL, Entry, Exam
 from ...kit.exercises import Exercise, Task
-from ...kit.parts import OwnModels, Trial
+from ...kit.parts import OwnModels
 from ..requests.request import digest
 from ..scheduling.jobs import Priority, single_call
 from ..storage.entry_store import store_entry, stored_entry
@@ -30,6 +31,7 @@ from .analyser import Analyser
 from .models import Models
 from .on_demand import OUTDATED, OnDemandJobs, check_row, check_uploads, stored_trial
 from .snapshot import Snapshot
+from .trials import StoredTrial
 
 EXAM_BYTES = MATERIALS_BYTES = 24_000_000
 # The largest test's predictions take less than this. A longer file is read in another process.
@@ -89,6 +91,7 @@ class SetTask:
     exercise: Exercise[Any, Any]
     task: Task[Any]
     key: str
+    backend: Backend
 
 
 class Entries:
@@ -109,7 +112,7 @@ class Entries:
         trial, trial_key = self._trial(run, offer.row(result))
         if exam := self._exams.get(key := digest("exam", trial_key)):
             return exam
-        call = Call(make_exam, (offer.exam, trial.inputs), trial.content)
+        call = Call(make_exam, (offer.exam, trial.inputs), trial.content, backend=trial.backend)
         made: Exam = await self._jobs.run(single_call(key, call), client, Priority.VISITOR)
         self._exams[key] = made
         return made
@@ -145,7 +148,7 @@ class Entries:
             raise Refusal(409, DIVERGED())
         task = exercise.task(result, row, trial, self._storage.datasets)
         key = digest(kind, trial_key, task.trial.inputs.model_dump(mode="json"))
-        return SetTask(kind, row, exercise, task, key)
+        return SetTask(kind, row, exercise, task, key, trial.backend)
 
     async def materials(
         self, run: Snapshot, kind: str, client: str, row: int | None = None
@@ -155,7 +158,9 @@ class Entries:
         if (file := self._materials.get(set_task.key)) is None:
             trial, weights = set_task.task.trial, await self._weights(run, set_task, client)
             args = set_task.exercise.materials, trial.inputs, weights
-            call = Call(make_materials, args, trial.content, trial.seconds)
+            call = Call(
+                make_materials, args, trial.content, trial.seconds, backend=set_task.backend
+            )
             job = single_call(digest("materials", set_task.key), call)
             file = self._materials[set_task.key] = await self._jobs.run(
                 job, client, Priority.VISITOR
@@ -171,7 +176,9 @@ class Entries:
         id = await asyncio.to_thread(self._uploads.identify, data, kind, run.id, set_task.row, name)
         args = set_task.exercise.judge, trial.inputs, weights, data, harness_words()
         pace = f"{run.experiment.id} {kind} hand-in"
-        call = Call(judge_hand_in, args, trial.content, trial.seconds, kind=pace)
+        call = Call(
+            judge_hand_in, args, trial.content, trial.seconds, kind=pace, backend=set_task.backend
+        )
         key = digest("hand-in", id, language())
         scores = await self._jobs.run(single_call(key, call), client, Priority.VISITOR)
         if isinstance(scores, Slip):
@@ -201,7 +208,7 @@ class Entries:
             return replace(entry, run=run.id, scores=scores)
         return None
 
-    def _trial(self, run: Snapshot, row: int) -> tuple[Trial[Any], str]:
+    def _trial(self, run: Snapshot, row: int) -> tuple[StoredTrial, str]:
         """An entry is set beside the run's models, so today's code must train as theirs did."""
         assert run.experiment.training
         if run.trial_specs[row].revision != run.experiment.training.revision:

@@ -55,7 +55,8 @@ class Models:
         columns = list(run.analysis.rows[row])
         args = run.experiment.export, trial.inputs, await self.weights(run, row, client), columns
         job = single_call(
-            digest("npz", key, columns), Call(export_model, args, trial.content, trial.seconds)
+            digest("npz", key, columns),
+            Call(export_model, args, trial.content, trial.seconds, backend=trial.backend),
         )
         file: bytes = await self._jobs.run(job, client, Priority.VISITOR)
         return file

@@ -8,12 +8,13 @@ from pydantic import ValidationError
 from ...data.datasets import Datasets
 from ...errors import Refusal, SettingsError
 from ...i18n import _, phrase
+from ...kernels import backend
 from ...kit.parts import Trial
 from ...kit.trial import Row
 from ..scheduling.jobs import Job, JobGroup, Priority
 from ..scheduling.scheduler import Scheduler
 from .snapshot import WITHHELD, Snapshot, uploads_of
-from .trials import trial_key, trial_spec
+from .trials import StoredTrial, trial_key, trial_spec
 
 MAX_WAITING, MAX_WAITING_PER_CLIENT = 1000, 16
 # A model that was trained again counts as the same if no accuracy moved by more than this.
@@ -34,8 +35,8 @@ def check_row(run: Snapshot, row: int) -> None:
         raise SettingsError({"row": allowed.format(last=len(run.trial_specs) - 1)})
 
 
-def stored_trial(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
-    """Return a row's trial, with its key under today's code and revision.
+def stored_trial(run: Snapshot, row: int) -> tuple[StoredTrial, str]:
+    """Return a row's trial, on the back end that trained it, with its key under today's code.
 
     Every use of a model or of its data starts here, and any of them could give rows away.
     """
@@ -47,7 +48,9 @@ def stored_trial(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
         inputs = run.experiment.training.inputs.model_validate(spec.inputs)
     except ValidationError:
         raise Refusal(409, OUTDATED()) from None
-    trial = Trial({}, inputs, spec.seconds, spec.content)
+    # Every server has NumPy, which stands in where it lacks the kernels.
+    chosen = spec.backend if spec.backend == backend() else "numpy"
+    trial = StoredTrial({}, inputs, spec.seconds, spec.content, backend=chosen)
     return trial, trial_key(run.experiment, trial_spec(run.experiment, trial))
 
 

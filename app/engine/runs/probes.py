@@ -42,7 +42,12 @@ class Probes:
         probe.check(trial.inputs, question)
 
         weights = await self._models.weights(run, row, client, probe.drift(trial.inputs))
-        call = Call(ask_model, (probe.ask, trial.inputs, weights, question), trial.content)
+        call = Call(
+            ask_model,
+            (probe.ask, trial.inputs, weights, question),
+            trial.content,
+            backend=trial.backend,
+        )
         job = single_call(digest(key, question.model_dump()), call)
         output: Json = json.loads(await self._jobs.run(job, client, Priority.PROBE))
         return output

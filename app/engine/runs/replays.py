@@ -6,7 +6,6 @@ from typing import Any
 
 from ...errors import Refusal
 from ...i18n import phrase
-from ...kit.parts import Trial
 from ...kit.replay import Replay, record
 from ...kit.trial import Row
 from ..paces import replay_kind
@@ -17,7 +16,7 @@ from ..workers.source import code_of
 from ..workers.worker import Call
 from .on_demand import OnDemandJobs, check_row, reproduces, stored_trial
 from .snapshot import Snapshot
-from .trials import Trials
+from .trials import StoredTrial, Trials
 
 # A replay tests its model at every frame. The work in that is only roughly known.
 FRAMES_WORK, PATIENCE = 0.3, 30
@@ -78,7 +77,15 @@ class Replays:
         if cached := await cache.submit(cache.records, [key]):
             return cached[key]
         args, kind = (replay.observe, trial.inputs), replay_kind(run.experiment.id)
-        call = Call(record, args, trial.content, replay_work(trial.seconds), PATIENCE, kind)
+        call = Call(
+            record,
+            args,
+            trial.content,
+            replay_work(trial.seconds),
+            PATIENCE,
+            kind,
+            backend=trial.backend,
+        )
         job = single_call(key, call, partial(self._save, key))
         recording: str = await self._jobs.run(job, client, priority_of(client))
         return recording
@@ -93,7 +100,7 @@ class Replays:
         await self._trials.cache.submit(self._trials.cache.put, {key: Cached(recording)})
 
 
-def _stored_replay(run: Snapshot, row: int) -> tuple[Trial[Any], str]:
+def _stored_replay(run: Snapshot, row: int) -> tuple[StoredTrial, str]:
     trial, trial_key = stored_trial(run, row)
     # A plug-in's revision is a hash of its code, which `code_of` does not see.
     code = code_of(replay_of(run).observe), run.experiment.is_plugin and run.experiment.revision

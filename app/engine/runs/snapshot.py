@@ -13,6 +13,7 @@ from typing import Any, Self
 from ...data.tables import UPLOAD_ID
 from ...errors import Refusal
 from ...i18n import Message, phrase
+from ...kernels import Backend
 from ...kit.analysis import result
 from ...kit.lab import Lab
 from ...kit.parts import Analysis, Result
@@ -54,12 +55,16 @@ _parse_recent = lru_cache(maxsize=16)(_parse)
 
 @dataclass(frozen=True)
 class TrialSpec:
-    """What is needed to train one row's model again, and the `revision` that first trained it."""
+    """What is needed to train one row's model again, and the `revision` that first trained it.
+
+    A row that was stored without its `backend` was trained in NumPy.
+    """
 
     inputs: Json
     content: str | None
     seconds: float
     revision: int
+    backend: Backend = field(default="numpy", compare=False)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from ...kernels import Backend, backend
 from ...kit.lab import Lab
 from ...kit.parts import Trial
 from ..paces import trial_kind
@@ -16,27 +17,40 @@ from ..requests.request import digest
 from ..scheduling.jobs import Job, OnWorker
 from ..scheduling.metrics import Metrics
 from ..storage.trial_cache import Cached, TrialCache
-from ..workers.source import code_of, code_version, library_versions
+from ..workers.source import backend_version, code_of, code_version, library_versions
 from ..workers.worker import Call, TrialResult, run_trials
 from .snapshot import TrialSpec
+
+
+@dataclass(frozen=True)
+class StoredTrial(Trial[Any]):
+    """A finished run's trial. Another back end would round differently, and train another model."""
+
+    backend: Backend = "numpy"
+
+
+def _backend_of(trial: Trial[Any]) -> Backend:
+    return trial.backend if isinstance(trial, StoredTrial) else backend()
 
 
 def trial_spec(experiment: Lab[Any], trial: Trial[Any]) -> TrialSpec:
     assert experiment.training
     inputs = trial.inputs.model_dump(mode="json")
-    return TrialSpec(inputs, trial.content, trial.seconds, experiment.training.revision)
+    return TrialSpec(
+        inputs, trial.content, trial.seconds, experiment.training.revision, _backend_of(trial)
+    )
 
 
 def trial_key(experiment: Lab[Any], spec: TrialSpec) -> str:
     """Hash everything that decides a trial's outcome: the code, the data set and the inputs.
 
-    The code counts through a hash of its source and the versions of its libraries, so editing a
-    method or upgrading NumPy never brings back a model that the old code trained. Experiments whose
-    trainings have the same name share their models. A data set counts through its name, which
-    determines its bytes.
+    The code counts through a hash of its source, its libraries' versions and its back end, so
+    editing a method or upgrading NumPy never brings back a model that the old code trained.
+    Experiments whose trainings have the same name share their models. A data set counts through its
+    name, which determines its bytes.
     """
     assert experiment.training
-    code = code_of(experiment.training.train), library_versions()
+    code = code_of(experiment.training.train), library_versions(), backend_version(spec.backend)
     return digest(code, experiment.training.name, spec.revision, spec.content, spec.inputs)
 
 
@@ -55,9 +69,10 @@ class _Item(NamedTuple):
 
 class Trials:
     def __init__(self, cache: TrialCache, metrics: Metrics) -> None:
-        # Both values are read and cached now, while the files match the loaded code.
+        # These are read and cached now, while the files match the loaded code.
         code_version()
         library_versions()
+        backend_version(backend())
         self.cache = cache
         self.metrics = metrics
         self._training: dict[str, asyncio.Event] = {}
@@ -73,7 +88,7 @@ class Trials:
         is_trained: bool = False,
     ) -> Job:
         """Make a job whose value is a `TrialResult`. `model` is the trial's `model_key`."""
-        handler = _Handler(experiment.id, trial.content, self)
+        handler = _Handler(experiment.id, trial.content, _backend_of(trial), self)
         kind = trial_kind(experiment.id, trial.content, is_trained=is_trained)
         return Job(key, handler, _Item(key, model, trial, experiment), trial.seconds, first, kind)
 
@@ -106,8 +121,9 @@ class Trials:
             seconds = sum(trial.seconds for trial in trials)
             is_trained = weights.keys() >= set(models)
             kind = trial_kind(experiment.id, trials[0].content, is_trained=is_trained)
+            content, chosen = trials[0].content, _backend_of(trials[0])
             results: list[TrialResult] = await on_worker(
-                Call(run_trials, args, trials[0].content, seconds, kind=kind)
+                Call(run_trials, args, content, seconds, kind=kind, backend=chosen)
             )
             await self._save(items, results)
         finally:
@@ -139,6 +155,7 @@ class _Handler:
 
     experiment: str
     content: str | None
+    backend: Backend
     trials: Trials = field(repr=False)
 
     async def __call__(self, items: Sequence[_Item], on_worker: OnWorker) -> list[TrialResult]:

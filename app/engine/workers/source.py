@@ -1,4 +1,4 @@
-"""Hashes of the code that trains models."""
+"""Hashes of the code that trains models. This imports only the standard library."""
 
 import hashlib
 import re
@@ -7,8 +7,6 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-
-from ...kernels import backend
 
 PACKAGE = Path(__file__).parents[2]
 TRAINING_PACKAGES = ("data", "ml", "kernels", "harness", "kit", "labs")
@@ -76,11 +74,14 @@ def _code_of(module: str) -> str:
 
 @cache
 def library_versions() -> list[str]:
-    """Return the versions of the libraries whose upgrade can change a trained model.
-
-    numba counts only where it is the back end, so the two back ends never share a result.
-    """
+    """Return the versions of the libraries whose upgrade can change a trained model."""
     versions = [version(name) for name in NUMERICAL_LIBRARIES]
     with suppress(PackageNotFoundError):  # This one runs the pretrained model, and is optional.
         versions.append(version("onnxruntime"))
-    return [*versions, f"numba {version('numba')}"] if backend() == "numba" else versions
+    return versions
+
+
+@cache
+def backend_version(backend: str) -> str:
+    """Each back end is named after its library."""
+    return f"{backend} {version(backend)}"

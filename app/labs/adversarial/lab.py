@@ -1,7 +1,6 @@
 """The declaration of `adversarial`."""
 
 from functools import partial
-from inspect import getsource
 
 from ...data.datasets import Datasets
 from ...i18n import N_
@@ -14,6 +13,7 @@ from ...kit.questions import Question, presets
 from ...kit.trial import Json
 from ...ml.adversarial import regularisers, stronger_attacks
 from ...ml.adversarial.ball import Ball
+from ...ml.primitives import source_of
 from . import figures, findings
 from .analysis import measures
 from .checklist import CHECKS
@@ -213,9 +213,9 @@ QUESTIONS = (
 
 def explanation() -> Json:
     """The code that the page shows is the code that trained its models."""
-    sources = {key: getsource(DEFENCES[key].function) for key in DEFENCES.built_in}
-    sources["smart"] += "\n\n" + getsource(regularisers.symmetric_kl)
-    sources["llr"] += "\n\n" + getsource(regularisers.slope_gradient)
+    sources = {key: source_of(DEFENCES[key].function) for key in DEFENCES.built_in}
+    sources["smart"] += "\n\n" + source_of(regularisers.symmetric_kl)
+    sources["llr"] += "\n\n" + source_of(regularisers.slope_gradient)
     strong = (
         "worst_of",
         "towards",
@@ -223,10 +223,11 @@ def explanation() -> Json:
         "targeted",
         "transfer",
         "random_search",
+        "keep_what_helps",
         "strong",
     )
-    sources["strong"] = "\n\n".join(getsource(getattr(stronger_attacks, name)) for name in strong)
-    return {"sources": sources | {"ball": getsource(Ball)}}
+    sources["strong"] = "\n\n".join(source_of(getattr(stronger_attacks, name)) for name in strong)
+    return {"sources": sources | {"ball": source_of(Ball)}}
 
 
 def own_presets(params: AdversarialSettings, datasets: Datasets) -> dict[str, Json | None]:

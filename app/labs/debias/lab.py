@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from inspect import getsource
 
 from ...data.datasets import Datasets
 from ...i18n import N_
@@ -13,6 +12,7 @@ from ...kit.parts import Arms, Column, Training
 from ...kit.questions import Question, presets
 from ...kit.trial import Json
 from ...ml.debiasing import bias_only, losses
+from ...ml.primitives import source_of
 from . import figures, findings
 from .analysis import measures
 from .examples import examples
@@ -165,7 +165,7 @@ def explanation() -> Json:
     """The code that the page shows is the code that trained its models."""
     shown: list[Callable[..., object]] = [bias_only.fit_table, bias_only.fit_weak]
     shown += [losses.reweight, losses.bias_product, losses.learned_mixin, losses.group_dro]
-    return {"sources": {function.__name__: getsource(function) for function in shown}}
+    return {"sources": {function.__name__: source_of(function) for function in shown}}
 
 
 def own_presets(params: DebiasSettings, datasets: Datasets) -> dict[str, Json | None]:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from ...engine.paces import Paces, Work
 from ...engine.requests.request import MAX_ROWS
+from ...kernels import Backend
 from ...kit.cards import Gallery
 from ...kit.fields import Settings
 from ...kit.parts import Column, Measure, Preset, ProbeForm
@@ -101,3 +102,4 @@ class Health(BaseModel):
     status: str
     version: str
     workers: int
+    backend: Backend = Field(description="Whether models train on compiled kernels or in NumPy.")

@@ -48,6 +48,7 @@ def test_a_trials_key_changes_with_everything_that_decides_its_outcome():
     [
         ("ml/debiasing/losses", {"debias"}),
         ("ml/cleaning", {"digits"}),
+        ("kernels/native/product", {"line", "digits", "debias", "adversarial"}),
         ("labs/debias/figures", set()),
         ("labs/line/findings", set()),
     ],
@@ -80,6 +81,10 @@ def test_upgrading_a_numerical_library_changes_every_key(monkeypatch, library):
     assert trial_key(declare(), SPEC) == before
     monkeypatch.setattr(source, "version", lambda name: "0" if name == library else installed(name))
     assert trial_key(declare(), SPEC) != before
+
+
+def test_the_back_ends_never_share_a_key():
+    assert trial_key(declare(), replace(SPEC, backend="numba")) != trial_key(declare(), SPEC)
 
 
 def test_a_trials_key_ignores_its_experiment_its_functions_name_and_its_estimate():

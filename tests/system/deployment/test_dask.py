@@ -303,7 +303,9 @@ def test_only_workers_with_the_same_shiftlab_are_used(cluster, http, tmp_path):
         assert "has no workers" in ended(ours, start(ours, **LINE))["error"]["detail"]
         for folder in (older.parent, edited.parent, without("shiftlab", tmp_path / "none")):
             cluster.add_workers(1, path=[folder])
-        eventually(lambda: server.log.count("is not used") == 3)
+        cluster.add_workers(1, path=[without("llvmlite", tmp_path / "plain")])
+        eventually(lambda: server.log.count("is not used") == 4)
+        assert "without the server's compiled kernels" in server.log
         release = code_version().partition("+")[0]
         for theirs in ("Shiftlab 0.0.1+", f"Shiftlab {release}+", "no Shiftlab"):
             assert f"it has {theirs}" in server.log
