@@ -158,7 +158,7 @@ class Preparer:
                 ]
                 whole.create_task(self._check(preparation, lanes))
                 if not preparation.no_download:
-                    preparation.no_python = await self.get_python(preparation.coverage.steps)
+                    preparation.no_python = await self._get_python(preparation.coverage.steps)
         except TimeoutError:
             preparation.status, preparation.failure = "failed", Failure(503, LATE(hours=MAX_HOURS))
         except ExceptionGroup as errors:
@@ -176,7 +176,7 @@ class Preparer:
             else:
                 preparation.status, preparation.kept_until = "done", until
 
-    async def get_python(self, steps: Sequence[Step]) -> Refusal | None:
+    async def _get_python(self, steps: Sequence[Step]) -> Refusal | None:
         """Fetch the runtime if a step is an exercise, or say why not. An export does without it."""
         try:
             if any(step.exercise for step in steps):

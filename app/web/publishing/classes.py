@@ -10,6 +10,7 @@ from functools import partial
 from cachetools import TTLCache
 from fastapi import FastAPI
 
+from ...data.public.files import PYODIDE
 from ...engine.runs.service import Runs
 from ...engine.scheduling.jobs import CLASSES
 from ...errors import Refusal, ShiftlabError
@@ -20,6 +21,7 @@ from ...teaching.classroom.service import Classroom
 from ...teaching.publishing.coverage import DEFAULT_MINUTES, Point, lesson_coverage
 from ...teaching.publishing.preparing import DAY, KEPT_DAYS, MAX_LANES, Preparer
 from ..classroom.pictures import picture_body
+from ..http.libraries import libraries
 from .preparations import MAX_PLANNED_HERE, offload, own_request
 
 log = logging.getLogger(__name__)
@@ -52,6 +54,8 @@ class ClassPreparations:
                 self.begin(room)
 
     async def _prepare(self, room: Room) -> None:
+        if any(step.exercise for step in room.course.lesson.steps):
+            libraries(self._request).fetch(PYODIDE)
         lessons, datasets = room.course.lessons, self._runs.storage.datasets
         plan = partial(lesson_coverage, room.code, lessons, DEFAULT_MINUTES, LABS, datasets)
         size = sum(len(step.reachable_settings()) for step in room.course.lesson.steps)

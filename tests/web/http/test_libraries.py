@@ -1,4 +1,5 @@
 import json
+import pickle
 import re
 import threading
 from pathlib import Path
@@ -12,6 +13,7 @@ from shiftlab.web import sandbox
 from shiftlab.web.http import libraries
 from tests.application import application
 from tests.libraries import provide
+from tests.teaching.lessons.exercises import LESSON
 
 SMALL = {"repeats": 1, "steps": 20, "sizes": [20, 40]}
 
@@ -40,9 +42,9 @@ def test_pages_and_reports_take_the_small_plotly_once_the_server_has_it(own):
     report = http.get(f"/api/v1/runs/{run['id']}/report.html").text
     assert "plotly.js (cartesian" in report
     assert len(report) < 2e6
-    assert (
-        libraries.Libraries(Datasets(folder)).plotly([{"data": [{"type": "surface"}]}]).size > 4e6
-    )
+    # Another process writes a large run's report.
+    copy = pickle.loads(pickle.dumps(libraries.Libraries(Datasets(folder))))
+    assert copy.plotly([{"data": [{"type": "surface"}]}]).size > 4e6 > copy.plotly().size
 
 
 def test_our_code_names_no_type_of_trace_that_the_small_plotly_lacks():
@@ -56,6 +58,19 @@ def test_our_code_names_no_type_of_trace_that_the_small_plotly_lacks():
     named = set(re.findall(r'\btype"?(?:: |=)"(\w+)"', source))
     traces = {name for name in named if hasattr(go.Figure, f"add_{name}")}
     assert {"scatter", "bar"} <= traces <= set(libraries.CARTESIAN_TRACES)
+
+
+def test_preparing_an_exercise_fetches_python_or_says_why_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(libraries, "PAUSE_SECONDS", -1)
+    folder, mirror = tmp_path / "data", tmp_path / "stick"
+    with application(folder, data_mirror=str(mirror / "public")) as app, app.http() as http:
+        asked = {"target": http.post("/api/v1/lessons", content=LESSON).json()["url"]}
+        first = http.post("/api/v1/preparations?wait=60", json=asked).json()
+        assert first["status"] == "done"
+        assert "`shiftlab data fetch pyodide`" in first["summary"]
+        provide(mirror, "pyodide")
+        assert "pyodide" not in http.post("/api/v1/preparations?wait=60", json=asked).text
+    assert Datasets(folder).has("pyodide")
 
 
 def test_visitors_share_one_download_of_python_and_are_told_why_it_failed(own, monkeypatch):
