@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .client.classroom import Class
     from .client.client import Client
+    from .client.course import Course
     from .client.hand_in import hand_in
     from .client.local import offline, run
     from .client.results import Grid, Run, Sweep
@@ -18,6 +19,7 @@ __all__ = [
     "ApiError",
     "Class",
     "Client",
+    "Course",
     "Grid",
     "Run",
     "RunFailed",
@@ -32,6 +34,7 @@ __all__ = [
 _MODULES = {
     "Class": "client.classroom",
     "Client": "client.client",
+    "Course": "client.course",
     "Grid": "client.results",
     "Run": "client.results",
     "Sweep": "client.results",

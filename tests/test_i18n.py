@@ -5,7 +5,7 @@ import pytest
 
 from shiftlab.engine.runs.service import BUSY
 from shiftlab.i18n import catalogues, phrase, say, term, use_language
-from tests.messages import messages, untranslated
+from tests.messages import ROOT, messages, untranslated
 
 ENTRIES = [(text, to) for area in catalogues("zh").values() for text, to in area.items()]
 # What a translation must carry over: placeholders, and the markup of lessons.
@@ -21,6 +21,14 @@ def test_a_new_string_in_python_a_template_or_a_script_is_noticed(tmp_path):
     (tmp_path / "b.html").write_text("{% trans %}Three new{% endtrans %}")
     (tmp_path / "c.js").write_text('say(`${_("Four new")}`);')
     assert untranslated(tmp_path) == ["One new", "Two new", "Inside", "Three new", "Four new"]
+
+
+def test_no_string_in_a_script_escapes_babel():
+    """It loses its place at a template literal inside another."""
+    found = set(messages(ROOT / "static"))
+    for path in (ROOT / "static").rglob("*.js"):
+        texts = re.findall(r'\b_\("([^"\\]+)"', path.read_text("utf-8"))
+        assert [text for text in texts if (text, path) not in found] == [], path
 
 
 def test_translations_keep_placeholders_and_markup():

@@ -45,7 +45,7 @@ class Class:
         return dict(self._ask("GET", "").json())
 
     def students(self) -> list[dict[str, Any]]:
-        """List ``{id, student, named, present, seed}`` for each student."""
+        """List ``{id, student, named, present, seed, score}`` for each student."""
         return list(self._ask("GET", "/students").json())
 
     def answers(self) -> list[dict[str, Any]]:
@@ -83,6 +83,22 @@ class Class:
     def set_deadline(self, deadline: datetime | str | None) -> None:
         """Move the deadline, or with None take it away."""
         self._ask("PATCH", "", {"deadline": as_deadline(deadline)})
+
+    def set_points(self, points: Mapping[int, float]) -> None:
+        """Say what some steps are worth, by their numbers."""
+        self._ask("PATCH", "", {"points": dict(points)})
+
+    def marks(self, step: int) -> list[dict[str, Any]]:
+        """List everyone's answer to a step, with its ``computed`` and ``given`` points."""
+        return list(self._ask("GET", f"/marks/{step}").json()["answers"])
+
+    def mark(self, id: int, step: int, points: float | None, comment: str = "") -> None:
+        """Give a student points in place of the computed ones, or with None take that back."""
+        self._ask("PUT", f"/marks/{step}/{id}", {"points": points, "comment": comment})
+
+    def extend(self, id: int, deadline: datetime | str | None) -> None:
+        """Give one student a later deadline, or with None the class's own."""
+        self._ask("PUT", f"/students/{id}/deadline", {"deadline": as_deadline(deadline)})
 
     def remove_student(self, id: int) -> None:
         """Remove a student with their answers."""

@@ -17,6 +17,7 @@ from ..errors import ApiError, RunFailed, Unreachable
 from ..outgoing import CertificateFailure, Connection, ProxyFailure
 from ..teaching.publishing.site_folder import check_site_folder, unpack_site
 from .classroom import Class, as_deadline
+from .course import Course
 from .results import Grid, Run, Sweep
 
 OnProgress = Callable[[int, int], None]
@@ -259,14 +260,21 @@ class Client:
         *,
         ask: Literal["nothing", "name", "number"] = "nothing",
         deadline: datetime | str | None = None,
+        opens: datetime | str | None = None,
+        course: Course | str | None = None,
+        title: str | None = None,
     ) -> Class:
         """Start a class. Without the lecturer's key, only its `host_url` leads back to it.
 
         lesson: a lesson's id or address, the path of its file, or a /lab/ or /r/ link.
         ask: what a student types to join.
-        deadline: a time without a zone is in this computer's.
+        deadline, opens: a time without a zone is in this computer's.
+        course: a course or its id. Only its students can then join.
+        title: in a course, the heading of the class's grades; by default, the lesson's title.
         """
         asked = {"mode": mode, "ask": ask, "deadline": as_deadline(deadline)}
+        asked |= {"opens": as_deadline(opens), "title": title}
+        asked["course"] = course.id if isinstance(course, Course) else course
         asked["lesson"] = self._target(lesson, None)["target"]
         return Class(**self._request("POST", "/classes", asked).json(), _request=self._request)
 
@@ -275,13 +283,27 @@ class Client:
         return Class.at(host_url, self._request)
 
     def classes(self) -> list[dict[str, Any]]:
-        """List ``{code, title, mode, students, changed, join_url}``. Needs the lecturer's key."""
+        """List ``{code, title, mode, students, changed, join_url, course}``, for the lecturer."""
         return list(self._request("GET", "/classes").json())
 
     def reissue_class(self, code: str) -> Class:
         """Return the class with a new secret link, ending the old one. Needs the lecturer's key."""
         issued = self._request("POST", f"/classes/{code}/host-key").json()
         return Class(**issued, _request=self._request)
+
+    def create_course(self, title: str) -> Course:
+        """Start a course. All that has to do with courses needs the lecturer's key."""
+        started = self._request("POST", "/courses", {"title": title}).json()
+        return Course(**started, _request=self._request)
+
+    def open_course(self, id: str) -> Course:
+        """Return the course with this id."""
+        found = self._request("GET", f"/courses/{id}").json()
+        return Course(found["id"], found["join_url"], self._request)
+
+    def courses(self) -> list[dict[str, Any]]:
+        """List ``{id, title, students, classes, join_url}`` for each course."""
+        return list(self._request("GET", "/courses").json())
 
     def _target(self, target: str | os.PathLike[str], minutes: float | None) -> dict[str, Any]:
         """A lesson's file is uploaded first, which changes nothing if the server has it."""

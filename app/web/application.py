@@ -29,9 +29,15 @@ from .classroom import cookies as class_cookies
 from .classroom import entry_routes as class_entry_routes
 from .classroom import exercise_routes as class_exercise_routes
 from .classroom import list_routes as class_list_routes
+from .classroom import mark_routes as class_mark_routes
 from .classroom import pages as class_pages
 from .classroom import routes as class_routes
 from .classroom import student_routes as class_student_routes
+from .courses import cookies as course_cookies
+from .courses import pages as course_pages
+from .courses import roster_routes
+from .courses import routes as course_routes
+from .courses import student_routes as course_student_routes
 from .exports import report_routes, take_away_routes
 from .grids import routes as grid_routes
 from .grids import sweep_routes
@@ -104,8 +110,11 @@ def with_routes() -> FastAPI:
     for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
         app.include_router(api.router, prefix="/api/v1")
     app.include_router(class_exercise_routes.router, prefix="/api/v1")
+    for api in (class_mark_routes, course_routes, course_student_routes, course_cookies):
+        app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
+    app.include_router(roster_routes.router, prefix="/api/v1")
     app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)
-    for page in (home_page, lesson_page, editor_page, class_pages):
+    for page in (home_page, lesson_page, editor_page, class_pages, course_pages):
         app.include_router(page.router)
     for other in (
         router,

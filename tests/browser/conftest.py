@@ -4,6 +4,9 @@ that is not localhost, where the browser withholds its clipboard and some of its
 
 import shutil
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
@@ -78,6 +81,16 @@ def origin(server):
     """The shared server has Plotly's small bundle, as a user's does. Others serve the whole."""
     provide(server.data_dir, "plotly")
     return in_class(server.url)
+
+
+@pytest.fixture
+def course_site(tmp_path):
+    """The address at which another site serves `tmp_path`."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
+        Thread(target=site.serve_forever).start()
+        yield f"http://course.test:{site.server_port}/"
+        site.shutdown()
 
 
 @pytest.fixture

@@ -1,9 +1,6 @@
 """A server with an access key, under a path prefix, and embedded in another site's page."""
 
 import socket
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
@@ -24,16 +21,6 @@ def base(tmp_path_factory):
     with serve(tmp_path_factory.mktemp("data"), *flags) as server:
         yield url
         assert "sesame" not in server.log
-
-
-@pytest.fixture
-def course_site(tmp_path):
-    """The address at which another site serves `tmp_path`."""
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
-        Thread(target=site.serve_forever).start()
-        yield f"http://course.test:{site.server_port}/"
-        site.shutdown()
 
 
 def sharing(visit, url):

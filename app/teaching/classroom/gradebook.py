@@ -6,14 +6,15 @@ from ...engine.requests import links
 from ...engine.runs.table import to_csv
 from ...kit.trial import Row
 from ..lessons.lesson import Choice, Goal, Step
+from .grading import credit, points_of, scaled, score, tidy
 from .names import name_of
 from .records import Student
 from .room import Room
 
 
 def gradebook(room: Room) -> str:
-    """A question is worth one point. Of a step that was asked again, the last answer counts."""
-    students = list(room.students.values())
+    """Of a step that was asked again, the last answer counts."""
+    students, points = list(room.students.values()), points_of(room)
     # A step that asks nothing has a column only if somebody wrote a note on it.
     steps = {
         number: step
@@ -21,32 +22,32 @@ def gradebook(room: Room) -> str:
         if step.question or step.written or any(one.latest(number) for one in students)
     }
     if not students:
-        return to_csv([_row(room, Student(1, "", None), steps)]).splitlines(keepends=True)[0]
-    return to_csv([_row(room, student, steps) for student in students])
+        return to_csv([_row(room, Student(1, "", None), steps, points)]).splitlines(keepends=True)[
+            0
+        ]
+    return to_csv([_row(room, student, steps, points) for student in students])
 
 
-def _row(room: Room, student: Student, steps: dict[int, Step]) -> Row:
+def _row(room: Room, student: Student, steps: dict[int, Step], points: dict[int, float]) -> Row:
     cells: dict[str, Any] = {}
-    points: list[int | None] = []
     for number, step in steps.items():
         answer = student.latest(number)
-        cells[f"step_{number}_answer"] = _written(step, answer.value) if answer else None
-        if step.question:
-            correct = answer.correct if answer else False
-            points.append(None if correct is None else int(correct))
-            cells[f"step_{number}_points"] = points[-1]
+        cells[f"step_{number}_answer"] = in_words(step, answer.value) if answer else None
+        if step.question or points.get(number):
+            earned = scaled(credit(student, number), points[number])
+            cells[f"step_{number}_points"] = earned if answer else earned or 0
     return {
         "student": name_of(student),
-        "score": sum(filter(None, points)),
-        "possible": len(points),
+        "score": score(student, points) or 0,
+        "possible": tidy(sum(points.values())),
         "answered": sum(student.latest(number) is not None for number in steps),
-        "unmarked": points.count(None),
+        "unmarked": sum(cells.get(f"step_{number}_points", 0) is None for number in steps),
         "seed": room.course.seed_of(student),
         **cells,
     }
 
 
-def _written(step: Step, value: Any) -> Any:
+def in_words(step: Step, value: Any) -> Any:
     match step.question:
         case Choice(options=options):
             return options[value].text

@@ -5,7 +5,10 @@ import time
 
 MAX_STUDENTS = 2000
 MAX_NAME, MAX_WRITTEN = 60, 1000  # characters
+MAX_TITLE, MAX_COMMENT = 120, 2000  # characters
 MAX_ROUNDS = 3
+MAX_POINTS = 1000
+MAX_ASSISTANTS = 50
 # This many of one student's tries at a goal may wait for their runs.
 MAX_WAITING = 50
 # A student who was let back in can join by their student number for this long.
@@ -16,6 +19,7 @@ MAX_STREAMS = 8
 STUDENT_REQUESTS = 100, 5
 DRAFTS, HAND_INS = (30, 1), (20, 0.2)
 WRONG_CODES = 50, 0.5
+WRONG_NUMBERS = 100, 0.1
 
 
 class Allowance:

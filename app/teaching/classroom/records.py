@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 from ...i18n import language
 from ...kit.trial import Json
 from ..lessons.lesson import Lesson
+from .limits import MAX_ROUNDS
 
 Mode = Literal["live", "homework"]
 Ask = Literal["nothing", "name", "number"]
@@ -28,6 +29,7 @@ class Course:
     lesson_id: None for a shared link.
     lessons: a copy in each language, so that an upgrade cannot change a question that was answered.
     ask: what a student types to join.
+    course_id: None for a class that stands alone.
     """
 
     code: str
@@ -36,6 +38,7 @@ class Course:
     lessons: dict[str, Lesson]
     mode: Mode
     ask: Ask
+    course_id: str | None = None
 
     @property
     def lesson(self) -> Lesson:
@@ -69,8 +72,11 @@ class State:
     step: where a live class stands. At 0 it has not begun.
     roam: whether students turn the steps themselves.
     locked: whether new students are turned away.
-    deadline: a Unix time.
+    opens, deadline: Unix times. Nobody can join before the first, or answer from the second.
     rounds: the present round of each step that was asked again.
+    title: None for the lesson's own.
+    points: what a step is worth, where the lecturer has said so.
+    extensions: a later deadline for some students, by their ids.
     """
 
     step: int = 0
@@ -80,13 +86,25 @@ class State:
     rounds: dict[int, int] = field(default_factory=dict)
     revealed: frozenset[int] = frozenset()
     shown: Shown | None = None
+    opens: float | None = None
+    title: str | None = None
+    points: dict[int, float] = field(default_factory=dict)
+    extensions: dict[int, float] = field(default_factory=dict)
 
     def place(self, step: int) -> Place:
         """The step with its present round."""
         return step, self.rounds.get(step, 1)
 
-    def is_late(self, time: float) -> bool:
-        return self.deadline is not None and time >= self.deadline
+    def deadline_of(self, student: int | None) -> float | None:
+        """An extension never takes time away, even once the class's deadline has moved past it."""
+        return self.deadline and max(self.deadline, self.extensions.get(student or 0, 0))
+
+    def is_late(self, time: float, student: int | None = None) -> bool:
+        deadline = self.deadline_of(student)
+        return deadline is not None and time >= deadline
+
+    def is_early(self, time: float) -> bool:
+        return self.opens is not None and time < self.opens
 
 
 @dataclass(frozen=True)
@@ -109,6 +127,21 @@ class Mark:
     def share(self) -> float:
         """Of the question's points, from 0 to 1."""
         return float(self.correct) if self.credit is None else self.credit
+
+
+@dataclass(frozen=True)
+class GivenMark:
+    """What a person said of an answer. It is kept apart, so computing a `Mark` never touches it.
+
+    credit: the share of the question's points. None leaves the computed one standing.
+    marker: an assistant's name, or None for the lecturer.
+    time: the Unix time at which it was given.
+    """
+
+    credit: float | None
+    comment: str
+    marker: str | None
+    time: float
 
 
 @dataclass(frozen=True)
@@ -183,6 +216,7 @@ class Student:
     seed: None for the lesson's own. A homework that was stored in format 1 gave each student one.
     awaited_until: until this Unix time, whoever joins with their student number is taken for them.
     drafts: the code of each exercise, by its step, as they last typed it.
+    marks: those that a person gave, by step.
     """
 
     id: int
@@ -192,10 +226,14 @@ class Student:
     awaited_until: float | None = None
     answers: dict[Place, Answer] = field(default_factory=dict)
     drafts: dict[int, str] = field(default_factory=dict)
+    marks: dict[int, GivenMark] = field(default_factory=dict)
 
     def last_place(self, step: int) -> Place | None:
         """The last round of the step that they took part in, which is the one that counts."""
-        return max((place for place in self.answers if place[0] == step), default=None)
+        for round in range(MAX_ROUNDS, 0, -1):
+            if (step, round) in self.answers:
+                return step, round
+        return None
 
     def latest(self, step: int) -> Answer | None:
         place = self.last_place(step)

@@ -28,12 +28,14 @@ from .limits import (
     Allowance,
 )
 from .names import Names, as_name
-from .records import Answer, Course, Mark, Place, State, Student, Try
+from .records import Answer, Course, GivenMark, Mark, Place, State, Student, Try
 from .store import GONE, ClassStore
 
 NO_STEP = phrase("class.no-step", "This class has the steps 1 to {last}.")
 FULL = phrase("class.full", "This class is full: it has {limit:,} students.")
 LOCKED = phrase("class.locked", "The lecturer has closed this class to new students.")
+EARLY = phrase("class.early", "This class has not opened yet.")
+NO_STUDENT = phrase("class.no-student", "This class has no student with that id.")
 NUMBER_TAKEN = phrase(
     "class.number-taken",
     "This student number has joined already. If that was you, go on in the same browser, or with "
@@ -84,13 +86,17 @@ class Room:
         return self.course.mode == "live"
 
     @property
-    def is_late(self) -> bool:
-        return self.state.is_late(time.time())
+    def title(self) -> str:
+        return self.state.title or self.course.lesson.title
+
+    def is_late_for(self, student: Student | None) -> bool:
+        return self.state.is_late(time.time(), student.id if student else None)
 
     @property
     def is_over(self) -> bool:
         """Whether no student has time left."""
-        return self.is_late
+        now = time.time()
+        return all(self.state.is_late(now, id) for id in (None, *self.state.extensions))
 
     def step(self, number: int) -> Step:
         steps = self.course.lesson.steps
@@ -118,6 +124,25 @@ class Room:
 
     def student(self, token: str) -> Student | None:
         return self._by_token.get(hashed(token))
+
+    async def admit(self, token: str) -> Student | None:
+        """The token's student, who has come to the class."""
+        return self.student(token)
+
+    def assistant(self, key: str) -> str | None:
+        """The name of the assistant who has this key. Only a course has assistants."""
+        return None
+
+    async def seated(self, id: int) -> Student:
+        if id not in self.students:
+            raise Refusal(404, NO_STUDENT())
+        return self.students[id]
+
+    def check_joinable(self) -> None:
+        if self.state.locked:
+            raise Refusal(409, LOCKED())
+        if self.state.is_early(time.time()):
+            raise Refusal(409, EARLY())
 
     def has(self, student: Student | None) -> bool:
         """Whether the class still has this student, or for None its lecturer."""
@@ -148,8 +173,7 @@ class Room:
         if awaited := self._awaited(typed):
             await self._give_token(awaited, hashed(token), None)
             return awaited, False
-        if self.state.locked:
-            raise Refusal(409, LOCKED())
+        self.check_joinable()
         if len(self._by_token) >= MAX_STUDENTS:
             raise Refusal(409, FULL(limit=MAX_STUDENTS))
         name = self._new_name(typed)
@@ -215,7 +239,7 @@ class Room:
 
     def check_open(self, student: Student, arrival: Arrival) -> None:
         place, state, earlier = arrival.place, arrival.state, student.answers.get(arrival.place)
-        if state.is_late(arrival.time):
+        if state.is_late(arrival.time, student.id):
             raise Refusal(409, LATE())
         if place != state.place(place[0]):
             raise Refusal(409, OTHER_ROUND())
@@ -284,6 +308,25 @@ class Room:
             self.state = state
         self.audience.tell_everyone()
 
+    async def give_mark(self, student: Student, step: int, given: GivenMark | None) -> None:
+        async with self._turns[student.id]:
+            await self._store.put_mark(self.code, student.id, step, given)
+            if given:
+                student.marks[step] = given
+            else:
+                student.marks.pop(step, None)
+        self._changed(student)
+
+    async def extend(self, student: int, deadline: float | None) -> None:
+        """Give one student a later deadline, or with None the class's own."""
+
+        def extended(state: State) -> State:
+            others = {id: time for id, time in state.extensions.items() if id != student}
+            return replace(state, extensions=others | ({student: deadline} if deadline else {}))
+
+        if deadline != self.state.extensions.get(student):
+            await self.change(extended)
+
     def check_live(self) -> None:
         if not self.is_live:
             raise Refusal(409, NOT_LIVE())
@@ -315,6 +358,7 @@ class Room:
         self._changed(student)
 
     async def remove(self, student: Student) -> None:
+        await self.extend(student.id, None)  # After a restart, the id may go to someone else.
         await self._store.remove_student(self.code, student.id)
         self.students.pop(student.id, None)
         self._by_token.pop(student.token_hash, None)

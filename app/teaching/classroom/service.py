@@ -13,13 +13,14 @@ from ...engine.runs.service import Runs
 from ...errors import Refusal
 from ...i18n import phrase
 from ...kit.lab import Lab
+from ..courses.service import Courses
 from .codes import Gate, hashed, new_code, new_secret
 from .exercises import Pace
 from .marking import Marker
-from .records import Course, Mode, State, Unscored
+from .records import Course, State, Unscored
 from .room import Room
 from .step_runs import StepRuns
-from .store import ClassStore
+from .store import ClassStore, Listed
 
 ROOMS_IN_MEMORY = 32
 
@@ -34,6 +35,7 @@ class Classroom:
         self.step_runs = StepRuns(runs, experiments)
         self.marker = Marker(runs, self.step_runs, experiments)
         self.gate, self.pace = Gate(), Pace()
+        self.courses = Courses(store)
         # A class must never have two rooms. So one is found for as long as anything uses it.
         self._rooms = WeakValueDictionary[str, Room]()
         self._recent = LRUCache[str, Room](ROOMS_IN_MEMORY)
@@ -57,13 +59,18 @@ class Classroom:
             async with self._loading:
                 room = self._rooms.get(code)
                 if room is None and (stored := await self._store.submit(self._store.get, code)):
-                    room = self._rooms[code] = Room(self._store, *stored)
+                    is_alone = stored[0].course_id is None
+                    room = (
+                        Room(self._store, *stored) if is_alone else await self.courses.room(*stored)
+                    )
+                    if room:
+                        self._rooms[code] = room
         if room is None or room.deleted:
             return None
         self._recent[code] = room
         return room
 
-    async def listed(self, language: str) -> list[tuple[str, str, Mode, int, float]]:
+    async def listed(self, language: str) -> list[Listed]:
         return await self._store.submit(self._store.listed, language)
 
     async def delete(self, room: Room) -> None:
@@ -114,6 +121,7 @@ class Classroom:
         await self.marker.stop()
         self._recent.clear()
         self._rooms.clear()
+        self.courses.let_go()
 
     def close(self) -> None:
         """Wake every stream, since open ones would stall the shutdown."""

@@ -5,9 +5,10 @@ import json
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ...engine.storage.database import Database
 from ...errors import Refusal
 from ...i18n import phrase
 from ..lessons.lesson import StoredLesson
-from .records import Answer, Course, Mark, Mode, Place, State, Student, Try, Unscored
+from .records import Answer, Course, GivenMark, Mark, Mode, Place, State, Student, Try, Unscored
 
 FILE = "classes.db"
 MIGRATIONS = [
@@ -79,8 +80,51 @@ MIGRATIONS = [
     );
     ALTER TABLE unscored ADD COLUMN source TEXT NOT NULL DEFAULT ''
     """,
+    """
+    CREATE TABLE courses (
+        id TEXT PRIMARY KEY,
+        title TEXT NOT NULL,
+        links_only INTEGER NOT NULL,
+        roster TEXT NOT NULL,
+        changed REAL NOT NULL
+    );
+    CREATE TABLE seats (
+        course TEXT NOT NULL REFERENCES courses ON DELETE CASCADE,
+        id INTEGER NOT NULL,
+        number TEXT NOT NULL,
+        name TEXT NOT NULL,
+        listed INTEGER NOT NULL,
+        token_hash TEXT,
+        awaited_until REAL,
+        contested REAL,
+        link_salt TEXT,
+        link_hash TEXT,
+        PRIMARY KEY (course, id)
+    );
+    CREATE TABLE assistants (
+        course TEXT NOT NULL REFERENCES courses ON DELETE CASCADE,
+        id INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        key_hash TEXT NOT NULL,
+        PRIMARY KEY (course, id)
+    );
+    CREATE TABLE marks (
+        code TEXT NOT NULL,
+        student INTEGER NOT NULL,
+        step INTEGER NOT NULL,
+        credit REAL,
+        comment TEXT NOT NULL,
+        marker TEXT,
+        time REAL NOT NULL,
+        PRIMARY KEY (code, student, step),
+        FOREIGN KEY (code, student) REFERENCES students ON DELETE CASCADE
+    );
+    ALTER TABLE classes ADD COLUMN course TEXT REFERENCES courses ON DELETE CASCADE
+    """,
 ]
 _LESSONS, _STATE = TypeAdapter(dict[str, StoredLesson]), TypeAdapter(State)
+# A class's code, title, mode, number of students, last change and course.
+Listed = tuple[str, str, Mode, int, float, str | None]
 
 UNWRITABLE = phrase(
     "class.unwritable",
@@ -106,8 +150,9 @@ class ClassStore(Database):
     async def add_class(self, course: Course, state: State) -> None:
         about = course.code, course.host_hash, course.lesson_id, course.mode, course.ask
         bodies = _STATE.dump_json(state).decode(), _LESSONS.dump_json(course.lessons).decode()
-        row = *about, time.time(), *bodies
-        await self._write(course.code, "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = *about, time.time(), *bodies, course.course_id
+        statement = "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        await self._write(course.code, statement, row)
 
     async def put_state(self, code: str, state: State) -> None:
         row = _STATE.dump_json(state).decode(), code
@@ -140,6 +185,14 @@ class ClassStore(Database):
             code, "REPLACE INTO drafts VALUES (?, ?, ?, ?)", (code, student, step, source)
         )
 
+    async def put_mark(self, code: str, student: int, step: int, given: GivenMark | None) -> None:
+        if given is None:
+            removal = "DELETE FROM marks WHERE code = ? AND student = ? AND step = ?"
+            await self._write(code, removal, (code, student, step))
+            return
+        row = code, student, step, *vars(given).values()
+        await self._write(code, "REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
     async def add_unscored(self, code: str, one: Unscored) -> None:
         row = code, one.student, *one.place, one.sent, one.predictions, one.source
         await self._write(code, "INSERT INTO unscored VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -160,35 +213,42 @@ class ClassStore(Database):
         await self._erase("DELETE FROM classes WHERE code = ?", code)
 
     def get(self, code: str) -> tuple[Course, State, list[Student]] | None:
-        columns = "host_hash, lesson_id, lessons, mode, ask, state"
+        columns = "host_hash, lesson_id, lessons, mode, ask, state, course"
         found = self.db.execute(f"SELECT {columns} FROM classes WHERE code = ?", [code]).fetchone()
         if found is None:
             return None
-        host_hash, lesson_id, lessons, mode, ask, state = found
+        host_hash, lesson_id, lessons, mode, ask, state, course_id = found
         columns = "id, token_hash, name, seed, awaited_until"
         query = f"SELECT {columns} FROM students WHERE code = ? ORDER BY id"
         students = {row[0]: Student(*row) for row in self.db.execute(query, [code]).fetchall()}
         columns = "student, step, round, value, sent, final, mark, waiting"
         rows = self.db.execute(f"SELECT {columns} FROM answers WHERE code = ?", [code]).fetchall()
+        # Most of a class's answers and marks are alike, so each text is read once.
+        value_in, mark_in = cache(json.loads), cache(lambda text: Mark(**json.loads(text)))
         for student, step, round, value, sent, final, mark, waiting in rows:
             students[student].answers[step, round] = Answer(
-                json.loads(value),
+                value_in(value),
                 sent,
                 bool(final),
-                mark and Mark(**json.loads(mark)),
-                tuple(Try(**tried) for tried in json.loads(waiting)),
+                mark and mark_in(mark),
+                tuple(Try(**tried) for tried in value_in(waiting)),
             )
         query = "SELECT student, step, source FROM drafts WHERE code = ?"
         for student, step, source in self.db.execute(query, [code]).fetchall():
             students[student].drafts[step] = source
-        course = Course(code, host_hash, lesson_id, _LESSONS.validate_json(lessons), mode, ask)
+        query = "SELECT student, step, credit, comment, marker, time FROM marks WHERE code = ?"
+        for student, step, *given in self.db.execute(query, [code]).fetchall():
+            students[student].marks[step] = GivenMark(*given)
+        copies = _LESSONS.validate_json(lessons)
+        course = Course(code, host_hash, lesson_id, copies, mode, ask, course_id)
         return course, _STATE.validate_json(state), list(students.values())
 
-    def listed(self, language: str) -> list[tuple[str, str, Mode, int, float]]:
-        """Each class's code, title, mode, number of students and last change, the latest first."""
+    def listed(self, language: str) -> list[Listed]:
+        """Every class, the latest first."""
         query = (
-            "SELECT code, coalesce(json_extract(lessons, ?), json_extract(lessons, '$.en.title')), "
-            "mode, (SELECT count(*) FROM students WHERE code = classes.code), changed "
+            "SELECT code, coalesce(json_extract(state, '$.title'), json_extract(lessons, ?), "
+            "json_extract(lessons, '$.en.title')), "
+            "mode, (SELECT count(*) FROM students WHERE code = classes.code), changed, course "
             "FROM classes ORDER BY changed DESC"
         )
         return self.db.execute(query, [f"$.{language}.title"]).fetchall()
@@ -222,23 +282,57 @@ class ClassStore(Database):
         ]
 
     def prune(self, before: float, *, dry_run: bool) -> set[str]:
-        """Remove the classes whose last change, last answer and deadline all lie before a Unix
-        time, and return their codes.
+        """Remove the classes whose last change, last answer and dates all lie before a Unix time,
+        and return their codes. A course goes only as a whole, once that is true of all of it.
         """
         # In format 1, an answer did not count as a change.
-        idle = (
-            "changed < ?1 AND coalesce(json_extract(state, '$.deadline'), 0) < ?1 "
+        is_idle = (
+            "classes.changed < ?1 AND coalesce(json_extract(state, '$.deadline'), 0) < ?1 "
+            "AND coalesce(json_extract(state, '$.opens'), 0) < ?1 "
+            "AND NOT EXISTS (SELECT 1 FROM json_each(state, '$.extensions') WHERE value >= ?1) "
             "AND NOT EXISTS (SELECT 1 FROM answers WHERE code = classes.code AND sent >= ?1)"
         )
-        query = f"SELECT code FROM classes WHERE {idle}"
+        alone = f"FROM classes WHERE course IS NULL AND {is_idle}"
+        courses = (
+            "FROM courses WHERE changed < ?1 "
+            f"AND NOT EXISTS (SELECT 1 FROM classes WHERE course = courses.id AND NOT ({is_idle}))"
+        )
+        within = f"FROM classes WHERE course IN (SELECT id {courses})"
+        query = f"SELECT code {alone} UNION SELECT code {within}"
         codes = {code for (code,) in self.db.execute(query, [before])}
-        for code in () if dry_run else list(codes):
-            # A running server may have let a student in meanwhile.
-            removal = f"DELETE FROM classes WHERE code = ?2 AND {idle}"
-            if not self.db.execute(removal, [before, code]).rowcount:
-                codes.remove(code)
-            self.empty_log()
-        return codes
+        if dry_run:
+            return codes
+        for key, idle in ("code", alone), ("id", courses):
+            for (one,) in self.db.execute(f"SELECT {key} {idle}", [before]).fetchall():
+                # A running server may have let a student in meanwhile.
+                self.db.execute(f"DELETE {idle} AND {key} = ?2", [before, one])
+                self.empty_log()
+                if key == "id":
+                    self.shrink()
+        return codes - self.codes()
+
+    async def scrub(self) -> None:
+        """Write the file anew. A row that once moved between pages may have left a copy behind,
+        which deleting the row does not overwrite.
+        """
+        with suppress(sqlite3.OperationalError):
+            await self.submit(self.shrink)
+
+    async def write_together(self, statements: Iterable[tuple[str, Sequence[Any]]]) -> None:
+        """Write all of these or none."""
+
+        def write() -> None:
+            with self.db:
+                self.db.execute("BEGIN IMMEDIATE")
+                for statement in statements:
+                    self.db.execute(*statement)
+
+        try:
+            await self.submit(write)
+        except sqlite3.IntegrityError:
+            raise Refusal(403, GONE()) from None
+        except sqlite3.OperationalError as error:
+            raise Refusal(507, UNWRITABLE(reason=str(error))) from None
 
     async def _erase(self, statement: str, code: str, *values: Any) -> None:
         """The log holds earlier copies of the pages, so it is emptied as well."""

@@ -1,9 +1,12 @@
-"""How a browser remembers a student's token or a class's key: in a cookie for that class.
+"""How a browser remembers a student's token or a class's key: in a cookie for that class, or its
+course.
 
 A page trades the cookie for the secret once, and sends that as a script would. So a tab stays the
 same member, whoever joins or signs in beside it.
 """
 
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -40,36 +43,70 @@ class Recalled(BaseModel):
 
     secret: str | None
     other: str | None
-    deadline: datetime | None
-    late: bool
+    deadline: datetime | None = None
+    late: bool = False
 
 
-def _keep(request: Request, response: Response, room: Room, role: Role, secret: str) -> None:
-    path = f"/api/v1/classes/{room.code}/cookies"
-    set_cookie(request, response, f"{role}_{room.code}", secret, path)
+@dataclass(frozen=True)
+class Jar:
+    """One cookie. A course's goes to each of its classes too."""
+
+    request: Request
+    response: Response
+    name: str
+    path: str = "/api/v1"
+
+    def read(self) -> str:
+        return read_cookie(self.request, self.name)
+
+    def keep(self, secret: str) -> None:
+        set_cookie(self.request, self.response, self.name, secret, self.path)
+
+    async def recall(
+        self, offer: Offer, opens: Callable[[str], Awaitable[object]]
+    ) -> tuple[str | None, str | None]:
+        """Return the tab's secret, and another if the browser goes on remembering that one.
+
+        A secret that opens nothing now is left in the browser, and displaces none.
+        """
+        in_browser = [one for one in (self.read(), offer.stored) if one and await opens(one)]
+        remembered = next(iter(in_browser), None)
+        secret = offer.own if offer.own and await opens(offer.own) else remembered
+        if remembered and not await opens(remembered):  # A personal link has just replaced it.
+            remembered = None
+        if secret is None and offer.joining:
+            # The cookie comes first, so that a join whose reply is lost makes no second student.
+            secret = new_secret()
+        if kept := (secret if offer.replace else remembered or secret):
+            self.keep(kept)
+        return secret, None if kept == secret else kept
+
+    def forget(self, offer: Offer) -> None:
+        if self.read() == offer.own:
+            self.keep("")
+
+
+def _jar(request: Request, response: Response, room: Room, role: Role) -> Jar:
+    if role == "student" and room.course.course_id:
+        return Jar(request, response, f"student_{room.course.course_id}")
+    return Jar(request, response, f"{role}_{room.code}", f"/api/v1/classes/{room.code}/cookies")
 
 
 @router.post("/classes/{code}/cookies/{role}")
 async def recall_member(
     request: Request, response: Response, room: FoundRoom, role: Role, offer: Offer
 ) -> Recalled:
-    """A secret that the class does not know now is left in the browser, and displaces none."""
-    opens = room.student if role == "student" else room.is_host
-    in_browser = read_cookie(request, f"{role}_{room.code}"), offer.stored
-    remembered = next((one for one in in_browser if one and opens(one)), None)
-    secret = offer.own if offer.own and opens(offer.own) else remembered
-    if secret is None and offer.joining and role == "student":
-        # The cookie comes first, so that a join whose reply is lost makes no second student.
-        secret = new_secret()
-    kept = secret if offer.replace else remembered or secret
-    if kept:
-        _keep(request, response, room, role, kept)
-    other = room.student(kept) if kept and kept != secret else None
+    async def opens(secret: str) -> object:
+        return await room.admit(secret) if role == "student" else room.is_host(secret)
+
+    offer.joining &= role == "student"
+    secret, kept = await _jar(request, response, room, role).recall(offer, opens)
+    student, other = room.student(secret or ""), room.student(kept or "")
     return Recalled(
         secret=secret,
         other=name_of(other) if other else None,
-        deadline=deadline_of(room),
-        late=room.is_late,
+        deadline=deadline_of(room, student),
+        late=room.is_late_for(student),
     )
 
 
@@ -77,5 +114,4 @@ async def recall_member(
 async def forget_student(
     request: Request, response: Response, room: FoundRoom, offer: Offer
 ) -> None:
-    if read_cookie(request, f"student_{room.code}") == offer.own:
-        _keep(request, response, room, "student", "")
+    _jar(request, response, room, "student").forget(offer)

@@ -46,7 +46,7 @@ async def events(request: Request, member: Member) -> AsyncGenerator[Body]:
                 room.audience.expect_back(id, RETURN_SECONDS)
                 yield AGAIN
                 return
-            deadline = None if room.is_late else room.state.deadline
+            deadline = None if room.is_late_for(member.student) else room.state.deadline_of(id)
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(end, deadline or end) - time.time()):
                     await changed.wait()

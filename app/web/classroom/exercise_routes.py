@@ -36,7 +36,7 @@ from ..runs.entry_routes import (
 )
 from ..uploads.received_files import received
 from .entry_routes import entered
-from .members import NOT_STUDENT, FoundMember, Hosted, Member, classroom
+from .members import NOT_STUDENT, FoundMember, Member, Staffed, classroom
 from .schemas import OwnAnswer
 from .student_routes import open_step
 from .views import own_answer
@@ -202,7 +202,7 @@ async def get_class_solution(member: FoundMember, step: int) -> Code:
 
 
 @router.get("/classes/{code}/steps/{step}/code")
-async def list_code(room: Hosted, step: int) -> list[StudentCode]:
+async def list_code(room: Staffed, step: int) -> list[StudentCode]:
     """Every student's code for this exercise, as text."""
     exercise_of(room.step(step))
     return [
@@ -216,7 +216,7 @@ async def list_code(room: Hosted, step: int) -> list[StudentCode]:
 
 
 @router.get("/classes/{code}/code.zip", response_class=Response, responses=media(ZIP))
-async def get_code(room: Hosted) -> Response:
+async def get_code(room: Staffed) -> Response:
     """All the students' code, in a folder for each exercise."""
     headers = {"content-disposition": f'attachment; filename="shiftlab-class-{room.code}-code.zip"'}
     archive = await asyncio.to_thread(zipped, code_files(room))

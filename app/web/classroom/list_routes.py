@@ -24,11 +24,13 @@ class ListedClass(BaseModel):
     students: int = Field(description="How many have joined.")
     changed: datetime = Field(description="When the class was started or last changed.")
     join_url: str
+    course: str | None = Field(description="The id of its course, if it has one.")
 
 
 @router.get("/classes")
 async def list_classes(request: Request) -> list[ListedClass]:
     """Every class on this server, the latest first. This needs the lecturer's key."""
+    listed = await classroom(request).listed(language())
     return [
         ListedClass(
             code=code,
@@ -37,8 +39,9 @@ async def list_classes(request: Request) -> list[ListedClass]:
             students=students,
             changed=datetime.fromtimestamp(round(changed), UTC),
             join_url=f"{public_base(request)}/join/{code}",
+            course=course,
         )
-        for code, title, mode, students, changed in await classroom(request).listed(language())
+        for code, title, mode, students, changed, course in listed
     ]
 
 

@@ -11,16 +11,20 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from markupsafe import Markup
 
 from ...engine.requests.request import resolved
 from ...errors import Refusal, ShiftlabError
 from ...kit.trial import Json
 from ...labs.registry import LABS
-from ...teaching.classroom.limits import MAX_NAME, MAX_ROUNDS, MAX_WRITTEN
+from ...teaching.classroom.grading import points_of
+from ...teaching.classroom.limits import MAX_COMMENT, MAX_NAME, MAX_POINTS, MAX_ROUNDS, MAX_WRITTEN
 from ...teaching.classroom.records import Course
 from ...teaching.lessons.entries import takes_entries
 from ...teaching.lessons.lesson import Goal, Step
+from ...teaching.lessons.markdown import line_to_html
 from ..http.addresses import public_base, root
+from ..http.lecturer import is_lecturer
 from ..http.readers import withholds
 from ..http.rendering import chosen_language, page_link, render
 from ..labs.share import qr_code
@@ -76,6 +80,27 @@ async def host_page(request: Request, room: FoundRoom) -> Response:
     return await _once(request, room.course, make)
 
 
+@router.get("/host/{code}/marking")
+async def marking_page(request: Request, room: FoundRoom) -> Response:
+    steps = {n: room.step(n) for n in points_of(room)}
+    data = {
+        "code": room.code,
+        "course": room.course.course_id,
+        "is_lecturer": is_lecturer(request),
+        "exercises": [number for number, step in steps.items() if step.exercise],
+    }
+    page = render(
+        request,
+        "class_marking.html",
+        title=room.title,
+        steps=steps,
+        line=lambda text, markup: Markup(line_to_html(text, markup=markup)),
+        limits={"comment": MAX_COMMENT, "points": MAX_POINTS},
+        data=data,
+    )
+    return HTMLResponse(page)
+
+
 async def _once(request: Request, course: Course, make: Callable[[], bytes]) -> Response:
     place = request.scope["path"], chosen_language(request), public_base(request)
     private = tuple(withholds(request.app, step.settings) for step in course.lesson.steps)
@@ -89,6 +114,7 @@ def _page(request: Request, course: Course, template: str, **more: Any) -> bytes
         "key": None,
         "keyless": request.app.state.settings.access_key is None,
         "code": course.code,
+        "course": course.course_id,
         "mode": course.mode,
         "ask": course.ask,
         "is_link": course.lesson_id is None,

@@ -10,24 +10,29 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from ...errors import Refusal, SettingsError
-from ...i18n import _, phrase
+from ...i18n import _
 from ...labs.registry import LABS
-from ...teaching.classroom.codes import new_secret
+from ...teaching.classroom.codes import as_code, new_secret
 from ...teaching.classroom.gradebook import gradebook
+from ...teaching.classroom.grading import points_of, score
 from ...teaching.classroom.names import name_of
 from ...teaching.classroom.records import Course, Shown, State, Student
-from ...teaching.classroom.room import Room
+from ...teaching.classroom.room import NO_STUDENT, Room
 from ...teaching.classroom.step_runs import controls_at
+from ...teaching.courses.gradebook import free_title
+from ...teaching.courses.room import CourseRoom
+from ...teaching.courses.service import UNKNOWN
 from ...teaching.lessons.lesson import Lesson
 from ...teaching.lessons.link_lesson import class_lesson
 from ...teaching.lessons.shared_link import SharedLink
 from ...teaching.lessons.store import DRAFT
 from ..http.addresses import public_base
+from ..http.lecturer import is_lecturer, lecturer, lecturer_only
 from ..http.openapi import media, problems
 from ..lessons.routes import lesson_store
 from ..publishing.targets import in_each_language, read_target
 from ..runs.answers import for_excel
-from .members import Hosted, Member, address, classroom
+from .members import Hosted, Member, Staffed, address, classroom
 from .schemas import (
     ClassChange,
     HostView,
@@ -39,7 +44,6 @@ from .schemas import (
 )
 from .views import view
 
-NO_STUDENT = phrase("class.no-student", "This class has no student with that id.")
 LATEST_YEAR = 2999
 
 Wait = Annotated[
@@ -52,12 +56,22 @@ router = APIRouter(tags=["Classes"], responses=problems(404, 422, 429), strict_c
 @router.post("/classes", status_code=201, responses=problems(413, 507))
 async def start_class(request: Request, asked: NewClass) -> StartedClass:
     """Start a class on a lesson, or on a shared link as a lesson of one step."""
-    state = State(deadline=_unix_time(asked.deadline))
+    deadline, opens = unix_time(asked.deadline), unix_time(asked.opens, "opens")
+    state = _in_order(State(deadline=deadline, opens=opens, title=asked.title))
+    if asked.course:
+        await lecturer_only(request)
     try:
         id, lessons = await _lessons(request, asked.lesson)
     except SettingsError as error:
         raise SettingsError({"lesson": str(error)}) from None
-    return await _start(request, Course("", "", id, lessons, asked.mode, asked.ask), state)
+    setup = Course("", "", id, lessons, asked.mode, asked.ask)
+    if asked.course:
+        if (within := await classroom(request).courses.find(as_code(asked.course))) is None:
+            raise Refusal(404, UNKNOWN())
+        titles = [room.title for room in within.rooms.values()]
+        state = replace(state, title=free_title(asked.title or setup.lesson.title, titles))
+        setup = replace(setup, ask="number", course_id=within.id)
+    return await _start(request, setup, state)
 
 
 async def _lessons(request: Request, target: str) -> tuple[str | None, dict[str, Lesson]]:
@@ -71,11 +85,17 @@ async def _lessons(request: Request, target: str) -> tuple[str | None, dict[str,
         return None, await in_each_language(partial(class_lesson, await asyncio.to_thread(read)))
 
 
-def _unix_time(deadline: datetime | None) -> float | None:
-    if deadline and not 1970 < deadline.year <= LATEST_YEAR:
-        problem = _("deadline must lie between the years 1971 and {year}.")
-        raise SettingsError({"deadline": problem.format(year=LATEST_YEAR)})
-    return deadline.timestamp() if deadline else None
+def unix_time(time: datetime | None, name: str = "deadline") -> float | None:
+    if time and not 1970 < time.year <= LATEST_YEAR:
+        problem = _("{name} must lie between the years 1971 and {year}.")
+        raise SettingsError({name: problem.format(name=name, year=LATEST_YEAR)})
+    return time.timestamp() if time else None
+
+
+def _in_order(state: State) -> State:
+    if state.opens and state.is_late(state.opens):
+        raise SettingsError({"opens": _("A class must open before its deadline.")})
+    return state
 
 
 async def _start(request: Request, course: Course, state: State) -> StartedClass:
@@ -94,13 +114,14 @@ def with_links(request: Request, code: str, key: str) -> StartedClass:
 
 @router.post("/classes/{code}/again", status_code=201, responses=problems(507))
 async def run_class_again(request: Request, room: Hosted) -> StartedClass:
-    """Start a new class like this one, with no students, answers or deadline. This one stays."""
-    return await _start(request, room.course, State())
+    """Start a new class like this one, with no students, dates or course. This one stays."""
+    alone = replace(room.course, course_id=None)
+    return await _start(request, alone, State(points=room.state.points))
 
 
 @router.patch("/classes/{code}", response_model=HostView, responses=problems(409, 413, 507))
 async def change_class(request: Request, room: Hosted, asked: ClassChange) -> Any:
-    """Move the class, let it roam, open settings for everyone, lock it, or set its deadline."""
+    """Move the class, let it roam, open settings for everyone, lock it, or set dates and points."""
     if asked.model_fields_set & {"step", "roam", "show"}:
         room.check_live()
     await room.change(_changer(room, asked))
@@ -109,11 +130,16 @@ async def change_class(request: Request, room: Hosted, asked: ClassChange) -> An
 
 def _changer(room: Room, asked: ClassChange) -> Callable[[State], State]:
     given = asked.model_dump(include={"step", "roam", "locked"}, exclude_unset=True)
-    if "deadline" in asked.model_fields_set:
-        given["deadline"] = _unix_time(asked.deadline)
+    for name in asked.model_fields_set & {"deadline", "opens"}:
+        given[name] = unix_time(getattr(asked, name), name)
+    if asked.title:
+        others = room.within.rooms.values() if isinstance(room, CourseRoom) else ()
+        given["title"] = free_title(asked.title, (one.title for one in others if one is not room))
+    if not asked.points.keys() <= points_of(room).keys():
+        raise SettingsError({"points": _("Only a step that asks something can have points.")})
 
     def change(state: State) -> State:
-        state = replace(state, **given)
+        state = _in_order(replace(state, **given, points=state.points | asked.points))
         if state.step:
             room.step(state.step)
         if "show" not in asked.model_fields_set:
@@ -144,9 +170,9 @@ async def ask_step_again(room: Hosted, step: int) -> None:
 
 
 @router.get("/classes/{code}/students")
-async def list_students(room: Hosted) -> list[ListedStudent]:
+async def list_students(room: Staffed) -> list[ListedStudent]:
     """Everyone who has joined, in that order."""
-    present = room.audience.present
+    present, points = room.audience.present, points_of(room)
     return [
         ListedStudent(
             id=id,
@@ -154,6 +180,7 @@ async def list_students(room: Hosted) -> list[ListedStudent]:
             named=bool(one.name),
             present=id in present,
             seed=room.course.seed_of(one),
+            score=score(one, points),
         )
         for id, one in room.students.items()
     ]
@@ -177,8 +204,10 @@ async def readmit_student(request: Request, room: Hosted, student: int) -> Readm
 
     In a class that asks for student numbers, they can instead join with theirs, once, for a day.
     """
-    token = new_secret()
-    await room.readmit(_student(room, student), token)
+    if isinstance(room, CourseRoom) and is_lecturer(request):
+        token = await room.within.readmit(student, lecturer(request).key)
+    else:
+        await room.readmit(_student(room, student), token := new_secret())
     return Readmitted(token=token, url=f"{public_base(request)}/join/{room.code}#{token}")
 
 
@@ -189,7 +218,7 @@ async def remove_name(room: Hosted, student: int) -> None:
 
 
 @router.get("/classes/{code}/answers")
-async def list_answers(request: Request, room: Hosted, wait: Wait = 60) -> list[ListedAnswer]:
+async def list_answers(request: Request, room: Staffed, wait: Wait = 60) -> list[ListedAnswer]:
     """Every answer of every round, by student."""
     await classroom(request).marker.catch_up(room, wait)
     return [
@@ -200,7 +229,7 @@ async def list_answers(request: Request, room: Hosted, wait: Wait = 60) -> list[
 
 
 @router.get("/classes/{code}/grades.csv", response_class=Response, responses=media("text/csv"))
-async def get_grades(request: Request, room: Hosted, wait: Wait = 60) -> Response:
+async def get_grades(request: Request, room: Staffed, wait: Wait = 60) -> Response:
     """The gradebook, with a row for each student."""
     await classroom(request).marker.catch_up(room, wait)
     headers = {"content-disposition": f'attachment; filename="shiftlab-class-{room.code}.csv"'}

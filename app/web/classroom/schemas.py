@@ -1,12 +1,13 @@
 """What the API takes and answers about classes."""
 
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from ...engine.runs.documents import Progress, Status
-from ...teaching.classroom.names import name_of
+from ...teaching.classroom.limits import MAX_POINTS, MAX_TITLE
+from ...teaching.classroom.names import as_name, name_of
 from ...teaching.classroom.records import Answer, Ask, Mode, Place, Student
 from ...teaching.lessons.checking import Verdict
 from ...teaching.lessons.lesson import Unit
@@ -18,13 +19,25 @@ VALUE = (
     "A guess; an option's index from 0; for a goal, the controls' values, their run's id or an "
     "entry's id; or else written words."
 )
+OPENS = "The time before which nobody can join."
+CLASS_TITLE = "In a course, the heading of its grades. By default, the lesson's title."
 
 
-class _Given(BaseModel):
+def _one_line(typed: str) -> str:
+    if not (line := as_name(typed, "name")):
+        raise ValueError("it must not be blank")
+    return line
+
+
+Title = Annotated[str, Field(max_length=MAX_TITLE), AfterValidator(_one_line)]
+Points = Annotated[float, Field(ge=0, le=MAX_POINTS)]
+
+
+class Given(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class NewClass(_Given):
+class NewClass(Given):
     lesson: str = Field(
         max_length=16_000,
         pattern=r"^[^\x00-\x1f]*$",
@@ -33,6 +46,13 @@ class NewClass(_Given):
     mode: Mode = "live"
     ask: Ask = Field("nothing", description="What a student types to join.")
     deadline: Deadline = Field(None, description=DEADLINE)
+    opens: Deadline = Field(None, description=OPENS)
+    course: str | None = Field(
+        None,
+        pattern=r"^[\w-]{1,40}$",
+        description="A course's id, which needs the lecturer's key. Only its students can join.",
+    )
+    title: Title | None = Field(None, description=CLASS_TITLE)
 
 
 class StartedClass(BaseModel):
@@ -42,17 +62,20 @@ class StartedClass(BaseModel):
     host_key: str = Field(description="The value of `Shiftlab-Host`. It is given only once.")
 
 
-class ClassChange(_Given):
+class ClassChange(Given):
     """Whatever is left out stays as it is."""
 
     step: int = Field(0, ge=0, description="Where a live class stands. 0 shows how to join.")
     roam: bool = Field(False, description="Whether students turn the steps themselves.")
     locked: bool = Field(False, description="Whether new students are turned away.")
     deadline: Deadline = Field(None, description=DEADLINE)
+    opens: Deadline = Field(None, description=OPENS)
+    title: Title | None = Field(None, description=CLASS_TITLE)
+    points: dict[int, Points] = Field({}, description="What these steps are worth, by number.")
     show: dict[str, Any] = Field({}, description="Controls' values to open on every screen.")
 
 
-class Joining(_Given):
+class Joining(Given):
     name: str | None = Field(None, description="A name or student number, if the class asks.")
     token: str | None = Field(
         None,
@@ -72,7 +95,7 @@ class Readmitted(BaseModel):
     url: str = Field(description="The student's own link, which holds it.")
 
 
-class Answering(_Given):
+class Answering(Given):
     value: Any = Field(description=VALUE)
     round: int | None = Field(None, description="Refuse this if the step is in another round.")
     final: bool = Field(False, description="In homework, make this guess or choice final.")
@@ -117,6 +140,7 @@ class ListedStudent(BaseModel):
     named: bool = Field(description="Whether `student` was typed, and not generated.")
     present: bool
     seed: int | None
+    score: float | None = Field(description="Their points. It is null if they have done nothing.")
 
 
 class StepState(BaseModel):
@@ -141,7 +165,15 @@ class ClassState(BaseModel):
     shown: ShownSettings | None
 
 
+class OwnMark(BaseModel):
+    step: int
+    points: float | None = Field(description="Null where there is only a comment.")
+    possible: float
+    comment: str
+
+
 class StudentView(ClassState):
+    marks: list[OwnMark] = Field(description="What a person has said of this student's answers.")
     student: str
     seed: int | None
     answers: list[OwnAnswer] = Field(description="This student's own, in the present rounds.")
@@ -164,6 +196,7 @@ class Target(BaseModel):
 
 
 class HostView(ClassState):
+    points: dict[int, float] = Field(description="What each step that asks something is worth.")
     joined: int
     present: int = Field(description="The students who have the class open.")
     answered: list[int] = Field(description="For each step, the answers of its present round.")

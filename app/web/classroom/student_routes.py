@@ -20,6 +20,7 @@ from ...teaching.classroom.limits import MAX_STREAMS
 from ...teaching.classroom.marking import COVERED
 from ...teaching.classroom.names import name_of
 from ...teaching.classroom.step_runs import controls_at
+from ...teaching.courses.room import CourseRoom
 from ...teaching.lessons.checking import Verdict, is_run_of
 from ...teaching.lessons.lesson import ReplayView, Step
 from ...teaching.lessons.pictures import Picture
@@ -30,7 +31,7 @@ from ..lessons.routes import IMAGE, NO_QUESTION, EntryId, get_lesson_image, hand
 from ..runs.replay_routes import ReplayOffer, get_replay, list_replays
 from ..runs.routes import Wait, event_stream
 from .events import events
-from .members import NOT_STUDENT, FoundMember, FoundRoom, Member, classroom
+from .members import NOT_STUDENT, FoundMember, FoundRoom, Member, address, classroom
 from .pictures import picture_body
 from .schemas import (
     Answering,
@@ -56,10 +57,20 @@ router = APIRouter(tags=["Classes"], responses=problems(404, 422, 429), strict_c
     responses={200: {"model": Joined, "description": "This student had joined already"}}
     | problems(409, 413, 507),
 )
-async def join_class(room: FoundRoom, response: Response, asked: Joining | None = None) -> Joined:
-    """Join a class. This needs no access key."""
+async def join_class(
+    request: Request, room: FoundRoom, response: Response, asked: Joining | None = None
+) -> Joined:
+    """Join a class. This needs no access key.
+
+    In a course, `name` must be on the list. With a `token` of your own you join the whole course,
+    and without one only this class.
+    """
     token = (asked and asked.token) or new_secret()
-    student, is_new = await room.join(token, asked.name if asked else None)
+    name, is_own = asked.name if asked else None, bool(asked and asked.token)
+    if isinstance(room, CourseRoom):
+        student, is_new = await room.enrol(token, name or "", address(request), for_the_term=is_own)
+    else:
+        student, is_new = await room.join(token, name)
     response.status_code = 201 if is_new else 200
     return Joined(token=token, student=name_of(student), seed=room.course.seed_of(student))
 

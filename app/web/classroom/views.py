@@ -3,12 +3,13 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from ...teaching.classroom.grading import points_of, scaled
 from ...teaching.classroom.names import name_of
 from ...teaching.classroom.records import ENTRY, Place, Student
 from ...teaching.classroom.room import Room
 from ...teaching.lessons.lesson import Goal
 from .members import Member
-from .schemas import HostView, OwnAnswer, StudentView, Target, Vote
+from .schemas import HostView, OwnAnswer, OwnMark, StudentView, Target, Vote
 
 
 def view(member: Member) -> HostView | StudentView:
@@ -16,9 +17,12 @@ def view(member: Member) -> HostView | StudentView:
     return _student_view(room, student) if student else _host_view(room)
 
 
-def deadline_of(room: Room) -> datetime | None:
-    deadline = room.state.deadline
-    return None if deadline is None else datetime.fromtimestamp(deadline, UTC)
+def as_time(unix: float | None) -> datetime | None:
+    return None if unix is None else datetime.fromtimestamp(unix, UTC)
+
+
+def deadline_of(room: Room, student: Student | None) -> datetime | None:
+    return as_time(room.state.deadline_of(student.id if student else None))
 
 
 def own_answer(room: Room, student: Student, place: Place) -> OwnAnswer:
@@ -41,12 +45,26 @@ def own_answer(room: Room, student: Student, place: Place) -> OwnAnswer:
 def _student_view(room: Room, student: Student) -> StudentView:
     counted = [at for at in sorted(student.answers) if at == student.last_place(at[0])]
     return StudentView(
-        **_state(room),
+        **_state(room, student),
+        marks=_own_marks(room, student),
         student=name_of(student),
         seed=room.course.seed_of(student),
         answers=[own_answer(room, student, at) for at in counted if at == room.place(at[0])],
         earlier=[own_answer(room, student, at) for at in counted if at != room.place(at[0])],
     )
+
+
+def _own_marks(room: Room, student: Student) -> list[OwnMark]:
+    worth = points_of(room) if student.marks else {}
+    return [
+        OwnMark(
+            step=step,
+            points=scaled(one.credit, worth[step]),
+            possible=worth[step],
+            comment=one.comment,
+        )
+        for step, one in sorted(student.marks.items())
+    ]
 
 
 def _host_view(room: Room) -> HostView:
@@ -64,7 +82,8 @@ def _host_view(room: Room) -> HostView:
     present = room.audience.present & room.students.keys()
     answering = {one.id for one in students if room.place(number) in one.answers}
     return HostView(
-        **_state(room),
+        **_state(room, None),
+        points=points_of(room),
         joined=len(students),
         present=len(present),
         expected=len(present | answering),
@@ -91,7 +110,7 @@ def _votes(room: Room, place: Place) -> list[Vote]:
     ]
 
 
-def _state(room: Room) -> dict[str, Any]:
+def _state(room: Room, student: Student | None) -> dict[str, Any]:
     state, numbers = room.state, range(1, len(room.course.lesson.steps) + 1)
     shown = state.shown
     if shown and (shown.step, shown.round) != room.place(shown.step):
@@ -101,8 +120,8 @@ def _state(room: Room) -> dict[str, Any]:
         "step": state.step,
         "roam": state.roam or not room.is_live,
         "locked": state.locked,
-        "deadline": deadline_of(room),
-        "late": room.is_late,
+        "deadline": deadline_of(room, student),
+        "late": room.is_late_for(student),
         "steps": [{"round": room.place(n)[1], "revealed": n in state.revealed} for n in numbers],
         "shown": shown and vars(shown),
     }

@@ -60,6 +60,8 @@ JOINED_SHEETS = {
         "lesson-exercise",
         "class-code",
     ),
+    "css/course-page.css": ("base", "dialogs", "class-start", "course"),
+    "css/marking-page.css": ("base", "course", "marking"),
 }
 STATIC_IMPORT = re.compile(r'^(?:import|export) (?:[^";]* from )?"(\.[^"]+)";', re.MULTILINE)
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote, unquote_plus, urlsplit
 
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -15,9 +15,15 @@ from .cookies import read_cookie, set_cookie
 from .hosts import answers_to, host_name
 from .lecturer import bearer_token, is_lecturer, same_secret
 from .problems import problem, respond, too_large
+from .rendering import render
 
 # A class's code and its members' own secrets guard these, so students never get the access key.
-IN_A_CLASS = re.compile(r"/join(/[^/]+)?/?$|/host/[^/]+/?$|/api/v1/classes/[\w-]{8,9}(/|$)")
+IN_A_CLASS = re.compile(
+    r"/join(/[^/]+)?/?$|/(host|course)/[^/]+(/|/marking|/staff)?$"
+    r"|/api/v1/(classes|courses)/[\w-]{8,9}(/|$)"
+)
+# In another page's frame, such as Canvas's or Moodle's, these give way to a button that opens them.
+PAGES = re.compile(r"/$|/(join|host|course|lesson|lab|r|write|docs|sign-in)(/|$)")
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors "
@@ -43,6 +49,18 @@ def _language(request: Request) -> str:
         if (code := re.split("[-_;]", offer.strip().lower())[0]) in LANGUAGES:
             return code
     return "en"
+
+
+def _check_frame(request: Request, path: str) -> Response | None:
+    """The page itself is never sent to a frame, so no click in one can do more than open a tab.
+
+    Browsers say that they want a page for a frame only on https and on localhost.
+    """
+    is_framed = request.headers.get("sec-fetch-dest") in ("iframe", "frame", "embed", "object")
+    if not (is_framed and request.method == "GET" and PAGES.match(path)):
+        return None
+    headers = {"content-security-policy": POLICY + "*", "cache-control": "no-store"}
+    return HTMLResponse(render(request, "framed.html"), headers=headers)
 
 
 class Guard:
@@ -84,6 +102,7 @@ class Guard:
             refusal = (
                 self._check_host(request, path)
                 or self._check_origin(request)
+                or (_check_frame(request, path) if our_headers is HEADERS else None)
                 or self._check_key(request, path, embed)
             )
             await (refusal or self._app)(scope, receive, send_with_413_as_problem)

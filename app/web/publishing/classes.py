@@ -44,7 +44,7 @@ class ClassPreparations:
         self._begun: TTLCache[str, asyncio.Task[None]] = TTLCache(10_000, DAY)
 
     def begin(self, room: Room) -> None:
-        if room.code not in self._begun and not room.is_late:
+        if room.code not in self._begun and not room.is_over:
             self._begun[room.code] = self._runs.spawn(self._prepare(room))
 
     async def resume(self) -> None:

@@ -5,7 +5,7 @@ import { sleep } from "./timing.js";
 
 /**
  * `query` is added to the address. `json` becomes the body, by default of a POST.
- * @typedef {RequestInit & {query?: Record<string, string>, json?: unknown}} RequestOptions
+ * @typedef {RequestInit & {query?: Record<string, string> | [string, string][], json?: unknown}} RequestOptions
  */
 
 /**
@@ -98,7 +98,9 @@ export async function request(path, { query, json, ...options } = {}) {
     headers["Content-Type"] = "application/json";
     Object.assign(options, { method: options.method ?? "POST", body: JSON.stringify(json) });
   }
-  const url = `${page.root}/api/v1/${path}?${new URLSearchParams({ ...query, lang: page.lang })}`;
+  const search = new URLSearchParams(query);
+  search.set("lang", page.lang);
+  const url = `${page.root}/api/v1/${path}?${search}`;
   const response = await orUnreachable(fetch(url, { headers, ...options }), options.signal);
   if (response.ok) return response;
 

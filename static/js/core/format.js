@@ -11,6 +11,12 @@ export const tidy = (number) => Number(number.toPrecision(12));
 /** @param {number} share */
 export const percent = (share, digits = 1) => `${(share * 100).toFixed(digits)}%`;
 
+/**
+ * Writes a time as a datetime-local field takes it, which is in the browser's own zone.
+ * @param {string} time
+ */
+export const localTime = (time) => new Date(Date.parse(time) - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+
 /** @type {(a: unknown, b: unknown) => boolean} */
 export const same = (a, b) => canonical(a) === canonical(b);
 

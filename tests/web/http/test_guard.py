@@ -70,6 +70,19 @@ def test_only_an_embed_may_be_framed_and_it_gets_no_cookie(locked):
             assert policy.endswith("frame-ancestors 'none'")
 
 
+@pytest.mark.parametrize("path", ["/", "/course/ABCD2345", "/join/ABCD2345", "/lesson/digits"])
+def test_a_frame_gets_only_a_button_whoever_asks_for_whatever_page(locked, path):
+    framed = {"sec-fetch-dest": "iframe"}
+    with locked.http(headers=framed) as stranger, locked.as_lecturer() as lecturer:
+        button = stranger.get(path)
+        assert 'target="_blank"' in button.text
+        assert button.headers["content-security-policy"].endswith("frame-ancestors *")
+        assert button.headers["cache-control"] == "no-store"
+        assert lecturer.get("/", headers=framed).text == button.text
+        assert "page-data" in stranger.get(f"/lab/line?view.embed=1&key={QUOTED}").text
+        assert stranger.get("/api/v1/experiments").status_code == 401
+
+
 @pytest.mark.parametrize(
     "headers",
     [

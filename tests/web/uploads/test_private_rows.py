@@ -116,7 +116,9 @@ def every_route():
         return ends, -len(route.path)
 
     modules = pkgutil.walk_packages(shiftlab.web.__path__, "shiftlab.web.")
-    routers = [getattr(import_module(module.name), "router", None) for module in modules]
+    # A course's routes read no run and no upload. Its classes have the routes of any class.
+    names = [module.name for module in modules if ".courses." not in module.name]
+    routers = [getattr(import_module(name), "router", None) for name in names]
     routes = [route for router in filter(None, routers) for route in router.routes]
     for route in sorted(routes, key=turn):
         is_api = route.include_in_schema and route.path not in ("/healthz", "/metrics")
@@ -194,6 +196,8 @@ class Visit:
             "check_answer": [{"run": self.run["id"]}],
             # The mistake lists the chart's series, which an upload's models may name.
             "check_draft": [{"source": f"{source}\n## A\n```step\nlink: {link}\nseries: ?\n```"}],
+            "put_mark": [{"comment": "Seen"}],
+            "extend_deadline": [{"deadline": None}],
             "write_step": [{"url": link}],
             "start_class": [{"lesson": link}],
             "estimate_preparation": targets,

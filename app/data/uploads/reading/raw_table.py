@@ -81,7 +81,7 @@ def read_raw_table(
     """`has_header` is None if the user has not said. JSON and Parquet always name their columns."""
     format = notes.shape["format"]
     is_keyed = format in ("json", "parquet")
-    rows = _filled(source)
+    rows = filled_rows(source)
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise Unreadable(EMPTY())
@@ -117,7 +117,7 @@ def read_raw_table(
     return RawTable(numbers, {key: cells for key, name, cells in columns if name or cells != blank})
 
 
-def _filled(source: Iterable[FileRow]) -> Iterator[FileRow]:
+def filled_rows(source: Iterable[FileRow]) -> Iterator[FileRow]:
     """Yields the rows that hold something, cleaned and without empty cells at their ends."""
     for number, cells, _ in source:
         width = len(cells)

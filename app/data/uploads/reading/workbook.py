@@ -58,11 +58,18 @@ def is_workbook(data: bytes) -> bool:
 
 
 def workbook_rows(
-    data: bytes, sheet: str | None, choices: ColumnChoices, allowance: Allowance, notes: Notes
+    data: bytes,
+    sheet: str | None,
+    choices: ColumnChoices,
+    allowance: Allowance,
+    notes: Notes,
+    *,
+    with_zeros: bool = False,
 ) -> Iterator[FileRow]:
     """Yields the rows of the chosen sheet, or of the visible one that looks most like the table.
 
     A formula gives the value that was last computed, and a merged cell fills its range.
+    with_zeros: whether a number that its format pads, such as 00121, is given as it is shown.
     """
     try:
         # openpyxl warns of the styles and features that it skips.
@@ -73,7 +80,7 @@ def workbook_rows(
                 limit = MAX_UNPACKED_BYTES // 2**20
                 raise Unreadable(TOO_LARGE_UNPACKED(size=size / 2**20, limit=limit), status=413)
             allowance.take(size)
-            yield from _best_sheet_rows(data, archive, sheet, choices, notes)
+            yield from _best_sheet_rows(data, archive, sheet, choices, notes, with_zeros)
     except (Unreadable, MemoryError):
         raise
     # openpyxl lets through whatever error a damaged part gives rise to.
@@ -82,7 +89,12 @@ def workbook_rows(
 
 
 def _best_sheet_rows(
-    data: bytes, archive: ZipFile, chosen: str | None, choices: ColumnChoices, notes: Notes
+    data: bytes,
+    archive: ZipFile,
+    chosen: str | None,
+    choices: ColumnChoices,
+    notes: Notes,
+    with_zeros: bool,
 ) -> Iterator[FileRow]:
     paths = filter(_SHEET_PATH.fullmatch, archive.namelist())
     lengths = {path: _count_table_rows(archive.read(path)) for path in paths}
@@ -99,7 +111,7 @@ def _best_sheet_rows(
         if (path := best._worksheet_path) in too_long:
             raise too_many_rows()
         with _opened(data) if too_long else nullcontext(book) as whole:
-            rows = _rows(whole[best.title])
+            rows = _rows(whole[best.title], with_zeros)
             yield from _with_merged_cells(rows, _merged_cells(archive.read(path)))
 
 
@@ -170,7 +182,12 @@ def _with_merged_cells(rows: Iterator[FileRow], merged: list[_MergedCell]) -> It
         yield row
 
 
-def _rows(sheet: Any) -> Iterator[FileRow]:
+def _padded(cell: Any) -> Any:
+    zeros = isinstance(cell.value, int) and re.fullmatch("0+", cell.number_format)
+    return f"{cell.value:0{len(zeros[0])}}" if zeros else cell.value
+
+
+def _rows(sheet: Any, with_zeros: bool = False) -> Iterator[FileRow]:
     from openpyxl.utils.escape import unescape
 
     def text(value: Any) -> str:
@@ -180,6 +197,7 @@ def _rows(sheet: Any) -> Iterator[FileRow]:
 
     # Some programs state a sheet's dimensions wrongly, which would lose rows.
     sheet.reset_dimensions()
-    for number, values in enumerate(sheet.iter_rows(max_row=LAST_ROW, values_only=True), 1):
+    for number, row in enumerate(sheet.iter_rows(max_row=LAST_ROW, values_only=not with_zeros), 1):
+        values = tuple(map(_padded, row)) if with_zeros else row
         if values.count(None) < len(values):
             yield FileRow(number, [text(value) for value in values])

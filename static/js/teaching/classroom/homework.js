@@ -3,6 +3,7 @@
 import { api } from "../../core/api.js";
 import { copy } from "../../core/clipboard.js";
 import { $, $$, el, setText } from "../../core/dom.js";
+import { localTime, tidy } from "../../core/format.js";
 import { _ } from "../../core/page.js";
 import { paced } from "../../core/timing.js";
 import "./code.js";
@@ -11,7 +12,7 @@ import { act, course, pathOf, showScene } from "./member.js";
 import { showStudents } from "./roster.js";
 
 const deadline = $("input#deadline");
-const graded = course.steps.filter(({ question }) => question).length;
+let possible = 0;
 
 /** @param {Classes.Answer | undefined} answer */
 function markCell(answer) {
@@ -48,19 +49,13 @@ const refresh = paced(
       course.steps.forEach((_step, at) => showQuestion(at + 1, answers.filter(({ step }) => step === at + 1), students.length));
       const byPlace = new Map(answers.map((answer) => [`${answer.student_id} ${answer.step}`, answer]));
       $("#nobody").hidden = students.length > 0;
-      showStudents($("#students tbody"), students, ({ id }) => {
+      showStudents($("#students tbody"), students, ({ id, score }) => {
         const own = course.steps.flatMap((step, at) => (step.html.prompt ? [byPlace.get(`${id} ${at + 1}`)] : []));
-        return [...own.map(markCell), el("td", { class: "mark score" }, `${own.filter((answer) => answer?.correct).length} / ${graded}`)];
+        return [...own.map(markCell), el("td", { class: "mark score" }, `${score ?? 0} / ${possible}`)];
       });
     }),
   2000,
 );
-
-/**
- * Writes a time as the field takes it, which is in the browser's own zone.
- * @param {Date} time
- */
-const localTime = (time) => new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 
 $("form#due").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -71,10 +66,11 @@ $("#join-copy").addEventListener("click", () => copy($("input#join-link"), $("#j
 let shownDeadline;
 host((state) => {
   showScene("step");
-  if (state.deadline !== shownDeadline) deadline.value = state.deadline ? localTime(new Date(state.deadline)) : "";
+  if (state.deadline !== shownDeadline) deadline.value = state.deadline ? localTime(state.deadline) : "";
   shownDeadline = state.deadline;
   const time = state.deadline && new Date(state.deadline).toLocaleString(course.lang, { dateStyle: "medium", timeStyle: "short" });
   setText($("#due .note"), state.late ? _("The deadline has passed.") : time ? _("Due {time}", { time }) : _("There is no deadline."));
   setText($("#joined"), _("{present} here, of {joined} who have joined", state));
+  possible = tidy(Object.values(state.points).reduce((sum, points) => sum + points, 0));
   refresh();
 });

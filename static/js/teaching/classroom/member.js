@@ -6,7 +6,7 @@ import { _, page } from "../../core/page.js";
 import { events } from "../../core/runs.js";
 import { sleep, untilVisible } from "../../core/timing.js";
 import { studentMessage } from "../lesson/page.js";
-import { recall } from "./secrets.js";
+import { linkedSecret, recall } from "./secrets.js";
 
 export const course = /** @type {Classes.Page} */ (page);
 const NOTICE_MILLISECONDS = 8000;
@@ -16,16 +16,14 @@ let hiding = 0;
 export const sent = {};
 
 /** @param {string} [rest] */
-export const pathOf = (rest) => `classes/${course.code}${rest ? `/${rest}` : ""}`;
+export const pathOf = (rest) => ["classes", course.code, rest].filter(Boolean).join("/");
 
 /**
  * Finds the member's secret: that of the link, where others could read it, or else the browser's.
  * @param {import("./secrets.js").Role} role
  */
 export async function ownSecret(role) {
-  const linked = location.hash.match(/^#([\w-]{32,64})$/)?.[1];
-  // Pasting the link into a tab that has this page open already loads nothing by itself.
-  addEventListener("hashchange", () => location.hash.length > 32 && location.reload());
+  const linked = linkedSecret();
   const recalled = await recall(role, course.code, { own: linked }, () => ($("#offline").hidden = false));
   $("#offline").hidden = true;
   if (linked) history.replaceState(null, "", location.pathname + location.search);

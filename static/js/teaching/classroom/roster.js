@@ -30,7 +30,7 @@ function row(one, cells) {
   const dot = el("i", { class: present ? "here" : "away", role: "img", "aria-label": present ? _("Here") : _("Away") });
   const actions = [
     button(_("Let back in"), () => act(() => readmit(one))),
-    named && button(_("Remove the name"), remove(`students/${id}/name`, _("Give {student} a generated name instead?", { student }))),
+    named && !course.course && button(_("Remove the name"), remove(`students/${id}/name`, _("Give {student} a generated name instead?", { student }))),
     button(_("Remove"), remove(`students/${id}`, _("Remove {student} with all their answers?", { student }))),
   ];
   return el("tr", { "data-id": id }, el("th", { scope: "row" }, dot, student), cells, el("td", { class: "actions" }, actions));

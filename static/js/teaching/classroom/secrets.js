@@ -2,11 +2,12 @@
 // for the browser, and each tab keeps the one that it uses. No error ever erases either.
 
 import { api, apiWithRetry, request } from "../../core/api.js";
+import { page } from "../../core/page.js";
 
-/** @typedef {"student" | "host"} Role */
+/** @typedef {"student" | "host" | "assistant"} Role */
 
-/** @type {(role: Role, code: string) => string} */
-const nameOf = (role, code) => `shiftlab class ${role} ${code}`;
+/** @type {(role: Role, code: string) => string} A course's student has one token for all its classes. */
+const nameOf = (role, code) => `shiftlab class ${role} ${(role === "student" && page.course) || code}`;
 const STARTED = "shiftlab classes";
 
 /**
@@ -32,8 +33,17 @@ export const tabSecret = (role, code) => unlessBlocked(() => sessionStorage.getI
  * @param {string} secret
  */
 export function keepInTab(role, code, secret) {
+  // What another student left in this tab, in any class of the course, must not pass to this one.
+  if (role === "student" && page.course && tabSecret(role, code) !== secret) unlessBlocked(() => sessionStorage.clear());
   unlessBlocked(() => sessionStorage.setItem(nameOf(role, code), secret));
   return tabSecret(role, code) === secret;
+}
+
+/** Gives the secret that the page's address holds, if it holds one. */
+export function linkedSecret() {
+  // Pasting the link into a tab that has this page open already loads nothing by itself.
+  window.onhashchange = () => location.hash.length > 32 && location.reload();
+  return location.hash.match(/^#([\w-]{32,64})$/)?.[1];
 }
 
 /** @type {(role: Role, code: string) => string | null} An earlier Shiftlab kept secrets here. */

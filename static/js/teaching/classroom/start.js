@@ -17,6 +17,15 @@ export function openClass({ code, host_key: key }) {
   location.assign(hostAddress(code) + (keepInTab("host", code, key) ? "" : `#${key}`));
 }
 
+/** @param {HTMLSelectElement} joining */
+async function offerCourses(joining) {
+  /** @type {Api.ListedCourse[]} */
+  const courses = await api("courses");
+  for (const { id, title } of courses) {
+    if (!joining.querySelector(`[data-course="${id}"]`)) joining.append(el("option", { value: "number", "data-course": id }, _("Their place in the course “{title}”", { title })));
+  }
+}
+
 /** @param {string} lesson This is a lesson's id or a lab's link. */
 export function offerToStart(lesson) {
   const form = $("form#class-form");
@@ -24,6 +33,8 @@ export function offerToStart(lesson) {
   const mode = () => $$("input[name=mode]", form).find((radio) => radio.checked)?.value;
   (form.onchange = () => ($("#class-deadline").hidden = deadline.disabled = mode() !== "homework"))();
   start.disabled = false;
+  const joining = $("select[name=ask]", form);
+  if (page.is_lecturer) offerCourses(joining).catch(failureMessage);
   form.onsubmit = async (event) => {
     event.preventDefault();
     const due = !deadline.disabled && deadline.value ? new Date(deadline.value) : null;
@@ -31,7 +42,8 @@ export function offerToStart(lesson) {
     if (problem.textContent) return;
     start.disabled = true;
     try {
-      openClass(await api("classes", { json: { lesson, mode: mode(), ask: $("select[name=ask]", form).value, deadline: due } }));
+      const { course } = joining.selectedOptions[0].dataset;
+      openClass(await api("classes", { json: { lesson, mode: mode(), ask: joining.value, course, deadline: due } }));
     } catch (error) {
       setText(problem, failureMessage(error));
     }

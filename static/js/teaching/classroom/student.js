@@ -8,6 +8,7 @@ import { _ } from "../../core/page.js";
 import { showAnswering } from "./answering.js";
 import { codeKey, enter, leave } from "./door.js";
 import { showClassExercise } from "./exercise.js";
+import { showGivenMark } from "./given-mark.js";
 import { act, course, dueText, followClass, showEnd, showScene, takePart } from "./member.js";
 import { showUnsaved } from "./receipt.js";
 import { receive, record, recorded, send } from "./record.js";
@@ -72,6 +73,7 @@ function render() {
   fillQuestion();
   next.classList.toggle("primary", !covered);
   showStanding(state);
+  showGivenMark(state.marks.find(({ step }) => step === index + 1));
   showUnsaved(index);
 }
 

@@ -1,0 +1,1 @@
+"""A course: a class list and its classes."""

@@ -1,0 +1,1 @@
+"""Courses: the class list, who is taken for whom, and the grades."""
