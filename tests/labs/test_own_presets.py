@@ -7,6 +7,8 @@ from shiftlab.engine.requests.request import request
 from shiftlab.errors import SettingsError
 from shiftlab.labs.registry import LABS
 from tests.data.uploads.files import as_csv
+from tests.labs.compute import compute
+from tests.messages import ROOT
 
 # The rest are about the built-in data, as their words say.
 BUILT_IN = {
@@ -77,3 +79,16 @@ def test_mixtures_are_made_of_the_uploads_own_sources(datasets):
 def test_an_upload_without_labels_is_asked_the_question_about_that(id, datasets):
     asked = asked_of(upload(datasets, ["cafe"], ["hotel"]), LABS[id], datasets)
     assert asked["no-labels"]["test_source"] == "hotel"
+
+
+@pytest.mark.parametrize(("preset", "code"), [("dilution", "not_ood"), ("variety", "not_raised")])
+def test_the_headline_on_an_upload_is_about_the_questions_mixtures(datasets, preset, code):
+    lab, sample = LABS["line"], (ROOT / "static" / "samples" / "texts.csv").read_bytes()
+    table = datasets.upload(sample, "texts", "sample.csv")[0].id
+    small = {
+        "models": ["bow_logreg", "naive_bayes"],
+        "mixture_models": ["bow_logreg"],
+        "repeats": 2,
+    }
+    run = compute(lab, datasets, **asked_of(table, lab, datasets)[preset] | small)
+    assert run.codes[0] == f"line.{code}"

@@ -18,6 +18,7 @@ from . import agreement, mixture_findings, pretraining
 from .analysis import Classifiers, Details, measured, needs_folds
 from .evidence import Evidence
 from .names import mixture_terms, source_term
+from .presets import asks_about_mixtures
 from .settings import MODEL_NAMES, WORD_MODELS, LineSettings
 from .tasks import TOY
 
@@ -162,7 +163,8 @@ def _shift(run: Run) -> Findings:
     """What models with some skill show about two sources that differ.
 
     The made-up shift is there by design, so what becomes of the line is the news. On real texts
-    the change in accuracy comes first, unless something lifts models off the line.
+    the change in accuracy comes first, unless something lifts models off the line, or the run asks
+    about its mixtures.
     """
     params, evidence, summary, names = run.params, run.evidence, run.summary, run.names
     r2, terms = summary["r2"], mixture_terms(params)
@@ -172,7 +174,8 @@ def _shift(run: Run) -> Findings:
     rising = r2 is not None and r2 >= LOOSE and summary["slope"] > 0
 
     found = list(pretraining.against_the_line(evidence, names)) if rising else []
-    has_news = bool(found) or (rising and any(one.lifts for one in mixtures))
+    is_asked = asks_about_mixtures(params)
+    has_news = bool(found) or (rising and any(is_asked or one.lifts for one in mixtures))
     if rising and mixtures:
         said = mixture_findings.headline(mixtures, {"r2": r2, **names})
         found.append(mixture_findings.against_controls(said, evidence, names))
@@ -190,11 +193,12 @@ def _shift(run: Run) -> Findings:
             found.append(CHANGE(**change))
         else:
             found.insert(0, CHANGE_ON_LINE(r2=r2, **change) if rising else CHANGE(**change))
-    yield from found
-
     for best in on_test[:1]:
         said = mixture_findings.NOT_OOD(mixture=best.name, points=best.points, **names)
-        yield mixture_findings.against_controls(said, evidence, names)
+        said = mixture_findings.against_controls(said, evidence, names)
+        found.insert(0 if is_asked else len(found), said)
+    yield from found
+
     if summary["ceiling"] is not None:
         yield CEILING(ceiling=summary["ceiling"], **names)
     if rising:

@@ -143,7 +143,7 @@ LINE = Lab(
     probe=PROBE,
     export=export,
     summarise=partial(summarise, QUESTIONS),
-    revision=3,
+    revision=4,
     examples=examples,
     arms=Arms(
         "ood_accuracy",

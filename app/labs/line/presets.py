@@ -6,11 +6,22 @@ from ...kit.trial import Json
 from .plan import resolve
 from .settings import DATASETS, MODELS, LineSettings, Mixture
 
+# How much of a second source each question mixes in, in percent.
+LITTLE, DILUTED, VARIED = [0, 1, 2, 5, 10], [0, 25, 50, 75, 100], [0, 50, 100]
+
 
 def _blends(first: str, second: str, percents: list[int]) -> list[Mixture]:
     """Mixtures with each of these percentages of the second source."""
     shares = ({first: 100 - percent, second: percent} for percent in percents)
     return [{source: share / 100 for source, share in one.items() if share} for one in shares]
+
+
+def asks_about_mixtures(params: LineSettings) -> bool:
+    """Whether an upload's mixtures are those of a question, whose answer should then come first."""
+    train = params.train_source
+    added = {source for mixture in params.mixtures for source in mixture} - {train}
+    ladders = (_blends(train, source, one) for source in added for one in (LITTLE, DILUTED, VARIED))
+    return params.dataset not in DATASETS and params.mixtures in ladders
 
 
 def own_presets(params: LineSettings, datasets: Datasets) -> dict[str, Json | None]:
@@ -36,8 +47,8 @@ def own_presets(params: LineSettings, datasets: Datasets) -> dict[str, Json | No
         "labels-revealed": {"ood_labels": "revealed"},
     }
     if test in labelled and test != train:
-        presets["little-coverage"] = {"mixtures": _blends(train, test, [0, 1, 2, 5, 10])}
-        presets["dilution"] = {"mixtures": _blends(train, test, [0, 25, 50, 75, 100])}
+        presets["little-coverage"] = {"mixtures": _blends(train, test, LITTLE)}
+        presets["dilution"] = {"mixtures": _blends(train, test, DILUTED)}
         if other := next((source for source in labelled if source not in (train, test)), None):
-            presets["variety"] = {"mixtures": _blends(train, other, [0, 50, 100])}
+            presets["variety"] = {"mixtures": _blends(train, other, VARIED)}
     return presets
