@@ -24,7 +24,9 @@ def choose(visitor, name, value):
 
 
 def ask(visitor, preset):
-    link = visitor(f"[data-preset={preset}]:visible").first
+    link = visitor(f"#presets [data-preset={preset}]")
+    if not link.is_visible():
+        visitor("#presets summary").click()
     link.click()
     expect(link).to_have_attribute("aria-current", "true")
     return visitor.until()

@@ -14,6 +14,7 @@ from ...kit.charts import (
     figure,
     heatmap,
     hover,
+    noted,
     plain,
     rows_axis,
     shortened,
@@ -104,8 +105,8 @@ def _curves(
         if shown.is_gain
         else _("Bars are 95% intervals.")
     )
-    caption = " ".join([shown.caption, bars])
-    return Chart(shown.id, title, figure(traces, x, y, showlegend=True), caption)
+    chart = Chart(shown.id, title, figure(traces, x, y, showlegend=True), shown.caption)
+    return noted(chart, intervals=bars)
 
 
 def _heat_map(varied: Sequence[Varied], lines: Lines, shown: _Quantity) -> Chart:

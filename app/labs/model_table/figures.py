@@ -1,6 +1,5 @@
 """The charts of `model-table`."""
 
-from dataclasses import replace
 from itertools import count as numbers
 from math import isclose
 
@@ -9,7 +8,7 @@ import numpy as np
 from ...data.public.imagenet import GROUPINGS, GROUPS
 from ...i18n import N_, _, worded
 from ...kit.callouts import called_out, points
-from ...kit.charts import COLOURS, GREY, Chart, Style, of_rows, plain, shortened, style
+from ...kit.charts import COLOURS, GREY, Chart, Style, noted, of_rows, plain, shortened, style
 from ...kit.intervals import Estimate
 from ...kit.on_the_line import (
     ID,
@@ -64,7 +63,7 @@ def figures(result: TableResult) -> list[Chart]:
         bars = _(
             "Bars are the 95% intervals behind the findings. Related models count as one family."
         )
-        charts.append(replace(chart, caption=f"{chart.caption} {bars}"))
+        charts.append(noted(chart, intervals=bars))
     return charts
 
 
