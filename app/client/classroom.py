@@ -49,7 +49,7 @@ class Class:
         return list(self._ask("GET", "/students").json())
 
     def answers(self) -> list[dict[str, Any]]:
-        """List ``{student, student_id, step, round, value, correct, sent}`` for each answer."""
+        """List ``{student, student_id, step, round, value, correct, credit, sent}`` for each."""
         return list(self._ask("GET", "/answers").json())
 
     def grades(self) -> str:

@@ -46,7 +46,7 @@ def give_number(phone, number):
 
 def test_a_term_from_the_list_to_the_imported_file(locked, clients, visit):
     origin = in_class(locked.url)
-    lecturer = agreeing(visit(f"{origin}/sign-in?token={locked.lecturer_key}"))
+    lecturer = agreeing(visit(f"{origin}/sign-in?token={locked.lecturer_key}", timezone_id="UTC"))
     lecturer("#courses input").fill("Machine learning")
     lecturer.button("Start a course").click()
     expect(lecturer("#no-list")).to_be_visible()
@@ -97,7 +97,7 @@ def test_a_term_from_the_list_to_the_imported_file(locked, clients, visit):
     expect(tablet(".classes summary").first).to_have_text("已答 1 / 3")
 
     # A student enrols after the first deadline, and is given more time.
-    hosts[0].do("PATCH", body={"deadline": "2001-01-01T00:00:00Z", "points": {WRITE: 4}})
+    hosts[0].do("PATCH", body={"deadline": "2001-01-01T12:00:00Z", "points": {WRITE: 4}})
     lecturer("#roster-file").set_input_files(canvas(201))
     expect(lecturer("#roster-changes")).to_contain_text(f"New: 1 ({LATE})")
     lecturer.button("Use this list").click()
@@ -161,6 +161,16 @@ def test_a_term_from_the_list_to_the_imported_file(locked, clients, visit):
         ["4", "1", ""], ["2.5", "1", "1"], ["0", "", ""],
         ["0.5", "", ""], ["", "", ""], ["1", "", ""],
     ]  # fmt: skip
+
+    lecturer(".course-head summary").click()
+    lecturer.button("Teach it again").click()
+    lecturer("#again [name=heading]").fill("Next year")
+    lecturer.button("Make the copy").click()
+    expect(lecturer("#course h1")).to_have_text("Next year")
+    expect(lecturer("#classes > li").first).to_contain_text("Dec 31, 2001")
+    lecturer(".course-head summary").click()
+    lecturer.button("Delete the course").click()
+    expect(lecturer("#closed p")).to_have_text("This course has been deleted.")
 
 
 def test_in_a_frame_a_button_opens_a_personal_link_in_a_tab(clients, visit, tmp_path, course_site):

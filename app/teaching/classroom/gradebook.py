@@ -8,7 +8,7 @@ from ...kit.trial import Row
 from ..lessons.lesson import Choice, Goal, Step
 from .grading import credit, points_of, scaled, score, tidy
 from .names import name_of
-from .records import Student
+from .records import SOURCE, Student
 from .room import Room
 
 
@@ -52,5 +52,6 @@ def in_words(step: Step, value: Any) -> Any:
         case Choice(options=options):
             return options[value].text
         case Goal():
-            return "; ".join(f"{name}={links.to_text(one)}" for name, one in value.items())
+            named = (item for item in value.items() if not (step.exercise and item[0] == SOURCE))
+            return "; ".join(f"{name}={links.to_text(one)}" for name, one in named)
     return value

@@ -75,9 +75,9 @@ async def host_page(request: Request, room: FoundRoom) -> Response:
     def make() -> bytes:
         join_url = f"{public_base(request)}/join/{room.code}"
         qr = f"data:image/svg+xml;base64,{b64encode(qr_code(join_url)).decode()}"
-        return _page(request, room.course, template, join_url=join_url, qr=qr)
+        return _page(request, room.course, template, join_url=join_url, qr=qr, heading=room.title)
 
-    return await _once(request, room.course, make)
+    return await _once(request, room.course, make, room.title)
 
 
 @router.get("/host/{code}/marking")
@@ -101,11 +101,13 @@ async def marking_page(request: Request, room: FoundRoom) -> Response:
     return HTMLResponse(page)
 
 
-async def _once(request: Request, course: Course, make: Callable[[], bytes]) -> Response:
+async def _once(
+    request: Request, course: Course, make: Callable[[], bytes], title: str = ""
+) -> Response:
     place = request.scope["path"], chosen_language(request), public_base(request)
     private = tuple(withholds(request.app, step.settings) for step in course.lesson.steps)
     return await cached_response(
-        request, ("class page", course.code, place, private), make, "text/html"
+        request, ("class page", course.code, title, place, private), make, "text/html"
     )
 
 

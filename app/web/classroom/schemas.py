@@ -119,6 +119,7 @@ class ListedAnswer(BaseModel):
     round: int
     value: Any
     correct: bool | None = Field(description="Null for written words, and until it is marked.")
+    credit: float | None = Field(description="The computed share of the points, from 0 to 1.")
     sent: datetime
 
     @classmethod
@@ -130,6 +131,7 @@ class ListedAnswer(BaseModel):
             round=place[1],
             value=answer.value,
             correct=answer.correct,
+            credit=answer.credit,
             sent=datetime.fromtimestamp(answer.sent, UTC),
         )
 

@@ -45,7 +45,12 @@ def staff_page(request: Request, found: FoundCourse) -> Response:
         lessons={id: store.get(id).lesson.title for id in offered},
         qr=f"data:image/svg+xml;base64,{b64encode(qr_code(url)).decode()}",
         longest=MAX_TITLE,
-        loopback=loopback_only(request),
-        data={"course": found.id, "join_url": url, "is_lecturer": is_lecturer(request)},
+        join_url=url,
+        data={
+            "course": found.id,
+            "is_lecturer": is_lecturer(request),
+            "loopback": loopback_only(request),
+            "key": None,
+        },
     )
     return HTMLResponse(page)

@@ -116,6 +116,7 @@ def test_code_is_marked_with_its_partial_credit_and_its_solution_waits_for_an_ex
         (exercises.HALF_WAY, 2), ("# Not finished", None), (None, None),
     ]  # fmt: skip
     assert course.scores()[:2] == ["2", ""]
+    assert "def " not in host.ask("GET", "/grades.csv").text
     assert student.ask("GET", "/steps/1/solution").status_code == 200
     host.do("PUT", "/students/3/deadline", {"deadline": FUTURE})
     assert student.ask("GET", "/steps/1/solution").is_client_error

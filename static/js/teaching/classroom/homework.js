@@ -3,7 +3,7 @@
 import { api } from "../../core/api.js";
 import { copy } from "../../core/clipboard.js";
 import { $, $$, el, setText } from "../../core/dom.js";
-import { localTime, tidy } from "../../core/format.js";
+import { localTime, percent, tidy } from "../../core/format.js";
 import { _ } from "../../core/page.js";
 import { paced } from "../../core/timing.js";
 import "./code.js";
@@ -19,6 +19,7 @@ function markCell(answer) {
   if (!answer) return el("td", { class: "mark" }, "–");
   if (typeof answer.value === "string") return el("td", { class: "mark", title: answer.value }, _("Written"));
   if (answer.correct === null) return el("td", { class: "mark", title: _("Not marked yet") }, "…");
+  if (answer.credit && answer.credit < 1) return el("td", { class: "mark" }, percent(answer.credit, 0));
   return el("td", { class: `mark ${answer.correct ? "right" : "wrong"}` }, answer.correct ? "✓" : "✗");
 }
 

@@ -142,9 +142,7 @@ onSubmit(paper, async () => {
   else if (marks.points && matchMedia("(hover: hover)").matches) points.select();
 });
 onSubmit(worthForm, async () => {
-  if (!(await mayLeave())) return;
   await api(`classes/${code}`, { method: "PATCH", json: { points: { [step]: worthField.valueAsNumber } } });
-  filled = typed();
   await refresh();
 });
 $("#previous").addEventListener("click", () => move(queue()[queue().findIndex((one) => one.student_id === current) - 1].student_id));

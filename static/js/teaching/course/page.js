@@ -82,6 +82,8 @@ export async function recall(role, offer = {}) {
 export async function forget(role, own) {
   await request(pathOf(`cookies/${role}`), { method: "DELETE", json: { own } });
   unlessBlocked(() => sessionStorage.clear());
+  // The code that a student typed in any class is kept under the start of their token.
+  unlessBlocked(() => Object.keys(localStorage).forEach((name) => own && name.endsWith(`/${own.slice(0, 8)}`) && localStorage.removeItem(name)));
   location.reload();
 }
 

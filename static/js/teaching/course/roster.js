@@ -58,6 +58,7 @@ export function offerRoster(onStored) {
       const box = el("input", { type: "checkbox", value: name, checked: seen.kept.includes(name), disabled: name === seen.id_column });
       return el("th", { scope: "col", class: classOf(name) }, el("label", { class: "check" }, box, name));
     });
+    $(".scroller", form).hidden = false;
     $("thead", form).replaceChildren(el("tr", {}, heads));
     $("tbody", form).replaceChildren(...seen.first_rows.map((row) => el("tr", {}, row.map((cell, at) => el("td", { class: classOf(seen.columns[at]) }, cell)))));
     $("#roster-changes").replaceChildren(seen.changes ? changesOf(seen.changes) : "");
@@ -89,7 +90,8 @@ export function offerRoster(onStored) {
     body = new Blob([await input.files[0].arrayBuffer()]);
     input.value = "";
     for (const select of [idColumn, sheet, encoding]) offer(select, [], null);
-    for (const part of $$("thead, tbody, #roster-changes", form)) part.replaceChildren();
+    $(".scroller", form).hidden = true;
+    $("#roster-changes").replaceChildren();
     setText($(".error", form), "");
     dialog.showModal();
     await preview([]);

@@ -72,7 +72,7 @@ function remedies(student, { links_only: isLinksOnly }, change) {
   return el(
     "ul",
     { class: "rows remedies" },
-    listed && joined && row(_("Let back in"), readmit, _("They have lost their phone or their link.")),
+    listed && (joined || isLinksOnly) && row(_("Let back in"), readmit, _("They have lost their phone or their link.")),
     joined && row(_("Correct the number"), renumber, _("Another student typed this number by mistake.")),
     hasWork && row(listed ? _("Clear the number") : _("Remove"), clear, listed ? _("Someone else joined as them, and that work must go.") : _("They have left for good.")),
     contested && row(_("Dismiss"), () => change(() => request(path, { method: "PATCH", json: { dismiss_claim: true } })), _("The first to join was the right one.")),

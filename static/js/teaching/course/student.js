@@ -43,12 +43,13 @@ function card(one) {
     el("summary", {}, _("{done} of {count} answered", { done, count: questions.length })),
     questionList(questions, (step) => addressOf(`join/${code}`, { step: `${step}` })),
   );
+  const isGrowing = questions.some((question) => question.points === null && question.possible && (question.answered || status === "open"));
   const isToDo = status === "open" && (!done || done < questions.length);
   return el(
     "li",
     {},
     el("div", {}, el("h3", {}, title), el("p", { class: "note" }, datesOf(one)), extended && el("p", { class: "tag" }, _("Your deadline was extended"))),
-    score !== null && el("p", { class: "score" }, outOf(score, possible)),
+    score !== null && el("p", { class: "score" }, isGrowing && el("small", {}, _("So far")), outOf(score, possible)),
     questions.length > 0 && marks,
     code && el("a", { class: isToDo ? "button primary" : "button", href: addressOf(`join/${code}`, first && { step: `${first.step}` }) }, go),
   );
