@@ -36,4 +36,6 @@ def test_an_exercise(python_server, tmp_path, launch):
         start("print('in')\nwhile True: pass")
         student.until(TEXT, ".exercise-printed")
         eventually(lambda: student.click(".exercise-run") or student.evaluate(STATE) == "stopped")
-        assert printed_by("print(1 + 1)") == "2\n"
+        # WebKit starts no second Python while the first goes on. A start is slow, so only it tries.
+        if launch is drivers.webkit:
+            assert printed_by("print(1 + 1)") == "2\n"

@@ -237,7 +237,8 @@ def ask(http, name, method, request):
         data = (
             next(reply.iter_bytes()) if name == "follow_class" else reply.read()
         )  # It never ends.
-    assert reply.status_code < 500, (name, data)
+    # This server cannot get Pyodide, and says so with a 503.
+    assert reply.status_code < 500 or name == "python_files", (name, data)
     return reply.status_code < 400, holds_marker(data)
 
 

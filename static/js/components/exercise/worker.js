@@ -56,8 +56,11 @@ async function startPython(files) {
   const python = await Promise.race([failure, loadPyodide({ indexURL: "file:///", createPyodideModule, lockFileContents })]);
   const extractDir = python.runPython("import site; site.getsitepackages()[0]");
   for (const name of ["numpy.whl", "harness.zip"]) python.unpackArchive(files[name], "zip", { extractDir });
+  const run = python.runPython(RUN);
+  // WebKit can end a worker only while it runs JavaScript. Python calls some to poll this buffer.
+  python.setInterruptBuffer(new Uint8Array(1));
   python.setStdin({ error: true });
-  return { python, run: python.runPython(RUN) };
+  return { python, run };
 }
 
 /** @param {MessagePort} port */
