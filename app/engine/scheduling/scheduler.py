@@ -13,7 +13,7 @@ from ...i18n import phrase
 from ...processes.worker_process import WorkerLost
 from ..paces import Paces
 from ..runs.snapshot import uploads_of
-from ..workers.pool import CallFailed, Fetch, Pool
+from ..workers.pool import CallFailed, Fetch, Pool, extra_workers
 from ..workers.worker import Call
 from .fair_queue import Client, FairQueue
 from .jobs import Job, JobGroup, Priority, Task
@@ -134,6 +134,8 @@ class Scheduler:
             return False
         if client.priority == Priority.PROBE:
             return all(batch.client.priority != Priority.PROBE for batch in running)
+        if len(running) >= size + extra_workers(size):
+            return False
         long = [batch.client for batch in running if batch.is_long]
         quick_visitor = client.priority == Priority.VISITOR and not job.is_long
         return quick_visitor and client not in long and len(running) - len(long) < size

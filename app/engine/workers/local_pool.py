@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Iterable
 from typing import Any
 
+from ...data.content import WITH_MODEL
 from ...errors import ShiftlabError
 from ...kernels import backend, modules_to_load
 from ...processes.worker_process import Setup, WorkerLost, WorkerProcess
-from .pool import CallFailed, Fetch
+from .pool import CallFailed, Fetch, extra_workers
 from .worker import Call, cache_content, execute
 
 SLOW_SECONDS = 0.5
@@ -22,6 +23,7 @@ class LocalPool:
         self.setup = setup
         self._modules = [execute.__module__, *modules_to_load(backend()), *modules]
         self._workers: list[WorkerProcess] = []
+        self._with_model: set[WorkerProcess] = set()
         # The last worker in this list is used next.
         self._free = [self._new_worker() for _ in range(size)]
 
@@ -39,9 +41,21 @@ class LocalPool:
         for worker in self._workers:
             worker.stop()
 
+    def _take(self, call: Call) -> WorkerProcess:
+        """The pretrained model costs a worker 100 MB, so its calls go to those that have it."""
+        embeds = (call.content or "").endswith(WITH_MODEL)
+        suited = [one for one in self._free if (one in self._with_model) == embeds] or self._free
+        worker = suited[-1] if suited else self._new_worker()
+        if suited:
+            self._free.remove(worker)
+        if embeds:
+            self._with_model.add(worker)
+        return worker
+
     async def run(self, call: Call, fetch: Fetch, time_limit: float) -> Any:
-        worker = self._free.pop() if self._free else self._new_worker()
-        if not self._free and call.seconds > SLOW_SECONDS and len(self._workers) <= 2 * self.size:
+        worker = self._take(call)
+        may_grow = len(self._workers) < self.size + extra_workers(self.size)
+        if not self._free and call.seconds > SLOW_SECONDS and may_grow:
             # Someone who comes meanwhile should not wait for a process to start.
             self._free.append(self._new_worker())
             self._free[0].start_soon()
@@ -53,6 +67,7 @@ class LocalPool:
                     outcome, value = await worker.call(execute, call)
         except (TimeoutError, asyncio.CancelledError):
             worker.kill()
+            self._with_model.discard(worker)
             worker.start_soon()
             self._free.insert(0, worker)
             raise

@@ -61,3 +61,8 @@ class Pool(Protocol):
         After `time_limit` seconds the worker is ended and `TimeoutError` is raised. The other
         failures are `WorkerLost`, `CallFailed`, and a `Refusal` where trying again would not help.
         """
+
+
+def extra_workers(size: int) -> int:
+    """How many more processes take short jobs while long ones hold a local pool's cores."""
+    return (size + 1) // 2

@@ -6,6 +6,7 @@ number of the run.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from html import escape
 from typing import Any
 from unicodedata import east_asian_width
@@ -121,8 +122,15 @@ def typeset(formula: Token) -> str:
 
 def to_html(text: str, numbers: Mapping[str, str] | None = None, markup: Markup = TODAY) -> str:
     """A number that is not among `numbers` gets an empty place, for the page to fill."""
-    env = {"numbers": numbers or {}, "images": markup.images}
-    return str(_VERSIONS[markup.version].render(text, env))
+    return _html(text, tuple((numbers or {}).items()), markup.version, tuple(markup.images.items()))
+
+
+# Every answer in a class is checked against the same few reasons.
+@lru_cache(maxsize=256)
+def _html(
+    text: str, numbers: tuple[tuple[str, str], ...], version: int, images: tuple[Any, ...]
+) -> str:
+    return str(_VERSIONS[version].render(text, {"numbers": dict(numbers), "images": dict(images)}))
 
 
 def line_to_html(

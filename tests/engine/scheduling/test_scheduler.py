@@ -307,3 +307,10 @@ async def test_a_page_that_has_counted_down_is_told_its_wait_again(tmp_path):
         rig.runs._unfinished[run.id].told -= 60
         await rig.until(lambda: run.snapshot is not told)
         assert run.snapshot.expected_seconds == told.expected_seconds == 5
+
+
+async def test_two_workers_have_one_extra_process_for_short_trials(tmp_path):
+    async with rigged(tmp_path, 2) as rig:
+        await rig.start("hang:1", "hang:2", seconds=9)
+        runs = [await rig.start(f"hang:{name}", client=name) for name in ("bo", "cy")]
+        assert [run.status for run in runs] == ["running", "queued"]
