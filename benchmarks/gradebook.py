@@ -5,7 +5,7 @@
 Every student has answered all eight questions of every class, and one answer in eight has a mark by
 hand. The list goes in through the API, and the answers straight into the store. A real server is
 then started on that folder, so its first answer includes reading the course from the disk. The
-exit status is 1 if that, or any later gradebook, takes 2 seconds or more.
+exit status is 1 if any of the times is 2 seconds or more.
 """
 
 import argparse
@@ -17,6 +17,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 from statistics import median
+
+import psutil
 
 from shiftlab.teaching.classroom.records import Answer, GivenMark, Mark, Student
 from shiftlab.teaching.classroom.store import ClassStore
@@ -63,20 +65,23 @@ def main():
         with serve(folder, "--workers", 1) as server, server.http() as http:
 
             def timed(path):
-                start = time.perf_counter()
+                start, used = time.perf_counter(), sum(process.cpu_times()[:2])
                 reply = http.get(course.url(path), headers={"authorization": f"Bearer {key}"})
-                return time.perf_counter() - start, reply.raise_for_status().content
+                seconds = time.perf_counter() - start, sum(process.cpu_times()[:2]) - used
+                return seconds, reply.raise_for_status().content
 
+            process = psutil.Process(server.process.pid)
             first, content = timed("/grades.csv")
             rows = table(content)[2:]
             assert len(rows) == given.students
             assert all(len(row) == 5 + given.classes and all(row) for row in rows)
-            print(f"grades.csv, just after a start: {first:.2f} s")
-            later = {}
+            times = {"grades.csv, just after a start": first}
             for path in "/grades.csv", "/grades.xlsx", "":
-                later[path] = [timed(path)[0] for _repeat in range(5)]
-                print(f"{path[1:] or 'the overview'}, median of 5: {median(later[path]):.2f} s")
-    sys.exit(max(first, *later["/grades.csv"]) >= LIMIT_SECONDS)
+                repeats = zip(*(timed(path)[0] for _repeat in range(5)), strict=True)
+                times[f"{path[1:] or 'the overview'}, median of 5"] = tuple(map(median, repeats))
+    for name, (waited, used) in times.items():
+        print(f"{name}: {waited:.2f} s, and {used:.2f} s of the server's CPU")
+    sys.exit(max(waited for waited, _used in times.values()) >= LIMIT_SECONDS)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ function standingOf({ sent, answer, computed, given, marker }) {
 function show(isAnother) {
   const keepsForm = !isAnother && isEdited();
   const [one, line] = [onScreen(), queue()];
-  const answered = marks.answers.filter(({ sent }) => sent);
+  const answered = marks.answers.filter(({ sent, given }) => sent || given !== null);
   setText($("#progress"), marks.points ? _("{done} of {count} marked", { done: answered.filter(({ waits }) => !waits).length, count: answered.length }) : "");
   update($("#queue ul"), line.map(queueRow));
   [paper.hidden, $("#nobody").hidden] = [!one, Boolean(one)];
