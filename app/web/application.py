@@ -26,6 +26,7 @@ from ..teaching.classroom.store import ClassStore
 from ..teaching.lessons.store import LessonStore
 from . import home_page, reference, sandbox
 from .classroom import cookies as class_cookies
+from .classroom import ending_routes as class_ending_routes
 from .classroom import entry_routes as class_entry_routes
 from .classroom import exercise_routes as class_exercise_routes
 from .classroom import list_routes as class_list_routes
@@ -112,7 +113,8 @@ def with_routes() -> FastAPI:
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     for api in (dataset_routes, entry_routes, take_away_routes, class_entry_routes):
         app.include_router(api.router, prefix="/api/v1")
-    app.include_router(class_exercise_routes.router, prefix="/api/v1")
+    for api in (class_exercise_routes, class_ending_routes):
+        app.include_router(api.router, prefix="/api/v1")
     for api in (class_mark_routes, course_routes, course_student_routes, course_cookies):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
     app.include_router(roster_routes.router, prefix="/api/v1")

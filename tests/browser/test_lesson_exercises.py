@@ -105,3 +105,11 @@ def test_a_class_without_the_access_key_writes_code_and_the_hall_reads_it(locked
         assert outcome(student) == "Goal reached"
         expect(student(".exercise-result")).to_contain_text("earns no mark")
         assert [one["credit"] for one in host.get("/steps/1/code")] == [0.4, 1]
+
+        projector("#next").click()
+        expect(projector("#next")).to_have_text("Finish")
+        projector.page.keyboard.press("PageDown")
+        expect(student("#ending .compared p")).to_have_text("40% of the mark")
+        expect(projector("#ending .compared p")).to_have_text("answers: 2 · 70% of the mark")
+        projector.page.keyboard.press("PageUp")
+        expect(student("h2:visible")).to_have_text("Words")

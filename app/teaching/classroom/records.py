@@ -73,6 +73,7 @@ class State:
     roam: whether students turn the steps themselves.
     locked: whether new students are turned away.
     opens, deadline: Unix times. Nobody can join before the first, or answer from the second.
+    finished: whether a live class has been led past its last step, to the ending.
     rounds: the present round of each step that was asked again.
     title: None for the lesson's own.
     points: what a step is worth, where the lecturer has said so.
@@ -86,6 +87,7 @@ class State:
     rounds: dict[int, int] = field(default_factory=dict)
     revealed: frozenset[int] = frozenset()
     shown: Shown | None = None
+    finished: bool = False
     opens: float | None = None
     title: str | None = None
     points: dict[int, float] = field(default_factory=dict)

@@ -218,6 +218,6 @@ async def list_code(room: Staffed, step: int) -> list[StudentCode]:
 @router.get("/classes/{code}/code.zip", response_class=Response, responses=media(ZIP))
 async def get_code(room: Staffed) -> Response:
     """All the students' code, in a folder for each exercise."""
-    headers = {"content-disposition": f'attachment; filename="shiftlab-class-{room.code}-code.zip"'}
+    headers = {"content-disposition": f'attachment; filename="shiftlab-code-{room.code}.zip"'}
     archive = await asyncio.to_thread(zipped, code_files(room))
     return Response(archive, headers=headers, media_type=ZIP)

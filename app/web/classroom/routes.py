@@ -122,7 +122,7 @@ async def run_class_again(request: Request, room: Hosted) -> StartedClass:
 @router.patch("/classes/{code}", response_model=HostView, responses=problems(409, 413, 507))
 async def change_class(request: Request, room: Hosted, asked: ClassChange) -> Any:
     """Move the class, let it roam, open settings for everyone, lock it, or set dates and points."""
-    if asked.model_fields_set & {"step", "roam", "show"}:
+    if asked.model_fields_set & {"step", "finished", "roam", "show"}:
         room.check_live()
     await room.change(_changer(room, asked))
     return view(Member(room, None))
@@ -130,6 +130,8 @@ async def change_class(request: Request, room: Hosted, asked: ClassChange) -> An
 
 def _changer(room: Room, asked: ClassChange) -> Callable[[State], State]:
     given = asked.model_dump(include={"step", "roam", "locked"}, exclude_unset=True)
+    if asked.model_fields_set & {"step", "finished"}:
+        given["finished"] = asked.finished
     for name in asked.model_fields_set & {"deadline", "opens"}:
         given[name] = unix_time(getattr(asked, name), name)
     if asked.title:

@@ -66,6 +66,7 @@ class ClassChange(Given):
     """Whatever is left out stays as it is."""
 
     step: int = Field(0, ge=0, description="Where a live class stands. 0 shows how to join.")
+    finished: bool = Field(False, description="Show the ending, until the class is moved again.")
     roam: bool = Field(False, description="Whether students turn the steps themselves.")
     locked: bool = Field(False, description="Whether new students are turned away.")
     deadline: Deadline = Field(None, description=DEADLINE)
@@ -159,6 +160,7 @@ class ShownSettings(BaseModel):
 class ClassState(BaseModel):
     code: str
     step: int
+    finished: bool
     roam: bool
     locked: bool
     deadline: datetime | None

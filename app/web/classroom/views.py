@@ -118,6 +118,7 @@ def _state(room: Room, student: Student | None) -> dict[str, Any]:
     return {
         "code": room.code,
         "step": state.step,
+        "finished": state.finished,
         "roam": state.roam or not room.is_live,
         "locked": state.locked,
         "deadline": deadline_of(room, student),

@@ -58,6 +58,7 @@ JOINED_SHEETS = {
         "entry",
         "class",
         "lesson-exercise",
+        "lesson-ending",
         "class-code",
     ),
     "css/course-page.css": ("base", "dialogs", "class-start", "course"),

@@ -163,3 +163,15 @@ def test_code_and_a_hand_in_that_came_in_time_outlast_the_server_but_not_their_s
         assert (code["source"], code["credit"]) == (HALF_WAY, 0.4)
         host.do("DELETE", "/students/1")
         assert not any(b"my own words" in file.read_bytes() for file in tmp_path.glob("classes.*"))
+
+
+def test_the_solution_waits_for_a_student_who_has_a_later_deadline(http):
+    host = begun(http, "homework")
+    usual, extended = host.join(), host.join()
+    host.do("PATCH", body={"deadline": PAST})
+    host.do("PUT", "/students/2/deadline", {"deadline": "2999-01-01T00:00:00Z"})
+    assert refusal(usual.ask("GET", "/steps/1/solution"), 409)
+    assert [bool(hand_in(one, SOLUTION).json()["answer"]) for one in (usual, extended)] == [
+        False,
+        True,
+    ]

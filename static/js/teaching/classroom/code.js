@@ -54,6 +54,6 @@ export const readCode = (index) =>
   });
 
 for (const download of $$(".code-download")) {
-  download.addEventListener("click", () => act(async () => save(await apiFile(pathOf("code.zip")), `shiftlab-class-${course.code}-code.zip`)));
+  download.addEventListener("click", () => act(async () => save(await apiFile(`${pathOf()}/code.zip`), `shiftlab-code-${course.code}.zip`)));
 }
 for (const opener of $$("[data-read-code]")) opener.addEventListener("click", () => readCode(Number(opener.dataset.readCode) - 1));

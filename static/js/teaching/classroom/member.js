@@ -32,7 +32,7 @@ export async function ownSecret(role) {
 
 /**
  * Shows one of the page's scenes, and hides the others. A page that has ended stays so.
- * @param {"door" | "lobby" | "step" | "ended"} name
+ * @param {"door" | "lobby" | "step" | "ending" | "ended"} name
  */
 export function showScene(name) {
   const { dataset } = document.documentElement;

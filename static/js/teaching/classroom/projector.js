@@ -10,6 +10,7 @@ import { listenForTurns, next } from "../lesson/turning.js";
 import { _ } from "../../core/page.js";
 import { paced } from "../../core/timing.js";
 import { projectCode, readCode } from "./code.js";
+import { END, LAST, showEnding } from "./ending.js";
 import { showClassExercise } from "./exercise.js";
 import { goalChart } from "./goal.js";
 import { change, host, switchWith } from "./host.js";
@@ -91,8 +92,9 @@ function render() {
   setText($("#joined"), _("{present} here, of {joined} who have joined", { present, joined }));
   roam.checked = state.roam;
   setText($("#begin"), step ? _("Back to the lesson") : _("Begin"));
-  showScene(step && !isInviting ? "step" : "lobby");
   refreshStudents();
+  if (state.finished) return showEnding();
+  showScene(step && !isInviting ? "step" : "lobby");
   if (!step) return;
   const [index, count, { round, revealed }] = [step - 1, answered[step - 1], state.steps[step - 1]];
   showStep({ index, round, covered: isAsked(course.steps[index]) && !revealed, entry: work[index].entry, onDrawn: render });
@@ -110,7 +112,7 @@ function render() {
 const tellStep = (what) => act(() => request(pathOf(`steps/${state.step}/${what}`), { method: "POST" }));
 
 /** @param {number} place */
-const turnTo = (place) => course.steps[place] && change({ step: place + 1 });
+const turnTo = (place) => place >= 0 && place <= LAST && change({ step: Math.min(place + 1, END), finished: place === END });
 
 /** @param {boolean} isOn */
 function invite(isOn) {
@@ -122,10 +124,12 @@ function invite(isOn) {
 // A clicker has only two buttons, so going forward does whatever comes next.
 listenForTurns(turnTo, (place) => {
   if (!state) return;
-  if (isInviting || !state.step) invite(false);
+  if (state.finished) turnTo(place < END ? END - 1 : END);
+  else if (isInviting || !state.step) invite(false);
   else if (place > drawn.index && isWaiting()) tellStep("reveal");
   else turnTo(place);
-});
+}, LAST);
+$("#ending-back").addEventListener("click", () => turnTo(END - 1));
 reveal.addEventListener("click", () => tellStep("reveal"));
 again.addEventListener("click", () => tellStep("again"));
 $("#read-code").addEventListener("click", () => readCode(drawn.index));

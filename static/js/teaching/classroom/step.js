@@ -15,6 +15,7 @@ import { withEntry } from "../lesson/steps.js";
 import { markStep, next, previous } from "../lesson/turning.js";
 import { _ } from "../../core/page.js";
 import { untilVisible } from "../../core/timing.js";
+import { END, LAST } from "./ending.js";
 import { course, pathOf, sent } from "./member.js";
 
 /** @import { Waiting } from "../../core/api.js" */
@@ -86,9 +87,10 @@ function turnPage(index) {
   openStep(index);
   focusStep(index);
   for (const [link, to] of /** @type {const} */ ([[previous, index - 1], [next, index + 1]])) {
-    link.classList.toggle("absent", !course.steps[to]);
-    link.href = addressOf(location.pathname, `step=${to + 1}`);
+    link.classList.toggle("absent", to < 0 || to > LAST);
+    link.href = addressOf(location.pathname, `step=${to === END ? "end" : to + 1}`);
   }
+  next.textContent = index + 1 === END ? _("Finish") : _("Next");
 }
 
 /** Gives every control's value. */

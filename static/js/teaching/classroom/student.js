@@ -7,6 +7,7 @@ import { listenForTurns, marks, next } from "../lesson/turning.js";
 import { _ } from "../../core/page.js";
 import { showAnswering } from "./answering.js";
 import { codeKey, enter, leave } from "./door.js";
+import { END, LAST, showEnding } from "./ending.js";
 import { showClassExercise } from "./exercise.js";
 import { showGivenMark } from "./given-mark.js";
 import { act, course, dueText, followClass, showEnd, showScene, takePart } from "./member.js";
@@ -14,8 +15,9 @@ import { showUnsaved } from "./receipt.js";
 import { receive, record, recorded, send } from "./record.js";
 import { fillQuestion, followLecturer, showStep } from "./step.js";
 
-/** A student who may roam is at this step. */
-let own = Math.max(course.steps.findIndex((_step, at) => `${at + 1}` === new URLSearchParams(location.search).get("step")), 0);
+const named = new URLSearchParams(location.search).get("step");
+/** A student who may roam is at this step, or at the ending. */
+let own = named === "end" ? LAST : Math.max(course.steps.findIndex((_step, at) => `${at + 1}` === named), 0);
 let token = "";
 
 /**
@@ -46,11 +48,16 @@ function render() {
   for (const place of $$(".own-name")) setText(place, state.student);
   document.documentElement.classList.toggle("led", !state.roam);
   const isWaiting = !state.roam && !state.step;
-  showScene(isWaiting ? "lobby" : "step");
+  if (isWaiting) showScene("lobby");
   if (isWaiting) return showUnsaved(-1);
-  if (!state.roam) own = state.step - 1;
-  const address = addressOf(location.pathname, `step=${own + 1}`);
+  if (!state.roam) own = state.finished ? LAST : state.step - 1;
+  const address = addressOf(location.pathname, `step=${own === END ? "end" : own + 1}`);
   if (address !== location.pathname + location.search) history.replaceState(null, "", address);
+  if (own === END) {
+    showUnsaved(-1);
+    return showEnding();
+  }
+  showScene("step");
 
   const asked = askedOf(state, own);
   const { index, round, covered, answer, closed } = asked;
@@ -78,11 +85,17 @@ function render() {
 }
 
 record.onChange = render;
-listenForTurns((place) => {
-  if (!record.state?.roam || !course.steps[place]) return;
-  own = place;
+
+/** @param {number} place */
+function turnTo(place) {
+  if (!record.state?.roam || place < 0 || place > LAST) return;
+  // The keys count from the last step, which the ending only covers.
+  own = own === END && place < END ? END - 1 : place;
   render();
-});
+}
+
+listenForTurns(turnTo, turnTo, LAST);
+$("#ending-back").addEventListener("click", () => turnTo(END - 1));
 $("#own-link-open").addEventListener("click", () => $("dialog#elsewhere").showModal());
 $("#own-link-copy").addEventListener("click", () => copy($("input#own-link"), $("#own-link-copy")));
 placeLinks($("#words"));
