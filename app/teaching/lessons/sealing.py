@@ -53,3 +53,12 @@ def without_solutions(source: str, lesson: Lesson) -> str:
             first, last = step.exercise.solution_lines
             lines[first : last - 1] = [f"# {note}"]
     return "\n".join(lines)
+
+
+def unsolved(lesson: Lesson) -> Lesson:
+    """The lesson for a class that a student may have started, to reveal its solutions."""
+    steps = [
+        replace(step, exercise=replace(step.exercise, solution=None)) if step.exercise else step
+        for step in lesson.steps
+    ]
+    return replace(lesson, steps=steps)

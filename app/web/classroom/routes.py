@@ -24,12 +24,13 @@ from ...teaching.courses.room import CourseRoom
 from ...teaching.courses.service import UNKNOWN
 from ...teaching.lessons.lesson import Lesson
 from ...teaching.lessons.link_lesson import class_lesson
+from ...teaching.lessons.sealing import unsolved
 from ...teaching.lessons.shared_link import SharedLink
 from ...teaching.lessons.store import DRAFT
 from ..http.addresses import public_base
 from ..http.lecturer import is_lecturer, lecturer, lecturer_only
 from ..http.openapi import media, problems
-from ..lessons.routes import lesson_store
+from ..lessons.routes import gets_solutions, lesson_store
 from ..publishing.targets import in_each_language, read_target
 from ..runs.answers import for_excel
 from .members import Hosted, Member, Staffed, address, classroom
@@ -79,7 +80,9 @@ async def _lessons(request: Request, target: str) -> tuple[str | None, dict[str,
     if name.startswith(DRAFT):
         raise SettingsError({"lesson": _("This is a draft. Save it in the editor first.")})
     if link is None:
-        return name, await in_each_language(lambda: lesson_store(request).get(name).lesson)
+        lessons = await in_each_language(lambda: lesson_store(request).get(name).lesson)
+        is_whole = gets_solutions(request, name)
+        return name, {code: one if is_whole else unsolved(one) for code, one in lessons.items()}
     async with request.app.state.reading_lesson:
         read = partial(SharedLink.read, link, LABS, request.app.state.datasets)
         return None, await in_each_language(partial(class_lesson, await asyncio.to_thread(read)))

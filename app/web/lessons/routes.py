@@ -35,6 +35,10 @@ NO_STEP = phrase("lesson.no-step", "This lesson has the steps 1 to {last}.")
 NO_QUESTION = phrase("lesson.no-question", "This step asks no question.")
 NO_EXERCISE = phrase("lesson.no-exercise", "This step has no exercise.")
 NO_SOLUTION = phrase("lesson.no-solution", "This step has no solution.")
+UNSOLVED = phrase(
+    "lesson.unsolved",
+    "A class has the solutions only if the lesson's author or the signed-in lecturer started it.",
+)
 NOT_AUTHOR = phrase(
     "lesson.not-author",
     "Outside a class, only the lesson's author and the lecturer get a solution.",
@@ -87,9 +91,9 @@ def exercise_of(step: Step) -> Exercise:
 
 
 def solution_of(step: Step) -> Code:
-    if (solution := exercise_of(step).solution) is None:
-        raise Refusal(404, NO_SOLUTION())
-    return Code(source=solution)
+    if (exercise := exercise_of(step)).solution is None:
+        raise Refusal(404, UNSOLVED() if exercise.solution_lines else NO_SOLUTION())
+    return Code(source=exercise.solution)
 
 
 async def handed_in(request: Request, step: Step, run: Snapshot, id: str) -> Entry | None:

@@ -70,6 +70,7 @@ def test_the_best_hand_in_counts_and_is_on_the_class_chart_without_its_code(http
     ]
     listed = [(one["source"], one["credit"]) for one in host.get("/steps/1/code")]
     assert listed == [(HALF_WAY, 0.4), (SOLUTION, 1)]
+    assert f"entry={entries[0]['id']},0.4" in host.ask("GET", "/grades.csv").text
     drawn = second.get("/steps/1/picture", entry=entries[1]["id"], wait=60)
     assert drawn["picture"]["bars"][1]["value"] == best["answer"]["score"]
     assert first.picture(1)["picture"]["bars"][1]["value"] is None
@@ -115,6 +116,14 @@ def test_the_solution_comes_only_when_code_can_no_longer_change_or_earn(http, mo
     assert refusal(type_in(student, SOLUTION), 409)
     assert student.get("/steps/1/draft") == {"source": STARTER}
     assert [one["credit"] for one in host.get("/steps/1/code")] == [0.4]
+
+
+def test_a_student_cannot_start_a_class_of_their_own_to_reveal_the_solution(app):
+    with app.http() as author, app.http() as student, app.as_lecturer() as lecturer:
+        for lesson, step in (upload(author, LESSON), 1), ("methods", 2):
+            own, real = (start(one, lesson) for one in (student, lecturer))
+            assert "signed-in lecturer" in refusal(own.ask("GET", f"/steps/{step}/solution"), 404)
+            assert "def attack" in real.get(f"/steps/{step}/solution")["source"]
 
 
 def test_code_and_hand_ins_are_bounded_in_size_and_rate(http, monkeypatch):
