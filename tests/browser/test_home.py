@@ -31,7 +31,7 @@ def test_charts_load_as_they_are_reached_and_nothing_is_downloaded(visit, tmp_pa
 
 def test_the_first_screen_of_a_phone_leads_into_a_lesson(visit, origin):
     student = visit(origin, **PHONE)
-    expect(student("#lessons h2")).to_have_count(5)
+    expect(student("#lessons h2")).to_have_count(6)
     expect(student("#lessons h2").first).to_be_in_viewport()
     student("#lessons li").first.tap()
     expect(student.until()("#words h2:visible")).to_have_text("Here and there")
