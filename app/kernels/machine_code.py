@@ -82,6 +82,7 @@ def _compile(target: str) -> bytes:
     # numba need not optimise each function, since the compiler optimises them all together.
     env = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     env |= {"SHIFTLAB_TARGET": target, "NUMBA_OPT": "0", "OPENBLAS_NUM_THREADS": "1"}
+    env["PYTHONPATH"] = os.pathsep.join(sys.path)
     command = [sys.executable, "-P", "-m", f"{__package__}.native"]
     done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:

@@ -58,7 +58,7 @@ def test_a_damaged_file_is_compiled_again(places, compiler):
 
 def test_a_compiler_that_fails_leaves_numpy_and_says_why(places, monkeypatch, tmp_path):
     (tmp_path / "numba.py").write_text("raise ImportError('Numba needs an older NumPy')")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(kernels, "compiled", compiled)
     assert "Numba needs an older NumPy" in kernels.why_not_compiled.__wrapped__()
 
