@@ -1,6 +1,7 @@
 """What a student's answers are worth. A person's mark always stands before the computed one."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from .records import Student
 from .room import Room
@@ -39,6 +40,7 @@ def credit(student: Student, step: int) -> float | None:
     return computed_credit(student, step) if given is None else given
 
 
+@lru_cache(1024)  # Rounding would otherwise be much of a large gradebook's time.
 def scaled(share: float | None, points: float) -> float | None:
     return None if share is None else tidy(share * points)
 

@@ -171,7 +171,7 @@ class Marker:
 
     def _mark_soon(self, room: Room, student: Student, place: Place) -> list[asyncio.Task[None]]:
         answer = student.answers[place]
-        if room.step(place[0]).question is None or (answer.mark and not answer.waiting):
+        if (answer.mark and not answer.waiting) or room.step(place[0]).question is None:
             return []
         tasks = []
         for tried in answer.waiting or [None]:
