@@ -1,27 +1,17 @@
 """Marking on a chart what its headline says. The page draws a callout where it finds room."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from html import unescape
 from math import isclose
 from string import Formatter
 from typing import Any
 
 from ..i18n import Message, Rounded, _, say, template_of
-from .charts import Chart, with_meta
+from .charts import Chart, called_out, callout
 from .trial import Json
 
 # The arguments that the kit's own sentences give to the start and the end of a change.
 CHANGES = (("theirs", "ours"), ("before", "after"))
-
-
-def callout(text: str, to: Sequence[Any], start: Sequence[Any] = (), **axes: str) -> Json:
-    """`text` beside the point `to`, or along an arrow that leads there from `start`."""
-    return {"text": text, "x": to[0], "y": to[1], **axes, **({"from": [*start]} if start else {})}
-
-
-def called_out(chart: Chart, *callouts: Json) -> Chart:
-    return replace(chart, figure=with_meta(chart.figure, callouts=[*callouts]))
 
 
 def points(change: float, written: str = ".0f") -> str:

@@ -154,6 +154,21 @@ def with_intervals(chart: Chart) -> Chart:
     return noted(chart, intervals=_(INTERVALS))
 
 
+def callout(text: str, to: Sequence[Any], start: Sequence[Any] = (), **axes: str) -> Json:
+    """`text` beside the point `to`, or along an arrow that leads there from `start`."""
+    return {"text": text, "x": to[0], "y": to[1], **axes, **({"from": [*start]} if start else {})}
+
+
+def called_out(chart: Chart, *callouts: Json) -> Chart:
+    """The chart with these callouts, in place of those that its headline would give it."""
+    return replace(chart, figure=with_meta(chart.figure, callouts=[*callouts]))
+
+
+def percent(share: float) -> str:
+    """A share in whole percent, rounded as a finding rounds it."""
+    return f"{Rounded(share):.0%}"
+
+
 def error_bars(estimates: Sequence[Estimate], colour: str, within: Bounds = UNBOUNDED) -> Json:
     """The value of a trace's ``error_x`` or ``error_y``."""
     floor, ceiling = within

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from ..data.streams import stream
 from ..i18n import N_, _
 from ..ml.line_fit import Axis, Scale, Vector, band, fit
-from .callouts import callout
 from .charts import (
     GREY,
     REFERENCE,
@@ -19,6 +18,7 @@ from .charts import (
     Style,
     area,
     axis,
+    callout,
     error_bars,
     figure,
     guide,
@@ -161,6 +161,7 @@ def entry_mark(entry: Entry, scale: Axis, middle: float) -> Json:
         "texttemplate": f"<b>{name}</b>",
         "textposition": "top left" if mark["x"][0] > middle else "top right",
         "textfont": {"color": ENTRY_LOOK.colour},
+        "showlegend": False,
     }
 
 

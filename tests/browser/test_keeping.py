@@ -24,8 +24,8 @@ def choose(visitor, name, value):
 
 
 def ask(visitor, preset):
-    link = visitor(f"#presets [data-preset={preset}]")
-    if not link.is_visible():
+    link = visitor(f"[data-preset={preset}]:visible").first
+    if not link.count():
         visitor("#presets summary").click()
     link.click()
     expect(link).to_have_attribute("aria-current", "true")

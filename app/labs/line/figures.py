@@ -6,7 +6,7 @@ from math import isclose, log2
 import numpy as np
 
 from ...i18n import _
-from ...kit.callouts import called_out, points
+from ...kit.callouts import points
 from ...kit.charts import (
     COLOURS,
     GREY,
@@ -16,6 +16,7 @@ from ...kit.charts import (
     Style,
     axis,
     bars,
+    called_out,
     curve,
     error_bars,
     figure,

@@ -7,8 +7,19 @@ import numpy as np
 
 from ...data.public.imagenet import GROUPINGS, GROUPS
 from ...i18n import N_, _, worded
-from ...kit.callouts import called_out, points
-from ...kit.charts import COLOURS, GREY, Chart, Style, noted, of_rows, plain, shortened, style
+from ...kit.callouts import points
+from ...kit.charts import (
+    COLOURS,
+    GREY,
+    Chart,
+    Style,
+    called_out,
+    noted,
+    of_rows,
+    plain,
+    shortened,
+    style,
+)
 from ...kit.intervals import Estimate
 from ...kit.on_the_line import (
     ID,
@@ -139,9 +150,9 @@ def _own_mark(params: TableSettings, own: Json, scale: Axis) -> Json:
         "color": "#f5c400",
         "line": {"color": "#10202e", "width": 1.5},
     }
-    return scatter_marks(
-        name, scale, accuracies([own]), [lines], marker=star, zorder=2, legendrank=0
-    )
+    named = {"mode": "markers+text", "texttemplate": f"<b>{name}</b>", "textposition": "top left"}
+    mark = scatter_marks(name, scale, accuracies([own]), [lines], marker=star, zorder=2)
+    return mark | named | {"textfont": {"shadow": "auto"}, "showlegend": False}
 
 
 def _start(positions: Vector) -> float | None:

@@ -7,9 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ... import kit
-from ...i18n import Rounded
 from ...kit import Chart, Json, charts, tables
-from ...kit.callouts import called_out, callout
 from ...kit.sentences import N_, _, worded
 from ...ml.shift.diagnosis import LEVEL
 from . import points
@@ -83,12 +81,13 @@ def _picture(result: Result) -> Chart:
     plain = kit.Series.of(result.rows).where(remedy="none")
     scores = {"x": plain.estimate("id_accuracy"), "x2": plain.estimate("ood_accuracy")}
     top = (sum(ACROSS) / 2, UP[1] - 1.1)
+    text = _("{share} correct")
     right_answers = (
-        callout(_("{accuracy:.0%} correct").format(accuracy=Rounded(score.mean)), top, xaxis=panel)
+        charts.callout(text.format(share=charts.percent(score.mean)), top, xaxis=panel)
         for panel, score in scores.items()
         if score
     )
-    return called_out(chart, *right_answers)
+    return charts.called_out(chart, *right_answers)
 
 
 def _remedies(result: Result) -> Iterator[Chart]:

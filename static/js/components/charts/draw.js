@@ -1,6 +1,6 @@
 // This module draws a figure whole, for the screen and for a saved picture alike.
 
-import { seriesToName, writeLabels } from "./labels.js";
+import { isListed, seriesToName, writeLabels } from "./labels.js";
 import { LAYERS, pared } from "./layers.js";
 import { colours, fitted, placeLegend, styledFigure } from "./theme.js";
 
@@ -16,6 +16,8 @@ const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false 
 // On a slide the legend takes its space from the plot, which keeps at least this many lines of type.
 const LEAST_LINES = 13;
 const LABEL_LINES = 4; // A found mark is labelled with this much of what the pointer shows.
+/** @type {WeakMap<Plotly.Canvas, {key: string, height: number}>} The legend that each chart last had. */
+const legends = new WeakMap();
 
 /**
  * Picks out the marks of `rows`, and makes sure that the first of them is in view with its numbers.
@@ -72,11 +74,15 @@ export async function drawFigure(canvas, figure, offered, { layers = LAYERS, row
     const [bare, ample] = [layout.height, placeLegend(data, layout, { ...space, slide: space.slide && !series.length })];
     /** @param {number} under */
     const heightWith = (under) => (space.slide ? Math.max(bare, under + LEAST_LINES * space.size) : bare + under);
-    layout.height = heightWith(ample);
+    // The last drawing's legend still takes its space at first, so the chart cannot shrink yet.
+    const key = JSON.stringify([space, data.filter(isListed).map(({ name }) => name)]);
+    const last = legends.get(canvas);
+    layout.height = heightWith(last?.key === key ? last.height : Math.max(ample, last?.height ?? 0));
     await Plotly.react(canvas, data, layout, { ...CONFIG, staticPlot: Boolean(more.still) });
     const under = layout.legend.orientation === "h" && canvas.querySelector(".legend .bg");
-    const height = heightWith(under ? Math.ceil(Number(under.getAttribute("height"))) : 0);
-    if (canvas.data && height !== layout.height) await Plotly.relayout(canvas, { height });
+    const height = under ? Math.ceil(Number(under.getAttribute("height"))) : 0;
+    legends.set(canvas, { key, height });
+    if (canvas.data && heightWith(height) !== layout.height) await Plotly.relayout(canvas, { height: heightWith(height) });
     // The chart may have been removed meanwhile.
     const label = () => (canvas.data ? writeLabels(canvas, series, space.size, colours(space.dark)) : []);
     const unnamed = label();

@@ -15,6 +15,7 @@ import { SMALL, fontFamily, linesOf, widthOf, wrapped } from "./type.js";
 /** @typedef {{text: string, size: number, weight: number, colour: string}} Label */
 
 const MOST_SERIES = 14; // More names than this are easier to find in a legend.
+const MOST_INK = 0.11; // So are names that would take more than this share of the chart.
 const MOST_ANCHORS = 30;
 const NARROWEST = 36; // A chart needs this many type sizes of width to spare a margin for names.
 const [LEADING, BOLD] = [1.2, 600];
@@ -48,6 +49,8 @@ export function seriesToName({ data, layout }, { width, size }, crowded) {
   const named = listed
     .filter(({ type, mode, name, x, y }) => type === "scatter" && mode && y && x?.[0] != null && !crowded.has(name))
     .filter((trace) => hasMargin || !isFaded(trace));
+  const ink = named.reduce((sum, { name }) => sum + widthOf(name, SMALL * size, BOLD) * LEADING * size, 0);
+  if (ink > MOST_INK * width * layout.height) return [];
   /** @type {(traces: Plotly.Trace[]) => number[]} */
   const across = (traces) => traces.flatMap(({ x }) => x).map((x) => (layout.xaxis?.type === "log" ? Math.log(x) : x));
   const [low, high] = [Math.min(...across(named)), Math.max(...across(named))];

@@ -94,7 +94,10 @@ export function createPlot(box, { onPoint, onZoom, still = false } = {}) {
 
   const refit = () => canvas.data && drawnFor !== JSON.stringify(measure()) && draw();
   const observer = new ResizeObserver(refit);
-  observer.observe(box);
+  // A drawn chart holds its box open, so only something empty can tell that less height is offered.
+  const gauge = box.appendChild(el("span"));
+  Object.assign(gauge.style, { position: "absolute", top: 0, width: "1px", minHeight: "inherit", visibility: "hidden" });
+  for (const node of [box, gauge]) observer.observe(node);
   darkScreen.addEventListener("change", refit);
 
   return {
