@@ -24,8 +24,9 @@ def points(change: float, written: str = ".0f") -> str:
 
 def _marks_at(value: float, figure: Json) -> Iterator[tuple[Json, Any, Any]]:
     for trace in figure["data"]:
-        is_drawn = trace.get("type") == "scatter" and trace.get("hoverinfo") != "skip"
-        for x, y in zip(trace.get("x", ()), trace.get("y", ()), strict=False) if is_drawn else ():
+        if trace.get("type") != "scatter" or trace.get("hoverinfo") == "skip":
+            continue
+        for x, y in zip(trace.get("x") or (), trace.get("y") or (), strict=False):
             score = x if isinstance(y, str) else y
             if isinstance(score, int | float) and isclose(score, value, abs_tol=1e-9):
                 yield trace, x, y

@@ -17,7 +17,7 @@ def test_a_report_draws_every_chart_with_no_server_and_no_network(http, visit, t
     expect(reader("tr").filter(has_text="Repeats").locator("td")).to_have_text("1")
     assert [request.url for request in reader.requests] == [file.as_uri()]
     plot = reader(".js-plotly-plot").first
-    faded = "plot => plot.data.filter(trace => trace.opacity === 0.25).length"
+    faded = "plot => plot.data.filter(trace => trace.opacity === 0.4).length"
     assert plot.evaluate(faded) > 0
     reader(".faded input").first.check()
     assert plot.evaluate(faded) == 0
