@@ -7,20 +7,25 @@ plain http, under a path prefix and behind an access key.
 import pytest
 from playwright.sync_api import expect
 
+from shiftlab.data.datasets import Datasets
 from shiftlab.web.http.libraries import CARTESIAN_TRACES
 from tests.browser.conftest import LAPTOP
 from tests.browser.exercising import FGSM, METHOD, assert_confined, run_code
-from tests.browser.visitor import Visitor, in_class
+from tests.browser.visitor import PHONE, Visitor, in_class
 from tests.libraries import provide
 from tests.serving import KEY, eventually, serve
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sandbox")
-    provide(folder, "pyodide")
-    provide(folder, "plotly")
-    with serve(folder, "--access-key", KEY, "--public-url", "http://class.test/teach") as server:
+    """The server fetches both libraries by itself, from a mirror."""
+    folder, mirror = tmp_path_factory.mktemp("sandbox"), tmp_path_factory.mktemp("mirror")
+    provide(mirror, "pyodide")
+    provide(mirror, "plotly")
+    flags = "--access-key", KEY, "--public-url", "http://class.test/teach"
+    with serve(folder, *flags, env={"SHIFTLAB_DATA_MIRROR": mirror / "public"}) as server:
+        eventually(lambda: Datasets(folder).has("plotly"))
+        assert not Datasets(folder).has("pyodide")
         yield f"{in_class(server.url)}/teach{METHOD}&key={KEY}"
         assert "Traceback" not in server.log
 
@@ -159,3 +164,17 @@ def test_a_figure_that_the_small_plotly_cannot_draw_gets_the_whole(student):
         return box.querySelectorAll(".waterfalllayer .point").length;
     }"""
     assert student.page.evaluate(draw) == 2
+
+
+def test_a_phone_has_keys_to_indent_and_is_told_if_the_server_lacks_python(visit, address):
+    phone = visit(**PHONE).expect_error("503")
+    lacking = {"status": 503, "json": {"detail": "The reason."}}
+    phone.page.route("**/files.json*", lambda route: route.fulfill(**lacking))
+    box = phone.open(address)(".exercise textarea")
+    box.fill("x")
+    for key, text in ("Indent", "    x"), ("Unindent", "x"), ("Undo", "    x"):
+        phone(".python-keys").get_by_text(key, exact=True).click()
+        assert box.input_value() == text
+    assert run_code(phone, FGSM) == "unavailable"
+    expect(phone(".exercise-local")).to_contain_text("The reason.")
+    assert not phone.scrolls_sideways()
