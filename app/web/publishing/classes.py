@@ -13,7 +13,7 @@ from fastapi import FastAPI
 from ...data.public.files import PYODIDE
 from ...engine.runs.service import Runs
 from ...engine.scheduling.jobs import CLASSES
-from ...errors import Refusal, ShiftlabError
+from ...errors import ShiftlabError
 from ...i18n import use_language
 from ...labs.registry import LABS
 from ...teaching.classroom.room import Room
@@ -75,7 +75,7 @@ class ClassPreparations:
                 if room.deleted:
                     return
                 # The student who comes to a run that fails is told why.
-                with suppress(Refusal):
+                with suppress(ShiftlabError):
                     await self._prepare_one(room, point)
 
     async def _prepare_one(self, room: Room, point: Point) -> None:
