@@ -47,7 +47,7 @@ def check_solution_is_due(room: Room, number: int) -> None:
 def code_files(room: Room) -> dict[str, str]:
     """Each student's code that counts, and their later draft if it differs, by a file's name."""
     files = {}
-    numbers = [n for n, step in enumerate(room.course.lesson.steps, 1) if step.exercise]
+    numbers = [n for n, step in enumerate(room.setup.lesson.steps, 1) if step.exercise]
     for student in room.students.values():
         # The id keeps namesakes apart, and no name can then be a path or a device's name.
         stem = f"{student.id:03}-" + re.sub(r"[\W_]+", "-", name_of(student))[:40].strip("-")

@@ -18,7 +18,7 @@ def gradebook(room: Room) -> str:
     # A step that asks nothing has a column only if somebody wrote a note on it.
     steps = {
         number: step
-        for number, step in enumerate(room.course.lesson.steps, 1)
+        for number, step in enumerate(room.setup.lesson.steps, 1)
         if step.question or step.written or any(one.latest(number) for one in students)
     }
     if not students:
@@ -42,7 +42,7 @@ def _row(room: Room, student: Student, steps: dict[int, Step], points: dict[int,
         "possible": tidy(sum(points.values())),
         "answered": sum(student.latest(number) is not None for number in steps),
         "unmarked": sum(cells.get(f"step_{number}_points", 0) is None for number in steps),
-        "seed": room.course.seed_of(student),
+        "seed": room.setup.seed_of(student),
         **cells,
     }
 

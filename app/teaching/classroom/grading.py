@@ -19,7 +19,7 @@ def points_of(room: Room) -> dict[int, float]:
     """
     return {
         number: tidy(room.state.points.get(number, 1 if step.question else 0))
-        for number, step in enumerate(room.course.lesson.steps, 1)
+        for number, step in enumerate(room.setup.lesson.steps, 1)
         if step.prompt
     }
 

@@ -63,11 +63,11 @@ class Keeper:
         if not self._has_classes:
             return
         with closing(ClassStore(self._datasets.folder)) as store:
-            for course, _state, students in filter(None, map(store.get, store.codes())):
-                if course.code in self.removed:
+            for setup, _state, students in filter(None, map(store.get, store.codes())):
+                if setup.code in self.removed:
                     continue
-                yield from filter(None, [course.lesson_id])
-                yield from self._of_lesson(course.lesson, {None, *(one.seed for one in students)})
+                yield from filter(None, [setup.lesson_id])
+                yield from self._of_lesson(setup.lesson, {None, *(one.seed for one in students)})
                 # After an upgrade, the run that an answer was marked by may have another id.
                 answers = [answer for one in students for answer in one.answers.values()]
                 yield from (answer.mark.run for answer in answers if answer.mark)

@@ -23,7 +23,7 @@ Place = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Course:
+class Setup:
     """What is settled when a class starts.
 
     lesson_id: None for a shared link.

@@ -28,7 +28,7 @@ from .limits import (
     Allowance,
 )
 from .names import Names, as_name
-from .records import Answer, Course, GivenMark, Mark, Place, State, Student, Try
+from .records import Answer, GivenMark, Mark, Place, Setup, State, Student, Try
 from .store import GONE, ClassStore
 
 NO_STEP = phrase("class.no-step", "This class has the steps 1 to {last}.")
@@ -62,9 +62,9 @@ class Arrival:
 
 class Room:
     def __init__(
-        self, store: ClassStore, course: Course, state: State, students: Iterable[Student] = ()
+        self, store: ClassStore, setup: Setup, state: State, students: Iterable[Student] = ()
     ) -> None:
-        self._store, self.course, self.state = store, course, state
+        self._store, self.setup, self.state = store, setup, state
         self.students = {student.id: student for student in students}
         self.audience = Audience()
         self.deleted = False
@@ -79,15 +79,15 @@ class Room:
 
     @property
     def code(self) -> str:
-        return self.course.code
+        return self.setup.code
 
     @property
     def is_live(self) -> bool:
-        return self.course.mode == "live"
+        return self.setup.mode == "live"
 
     @property
     def title(self) -> str:
-        return self.state.title or self.course.lesson.title
+        return self.state.title or self.setup.lesson.title
 
     def is_late_for(self, student: Student | None) -> bool:
         return self.state.is_late(time.time(), student.id if student else None)
@@ -99,7 +99,7 @@ class Room:
         return all(self.state.is_late(now, id) for id in (None, *self.state.extensions))
 
     def step(self, number: int) -> Step:
-        steps = self.course.lesson.steps
+        steps = self.setup.lesson.steps
         if not 1 <= number <= len(steps):
             raise Refusal(404, NO_STEP(last=len(steps)))
         return steps[number - 1]
@@ -112,13 +112,13 @@ class Room:
         return self.is_live and not self.state.roam and step > self.state.step
 
     def is_host(self, key: str) -> bool:
-        return compare_digest(hashed(key), self.course.host_hash)
+        return compare_digest(hashed(key), self.setup.host_hash)
 
     async def new_host_key(self) -> str:
         key = new_secret()
         async with self._turns[HOST]:
             await self._store.put_host_hash(self.code, hashed(key))
-            self.course = replace(self.course, host_hash=hashed(key))
+            self.setup = replace(self.setup, host_hash=hashed(key))
         self.audience.tell(HOST)
         return key
 
@@ -193,19 +193,19 @@ class Room:
         return student, True
 
     def _new_name(self, typed: str | None) -> str | None:
-        if self.course.ask == "nothing":
+        if self.setup.ask == "nothing":
             return None
-        name = as_name(typed or "", self.course.ask)
+        name = as_name(typed or "", self.setup.ask)
         if not 0 < len(name) <= MAX_NAME:
             problem = _("This class needs your name or student number, in 1 to {limit} characters.")
             raise SettingsError({"name": problem.format(limit=MAX_NAME)})
-        if self.course.ask == "number" and self._names.holders(name):
+        if self.setup.ask == "number" and self._names.holders(name):
             raise Refusal(409, NUMBER_TAKEN())
         return self._names.unused(name)
 
     def _awaited(self, typed: str | None) -> Student | None:
         """Names are not unique, so only a student number can claim a seat."""
-        if self.course.ask != "number":
+        if self.setup.ask != "number":
             return None
         holders = self._names.holders(as_name(typed or "", "number"))
         return next((one for one in holders if time.time() < (one.awaited_until or 0)), None)

@@ -17,7 +17,7 @@ from ..courses.service import Courses
 from .codes import Gate, hashed, new_code, new_secret
 from .exercises import Pace
 from .marking import Marker
-from .records import Course, State, Unscored
+from .records import Setup, State, Unscored
 from .room import Room
 from .step_runs import StepRuns
 from .store import ClassStore, Listed
@@ -41,14 +41,14 @@ class Classroom:
         self._recent = LRUCache[str, Room](ROOMS_IN_MEMORY)
         self._loading = asyncio.Lock()
 
-    async def start(self, course: Course, state: State) -> tuple[Room, str]:
-        """Start a class like `course` under a new code. Returns it with its lecturer's key."""
+    async def start(self, setup: Setup, state: State) -> tuple[Room, str]:
+        """Start a class like `setup` under a new code. Returns it with its lecturer's key."""
         storage, key = self._runs.storage, new_secret()
         size = await self._store.submit(self._store.size)
         await storage.runs.submit(storage.check_quota, size)
-        course = replace(course, code=new_code(), host_hash=hashed(key))
-        await self._store.add_class(course, state)
-        room = await self.find(course.code)
+        setup = replace(setup, code=new_code(), host_hash=hashed(key))
+        await self._store.add_class(setup, state)
+        room = await self.find(setup.code)
         if room is None:
             raise Refusal(404, UNKNOWN())
         return room, key

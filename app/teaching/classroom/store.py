@@ -18,7 +18,7 @@ from ...engine.storage.database import Database
 from ...errors import Refusal
 from ...i18n import phrase
 from ..lessons.lesson import StoredLesson
-from .records import Answer, Course, GivenMark, Mark, Mode, Place, State, Student, Try, Unscored
+from .records import Answer, GivenMark, Mark, Mode, Place, Setup, State, Student, Try, Unscored
 
 FILE = "classes.db"
 MIGRATIONS = [
@@ -147,12 +147,12 @@ class ClassStore(Database):
         self.db.execute("PRAGMA secure_delete = ON")
         self._pending: deque[tuple[str, str, Sequence[Any], Future[None]]] = deque()
 
-    async def add_class(self, course: Course, state: State) -> None:
-        about = course.code, course.host_hash, course.lesson_id, course.mode, course.ask
-        bodies = _STATE.dump_json(state).decode(), _LESSONS.dump_json(course.lessons).decode()
-        row = *about, time.time(), *bodies, course.course_id
+    async def add_class(self, setup: Setup, state: State) -> None:
+        about = setup.code, setup.host_hash, setup.lesson_id, setup.mode, setup.ask
+        bodies = _STATE.dump_json(state).decode(), _LESSONS.dump_json(setup.lessons).decode()
+        row = *about, time.time(), *bodies, setup.course_id
         statement = "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        await self._write(course.code, statement, row)
+        await self._write(setup.code, statement, row)
 
     async def put_state(self, code: str, state: State) -> None:
         row = _STATE.dump_json(state).decode(), code
@@ -212,7 +212,7 @@ class ClassStore(Database):
     async def remove_class(self, code: str) -> None:
         await self._erase("DELETE FROM classes WHERE code = ?", code)
 
-    def get(self, code: str) -> tuple[Course, State, list[Student]] | None:
+    def get(self, code: str) -> tuple[Setup, State, list[Student]] | None:
         columns = "host_hash, lesson_id, lessons, mode, ask, state, course"
         found = self.db.execute(f"SELECT {columns} FROM classes WHERE code = ?", [code]).fetchone()
         if found is None:
@@ -240,8 +240,8 @@ class ClassStore(Database):
         for student, step, *given in self.db.execute(query, [code]).fetchall():
             students[student].marks[step] = GivenMark(*given)
         copies = _LESSONS.validate_json(lessons)
-        course = Course(code, host_hash, lesson_id, copies, mode, ask, course_id)
-        return course, _STATE.validate_json(state), list(students.values())
+        setup = Setup(code, host_hash, lesson_id, copies, mode, ask, course_id)
+        return setup, _STATE.validate_json(state), list(students.values())
 
     def listed(self, language: str) -> list[Listed]:
         """Every class, the latest first."""

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from ...errors import Refusal
 from ...i18n import phrase
-from ..classroom import records
-from ..classroom.records import State, Student
+from ..classroom.records import Setup, State, Student
 from ..classroom.room import Room
 from ..classroom.store import ClassStore
 from .course import Course
@@ -23,15 +22,15 @@ class CourseRoom(Room):
 
     def __init__(
         self,
-        within: Course,
+        course: Course,
         store: ClassStore,
-        setup: records.Course,
+        setup: Setup,
         state: State,
         students: Iterable[Student],
     ) -> None:
         super().__init__(store, setup, state, students)
-        self.within = within
-        self.follow(within.seats.values())
+        self.course = course
+        self.follow(course.seats.values())
 
     def follow(self, seats: Iterable[Seat]) -> None:
         """These seats have changed, so their streams must see whether they are still admitted."""
@@ -41,19 +40,19 @@ class CourseRoom(Room):
                 self._changed(student)
 
     def assistant(self, key: str) -> str | None:
-        found = self.within.assistant(key)
+        found = self.course.assistant(key)
         return found.name if found else None
 
     def student(self, token: str) -> Student | None:
-        if seat := self.within.holder(token):
+        if seat := self.course.holder(token):
             return self.students.get(seat.id)
         own = super().student(token)
-        seat = self.within.seats.get(own.id) if own else None
+        seat = self.course.seats.get(own.id) if own else None
         return own if seat and seat.listed and not seat.token_hash else None
 
     async def admit(self, token: str) -> Student | None:
         """A student of the course joins this class by coming to it."""
-        seat = await self.within.admit(token)
+        seat = await self.course.admit(token)
         if seat and seat.id not in self.students:
             self.check_joinable()
             await self.seated(seat.id)
@@ -66,7 +65,7 @@ class CourseRoom(Room):
         if known := await self.admit(token):
             return known, False
         self.check_joinable()
-        seat = await self.within.claim(token, typed, address, None if for_the_term else self)
+        seat = await self.course.claim(token, typed, address, None if for_the_term else self)
         is_new = seat.id not in self.students or not seat.token_hash
         return await self.seated(seat.id), is_new
 
@@ -74,7 +73,7 @@ class CourseRoom(Room):
         """Anyone in the course can be given a mark, even if they never came to this class."""
         async with self._turns[id]:
             if id not in self.students:
-                number, student = self.within.seat(id).number, Student(id, "", None)
+                number, student = self.course.seat(id).number, Student(id, "", None)
                 await self._store.add_student(self.code, student)
                 student.name, self.students[id] = number, student
                 self._changed(student)
@@ -89,5 +88,5 @@ class CourseRoom(Room):
         raise Refusal(409, FROM_THE_LIST())
 
     def end(self) -> None:
-        self.within.rooms.pop(self.code, None)
+        self.course.rooms.pop(self.code, None)
         super().end()

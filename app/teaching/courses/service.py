@@ -7,9 +7,8 @@ from cachetools import LRUCache
 
 from ...errors import Refusal
 from ...i18n import phrase
-from ..classroom import records
 from ..classroom.codes import new_code
-from ..classroom.records import State, Student
+from ..classroom.records import Setup, State, Student
 from ..classroom.store import ClassStore
 from .course import Course
 from .records import About
@@ -59,9 +58,7 @@ class Courses:
                 course.rooms[code] = CourseRoom(course, self._classes, *found)
         return course
 
-    async def room(
-        self, setup: records.Course, state: State, students: list[Student]
-    ) -> CourseRoom | None:
+    async def room(self, setup: Setup, state: State, students: list[Student]) -> CourseRoom | None:
         """The one room of a stored class that belongs to a course."""
         if (course := await self.find(setup.course_id or "")) is None:
             return None

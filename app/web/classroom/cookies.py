@@ -87,8 +87,8 @@ class Jar:
 
 
 def _jar(request: Request, response: Response, room: Room, role: Role) -> Jar:
-    if role == "student" and room.course.course_id:
-        return Jar(request, response, f"student_{room.course.course_id}")
+    if role == "student" and room.setup.course_id:
+        return Jar(request, response, f"student_{room.setup.course_id}")
     return Jar(request, response, f"{role}_{room.code}", f"/api/v1/classes/{room.code}/cookies")
 
 

@@ -39,7 +39,7 @@ class ClassEnding(BaseModel):
 @router.get("/classes/{code}/ending")
 async def get_ending(member: FoundMember) -> ClassEnding:
     """What was learnt, and how this student did, or for the lecturer how the class did."""
-    room, student, lesson = member.room, member.student, member.room.course.lesson
+    room, student, lesson = member.room, member.student, member.room.setup.lesson
     numbers = [number for number, step in enumerate(lesson.steps, 1) if step.prompt]
     results = [_own(room, student, n) if student else _of_class(room, n) for n in numbers]
     if not lesson.ending or (student and _is_early(room, student)):
@@ -52,7 +52,7 @@ def _is_early(room: Room, student: Student) -> bool:
     """An ending states the lesson's conclusions, so it waits for every result."""
     if room.state.finished or room.is_late_for(student):
         return False
-    numbers = range(1, len(room.course.lesson.steps) + 1)
+    numbers = range(1, len(room.setup.lesson.steps) + 1)
     return any(room.is_ahead(number) or room.is_covered(number, student) for number in numbers)
 
 

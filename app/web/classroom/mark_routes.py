@@ -61,7 +61,7 @@ class MarkedAnswer(BaseModel):
     @classmethod
     def of(cls, room: Room, student: Student, step: int, worth: float) -> Self:
         answer, given = student.latest(step), student.marks.get(step)
-        seat = room.within.seats.get(student.id) if isinstance(room, CourseRoom) else None
+        seat = room.course.seats.get(student.id) if isinstance(room, CourseRoom) else None
         words = str(in_words(room.step(step), answer.value)) if answer else None
         return cls(
             student_id=student.id,
@@ -93,7 +93,7 @@ def _worth(room: Room, step: int) -> float:
 def _everyone(room: Room) -> list[Student]:
     if not isinstance(room, CourseRoom):
         return list(room.students.values())
-    seats = (seat for seat in room.within.in_order() if seat.listed)
+    seats = (seat for seat in room.course.in_order() if seat.listed)
     return [room.students.get(seat.id) or Student(seat.id, "", seat.number) for seat in seats]
 
 

@@ -19,7 +19,7 @@ from ...kit.trial import Json
 from ...labs.registry import LABS
 from ...teaching.classroom.grading import points_of
 from ...teaching.classroom.limits import MAX_COMMENT, MAX_NAME, MAX_POINTS, MAX_ROUNDS, MAX_WRITTEN
-from ...teaching.classroom.records import Course
+from ...teaching.classroom.records import Setup
 from ...teaching.lessons.entries import takes_entries
 from ...teaching.lessons.lesson import Goal, Step
 from ...teaching.lessons.markdown import line_to_html
@@ -59,12 +59,12 @@ def _refused(request: Request, typed: str, refusal: Refusal) -> Response:
 @router.get("/join/{code}/")
 async def student_page(request: Request, code: str) -> Response:
     try:
-        course = (await by_code(request, code)).course
+        setup = (await by_code(request, code)).setup
     except Refusal as refusal:
         return _refused(request, code, refusal)
     confined = request.app.state.settings.access_key is not None
-    make = partial(_page, request, course, "class_student.html", confined=confined)
-    return await _once(request, course, make)
+    make = partial(_page, request, setup, "class_student.html", confined=confined)
+    return await _once(request, setup, make)
 
 
 @router.get("/host/{code}")
@@ -75,9 +75,9 @@ async def host_page(request: Request, room: FoundRoom) -> Response:
     def make() -> bytes:
         join_url = f"{public_base(request)}/join/{room.code}"
         qr = f"data:image/svg+xml;base64,{b64encode(qr_code(join_url)).decode()}"
-        return _page(request, room.course, template, join_url=join_url, qr=qr, heading=room.title)
+        return _page(request, room.setup, template, join_url=join_url, qr=qr, heading=room.title)
 
-    return await _once(request, room.course, make, room.title)
+    return await _once(request, room.setup, make, room.title)
 
 
 @router.get("/host/{code}/marking")
@@ -85,7 +85,7 @@ async def marking_page(request: Request, room: FoundRoom) -> Response:
     steps = {n: room.step(n) for n in points_of(room)}
     data = {
         "code": room.code,
-        "course": room.course.course_id,
+        "course": room.setup.course_id,
         "is_lecturer": is_lecturer(request),
         "exercises": [number for number, step in steps.items() if step.exercise],
     }
@@ -102,33 +102,33 @@ async def marking_page(request: Request, room: FoundRoom) -> Response:
 
 
 async def _once(
-    request: Request, course: Course, make: Callable[[], bytes], title: str = ""
+    request: Request, setup: Setup, make: Callable[[], bytes], title: str = ""
 ) -> Response:
     place = request.scope["path"], chosen_language(request), public_base(request)
-    private = tuple(withholds(request.app, step.settings) for step in course.lesson.steps)
+    private = tuple(withholds(request.app, step.settings) for step in setup.lesson.steps)
     return await cached_response(
-        request, ("class page", course.code, title, place, private), make, "text/html"
+        request, ("class page", setup.code, title, place, private), make, "text/html"
     )
 
 
-def _page(request: Request, course: Course, template: str, **more: Any) -> bytes:
+def _page(request: Request, setup: Setup, template: str, **more: Any) -> bytes:
     data = {
         "key": None,
         "keyless": request.app.state.settings.access_key is None,
-        "code": course.code,
-        "course": course.course_id,
-        "mode": course.mode,
-        "ask": course.ask,
-        "is_link": course.lesson_id is None,
-        "runs": f"classes/{course.code}/runs",
-        "images": f"{root(request)}/api/v1/classes/{course.code}/images",
+        "code": setup.code,
+        "course": setup.course_id,
+        "mode": setup.mode,
+        "ask": setup.ask,
+        "is_link": setup.lesson_id is None,
+        "runs": f"classes/{setup.code}/runs",
+        "images": f"{root(request)}/api/v1/classes/{setup.code}/images",
         "is_lecturer": template != "class_student.html",
         "limits": {"name": MAX_NAME, "written": MAX_WRITTEN, "rounds": MAX_ROUNDS},
-        "steps": [_step(request, step) for step in course.lesson.steps],
-        "labels": [_labels(request, step) for step in course.lesson.steps],
+        "steps": [_step(request, step) for step in setup.lesson.steps],
+        "labels": [_labels(request, step) for step in setup.lesson.steps],
     }
     # The lesson's own id would lead to its source, which holds the reasons.
-    return lesson_html(request, course.code, course.lesson, 1, template, SHEET, **data, **more)
+    return lesson_html(request, setup.code, setup.lesson, 1, template, SHEET, **data, **more)
 
 
 def _step(request: Request, step: Step) -> Json:

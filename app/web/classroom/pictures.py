@@ -31,7 +31,7 @@ async def picture_body(
     """`form` is the body, with a place for the picture's JSON."""
     # The projector shows its picture to the hall, so the lecturer's is the same as everyone's.
     run = public(request.app, run)
-    is_link = room.course.lesson_id is None
+    is_link = room.setup.lesson_id is None
     make = partial(_picture, number, room.step(number), run, covered, is_link, form, entry)
     bodies: BodyCache = request.app.state.bodies
     key = "class picture", room.code, number, run.serial, covered, form, entry and entry.id

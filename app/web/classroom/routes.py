@@ -16,7 +16,7 @@ from ...teaching.classroom.codes import as_code, new_secret
 from ...teaching.classroom.gradebook import gradebook
 from ...teaching.classroom.grading import points_of, score
 from ...teaching.classroom.names import name_of
-from ...teaching.classroom.records import Course, Shown, State, Student
+from ...teaching.classroom.records import Setup, Shown, State, Student
 from ...teaching.classroom.room import NO_STUDENT, Room
 from ...teaching.classroom.step_runs import controls_at
 from ...teaching.courses.gradebook import free_title
@@ -65,13 +65,13 @@ async def start_class(request: Request, asked: NewClass) -> StartedClass:
         id, lessons = await _lessons(request, asked.lesson)
     except SettingsError as error:
         raise SettingsError({"lesson": str(error)}) from None
-    setup = Course("", "", id, lessons, asked.mode, asked.ask)
+    setup = Setup("", "", id, lessons, asked.mode, asked.ask)
     if asked.course:
-        if (within := await classroom(request).courses.find(as_code(asked.course))) is None:
+        if (course := await classroom(request).courses.find(as_code(asked.course))) is None:
             raise Refusal(404, UNKNOWN())
-        titles = [room.title for room in within.rooms.values()]
+        titles = [room.title for room in course.rooms.values()]
         state = replace(state, title=free_title(asked.title or setup.lesson.title, titles))
-        setup = replace(setup, ask="number", course_id=within.id)
+        setup = replace(setup, ask="number", course_id=course.id)
     return await _start(request, setup, state)
 
 
@@ -101,8 +101,8 @@ def _in_order(state: State) -> State:
     return state
 
 
-async def _start(request: Request, course: Course, state: State) -> StartedClass:
-    room, key = await classroom(request).start(course, state)
+async def _start(request: Request, setup: Setup, state: State) -> StartedClass:
+    room, key = await classroom(request).start(setup, state)
     classroom(request).gate.remember(address(request), room.code)
     request.app.state.class_preparations.begin(room)
     return with_links(request, room.code, key)
@@ -118,7 +118,7 @@ def with_links(request: Request, code: str, key: str) -> StartedClass:
 @router.post("/classes/{code}/again", status_code=201, responses=problems(507))
 async def run_class_again(request: Request, room: Hosted) -> StartedClass:
     """Start a new class like this one, with no students, dates or course. This one stays."""
-    alone = replace(room.course, course_id=None)
+    alone = replace(room.setup, course_id=None)
     return await _start(request, alone, State(points=room.state.points))
 
 
@@ -138,7 +138,7 @@ def _changer(room: Room, asked: ClassChange) -> Callable[[State], State]:
     for name in asked.model_fields_set & {"deadline", "opens"}:
         given[name] = unix_time(getattr(asked, name), name)
     if asked.title:
-        others = room.within.rooms.values() if isinstance(room, CourseRoom) else ()
+        others = room.course.rooms.values() if isinstance(room, CourseRoom) else ()
         given["title"] = free_title(asked.title, (one.title for one in others if one is not room))
     if not asked.points.keys() <= points_of(room).keys():
         raise SettingsError({"points": _("Only a step that asks something can have points.")})
@@ -184,7 +184,7 @@ async def list_students(room: Staffed) -> list[ListedStudent]:
             student=name_of(one),
             named=bool(one.name),
             present=id in present,
-            seed=room.course.seed_of(one),
+            seed=room.setup.seed_of(one),
             score=score(one, points),
         )
         for id, one in room.students.items()
@@ -210,7 +210,7 @@ async def readmit_student(request: Request, room: Hosted, student: int) -> Readm
     In a class that asks for student numbers, they can instead join with theirs, once, for a day.
     """
     if isinstance(room, CourseRoom) and is_lecturer(request):
-        token = await room.within.readmit(student, lecturer(request).key)
+        token = await room.course.readmit(student, lecturer(request).key)
     else:
         await room.readmit(_student(room, student), token := new_secret())
     return Readmitted(token=token, url=f"{public_base(request)}/join/{room.code}#{token}")

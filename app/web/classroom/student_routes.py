@@ -72,7 +72,7 @@ async def join_class(
     else:
         student, is_new = await room.join(token, name)
     response.status_code = 201 if is_new else 200
-    return Joined(token=token, student=name_of(student), seed=room.course.seed_of(student))
+    return Joined(token=token, student=name_of(student), seed=room.setup.seed_of(student))
 
 
 @router.get("/classes/{code}")
@@ -179,15 +179,15 @@ async def check_own_answer(request: Request, member: FoundMember, step: int) -> 
 @router.get("/classes/{code}/images/{file}", response_class=Response, responses=IMAGE)
 def get_class_image(request: Request, room: FoundRoom, file: str) -> Response:
     """An image of the class's lesson. Only a page that shows it knows its name."""
-    if room.course.lesson_id is None:
+    if room.setup.lesson_id is None:
         raise Refusal(404, NO_IMAGE())
-    return get_lesson_image(request, room.course.lesson_id, file)
+    return get_lesson_image(request, room.setup.lesson_id, file)
 
 
 async def _played(request: Request, member: Member, id: str) -> Run:
     """The run, if a step that this member can see plays it."""
     run, room = await found_run(request, id), member.room
-    for number, step in enumerate(room.course.lesson.steps, 1):
+    for number, step in enumerate(room.setup.lesson.steps, 1):
         is_hidden = step.hides_result and room.is_covered(number, member.student)
         is_played = isinstance(step.view, ReplayView) and not is_hidden
         if is_played and is_run_of(step, run.experiment, run.params, request.app.state.datasets):

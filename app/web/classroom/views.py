@@ -48,7 +48,7 @@ def _student_view(room: Room, student: Student) -> StudentView:
         **_state(room, student),
         marks=_own_marks(room, student),
         student=name_of(student),
-        seed=room.course.seed_of(student),
+        seed=room.setup.seed_of(student),
         answers=[own_answer(room, student, at) for at in counted if at == room.place(at[0])],
         earlier=[own_answer(room, student, at) for at in counted if at != room.place(at[0])],
     )
@@ -69,7 +69,7 @@ def _own_marks(room: Room, student: Student) -> list[OwnMark]:
 
 def _host_view(room: Room) -> HostView:
     students, number = room.students.values(), room.state.step
-    places = [room.place(n) for n in range(1, len(room.course.lesson.steps) + 1)]
+    places = [room.place(n) for n in range(1, len(room.setup.lesson.steps) + 1)]
     rounds, target = None, None
     if number:
         step = room.step(number)
@@ -111,7 +111,7 @@ def _votes(room: Room, place: Place) -> list[Vote]:
 
 
 def _state(room: Room, student: Student | None) -> dict[str, Any]:
-    state, numbers = room.state, range(1, len(room.course.lesson.steps) + 1)
+    state, numbers = room.state, range(1, len(room.setup.lesson.steps) + 1)
     shown = state.shown
     if shown and (shown.step, shown.round) != room.place(shown.step):
         shown = None

@@ -100,7 +100,7 @@ async def teach_course_again(
                 title=was.title,
                 points=was.points,
             )
-            await service.start(replace(room.course, course_id=copy.id), state)
+            await service.start(replace(room.setup, course_id=copy.id), state)
     except Exception:
         await service.courses.delete(copy)
         raise

@@ -37,7 +37,7 @@ def _outline(room: Room, student: Student | None) -> dict[str, Any]:
     return {
         "code": room.code,
         "title": room.title,
-        "mode": room.course.mode,
+        "mode": room.setup.mode,
         "opens": as_time(room.state.opens),
         "deadline": deadline_of(room, student),
         "status": "coming" if is_coming else "closed" if room.is_late_for(student) else "open",

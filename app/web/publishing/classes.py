@@ -54,11 +54,11 @@ class ClassPreparations:
                 self.begin(room)
 
     async def _prepare(self, room: Room) -> None:
-        if any(step.exercise for step in room.course.lesson.steps):
+        if any(step.exercise for step in room.setup.lesson.steps):
             libraries(self._request).fetch(PYODIDE)
-        lessons, datasets = room.course.lessons, self._runs.storage.datasets
+        lessons, datasets = room.setup.lessons, self._runs.storage.datasets
         plan = partial(lesson_coverage, room.code, lessons, DEFAULT_MINUTES, LABS, datasets)
-        size = sum(len(step.reachable_settings()) for step in room.course.lesson.steps)
+        size = sum(len(step.reachable_settings()) for step in room.setup.lesson.steps)
         try:
             async with self._planning:
                 coverage = await offload(self._runs, plan, is_long=size > MAX_PLANNED_HERE)
@@ -79,9 +79,9 @@ class ClassPreparations:
                     await self._prepare_one(room, point)
 
     async def _prepare_one(self, room: Room, point: Point) -> None:
-        steps, until = room.course.lesson.steps, time.time() + KEPT_DAYS * DAY
+        steps, until = room.setup.lesson.steps, time.time() + KEPT_DAYS * DAY
         run = await self._preparer.compute(point, steps, CLASSES, until)
-        for code in room.course.lessons if point.is_start else ():
+        for code in room.setup.lessons if point.is_start else ():
             with use_language(code):
                 for index in point.steps:
                     covered = steps[index].is_asked
