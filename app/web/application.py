@@ -103,7 +103,8 @@ def with_routes() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     # A request tries the routes in order, and a new phone asks for some fifty static files.
-    for files in (libraries, assets):
+    # `assets` comes last of these, since it takes whatever is under /static/.
+    for files in (libraries, sandbox, assets):
         app.include_router(files.router)
     for api in (experiment_routes, run_routes, replay_routes, sweep_routes, report_routes, share):
         app.include_router(api.router, prefix="/api/v1", max_body_size=MAX_BODY_BYTES)
@@ -121,7 +122,7 @@ def with_routes() -> FastAPI:
     app.include_router(sign_in.router, max_body_size=MAX_BODY_BYTES)
     for page in (home_page, lesson_page, editor_page, class_pages, course_pages):
         app.include_router(page.router)
-    for other in (router, sandbox.router, pages.router, reference.router):
+    for other in (router, pages.router, reference.router):
         app.include_router(other)
     app.openapi = cache(lambda: openapi.document(app))  # type: ignore[method-assign]
     return app
