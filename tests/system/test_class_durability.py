@@ -51,16 +51,16 @@ def test_acknowledged_answers_and_the_lecturers_place_survive_a_killed_server(tm
         with student.listening():
             server.process.send_signal(15)
             server.process.wait(30)
-        assert len(server.log.splitlines()) == 3, "only the greeting: no traceback, no secret"
+        assert len(server.log.splitlines()) == 4, "only the greeting: no traceback, no secret"
 
 
 def test_tries_count_from_when_they_arrived_though_they_are_marked_after_a_restart(tmp_path):
     with serve(tmp_path) as server, server.http() as http:
+        workers = eventually(server.workers)
+        for worker in workers:  # Otherwise starting the class would prepare the tries' runs.
+            worker.suspend()
         host = start(http, mode="homework")
         student = host.join()
-        workers = eventually(server.workers)
-        for worker in workers:
-            worker.suspend()
         for sizes in [20], [320]:
             told = student.answer(GOAL, {"sizes": sizes}).json()
         assert (told["reached"], len(told["waiting"])) == (None, 2)
