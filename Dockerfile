@@ -2,7 +2,7 @@ FROM python:3.13-slim
 
 COPY . /src
 RUN pip install --no-cache-dir -c /src/constraints.txt "/src[cluster,fast,parquet,pretrained]" \
-    && python -m shiftlab.kernels --all \
+    && { python -m shiftlab.kernels --all || true; } \
     && useradd --create-home --uid 10001 shiftlab \
     && install -d -m 700 -o shiftlab -g shiftlab /data
 

@@ -44,4 +44,4 @@ def with_ids(lab: Lab[Any], body: Mapping[str, Any]) -> dict[str, Any]:
 
 def _installed_as(table: Methods[Any], function: Callable[..., Any]) -> str | None:
     installed = (id for id, method in table.items() if not method.is_own)
-    return next((id for id in installed if unwrap(table[id].function) is function), None)
+    return next((id for id in installed if unwrap(table[id].function) is unwrap(function)), None)
