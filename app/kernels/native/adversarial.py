@@ -23,6 +23,7 @@ from .network import (
     transpose_later_weights,
     transposed,
     weights,
+    write_inputs,
 )
 from .product import product
 
@@ -34,6 +35,11 @@ def clipped(value: float, low: float, high: float) -> float:
     """A NaN gets through, as in NumPy."""
     value = low if value < low else value
     return high if value > high else value
+
+
+@helper
+def signed(length: float, g: float) -> float:
+    return length if g > ZERO else -length if g < ZERO else g
 
 
 @kernel
@@ -66,9 +72,18 @@ def ascend_linf(
     if not len(delta) == len(g) == len(low) == len(high):
         return False
     for i in range(len(out)):
-        step = length if g[i] > ZERO else -length if g[i] < ZERO else g[i]
-        out[i] = clipped(delta[i] + step, low[i], high[i])
+        out[i] = clipped(delta[i] + signed(length, g[i]), low[i], high[i])
     return True
+
+
+@helper
+def step_in_place(
+    delta: Vector, g: Vector, length: float, low: Vector, high: Vector, x: Vector, moved: Vector
+) -> None:
+    """`ascend_linf`, which also writes x + δ for the next pass."""
+    for i in range(len(delta)):
+        delta[i] = change = clipped(delta[i] + signed(length, g[i]), low[i], high[i])
+        moved[i] = x[i] + change
 
 
 @partial(helper, fastmath={"reassoc", "contract"})
@@ -112,8 +127,6 @@ def ascend_l2(
 def first_error(
     sizes: Integers,
     theta: Vector,
-    x: Matrix,
-    delta: Matrix,
     y: Integers,
     wrong: Integers,
     judging: bool,
@@ -123,16 +136,17 @@ def first_error(
 ) -> Matrix:
     """The first layer's error for z[wrong] − z[y], or with no `wrong` for the cross-entropy.
 
-    When `judging`, the cross-entropy's gradient is divided by the probability of a wrong answer.
+    `hs` must begin with the inputs. When `judging`, the cross-entropy's gradient is divided by the
+    probability of a wrong answer.
     """
-    z, n = forward(sizes, theta, x, delta, hs), len(x)
+    z, n = forward_from(sizes, theta, len(y), 0, hs), len(y)
     if len(wrong):
         d_z = at_layer(sizes, es, n, len(sizes) - 1)
         flat(d_z)[:] = ZERO
         for i in range(n):
             d_z[i, wrong[i]] = ONE
             d_z[i, y[i]] -= ONE
-        backpropagate(sizes, spare, n, hs, es, nothing(x))
+        backpropagate(sizes, spare, n, hs, es, nothing(z))
     else:
         for i in range(n if judging else 0):
             z[i, y[i]] = -INFINITY
@@ -160,10 +174,9 @@ def attack_gradient(
     hs, es, spare, theta = carved(sizes, theta, room)
     transpose_later_weights(sizes, theta, spare)
     for start in range(0, len(x), BLOCK):
-        rows, near = slice(start, start + BLOCK), block(delta, start)
-        error = first_error(
-            sizes, theta, block(x, start), near, y[rows], wrong[rows], True, hs, es, spare
-        )
+        rows = slice(start, start + BLOCK)
+        write_inputs(block(x, start), block(delta, start), hs)
+        error = first_error(sizes, theta, y[rows], wrong[rows], True, hs, es, spare)
         product(error, W_T, block(g, start), nothing(x), nothing(x), False)
     return True
 
@@ -199,17 +212,15 @@ def climb_linf(
     for start in range(0, len(x), BLOCK):
         rows, clean, near = slice(start, start + BLOCK), block(x, start), block(delta, start)
         g, least, most = at_layer(sizes, es, len(clean), 0), block(low, start), block(high, start)
-        moved = flat(at_layer(sizes, hs, len(clean), 0))
+        write_inputs(clean, near, hs)
         for step in range(len(steps)):
-            error = first_error(
-                sizes, theta, clean, near, y[rows], wrong[rows], judging, hs, es, spare
-            )
+            error = first_error(sizes, theta, y[rows], wrong[rows], judging, hs, es, spare)
             product(error, W_T, g, nothing(x), nothing(x), False)
-            # A loop that writes over what it reads is not vectorised, so δ goes there and back.
-            ascend_linf(flat(near), flat(g), steps[step] * radius, flat(least), flat(most), moved)
-            copy(moved, flat(near))
+            step_in_place(
+                flat(near), flat(g), steps[step] * radius, flat(least), flat(most), flat(clean), hs
+            )
         if not judging:
-            forward(sizes, theta, clean, near, hs)
+            forward_from(sizes, theta, len(clean), 0, hs)
             cross_entropy_errors(sizes, spare, y[rows], hs[:0], ONE / float32(len(x)), hs, es)
             add_gradient(sizes, len(clean), hs, es, G)
     return True

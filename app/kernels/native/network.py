@@ -91,14 +91,19 @@ def forward_from(sizes: Integers, theta: Vector, n: int, layer: int, hs: Vector)
 
 
 @helper
-def forward(sizes: Integers, theta: Vector, x: Matrix, delta: Matrix, hs: Vector) -> Matrix:
-    """Fill `hs` for x + δ, and return the logits. A δ with no rows counts as zero."""
+def write_inputs(x: Matrix, delta: Matrix, hs: Vector) -> None:
+    """Begin `hs` with x + δ. A δ with no rows counts as zero."""
     clean, change = flat(x), flat(delta)
     if len(delta):
         for i in range(len(clean)):
             hs[i] = clean[i] + change[i]
     else:
         copy(clean, hs)
+
+
+@helper
+def forward(sizes: Integers, theta: Vector, x: Matrix, delta: Matrix, hs: Vector) -> Matrix:
+    write_inputs(x, delta, hs)
     return forward_from(sizes, theta, len(x), 0, hs)
 
 

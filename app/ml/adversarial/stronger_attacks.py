@@ -88,11 +88,12 @@ def random_search(target: Target, ball: Ball, *, steps: int = PGD_STEPS) -> Arra
     """
     queries, width = QUERIES_PER_STEP * steps, ball.mask.shape[-1]
     delta = ball.gaussian(1)
+    counts = [max(1, round(width / 4 * (1 - query / queries) ** 4)) for query in range(queries)]
+    # Each query draws its signs and then their coordinates. One call for all is much faster.
+    is_sign = np.tile([True, False], queries).repeat(np.repeat(counts, 2))
+    draws = ball.rng.integers(np.where(is_sign, 2, width))
     signs = np.zeros((queries, width), delta.dtype)
-    for query in range(queries):
-        count = max(1, round(width / 4 * (1 - query / queries) ** 4))
-        chosen = 2 * ball.rng.integers(2, size=count) - 1
-        signs[query, ball.rng.integers(width, size=count)] = chosen
+    signs[np.arange(queries).repeat(counts), draws[~is_sign]] = 2 * draws[is_sign] - 1
     return keep_what_helps(target, ball, delta, signs)
 
 

@@ -88,6 +88,7 @@ def _updates(
     context = Context(
         model, ball_around, dropout, passes, draw_unlabelled if some_unlabelled else None
     )
-    for G in hyper.defence(Batch(context, rows[i], labels[i]) for i in labelled_batches):
+    batches = (Batch(context, rows.take(i, axis=0), labels[i]) for i in labelled_batches)
+    for G in hyper.defence(batches):
         yield Update(G)
         step += 1
