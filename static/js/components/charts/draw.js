@@ -1,7 +1,8 @@
 // This module draws a figure whole, for the screen and for a saved picture alike.
 
-import { isListed, seriesToName, writeLabels } from "./labels.js";
+import { writeLabels } from "./labels.js";
 import { LAYERS, pared } from "./layers.js";
+import { isListed, seriesToName } from "./series.js";
 import { colours, fitted, placeLegend, styledFigure } from "./theme.js";
 
 /** @import { Layer } from "./layers.js" */

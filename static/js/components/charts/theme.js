@@ -1,6 +1,6 @@
 // This module styles a lab's figure for a screen: its colours, its type and its legend.
 
-import { isListed } from "./labels.js";
+import { isListed } from "./series.js";
 import { SMALL, fontFamily, widthOf, wrapped } from "./type.js";
 
 const LIGHT = { ink: "#1b1f26", muted: "#565d69", grid: "#efede8", edge: "#8a8f99", surface: "#fff" };

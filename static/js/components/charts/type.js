@@ -26,7 +26,8 @@ export function widthOf(text, size, weight = 400) {
 export function wrapped(text, space, size, weight) {
   if (text.includes("<")) return text;
   const lines = [""];
-  for (const word of text.match(/\p{sc=Han}[，。）、：]?|[^\s\p{sc=Han}]+\s*|\s+/gu) ?? []) {
+  // A share stays with what it is a share of, as in "10% Critics".
+  for (const word of text.match(/[\d.]+% [A-Z]\w*\s*|\p{sc=Han}[，。）、：]?|[^\s\p{sc=Han}]+\s*|\s+/gu) ?? []) {
     if (lines.at(-1) && widthOf(lines.at(-1) + word.trimEnd(), size, weight) > space) lines.push("");
     lines[lines.length - 1] += word;
   }
