@@ -64,7 +64,7 @@ def test_ctrl_c_stops_the_server_and_its_workers_despite_work_and_open_streams(t
             assert "event: end" not in stream.read().decode()
         assert server.process.wait(60) == 0
         eventually(lambda: not alive(children))
-        assert len(server.log.splitlines()) == 3, "only the greeting"
+        assert len(server.log.splitlines()) == 4, "only the greeting"
 
 
 @pytest.mark.parametrize("presses", [1, 2])

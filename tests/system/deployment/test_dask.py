@@ -266,7 +266,7 @@ def test_without_its_scheduler_the_server_says_so_and_recovers(cluster, http, tm
         cluster.add_workers(1)
         eventually(lambda: workers(ours) == 1)
         assert rows(ours, **LINE, seed=1) == rows(http, **LINE, seed=1)
-        assert server.log.splitlines()[3:] == [
+        assert server.log.splitlines()[4:] == [
             f"The Dask scheduler at {cluster.address} is gone. Waiting for it.",
             f"The Dask scheduler at {cluster.address} is back.",
         ]
