@@ -183,8 +183,10 @@ class LessonStore:
         fitting = (Draft(file, images) for images in (opened, album.kept))
         if not (draft := next((one for one in fitting if one.size() <= MAX_ZIP_BYTES), None)):
             raise too_large()
+        # A draft shows its solutions to whoever has its id, so the saved lesson's must not give it.
+        id = DRAFT + self._identify(file, "draft")
         with self._drafting:
-            self._drafts[id := DRAFT + self._identify(file)] = draft
+            self._drafts[id] = draft
         return id, file, reading.mistakes
 
     def images(self, id: str) -> dict[str, Kept]:
@@ -209,10 +211,10 @@ class LessonStore:
         with self._drafting:
             return self._drafts.get(id)
 
-    def _identify(self, file: LessonFile) -> str:
+    def _identify(self, file: LessonFile, kind: str = "lesson") -> str:
         """The format counts, so that sending a file again never changes how an old link looks."""
         images = {path: image.file for path, image in file.images.items()}
-        return self._datasets.uploads.identify(file.source.encode(), "lesson", file.format, images)
+        return self._datasets.uploads.identify(file.source.encode(), kind, file.format, images)
 
     def _read(self, source: str, album: Album | None = None) -> LessonFile:
         album = album or Album({})

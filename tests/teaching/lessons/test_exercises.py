@@ -116,6 +116,13 @@ def test_only_the_author_and_the_lecturer_get_a_solution(app):
         assert "length * np.sign" in lecturer.get(f"{API}/lessons/methods/source").text
 
 
+def test_a_lessons_id_does_not_lead_to_the_draft_that_it_was_saved_from(app):
+    with app.http() as author, app.http() as student:
+        draft = author.post(f"{API}/lesson-drafts", json={"source": LESSON}).json()["id"]
+        assert SECRET in author.get(f"{API}/lessons/{draft}/source").text
+        assert refusal(student.get(f"{API}/lessons/draft-{upload(author, LESSON)}/source"), 404)
+
+
 def text_of(reply):
     if not reply.content.startswith(b"PK"):
         return reply.text
