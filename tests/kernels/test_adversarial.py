@@ -4,6 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from shiftlab.kernels import using
 from shiftlab.ml.adversarial import attacks, defences, stronger_attacks
 from shiftlab.ml.adversarial.attacks import Target
 from shiftlab.ml.adversarial.ball import Ball, TableBall
@@ -109,3 +110,29 @@ def test_pgd_training_gives_the_same_gradients_at_the_same_cost(kind, dropout, s
         return *gradients, astuple(batch.passes)
 
     assert_twins(work, seed, *(["climb_linf"] if kind == "pixels" and not dropout else []))
+
+
+def test_an_empty_delta_is_not_taken_for_no_delta():
+    target, ball = case("pixels", np.random.default_rng(3))
+    for ask in target.margin, target.loss_gradient, batch_of(target, ball).gradients:
+        with using("numba"), pytest.raises(ValueError, match="broadcast"):
+            ask(ball.uniform()[:0])
+
+
+def test_a_subclass_of_a_batch_or_a_target_keeps_its_own_passes():
+    class Unmoved(Batch):
+        def forward(self, delta=None):
+            return super().forward()
+
+    class Doubled(Target):
+        def logits(self, delta=None):
+            return 2 * super().logits(delta)
+
+    def work(rng):
+        target, ball = case("pixels", rng)
+        batch = Unmoved(batch_of(target, ball).context, target.rows, target.labels)
+        trained = next(defences.pgd(iter([batch]), steps=1, add_clean=False))
+        doubled = Doubled(target.model, target.rows, target.labels)
+        return batch.gradients(ball.uniform()).G, trained, doubled.margin()
+
+    assert_twins(work, 3)

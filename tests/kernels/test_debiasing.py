@@ -33,3 +33,12 @@ def test_a_loss_whose_gradient_has_the_wrong_shape_is_told_so():
     model, *rows = batch(np.random.default_rng(0))
     with using("numba"), pytest.raises(ValueError, match="the shape of z"):
         ensemble_update(model, lambda given: losses.Loss(0, given.z[:, 1:]), *rows)
+
+
+@pytest.mark.parametrize(
+    "slip", [lambda y, w: (y, w[:0]), lambda y, w: (y, w[:, None]), lambda y, w: (y[:, None], w)]
+)
+def test_labels_or_weights_of_the_wrong_shape_raise_as_in_numpy(slip):
+    z, y, weights = np.ones((4, 2), np.float32), np.ones(4, int), np.full(4, 0.25, np.float32)
+    with using("numba"), pytest.raises((TypeError, ValueError)):
+        losses.mean_cross_entropy(z, *slip(y, weights))

@@ -9,14 +9,14 @@ from ...ml.adversarial.attacks import PGD_PATH, PGD_STEPS, Target
 from ...ml.adversarial.ball import Ball
 from ...ml.arrays import Array, Labels
 from .common import BLOCK, F32, NO_LABELS, K, is_matrix, room_for, twin_of
-from .defences import MODELS, climbed, is_plain_linf, problem
+from .defences import climbed, is_plain, is_plain_linf, problem
 
 
 @twin_of(stronger_attacks.margin_gradient)
 def margin_gradient(target: Target, delta: Array | None, wrong: Labels) -> Any:
     model: Any = target.model
     clean = target.clean
-    if type(model) not in MODELS or not is_matrix(clean.features):
+    if not is_plain(target) or not is_matrix(clean.features):
         return NotImplemented
     given = *problem(model, clean, delta, target.labels), np.ascontiguousarray(wrong)
     W_T, g = model.first_weights_transposed(clean), np.empty(clean.features.shape, F32)
@@ -35,7 +35,7 @@ def loss_gradient(self: Target, delta: Array | None = None) -> Any:
 @twin_of(Target.margin)
 def margin(self: Target, delta: Array | None = None) -> Any:
     model: Any = self.model
-    if type(model) not in MODELS:
+    if not is_plain(self):
         return NotImplemented
     given, out = problem(model, self.clean, delta, self.labels), np.empty(len(self.labels), F32)
     return out if K.margins((*given, room_for(model.net), out)) else NotImplemented
@@ -43,14 +43,14 @@ def margin(self: Target, delta: Array | None = None) -> Any:
 
 @twin_of(attacks.pgd)
 def pgd(target: Target, ball: Ball, *, steps: int = PGD_STEPS) -> Any:
-    if not is_plain_linf(target.model, ball):
+    if not is_plain_linf(target, ball):
         return NotImplemented
     return climbed(target, ball, np.array([PGD_PATH / steps for _ in range(steps)], F32))
 
 
 @twin_of(stronger_attacks.towards)
 def towards(target: Target, ball: Ball, *, rank: int, steps: int) -> Any:
-    if not is_plain_linf(target.model, ball):
+    if not is_plain_linf(target, ball):
         return NotImplemented
     wrong = np.argsort(-target.wrong_logits(target.logits()), axis=1)[:, rank].astype(np.int64)
     return climbed(
@@ -61,7 +61,7 @@ def towards(target: Target, ball: Ball, *, rank: int, steps: int) -> Any:
 @twin_of(stronger_attacks.keep_what_helps)
 def keep_what_helps(target: Target, ball: Ball, delta: Array, signs: Array) -> Any:
     model: Any = target.model
-    if not is_plain_linf(model, ball):
+    if not is_plain_linf(target, ball):
         return NotImplemented
     given = *problem(model, target.clean, delta, target.labels), 2 * ball.radius * signs
     room = room_for(model.net), np.empty(signs.shape[1], np.int64), np.empty((2, BLOCK), F32)

@@ -28,6 +28,11 @@ def twin_of(primitive: Callable[..., Any]) -> Callable[[F], F]:
     return declare
 
 
+def optional(array: Any) -> Any:
+    """A kernel takes an empty array for one that is not given. It declines None."""
+    return NO_ROWS if array is None else array if getattr(array, "size", 0) else None
+
+
 def is_matrix(value: Any) -> bool:
     return type(value) is np.ndarray and value.ndim == 2 and value.dtype == F32
 

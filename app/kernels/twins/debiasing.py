@@ -7,16 +7,18 @@ import numpy as np
 from ...ml.arrays import Array, Labels
 from ...ml.debiasing import ensemble, losses
 from ...ml.train import Update
-from .common import F32, NO_ROWS, K, is_matrix, sizes_array, twin_of
+from .common import F32, NO_ROWS, K, is_matrix, optional, sizes_array, twin_of
 
 
 @twin_of(losses.mean_cross_entropy)
 def mean_cross_entropy(logits: Array, y: Labels, sample_weight: Array | None = None) -> Any:
     if not is_matrix(logits) or not logits.size:
         return NotImplemented
+    # The kernel would take a column for a vector, and NumPy does not.
+    if getattr(y, "ndim", 0) != 1 or getattr(sample_weight, "ndim", 1) != 1:
+        return NotImplemented
     d_z, value = np.empty(logits.shape, F32), np.empty(1, F32)
-    weights = NO_ROWS if sample_weight is None else sample_weight
-    if not K.mean_cross_entropy((logits, y, weights, d_z, value)):
+    if not K.mean_cross_entropy((logits, y, optional(sample_weight), d_z, value)):
         return NotImplemented
     return losses.Loss(value.item(), d_z)
 

@@ -13,15 +13,17 @@ from ...ml.adversarial.model import Output
 from ...ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
 from ...ml.adversarial.norms import L_INF
 from ...ml.arrays import Array, Labels
-from .common import F32, NO_LABELS, NO_ROWS, K, in_numpy, room_for, sizes_array, twin_of
+from .common import F32, NO_LABELS, NO_ROWS, K, in_numpy, optional, room_for, sizes_array, twin_of
 
-# Somebody's own model or ball may do anything, so only these exact classes have twins.
-MODELS = VectorModel, TextModel
+
+def is_plain(source: Batch | Target) -> bool:
+    """A subclass may do anything, so only these exact classes have twins."""
+    return type(source) in (Batch, Target) and type(source.model) in (VectorModel, TextModel)
 
 
 def problem(model: Any, clean: Input, delta: Array | None, labels: Labels) -> tuple[Any, ...]:
     """The first arguments of a kernel that runs the network at x + δ."""
-    change = NO_ROWS if delta is None else clean.pool(delta)
+    change = optional(None if delta is None else clean.pool(delta))
     return sizes_array(model.net.sizes), model.net.theta, clean.features, change, labels
 
 
@@ -60,7 +62,7 @@ class Gradients:
 @twin_of(Batch.gradients)
 def gradients(self: Batch, delta: Array | None = None) -> Any:
     model = self.model
-    if type(model) not in MODELS or self.context.dropout.rate:
+    if not is_plain(self) or self.context.dropout.rate:
         return NotImplemented
     given = problem(model, self.clean, delta, self.labels)
     cells = len(self.labels) * sum(model.net.sizes)  # type: ignore[attr-defined]
@@ -89,13 +91,14 @@ def input_gradient(self: NetworkModel, clean: Input, first_error: Array) -> Any:
     )
 
 
-def is_plain_linf(model: Any, ball: Ball) -> bool:
+def is_plain_linf(source: Batch | Target, ball: Ball) -> bool:
     """Whether the kernels that run a whole search apply."""
     return (
-        type(model) is VectorModel
+        is_plain(source)
+        and type(source.model) is VectorModel
         and type(ball) is Ball
         and ball.norm is L_INF
-        and model.theta.dtype == ball.low.dtype == F32
+        and source.model.theta.dtype == ball.low.dtype == F32
         and ball.low.flags.c_contiguous
     )
 
@@ -117,7 +120,7 @@ def climbed(
 def pgd(batches: defences.Batches, *, steps: int, add_clean: bool) -> defences.ParameterGradients:
     shares = np.array([2.5 / steps for _ in range(steps)], F32)
     for batch in batches:
-        if batch.context.dropout.rate or not is_plain_linf(batch.model, batch.ball):
+        if batch.context.dropout.rate or not is_plain_linf(batch, batch.ball):
             yield from in_numpy(defences.pgd)(iter([batch]), steps=steps, add_clean=add_clean)
             continue
         climbed(batch, batch.ball, shares, NO_LABELS, G := np.zeros(len(batch.model.theta), F32))

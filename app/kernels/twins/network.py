@@ -11,7 +11,7 @@ from ...ml.arrays import Array, Labels, Matrix
 from ...ml.network import Network
 from ...ml.optimisers import BETA_1, BETA_2, EPSILON, Adam
 from ...ml.train import Update
-from .common import F32, NO_ROWS, K, in_numpy, is_matrix, room_for, sizes_array, twin_of
+from .common import F32, NO_ROWS, K, in_numpy, is_matrix, optional, room_for, sizes_array, twin_of
 
 
 @twin_of(losses.softmax)
@@ -44,7 +44,7 @@ def backpropagate(
     dropout_masks: Sequence[Array] = (),
     d_hidden: Array | None = None,
 ) -> Any:
-    errors, further = [np.ascontiguousarray(d_logits)], NO_ROWS if d_hidden is None else d_hidden
+    errors, further = [np.ascontiguousarray(d_logits)], optional(d_hidden)
     for i in range(len(net.W) - 1, 0, -1):
         W, h = net.W[i], activations[i]
         d_h = np.empty(h.shape, F32)
