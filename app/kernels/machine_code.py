@@ -68,7 +68,10 @@ def _places(target: str) -> list[Path]:
     sources = [path.read_text("utf-8") for path in sorted((HERE / "native").glob("*.py"))]
     made_from = sources, version("numba"), version("llvmlite"), sysconfig.get_platform()
     name = f"kernels-{target}-{hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]}.o"
-    return [HERE / "__pycache__" / name, user_cache_path("shiftlab", appauthor=False) / name]
+    places = [HERE / "__pycache__" / name]
+    with suppress(RuntimeError):  # The user has no home.
+        places.append(user_cache_path("shiftlab", appauthor=False) / name)
+    return places
 
 
 def _is_writable(folder: Path) -> bool:
@@ -101,6 +104,18 @@ def _stored(places: list[Path]) -> bytes | None:
     return None
 
 
+def _save(code: bytes, places: list[Path]) -> None:
+    """One place is enough, so a full home does not cost a writable install its kernels."""
+    errors = []
+    for place in places:
+        try:
+            place.write_bytes(hashlib.sha256(code).digest() + code)
+        except OSError as error:
+            errors.append(error)
+    if len(errors) == len(places):
+        raise errors[0]
+
+
 @cache
 def compiled(target: str) -> bytes:
     """The object file. Of several processes that lack it, one compiles and the others wait."""
@@ -115,9 +130,7 @@ def compiled(target: str) -> bytes:
     try:
         with FileLock(writable[-1].with_name("kernels.lock")):
             if not (code := _stored(places)):
-                code = _compile(target)
-                for place in writable:
-                    place.write_bytes(hashlib.sha256(code).digest() + code)
+                _save(code := _compile(target), writable)
     except OSError as error:
         raise Unavailable(f"the kernels cannot be saved ({error})") from error
     return code

@@ -48,6 +48,21 @@ def test_an_install_that_has_them_needs_nothing_writable(places, compiler, monke
         compiled("any")
 
 
+def test_one_place_that_takes_the_file_is_enough(places, compiler):
+    places[1].mkdir(parents=True)  # Writing fails, as it does in a home that is full.
+    assert compiled("any") == b"code"
+    places[0].unlink()
+    places[0].mkdir()
+    with pytest.raises(Unavailable, match="cannot be saved"):
+        compiled("any")
+
+
+def test_a_user_with_no_home_has_the_installs_kernels(monkeypatch):
+    with_home = machine_code._places("any")
+    monkeypatch.setattr(machine_code, "user_cache_path", Mock(side_effect=RuntimeError))
+    assert machine_code._places("any") == with_home[:1]
+
+
 def test_a_damaged_file_is_compiled_again(places, compiler):
     compiled("any")
     for place in places:
