@@ -7,6 +7,7 @@ from unittest.mock import patch
 import numpy as np
 
 from shiftlab import kernels
+from shiftlab.engine.runs import models
 from tests.application import application
 
 # LLR follows the sign of a residual that is as small as rounding, so the back ends part ways.
@@ -61,3 +62,13 @@ def test_a_run_from_the_kernels_is_replayed_and_probed_by_a_server_without_them(
         curves = http.get(f"{url}/replay", params={"row": 0}).json()["curves"]
         assert curves["test_accuracy"][-1] == row["test_accuracy"]
         assert http.post(f"{url}/probe", json={"row": 0}).status_code == 200
+
+
+def test_a_server_without_kernels_gives_out_no_model_that_misses_its_row(tmp_path, monkeypatch):
+    url, _rows = stored("numba", tmp_path, "sample-size", CALM)
+    # How far the back ends part depends on the processor, so here no model is near enough.
+    monkeypatch.setattr(models, "reproduces", lambda *scores: False)
+    with server_on("numpy", tmp_path) as http:
+        refusal = http.get(f"{url}/weights.npz", params={"row": 0})
+    assert refusal.status_code == 409
+    assert "compiled kernels" in refusal.text

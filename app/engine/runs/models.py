@@ -16,6 +16,11 @@ NO_WEIGHTS = phrase("weights.none", "This experiment trains no model, so it has 
 DIVERGED = phrase(
     "weights.diverged", "This model's training diverged, so it has no weights. Choose another row."
 )
+NO_KERNELS = phrase(
+    "weights.no-kernels",
+    "This run was trained on compiled kernels, which this server lacks. Without them this model "
+    "comes out with other accuracies than the run shows. Change the seed to get a new run.",
+)
 
 
 class Models:
@@ -25,7 +30,7 @@ class Models:
     async def weights(self, run: Snapshot, row: int, client: str, drift: float = 0) -> bytes:
         """One row's weights as the cache holds them. The row must not have diverged.
 
-        drift: how far the accuracies of an older version's model may have moved.
+        drift: how far the accuracies of a model that other code trained may have moved.
         """
         training, analysis = run.experiment.training, run.analysis
         assert training
@@ -38,9 +43,11 @@ class Models:
             job = self._trials.job(run.experiment, key, model, trial, first=True)
             result: TrialResult = await self._jobs.run(job, client, Priority.VISITOR)
             weights, record = result.weights, result.record
-        is_older = run.trial_specs[row].revision != training.revision
-        if is_older and not reproduces(json.loads(record)["scores"], analysis.rows[row], drift):
-            raise Refusal(409, OUTDATED())
+        spec = run.trial_specs[row]
+        is_older = spec.revision != training.revision
+        may_differ = is_older or spec.backend != trial.backend
+        if may_differ and not reproduces(json.loads(record)["scores"], analysis.rows[row], drift):
+            raise Refusal(409, OUTDATED() if is_older else NO_KERNELS())
         return weights
 
     async def npz(self, run: Snapshot, row: int, client: str) -> bytes:
