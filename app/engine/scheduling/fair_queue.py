@@ -1,11 +1,12 @@
 """Whose turn it is, and how long each will wait.
 
 The workers are shared between parties. A party is a class with all its members, or any other client
-alone. A live class goes first. Then every party gets a run's first repeat before any gets a second.
-Apart from that, a free worker goes to the party with the fewest batches running. Among equals it
-goes to the one that has had the least work, counted in whole time slices, and then to the one that
-came first. So a crowd is served in order of arrival, and a large run cannot hold up a small one.
-A class divides its share between its members by the same rules.
+alone. A live class goes first, though live classes that never pause leave others about a quarter.
+Then every party gets a run's first repeat before any gets a second. Apart from that, a free worker
+goes to the party with the fewest batches running. Among equals it goes to the one that has had the
+least work, counted in whole time slices, and then to the one that came first. So a crowd is served
+in order of arrival, and a large run cannot hold up a small one. A class divides its share between
+its members by the same rules.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,6 +21,8 @@ TIME_SLICE_SECONDS = 3.0
 FIRST_PICTURE_SECONDS = 10.0
 # However long a party has been at work, a newcomer passes it for this long at most.
 HEAD_START_SECONDS = 12.0
+# Live classes get this far ahead of other visitors, and then this many seconds for each of theirs.
+LIVE_LEAD_SECONDS, LIVE_WEIGHT = 30.0, 3
 
 
 @dataclass(eq=False)
@@ -45,10 +48,9 @@ class Party(Share):
     # These are kept in order of arrival, which breaks ties between them.
     clients: dict[str, "Client"] = field(default_factory=dict)
 
-    @property
-    def tier(self) -> tuple[Priority, bool]:
+    def tier(self, *, live_first: bool = True) -> tuple[Priority, bool]:
         """A party waits for as long as one of a lower tier has work."""
-        return self.priority, not is_live(self.name)
+        return self.priority, is_live(self.name) != live_first
 
     def waiting(self) -> list[JobGroup]:
         """List what its clients wait for, in the order in which it would start."""
@@ -99,6 +101,7 @@ class FairQueue:
         # The parties are kept in order of arrival, which breaks ties between them.
         self._parties: dict[tuple[Priority, str], Party] = {}
         self._members: dict[JobGroup, list[Client]] = {}
+        self._live_lead = 0.0
 
     def join(self, group: JobGroup, name: str, priority: Priority) -> bool:
         """Say whether the group is new to the client. A page that waits joins every second."""
@@ -130,6 +133,9 @@ class FairQueue:
         for share in (client, client.party):
             share.running -= 1
             share.served += seconds
+        if client.priority == Priority.VISITOR:
+            gained = seconds if is_live(client.name) else -LIVE_WEIGHT * seconds
+            self._live_lead = min(max(self._live_lead + gained, 0), LIVE_LEAD_SECONDS)
         self._forget_if_idle(client)
 
     def _forget_if_idle(self, client: Client) -> None:
@@ -149,7 +155,7 @@ class FairQueue:
 
     def next_turn(self, may_start: Callable[[Client, Job], bool]) -> tuple[Client, JobGroup] | None:
         """Choose among the clients whose next job `may_start`."""
-        turns = []
+        turns, live_first = [], self._live_lead < LIVE_LEAD_SECONDS
         for party in self._parties.values():
             own = [
                 (client.rank(group, job), client, group, job)
@@ -159,7 +165,8 @@ class FairQueue:
             ]
             if own:
                 _rank, client, group, job = min(own, key=lambda turn: turn[0])
-                turns.append(((party.tier, party.rank(group, job)), client, group))
+                rank = party.tier(live_first=live_first), party.rank(group, job)
+                turns.append((rank, client, group))
         return min(turns, key=lambda turn: turn[0])[1:] if turns else None
 
     def waits(self, paces: Paces) -> dict[JobGroup, Wait]:
@@ -194,4 +201,4 @@ def _turns(party: Party, paces: Paces) -> Iterator[_Turn]:
         for slices in range(first, last + 1):
             is_ahead = may_jump and max(began, slices * TIME_SLICE_SECONDS) < FIRST_PICTURE_SECONDS
             end = goal if slices == last else min((slices + 1) * TIME_SLICE_SECONDS - origin, goal)
-            yield _Turn((party.tier, not is_ahead, slices), group, end)
+            yield _Turn((party.tier(), not is_ahead, slices), group, end)

@@ -1,4 +1,4 @@
-from shiftlab.engine.scheduling.fair_queue import HEAD_START_SECONDS, FairQueue
+from shiftlab.engine.scheduling.fair_queue import HEAD_START_SECONDS, LIVE_LEAD_SECONDS, FairQueue
 from shiftlab.engine.scheduling.jobs import Job, JobGroup, Priority, Task, class_client
 
 
@@ -24,3 +24,12 @@ def test_a_class_that_has_worked_all_evening_does_not_wait_for_a_newcomer_to_cat
     after = list(turns(queue, 72))
     assert after.index(student) == HEAD_START_SECONDS
     assert after.count(student) == 30
+
+
+def test_live_classes_go_first_and_still_leave_others_a_quarter_however_many_they_are():
+    queue = FairQueue()
+    endless(queue, "visitor")
+    for code in range(20):
+        endless(queue, class_client(code, "ann", is_live=True))
+    assert "visitor" not in list(turns(queue, int(LIVE_LEAD_SECONDS)))
+    assert list(turns(queue, 100)).count("visitor") == 25
