@@ -208,11 +208,11 @@ class Preparer:
                 await asyncio.wait(first, timeout=PAUSE_SECONDS)
             await self._give_way()
             try:
-                if preparation.no_download and self._lacks_download(point):
+                if preparation.no_download and self.lacks_download(point):
                     raise preparation.no_download
                 await self._prepare_one(preparation, point, until)
             except Refusal as refusal:
-                if refusal.status == 503 and self._lacks_download(point):
+                if refusal.status == 503 and self.lacks_download(point):
                     preparation.no_download = refusal
                 # One setting that fails should not cost the class all those behind it. In a lesson,
                 # the check then names its step.
@@ -227,7 +227,7 @@ class Preparer:
     def _lecturers_tasks(self) -> list[asyncio.Task[None]]:
         return [one.task for one in self._running.values() if one.is_lecturers and one.task]
 
-    def _lacks_download(self, point: Point) -> bool:
+    def lacks_download(self, point: Point) -> bool:
         experiment, datasets = self._experiments[point.experiment], self._runs.storage.datasets
         params = experiment.settings.model_construct(**point.params)
         return bool(missing_downloads(experiment, params, datasets))

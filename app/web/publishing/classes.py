@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 from cachetools import TTLCache
@@ -67,16 +66,25 @@ class ClassPreparations:
             return
         # Students come to the steps in order. Within a step, the nearest runs stay first.
         points = iter(sorted(coverage.points, key=lambda point: point.steps[0]))
-        await asyncio.gather(*(self._prepare_each(room, points) for _lane in range(self._lanes)))
+        offline = asyncio.Event()
+        lanes = (self._prepare_each(room, points, offline) for _lane in range(self._lanes))
+        await asyncio.gather(*lanes)
 
-    async def _prepare_each(self, room: Room, points: Iterator[Point]) -> None:
+    async def _prepare_each(
+        self, room: Room, points: Iterator[Point], offline: asyncio.Event
+    ) -> None:
+        """A download that has failed is not tried for every run, while other classes wait."""
         for point in points:
             async with self._turns:
                 if room.deleted:
                     return
-                # The student who comes to a run that fails is told why.
-                with suppress(ShiftlabError):
+                if offline.is_set() and self._preparer.lacks_download(point):
+                    continue
+                try:
                     await self._prepare_one(room, point)
+                except ShiftlabError:  # The student who comes to this run is told why.
+                    if self._preparer.lacks_download(point):
+                        offline.set()
 
     async def _prepare_one(self, room: Room, point: Point) -> None:
         steps, until = room.setup.lesson.steps, time.time() + KEPT_DAYS * DAY

@@ -1,5 +1,8 @@
 """A class's lesson is prepared without anyone asking."""
 
+from unittest.mock import patch
+
+from shiftlab.data.datasets import Datasets
 from shiftlab.teaching.publishing.preparing import MAX_AT_ONCE
 from tests.application import application
 from tests.serving import eventually
@@ -54,3 +57,14 @@ def test_classes_take_no_place_among_the_preparations_and_stop_when_deleted(tmp_
         app.until_classes_are_prepared()
         cost = http.post(f"{API}/preparations/estimate", json={"target": lesson}).json()
         assert cost["stored"] <= 1 < cost["runs"]
+
+
+def test_a_download_that_fails_is_not_tried_for_every_run(tmp_path):
+    with (
+        patch.object(Datasets, "fetch", autospec=True, side_effect=Datasets.fetch) as fetch,
+        application(tmp_path, prepares_classes=True) as app,
+        app.http() as http,
+    ):
+        start(http, "/lab/line?dataset=real_reviews&repeats=1&view.controls=seed", "homework")
+        app.until_classes_are_prepared()
+    assert fetch.call_count == 1
