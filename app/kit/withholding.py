@@ -50,15 +50,19 @@ def withheld(analysis: Analysis, public_keys: Collection[str], known: Collection
     texts = dict.fromkeys(text for some in sorted(by_key.values(), key=len) for text in some)
     private = [text for text in texts if text not in public]
     stand_ins = {text: f"{STAND_IN}{number}" for number, text in enumerate(private, 1)}
+    return Analysis(**{k: _hidden(part, stand_ins, cells) for k, part in vars(analysis).items()})
 
-    def hidden(value: Any) -> Any:
-        if isinstance(value, str):
-            return stand_ins.get(value, value)
-        if isinstance(value, list):
-            return [hidden(item) for item in value]
-        if not isinstance(value, dict):
-            return value
-        by_cell = all(k in cells and isinstance(item, dict | None) for k, item in value.items())
-        return {hidden(k) if by_cell else k: hidden(item) for k, item in value.items()}
 
-    return Analysis(**{name: hidden(part) for name, part in vars(analysis).items()})
+def _hidden(value: Any, stand_ins: dict[str, str], cells: set[str]) -> Any:
+    """As a closure this would refer to itself, and keep a long table's strings in memory."""
+    if isinstance(value, str):
+        return stand_ins.get(value, value)
+    if isinstance(value, list):
+        return [_hidden(item, stand_ins, cells) for item in value]
+    if not isinstance(value, dict):
+        return value
+    by_cell = all(k in cells and isinstance(item, dict | None) for k, item in value.items())
+    return {
+        stand_ins.get(k, k) if by_cell else k: _hidden(item, stand_ins, cells)
+        for k, item in value.items()
+    }

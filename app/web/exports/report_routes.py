@@ -48,7 +48,7 @@ def _run_report(libraries: Libraries, screen: Screen) -> bytes:
         screen.choices,
         further=further,
         pinned=screen.pinned,
-        own=own_entries(screen.run, screen.entries),
+        own=own_entries(screen.run.experiment, screen.run.result, screen.entries),
         heading=screen.title,
         question=screen.question,
     )

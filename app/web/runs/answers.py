@@ -107,7 +107,7 @@ def view(run: Snapshot, entries: Sequence[Entry] = ()) -> bytes:
             guess=guess_answer(experiment, result) if result else None,
             bench=probe.form(result) if probe and result and run.status == "done" else None,
             labels=experiment.row_labels(result) if result else {},
-            own_rows=own_rows(run, entries),
+            own_rows=own_rows(experiment, result, entries) if result else [],
         )
         .model_dump_json()
         .encode()
