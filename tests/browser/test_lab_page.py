@@ -184,6 +184,6 @@ def test_the_language_follows_the_browser_and_the_switch_keeps_the_settings(visi
 
 def test_charts_follow_the_colour_scheme(visit, origin):
     student = visit(origin + DIGITS, color_scheme="light").until()
-    expect(student("#lead .xtitle")).to_have_css("fill", "rgb(27, 31, 38)")
+    expect(student("#lead .xtitle")).to_have_css("fill", "rgb(86, 93, 105)")
     student.page.emulate_media(color_scheme="dark")
-    expect(student("#lead .xtitle")).to_have_css("fill", "rgb(233, 235, 239)")
+    expect(student("#lead .xtitle")).to_have_css("fill", "rgb(166, 173, 186)")

@@ -75,7 +75,8 @@ def test_a_class_keeps_its_marks_and_marks_later_answers_by_the_same_runs(folder
     with application(folder) as server, server.http() as http:
         for then in told["classes"].values():
             host = Member(http, then["code"], then["host"], {})
-            assert host.get("/answers") == then["answers"]
+            whole = [was | {"credit": float(was["correct"])} for was in then["answers"]]
+            assert host.get("/answers") == whole
             late = host.join()
             for number, was in then["answered"].items():
                 assert late.answer(number, was["value"]).is_success

@@ -15,9 +15,8 @@ LITTLE_OVERLAP, LEAST_DROP, LEAST_GAIN = 0.1, 0.02, 0.01
 FLAWLESS = 0.99
 NO_BETTER = 0.02  # An accuracy within this of always giving one answer is no better than that.
 
-# Finding nothing proves nothing, yet it is not `unclear`: the tests use no further repeats.
 KINDS = {
-    "none": note("shift.none", "No shift was found: the two sources look alike."),
+    "none": unclear("shift.none", "No shift was found: the two sources look alike."),
     "covariate": effect(
         "shift.covariate",
         "This is covariate shift: the inputs have moved, and no change was found in the rule.",
@@ -39,7 +38,7 @@ KINDS = {
     ),
 }
 INPUTS_MOVED = effect("shift.inputs_moved", "The inputs have moved.")
-INPUTS_ALIKE = note("shift.inputs_alike", "No change was found in the inputs.")
+INPUTS_ALIKE = unclear("shift.inputs_alike", "No change was found in the inputs.")
 NO_LABELS = note(
     "shift.no_labels",
     "Without the target's labels, a changed rule cannot be seen, and accuracy cannot be measured.",
