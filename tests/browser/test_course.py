@@ -111,7 +111,12 @@ def test_a_term_from_the_list_to_the_imported_file(locked, clients, visit):
     lecturer("#student details[open] form button").click()
     expect(lecturer("#student .tag")).to_have_text("Extended")
     lecturer("#student .dialog-head button").click()
-    course.student(course.join(LATE), hosts[0]).answer(NUMBER, 12).raise_for_status()
+    # They come by the class's own link, which also asks whether the number is theirs.
+    phone.page.goto(f"{origin}/join/{hosts[0].code}")
+    with phone.page.expect_event("dialog", lambda question: LATE in question.message):
+        give_number(phone, LATE)
+    phone("#question .options button").first.click()
+    expect(phone(".receipt[data-tone=saved]")).to_be_visible()
 
     # An assistant marks the written answers, until the link is withdrawn.
     lecturer(".course-head summary").click()
@@ -145,6 +150,8 @@ def test_a_term_from_the_list_to_the_imported_file(locked, clients, visit):
     lecturer("#quick button").nth(1).click()
     lecturer("#comment").fill(f"Fair point. {MARKUP}")
     lecturer.button("Save and go on").click()
+    expect(lecturer("#paper h3")).to_contain_text(LATE)
+    lecturer("#previous").click()
     expect(lecturer("#standing")).to_contain_text("Marked by the lecturer")
     tablet.page.reload()
     expect(tablet("[data-status=closed] blockquote")).to_have_text(f"Fair point. {MARKUP}")

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 TAKEN = phrase(
     "course.number-taken",
     "Someone has joined with this number already, and your lecturer can see that you tried. If "
-    "that was you, go on in the same browser, or ask your lecturer to let you back in.",
+    "that was you, go on in the same browser, or with the link under Tools there. If you have "
+    "neither, ask your lecturer to let you back in.",
 )
 LINKS_ONLY = phrase(
     "course.links-only", "To join this course, open the personal link that your lecturer sent you."
@@ -43,7 +44,7 @@ NO_ASSISTANT = phrase("course.no-assistant", "This course has no assistant with 
 ENOUGH_ASSISTANTS = phrase("course.enough-assistants", "A course can have {limit} assistants.")
 IN_USE = phrase(
     "course.number-in-use",
-    "Someone has joined as {number} too. If that was not this student, clear that number first.",
+    "Someone has joined as {number} too, or has marks there. Correct or clear that number first.",
 )
 
 
@@ -179,9 +180,15 @@ class Course:
                 raise SettingsError({"number": _("That number is not on the class list.")})
             if right is wrong:
                 return
-            if self.has_joined(right) or self._has_work(right):
+            there = [room for room in self.rooms.values() if right.id in room.students]
+            records = [room.students[right.id] for room in there]
+            if self.has_joined(right) or any(r.answers or r.drafts or r.marks for r in records):
                 raise Refusal(409, IN_USE(number=right.number))
-            # A personal link was sent to the owner of its number, so it stays with the number.
+            for room, unused in zip(there, records, strict=True):
+                if deadline := room.state.extensions.get(right.id):
+                    await room.extend((await room.seated(id)).id, deadline)
+                await room.remove(unused)
+            # A personal link was sent to the owner of its number, so it cannot move.
             token_hash = None if wrong.token_hash == wrong.link_hash else wrong.token_hash
             moved = replace(right, id=wrong.id, token_hash=token_hash, contested=None)
             vacated = _vacated(replace(wrong, id=right.id))
@@ -258,6 +265,9 @@ class Course:
 
 
 def _vacated(seat: Seat) -> Seat:
+    """If whoever must leave came by the personal link, that ends too, or it would let them back."""
+    if seat.token_hash == seat.link_hash:
+        seat = replace(seat, link_salt=None, link_hash=None)
     return replace(seat, token_hash=None, awaited_until=None, contested=None)
 
 

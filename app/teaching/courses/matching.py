@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count, product
 from typing import TypeVar
 
+from ...data.uploads.reading.headings import words
 from ..classroom.names import folded
 from .records import Seat
 from .roster import Listed, Roster
@@ -27,17 +28,20 @@ class Changes:
 
 def matched(seats: Collection[Seat], old: Roster | None, new: Roster) -> Changes:
     """A student keeps their seat when another column identifies them from now on, and when a
-    spreadsheet has taken the zeros from the front of their number.
+    spreadsheet has taken the zeros from the front of their number, if their name is the same.
     """
     listed = {folded(one.number): one for one in new.listed() if one}
     known_as = _earlier_numbers(old, new) if old else {}
     left, found = {seat.id: seat for seat in seats}, dict[str, Seat]()
     # Each pass is less sure than the one before, and matches only those who are left.
-    for padding, earlier, was_listed in product(("", "0"), (known_as, {}), (True, False)):
+    passes = product((_exactly, _without_zeros), (known_as, {}), (True, False))
+    for known_by, earlier, was_listed in passes:
         among = (seat for seat in left.values() if seat.listed == was_listed)
-        free = _unique((folded(seat.number).lstrip(padding), seat) for seat in among)
+        free = _unique((known_by(seat.number, seat.name), seat) for seat in among)
         unseated = (key for key in listed if key not in found)
-        wanted = _unique((folded(earlier.get(key, key)).lstrip(padding), key) for key in unseated)
+        wanted = _unique(
+            (known_by(earlier.get(key, key), listed[key].name), key) for key in unseated
+        )
         for number in free.keys() & wanted.keys():
             found[wanted[number]] = left.pop(free[number].id)
     ids = count(max((seat.id for seat in seats), default=0) + 1)
@@ -54,6 +58,14 @@ def matched(seats: Collection[Seat], old: Roster | None, new: Roster) -> Changes
         [seat for key, seat in now.items() if stayed.get(key, key) != key],
         [seat for seat in left.values() if seat.listed],
     )
+
+
+def _exactly(number: str, name: str) -> str:
+    return folded(number)
+
+
+def _without_zeros(number: str, name: str) -> str:
+    return " ".join([folded(number).lstrip("0"), *sorted(words(name).split())])
 
 
 def _earlier_numbers(old: Roster, new: Roster) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ...data.uploads.reading.cells import FileRow, clean, column_list, excerpt
+from ...data.uploads.reading.cells import FileRow, column_list, excerpt, is_missing
 from ...data.uploads.reading.delimited import delimited_rows
 from ...data.uploads.reading.encoding import decode
 from ...data.uploads.reading.header import HEAD_ROWS, distinct
@@ -17,7 +17,15 @@ from ...data.uploads.reading.workbook import is_workbook, workbook_rows
 from ...i18n import N_, phrase
 from ..classroom.limits import MAX_NAME, MAX_STUDENTS
 from ..classroom.names import folded
-from .roster import Roster, canvas_width, identifying, is_known_heading, is_test_student, likely_ids
+from .roster import (
+    Roster,
+    canvas_width,
+    identifying,
+    is_known_heading,
+    is_test_student,
+    likely_ids,
+    personal,
+)
 
 NO_HEADER = phrase(
     "course.no-header",
@@ -67,9 +75,12 @@ class ListFile:
         return likely_ids(self.columns, self.cells)
 
     def kept(self, id_column: str, chosen: Sequence[str] = ()) -> list[str]:
-        """The columns that come back with the grades: those chosen, or else the likely ones."""
+        """The columns that come back with the grades: those chosen, or else the likely ones.
+        Canvas's own always do, since it would refuse the file without them.
+        """
         named = [self.column(name, "keep") for name in chosen]
-        kept = {id_column, *(named or identifying(self.columns, self.cells))}
+        needed = id_column, *self.columns[: canvas_width(self.columns)]
+        kept = {*needed, *(named or identifying(self.columns, self.cells))}
         return [name for name in self.columns if name in kept]
 
     def roster(self, id_column: str, keep: Sequence[str] = ()) -> Roster:
@@ -79,16 +90,18 @@ class ListFile:
         whole = Roster(columns, [[row[at] for at in places] for row in self.cells], id_column)
         at = columns.index(id_column)
         for cells in whole.rows:
-            cells[at] = _as_digits(cells[at])
-        first: dict[str, tuple[int, str]] = {}
+            cells[at] = _as_number(cells[at])
+        own = [self.columns.index(name) for name in personal(self.columns, self.cells, id_column)]
+        first: dict[str, tuple[int, list[str]]] = {}
         rows = []
-        for (row, _cells, _width), cells, one in zip(
+        for (row, all_cells, _width), cells, one in zip(
             self.rows, whole.rows, whole.listed(), strict=True
         ):
             if one:
                 _check_number(row, one.number)
-                earlier, name = first.setdefault(folded(one.number), (row, one.name))
-                if name != one.name:
+                person = [folded(all_cells[place]) for place in own]
+                earlier, other = first.setdefault(folded(one.number), (row, person))
+                if other != person:
                     twice = {"first": earlier, "second": row, "number": one.number}
                     raise Unreadable(TWICE(**twice, name=id_column), settings=["id_column"])
             elif not (whole.is_canvas and is_test_student(columns, cells)):
@@ -103,10 +116,19 @@ class ListFile:
         return Roster(columns, rows, id_column)
 
 
-def _as_digits(number: str) -> str:
-    """A program that took the column for amounts has written 20260121 as 20,260,121.0."""
-    found = re.fullmatch(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?", number)
-    return found[1].replace(",", "") if found else number
+def _as_number(cell: str) -> str:
+    """What a student would type. A program may have written 20260121 as 20,260,121.0 or as
+    '20260121, and a dash or N/A for someone who has no number.
+    """
+    if is_missing(cell) or not any(map(str.isalnum, cell)):
+        return ""
+    found = re.fullmatch(r"'?(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?", cell)
+    return found[1].replace(",", "") if found else cell
+
+
+def _as_shown(cell: str) -> str:
+    """Registries write 0042 as ="0042", so that a spreadsheet keeps the zeros."""
+    return re.sub(r'^="([^"]*)"$', r"\1", cell)
 
 
 def _check_number(row: int, number: str) -> None:
@@ -127,7 +149,8 @@ def read_list(data: bytes, sheet: str | None = None, encoding: str | None = None
         text, encoding = decode(data, encoding) if data else ("", None)
         source = delimited_rows(text)
     most = 2 * MAX_STUDENTS  # A student may have a row for each section.
-    rows = list(islice(filled_rows(source), most + 1))
+    shown = (FileRow(row.number, list(map(_as_shown, row.cells))) for row in source)
+    rows = list(islice(filled_rows(shown), most + 1))
     if not rows:
         raise Unreadable(EMPTY())
     if len(rows) > most:
@@ -176,7 +199,10 @@ def _students(
 
 
 def _is_remark(row: FileRow, *, is_wide: bool) -> bool:
-    first = clean(next(filter(None, row.cells)))
-    if re.fullmatch(r"(grand )?totals?:?|sum|average|mean|[合总共]计.*|平均.*", first, re.I):
+    first, *rest = filter(None, row.cells)
+    if re.fullmatch(r"(grand )?totals?:?|average|[合总共]计.*|平均.*", first, re.I):
+        return True
+    # These two are also people's names.
+    if first.casefold() in ("sum", "mean") and not any(map(str.isalpha, "".join(rest))):
         return True
     return is_wide and _count(row) == 1 and not re.fullmatch(r"[\w.+-]*[\d@][\w.@-]*", first, re.A)

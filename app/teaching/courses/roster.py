@@ -55,7 +55,7 @@ class Roster:
     def listed(self) -> list[Listed | None]:
         """The student in each row. It is None for a row without one."""
         at = self.columns.index(self.id_column)
-        names = [i for i, name in enumerate(self.columns) if re.fullmatch(_NAME, words(name))]
+        names = [self.columns.index(name) for name in _names(self.columns)]
         is_canvas = self.is_canvas
         return [
             Listed(row[at], " ".join(row[i] for i in names if row[i]))
@@ -63,6 +63,10 @@ class Roster:
             else None
             for row in self.rows
         ]
+
+
+def _names(columns: Sequence[str]) -> list[str]:
+    return [name for name in columns if re.fullmatch(_NAME, words(name))]
 
 
 def canvas_width(columns: Sequence[str]) -> int:
@@ -91,6 +95,14 @@ def identifying(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[s
         return list(columns[:width])
     cells = zip(*rows, strict=True)
     return [name for name, own in zip(columns, cells, strict=True) if _identifies(name, own)]
+
+
+def personal(columns: Sequence[str], rows: Sequence[Sequence[str]], id_column: str) -> list[str]:
+    """The columns in which one student's rows agree, if they have one for each section."""
+    names, known = _names(columns), identifying(columns, rows)
+    if id_column in names:  # Namesakes differ only in the other columns.
+        return known
+    return names or [name for name in known if not re.fullmatch(_OTHER, words(name))]
 
 
 def _identifies(heading: str, cells: Sequence[str]) -> bool:

@@ -115,9 +115,12 @@ async def put_mark(
     if (asked.points or 0) > worth:
         problem = _("This question is worth {points:g}. To give more, raise its points first.")
         raise SettingsError({"points": problem.format(points=worth)})
-    credit = asked.points / worth if worth and asked.points is not None else None
-    given = GivenMark(credit, comment, member.assistant, time.time())
     marked = await room.seated(student)
+    if worth:
+        credit = None if asked.points is None else asked.points / worth
+    else:  # The step may be given points again, so a comment must not erase their share of them.
+        credit = given_credit(marked, step) if comment else None
+    given = GivenMark(credit, comment, member.assistant, time.time())
     await room.give_mark(marked, step, given if comment or credit is not None else None)
     return MarkedAnswer.of(room, marked, step, worth)
 

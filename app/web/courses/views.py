@@ -34,13 +34,14 @@ from .schemas import (
 
 def _outline(room: Room, student: Student | None) -> dict[str, Any]:
     is_coming = room.state.is_early(time.time())
+    is_closed = room.state.finished or room.is_late_for(student)
     return {
         "code": room.code,
         "title": room.title,
         "mode": room.setup.mode,
         "opens": as_time(room.state.opens),
         "deadline": deadline_of(room, student),
-        "status": "coming" if is_coming else "closed" if room.is_late_for(student) else "open",
+        "status": "coming" if is_coming else "closed" if is_closed else "open",
         "possible": tidy(sum(points_of(room).values())),
     }
 

@@ -63,7 +63,8 @@ Think.
 
 
 def plain(numbers):
-    return "\n".join(["Number,Name", *(f"{number},Name of {number}" for number in numbers)])
+    rows = (f"{number},Name of {str(number).lstrip('0')}" for number in numbers)
+    return "\n".join(["Number,Name", *rows])
 
 
 def table(content):

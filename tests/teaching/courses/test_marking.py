@@ -65,6 +65,14 @@ def test_a_persons_mark_outlasts_a_new_answer_and_its_computed_mark(course, host
     assert course.scores()[0] == "1"
 
 
+def test_a_persons_mark_outlasts_a_comment_while_its_question_is_worth_nothing(course, host):
+    host.do("PUT", f"/marks/{NUMBER}/1", {"points": 0.5})
+    host.do("PATCH", body={"points": {NUMBER: 0}})
+    host.do("PUT", f"/marks/{NUMBER}/1", {"comment": "This one may not count."})
+    host.do("PATCH", body={"points": {NUMBER: 1}})
+    assert course.scores()[0] == "0.5"
+
+
 def test_a_persons_mark_outlasts_training_that_ends_later(app, http):
     host = hall.start(http, hall.upload(http, hall.LESSON.replace("steps=60", "steps=61")))
     with app.training_held():

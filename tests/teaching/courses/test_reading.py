@@ -56,6 +56,26 @@ def test_numbers_that_were_saved_as_amounts_are_digits_again():
     assert roster.rows == [["2601", "A"], ["2602", "B"], ["26.03", "C"]]
 
 
+def test_what_guards_a_numbers_zeros_or_stands_for_none_is_no_part_of_it():
+    roster = read('ID,Name\n="0042",="A"\n"=""0043""",B\n\'0430,C\n-,D\nN/A,E\n="",F\n')
+    assert roster.rows == [["0042", "A"], ["0043", "B"], ["0430", "C"]]
+
+
+def test_a_student_may_be_called_sum():
+    roster = read("First name,Last name,ID\nSum,Lee,0042\nMean,Sok,0043\nA,B,0430\nSum,,515\n")
+    assert numbers(roster) == NUMBERS
+
+
+@pytest.mark.parametrize("name", ["Name", "Nom"])
+def test_a_student_may_have_a_row_for_each_section(name):
+    assert numbers(read(f"ID,{name},Section\n7,Ada,Mon\n7,Ada,Fri\n", "ID")) == ["7", "7"]
+
+
+def test_canvas_keeps_the_columns_that_its_import_needs():
+    roster = read_list(CANVAS.encode()).roster("ID", keep=["Notes"])
+    assert ",".join(roster.columns) == "Student,ID,SIS User ID,SIS Login ID,Section,Notes"
+
+
 def test_a_workbook_keeps_zeros_that_are_text_or_only_a_format():
     book, file = Workbook(), io.BytesIO()
     for row in ["Class list"], ["Student ID", "Name"], ["0042", "A"], [43, "B"], [430, "C"]:
@@ -78,11 +98,13 @@ def test_rows_that_are_left_out_are_named():
         ("0042,Ada\n0043,Bo\n", None, "names its columns"),
         ("Number,Name\n", None, "No student"),
         (CANVAS, "Section", "Rows 4 and 5 are different students"),
+        ("Code,Nom\n101,Ada\n101,Bo\n", "Code", "different students"),
+        ("学号,姓名\n101,张伟\n102,张伟\n", "姓名", "different students"),
         (CANVAS, "Number", "no column called"),
         (plain(["2.026E+11"]), "Number", "rounded"),
         (plain(range(2001)), "Number", "2,000 students"),
     ],
-    ids=["empty", "no header", "no rows", "repeats", "no column", "rounded", "too many"],
+    ids=lambda value: str(value)[:12],
 )
 def test_a_list_that_cannot_be_used_is_refused_with_the_cause(data, id_column, words):
     with pytest.raises(Unreadable) as refused:

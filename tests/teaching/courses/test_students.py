@@ -73,6 +73,24 @@ def test_a_mistyped_number_is_corrected_with_its_answers_and_freed(course):
     assert course.scores() == ["1", "", "", ""]
 
 
+def test_a_correction_keeps_the_extension_that_the_right_number_was_given(course):
+    host, typo = course.homework(deadline="2001-01-01T00:00:00Z"), course.join("0043")
+    host.do("PUT", "/students/1/deadline", {"deadline": "2990-01-01T00:00:00Z"})
+    course.do("PATCH", "/students/2", {"number": "0042"})
+    students = (course.student(token, host) for token in (typo, course.join("0043")))
+    assert [one.answer(CHOICE, 0).status_code for one in students] == [200, 409]
+
+
+@pytest.mark.parametrize(("method", "body"), [("DELETE", None), ("PATCH", {"number": "0430"})])
+def test_a_link_in_the_wrong_hands_ends_when_its_number_is_settled(course, method, body):
+    used, unused, _third = (token_of(row[-1]) for row in table(course.do("POST", "/links.csv"))[1:])
+    course.me(used).raise_for_status()
+    course.do(method, "/students/1", body)
+    course.do("DELETE", "/students/2")
+    assert (course.me(used).status_code, course.me(unused).status_code) == (403, 200)
+    assert used.encode() not in course.do("POST", "/links.csv")
+
+
 def test_clearing_a_number_puts_out_an_impostor_with_their_answers(course):
     host, impostor = course.homework(), course.join("0042")
     course.student(impostor, host).answer(CHOICE, 1)
@@ -107,6 +125,13 @@ def test_a_new_list_adds_and_drops_and_loses_no_answer(teach):
     # A spreadsheet has taken the zeros off.
     assert course.put(plain(["1", "2", "4"])).json()["renumbered"] == ["1", "4"]
     assert (course.scores(), course.me(token).json()["number"]) == (["", "1", "0"], "2")
+
+
+def test_another_student_whose_number_only_lacks_zeros_gets_nobodys_answers(teach):
+    course = teach("Number,Name\n007,Ada\n", "Number")
+    course.student(course.join("007"), course.homework()).answer(NUMBER, 12)
+    assert course.put("Number,Name\n7,Bo\n").json()["dropped"] == ["007"]
+    assert course.scores() == [""]
 
 
 def test_answers_follow_their_students_when_another_column_identifies_them(course):
@@ -149,6 +174,13 @@ def test_a_class_that_has_not_opened_is_listed_without_its_code_and_takes_nobody
     [told] = course.me(token).json()["classes"]
     assert (told["status"], told["code"], told["questions"]) == ("coming", "", [])
     assert "not opened" in refusal(course.student(token, host).answer(CHOICE, 0), 409)
+
+
+def test_a_lecture_that_has_ended_is_no_longer_listed_as_open(course):
+    host, token = course.homework(mode="live"), course.join("0042")
+    for finished, status in (False, "open"), (True, "closed"):
+        host.do("PATCH", body={"step": 3, "finished": finished})
+        assert course.me(token).json()["classes"][0]["status"] == status
 
 
 def test_a_classs_secret_link_cannot_take_a_students_place_in_the_course(course):

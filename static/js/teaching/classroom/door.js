@@ -6,7 +6,7 @@ import { forgetCode } from "../lesson/exercise.js";
 import { addressOf, remember, studentMessage, work } from "../lesson/page.js";
 import { _ } from "../../core/page.js";
 import { course, dueText, ownSecret, pathOf, showScene } from "./member.js";
-import { forgetStudent, keepInTab, recall, rememberInstead, tabSecret } from "./secrets.js";
+import { confirmInstead, confirmLeaving, confirmNumber, forgetStudent, keepInTab, recall, rememberInstead, tabSecret } from "./secrets.js";
 
 const door = $("form#door");
 const problem = $(".error", door);
@@ -43,10 +43,7 @@ async function join() {
  */
 export async function enter() {
   const { secret, other, linked, deadline, late } = await ownSecret("student");
-  if (secret && other && secret === linked) {
-    const question = _("This browser remembers {other}, who can come back only with their own link. Remember this link's student instead?", { other });
-    if (confirm(question)) await rememberInstead(course.code, secret);
-  }
+  if (secret && other && secret === linked && confirmInstead(other)) await rememberInstead(course.code, secret);
   if (secret) return become(secret);
 
   setText($("#door-due"), deadline ? [dueText(deadline, late), late && _("You can read the lesson, but no longer answer.")].filter(Boolean).join("\n") : "");
@@ -55,6 +52,7 @@ export async function enter() {
   return new Promise((resolve) =>
     door.addEventListener("submit", async (event) => {
       event.preventDefault();
+      if (course.course && !confirmNumber($("input", door).value.trim())) return;
       $("button", door).disabled = true;
       try {
         resolve(await join());
@@ -71,7 +69,7 @@ export async function enter() {
  * @param {string} token
  */
 export async function leave(token) {
-  if (!confirm(_("This browser will forget you. Your answers stay, but you can come back to them only with your own link."))) return;
+  if (!confirmLeaving()) return;
   await forgetStudent(course.code, token);
   forgetCode((index) => codeKey(token, index));
   clearWork();

@@ -2,7 +2,7 @@
 // for the browser, and each tab keeps the one that it uses. No error ever erases either.
 
 import { api, apiWithRetry, request } from "../../core/api.js";
-import { page } from "../../core/page.js";
+import { _, page } from "../../core/page.js";
 
 /** @typedef {"student" | "host" | "assistant"} Role */
 
@@ -61,6 +61,12 @@ export function recall(role, code, { own, joining }, onWait) {
   const json = { own: own ?? tabSecret(role, code), stored: storedSecret(role, code), joining };
   return apiWithRetry(`classes/${code}/cookies/${role}`, { json, signal: new AbortController().signal, onWait });
 }
+
+/** @param {string} number In a course, a slip of one digit is often another student's number. */
+export const confirmNumber = (number) => confirm(_("Is {number} your own number? You cannot change it yourself.", { number }));
+/** @param {string} other */
+export const confirmInstead = (other) => confirm(_("This browser remembers {other}, who can come back only with their own link. Remember this link's student instead?", { other }));
+export const confirmLeaving = () => confirm(_("This browser will forget you. Your answers stay, but you can come back to them only with your own link."));
 
 /** @type {(code: string, own: string) => Promise<unknown>} */
 export const rememberInstead = (code, own) => api(`classes/${code}/cookies/student`, { json: { own, replace: true } });

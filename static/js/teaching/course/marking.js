@@ -113,7 +113,7 @@ async function load() {
   const isFirst = Number.isNaN(marks.points);
   if (found.points !== marks.points) worthField.value = `${found.points}`;
   marks = found;
-  if (isFirst && !onScreen()) current = (queue().find(({ waits }) => waits) ?? queue()[0])?.student_id ?? 0;
+  if (isFirst && !current) current = (queue().find(({ waits }) => waits) ?? queue()[0])?.student_id ?? 0;
   for (const tab of tabs) {
     tab.setAttribute("aria-pressed", `${Number(tab.dataset.step) === step}`);
     setText($("small", tab), `/ ${state.points[tab.dataset.step ?? ""]}`);

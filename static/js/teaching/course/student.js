@@ -3,6 +3,7 @@
 import { api, apiWithRetry, credentials } from "../../core/api.js";
 import { $, $$, el, setText } from "../../core/dom.js";
 import { _ } from "../../core/page.js";
+import { confirmInstead, confirmLeaving, confirmNumber } from "../classroom/secrets.js";
 import { act, addressOf, course, datesOf, forget, keepFresh, onSubmit, outOf, pathOf, recall, showClosed } from "./page.js";
 import { questionList } from "./report.js";
 
@@ -11,18 +12,14 @@ const door = $("form#door");
 /** @returns {Promise<string>} */
 async function enter() {
   const { secret, other, linked } = await recall("student");
-  if (secret && other && secret === linked) {
-    const question = _("This browser remembers {other}, who can come back only with their own link. Remember this link's student instead?", { other });
-    if (confirm(question)) await recall("student", { replace: true });
-  }
+  if (secret && other && secret === linked && confirmInstead(other)) await recall("student", { replace: true });
   if (secret) return secret;
   if (linked) setText($(".error", door), _("This link no longer opens the course. Ask your lecturer to let you back in."));
   door.hidden = false;
   return new Promise((resolve) =>
     onSubmit(door, async () => {
       const name = $("input", door).value.trim();
-      // A slip of one digit is often another student's number.
-      if (!confirm(_("Is {number} your own number? You cannot change it yourself.", { number: name }))) return;
+      if (!confirmNumber(name)) return;
       const { secret: token } = await recall("student", { joining: true });
       const waiting = { signal: new AbortController().signal, onWait: (/** @type {string} */ note) => setText($(".error", door), note) };
       resolve((await apiWithRetry(pathOf("students"), { json: { name, token }, ...waiting })).token);
@@ -82,7 +79,7 @@ act(async () => {
   credentials["Shiftlab-Student"] = token;
   $("input#own-link").value = `${course.join_url}#${token}`;
   $("#leave").addEventListener("click", () => {
-    if (confirm(_("This browser will forget you. Your answers stay, but you can come back to them only with your own link."))) act(() => forget("student", token));
+    if (confirmLeaving()) act(() => forget("student", token));
   });
   keepFresh(
     async () => show(await api(pathOf("me"))),

@@ -106,6 +106,8 @@ function offerAgain() {
   onSubmit(form, async () => {
     const days = day.disabled ? 0 : Math.round((day.valueAsNumber - firstDay) / DAY);
     const { id } = await api(pathOf("again"), { json: { title: heading.value, days, timezone: Intl.DateTimeFormat().resolvedOptions().timeZone } });
+    // Another tap, now or after going back, would make a second copy.
+    $("dialog#again").close();
     location.assign(addressOf(`course/${id}/staff`));
   });
 }
