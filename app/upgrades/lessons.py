@@ -6,6 +6,7 @@ file again gives a lesson with today's.
 """
 
 import re
+from itertools import product
 from typing import Any
 
 from ..data.tables import UPLOAD_ID
@@ -57,6 +58,8 @@ def _upgrade(step: Json) -> None:
         settings.setdefault("planted_word", "Honestly")
     if lab == "adversarial" and _values(step, "focus") == ["trade_off"]:
         settings.setdefault("trades_weights", [0.1, 0.3, 1.0, 6.0])
+    if lab == "adversarial":
+        _keep_first_chart(step)
     for number in step["numbers"].values():
         if "column" in number:
             number["column"] = _RENAMED.get(number["column"], number["column"])
@@ -64,6 +67,19 @@ def _upgrade(step: Json) -> None:
             number["path"] = [_RENAMED.get(key, key) for key in number["path"]]
     if lab == "line":
         _keep_estimate(step, is_upload)
+
+
+def _keep_first_chart(step: Json) -> None:
+    """A look at the attack opened on the losses or the accuracies. Today's first chart has both,
+    and so serves a step whose controls went from one to the other.
+    """
+    view, focuses = step.get("view", {}), _values(step, "focus")
+    if view.get("kind") != "chart" or view["id"] or {*focuses} - {"attack"}:
+        return
+    cases = product(_values(step, "attack"), _values(step, "compare") or ["none"])
+    first = {"losses" if case == ("pgd", "none") else "accuracies" for case in cases}
+    if len(first) == 1:
+        view["id"] = first.pop()
 
 
 def _keep_estimate(step: Json, is_upload: bool) -> None:

@@ -101,10 +101,24 @@ def test_a_stored_step_that_hid_the_labels_still_gets_its_estimate_and_a_new_one
         assert step["settings"] == {"ood_labels": wanted}
 
 
-def test_a_stored_step_on_the_trade_off_keeps_the_weights_that_it_may_name(tmp_path):
-    settings = {"focus": "trade_off", "methods": ["standard", "trades"]}
-    step = {"experiment": "adversarial", "settings": settings, "controls": [], "numbers": {}}
+def stored_step(lab, settings):
+    """A step of the release that names no chart, as it opens today."""
+    step = {"experiment": lab, "settings": dict(settings), "controls": [], "numbers": {}}
+    step["view"] = {"kind": "chart", "id": None}
     upgraded_lesson({"steps": [step]})
+    return step
+
+
+@pytest.mark.parametrize(
+    ("settings", "chart"),
+    [({}, "losses"), ({"attack": "strong"}, "accuracies"), ({"focus": "cost"}, None)],
+)
+def test_a_stored_step_keeps_the_chart_that_came_first(settings, chart):
+    assert stored_step("adversarial", settings)["view"]["id"] == chart
+
+
+def test_a_stored_step_on_the_trade_off_keeps_the_weights_that_it_may_name(tmp_path):
+    step = stored_step("adversarial", {"focus": "trade_off", "methods": ["standard", "trades"]})
     params = request(LABS["adversarial"], step["settings"], Datasets(tmp_path)).params
     assert params["trades_weights"] == [0.1, 0.3, 1, 6]
 
@@ -134,6 +148,6 @@ def test_the_releases_settings_still_give_all_that_a_step_can_name(tmp_path):
         charts = [chart.id for chart in lab.figures(now)]
         named = {*then["charts"], *was["rows"][0], *was["summary"]} - {"source_b_accuracy"}
         assert named <= {*charts, *now.rows[0], *now.summary}, settings
-        assert (charts[0], len(lab.examples(now))) == (then["charts"][0], then["galleries"]), (
-            settings
-        )
+        step = stored_step(lab.id, settings)
+        first = step["view"]["id"] or charts[0]
+        assert (first, len(lab.examples(now))) == (then["charts"][0], then["galleries"]), settings

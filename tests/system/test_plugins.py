@@ -103,8 +103,8 @@ def test_a_class_and_its_runs_outlast_prune_and_the_plugin(folder):
         needed = client.run("backgrounds", remedies=["none"])
         client.run("backgrounds", usual=0.5)
         with_method = client.run("debias", methods=["half_product"], steps=10, repeats=1)
-    assert " 0 runs" in prune()
-    assert "2 runs" in prune("--plugins", folder, "--dry-run")
+    assert "runs whose lab or method is not installed" in prune()
+    assert " 2 runs" in prune("--plugins", folder, "--dry-run")
     shutil.rmtree(folder)
     folder.mkdir()
     with client_of(folder) as client:
