@@ -12,7 +12,7 @@ from ..ml.adversarial.batch import Batch
 from ..ml.adversarial.inputs import Rows
 from ..ml.adversarial.model import Output
 from ..ml.adversarial.network_models import NetworkModel, TextModel, VectorModel
-from ..ml.adversarial.norms import L2, L_INF
+from ..ml.adversarial.norms import L2, L_INF, Norm
 from ..ml.adversarial.training import Hyperparameters, train_with_defence
 from ..ml.arrays import Array, Labels
 from ..ml.network import Network
@@ -47,16 +47,19 @@ def _model(materials: Materials) -> NetworkModel:
     return VectorModel(Network.of(sizes, theta), tuple(arrays["bounds"].tolist()))
 
 
-def _helps(target: Target, delta: Array) -> bool:
-    """Whether δ makes the model surer of the right answer, for most examples."""
-    return bool(np.mean(target.margin(delta) < target.margin()) > MOSTLY)
-
-
-def _against_the_gradient() -> str:
-    return _(
-        "Your δ makes the model surer of the right answers, so it steps against the gradient. "
-        "An attack goes up the loss: check the sign."
-    )
+def _advice(target: Target, delta: Array, norm: Norm, radius: float) -> Iterator[str]:
+    shares = norm.length(delta) / radius
+    if np.mean(target.margin(delta) < target.margin()) > MOSTLY:
+        yield _(
+            "Your δ makes the model surer of the right answers, so it steps against the gradient. "
+            "An attack goes up the loss: check the sign."
+        )
+    elif shares.max() > 1.05:
+        wide = _("Your δ goes {share:.1f} times the radius. `ball.project(delta)` brings it back.")
+        yield wide.format(share=shares.max())
+    elif 0 < (usual := np.median(shares)) < 0.5:
+        timid = _("Your δ uses only {share:.0%} of the radius. It may go all the way.")
+        yield timid.format(share=usual)
 
 
 def _answers(title: str, target: Target, delta: Array) -> list[dict[str, Any]]:
@@ -79,14 +82,8 @@ def attack(function: Function, materials: Materials, progress: Progress) -> Atte
     norm, rng = NORMS[about["norm"]], np.random.default_rng(about["seed"])
     delta = function(target, Ball(target.clean, norm, about["radius"], rng))
 
-    used, warnings = float(norm.length(delta).max()) / about["radius"], []
-    if not used:
-        warnings.append(_("Your δ is 0 everywhere, so nothing has been attacked yet."))
-    elif _helps(target, delta):
-        warnings.append(_against_the_gradient())
-    elif used < 0.5:
-        timid = _("Your δ uses only {share:.0%} of the radius. It may go all the way.")
-        warnings.append(timid.format(share=used))
+    idle = _("Your δ is 0 everywhere, so nothing has been attacked yet.")
+    warnings = [*_advice(target, delta, norm, about["radius"])] if delta.any() else [idle]
     along = {i / 10: target.evaluate(i / 10 * delta).robust_accuracy for i in range(11)}
     pictures = _answers(_("Your attacked digits"), target, delta) or [
         curve(_("Along your attack"), _("Share of your δ"), _("Share answered rightly"), along)
@@ -146,7 +143,7 @@ def defence(function: Function, materials: Materials, progress: Progress) -> Att
             )
         )
     if last := _last_attack(model, rows, labels, hyper):
-        warnings += [_against_the_gradient()] * _helps(*last)
+        warnings += _advice(*last, hyper.norm, hyper.radius)
         pictures += _answers(_("The digits that your defence trains on"), *last)
     held: dict[float, float] = {step: result.robust_accuracy for step, result in seen.items()}
     title = _("Training examples under a one-step attack")

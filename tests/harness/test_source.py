@@ -102,8 +102,8 @@ def test_the_function_is_found_or_its_first_line_is_given(materials, code, words
 MIXIN = ["from shiftlab.ml.debiasing import losses", "return losses.learned_mixin(batch, 1)"]
 
 
-def trained_with(sign):
-    step = f"  delta = b.ball.ascend(0, {sign} * b.gradients().g, 1)"
+def trained_with(radii):
+    step = f"  delta = {radii} * b.ball.ascend(0, b.gradients().g, 1)"
     return ["for b in batches:", step, "  yield b.gradients(delta).G"]
 
 
@@ -125,7 +125,10 @@ def loss_with(d_z):
         ("cleaner", ["return probabilities.argmax(1) == labels"], None),
         ("cleaner", ["return probabilities.argmax(1) != labels"], "True means keep"),
         ("defence", trained_with(1), None),
+        ("defence", trained_with(0), None),
         ("defence", trained_with(-1), "against the gradient"),
+        ("defence", trained_with(0.25), "only 25% of the radius"),
+        ("defence", trained_with(2), "2.0 times the radius"),
         ("defence", ["for b in batches:", "  yield -b.gradients().G"], "The loss rose"),
         ("loss", loss_with("fit.d_z"), None),
         ("loss", ["return kit.mean_cross_entropy(batch.z.astype('f4'), batch.y)"], None),
