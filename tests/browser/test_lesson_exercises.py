@@ -56,6 +56,9 @@ def test_each_solution_of_the_lesson_reaches_its_goal_and_no_starter_or_slip_doe
     student.page.set_viewport_size(PHONE["viewport"])
     assert not student.scrolls_sideways()
     assert student.violations() == []
+    student("#restart").dispatch_event("click")  # Playwright says no to a question that is asked.
+    expect(student(".exercise textarea")).to_have_value(solution("attack"))
+    student.page.once("dialog", lambda question: question.accept())
     student(".menu summary:visible").click()
     student.button("Clear my answers").click()
     expect(student(".exercise textarea")).to_have_value(METHODS.steps[1].exercise.starter)

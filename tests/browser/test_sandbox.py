@@ -66,6 +66,8 @@ def test_a_mistake_is_shown_at_its_own_line(student):
     student.button("Line 3").click()
     student.page.keyboard.type("!")
     assert student(".exercise textarea").input_value().endswith("return y!\n")
+    assert run_code(student, "np") == "failed"
+    assert student(".exercise-error p code").inner_text() == "import numpy as np"
 
 
 def test_the_code_reaches_no_cookie_storage_or_network(student):
@@ -90,7 +92,8 @@ def test_stop_ends_an_endless_loop_and_a_defence_then_trains(student):
     student(".exercise textarea").fill("while True:\n    print('again and again')")
     student.button("Run").dblclick()
     expect(student(".exercise-printed")).to_contain_text("a lot of output")
-    eventually(lambda: student(".exercise-run").click() or student.button("Run").count())
+    tap_twice = "button => (button.click(), button.click(), button.textContent)"
+    eventually(lambda: student(".exercise-run").evaluate(tap_twice) == "Run")
     eventually(lambda: not student.page.evaluate("frames.length") and not student.page.workers)
 
     student.button("A defence").click()
@@ -139,6 +142,13 @@ def test_the_editor_works_with_a_keyboard_alone_and_keeps_the_code(student):
     assert box.input_value() == typed
     student.page.reload()
     expect(box).to_have_value(typed)
+
+    with student.page.context.new_page() as tab:
+        tab.goto(student.page.url)
+        tab.locator(".exercise textarea").evaluate(
+            "box => (box.value = 'newer', box.dispatchEvent(new Event('input')))"
+        )
+        expect(box).to_have_value("newer")
 
 
 def test_a_browser_that_cannot_run_python_is_given_a_script(student):

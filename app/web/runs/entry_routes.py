@@ -20,7 +20,6 @@ from .routes import attachment, drawn_entry, finished
 
 ZIP = "application/zip"
 NPZ = "application/octet-stream"
-MAX_HAND_IN = MAX_BYTES
 PREDICTIONS_BODY = {
     "requestBody": {
         "required": True,

@@ -2,7 +2,7 @@
 
 import { $, $$ } from "../core/dom.js";
 import { drawEnding, ending } from "../teaching/lesson/ending.js";
-import { forgetCode } from "../teaching/lesson/exercise.js";
+import { forgetCode, hasCode } from "../teaching/lesson/exercise.js";
 import { addressOf, lesson, placeLinks, progress, remember, work } from "../teaching/lesson/page.js";
 import { codeKey } from "../teaching/lesson/solving.js";
 import { focusStep, leaveSteps } from "../teaching/lesson/stage.js";
@@ -97,6 +97,7 @@ if (!lesson.exported) {
 }
 for (const restart of $$("#restart, #again")) {
   restart.addEventListener("click", () => {
+    if (hasCode(codeKey) && !confirm(_("This also deletes the code that you wrote in this lesson."))) return;
     work.forEach((_work, place) => (work[place] = { chosen: {} }));
     forgetCode(codeKey);
     progress.isFinished = false;

@@ -1,5 +1,7 @@
 """An exercise in Firefox and WebKit: type, run, stay confined and stop."""
 
+import time
+
 import pytest
 
 from tests.browser.exercising import FGSM, METHOD, assert_confined
@@ -38,4 +40,5 @@ def test_an_exercise(python_server, tmp_path, launch):
         eventually(lambda: student.click(".exercise-run") or student.evaluate(STATE) == "stopped")
         # WebKit starts no second Python while the first goes on. A start is slow, so only it tries.
         if launch is drivers.webkit:
+            time.sleep(0.5)  # A press straight after Stop counts as a double tap.
             assert printed_by("print(1 + 1)") == "2\n"

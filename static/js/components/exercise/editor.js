@@ -59,6 +59,12 @@ export function createEditor(code, { onEdit, onRun }) {
     box.scrollLeft = box.scrollTop = 0;
   }
 
+  /** Unlike an edit, this takes no focus and tells nobody. */
+  function show(/** @type {string} */ text) {
+    box.value = text;
+    colour();
+  }
+
   /** `execCommand` is the only way to edit that the browser can undo. */
   function replace(/** @type {string} */ text, start = box.selectionStart, end = box.selectionEnd) {
     if (box.value.slice(start, end) === text) return;
@@ -119,8 +125,7 @@ export function createEditor(code, { onEdit, onRun }) {
   });
   box.addEventListener("pointerdown", () => (takesTab = true));
   box.addEventListener("blur", () => (takesTab = false));
-  box.value = code;
-  colour();
+  show(code);
 
   /** @type {(label: string, act: () => unknown) => HTMLElement} A press leaves the keyboard open. */
   const key = (label, act) => button(label, act, { class: null, onmousedown: (event) => event.preventDefault() });
@@ -130,6 +135,7 @@ export function createEditor(code, { onEdit, onRun }) {
   return {
     node: el("div", {}, el("div", { class: "python-keys" }, keys), el("div", { class: "python" }, el("div", {}, copy, box)), hint),
     box,
+    show,
     /** @param {string} text */
     set: (text) => replace(text, 0, box.value.length),
     /** Marks a line, counted from 1, until the next edit. Null only takes the mark away. */

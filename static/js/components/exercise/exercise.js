@@ -14,10 +14,13 @@ import { createSaving } from "./saving.js";
 /** @typedef {{signal: AbortSignal, say: (sentence: string) => void}} Working */
 /** @typedef {{task: {words?: Record<string, string>}, materials: Blob}} Prepared */
 
-const DOUBLE_TAP = 500; // For this many milliseconds after Run, a second press does not mean Stop.
+const DOUBLE_TAP = 500; // For this many milliseconds, a second press does not undo Run or Stop.
 
 /** @type {AbortController | null} A page has one Python, so it runs one exercise at a time. */
 let current = null;
+
+/** @param {string} sentence The harness puts code between backticks, which a beginner would type too. */
+const withCode = (sentence) => sentence.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", {}, part) : part));
 
 /**
  * @template {Prepared} P
@@ -34,7 +37,12 @@ let current = null;
  */
 export function createExercise({ kind, prepare, handIn, local, ...kept }) {
   const unsaved = el("p", { class: "error", role: "status" });
-  const saving = createSaving(kept, (error) => setText(unsaved, error ? _("Your code is not saved on the server. {reason}", { reason: error.message }) : ""));
+  /** @param {Error | null} error */
+  const onSent = (error) => setText(unsaved, error ? _("Your code is not saved on the server. {reason}", { reason: error.message }) : "");
+  const saving = createSaving(kept, onSent, (code) => {
+    editor.show(code);
+    onChange(code);
+  });
   const editor = createEditor(saving.opening, { onEdit, onRun: run });
   const runner = button(_("Run"), press, { class: "primary exercise-run" });
   const again = button(_("Start again"), () => editor.set(kept.starter));
@@ -47,11 +55,16 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
   const node = onceStyled(el("div", { class: "exercise", "data-state": "idle" }, editor.node, actions, unsaved, outputs));
   /** @type {AbortController | null} */
   let work = null;
-  let startedAt = 0;
+  let [startedAt, stoppedAt] = [0, -Infinity];
 
   /** @param {string} code */
   function onEdit(code) {
     saving.edited(code);
+    onChange(code);
+  }
+
+  /** @param {string} code */
+  function onChange(code) {
     again.hidden = code === kept.starter;
     const script = advice.querySelector("code");
     if (script) setText(script, localScript(code, kind, local()));
@@ -85,7 +98,7 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
   /** @param {{message: string, line?: number | null, traceback?: string}} error */
   function showError({ message, line, traceback }) {
     const place = line && button(_("Line {line}", { line }), () => editor.goTo(line), { class: null });
-    problem.append(el("div", { class: "notice" }, el("p", {}, place || null, message), traceback ? el("pre", { tabindex: 0 }, traceback) : null));
+    problem.append(el("div", { class: "notice" }, el("p", {}, place || null, withCode(message)), traceback ? el("pre", { tabindex: 0 }, traceback) : null));
   }
 
   /**
@@ -106,7 +119,7 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
     say(running);
     const made = await runCode({ code, materials, words: task.words }, { signal, onPrint: (text) => printed.append(text), onProgress: (share) => say(running, share) });
     printed.scrollTop = printed.scrollHeight;
-    warnings.append(...made.warnings.map((warning) => el("p", { class: "notice" }, warning)));
+    warnings.append(...made.warnings.map((warning) => el("p", { class: "notice" }, withCode(warning))));
     pictures.append(...drawPictures(made.pictures));
     if (made.error) {
       showError(made.error);
@@ -155,18 +168,20 @@ export function createExercise({ kind, prepare, handIn, local, ...kept }) {
   }
 
   function press() {
-    if (!work) run();
-    else if (performance.now() - startedAt > DOUBLE_TAP) work.abort();
+    const now = performance.now();
+    if (now - (work ? startedAt : stoppedAt) <= DOUBLE_TAP) return;
+    if (!work) return run();
+    stoppedAt = now;
+    work.abort();
   }
 
-  again.hidden = saving.opening === kept.starter;
+  onChange(saving.opening);
   // Python loads while the student thinks. If it cannot, Run says why.
   editor.box.addEventListener("focus", () => startPython().catch(() => {}), { once: true });
 
   return {
     node,
     clear,
-    code: () => editor.box.value,
     setCode: editor.set,
     stop() {
       work?.abort();

@@ -12,16 +12,23 @@ const [PAUSE, RETRY] = [1000, 5000]; // milliseconds
  * @param {string | null} [options.code] This is the server's copy.
  * @param {(code: string) => unknown} [options.onSave] This sends the code to the server.
  * @param {(error: Error | null) => void} onSent
+ * @param {(code: string) => void} onElsewhere Another tab has changed the code to this.
  */
-export function createSaving({ starter, key, code, onSave }, onSent) {
+export function createSaving({ starter, key, code, onSave }, onSent, onElsewhere) {
   const name = codeName(key);
   /** @type {{code: string, isUnsent: boolean} | null} */
   const kept = key ? load(name) : null;
   let isUnsent = Boolean(onSave && kept?.isUnsent);
   let latest = (isUnsent ? kept?.code : (code ?? kept?.code)) ?? starter;
   let timer = 0;
-  // Starter code that is untouched is not kept, so that a lesson's next edition can change it.
-  const keep = () => key && store(name, latest === starter && !isUnsent ? null : { code: latest, isUnsent });
+  /** This is the browser's copy, as this tab last read or wrote it. */
+  let seen = kept?.code;
+
+  function keep() {
+    seen = latest;
+    // Starter code that is untouched is not kept, so that a lesson's next edition can change it.
+    if (key) store(name, latest === starter && !isUnsent ? null : { code: latest, isUnsent });
+  }
 
   const send = paced(async () => {
     clearTimeout(timer);
@@ -46,6 +53,18 @@ export function createSaving({ starter, key, code, onSave }, onSent) {
     timer = setTimeout(send, delay);
   }
 
+  /** Otherwise one key in a tab that was left open would replace all the work of another. */
+  function follow() {
+    /** @type {typeof kept} */
+    const theirs = key ? load(name) : null;
+    if (!theirs || theirs.code === seen) return;
+    [seen, latest, isUnsent] = [theirs.code, theirs.code, theirs.isUnsent];
+    onElsewhere(latest);
+  }
+
+  addEventListener("storage", (event) => event.key === name && follow());
+  // A page that Back brings out of the browser's memory has heard nothing meanwhile.
+  addEventListener("pageshow", ({ persisted }) => persisted && follow());
   if (onSave) document.addEventListener("visibilitychange", () => document.hidden && send());
   if (isUnsent) sendAfter(PAUSE);
 

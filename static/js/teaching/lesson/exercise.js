@@ -5,7 +5,7 @@ import { api, apiFile, apiWithRetry, failureMessage } from "../../core/api.js";
 import { $, button, el, setText } from "../../core/dom.js";
 import { percent } from "../../core/format.js";
 import { _ } from "../../core/page.js";
-import { codeName, store } from "../../core/storage.js";
+import { codeName, load, store } from "../../core/storage.js";
 import { lesson, rendered } from "./page.js";
 
 /** @import { Waiting } from "../../core/api.js" */
@@ -22,6 +22,9 @@ export function hideExercise() {
   shown = -1;
   for (const part of [box, offer]) part.replaceChildren();
 }
+
+/** @param {(index: number) => string} keyOf */
+export const hasCode = (keyOf) => lesson.steps.some((_step, index) => load(codeName(keyOf(index))));
 
 /**
  * Removes the code that this browser keeps of some exercises.

@@ -26,3 +26,13 @@ export function begun() {
 
 /** @param {Progress["work"]} work */
 export const countRight = (work) => work.filter(({ result }) => result?.correct).length;
+
+/**
+ * Names an exercise by its kind, so that its code is still found if an edition moves the step.
+ * @param {Lessons.Step[]} steps
+ * @param {number} index
+ */
+export function exerciseName(steps, index) {
+  const kind = steps[index].exercise?.kind;
+  return `${kind}/${steps.slice(0, index + 1).filter(({ exercise }) => exercise?.kind === kind).length}`;
+}

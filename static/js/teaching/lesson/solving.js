@@ -5,11 +5,12 @@ import { el } from "../../core/dom.js";
 import { _ } from "../../core/page.js";
 import { fetchTask, ladder, offerSolution, outcome, showExercise } from "./exercise.js";
 import { lesson, remember, work } from "./page.js";
+import { exerciseName } from "./progress.js";
 import { question } from "./stage.js";
 import { fetchVerdict, runStep } from "./steps.js";
 
 /** @param {number} index */
-export const codeKey = (index) => `lesson/${lesson.id}/${index + 1}`;
+export const codeKey = (index) => `lesson/${lesson.id}/${exerciseName(lesson.steps, index)}`;
 
 /** @param {number} index */
 export const showLadder = (index) => question.replaceChildren(ladder(lesson.steps[index], work[index].result?.credit));
